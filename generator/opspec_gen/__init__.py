@@ -1,0 +1,1 @@
+"""The model of the op definitions, and everything that is generated from it."""

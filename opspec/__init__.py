@@ -1,0 +1,1 @@
+"""Executable op definitions for the WebNN specification."""

@@ -1,0 +1,1 @@
+"""Executes op definitions: numbers, kernels, the builder, cases, search and probes."""
