@@ -1,0 +1,1 @@
+"""Number formats, emulated accumulators, and the error bound that they must keep."""
