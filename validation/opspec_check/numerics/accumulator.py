@@ -15,8 +15,8 @@ _ORDER_FIELDS: dict[str, dict[str, int | None]] = {
     "blocks": {"block": 4, "inner": None},
     "aligned": {"block": 16, "aligned_bits": 25},
 }
-# These limits keep the sum of an aligned block exact in float64.
-_RANGES = {"lanes": (1, 1024), "block": (1, 1024), "aligned_bits": (1, 40)}
+# The last two limits keep the sum of an aligned block exact in float64.
+_RANGES = {"lanes": (1, 256), "block": (1, 1024), "aligned_bits": (1, 40)}
 
 _SPELLING = (
     "write FORMAT[,ORDER][,inner=FORMAT][,bits=N][,fused][,toward-zero][,flush], "
