@@ -1,0 +1,1 @@
+"""Graph cases: reading, running and judging them."""

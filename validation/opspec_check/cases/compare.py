@@ -1,0 +1,55 @@
+"""Distances between results, measured as WPT measures them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from opspec_check.graph.data_types import Array, compact, is_float, narrow, widen
+
+
+@np.errstate(all="ignore")
+def ulp_distances(actual: Array, expected: Array, data_type: str) -> Array:
+    """Steps of `data_type` between each pair, after rounding both to it. NaN is infinitely far from a number."""
+    if not is_float(data_type):
+        larger, smaller = np.maximum(actual, expected), np.minimum(actual, expected)
+        return np.asarray(larger.astype(np.uint64) - smaller.astype(np.uint64), np.float64)
+    steps = np.abs(_ordinal(narrow(actual, data_type)) - _ordinal(narrow(expected, data_type)))
+    actual_nan, expected_nan = np.isnan(actual), np.isnan(expected)
+    return np.where(actual_nan | expected_nan, np.where(actual_nan & expected_nan, 0, np.inf), steps)
+
+
+def _ordinal(values: Array) -> Array:
+    sign = 1 << (8 * values.itemsize - 1)
+    bits = values.view(f"u{values.itemsize}").astype(np.int64)
+    return np.where(bits >= sign, sign - bits, bits)
+
+
+@np.errstate(all="ignore")
+def absolute_distances(actual: Array, expected: Array) -> Array:
+    """Unlike WPT, which fails them all, this accepts a NaN or an infinity that is the expected one."""
+    actual, expected = actual.astype(np.float64), expected.astype(np.float64)
+    same = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
+    difference = np.abs(actual - expected)
+    return np.where(same, 0, np.where(np.isnan(difference), np.inf, difference))
+
+
+@dataclass(frozen=True)
+class Farthest:
+    """The element that is farthest from its expected value."""
+
+    index: tuple[int, ...]
+    actual: float
+    expected: float
+    distance: float
+
+
+def farthest(actual: Array, expected: Array, data_type: str, metric: str) -> Farthest:
+    """For arrays of one shape. `expected` may be float64, as ATOL needs it."""
+    actual, expected = np.broadcast_arrays(compact(actual), compact(expected))
+    if metric == "ULP":
+        distances = ulp_distances(actual, expected, data_type)
+    else:
+        distances = absolute_distances(actual, expected)
+    index = tuple(int(i) for i in np.unravel_index(np.argmax(distances), distances.shape))
+    got, wanted = (widen(np.asarray(array[index])).item() for array in (actual, expected))
+    return Farthest(index, got, wanted, float(distances[index]))

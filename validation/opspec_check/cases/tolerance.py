@@ -1,0 +1,34 @@
+"""The tolerance of a graph, worked out from the definitions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from opspec_check.graph.calls import Call
+from opspec_gen.errors import InputError
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    metric: str
+    value: float
+
+    def __str__(self) -> str:
+        return f"{self.value:g} ULP" if self.metric == "ULP" else f"{self.value:g} absolute"
+
+
+def tolerance_of(calls: Sequence[Call], output_type: str) -> Tolerance:
+    """One op's own tolerance; for several, the sum of those that count in graphs."""
+    if len(calls) == 1:
+        return Tolerance(calls[0].op.definition.tolerance.metric, _value(calls[0], output_type))
+    counted = [call for call in calls if call.op.definition.tolerance.in_graphs]
+    in_ulp = [call for call in counted if call.op.definition.tolerance.metric == "ULP"]
+    return Tolerance("ULP", sum(_value(call, output_type) for call in in_ulp))
+
+
+def _value(call: Call, output_type: str) -> float:
+    expression = call.op.definition.tolerance.for_type(output_type)
+    value = call.evaluate(expression)
+    if isinstance(value, bool) or not isinstance(value, int | float) or value < 0:
+        message = f"the tolerance '{expression}' must give a finite number, at least 0"
+        raise InputError(message, call.op.node.at("tolerance"))
+    return value

@@ -1,0 +1,116 @@
+"""One call of an op: converted as Web IDL says, then validated as its definition says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from opspec_check.graph.data_types import LOW_PRECISION_TYPES, is_float
+from opspec_check.graph.errors import InvalidCall, require
+from opspec_check.graph.expressions import expressions_of, scope_text
+from opspec_check.graph.operand import Operand
+from opspec_check.graph.webidl import Enums, convert, convert_options
+from opspec_gen.model import Limits, Op
+from opspec_gen.model.schema import Accumulation
+
+
+@dataclass(frozen=True)
+class Call:
+    op: Op
+    arguments: dict[str, Any]
+    options: dict[str, Any]
+    """Every member of the op's dictionary: its default, or None, where it was not given."""
+
+    @cached_property
+    def operands(self) -> list[tuple[str, Operand]]:
+        """Each operand under the name of its row of limits, arguments first."""
+        return [
+            (name, operand)
+            for name, value in (self.arguments | self.options).items()
+            if name in self.op.inputs
+            for operand in (value if isinstance(value, list) else [value])
+            if isinstance(operand, Operand)
+        ]
+
+    @property
+    def data_type(self) -> str:
+        """The type of the first operand."""
+        return self.operands[0][1].data_type
+
+    @property
+    def given_options(self) -> dict[str, Any]:
+        """The options as a browser's steps see them: with defaults, without absent members."""
+        return {name: value for name, value in self.options.items() if value is not None}
+
+    @cached_property
+    def scope(self) -> str:
+        return scope_text(self.arguments | {"options": self.given_options})
+
+    def evaluate(self, expression: str) -> Any:
+        """An expression of the op's definition, for this call."""
+        return expressions_of(self.op).evaluate(expression, self.scope)
+
+    def operand(self, name: str) -> Operand | None:
+        return next((operand for row, operand in self.operands if row == name), None)
+
+    def output_type(self, index: int = 0) -> str:
+        row = self.op.output_limits(index)
+        if row.type_from:
+            return str((self.arguments | self.options)[row.type_from])
+        source = self.operand(row.same_type_as) if row.same_type_as else None
+        return source.data_type if source else row.types[0]
+
+
+def convert_call(op: Op, values: Sequence[Any], enums: Enums) -> Call:
+    parameters = op.definition.arguments
+    if len(values) < len(parameters):
+        raise InvalidCall(f"it takes {', '.join(parameters)}, but {list(parameters)[len(values)]} is missing")
+    arguments = {
+        name: convert(value, parameter.idl_type, enums, name)
+        for (name, parameter), value in zip(parameters.items(), values, strict=False)
+    }
+    options = values[len(parameters)] if len(values) > len(parameters) else None
+    return Call(op, arguments, convert_options(options, op.options, enums))
+
+
+def validate_call(call: Call, accumulation: Accumulation | None) -> None:
+    op = call.op
+    require(call.operands, "it needs at least one operand")
+    for name, operand in call.operands:
+        _check_limits(call, name, operand, op.limits[name])
+    for row in op.outputs.values():
+        if row.type_from:
+            _check_type(row.type_from, call.output_type(), row.types)
+    if accumulation and (requested := call.options.get(accumulation.option)):
+        _check_type(f"options.{accumulation.option}", requested, accumulation.types)
+        require(is_float(call.data_type), f"{accumulation.option} is for floats, not {call.data_type} input")
+    if op.definition.checks or any(row.shape for row in op.inputs.values()):
+        _check_expressions(call)
+
+
+def _check_type(what: str, data_type: str, allowed: Sequence[str]) -> None:
+    stands_for = "float16" if data_type in LOW_PRECISION_TYPES else data_type
+    if stands_for not in allowed:
+        raise InvalidCall(f"{what} is {data_type}, but must be {' or '.join(allowed)}")
+
+
+def _check_limits(call: Call, name: str, operand: Operand, row: Limits) -> None:
+    _check_type(name, operand.data_type, row.types)
+    other = call.operand(row.same_type_as) if row.same_type_as else None
+    if other and other.data_type != operand.data_type:
+        raise InvalidCall(f"{name} is {operand.data_type}, but {row.same_type_as} is {other.data_type}")
+    rank = len(operand.shape)
+    if rank not in row.ranks:
+        raise InvalidCall(f"{name} has the shape {list(operand.shape)}, but its rank must be {row.ranks}")
+    other = call.operand(row.same_rank_as) if row.same_rank_as else None
+    if other and len(other.shape) != rank:
+        raise InvalidCall(f"{name} has the rank {rank}, but {row.same_rank_as} has {len(other.shape)}")
+
+
+def _check_expressions(call: Call) -> None:
+    result = expressions_of(call.op).validate(call.scope, frozenset(name for name, _ in call.operands))
+    if isinstance(result, int):
+        raise InvalidCall(" ".join(call.op.definition.checks[result].otherwise.split()))
+    for name, operand in call.operands:
+        if name in result and list(operand.shape) != result[name]:
+            raise InvalidCall(f"{name} has the shape {list(operand.shape)}, but must have {result[name]}")

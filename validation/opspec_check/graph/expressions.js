@@ -1,0 +1,41 @@
+// What the expressions of an op definition may call, besides JavaScript's own library.
+const product = (list) => list.reduce((a, b) => a * b, 1);
+const sum = (list) => list.reduce((a, b) => a + b, 0);
+const range = (count) => Array.from({length: count}, (_, index) => index);
+const distinct = (list) => new Set(list).size === list.length;
+const equal = (a, b) => a.length === b.length && a.every((item, index) => item === b[index]);
+
+// The shape that both broadcast to, or null.
+function broadcast(a, b) {
+  if (!a || !b) return null;
+  const rank = Math.max(a.length, b.length);
+  const pairs = range(rank).map((axis) => [a, b].map((shape) => shape[axis - rank + shape.length] ?? 1));
+  return pairs.every(([x, y]) => x === y || x === 1 || y === 1) ? pairs.map((p) => Math.max(...p)) : null;
+}
+
+const broadcastsTo = (from, to) => equal(broadcast(from, to) ?? [NaN], to);
+
+const $compiled = [];
+let $running;
+
+function $run(id, scope) {
+  const outer = $running;
+  $running = id;
+  const value = $compiled[id](scope);
+  $running = outer;
+  return value;
+}
+
+// Sizes are worked out on first use, so that a check can guard one that would throw.
+function $scope(scope, sizes) {
+  for (const [name, id] of Object.entries(sizes)) {
+    let value;
+    Object.defineProperty(scope, name, {get: () => (value ??= $run(id, scope))});
+  }
+  return scope;
+}
+
+function $validate(scope, checks, shapes) {
+  const failed = checks.findIndex((id) => !$run(id, scope));
+  return JSON.stringify(failed >= 0 ? failed : shapes.map((id) => $run(id, scope)));
+}

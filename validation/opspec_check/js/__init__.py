@@ -1,0 +1,1 @@
+"""Running JavaScript that nobody has vouched for."""

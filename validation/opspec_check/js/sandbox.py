@@ -1,0 +1,207 @@
+"""Runs a snippet against a builder. The engine has no files, network, timers or modules."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import quickjs
+
+from opspec_check.graph.data_types import Array
+from opspec_check.graph.errors import InvalidCall, TooLarge
+from opspec_check.graph.operand import BigInt, Buffer, Operand, Special
+from opspec_check.graph.webidl import describe
+from opspec_check.js.deadline import MAX_SNIPPET_SECONDS, SnippetClock
+from opspec_gen.errors import Location
+from opspec_gen.snippets import Source
+
+if TYPE_CHECKING:
+    from opspec_check.graph.builder import Builder
+
+MAX_ENGINE_BYTES = 256 * 2**20
+MAX_OPERATIONS = 100_000
+MAX_TENSOR_BYTES = 2**31
+_MAX_STACK_BYTES = 2**19
+# The engine gives every script the same name, so a snippet's lines are told from ours by starting later.
+_LINE_OFFSET = 200
+
+
+class SnippetError(Exception):
+    """A snippet does not parse, throws, or returns no operand."""
+
+    def __init__(self, message: str, location: Location) -> None:
+        super().__init__(message, location)
+        self.message, self.location = message, location
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class SnippetPastLimit(SnippetError):
+    """A snippet wanted more time, memory or operations than any may have."""
+
+
+@cache
+def _bridge() -> str:
+    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+class Script:
+    """JavaScript that defines functions of `(builder, …)`.
+
+    A loop that never calls the builder is stopped only under `js.isolation`.
+    """
+
+    def __init__(self, source: Source, strict: bool = False) -> None:
+        self.source, self._strict = source, strict
+        self._context: Any = None
+        self._running: _Run | None = None
+
+    def run(self, function: str, builder: "Builder", values: Sequence[Any], sequence: bool = False) -> Any:
+        """The operand, or with `sequence` the list of operands, that the function returns."""
+        if self._running:
+            raise SnippetError(f"{function} calls itself through the builder", self.source.origin(1))
+        self._running = run = _Run(self, builder)
+        try:
+            with run.clock:
+                reply = json.loads(self._invoke(function, run.pack(list(values)), builder.trace is not None))
+        except quickjs.JSException as error:
+            self._context = None
+            reply = {"error": str(error).split("\n")[0], "stack": str(error)}
+        finally:
+            self._running, builder.location = None, run.outer_location
+        if run.bug:
+            raise run.bug
+        if run.past_limit or "error" in reply:
+            raise self._failure(reply, run)
+        result = run.unpack(reply["value"])
+        items = result if sequence and isinstance(result, list) else [result]
+        if (
+            sequence != isinstance(result, list)
+            or not items
+            or not all(isinstance(i, Operand) for i in items)
+        ):
+            wanted = "an array of MLOperands" if sequence else "an MLOperand"
+            raise SnippetError(
+                f"{function} returns {describe(result)}, not {wanted}", self._start_of(function)
+            )
+        return result
+
+    def location_in(self, stack: str) -> Location:
+        """The innermost line of the snippet in a stack trace."""
+        lines = (int(line) - _LINE_OFFSET for line in re.findall(r"<input>:(\d+)", stack))
+        return self.source.origin(next((line for line in lines if line > 0), None))
+
+    def _invoke(self, function: str, values: Any, traced: bool) -> str:
+        if self._context is None:
+            context = quickjs.Context()
+            context.set_memory_limit(MAX_ENGINE_BYTES)
+            context.set_max_stack_size(_MAX_STACK_BYTES)
+            context.add_callable("$host", lambda *request: self._running and self._running.answer(*request))
+            self._call = context.eval(_bridge())
+            context.eval("'use strict';" * self._strict + "\n" * _LINE_OFFSET + self.source.text + "\n;0")
+            self._context = context
+        return str(self._call(self._context.eval(function), json.dumps(values), traced))
+
+    def _failure(self, reply: dict[str, str], run: "_Run") -> SnippetError:
+        location, thrown = self.location_in(reply.get("stack", "")), reply.get("error", "")[:400]
+        # With no memory left for an error object, the engine throws null.
+        if "out of memory" in thrown or thrown == "null" or thrown.startswith("(Failed obtaining"):
+            run.past_limit = f"it needs more than the limit of {MAX_ENGINE_BYTES // 2**20} MiB of memory"
+        if run.past_limit:
+            self._context = None
+            return SnippetPastLimit(f"the snippet was stopped: {run.past_limit}", location)
+        return SnippetError(thrown, location)
+
+    def _start_of(self, function: str) -> Location:
+        found = re.search(rf"\bfunction\s+{re.escape(function)}\b", self.source.text)
+        return self.source.origin(self.source.text.count("\n", 0, found.start() if found else 0) + 1)
+
+
+class _Run:
+    """One call of a snippet: its operands, and what it has used up."""
+
+    def __init__(self, script: Script, builder: "Builder") -> None:
+        self.script, self.builder, self.outer_location = script, builder, builder.location
+        self.operands: list[Operand] = []
+        self.operations = self.tensor_bytes = 0
+        self.counted: set[int] = set()
+        self.clock = SnippetClock()
+        # Both outlast any try…catch in the snippet.
+        self.past_limit: str | None = None
+        self.bug: BaseException | None = None
+
+    def answer(self, method: str, values: str, stack: str) -> str:
+        if self.past_limit or self.bug:
+            return json.dumps({"error": "stopped"})
+        self.clock.pause()
+        try:
+            if stack:
+                self.builder.location = self.script.location_in(stack)
+            reply = {"value": self.pack(self.builder.call(method, *self.unpack(json.loads(values))))}
+        except (InvalidCall, SnippetError) as error:
+            reply = {"error": str(error)}
+            if isinstance(error, TooLarge | SnippetPastLimit):
+                self.past_limit = str(error)
+        except BaseException as error:
+            reply, self.bug = {"error": "stopped"}, error
+        self.operations += 1
+        self.past_limit = self.past_limit or self._limit_reached()
+        self.clock.resume()
+        return json.dumps(reply)
+
+    def _limit_reached(self) -> str | None:
+        if self.operations > MAX_OPERATIONS:
+            return f"it calls the builder more than {MAX_OPERATIONS:,} times"
+        if self.tensor_bytes > MAX_TENSOR_BYTES:
+            return f"its tensors take more than {MAX_TENSOR_BYTES // 2**30} GiB"
+        return f"it ran for more than {MAX_SNIPPET_SECONDS} s" if self.clock.is_spent else None
+
+    def _count_memory(self, array: Array) -> None:
+        while isinstance(array.base, np.ndarray):
+            array = array.base
+        if id(array) not in self.counted:
+            self.counted.add(id(array))
+            self.tensor_bytes += array.nbytes
+
+    def pack(self, value: Any) -> Any:
+        match value:
+            case Operand():
+                self.operands.append(value)
+                self._count_memory(value.data)
+                return {"operand": [len(self.operands) - 1, value.data_type, value.shape]}
+            case list() | tuple():
+                return [self.pack(item) for item in value]
+            case dict():
+                return {"object": {key: self.pack(item) for key, item in value.items()}}
+            case int() if isinstance(value, BigInt) or abs(value) > 2**53:
+                return {"bigint": str(value)}
+            case float() if not math.isfinite(value):
+                return {"number": json.dumps(value)}
+            case Special():
+                return {"special": value.name}
+        return value
+
+    def unpack(self, value: Any) -> Any:
+        match value:
+            case list():
+                return [self.unpack(item) for item in value]
+            case int() if not isinstance(value, bool):
+                return float(value)
+            case {"operand": index}:
+                return self.operands[index]
+            case {"object": members}:
+                return {key: self.unpack(item) for key, item in members.items()}
+            case {"number": text}:
+                return float(text)
+            case {"bigint": text}:
+                return BigInt(text)
+            case {"special": name}:
+                return Special[name]
+            case {"buffer": [kind, content]}:
+                return Buffer(kind, bytes(content))
+        return value
