@@ -1,0 +1,68 @@
+"""The public Python API."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from opspec.project import Project
+from opspec_check.graph.builder import Builder, as_list
+from opspec_check.numerics.accumulator import Accumulator
+from opspec_check.numerics.profile import Profile
+from opspec_gen.errors import InputError, did_you_mean
+from opspec_gen.model import Model
+from opspec_gen.model.schema import Parameter
+
+__all__ = ["Accumulator", "evaluate"]
+
+
+@cache
+def _bundled_model() -> Model:
+    return Project().model
+
+
+def evaluate(
+    op: str, /, *arguments: Any, accumulator: Accumulator | str | None = None, **options: Any
+) -> Any:
+    """Compute one WebNN operation: numpy in, numpy out (a list, for an op that returns a sequence).
+
+    Arguments go in order or by name, and options by keyword. `accumulator` says how the emulated backend
+    sums; left out, sums are wide and rounded once. The option `accumulatorType` wins where it is wider.
+    Raises TypeError where WebNN does, and ValueError for an unknown op or accumulator.
+    """
+    try:
+        definition = _bundled_model().op(op)
+    except InputError as error:
+        raise ValueError(error.message) from None
+    if isinstance(accumulator, str):
+        accumulator = Accumulator.parse(accumulator)
+    builder = Builder(_bundled_model(), Profile(accumulator, honours_input_type=False), low_precision=True)
+
+    parameters = definition.definition.arguments
+    if len(arguments) > len(parameters):
+        raise TypeError(f"{op} takes {', '.join(parameters)}; pass its options by keyword")
+    given = dict(zip(parameters, arguments, strict=False))
+    for name in list(parameters)[len(arguments) :]:
+        if name not in options:
+            raise TypeError(f"{op} takes {', '.join(parameters)}, but {name} is missing")
+        given[name] = options.pop(name)
+    for name in options:
+        if name not in definition.options:
+            raise TypeError(f"{op} has no option '{name}'{did_you_mean(name, definition.options)}")
+
+    values = [_as_javascript(builder, value, parameters[name]) for name, value in given.items()]
+    values.append({name: _as_javascript(builder, v, definition.options[name]) for name, v in options.items()})
+    outputs = as_list(builder.apply(builder.bind(definition, values)))
+    # Copies, so that a result is writable and never a view of an input.
+    arrays = [np.array(output.data, order="C") for output in outputs]
+    return arrays if definition.returns_sequence else arrays[0]
+
+
+def _as_javascript(builder: Builder, value: Any, parameter: Parameter) -> Any:
+    if isinstance(value, list | tuple | range):
+        return [_as_javascript(builder, item, parameter) for item in value]
+    if isinstance(value, np.ndarray | np.generic):
+        return builder.input(np.asarray(value)) if parameter.idl_type.holds_operands else value.tolist()
+    if value is not None and parameter.idl_type.holds_operands:
+        raise TypeError(f"an operand must be a numpy array, not {type(value).__name__}")
+    return np.dtype(value).name if isinstance(value, np.dtype | type) else value

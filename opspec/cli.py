@@ -1,0 +1,77 @@
+"""The command line. Each module of `opspec.commands` is a command."""
+
+import argparse
+import importlib
+import io
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from opspec import __version__, commands, console
+from opspec_gen.errors import Diagnostic, InputError, Location, did_you_mean
+
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
+
+
+def command_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name[0] != "_"]
+
+
+def make_parser(names: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="opspec",
+        description="Executable op definitions for the WebNN specification.",
+        epilog="Exit status: 0 all is well; 1 a check failed; 2 the call or an input file is at fault.",
+    )
+    parser.add_argument("--version", action="version", version=f"opspec {__version__}")
+    choices = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name in names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        description = module.__doc__ or ""
+        command = choices.add_parser(name, help=description.split("\n")[0], description=description)
+        module.configure(command)
+        command.add_argument("--opdefs", type=Path, metavar="DIR", help="replace the bundled definitions")
+        command.set_defaults(run=module.run, parser=command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    args = argparse.Namespace()
+    try:
+        args = _parse(list(sys.argv[1:] if argv is None else argv))
+        from opspec.project import Project
+
+        status = int(args.run(args, Project.find(args.opdefs)))
+        sys.stdout.flush()
+        return status
+    except InputError as error:
+        problem = Diagnostic(error.message, error.location)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except OSError as error:
+        problem = Diagnostic(error.strerror or str(error), error.filename and Location(Path(error.filename)))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    console.show(problem, getattr(args, "format", "text"), sys.stderr)
+    return 2
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    names = command_names()
+    if not words or words[0].startswith("-"):
+        return make_parser(names).parse_args(words or ["--help"])
+    if words[0] not in names:
+        hint = did_you_mean(words[0], names) or f"; the commands are {', '.join(names)}"
+        raise InputError(f"there is no command '{words[0]}'{hint}")
+    # Only the chosen command is imported: the others may be slow to load.
+    args, rest = make_parser(words[:1]).parse_known_args(words)
+    if rest:
+        # Names may stand after flags too, as in `check relu --wpt DIR tanh`.
+        return argparse.Namespace(**vars(args.parser.parse_intermixed_args(words[1:])))
+    return args

@@ -1,0 +1,58 @@
+"""Where the definitions and proposals are: those bundled with opspec, under the user's own."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from opspec_gen.model import Model, load_model
+from opspec_gen.records import Record, validate
+from opspec_gen.yaml_reader import read_yaml
+
+PROJECT_FILES = ("opspec.yaml", "opspec.yml")
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries opdefs/, spec/ and site/ in the package; a checkout has them beside it.
+BUNDLED = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+
+
+class ProjectFile(Record):
+    """`opspec.yaml`, which marks the folder whose `opdefs/` and `spec/` lie over the bundled ones."""
+
+    format: Literal[1]
+    """The version of this format."""
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path | None = None
+    """The user's own project, if there is one."""
+    base_opdefs: Path = BUNDLED / "opdefs"
+
+    @classmethod
+    def find(cls, opdefs: Path | None = None) -> "Project":
+        """The project that holds the current folder. `opdefs` replaces the bundled definitions."""
+        here = Path.cwd()
+        candidates = (folder / name for folder in (here, *here.parents) for name in PROJECT_FILES)
+        marker = next((path for path in candidates if path.is_file()), None)
+        if marker:
+            validate(ProjectFile, read_yaml(marker))
+        return cls(marker and marker.parent, opdefs.resolve() if opdefs else cls.base_opdefs)
+
+    @property
+    def opdefs_folders(self) -> list[Path]:
+        """A later folder overrides an earlier."""
+        return self._layers(self.base_opdefs, "opdefs")
+
+    @property
+    def spec_folders(self) -> list[Path]:
+        """Each holds one folder a proposal. A later one overrides an earlier."""
+        return self._layers(BUNDLED / "spec", "spec")
+
+    @cached_property
+    def model(self) -> Model:
+        return load_model(self.opdefs_folders)
+
+    def _layers(self, base: Path, name: str) -> list[Path]:
+        own = self.root / name if self.root else None
+        return [base, own] if own and own != base and own.is_dir() else [base]

@@ -1,0 +1,99 @@
+import importlib.util
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from opspec.cli import main
+from opspec.project import BUNDLED, Project
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("quick")
+
+NO_GPU = "needs an NVIDIA GPU and PyTorch"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything but a GPU, so any other skip there is a hole."""
+    report = yield
+    if os.environ.get("OPSPEC_FORBID_SKIPS") and report.skipped and NO_GPU not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"no test may skip here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def model():
+    return Project().model
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = BUNDLED.parent / "shared"
+    if not (folder / "wpt").is_dir():
+        pytest.skip("needs WPT's cases in ../shared/wpt")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """`needs("onnxruntime")` skips the test unless those modules are installed."""
+
+    def skip_without(*modules):
+        for module in modules:
+            if importlib.util.find_spec(module) is None:
+                pytest.skip(f"needs the package {module}")
+
+    return skip_without
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    if importlib.util.find_spec("torch") is None or not importlib.import_module("torch").cuda.is_available():
+        pytest.skip(NO_GPU)
+
+
+@pytest.fixture(scope="session")
+def browser(needs):
+    """Playwright's handle on a headless Chromium."""
+    needs("playwright")
+    executable = shutil.which("chromium") or shutil.which("chromium-browser")
+    if executable is None:
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=executable)
+        yield chromium
+        chromium.close()
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """`cli("check", "relu")` runs a command in this process."""
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as exit:
+            status = exit.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def opdefs(tmp_path):
+    """A copy of the bundled definitions, to edit and pass to `--opdefs`."""
+    return Path(shutil.copytree(BUNDLED / "opdefs", tmp_path / "opdefs"))
