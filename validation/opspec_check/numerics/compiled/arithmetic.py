@@ -48,10 +48,8 @@ class Arithmetic:
         """The exact x + y, rounded once. `representable` promises that both are values of `format`."""
         sum = x + y
         # With 2p + 2 bits in the carrier, rounding a sum of p-bit values twice to nearest is harmless.
-        if self._takes_shortcuts and representable and format == "float16":
-            return self._split(sum, format)  # a subnormal sum is exact already
         if self.nearest and (representable or format == self.emitter.carrier):
-            return self.round(sum, format)
+            return self.round(sum, format, representable)
 
         y_part = sum - x
         error = (x - (sum - y_part)) + (y - y_part)
@@ -65,12 +63,18 @@ class Arithmetic:
         bits = sum.as_bits().map(lambda s, flag: code.add(s, code.sext(flag, integers)), overshot)
         if self.nearest:
             bits |= inexact.map(lambda flag: code.zext(flag, integers))
-        return self.round(bits.as_floats(), format)
+        return self.round(bits.as_floats(), format, representable)
 
-    def round(self, x: Tile, format: str) -> Tile:
-        if self._takes_shortcuts and format == "bfloat16":
-            return self._split(x, format)  # tame operands never come near its subnormals
-        if format != self.emitter.carrier:
+    def round(self, x: Tile, format: str, exact_if_subnormal: bool = False) -> Tile:
+        # Tame operands never come near bfloat16's subnormals.
+        any_exponent = self.tame and (exact_if_subnormal or format == "bfloat16")
+        if format == self.emitter.carrier:
+            pass
+        elif any_exponent and self._takes_shortcuts:
+            x = self._split(x, format)
+        elif any_exponent and not self.nearest:
+            x = self._cut(x, format)
+        else:
             software = self._to_nearest if self.nearest else self._toward_zero
             x = self._by_instruction(x, format) or software(x, format)
         if self.mode.flush:
@@ -82,6 +86,11 @@ class Arithmetic:
         """Round to the format's precision, whatever the exponent: x = sx − (s − 1)x, and the last rounds."""
         scale = FORMATS[format].epsilon / FORMATS["float32"].epsilon
         return x.call("fma", self.emitter.constant(scale), x * (1 - scale))
+
+    def _cut(self, x: Tile, format: str) -> Tile:
+        """Truncate to the format's precision, whatever the exponent."""
+        spare_bits = FORMATS[self.emitter.carrier].precision - FORMATS[format].precision
+        return (x.as_bits() & self.emitter.mask(-(1 << spare_bits))).as_floats()
 
     def _half_product(self, a: Tile, b: Tile) -> Tile:
         """Add a number whose float32 ULP is the product's float16 ULP, and take it away again."""
@@ -130,8 +139,7 @@ class Arithmetic:
 
     def _toward_zero(self, x: Tile, format: str) -> Tile:
         target, emitter = FORMATS[format], self.emitter
-        spare_bits = FORMATS[emitter.carrier].precision - target.precision
-        cut = (x.as_bits() & emitter.mask(-(1 << spare_bits))).as_floats()
+        cut = self._cut(x, format)
         if target.min_exponent == FORMATS[emitter.carrier].min_exponent:
             return cut
         subnormal = (x * (1 / target.smallest_subnormal)).call("trunc") * target.smallest_subnormal

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from llvmlite import ir
@@ -61,12 +62,33 @@ class Emitter:
             self.code.store(self.code.add(index, INDEX(1)), slot)
 
 
+class _Pending:
+    """An instruction that is emitted when first needed, right after its operands.
+
+    One register's whole step then precedes the next one's, and few values are alive at a time.
+    """
+
+    def __init__(self, emit: Callable[..., Value], operands: tuple[Value, ...]) -> None:
+        self.emit, self.operands = emit, operands
+
+    @cached_property
+    def value(self) -> Value:
+        return self.emit(*map(_emitted, self.operands))
+
+
+def _emitted(part: Value) -> Value:
+    return part.value if isinstance(part, _Pending) else part
+
+
 @dataclass
 class Tile:
     """One value for each output of a tile: floats, their bits, or truth values."""
 
     emitter: Emitter
     parts: list[Value]
+
+    def values(self) -> list[Value]:
+        return [_emitted(part) for part in self.parts]
 
     def map(self, emit: Callable[..., Value], *others: "Tile") -> "Tile":
         """Emit one instruction a register; registers that hold the same operands share it."""
@@ -75,7 +97,7 @@ class Tile:
         for operands in zip(self.parts, *(other.parts for other in others), strict=True):
             key = tuple(map(id, operands))
             if key not in emitted:
-                emitted[key] = emit(*operands)
+                emitted[key] = _Pending(emit, operands)
             parts.append(emitted[key])
         return Tile(self.emitter, parts)
 
@@ -161,7 +183,7 @@ class Variable:
         return Tile(self.emitter, [self.emitter.code.load(address) for address in self._addresses(index)])
 
     def set(self, tile: Tile, index: Value | None = None) -> None:
-        for part, address in zip(tile.parts, self._addresses(index), strict=True):
+        for part, address in zip(tile.values(), self._addresses(index), strict=True):
             self.emitter.code.store(part, address)
 
     def clear(self, index: Value | None = None) -> None:

@@ -88,7 +88,7 @@ def _emit(plan: Plan) -> Value:
 
         def store(sums: Tile, height: Value, rows: list[Value]) -> None:
             doubles = ir.VectorType(ir.DoubleType(), plan.width)
-            for register, part in enumerate(sums.parts):
+            for register, part in enumerate(sums.values()):
                 row, vector = divmod(register, plan.vectors)
                 address = element(out, batch, height, rows[row], panels, panel, INDEX(plan.columns), INDEX(0))
                 code.store(code.fpext(part, doubles), vector_at(address, vector, doubles), align=8)
