@@ -111,8 +111,9 @@ def _check_limits_dictionaries(model: Model) -> None:
         other = first_user.setdefault(op.definition.support_limits, op)
         if other.limits.keys() != op.limits.keys():
             raise InputError(
-                f"{op.definition.support_limits} has the members {', '.join(other.limits)} (from {other.name}), "
-                f"but {op.name} has the operands {', '.join(op.limits)}; name a new one in 'supportLimits'",
+                f"{op.definition.support_limits} has the members {', '.join(other.limits)} "
+                f"(from {other.name}), but {op.name} has the operands {', '.join(op.limits)}; "
+                "name a new one in 'supportLimits'",
                 op.node.at("supportLimits"),
             )
 

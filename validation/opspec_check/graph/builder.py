@@ -133,14 +133,15 @@ class Builder:
 
     def decompose(self, call: Call, values: Sequence[Any]) -> Result:
         """Compute a call by its decomposition, which gets `values` as the caller wrote them."""
-        result = script_of(self.model, call.op).run(call.op.name, self, values, call.op.returns_sequence)
+        op = call.op
+        result: Result = script_of(self.model, op).run(op.name, self, values, op.returns_sequence)
         if refusal := self._accumulator_for(call)[1]:
             refused = [Operand(output.data, output.data_type, self, refusal) for output in as_list(result)]
-            return refused if call.op.returns_sequence else refused[0]
+            return refused if op.returns_sequence else refused[0]
         return result
 
     def build(self, outputs: Mapping[str, Operand]) -> dict[str, Array]:
-        """The values of the outputs. Raises UnsupportedAccumulator where WebNN rejects with NotSupportedError."""
+        """The values of the outputs. UnsupportedAccumulator stands for WebNN's NotSupportedError."""
         for operand in outputs.values():
             if operand.refusal:
                 raise UnsupportedAccumulator(operand.refusal)

@@ -25,7 +25,8 @@ def dtype_of(data_type: str) -> np.dtype[Any]:
     if data_type in LOW_PRECISION_TYPES:
         import ml_dtypes
 
-        return np.dtype(getattr(ml_dtypes, data_type))
+        scalar: type[np.generic] = getattr(ml_dtypes, data_type)
+        return np.dtype(scalar)
     return np.dtype(data_type)
 
 

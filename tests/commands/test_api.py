@@ -1,0 +1,63 @@
+import subprocess
+import sys
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import opspec
+
+ROW, COLUMN = np.ones((1, 4096), np.float16), np.ones((4096, 1), np.float16)
+
+
+def test_the_accumulator_is_the_backends_and_the_option_wins_where_wider():
+    half = opspec.Accumulator("float16", order="sequential", rounding="nearest-even", fused=False)
+    assert half == opspec.Accumulator("float16")
+    assert opspec.evaluate("matmul", ROW, COLUMN).item() == 4096
+    assert opspec.evaluate("matmul", ROW, COLUMN, accumulator=half).item() == 2048
+    assert opspec.evaluate("matmul", ROW, COLUMN, accumulator=half, accumulatorType="float32").item() == 4096
+    assert opspec.evaluate("matmul", ROW, COLUMN, accumulator="float32", accumulatorType="float16") == 4096
+
+
+def test_numpy_in_numpy_out():
+    x = np.arange(6, dtype=np.int32).reshape(2, 3)
+    total = opspec.evaluate("reduceSum", x, axes=np.array([1]))
+    assert (total.tolist(), total.dtype) == ([3, 12], np.int32)
+    halves = opspec.evaluate("split", x, splits=2)
+    assert [half.tolist() for half in halves] == [[[0, 1, 2]], [[3, 4, 5]]]
+    assert not np.shares_memory(halves[0], x)
+    assert opspec.evaluate("cast", x, np.float16).dtype == np.float16
+
+
+@pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, ml_dtypes.float8_e5m2])
+def test_low_precision_inputs(dtype):
+    ones = np.ones(1024, dtype)
+    assert opspec.evaluate("reduceSum", ones).dtype == dtype
+    assert float(opspec.evaluate("reduceSum", ones)) == 1024
+    assert float(opspec.evaluate("reduceSum", ones, accumulator=opspec.Accumulator("bfloat16"))) == 256
+
+
+@pytest.mark.parametrize(
+    ("call", "options", "error", "cause"),
+    [
+        (("matmull", ROW, COLUMN), {}, ValueError, "did you mean 'matmul'"),
+        (("matmul", ROW), {}, TypeError, "b is missing"),
+        (("matmul", ROW, ROW), {}, TypeError, "matmul"),
+        (("reduceSum", ROW), {"axis": 1}, TypeError, "did you mean 'axes'"),
+        (("reduceSum", ROW, [1]), {}, TypeError, "by keyword"),
+        (("relu", np.ones(2)), {}, TypeError, "no float64"),
+        (("relu", [1, 2]), {}, TypeError, "numpy array"),
+        (("expand", ROW, [2**20, 4096]), {}, TypeError, "past the limit"),
+    ],
+)
+def test_a_bad_call_says_why(call, options, error, cause):
+    with pytest.raises(error, match=cause):
+        opspec.evaluate(*call, **options)
+
+
+def test_nothing_is_compiled_unless_sums_are_emulated():
+    program = (
+        "import sys, numpy, opspec; x = numpy.ones((256, 256), 'float16'); opspec.evaluate('matmul', x, x); "
+        "print(sorted({'llvmlite', 'bikeshed', 'jinja2'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
