@@ -1,0 +1,189 @@
+"""How each op that sums is fed the rows of `terms`. Expected values are formulas, never kernels' results.
+
+The tolerance is 0 where every step is exact in float32, 1 where only the last rounding is open, and a
+little more where the op also takes an exponential, a logarithm or a reciprocal square root.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from opspec_check.conformance.terms import LENGTH, cancelling, comb, overflowing
+from opspec_check.numerics.formats import Floats
+
+Kind = Literal["precision", "range"]
+
+
+@dataclass(frozen=True)
+class Tensor:
+    data: ArrayLike  # one number fills the shape
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kind: Kind
+    title: str
+    values: dict[str, Any]  # arguments and options, by name
+    expected: list[Tensor]
+    tolerance: int = 0
+
+
+_CANCELS, _OVERFLOWS = "small terms beside large ones that cancel", "partial sums beyond 65504"
+_COMB, _SQUARES = "terms of half an ULP", "squares beyond 65504"
+_SIDE = math.isqrt(LENGTH)
+_PLANE = (1, 1, _SIDE, _SIDE)
+
+
+def _products() -> Iterator[tuple[Kind, str, Floats, float]]:
+    """A row and the one weight that multiplies it. The products sum to 4."""
+    yield "precision", _CANCELS, cancelling() / 8, 16
+    yield "range", "products beyond 65504", overflowing() / 128, 256
+
+
+def _dot(left: str, right: str, *shapes: tuple[int, ...]) -> Iterator[Recipe]:
+    for kind, title, row, weight in _products():
+        operands = {left: Tensor(row, shapes[0]), right: Tensor(weight, shapes[1])}
+        yield Recipe(kind, title, operands, [Tensor(4, shapes[2])])
+
+
+def _recurrent(gates: int, is_cell: bool) -> Iterator[Recipe]:
+    """With relu for every activation, each gate is 4 and all that follows is exact."""
+    lead = () if is_cell else (1,)
+    for kind, title, row, weight in _products():
+        for source in ("input", "hidden state"):
+            from_input = source == "input"
+            inputs, hidden = (LENGTH, 1) if from_input else (1, LENGTH)
+            state = Tensor(0 if from_input else row, (*lead, 1, hidden))
+            values: dict[str, Any] = {
+                "input": Tensor(row if from_input else 0, (*lead, 1, inputs)),
+                "weight": Tensor(weight, (*lead, gates * hidden, inputs)),
+                "recurrentWeight": Tensor(weight, (*lead, gates * hidden, hidden)),
+                "hiddenState" if is_cell else "initialHiddenState": state,
+                "hiddenSize": hidden,
+                "activations": ["relu"] * (gates - 1),
+            }
+            if not is_cell:
+                values["steps"] = 1
+            elif gates == 4:
+                values["cellState"] = Tensor(0, state.shape)
+            results: list[ArrayLike]
+            if gates == 4:
+                results = [4 * 16, 16]  # output gate × cell, and cell = input gate × candidate
+            else:
+                # (1 − update) × candidate + update × state; the reset gate scales a recurrent candidate.
+                results = [-3 * 4 if from_input else -3 * 16 + 4 * row]
+            expected = [Tensor(result, state.shape) for result in results]
+            tolerance = int(gates == 3 and not from_input)
+            yield Recipe(kind, f"{title}, from the {source}", values, expected, tolerance)
+
+
+def _reduction(
+    kind: Kind,
+    title: str,
+    row: ArrayLike,
+    result: float,
+    tolerance: int = 0,
+    shape: tuple[int, ...] = (LENGTH,),
+) -> Recipe:
+    """All of a row becomes a scalar, or all of a plane one pixel."""
+    output = (1, 1, 1, 1) if shape == _PLANE else ()
+    return Recipe(kind, title, {"input": Tensor(row, shape)}, [Tensor(result, output)], tolerance)
+
+
+def _sum(result: float, tolerance: int) -> Iterator[Recipe]:
+    yield _reduction("precision", _CANCELS, cancelling(), result, tolerance)
+    yield _reduction("range", _OVERFLOWS, overflowing(), result, tolerance)
+
+
+def _mean(shape: tuple[int, ...]) -> Iterator[Recipe]:
+    yield _reduction("precision", _CANCELS, cancelling(), 2 / LENGTH, shape=shape)
+    yield _reduction("range", _OVERFLOWS, 32768, 32768, shape=shape)
+
+
+def _l1() -> Iterator[Recipe]:
+    # No range case exists: every partial sum lies between one input and the output.
+    yield _reduction("precision", _COMB, comb(2048, -1, teeth=10), 2058)
+
+
+def _sum_square() -> Iterator[Recipe]:
+    yield _reduction("precision", _COMB, comb(47, 1), 47**2 + 11)
+    # No partial sum exceeds the output, so only the lower end of the range can show.
+    small, count = 1.25 * 2**-14, 2**14
+    yield _reduction("range", "squares below the least float16", small, count * small**2, shape=(count,))
+
+
+def _l2(shape: tuple[int, ...]) -> Iterator[Recipe]:
+    yield _reduction("precision", _COMB, comb(47, 1), math.sqrt(47**2 + 11), 1, shape)
+    yield _reduction("range", _SQUARES, 256, 256 * _SIDE, 1, shape)
+
+
+def _cumulative_sum() -> Iterator[Recipe]:
+    rows: list[tuple[Kind, str, Floats]] = [
+        ("precision", _CANCELS, cancelling()),
+        ("range", _OVERFLOWS, overflowing()),
+    ]
+    for kind, title, row in rows:
+        values = {"input": Tensor(row, row.shape), "axis": 0}
+        yield Recipe(kind, title, values, [Tensor(np.cumsum(row), row.shape)], 1)
+
+
+# exp(−7.625) is just under 2^−11. No exponential exceeds 1, so only a very long row can overflow.
+_LOGITS = comb(0, -7.625, gap=-32)
+_LONG = 2**17
+
+
+def _log_sum_exp() -> Iterator[Recipe]:
+    yield _reduction("precision", _COMB, _LOGITS, math.log(np.exp(_LOGITS).sum()), 4)
+    yield _reduction("range", _OVERFLOWS, 0, math.log(_LONG), 2, (_LONG,))
+
+
+def _softmax() -> Iterator[Recipe]:
+    short, long, weights = (1, LENGTH), (1, _LONG), np.exp(_LOGITS)
+    expected = Tensor(weights / weights.sum(), short)
+    yield Recipe("precision", _COMB, {"input": Tensor(_LOGITS, short), "axis": 1}, [expected], 2)
+    yield Recipe("range", _OVERFLOWS, {"input": Tensor(0, long), "axis": 1}, [Tensor(1 / _LONG, long)], 1)
+
+
+def _normalization(shape: tuple[int, ...]) -> Iterator[Recipe]:
+    rows: list[tuple[Kind, str, Floats]] = [
+        ("precision", _CANCELS, cancelling() / 8),  # scaled so that its squares stay in range
+        ("range", _SQUARES, np.resize([512.0, -512.0], LENGTH)),
+    ]
+    for kind, title, row in rows:
+        expected = (row - row.mean()) / math.sqrt(row.var() + 1e-5)
+        yield Recipe(kind, title, {"input": Tensor(row, shape)}, [Tensor(expected, shape)], 2)
+
+
+_matrices = partial(_dot, "a", "b", (1, LENGTH), (LENGTH, 8), (1, 8))
+
+RECIPES: dict[str, Callable[[], Iterator[Recipe]]] = {
+    "matmul": _matrices,
+    "gemm": _matrices,
+    "conv2d": partial(
+        _dot, "input", "filter", (1, LENGTH // 16, 4, 4), (8, LENGTH // 16, 4, 4), (1, 8, 1, 1)
+    ),
+    "convTranspose2d": partial(_dot, "input", "filter", (1, LENGTH, 1, 1), (LENGTH, 2, 2, 2), (1, 2, 2, 2)),
+    "gru": partial(_recurrent, gates=3, is_cell=False),
+    "gruCell": partial(_recurrent, gates=3, is_cell=True),
+    "lstm": partial(_recurrent, gates=4, is_cell=False),
+    "lstmCell": partial(_recurrent, gates=4, is_cell=True),
+    "reduceSum": partial(_sum, 2, tolerance=0),
+    "reduceLogSum": partial(_sum, math.log(2), tolerance=2),
+    "reduceMean": partial(_mean, (LENGTH,)),
+    "averagePool2d": partial(_mean, _PLANE),
+    "reduceL1": _l1,
+    "reduceSumSquare": _sum_square,
+    "reduceL2": partial(_l2, (LENGTH,)),
+    "l2Pool2d": partial(_l2, _PLANE),
+    "cumulativeSum": _cumulative_sum,
+    "reduceLogSumExp": _log_sum_exp,
+    "softmax": _softmax,
+    "layerNormalization": partial(_normalization, (1, LENGTH)),
+    "instanceNormalization": partial(_normalization, _PLANE),
+}
