@@ -72,12 +72,10 @@ def _recurrent(gates: int, is_cell: bool) -> Iterator[Recipe]:
                 values["steps"] = 1
             elif gates == 4:
                 values["cellState"] = Tensor(0, state.shape)
-            results: list[ArrayLike]
+            # gru: (1 − update) × candidate + update × state; the reset gate scales a recurrent candidate.
+            results: list[ArrayLike] = [-3 * 4 if from_input else -3 * 16 + 4 * row]
             if gates == 4:
                 results = [4 * 16, 16]  # output gate × cell, and cell = input gate × candidate
-            else:
-                # (1 − update) × candidate + update × state; the reset gate scales a recurrent candidate.
-                results = [-3 * 4 if from_input else -3 * 16 + 4 * row]
             expected = [Tensor(result, state.shape) for result in results]
             tolerance = int(gates == 3 and not from_input)
             yield Recipe(kind, f"{title}, from the {source}", values, expected, tolerance)
@@ -133,21 +131,21 @@ def _cumulative_sum() -> Iterator[Recipe]:
         yield Recipe(kind, title, values, [Tensor(np.cumsum(row), row.shape)], 1)
 
 
-# exp(−7.625) is just under 2^−11. No exponential exceeds 1, so only a very long row can overflow.
+# exp(−7.625) is just under 2^−11.
 _LOGITS = comb(0, -7.625, gap=-32)
-_LONG = 2**17
 
 
 def _log_sum_exp() -> Iterator[Recipe]:
     yield _reduction("precision", _COMB, _LOGITS, math.log(np.exp(_LOGITS).sum()), 4)
-    yield _reduction("range", _OVERFLOWS, 0, math.log(_LONG), 2, (_LONG,))
+    count = 2**17  # no exponential exceeds 1, so only a very long row can overflow
+    yield _reduction("range", _OVERFLOWS, 0, math.log(count), 2, (count,))
 
 
 def _softmax() -> Iterator[Recipe]:
-    short, long, weights = (1, LENGTH), (1, _LONG), np.exp(_LOGITS)
-    expected = Tensor(weights / weights.sum(), short)
-    yield Recipe("precision", _COMB, {"input": Tensor(_LOGITS, short), "axis": 1}, [expected], 2)
-    yield Recipe("range", _OVERFLOWS, {"input": Tensor(0, long), "axis": 1}, [Tensor(1 / _LONG, long)], 1)
+    # No range case exists: if the sum overflows float16, every output is subnormal and may be flushed.
+    shape, weights = (1, LENGTH), np.exp(_LOGITS)
+    expected = Tensor(weights / weights.sum(), shape)
+    yield Recipe("precision", _COMB, {"input": Tensor(_LOGITS, shape), "axis": 1}, [expected], 2)
 
 
 def _normalization(shape: tuple[int, ...]) -> Iterator[Recipe]:

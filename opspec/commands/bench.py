@@ -1,0 +1,72 @@
+"""Measure speed and memory, beside baselines from the same run.
+
+With no name, run every benchmark. The exit status is 1 if one misses its targets.
+"""
+
+import argparse
+import importlib
+import inspect
+import os
+import pkgutil
+import platform
+import re
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from opspec import console
+from opspec.api import evaluate
+from opspec.project import Project
+from opspec_check import bench
+from opspec_gen.errors import InputError, did_you_mean
+
+
+def _names() -> list[str]:
+    return [
+        module.name.replace("_", "-")
+        for module in pkgutil.iter_modules(bench.__path__)
+        if module.name[0] != "_"
+    ]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {', '.join(_names())}")
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+
+
+def run(args: argparse.Namespace, project: Project) -> int:
+    known = _names()
+    for name in args.names:
+        if name not in known:
+            hint = did_you_mean(name, known) or f"; the benchmarks are {', '.join(known)}"
+            raise InputError(f"there is no benchmark '{name}'{hint}")
+    machine, results = _machine(), {}
+    if not args.json:
+        print(f"{machine['processor']}, {machine['cores']} cores, Python {machine['python']}")
+    for name in dict.fromkeys(args.names or known):
+        module = importlib.import_module(f"{bench.__name__}.{name.replace('-', '_')}")
+        if not args.json:
+            summary = (module.__doc__ or "").partition("\n")[0]
+            print(f"\n{console.paint(name, 'strong')}: {summary}", flush=True)
+        results[name] = _measure(name, module, project)
+        if not args.json:
+            print(module.report(results[name]), flush=True)
+    if args.json:
+        console.print_json({"format": 1, "machine": machine, "benchmarks": results})
+    return 0 if all(result.get("meetsTargets", True) for result in results.values()) else 1
+
+
+def _measure(name: str, module: ModuleType, project: Project) -> dict[str, Any]:
+    offered = {"evaluate": evaluate, "model": project.model}
+    wanted = inspect.signature(module.run).parameters
+    try:
+        return dict(module.run(**{key: value for key, value in offered.items() if key in wanted}))
+    except ModuleNotFoundError as error:
+        raise InputError(f"the benchmark {name} needs {error.name}: pip install 'opspec[bench]'") from None
+
+
+def _machine() -> dict[str, Any]:
+    listing = Path("/proc/cpuinfo")
+    named = re.search(r"^model name\s*: (.+)", listing.read_text() if listing.exists() else "", re.M)
+    processor = named[1] if named else platform.processor() or platform.machine()
+    return {"processor": processor, "cores": os.cpu_count(), "python": platform.python_version()}
