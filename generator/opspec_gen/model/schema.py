@@ -52,6 +52,8 @@ class Parameter(Record):
     """Its Web IDL type. Quote one that starts with `[EnforceRange]`."""
     description: str
     """Prose."""
+    domain: Literal["finite", "non-negative", "positive"] | None = None
+    """The values for which the op is meant, such as a variance's. Each is finite. The search keeps to them."""
 
     @property
     def idl_type(self) -> IdlType:

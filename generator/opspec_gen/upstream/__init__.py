@@ -1,0 +1,1 @@
+"""Reading and patching a specification that others wrote."""
