@@ -1,0 +1,193 @@
+format: 1
+
+dictionaries:
+  MLBatchNormalizationOptions:
+    members:
+      scale: {description: "A factor for each feature. If absent, 1."}
+      bias: {description: "An offset for each feature. If absent, 0."}
+      axis: {type: "[EnforceRange] unsigned long", default: 1, description: The dimension that holds the features.}
+      epsilon: &epsilon
+        type: double
+        default: 1e-5
+        domain: non-negative
+        description: Added to the variance, so that the divisor is not 0.
+
+  MLInstanceNormalizationOptions:
+    members:
+      scale: {description: "A factor for each channel. If absent, 1."}
+      bias: {description: "An offset for each channel. If absent, 0."}
+      epsilon: *epsilon
+      layout: {type: MLInputOperandLayout, default: nchw, description: The order of the input's dimensions.}
+
+  MLLayerNormalizationOptions:
+    members:
+      scale: {description: "Factors, with one dimension for each item of `axes`, in that order. If absent, 1."}
+      bias: {description: "Offsets, with one dimension for each item of `axes`, in that order. If absent, 0."}
+      axes:
+        type: sequence<[EnforceRange] unsigned long>
+        description: The dimensions over which the mean and variance are taken. If absent, all but the first.
+      epsilon: *epsilon
+
+helpers:
+  standardize: |
+    function standardize(builder, x, axes, epsilon) {
+      const over = {axes, keepDimensions: true};
+      const centered = builder.sub(x, builder.reduceMean(x, over));
+      const variance = builder.reduceMean(builder.mul(centered, centered), over);
+      return builder.div(centered, builder.sqrt(
+        builder.add(variance, builder.constant('float32', epsilon))));
+    }
+  alongAxes: |
+    // Lays dimension i of the values along axes[i] of x, ready to broadcast.
+    function alongAxes(builder, values, x, axes) {
+      const sorted = [...axes].sort((a, b) => a - b);
+      const permutation = sorted.map((axis) => axes.indexOf(axis));
+      return builder.reshape(
+        builder.transpose(widen(builder, values), {permutation}),
+        x.shape.map((size, axis) => axes.includes(axis) ? size : 1));
+    }
+  scaleAndShift: |
+    function scaleAndShift(builder, x, axes, {scale, bias}) {
+      if (scale)
+        x = builder.mul(x, alongAxes(builder, scale, x, axes));
+      return bias ? builder.add(x, alongAxes(builder, bias, x, axes)) : x;
+    }
+
+family:
+  formula: (x − mean) / √(variance + epsilon) × scale + bias
+
+ops:
+  batchNormalization:
+    description: Normalizes each feature with a given mean and variance, then scales and shifts it.
+    arguments:
+      input: {description: The tensor to normalize.}
+      mean: {description: The mean of each feature.}
+      variance: {domain: non-negative, description: The variance of each feature.}
+    options: MLBatchNormalizationOptions
+    supportLimits: MLBatchNormalizationSupportLimits
+    operands:
+      input: {types: [float32, float16], ranks: 1 to N, requiredRanks: 3 to 5}
+      mean: &perFeature {types: same as input, ranks: 1, shape: "[input.shape[options.axis]]"}
+      variance: *perFeature
+      scale: *perFeature
+      bias: *perFeature
+      output: {types: same as input, ranks: same as input}
+    checks:
+      - require: options.axis < input.shape.length
+        otherwise: "`axis` is not less than the rank of `input`"
+    decomposition: |
+      const x = widen(builder, input);
+      const axes = [options.axis];
+      const deviation = builder.sqrt(builder.add(
+        alongAxes(builder, variance, x, axes),
+        builder.constant('float32', options.epsilon)));
+      // Subtract first: folding the mean into the bias would cancel digits.
+      const centered = builder.sub(x, alongAxes(builder, mean, x, axes));
+      const y =
+        scaleAndShift(builder, builder.div(centered, deviation), axes, options);
+      return builder.cast(y, input.dataType);
+    tolerance: 6
+    cases:
+      - name: scales and shifts each column
+        arguments: {input: [[5, 10], [-3, 40]], mean: [1, 20], variance: [3, 24]}
+        options: {epsilon: 1, scale: [3, 0.5], bias: [100, 200]}
+        expect: [[106, 199], [94, 202]]
+      - name: features along the first axis
+        arguments: {input: [[5, 9], [0, 30]], mean: [1, 20], variance: [4, 25]}
+        options: {epsilon: 0, axis: 0}
+        expect: [[2, 4], [-4, 2]]
+      - name: an input near the mean
+        arguments: {input: [[-86.1164321899414]], mean: [-95.64129638671875], variance: [26.43260383605957]}
+        expect: [[1.8526301383972168]]
+      - name: the difference may exceed float16
+        dataType: float16
+        arguments: {input: [[60000]], mean: [-60000], variance: [10000]}
+        expect: [[1200]]
+        tolerance: 0
+
+  instanceNormalization:
+    description: >
+      Normalizes each channel of each image with its own mean and variance, then scales and shifts it.
+    arguments:
+      input: {description: "A batch of images, in `layout`."}
+    options: MLInstanceNormalizationOptions
+    supportLimits: MLNormalizationSupportLimits
+    operands:
+      input: {types: [float32, float16], ranks: 4}
+      scale: &perChannel {types: same as input, ranks: 1, shape: "[channels]"}
+      bias: *perChannel
+      output: {types: same as input, ranks: 4}
+    sizes:
+      channels: input.shape[options.layout.indexOf('c')]
+      N: product(input.shape.slice(1)) / channels
+    accumulates: &statistics
+      covers: >
+        the mean, the differences from it, their squares, the variance, and each later step up to
+        the addition of `bias`
+      terms: N
+    decomposition: |
+      const [c, h, w] = [...'chw'].map((axis) => options.layout.indexOf(axis));
+      const x =
+        standardize(builder, widen(builder, input), [h, w], options.epsilon);
+      return builder.cast(scaleAndShift(builder, x, [c], options), input.dataType);
+    tolerance: {float32: 840, float16: 8400, inGraphs: false}
+    cases:
+      - name: scales and shifts each channel
+        arguments: {input: [[[[1, 7]], [[30, 20]]]]}
+        options: {epsilon: 16, scale: [10, 0], bias: [100, 200]}
+        expect: [[[[94, 106]], [[200, 200]]]]
+        tolerance: 2
+      - name: channels last, with squares that exceed float16
+        dataType: float16
+        arguments: {input: [[[[1000, 3]], [[-1000, 7]]]]}
+        options: {layout: nhwc}
+        expect: [[[[1, -1]], [[-1, 1]]]]
+        tolerance: 0
+
+  layerNormalization:
+    description: >
+      Normalizes the input with its mean and variance over some dimensions, then scales and shifts it.
+    arguments:
+      input: {description: The tensor to normalize.}
+    options: MLLayerNormalizationOptions
+    supportLimits: MLNormalizationSupportLimits
+    operands:
+      input: {types: [float32, float16]}
+      scale: &perElement {types: same as input, shape: "axes.map((axis) => input.shape[axis])"}
+      bias: *perElement
+      output: {types: same as input, ranks: same as input}
+    sizes:
+      axes: options.axes ?? range(input.shape.length).slice(1)
+      N: product(axes.map((axis) => input.shape[axis]))
+    checks:
+      - require: distinct(axes) && axes.every((axis) => axis < input.shape.length)
+        otherwise: "`axes` has a repeated item, or one that is not less than the rank of `input`"
+    accumulates: *statistics
+    decomposition: |
+      const axes = options.axes ?? [...input.shape.keys()].slice(1);
+      const x = standardize(builder, widen(builder, input), axes, options.epsilon);
+      return builder.cast(scaleAndShift(builder, x, axes, options), input.dataType);
+    tolerance: {float32: 14, float16: 30, inGraphs: false}
+    cases:
+      - name: scales and shifts each row
+        arguments: {input: [[1, 7], [26, 20]]}
+        options: {epsilon: 16, scale: [10, 5], bias: [100, 200]}
+        expect: [[94, 203], [106, 197]]
+      - name: scale and bias follow the order of the axes
+        arguments: {input: [[[1, -1], [-1, 1]], [[1, 1], [-1, -1]]]}
+        options: {axes: [1, 2, 0], epsilon: 0, scale: [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]}
+        expect: [[[1, -3], [-5, 7]], [[2, 4], [-6, -8]]]
+      - name: a scalar leaves only the bias
+        arguments: {input: 5}
+        options: {bias: 3}
+        expect: 3
+      - name: the squares may exceed float16
+        dataType: float16
+        arguments: {input: [[795, -795]]}
+        expect: [[1, -1]]
+        tolerance: 2
+      - name: the mean is an element
+        dataType: float16
+        arguments: {input: [[-2, -1.75, -1.5]]}
+        expect: [[-1.224609375, 0, 1.224609375]]
+        tolerance: 2

@@ -1,0 +1,164 @@
+format: 1
+
+enums:
+  MLRoundingType: [floor, ceil]
+
+dictionaries:
+  MLPool2dOptions:
+    members:
+      windowDimensions:
+        type: &sizes sequence<[EnforceRange] unsigned long>
+        description: The window's *[height, width]*. If absent, those of the input.
+      padding:
+        type: *sizes
+        description: >
+          How far a window may reach past the input: *[top, bottom, left, right]*. If absent, not at all.
+          Padding holds no elements, and a window without any gives 0.
+      strides:
+        type: *sizes
+        description: "How far the window moves for each output: *[down, across]*. If absent, *[1, 1]*."
+      dilations:
+        type: *sizes
+        description: "The distance between the window's elements: *[down, across]*. If absent, *[1, 1]*."
+      layout:
+        type: MLInputOperandLayout
+        default: nchw
+        description: The order of the dimensions of the input and the output.
+      outputShapeRounding:
+        type: MLRoundingType
+        default: floor
+        description: Whether a last window that reaches past the padding is dropped (floor) or kept (ceil).
+      outputSizes:
+        type: *sizes
+        description: >
+          The output's *[height, width]*, as one of the two roundings gives them.
+          If present, `outputShapeRounding` has no effect.
+
+family:
+  arguments:
+    input: {description: "A batch of images, in `layout`."}
+  options: MLPool2dOptions
+  operands:
+    input: {types: [float32, float16], ranks: 4}
+    output: {types: same as input, ranks: 4}
+  sizes:
+    inputSizes: "['h', 'w'].map((axis) => input.shape[options.layout.indexOf(axis)])"
+    window: options.windowDimensions ?? inputSizes
+    padding: options.padding ?? [0, 0, 0, 0]
+    strides: options.strides ?? [1, 1]
+    dilations: options.dilations ?? [1, 1]
+    unrounded: >-
+      inputSizes.map((size, i) =>
+      (size + padding[2 * i] + padding[2 * i + 1] - (window[i] - 1) * dilations[i] - 1) / strides[i] + 1)
+    outputSizes: options.outputSizes ?? unrounded.map(Math[options.outputShapeRounding])
+    N: product(window)
+  checks:
+    - require: window.length === 2 && !window.includes(0)
+      otherwise: "`windowDimensions` does not have 2 items, or one of them is 0"
+    - require: padding.length === 4
+      otherwise: "`padding` does not have 4 items"
+    - require: strides.length === 2 && !strides.includes(0)
+      otherwise: "`strides` does not have 2 items, or one of them is 0"
+    - require: dilations.length === 2 && !dilations.includes(0)
+      otherwise: "`dilations` does not have 2 items, or one of them is 0"
+    - require: "[Math.floor, Math.ceil].some((round) => equal(outputSizes, unrounded.map(round)))"
+      otherwise: "`outputSizes` is neither the height and width rounded down, nor both rounded up"
+    - require: outputSizes.every((size) => size > 0 && size < 2 ** 31)
+      otherwise: the output's height or width is not a valid dimension
+
+ops:
+  averagePool2d:
+    description: Slides a window over each channel, and averages the elements in it.
+    formula: (Σ x) / count, over the window's elements inside the input
+    accumulates:
+      covers: the sum and its division by the number of elements
+      terms: N
+      options: &options MLSumPool2dOptions
+      supportLimits: &limits MLSummingSupportLimits
+    tolerance: N + 2
+    cases:
+      - name: padding does not count
+        arguments: {input: [[[[2, 4, 12]]]]}
+        options: {windowDimensions: [1, 2], padding: [0, 0, 1, 1]}
+        expect: [[[[2, 3, 8, 12]]]]
+      - name: the whole image, whose sum may exceed float16
+        dataType: float16
+        arguments: {input: [[[[60000, 1], [40000, 2]]]]}
+        options: {layout: nhwc}
+        expect: [[[[50000, 1.5]]]]
+        tolerance: 0
+
+  l2Pool2d:
+    description: Slides a window over each channel, and gives the Euclidean length of the elements in it.
+    formula: √(Σ x²), over the window
+    accumulates:
+      covers: the squares, their sum and its square root
+      terms: N
+      options: *options
+      supportLimits: *limits
+    decomposition: |
+      const {layout, strides = [1, 1], dilations = [1, 1]} = options;
+      const [channels, ...sizes] =
+        [...'chw'].map((axis) => input.shape[layout.indexOf(axis)]);
+      const window = options.windowDimensions ?? sizes;
+      // conv2d() rounds its size down, so pad up to the end of the last window.
+      const padding = sizes.flatMap((size, i) => {
+        const [before, after] = options.padding?.slice(2 * i) ?? [0, 0];
+        const room = before + size - (window[i] - 1) * dilations[i] - 1;
+        const moves = options.outputSizes ?
+          options.outputSizes[i] - 1 :
+          Math[options.outputShapeRounding]((room + after) / strides[i]);
+        return [before, Math.max(after, moves * strides[i] - room)];
+      });
+      // A filter of ones sums each window, channel by channel.
+      const ones =
+        builder.expand(builder.constant('float32', 1), [channels, 1, ...window]);
+      const x = widen(builder, input);
+      const sums = builder.conv2d(builder.mul(x, x), ones, {
+        padding, strides, dilations, groups: channels, inputLayout: layout});
+      return builder.cast(builder.sqrt(sums), input.dataType);
+    tolerance: N + 2
+    cases:
+      - name: takes the square root
+        arguments: {input: [[[[3, 4]]]]}
+        expect: [[[[5]]]]
+        tolerance: 2
+      - name: the sum of squares may exceed float16
+        dataType: float16
+        arguments: {input: [[[[204, 204]]]]}
+        expect: [[[[288.5]]]]
+        tolerance: 2
+      - name: rounding up keeps a partial window
+        arguments: {input: [[[[3, -4, 5, 12, -7]]]]}
+        options: {windowDimensions: [1, 2], strides: [1, 2], outputShapeRounding: ceil}
+        expect: [[[[5, 13, 7]]]]
+      - name: outputSizes with padding and dilations, channels last
+        arguments: {input: [[[[1, 2]], [[3, 5]], [[9, 9]], [[4, 12]]]]}
+        options:
+          layout: nhwc
+          windowDimensions: [2, 1]
+          padding: [1, 0, 0, 0]
+          strides: [2, 1]
+          dilations: [2, 1]
+          outputSizes: [2, 1]
+        expect: [[[[3, 5]], [[5, 13]]]]
+      - name: outputSizes may round up
+        arguments: {input: [[[[3], [4], [-7]]]]}
+        options: {windowDimensions: [2, 1], strides: [2, 1], outputSizes: [2, 1]}
+        expect: [[[[5], [7]]]]
+
+  maxPool2d:
+    description: Slides a window over each channel, and gives the largest element in it.
+    formula: max x, over the window's elements inside the input
+    operands:
+      input: {types: any, requiredTypes: [float32, float16]}
+    tolerance: 0
+    cases:
+      - name: padding is not a zero
+        arguments: {input: [[[[-2, -4, -1]]]]}
+        options: {windowDimensions: [1, 2], padding: [0, 0, 1, 1]}
+        expect: [[[[-2, -2, -1, -1]]]]
+      - name: 64-bit integers stay exact
+        dataType: int64
+        arguments: {input: [[[[9007199254740993, 9007199254740992]]]]}
+        expect: [[[[9007199254740993]]]]

@@ -1,0 +1,134 @@
+format: 1
+
+enums:
+  MLGruWeightLayout: [zrn, rzn]
+
+dictionaries:
+  MLGruOptions:
+    members:
+      bias: {description: "Added to the input's products: *[numDirections, 3 * hiddenSize]*."}
+      recurrentBias: {description: "Added to the hidden state's products: *[numDirections, 3 * hiddenSize]*."}
+      initialHiddenState:
+        description: "The state before the first step: *[numDirections, batchSize, hiddenSize]*. If absent, zeros."
+      resetAfter: &resetAfter
+        type: boolean
+        default: true
+        description: Whether the reset gate scales the hidden state after its product with the weights, or before.
+      returnSequence:
+        type: boolean
+        default: false
+        description: Whether a second output holds the hidden state of every time step.
+      direction:
+        type: MLRecurrentNetworkDirection
+        default: forward
+        description: Which way to go through time. *numDirections* is 2 for both ways, and otherwise 1.
+      layout: &layout
+        type: MLGruWeightLayout
+        default: zrn
+        description: "The order in which weights and biases hold the gates: update (z), reset (r) and new (n)."
+      activations: &activations
+        type: sequence<MLRecurrentNetworkActivation>
+        description: The function of the update and reset gates, then of the new gate. If absent, sigmoid and tanh.
+
+  MLGruCellOptions:
+    members:
+      bias: {description: "Added to the input's products: *[3 * hiddenSize]*."}
+      recurrentBias: {description: "Added to the hidden state's products: *[3 * hiddenSize]*."}
+      resetAfter: *resetAfter
+      layout: *layout
+      activations: *activations
+
+family:
+  formula: >-
+    z, r = f(W·x + b + R·h + b′); n = g(W·x + b + r × (R·h + b′)); h ← z × h + (1 − z) × n
+  sizes:
+    batchSize: input.shape.at(-2)
+    inputSize: input.shape.at(-1)
+  accumulates:
+    terms: "inputSize + hiddenSize + (options.bias ? 1 : 0) + (options.recurrentBias ? 1 : 0)"
+
+ops:
+  gru:
+    description: Runs a gated recurrent unit over a sequence, in one direction or both.
+    arguments:
+      input: {description: "The sequence: *[steps, batchSize, inputSize]*."}
+      weight: {description: "The weights of the input: *[numDirections, 3 * hiddenSize, inputSize]*."}
+      recurrentWeight:
+        description: "The weights of the hidden state: *[numDirections, 3 * hiddenSize, hiddenSize]*."
+      steps: {type: "[EnforceRange] unsigned long", description: The length of the sequence.}
+      hiddenSize: &hiddenSize
+        type: "[EnforceRange] unsigned long"
+        description: The number of features in the hidden state.
+    options: MLGruOptions
+    returns: sequence<MLOperand>
+    supportLimits: MLGruSupportLimits
+    operands:
+      input: {types: [float32, float16], ranks: 3, shape: "[steps, batchSize, inputSize]"}
+      weight: {types: same as input, ranks: 3, shape: "[numDirections, 3 * hiddenSize, inputSize]"}
+      recurrentWeight: {types: same as input, ranks: 3, shape: "[numDirections, 3 * hiddenSize, hiddenSize]"}
+      bias: &biases {types: same as input, ranks: 2, shape: "[numDirections, 3 * hiddenSize]"}
+      recurrentBias: *biases
+      initialHiddenState: {types: same as input, ranks: 3, shape: "[numDirections, batchSize, hiddenSize]"}
+      output0: {types: same as input, ranks: 3}
+      output1: {types: same as input, ranks: 4}
+    sizes:
+      numDirections: "options.direction === 'both' ? 2 : 1"
+    checks: &checks
+      - require: hiddenSize > 0 && 6 * hiddenSize < 2 ** 31
+        otherwise: 6 times `hiddenSize` is not a valid dimension
+      - require: "!options.activations || options.activations.length === 2"
+        otherwise: "`activations` does not have 2 items"
+    accumulates:
+      covers: >
+        the products, their sums with the biases, the gates, and the hidden state,
+        also from one time step to the next
+    decomposition: |
+      const initial = [options.initialHiddenState];
+      return unroll(builder, input, initial, hiddenSize, options, (d) => {
+        const [w, r, bias, recurrentBias] =
+          [weight, recurrentWeight, options.bias, options.recurrentBias].map(
+            (x) => wideRow(builder, x, d));
+        const cellOptions = {...options, bias, recurrentBias};
+        return (x, [h]) => [builder.gruCell(x, w, r, h, hiddenSize, cellOptions)];
+      });
+    tolerance: {default: 6, inGraphs: false}
+    cases: []
+
+  gruCell:
+    description: Takes one time step of a gated recurrent unit, and gives the next hidden state.
+    arguments:
+      input: {description: "This step's input: *[batchSize, inputSize]*."}
+      weight: {description: "The weights of the input: *[3 * hiddenSize, inputSize]*."}
+      recurrentWeight: {description: "The weights of the hidden state: *[3 * hiddenSize, hiddenSize]*."}
+      hiddenState: {description: "The state before this step: *[batchSize, hiddenSize]*."}
+      hiddenSize: *hiddenSize
+    options: MLGruCellOptions
+    supportLimits: MLGruCellSupportLimits
+    operands:
+      input: {types: [float32, float16], ranks: 2}
+      weight: {types: same as input, ranks: 2, shape: "[3 * hiddenSize, inputSize]"}
+      recurrentWeight: {types: same as input, ranks: 2, shape: "[3 * hiddenSize, hiddenSize]"}
+      hiddenState: {types: same as input, ranks: 2, shape: "[batchSize, hiddenSize]"}
+      bias: &bias {types: same as input, ranks: 1, shape: "[3 * hiddenSize]"}
+      recurrentBias: *bias
+      output: {types: same as input, ranks: 2}
+    checks: *checks
+    accumulates:
+      covers: the products, their sums with the biases, the gates, and the new hidden state
+    decomposition: |
+      const {layout, activations: [f, g] = ['sigmoid', 'tanh']} = options;
+      const [x, h] = [input, hiddenState].map((each) => widen(builder, each));
+      const recur = (state) =>
+        gateSums(builder, state, recurrentWeight, options.recurrentBias, layout);
+      const fromX = gateSums(builder, x, weight, options.bias, layout);
+      const fromH = recur(h);
+      const z = builder[f](builder.add(fromX.z, fromH.z));
+      const r = builder[f](builder.add(fromX.r, fromH.r));
+      const remembered =
+        options.resetAfter ? builder.mul(r, fromH.n) : recur(builder.mul(r, h)).n;
+      const n = builder[g](builder.add(fromX.n, remembered));
+      const rest = builder.sub(builder.constant('float32', 1), z);
+      const next = builder.add(builder.mul(z, h), builder.mul(rest, n));
+      return builder.cast(next, input.dataType);
+    tolerance: {default: 3, inGraphs: false}
+    cases: []

@@ -1,0 +1,46 @@
+format: 1
+
+dictionaries:
+  MLCumulativeSumOptions:
+    members:
+      exclusive: {type: boolean, default: false, description: Whether each sum leaves out the element at its own place.}
+      reversed: {type: boolean, default: false, description: Whether the sums run from the last element to the first.}
+
+ops:
+  cumulativeSum:
+    description: Gives the running sum along one dimension.
+    formula: y[i] = x[0] + … + x[i]
+    arguments:
+      input: {description: The tensor to sum.}
+      axis: {type: unsigned long, description: The dimension along which the sums run.}
+    options: MLCumulativeSumOptions
+    operands:
+      input:
+        types: [float32, float16, int32, uint32, int64, uint64]
+        requiredTypes: [float32, float16, int32]
+        ranks: 1 to N
+      output: {types: same as input, ranks: same as input}
+    sizes:
+      N: input.shape[axis]
+    checks:
+      - require: axis < input.shape.length
+        otherwise: "`axis` is not less than the rank of `input`"
+    accumulates:
+      covers: the running sum, from one element to the next
+      terms: N
+      supportLimits: MLSummingSupportLimits
+    tolerance: {float32: N - 1, float16: N - 1, inGraphs: false}
+    cases:
+      - name: runs down the columns
+        arguments: {input: [[1, 10], [2, 20], [4, 40]], axis: 0}
+        expect: [[1, 10], [3, 30], [7, 70]]
+        tolerance: 0
+      - name: an exclusive sum is not touched by its own element
+        arguments: {input: [Infinity, 2, 4], axis: 0}
+        options: {exclusive: true, reversed: true}
+        expect: [6, 4, 0]
+        tolerance: 0
+      - name: 64-bit integers stay exact
+        dataType: uint64
+        arguments: {input: [18446744073709551613, 1, 1], axis: 0}
+        expect: [18446744073709551613, 18446744073709551614, 18446744073709551615]
