@@ -9,7 +9,7 @@ from opspec_check.graph.data_types import Array, compact, is_float, narrow, wide
 
 @np.errstate(all="ignore")
 def ulp_distances(actual: Array, expected: Array, data_type: str) -> Array:
-    """Steps of `data_type` between each pair, after rounding both to it. NaN is infinitely far from a number."""
+    """Steps of `data_type` between each pair, both rounded to it. NaN is infinitely far from a number."""
     if not is_float(data_type):
         larger, smaller = np.maximum(actual, expected), np.minimum(actual, expected)
         return np.asarray(larger.astype(np.uint64) - smaller.astype(np.uint64), np.float64)

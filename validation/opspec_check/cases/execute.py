@@ -19,21 +19,28 @@ class Execution:
     outputs: dict[str, Array]
     """The expected outputs or, if the graph has none, those of its last operator."""
     calls: list[Call]
+    operands: dict[str, Operand]
+    """Inputs, intermediate values and outputs, by name."""
 
 
-def execute(builder: Builder, graph: dict[str, Any], via: Via = "kernel") -> Execution:
-    """Raises InvalidCall, SnippetError or UnsupportedAccumulator. An op with no decomposition runs by kernel."""
+def execute(
+    builder: Builder, graph: dict[str, Any], via: Via = "kernel", only: str | None = None
+) -> Execution:
+    """Raises InvalidCall, SnippetError or UnsupportedAccumulator.
+
+    An op with no decomposition runs by its kernel either way, as does every op but `only`, if that is given.
+    """
     operands = {name: builder.input(read_tensor(tensor)) for name, tensor in graph["inputs"].items()}
-    known = builder.model.ops | builder.model.emulations
     calls: list[Call] = []
     names: list[str] = []
     for operator in graph["operators"]:
         name = operator["name"]
-        if name not in known:
-            raise InvalidCall(f"there is no op '{name}'{did_you_mean(name, known)}")
+        op = builder.model.ops.get(name) or builder.model.emulations.get(name)
+        if op is None:
+            raise InvalidCall(f"there is no op '{name}'{did_you_mean(name, builder.model.ops)}")
         values = arguments_of(operator, operands)
-        call = builder.bind(known[name], values)
-        decomposes = via == "decomposition" and call.op.definition.decomposition
+        call = builder.bind(op, values)
+        decomposes = via == "decomposition" and op.definition.decomposition and only in (None, name)
         results = as_list(builder.decompose(call, values) if decomposes else builder.apply(call))
         names = operator["outputs"] if isinstance(operator["outputs"], list) else [operator["outputs"]]
         require(len(names) == len(results), f"{name} gives {len(results)} outputs, not {len(names)}")
@@ -42,7 +49,7 @@ def execute(builder: Builder, graph: dict[str, Any], via: Via = "kernel") -> Exe
     wanted = graph.get("expectedOutputs") or names
     for name in wanted:
         require(name in operands, f"no operator has the output '{name}'")
-    return Execution(builder.build({name: operands[name] for name in wanted}), calls)
+    return Execution(builder.build({name: operands[name] for name in wanted}), calls, operands)
 
 
 def arguments_of(operator: dict[str, Any], operands: dict[str, Operand]) -> list[Any]:

@@ -1,15 +1,20 @@
 """Tensors and numbers as the JSON case format spells them."""
 
+import json
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from opspec_check.graph.data_types import Array, dtype_of, is_float, narrow, widen
+from opspec_check.graph.data_types import Array, compact, dtype_of, is_float, narrow, widen
 from opspec_check.graph.errors import InvalidCall, require, require_size
 from opspec_check.graph.operand import BigInt
 from opspec_gen.model import DATA_TYPES
 
+FILL_ABOVE = 2**22
+
+_PIECE = 2**16
 _SPELLED = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf, "-0": -0.0}
 
 
@@ -34,7 +39,7 @@ def spell_number(number: float) -> Any:
 
 
 def read_tensor(tensor: dict[str, Any], rounded: bool = True) -> Array:
-    """`{data, descriptor}` as an array. A scalar fill takes no memory. Unless `rounded`, floats stay float64."""
+    """`{data, descriptor}` as an array. A scalar fill takes no memory. Unless `rounded`, floats are wide."""
     shape, data_type = tensor["descriptor"]["shape"], tensor["descriptor"]["dataType"]
     require(data_type in DATA_TYPES, f"WebNN has no data type {data_type!r:.40}")
     require_size(shape)
@@ -45,7 +50,7 @@ def read_tensor(tensor: dict[str, Any], rounded: bool = True) -> Array:
         for number in numbers:
             require(isinstance(number, int | float), f"{number!r:.40} is not a number")
     if is_float(data_type):
-        array = np.array(numbers, np.float64)
+        array = _as_doubles(numbers)
         array = narrow(array, data_type) if rounded else array
     else:
         # As a typed array stores them: truncated, then wrapped.
@@ -58,9 +63,38 @@ def read_tensor(tensor: dict[str, Any], rounded: bool = True) -> Array:
     return array.reshape(shape)
 
 
+def _as_doubles(numbers: list[Any]) -> Array:
+    try:
+        return np.array(numbers, np.float64)
+    except OverflowError:
+        return np.array([float(str(number)) for number in numbers])  # an integer past 1e308 is infinite
+
+
 def spell_tensor(array: Array, data_type: str | None = None) -> dict[str, Any]:
-    data = [spell_number(number) for number in widen(array).ravel().tolist()]
-    return {
-        "data": data,
-        "descriptor": {"shape": list(array.shape), "dataType": data_type or array.dtype.name},
-    }
+    return {"data": _spell_values(array), "descriptor": _descriptor(array, data_type)}
+
+
+def tensor_json(array: Array) -> Iterator[str]:
+    """`spell_tensor` as JSON text, in small pieces. A huge, uniform tensor becomes a scalar fill."""
+    bits = compact(array).view(f"u{array.itemsize}")
+    if array.size > FILL_ABOVE and bits.min() == bits.max():
+        yield '{"data": ' + json.dumps(_spell_values(array.flat[:1])[0])
+    else:
+        yield '{"data": ['
+        for start in range(0, array.size, _PIECE):
+            yield ", " * bool(start) + json.dumps(_spell_values(array.flat[start : start + _PIECE]))[1:-1]
+        yield "]"
+    yield f', "descriptor": {json.dumps(_descriptor(array))}}}'
+
+
+def _spell_values(array: Array) -> list[Any]:
+    values = widen(array).ravel()
+    numbers: list[Any] = values.tolist()
+    doubles = values.astype(np.float64, copy=False)
+    for index in np.flatnonzero(~(np.abs(doubles) < 2**53) | ((doubles == 0) & np.signbit(doubles))):
+        numbers[index] = spell_number(numbers[index])
+    return numbers
+
+
+def _descriptor(array: Array, data_type: str | None = None) -> dict[str, Any]:
+    return {"shape": list(array.shape), "dataType": data_type or array.dtype.name}

@@ -13,7 +13,8 @@ class Tolerance:
     value: float
 
     def __str__(self) -> str:
-        return f"{self.value:g} ULP" if self.metric == "ULP" else f"{self.value:g} absolute"
+        size = f"{self.value:,.0f}" if self.value % 1 == 0 and self.value < 1e15 else f"{self.value:g}"
+        return f"{size} ULP" if self.metric == "ULP" else f"{size} (absolute)"
 
 
 def tolerance_of(calls: Sequence[Call], output_type: str) -> Tolerance:

@@ -1,0 +1,1 @@
+"""Reading web-platform-tests as it is published."""
