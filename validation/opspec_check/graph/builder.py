@@ -35,7 +35,6 @@ type Result = Operand | list[Operand]
 _DATA_TYPE = parse_idl_type("MLOperandDataType")
 _SHAPE = parse_idl_type("sequence<[EnforceRange] unsigned long>")
 _NUMBER = parse_idl_type("MLNumber")
-_MAX_RANK = 32
 
 
 @lru_cache(maxsize=256)
@@ -209,6 +208,4 @@ class Builder:
 def _check_dimensions(shape: Sequence[int]) -> None:
     if 0 in shape:
         raise InvalidCall(f"the shape {list(shape)} has a dimension of 0")
-    if len(shape) > _MAX_RANK:
-        raise TooLarge(f"a tensor of rank {len(shape)} is past the limit of {_MAX_RANK}")
     require_size(shape)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 MAX_ELEMENTS = 2**27
+MAX_RANK = 32
 
 
 class InvalidCall(TypeError):
@@ -21,5 +22,7 @@ def require(condition: object, otherwise: str) -> None:
 
 def require_size(shape: Sequence[int]) -> None:
     """Call before allocating a tensor that may be larger than the op's inputs."""
+    if len(shape) > MAX_RANK:
+        raise TooLarge(f"a tensor of rank {len(shape)} is past the limit of {MAX_RANK}")
     if math.prod(shape) > MAX_ELEMENTS:
         raise TooLarge(f"a tensor of shape {list(shape)} is past the limit of {MAX_ELEMENTS:,} elements")

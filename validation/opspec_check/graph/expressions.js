@@ -4,6 +4,9 @@ const sum = (list) => list.reduce((a, b) => a + b, 0);
 const range = (count) => Array.from({length: count}, (_, index) => index);
 const distinct = (list) => new Set(list).size === list.length;
 const equal = (a, b) => a.length === b.length && a.every((item, index) => item === b[index]);
+const equalBut = (axis, a, b) => equal(a.toSpliced(axis, 1), b.toSpliced(axis, 1)) && a.length === b.length;
+const isDimension = (size) => size > 0 && size < 2 ** 31;
+const areAxes = (axes, rank) => distinct(axes) && axes.every((axis) => axis < rank);
 
 // The shape that both broadcast to, or null.
 function broadcast(a, b) {
@@ -14,6 +17,15 @@ function broadcast(a, b) {
 }
 
 const broadcastsTo = (from, to) => equal(broadcast(from, to) ?? [NaN], to);
+
+// WebNN's cast of an MLNumber to a data type.
+function castTo(dataType, number) {
+  const [, unsigned, bits] = /^(u?)int(\d+)$/.exec(dataType) ?? [];
+  if (!bits) return dataType === 'float16' ? Math.f16round(number) : Math.fround(number);
+  const low = unsigned ? 0 : -(2 ** (bits - 1));
+  const inside = Math.min(Math.max(number || 0, low), low + 2 ** bits - 1);
+  return Math.abs(inside % 1) === 0.5 ? 2 * Math.round(inside / 2) : Math.round(inside);
+}
 
 const $compiled = [];
 let $running;
