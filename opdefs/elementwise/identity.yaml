@@ -1,0 +1,16 @@
+format: 1
+
+ops:
+  identity:
+    description: Gives a copy of its input.
+    formula: x
+    arguments:
+      input: {description: The input tensor.}
+    operands:
+      input: {types: any, requiredTypes: [float32, float16, int32]}
+      output: {types: same as input, ranks: same as input}
+    tolerance: 0
+    cases:
+      - name: changes nothing
+        arguments: {input: [[1.5, NaN], [-Infinity, 1e-45]]}
+        expect: [[1.5, NaN], [-Infinity, 1e-45]]

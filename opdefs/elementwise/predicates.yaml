@@ -1,0 +1,44 @@
+format: 1
+
+family:
+  arguments:
+    a: {description: The tensor to test.}
+  supportLimits: MLLogicalNotSupportLimits
+  operands:
+    a: {types: any, requiredTypes: [float32, float16]}
+    output: {types: [uint8]}
+  tolerance: {default: 0, inGraphs: false}
+
+ops:
+  logicalNot:
+    description: Gives 1 where the element is 0, and 0 elsewhere.
+    formula: a = 0
+    operands:
+      a: {types: [uint8], requiredTypes: [uint8]}
+    tolerance: 0
+    cases:
+      - name: any value but 0 is true
+        arguments: {a: [0, 1, 2, 255]}
+        expect: [1, 0, 0, 0]
+
+  isNaN:
+    description: Gives 1 where the element is NaN, and 0 elsewhere.
+    formula: a ≠ a
+    # WebNN's table allows any type, but its steps refuse integers.
+    checks: &floatsOnly
+      - require: a.dataType.includes('float')
+        otherwise: the data type of `a` is not a floating-point type
+    cases:
+      - name: an infinity is a number
+        arguments: {a: [NaN, Infinity, -Infinity, 0]}
+        expect: [1, 0, 0, 0]
+
+  isInfinite:
+    description: Gives 1 where the element is an infinity of either sign, and 0 elsewhere.
+    formula: "|a| = ∞"
+    checks: *floatsOnly
+    cases:
+      - name: neither NaN nor the largest number is infinite
+        dataType: float16
+        arguments: {a: [NaN, Infinity, -Infinity, 65504]}
+        expect: [0, 1, 1, 0]

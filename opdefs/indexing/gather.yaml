@@ -1,0 +1,76 @@
+format: 1
+
+dictionaries:
+  MLGatherOptions:
+    members:
+      axis: {type: "[EnforceRange] unsigned long", default: 0, description: The axis that `indices` select along.}
+
+family:
+  arguments:
+    input: {description: The tensor to read from.}
+    indices: {description: The positions to read. A negative one counts from the end.}
+  supportLimits: MLGatherSupportLimits
+  operands:
+    input: {types: any, requiredTypes: [float32, float16, int32, int8, uint8], ranks: 1 to N}
+    indices: {types: [int32, uint32, int64], requiredTypes: [int32]}
+    output: {types: same as input}
+  tolerance: 0
+
+ops:
+  gather:
+    description: Reads whole slices along one axis. In the output, the axes of `indices` take the place of that axis.
+    formula: output[i…, j…, k…] = input[i…, indices[j…], k…]
+    options: MLGatherOptions
+    operands:
+      output: {ranks: 1 to N}
+    checks:
+      - &hasAxis
+        require: options.axis < input.shape.length
+        otherwise: the option `axis` is not below the rank of `input`
+    cases:
+      - name: the indices take the place of the axis
+        arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: {data: [[2, 0]], dataType: uint32}}
+        options: {axis: 1}
+        expect: [[[3, 1]], [[6, 4]]]
+      - name: a scalar index drops the axis
+        arguments: {input: [[1, 2], [3, 4]], indices: -1}
+        expect: [3, 4]
+      - name: an index out of range is clamped
+        arguments:
+          input: [1, 2, 3]
+          indices: {data: [3, -4, 9223372036854775807, -9223372036854775808], dataType: int64}
+        expect: [3, 1, 3, 1]
+
+  gatherElements:
+    description: Reads single elements along one axis. The output has the shape of `indices`.
+    formula: output[i…, j, k…] = input[i…, indices[i…, j, k…], k…]
+    options: MLGatherOptions
+    operands:
+      input: {requiredTypes: [float32, float16, int32]}
+      indices: {ranks: same as input}
+      output: {ranks: same as input}
+    checks:
+      - *hasAxis
+      - require: equalBut(options.axis, indices.shape, input.shape)
+        otherwise: the sizes of `indices` and `input` differ along an axis other than `axis`
+    cases:
+      - name: each row has indices of its own
+        arguments: {input: [[1, 2], [3, 4]], indices: [[1, 1, 0], [0, -1, -2]]}
+        options: {axis: 1}
+        expect: [[2, 2, 1], [3, 4, 3]]
+
+  gatherND:
+    description: Reads elements or slices by their coordinates, which lie along the last axis of `indices`.
+    formula: output[i…, k…] = input[indices[i…, 0], indices[i…, 1], …, k…]
+    operands:
+      indices: {ranks: 1 to N}
+    checks:
+      - require: indices.shape.at(-1) <= input.shape.length
+        otherwise: the last dimension of `indices` is above the rank of `input`
+    cases:
+      - name: short coordinates read rows
+        arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: [[1], [-2]]}
+        expect: [[4, 5, 6], [1, 2, 3]]
+      - name: one full coordinate reads a scalar
+        arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: [0, -1]}
+        expect: 3

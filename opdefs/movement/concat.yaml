@@ -1,0 +1,34 @@
+format: 1
+
+ops:
+  concat:
+    description: Joins tensors end to end along one axis.
+    formula: output = inputs[0], inputs[1], … along the axis
+    arguments:
+      inputs:
+        type: sequence<MLOperand>
+        description: The tensors to join. They have one data type, and differ in size only along `axis`.
+      axis: {type: "[EnforceRange] unsigned long", description: The axis along which they are joined.}
+    supportLimits: MLConcatSupportLimits
+    operands:
+      inputs: {types: any, requiredTypes: [float32, float16, int32], ranks: 1 to N}
+      output: {types: same as inputs, ranks: same as inputs}
+    checks:
+      - require: inputs.length <= 8192
+        otherwise: there are more than 8192 `inputs`
+      - require: axis < inputs[0].shape.length
+        otherwise: the value of `axis` is not below the rank of the first of `inputs`
+      - require: inputs.every((x) => x.dataType === inputs[0].dataType)
+        otherwise: the `inputs` differ in data type
+      - require: inputs.every((x) => equalBut(axis, x.shape, inputs[0].shape))
+        otherwise: the `inputs` differ in rank, or in size along an axis other than `axis`
+      - require: isDimension(sum(inputs.map((x) => x.shape[axis])))
+        otherwise: the total size along `axis` is not a valid dimension
+    tolerance: 0
+    cases:
+      - name: joins columns of unequal width
+        arguments: {inputs: [[[1], [4]], [[2, 3], [5, 6]]], axis: 1}
+        expect: [[1, 2, 3], [4, 5, 6]]
+      - name: takes a single tensor
+        arguments: {inputs: [[1, 2]], axis: 0}
+        expect: [1, 2]

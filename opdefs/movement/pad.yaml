@@ -1,0 +1,67 @@
+format: 1
+
+enums:
+  MLPaddingMode: [constant, edge, reflection]
+
+dictionaries:
+  MLPadOptions:
+    members:
+      mode:
+        type: MLPaddingMode
+        default: constant
+        description: >
+          What fills the new elements: `value`, the nearest element of the input,
+          or the input mirrored about its outermost element.
+      value: {type: MLNumber, default: 0, description: The fill of the constant mode.}
+
+ops:
+  pad:
+    description: Adds elements before and after a tensor, along each axis.
+    formula: output[beginningPadding + i] = input[i]
+    arguments:
+      input: {description: The input tensor.}
+      beginningPadding:
+        type: sequence<[EnforceRange] unsigned long>
+        description: For each axis, how many elements come before the input.
+      endingPadding:
+        type: sequence<[EnforceRange] unsigned long>
+        description: For each axis, how many elements come after it.
+    options: MLPadOptions
+    operands:
+      input: {types: any, requiredTypes: [float32, float16]}
+      output: {types: same as input, ranks: same as input}
+    checks:
+      - require: beginningPadding.length === input.shape.length && endingPadding.length === input.shape.length
+        otherwise: the length of `beginningPadding` or `endingPadding` is not the rank of `input`
+      - require: >
+          options.mode !== 'reflection' ||
+          input.shape.every((size, axis) => Math.max(beginningPadding[axis], endingPadding[axis]) < size)
+        otherwise: the option `mode` is reflection and a padding is not below the size of its axis
+      - require: input.shape.every((size, axis) => isDimension(beginningPadding[axis] + size + endingPadding[axis]))
+        otherwise: a padded size is not a valid dimension
+    tolerance: 0
+    cases:
+      - name: fills with zeros by default
+        arguments: {input: [[1, 2]], beginningPadding: [1, 0], endingPadding: [0, 1]}
+        expect: [[0, 0, 0], [1, 2, 0]]
+      - name: repeats the edge
+        arguments: {input: [1, 2], beginningPadding: [3], endingPadding: [1]}
+        options: {mode: edge}
+        expect: [1, 1, 1, 1, 2, 2]
+      - name: a reflection does not repeat the edge
+        arguments: {input: [1, 2, 3], beginningPadding: [2], endingPadding: [1]}
+        options: {mode: reflection}
+        expect: [3, 2, 1, 2, 3, 2]
+      - name: the value keeps all 64 bits
+        dataType: uint64
+        arguments: {input: [1], beginningPadding: [1], endingPadding: [0]}
+        options: {value: 18446744073709551613}
+        expect: [18446744073709551613, 1]
+      - name: the value saturates
+        dataType: int8
+        arguments: {input: [1], beginningPadding: [0], endingPadding: [1]}
+        options: {value: -1000}
+        expect: [1, -128]
+      - name: takes a scalar
+        arguments: {input: 7, beginningPadding: [], endingPadding: []}
+        expect: 7

@@ -1,0 +1,69 @@
+format: 1
+
+enums:
+  MLInterpolationMode: [nearest-neighbor, linear]
+
+dictionaries:
+  MLResample2dOptions:
+    members:
+      mode:
+        type: MLInterpolationMode
+        default: nearest-neighbor
+        description: >
+          Whether an output element is the nearest input element (the earlier one at a tie),
+          or a bilinear blend of the four around it.
+      scales:
+        type: sequence<float>
+        description: A factor for the size of each of the two `axes`; the product is rounded down. If absent, 1.
+      sizes:
+        type: sequence<[EnforceRange] unsigned long>
+        description: The output size of each of the two `axes`. It takes the place of `scales`.
+      axes:
+        type: sequence<[EnforceRange] unsigned long>
+        description: The two axes to resize. If absent, the last two.
+
+ops:
+  resample2d:
+    description: Resizes two axes of a tensor, as an image is resized, with each element at the centre of its cell.
+    formula: output[i] = input at (i + ½) × input size / output size − ½, kept inside the input
+    arguments:
+      input: {description: The input tensor.}
+    options: MLResample2dOptions
+    operands:
+      input: {types: [float32, float16, uint8, int8], requiredTypes: [float32, float16], ranks: 4}
+      output: {types: same as input, ranks: 4}
+    sizes:
+      axes: options.axes ?? [2, 3]
+      scales: options.scales ?? [1, 1]
+      outputSizes: options.sizes ?? axes.map((axis, i) => Math.floor(input.shape[axis] * scales[i]))
+    checks:
+      - require: scales.length === 2 && scales.every((scale) => scale > 0)
+        otherwise: the option `scales` is not two positive numbers
+      - require: axes.length === 2 && areAxes(axes, 4)
+        otherwise: the option `axes` is not two different axes of `input`
+      - require: outputSizes.length === 2 && outputSizes.every(isDimension)
+        otherwise: the output sizes, from `sizes` or else from `scales`, are not two valid dimensions
+    tolerance:
+      float32: "options.mode === 'linear' ? 84 : 0"
+      float16: "options.mode === 'linear' ? 10 : 0"
+      default: "options.mode === 'linear' ? 1 : 0"
+    cases:
+      - name: a tie goes to the earlier element
+        arguments: {input: [[[[1, 2, 3, 4]]]]}
+        options: {scales: [2, 0.5]}
+        expect: [[[[1, 3], [1, 3]]]]
+      - name: blends, and holds the edges
+        arguments: {input: [[[[0, 4], [8, 12]]]]}
+        options: {mode: linear, sizes: [1, 4], scales: [9, 9]}
+        expect: [[[[4, 5, 7, 8]]]]
+        tolerance: 0
+      - name: an infinity survives where nothing is blended
+        arguments: {input: [[[[Infinity, 1]]]]}
+        options: {mode: linear}
+        expect: [[[[Infinity, 1]]]]
+      - name: integers round to nearest, on axes in any order
+        dataType: uint8
+        arguments: {input: {shape: [2, 1, 1, 1], data: [0, 255]}}
+        options: {mode: linear, axes: [3, 0], sizes: [1, 4]}
+        expect: {shape: [4, 1, 1, 1], data: [0, 64, 191, 255]}
+        tolerance: 0

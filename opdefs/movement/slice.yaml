@@ -1,0 +1,44 @@
+format: 1
+
+dictionaries:
+  MLSliceOptions:
+    members:
+      strides:
+        type: sequence<[EnforceRange] unsigned long>
+        description: For each axis, the step from one kept element to the next. If absent, 1.
+
+ops:
+  slice:
+    description: Cuts a box out of a tensor, and keeps every element in it or every nth.
+    formula: output[i] = input[starts + i × strides]
+    arguments:
+      input: {description: The input tensor.}
+      starts:
+        type: sequence<[EnforceRange] unsigned long>
+        description: For each axis, the index at which the box begins.
+      sizes:
+        type: sequence<[EnforceRange] unsigned long>
+        description: For each axis, the extent of the box in the input, before `strides` apply.
+    options: MLSliceOptions
+    operands:
+      input: {types: any, requiredTypes: [float32, float16, int32, int8, uint8]}
+      output: {types: same as input, ranks: same as input}
+    checks:
+      - require: "[starts, sizes, options.strides ?? starts].every((list) => list.length === input.shape.length)"
+        otherwise: the length of `starts`, `sizes` or `strides` is not the rank of `input`
+      - require: "!sizes.includes(0) && !options.strides?.includes(0)"
+        otherwise: an item of `sizes` or `strides` is 0
+      - require: input.shape.every((size, axis) => starts[axis] + sizes[axis] <= size)
+        otherwise: the box of `starts` and `sizes` reaches past the end of `input`
+    tolerance: 0
+    cases:
+      - name: cuts a box
+        arguments: {input: [[1, 2, 3], [4, 5, 6]], starts: [1, 1], sizes: [1, 2]}
+        expect: [[5, 6]]
+      - name: sizes count elements of the input
+        arguments: {input: [0, 1, 2, 3, 4, 5, 6], starts: [1], sizes: [5]}
+        options: {strides: [2]}
+        expect: [1, 3, 5]
+      - name: takes a scalar
+        arguments: {input: 7, starts: [], sizes: []}
+        expect: 7

@@ -1,0 +1,25 @@
+format: 1
+
+ops:
+  tile:
+    description: Lays copies of a whole tensor side by side along each axis.
+    formula: output[i] = input[i mod input.shape]
+    arguments:
+      input: {description: The input tensor.}
+      repetitions: {type: sequence<unsigned long>, description: The number of copies along each axis.}
+    operands:
+      input: {types: any, requiredTypes: [float32, float16, int32]}
+      output: {types: same as input, ranks: same as input}
+    checks:
+      - require: repetitions.length === input.shape.length
+        otherwise: the length of `repetitions` is not the rank of `input`
+      - require: input.shape.every((size, axis) => isDimension(size * repetitions[axis]))
+        otherwise: an item of `repetitions` is 0, or makes a size that is not a valid dimension
+    tolerance: 0
+    cases:
+      - name: repeats the whole, not each element
+        arguments: {input: [[1, 2]], repetitions: [2, 2]}
+        expect: [[1, 2, 1, 2], [1, 2, 1, 2]]
+      - name: takes a scalar
+        arguments: {input: 7, repetitions: []}
+        expect: 7
