@@ -17,12 +17,22 @@ ops:
       input: {types: [float32, float16]}
       output: {types: same as input, ranks: same as input}
     decomposition: |
-      const constant = (value) => builder.constant(input.dataType, value);
-      return builder.add(
-        builder.mul(input, constant(options.alpha)), constant(options.beta));
+      const x = widen(builder, input);
+      const constant = (value) => builder.constant(x.dataType, value);
+      const y = builder.add(
+        builder.mul(x, constant(options.alpha)), constant(options.beta));
+      return builder.cast(y, input.dataType);
     tolerance: 2
     cases:
       - name: scales, then adds
         arguments: {input: [1, -2]}
         options: {alpha: 3, beta: 0.5}
         expect: [3.5, -5.5]
+      - name: changes nothing by default
+        arguments: {input: [-Infinity, 1e-45, 7, NaN]}
+        expect: [-Infinity, 1e-45, 7, NaN]
+      - name: the product alone is beyond float16
+        dataType: float16
+        arguments: {input: 40000}
+        options: {alpha: 2, beta: -60000}
+        expect: 20000

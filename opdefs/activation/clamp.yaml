@@ -1,0 +1,54 @@
+format: 1
+
+dictionaries:
+  MLClampOptions:
+    members:
+      minValue: {type: MLNumber, description: "The lower bound. If absent, there is none."}
+      maxValue: {type: MLNumber, description: "The upper bound. If absent, there is none."}
+
+ops:
+  clamp:
+    description: Moves each element that lies outside two bounds to the nearer one.
+    formula: min(max(x, minValue), maxValue)
+    arguments:
+      input: {description: The input tensor.}
+    options: MLClampOptions
+    operands:
+      input: {types: any, requiredTypes: [float32, float16]}
+      output: {types: same as input, ranks: same as input}
+    checks:
+      - require: >
+          !(castTo(input.dataType, options.minValue ?? -Infinity) >
+            castTo(input.dataType, options.maxValue ?? Infinity))
+        otherwise: the option `minValue` is above `maxValue` once both are cast to the data type of `input`
+    decomposition: |
+      // For an integer type, an infinity becomes the end of its range.
+      const low = builder.constant(input.dataType, options.minValue ?? -Infinity);
+      const high = builder.constant(input.dataType, options.maxValue ?? Infinity);
+      // Unlike max and min, comparisons pass over a bound that is NaN.
+      const raised = builder.where(builder.lesser(input, low), low, input);
+      return builder.where(builder.greater(input, high), high, raised);
+    tolerance: 0
+    cases:
+      - name: holds both bounds, and keeps a NaN
+        arguments: {input: [-Infinity, -2, 0.5, 7, NaN]}
+        options: {minValue: -1, maxValue: 6}
+        expect: [-1, -1, 0.5, 6, NaN]
+      - name: has no bounds by default
+        dataType: uint64
+        arguments: {input: [0, 18446744073709551615]}
+        expect: [0, 18446744073709551615]
+      - name: a bound that is NaN is none
+        arguments: {input: [-5, 5]}
+        options: {minValue: NaN, maxValue: 1}
+        expect: [-5, 1]
+      - name: bounds are cast to the type, ties to even
+        dataType: uint32
+        arguments: {input: [0, 4294967295]}
+        options: {minValue: 2.5, maxValue: 4000000000}
+        expect: [2, 4000000000]
+      - name: a bound keeps all 64 bits
+        dataType: int64
+        arguments: {input: [9007199254740992, 9007199254740994]}
+        options: {minValue: 9007199254740993}
+        expect: [9007199254740993, 9007199254740994]

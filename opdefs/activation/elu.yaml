@@ -1,0 +1,38 @@
+format: 1
+
+dictionaries:
+  MLEluOptions:
+    members:
+      alpha: {type: double, default: 1, description: The factor for the negative side.}
+
+ops:
+  elu:
+    description: Keeps each positive element, and bends the negative ones along an exponential that levels off.
+    formula: max(0, x) + alpha × (exp(min(0, x)) − 1)
+    arguments:
+      input: {description: The input tensor.}
+    options: MLEluOptions
+    operands:
+      input: {types: [float32, float16]}
+      output: {types: same as input, ranks: same as input}
+    decomposition: |
+      const x = widen(builder, input);
+      const constant = (value) => builder.constant(x.dataType, value);
+      const curve = expm1(builder, builder.min(x, constant(0)));
+      const y = builder.add(
+        builder.max(x, constant(0)), builder.mul(constant(options.alpha), curve));
+      return builder.cast(y, input.dataType);
+    tolerance: 18
+    cases:
+      - name: levels off at −1 by default
+        arguments: {input: [-Infinity, -100, -3, -0.5, 0, 2, 3e38, Infinity, NaN]}
+        expect: [-1, -1, -0.950212932, -0.39346934, 0, 2, 3e38, Infinity, NaN]
+      - name: keeps small values
+        arguments: {input: [-1e-6, -1e-20, -1e-40]}
+        expect: [-9.999995e-7, -1e-20, -1e-40]
+      - name: alpha may be negative, and beyond float16
+        dataType: float16
+        arguments: {input: [-0.5, -9.5367431640625e-7, 0, 3]}
+        options: {alpha: -100000}
+        expect: [39346.934, 0.0953673862, 0, 3]
+        tolerance: 2

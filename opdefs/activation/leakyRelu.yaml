@@ -1,0 +1,34 @@
+format: 1
+
+dictionaries:
+  MLLeakyReluOptions:
+    members:
+      alpha: {type: double, default: 0.01, description: The factor for negative elements.}
+
+ops:
+  leakyRelu:
+    description: Multiplies each negative element by a constant, and keeps the others.
+    formula: max(0, x) + alpha × min(0, x)
+    arguments:
+      input: {description: The input tensor.}
+    options: MLLeakyReluOptions
+    operands:
+      input: {types: [float32, float16]}
+      output: {types: same as input, ranks: same as input}
+    decomposition: |
+      const x = widen(builder, input);
+      const zero = builder.constant(x.dataType, 0);
+      const alpha = builder.constant(x.dataType, options.alpha);
+      const y = builder.add(
+        builder.max(x, zero), builder.mul(alpha, builder.min(x, zero)));
+      return builder.cast(y, input.dataType);
+    tolerance: {float32: 1, float16: 2}
+    cases:
+      - name: leaks a hundredth by default
+        arguments: {input: [-Infinity, -200, 0, 3, Infinity, NaN]}
+        expect: [-Infinity, -2, 0, 3, Infinity, NaN]
+      - name: alpha may be negative, and beyond float16
+        dataType: float16
+        arguments: {input: [-0.125, 0, 60000]}
+        options: {alpha: -131072}
+        expect: [16384, 0, 60000]

@@ -1,0 +1,35 @@
+format: 1
+
+ops:
+  tanh:
+    description: Gives the hyperbolic tangent of each element, which lies between −1 and 1.
+    formula: (exp(2x) − 1) / (exp(2x) + 1)
+    arguments:
+      input: {description: The input tensor.}
+    operands:
+      input: {types: [float32, float16]}
+      output: {types: same as input, ranks: same as input}
+    decomposition: |
+      // The result is -1 or 1 well before 20, and exp(40) does not overflow.
+      const x = builder.clamp(widen(builder, input), {minValue: -20, maxValue: 20});
+      const two = builder.constant(x.dataType, 2);
+      const numerator = expm1(builder, builder.mul(two, x));
+      const y = builder.div(numerator, builder.add(numerator, two));
+      return builder.cast(y, input.dataType);
+    tolerance: 16
+    cases:
+      - name: rises from −1 to 1
+        arguments: {input: [-Infinity, -3, -0.25, 0, 0.125, 0.75, Infinity, NaN]}
+        expect: [-1, -0.995054754, -0.244918662, 0, 0.124353002, 0.635148952, 1, NaN]
+      - name: exp(2x) is beyond float32
+        arguments: {input: [1000, -1000]}
+        expect: [1, -1]
+        tolerance: 0
+      - name: saturates and keeps small values in float16
+        dataType: float16
+        arguments: {input: [5.95703125, 0.00010001659393310547]}
+        expect: [1, 0.00010001659393310547]
+        tolerance: 2
+      - name: keeps small values
+        arguments: {input: [1e-5, -1e-6, 1e-20, -1e-40]}
+        expect: [1e-5, -1e-6, 1e-20, -1e-40]
