@@ -1,0 +1,146 @@
+"""Measure how a real backend sums float16.
+
+With no argument, list the backends and the stored records.
+"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from opspec import console
+from opspec.project import Project
+from opspec_gen.backends import BACKEND_NAME, load_backends, table_rows
+from opspec_gen.errors import Diagnostic, InputError, Location
+from opspec_gen.files import write_text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("backend", nargs="?", metavar="BACKEND", help="such as onnxruntime-cpu")
+    source.add_argument(
+        "--page", type=Path, metavar="DIR", help="write a page that runs the probes in a browser"
+    )
+    source.add_argument(
+        "--import", dest="saved", type=Path, metavar="FILE", help="judge what that page saved"
+    )
+    parser.add_argument("--op", action="append", default=[], help="probe only this op; may be repeated")
+    parser.add_argument("--write", action="store_true", help="store the record in opdefs/backends/measured")
+    parser.add_argument("--name", help="the record's name, to keep it beside one from another device")
+    parser.add_argument(
+        "--onnxruntime-web", type=Path, metavar="DIR", help="with --page: add this npm package"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(args: argparse.Namespace, project: Project) -> int:
+    _check_arguments(args)
+    if not (args.backend or args.saved or args.page):
+        return _list(project, args.json)
+    from opspec_check.probe import results, suite
+
+    ops = suite.chosen_ops(project.model, args.op)
+    if args.page:
+        from opspec_check.probe.page import export_page
+
+        page = export_page(suite.build_suite(project.model, ops), args.page, args.onnxruntime_web)
+        console.print_json({"page": str(page)}) if args.json else print(f"{Location(page)}: written")
+        return 0
+    if args.saved:
+        record = results.import_run(project.model, args.saved, ops, console.progress)
+    else:
+        record = results.measure(project.model, args.backend, ops, console.progress)
+    record["backend"] = args.name or record["backend"]
+    console.print_json(record) if args.json else print("\n".join(map(console.printable, _report(record))))
+    if not any(op["shapes"] for op in record["ops"].values()):
+        reason = next(iter(record["ops"].values()))["note"]
+        console.show(
+            Diagnostic(f"{record['backend']} ran none of the probes", None, (reason,)), stream=sys.stderr
+        )
+        return 1
+    if args.write:
+        path = _record_path(project, record["backend"])
+        write_text(path, results.as_yaml(record))
+        print(f"{Location(path)}: written", file=sys.stderr)
+    return 0
+
+
+def _check_arguments(args: argparse.Namespace) -> None:
+    if (args.write or args.name) and not (args.backend or args.saved):
+        raise InputError("--write and --name need a BACKEND or --import")
+    if args.write and args.op and not args.name:
+        raise InputError("--write with --op would replace a whole record by a part; add --name")
+    if args.name is not None and not re.fullmatch(BACKEND_NAME, args.name):
+        raise InputError(
+            f"--name takes lower-case words with hyphens, such as webnn-npu-laptop, not '{args.name}'"
+        )
+    if args.onnxruntime_web and not args.page:
+        raise InputError("--onnxruntime-web needs --page")
+
+
+def _record_path(project: Project, name: str) -> Path:
+    if any(
+        r["backend"] == name and r["evidence"] != "measured" for r in load_backends(*project.opdefs_folders)
+    ):
+        raise InputError(f"'{name}' names a documented record; choose another --name")
+    folder = project.root / "opdefs" if project.root else project.base_opdefs
+    return folder / "backends" / "measured" / f"{name}.yaml"
+
+
+def _list(project: Project, as_json: bool) -> int:
+    from opspec_check.probe.adapters import BACKENDS, install_command, missing_modules
+
+    records = load_backends(*project.opdefs_folders)
+    missing = {name: install_command(e.extra) for name, e in BACKENDS.items() if missing_modules(e.needs)}
+    if as_json:
+        console.print_json(
+            {"installed": [name for name in BACKENDS if name not in missing], "records": records}
+        )
+        return 0
+    here = [[name, f"needs {missing[name]}" if name in missing else "installed"] for name in BACKENDS]
+    stored = [
+        [row["backend"], row["evidence"], row["cells"]["matmul"]["text"]] for row in table_rows(records)
+    ]
+    lines = [
+        *_table(["backend", "here"], here),
+        "",
+        *_table(["record", "evidence", "float16 matmul"], stored),
+    ]
+    print("\n".join(map(console.printable, lines)))
+    return 0
+
+
+def _report(record: dict[str, Any]) -> list[str]:
+    rows, notes = [], dict[str, list[str]]()
+    for name, op in record["ops"].items():
+        if op["shapes"]:
+            cases = "{passed}/{cases}, {passedWithCasts}/{cases}".format(**op["conformance"])
+            rows.append(
+                [name, op["accumulator"], op["precision"], op["range"], op["casts"], cases, _mode(op)]
+            )
+        if "note" in op:
+            notes.setdefault(op["note"], []).append(name)
+    headings = ["op", "accumulator", "precision", "range", "casts", "cases, cast", "emulator mode"]
+    lines = [f"{record['title']} {record['version']}", f"{record['device']}; {record['driver']}"]
+    lines += [record["note"]] if "note" in record else []
+    lines += ["", *_table(headings, rows)] if rows else []
+    lines += ["", *(f"{', '.join(names)}: {note}" for note, names in notes.items())] if notes else []
+    if timings := record.get("timings"):
+        times = ", ".join(f"{way} {time} ms" for way, time in timings["milliseconds"].items())
+        lines += ["", f"matmul {timings['shape']}: {times}"]
+    if fit := record.get("blockFit"):
+        shares = [[shape["shape"], f"{shape['identical']:.2%}"] for shape in fit["shapes"]]
+        lines += ["", f"block model: {fit['mode']}", *_table(["held-out data", "identical"], shares)]
+    return lines
+
+
+def _mode(op: dict[str, Any]) -> str:
+    if op["mode"]:
+        return str(op["mode"]) + (f" (or {op['otherModes']} more)" if op["otherModes"] else "")
+    return "none ({identical:.1%} with {mode})".format(**op["closest"]) if "closest" in op else "none"
+
+
+def _table(headings: list[str], rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (headings, *rows)]

@@ -1,0 +1,195 @@
+"""A graph as a LiteRT flatbuffer with one operator that sums."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import flatbuffers
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+
+from opspec_check.graph.data_types import Array
+from opspec_check.probe.backend import Options, Refused
+from opspec_check.probe.graph import Graph, Shape
+
+_TYPES = {
+    "float16": schema.TensorType.FLOAT16,
+    "float32": schema.TensorType.FLOAT32,
+    "int32": schema.TensorType.INT32,
+}
+_TO_NHWC, _TO_NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
+
+
+@dataclass(frozen=True)
+class TfliteModel:
+    content: bytes
+    feeds: list[Array]
+    output_shape: Shape
+    channels_last: bool
+
+    def as_webnn(self, output: Array) -> Array:
+        output = output.reshape(self.output_shape)
+        return output.transpose(_TO_NCHW) if self.channels_last else output
+
+
+@dataclass
+class _Operator:
+    code: str
+    inputs: dict[str, Array]
+    """In LiteRT's order. Those that are not inputs of the graph become constants."""
+    options_table: str
+    options: dict[str, Any] = field(default_factory=dict)
+    channels_last: bool = False
+
+
+def translate(graph: Graph) -> TfliteModel:
+    if graph.op not in _TRANSLATORS:
+        raise Refused(f"LiteRT has no single operator for {graph.op}")
+    options = Options(graph)
+    operator = _TRANSLATORS[graph.op](graph, options)
+    options.finish()
+
+    writer, fed, operands = _Writer(), {}, []
+    for name, tensor in operator.inputs.items():
+        is_fed = name in graph.inputs
+        index = writer.tensor(tensor.shape, tensor.dtype.name, None if is_fed else tensor)
+        if is_fed:
+            fed[index] = np.ascontiguousarray(tensor)
+        if graph.casts and tensor.dtype == np.float16:
+            # DEQUANTIZE is how a LiteRT model widens its float16 weights.
+            index = writer.operator("CAST" if is_fed else "DEQUANTIZE", [index], tensor.shape, "float32")
+        operands.append(index)
+    [shape] = graph.output_shapes
+    shape = tuple(shape[axis] for axis in _TO_NHWC) if operator.channels_last else shape
+    data_type = "float32" if graph.casts else "float16"
+    output = writer.operator(
+        operator.code, operands, shape, data_type, operator.options_table, operator.options
+    )
+    if graph.casts:
+        output = writer.operator("CAST", [output], shape, "float16")
+    return TfliteModel(writer.finish(list(fed), output), list(fed.values()), shape, operator.channels_last)
+
+
+def _table(name: str, /, **fields: Any) -> Any:
+    return getattr(schema, f"{name}T")(**fields)
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.tensors: list[Any] = []
+        self.operators: list[Any] = []
+        self.codes: list[Any] = []
+        self.buffers = [_table("Buffer")]
+
+    def tensor(self, shape: Shape, data_type: str, constant: Array | None = None) -> int:
+        buffer = 0 if constant is None else len(self.buffers)
+        if constant is not None:
+            self.buffers.append(_table("Buffer", data=np.frombuffer(constant.tobytes(), np.uint8)))
+        name = f"tensor{len(self.tensors)}"
+        self.tensors.append(
+            _table("Tensor", shape=list(shape), type=_TYPES[data_type], buffer=buffer, name=name)
+        )
+        return len(self.tensors) - 1
+
+    def operator(
+        self, name: str, inputs: list[int], shape: Shape, data_type: str, table: str = "", options: Any = None
+    ) -> int:
+        code, output = getattr(schema.BuiltinOperator, name), self.tensor(shape, data_type)
+        operator = _table("Operator", opcodeIndex=len(self.codes), inputs=inputs, outputs=[output])
+        if table:
+            operator.builtinOptionsType = getattr(schema.BuiltinOptions, table)
+            operator.builtinOptions = _table(table, **options)
+        self.codes.append(_table("OperatorCode", builtinCode=code, deprecatedBuiltinCode=min(code, 127)))
+        self.operators.append(operator)
+        return output
+
+    def finish(self, inputs: list[int], output: int) -> bytes:
+        body = _table(
+            "SubGraph", tensors=self.tensors, inputs=inputs, outputs=[output], operators=self.operators
+        )
+        model = _table("Model", version=3, operatorCodes=self.codes, subgraphs=[body], buffers=self.buffers)
+        builder = flatbuffers.Builder()
+        builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+        return bytes(builder.Output())
+
+
+def _bias(graph: Graph, options: Options, name: str, channels: int) -> dict[str, Array]:
+    options.take(name, None)
+    bias = graph.tensors.get(name, np.zeros(1, np.float16))
+    if bias.size not in (1, channels) or bias.shape[-1:] not in ((), (bias.size,)):
+        raise Refused("LiteRT takes one bias a channel")
+    return {name: np.broadcast_to(bias.ravel(), channels)}
+
+
+def _matmul(graph: Graph, options: Options) -> _Operator:
+    return _Operator("BATCH_MATMUL", {name: graph.tensors[name][None] for name in "ab"}, "BatchMatMulOptions")
+
+
+def _gemm(graph: Graph, options: Options) -> _Operator:
+    a, b = graph.tensors["a"], graph.tensors["b"]
+    weights = b if options.take("bTranspose", False) else b.T
+    inputs = {"a": a, "b": weights} | _bias(graph, options, "c", len(weights))
+    return _Operator("FULLY_CONNECTED", inputs, "FullyConnectedOptions")
+
+
+def _window(options: Options) -> dict[str, Any]:
+    height, width = options.take("strides", [1, 1])
+    return {"padding": schema.Padding.VALID, "strideH": height, "strideW": width}
+
+
+def _conv2d(graph: Graph, options: Options) -> _Operator:
+    inputs = {name: graph.tensors[name].transpose(_TO_NHWC) for name in ("input", "filter")}
+    inputs |= _bias(graph, options, "bias", len(inputs["filter"]))
+    return _Operator("CONV_2D", inputs, "Conv2DOptions", _window(options), channels_last=True)
+
+
+def _conv_transpose2d(graph: Graph, options: Options) -> _Operator:
+    inputs = {
+        "shape": np.array(graph.output_shapes[0], np.int32)[list(_TO_NHWC)],
+        "filter": graph.tensors["filter"].transpose(1, 2, 3, 0),
+        "input": graph.tensors["input"].transpose(_TO_NHWC),
+    }
+    return _Operator("TRANSPOSE_CONV", inputs, "TransposeConvOptions", _window(options), channels_last=True)
+
+
+def _pool(graph: Graph, options: Options) -> _Operator:
+    x = graph.tensors["input"]
+    height, width = options.take("windowDimensions", list(x.shape[2:]))
+    window = _window(options) | {"filterHeight": height, "filterWidth": width}
+    return _Operator(
+        "AVERAGE_POOL_2D", {"input": x.transpose(_TO_NHWC)}, "Pool2DOptions", window, channels_last=True
+    )
+
+
+def _reduction(graph: Graph, options: Options) -> _Operator:
+    x = graph.tensors["input"]
+    inputs = {"input": x, "axes": np.array(options.take("axes", list(range(x.ndim))), np.int32)}
+    keep = {"keepDims": options.take("keepDimensions", False)}
+    return _Operator("SUM" if graph.op == "reduceSum" else "MEAN", inputs, "ReducerOptions", keep)
+
+
+def _cumulative_sum(graph: Graph, options: Options) -> _Operator:
+    inputs = {"input": graph.tensors["input"], "axis": np.array(graph.arguments["axis"], np.int32)}
+    flags = {"exclusive": options.take("exclusive", False), "reverse": options.take("reversed", False)}
+    return _Operator("CUMSUM", inputs, "CumsumOptions", flags)
+
+
+def _softmax(graph: Graph, options: Options) -> _Operator:
+    x = graph.tensors["input"]
+    if graph.arguments["axis"] != x.ndim - 1:
+        raise Refused("LiteRT's softmax is over the last axis only")
+    return _Operator("SOFTMAX", {"input": x}, "SoftmaxOptions", {"beta": 1.0})
+
+
+# LiteRT's L2_POOL_2D takes the mean of the squares, so it is not WebNN's l2Pool2d.
+_TRANSLATORS: dict[str, Callable[[Graph, Options], _Operator]] = {
+    "matmul": _matmul,
+    "gemm": _gemm,
+    "conv2d": _conv2d,
+    "convTranspose2d": _conv_transpose2d,
+    "averagePool2d": _pool,
+    "reduceSum": _reduction,
+    "reduceMean": _reduction,
+    "cumulativeSum": _cumulative_sum,
+    "softmax": _softmax,
+}
