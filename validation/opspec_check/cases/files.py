@@ -23,7 +23,7 @@ def load_cases(paths: Sequence[Path], model: Model) -> CaseFiles:
     for file in files:
         found = from_scripts.get(file) or _read_json(file, model)
         if not (found.cases or found.problems):
-            found.problems.append(Diagnostic("holds no graph cases", Location(file), severity="warning"))
+            found.problems.append(Diagnostic("holds no graph cases", Location(file), severity="note"))
         loaded.cases += found.cases
         loaded.problems += found.problems
     return loaded

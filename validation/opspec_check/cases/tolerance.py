@@ -18,12 +18,15 @@ class Tolerance:
 
 
 def tolerance_of(calls: Sequence[Call], output_type: str) -> Tolerance:
-    """One op's own tolerance; for several, the sum of those that count in graphs."""
+    """One op's own tolerance; for several, the sum of those that count in graphs.
+
+    Where that sum is 0, the largest of the others holds: an op does not become exact beside a reshape.
+    """
     if len(calls) == 1:
         return Tolerance(calls[0].op.definition.tolerance.metric, _value(calls[0], output_type))
-    counted = [call for call in calls if call.op.definition.tolerance.in_graphs]
-    in_ulp = [call for call in counted if call.op.definition.tolerance.metric == "ULP"]
-    return Tolerance("ULP", sum(_value(call, output_type) for call in in_ulp))
+    in_ulp = [call for call in calls if call.op.definition.tolerance.metric == "ULP"]
+    total = sum(_value(call, output_type) for call in in_ulp if call.op.definition.tolerance.in_graphs)
+    return Tolerance("ULP", total or max((_value(call, output_type) for call in in_ulp), default=0))
 
 
 def _value(call: Call, output_type: str) -> float:

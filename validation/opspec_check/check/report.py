@@ -123,9 +123,10 @@ class Report:
                     (case, verdict, verdict.diagnostic)
                 )
         for failures in groups.values():
-            explained: dict[tuple[bool, str], int] = {}
+            explained: dict[tuple[bool, object], int] = {}
             for index, (case, _, diagnostic) in enumerate(failures):
-                kind = (case.origin == "definition", diagnostic.notes[-1])
+                advice = tuple(note for note in diagnostic.notes if note.startswith("fix:"))
+                kind = (case.origin == "definition", (diagnostic.location, advice))
                 if sum(own == kind[0] for own, _ in explained) < _EXPLAINED:
                     explained.setdefault(kind, index)
             shown = [failures[index][2] for index in explained.values()]

@@ -31,7 +31,7 @@ def obsolete_reason(graph: Any, model: Model) -> str | None:
     """Why the definitions reject a case of another age, or leave its result open."""
     reasons = [reason for tensor in _tensors(graph) for reason in _tensor_reasons(tensor)]
     for operator in _objects(_member(graph, "operators")):
-        reasons += _operator_reasons(operator, _member(graph, "inputs"), model)
+        reasons += _operator_reasons(operator, graph, model)
     return "; ".join(sorted(set(reasons))) or None
 
 
@@ -42,7 +42,7 @@ def _tensor_reasons(tensor: dict[str, Any]) -> Iterator[str]:
         yield "the descriptor's 'dimensions' is now 'shape'"
 
 
-def _operator_reasons(operator: dict[str, Any], inputs: Any, model: Model) -> Iterator[str]:
+def _operator_reasons(operator: dict[str, Any], graph: Any, model: Model) -> Iterator[str]:
     name = operator.get("name")
     if not isinstance(name, str) or name not in model.ops:
         return
@@ -63,7 +63,11 @@ def _operator_reasons(operator: dict[str, Any], inputs: Any, model: Model) -> It
     if name == "softmax" and len(values) == 1:
         yield "softmax now needs an axis"
     if name in _QUANTIZERS and len(values) == 3:
-        yield from _quantizer_reasons(*(_member(inputs, value) for value in values[:2]))
+        # An intermediate input has no descriptor, but the output has the same shape.
+        source = _member(graph, "inputs", values[0]) or _member(
+            graph, "expectedOutputs", operator.get("outputs")
+        )
+        yield from _quantizer_reasons(source, _member(graph, "inputs", values[1]))
 
 
 def _quantizer_reasons(source: Any, scale: Any) -> Iterator[str]:

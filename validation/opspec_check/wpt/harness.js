@@ -53,7 +53,7 @@
       if (asked) return {needsOperands: true};
       const number = typeof value === 'bigint' ? Number(value) : value;
       if (['ULP', 'ATOL'].includes(metricType) && Number.isFinite(number) && number >= 0) {
-        return {tolerance: {metric: metricType, value: number}};
+        return {tolerance: {metric: metricType, value: Math.abs(number)}};
       }
       return {fault: `it gives ${metricType} ${value}`};
     } catch (error) {
@@ -64,6 +64,6 @@
   return (index, operands) => {
     if (index !== undefined) return stringify(toleranceOf(collected[index], JSON.parse(operands)));
     const entries = collected.map((entry) => ({name: entry.test?.name, graph: entry.test?.graph}));
-    return `[${stringify(entries, spell)}, ${stringify(collected.map((entry) => toleranceOf(entry)))}]`;
+    return stringify([entries, collected.map((entry) => toleranceOf(entry))], spell);
   };
 })();
