@@ -21,10 +21,12 @@ const broadcastsTo = (from, to) => equal(broadcast(from, to) ?? [NaN], to);
 // WebNN's cast of an MLNumber to a data type.
 function castTo(dataType, number) {
   const [, unsigned, bits] = /^(u?)int(\d+)$/.exec(dataType) ?? [];
-  if (!bits) return dataType === 'float16' ? Math.f16round(number) : Math.fround(number);
-  const low = unsigned ? 0 : -(2 ** (bits - 1));
-  const inside = Math.min(Math.max(number || 0, low), low + 2 ** bits - 1);
-  return Math.abs(inside % 1) === 0.5 ? 2 * Math.round(inside / 2) : Math.round(inside);
+  if (!bits) return (dataType === 'float16' ? Math.f16round : Math.fround)(Number(number));
+  const high = 2n ** BigInt(unsigned ? bits : bits - 1) - 1n;
+  const low = unsigned ? 0n : -high - 1n;
+  if (number <= low || number >= high) return number <= low ? low : high;
+  if (typeof number === 'bigint') return number;
+  return BigInt(Math.abs(number % 1) === 0.5 ? 2 * Math.round(number / 2) : Math.round(number || 0));
 }
 
 const $compiled = [];

@@ -1,6 +1,7 @@
 """Evaluates the JavaScript expressions of op definitions: sizes, checks, shapes and tolerances."""
 
 import json
+import re
 import threading
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -15,11 +16,13 @@ from opspec_gen.model import Op
 
 MAX_SECONDS = 2
 _MAX_BYTES = 64 * 2**20
+# An MLNumber that a double might not hold goes in as a BigInt.
+_LONG_INTEGER = re.compile(r'(?<=": )-?\d{16,}(?=[,}])')
 
 
 def scope_text(values: Mapping[str, Any]) -> str:
     """Arguments and `options` as a JavaScript literal. It holds no tensor data, so it can key a cache."""
-    return json.dumps(values, default=_descriptor)
+    return _LONG_INTEGER.sub(r"\g<0>n", json.dumps(values, default=_descriptor))
 
 
 def _descriptor(operand: Operand) -> dict[str, Any]:
