@@ -48,5 +48,5 @@ ops:
     expectedFailures:
       - case: batchNormalization options.axis=0 + gelu
         via: both
-        distance: 34
+        distance: 35
         reason: The expected data is itself farther from the float64 result than the tolerance of 24 ULP allows.

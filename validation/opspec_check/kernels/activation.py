@@ -28,7 +28,7 @@ def relu(x: Array) -> Array:
 
 @kernel(elementwise=True)
 def prelu(x: Array, slope: Array) -> Array:
-    return np.maximum(x, 0) + slope * np.minimum(x, 0)
+    return np.asarray(np.maximum(x, 0) + slope * np.minimum(x, 0))
 
 
 @kernel(elementwise=True)
@@ -54,12 +54,12 @@ def hard_sigmoid(x: Array, *, alpha: float, beta: float) -> Array:
 
 @kernel(elementwise=True)
 def hard_swish(x: Array) -> Array:
-    return np.maximum(x, -3) * (np.clip(x + 3, 0, 6) / 6)
+    return np.asarray(np.maximum(x, -3) * np.clip(x + 3, 0, 6) / 6)
 
 
 @kernel(elementwise=True)
 def sigmoid(x: Array) -> Array:
-    return 1 / (1 + np.exp(-x))
+    return np.asarray(1 / (1 + np.exp(-x)))
 
 
 @kernel(elementwise=True)

@@ -59,7 +59,7 @@ def neg(x: Array) -> Array:
 
 @kernel(elementwise=True)
 def sign(x: Array) -> Array:
-    return (x > 0).astype(x.dtype) - (x < 0)
+    return np.where(x > 0, 1, np.where(x < 0, -1, 0))
 
 
 @kernel(elementwise=True, widen=False)

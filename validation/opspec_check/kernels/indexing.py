@@ -49,9 +49,11 @@ def scatter_nd(x: Array, indices: Array, updates: Array) -> Array:
 
 @kernel
 def arg_min(x: Array, axis: int, *, keep_dimensions: bool) -> Array:
-    return np.asarray(x.argmin(axis, keepdims=keep_dimensions))
+    index = x.argmin(axis, keepdims=True)
+    return index if keep_dimensions else index.squeeze(axis)
 
 
 @kernel
 def arg_max(x: Array, axis: int, *, keep_dimensions: bool) -> Array:
-    return np.asarray(x.argmax(axis, keepdims=keep_dimensions))
+    index = x.argmax(axis, keepdims=True)
+    return index if keep_dimensions else index.squeeze(axis)

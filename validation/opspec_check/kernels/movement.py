@@ -29,7 +29,7 @@ def squeeze(x: Array, axes: list[int]) -> Array:
 @kernel(widen=False)
 def unsqueeze(x: Array, axes: list[int]) -> Array:
     require_size([*x.shape, *(1 for _ in axes)])
-    return np.expand_dims(x, axes)
+    return np.expand_dims(x, tuple(axes))
 
 
 @kernel(widen=False)
@@ -50,7 +50,7 @@ def transpose(x: Array, *, permutation: list[int] | None) -> Array:
 
 @kernel(widen=False)
 def reverse(x: Array, *, axes: list[int] | None) -> Array:
-    return np.flip(x, axes)
+    return np.flip(x, None if axes is None else tuple(axes))
 
 
 @kernel(widen=False)

@@ -30,7 +30,8 @@ def _resample_axis(x: Array, axis: int, size: int, mode: str) -> Array:
     numerator = np.clip((2 * np.arange(size) + 1) * length - size, 0, (length - 1) * denominator)
     below, remainder = np.divmod(numerator, denominator)
     if mode != "linear":
-        return x.take(below + (remainder > size), axis)
+        return np.asarray(x.take(below + (remainder > size), axis))
     low, high = x.take(below, axis), x.take(below + (remainder > 0), axis)
     weight = (remainder / denominator).reshape(-1, *[1] * (x.ndim - 1 - axis))
-    return np.where(weight == 0, low, low * (1 - weight) + high * weight)
+    blend: Array = low * (1 - weight) + high * weight
+    return np.where(weight == 0, low, blend)
