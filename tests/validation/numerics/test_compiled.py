@@ -11,6 +11,7 @@ import pytest
 from opspec_check.numerics import plain, sums
 from opspec_check.numerics.accumulator import MODES, SUM_FORMATS, Accumulator
 from opspec_check.numerics.compiled import driver
+from opspec_check.numerics.compiled.halves import as_float32
 from opspec_check.numerics.compiled.processor import Processor, host
 from opspec_check.numerics.formats import ROUNDINGS
 
@@ -114,6 +115,20 @@ def test_batches_broadcast_and_strides_do_not_matter():
     a, b = hostile(random, (2, 1, 5, 18), np.float32, (0, 1)), hostile(random, (3, 40, 9), np.float32, (0, 1))
     assert_dot_matches(a[..., ::-2], b.mT, HALF)
     assert_dot_matches(np.broadcast_to(a[0, 0, 0, :9], (50, 9)), b[0, :2].T, HALF)
+
+
+def test_every_float16_value_arrives_intact_in_any_layout():
+    values = np.arange(2**16 + 49, dtype=np.uint32).astype(np.uint16).view(np.float16)
+    square = values[: 2**16].reshape(256, 256)
+    for x in (values[1:-1], values[::-3], square.T, square[:, 3:]):
+        with np.errstate(invalid="ignore"):
+            assert_same_bits(as_float32(x, host()), x.astype(np.float32))
+
+
+def test_wide_matrices():
+    assert_dot_matches(
+        *(x.copy() for x in matrices(np.random.default_rng(0), np.float16, (0, 1), shape=(2, 37, 1030))), HALF
+    )
 
 
 def test_long_rows():

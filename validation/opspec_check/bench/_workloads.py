@@ -39,7 +39,7 @@ def matmul(m: int, k: int, n: int) -> Workload:
 
 
 def conv2d(m: int, k: int, n: int) -> Workload:
-    """As many multiply-adds as that matmul: a 4×4 filter over K/16 channels, for 8M pixels of N/8 channels."""
+    """As many multiply-adds as that matmul: 4×4 filters from K/16 channels to N/8, at 8M pixels."""
     height = math.gcd(8 * m, 64)
     return Workload("conv2d", _normal((1, k // 16, height + 3, 8 * m // height + 3), (n // 8, k // 16, 4, 4)))
 

@@ -21,7 +21,7 @@ def overflowing() -> Floats:
 
     Like signs meet whether neighbours are added first, or every eighth term, or the two halves.
     """
-    terms = np.repeat([1, 1, 1, -1, 1, -1, -1, -1], LENGTH // 8) * 32768.0
+    terms: Floats = np.repeat([1, 1, 1, -1, 1, -1, -1, -1], LENGTH // 8) * 32768.0
     terms[[16, -1]] = 2, 0
     return terms
 

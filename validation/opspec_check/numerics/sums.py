@@ -45,7 +45,7 @@ def total(x: ArrayLike, accumulator: Accumulator | None) -> Floats:
     x = _floats(x)
     if accumulator is None or x.size == 0:
         return np.asarray(_wide(x).sum(axis=-1))
-    ones = np.ones((x.shape[-1], 1), np.float32)
+    ones = np.ones((x.shape[-1], 1), np.float16)
     return dot(x.reshape(-1, x.shape[-1]), ones, accumulator).reshape(x.shape[:-1])
 
 

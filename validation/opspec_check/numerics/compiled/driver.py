@@ -32,7 +32,7 @@ def dot(a: Array, b: Array, mode: Accumulator, processor: Processor | None = Non
 def running_total(x: Array, mode: Accumulator, processor: Processor | None = None) -> Floats:
     if not in_reach(mode, x):
         return plain.running_total(x.astype(np.float64), mode)
-    ones, columns = np.ones((1, x.shape[-1]), np.float32), x.reshape(-1, x.shape[-1]).T
+    ones, columns = np.ones((1, x.shape[-1]), np.float16), x.reshape(-1, x.shape[-1]).T
     return _multiply(ones, columns, mode, processor or host(), running=True).T.reshape(x.shape)
 
 
@@ -48,7 +48,7 @@ def _multiply(a: Array, b: Array, mode: Accumulator, processor: Processor, runni
     pairs = np.stack(np.broadcast_arrays(*matrices), axis=-1).astype(np.int64, order="C")
     batch = pairs.shape[:-1]
     out = np.empty((*batch, k if running else m, panels * plan.columns))
-    arrays = np.require(operands.a, carrier, "CA"), pack(operands.b, plan.columns, carrier), out, pairs
+    arrays = np.require(operands.a, carrier, ["C", "A"]), pack(operands.b, plan.columns, carrier), out, pairs
 
     call = program_for(plan).call
     arguments = *(array.ctypes.data for array in arrays), m, k, panels

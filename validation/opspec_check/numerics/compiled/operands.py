@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opspec_check.numerics.accumulator import Accumulator
+from opspec_check.numerics.compiled.halves import as_float32
 from opspec_check.numerics.compiled.processor import Processor
 from opspec_check.numerics.formats import FORMATS
 
@@ -29,7 +30,7 @@ class Operands:
 def examine(a: Array, b: Array, mode: Accumulator, processor: Processor) -> Operands:
     """Prefer float32 registers, which hold twice as many sums, wherever they give the same bits."""
     stages = {mode.format, mode.term_format}
-    left, right = _as_float32(a), _as_float32(b)
+    left, right = _exactly_float32(a, processor), _exactly_float32(b, processor)
     if left is None or right is None:
         return Operands(a, b, "float64")
     if mode.order == "aligned" or "float64" in stages:
@@ -56,15 +57,19 @@ def pack(b: Array, columns: int, carrier: str) -> Array:
     *batch, k, n = b.shape
     whole, rest = divmod(n, columns)
     packed = np.zeros((*batch, whole + (rest > 0), k, columns), carrier)
-    packed[..., :whole, :, :] = b[..., : n - rest].reshape(*batch, k, whole, columns).swapaxes(-2, -3)
+    panels = b[..., : n - rest].reshape(*batch, k, whole, columns).swapaxes(-2, -3)
+    # Long rows are read a few at a time: going down all of them for each panel would thrash the cache.
+    step = 16 if n >= 1024 and b.strides[-1] == b.itemsize else k
+    for start in range(0, k, step):
+        packed[..., :whole, start : start + step, :] = panels[..., start : start + step, :]
     if rest:
         packed[..., whole, :, :rest] = b[..., n - rest :]
     return packed
 
 
-def _as_float32(x: Array) -> Array | None:
+def _exactly_float32(x: Array, processor: Processor) -> Array | None:
     """The same values in float32, if it holds them."""
-    single = x.astype(np.float32, copy=False)
+    single = as_float32(x, processor)
     if x.itemsize <= 4 or (x == single).all() or np.array_equal(x, single, equal_nan=True):
         return single
     return None
@@ -80,7 +85,7 @@ def _within(x: Array, least: float, most: float) -> bool:
     """Whether every finite value but zero has a magnitude in this range."""
     size = np.abs(x)
     if size.max() <= most:  # false for NaN too
-        return np.count_nonzero(size < least) == np.count_nonzero(size == 0)
+        return bool(np.count_nonzero(size < least) == np.count_nonzero(size == 0))
     return not (((size < least) & (size > 0)) | ((size > most) & (size < np.inf))).any()
 
 

@@ -1,0 +1,53 @@
+import json
+import sys
+from functools import partial
+
+import pytest
+
+from opspec_check.bench import _workloads, accumulators, memory
+from opspec_check.numerics.accumulator import MODES
+
+
+@pytest.fixture(autouse=True)
+def tiny(monkeypatch):
+    """These tests are about the command, so the problems are small and no time is judged."""
+    monkeypatch.setattr(accumulators, "MODES", MODES[:2])
+    for module in (accumulators, memory):
+        monkeypatch.setattr(module, "run", partial(module.run, size=(8, 32, 8)))
+
+
+def test_json_holds_the_baselines_and_the_status_follows_the_targets(cli, monkeypatch):
+    for target, status in ((0, 0), (10**9, 1)):
+        monkeypatch.setattr(accumulators, "_SEQUENTIAL_TARGET", target)
+        monkeypatch.setattr(accumulators, "_OTHER_TARGET", 0)
+        outcome = cli("bench", "accumulators", "--json")
+        result = json.loads(outcome.out)["benchmarks"]["accumulators"]
+        assert outcome.status == status
+        assert result["identical"]
+        assert set(result["seconds"]) == {"apytypes", "numpyLoop", "blas"}
+        assert [row["op"] for row in result["rows"]] == ["matmul", "conv2d"] * 2
+
+
+def test_text(cli):
+    out = cli("bench", "memory", "accumulators").out
+    assert "matmul 80×32 by 32×8" in out
+    assert "results are identical" in out
+
+
+def test_the_convolution_has_as_many_multiply_adds_as_the_matmul():
+    (_, channels, height, width), (filters, _, *taps) = _workloads.conv2d(*_workloads.SIZE).shapes
+    assert taps == [4, 4]
+    assert (height - 3) * (width - 3) * filters * channels * 16 == 512 * 1024 * 512
+
+
+def test_an_unknown_name(cli):
+    outcome = cli("bench", "memroy")
+    assert outcome.status == 2
+    assert "memory" in outcome.err
+
+
+def test_a_missing_baseline_names_the_extra(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "apytypes", None)
+    outcome = cli("bench", "accumulators", "--json")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "opspec[bench]" in outcome.err
