@@ -1,0 +1,238 @@
+"""Makes up valid calls of an op from its types, ranks, shape expressions and checks."""
+
+import itertools
+import math
+import random
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from opspec_check.cases.execute import arguments_of
+from opspec_check.cases.tensors import read_tensor
+from opspec_check.graph.calls import Call, convert_call
+from opspec_check.graph.data_types import Array, dtype_of, is_float
+from opspec_check.graph.errors import InvalidCall
+from opspec_check.graph.expressions import expressions_of
+from opspec_check.graph.operand import Operand
+from opspec_check.search.lab import Lab
+from opspec_check.search.trial import Trial, names_axes, positional
+from opspec_check.search.values import within
+from opspec_gen.errors import InputError
+from opspec_gen.model.cases import own_cases
+from opspec_gen.model.idl_types import OPERAND, IdlType
+from opspec_gen.model.schema import Parameter
+
+type Typing = dict[str, str]
+
+MAX_ELEMENTS = 2**19
+_REPAIRS = 40
+_USUAL_RANKS = (1, 2, 2, 3, 3, 4, 4, 5)
+# All are normal float16 numbers: WebNN casts most options to the input's type, which others would not survive.
+_NUMBERS = (-2.5, 100, 0, 0.001, 1, 3, -1, 0.3, -1000, 30000)
+
+
+def hollow(shape: Sequence[int], data_type: str) -> Array:
+    """An operand that has no values yet."""
+    return np.ndarray(shape, dtype_of(data_type), bytes(8), strides=(0,) * len(shape))
+
+
+class Drafter:
+    def __init__(self, lab: Lab, seed: str) -> None:
+        self.lab, self.op, self.parameters = lab, lab.op, lab.subject.parameters
+        self.random = random.Random(seed)
+        self.cases = list(self._own_cases())
+        self.culprits = [self._mentioned(check.require) for check in self.op.definition.checks]
+        roots = {name: row.types for name, row in self.op.inputs.items() if not row.same_type_as}
+        self.typings = [dict(zip(roots, types, strict=True)) for types in itertools.product(*roots.values())]
+        """Each allowed choice of types, for the operands that do not follow another."""
+
+    def type_of(self, name: str, typing: Typing) -> str:
+        follows = self.op.inputs[name].same_type_as
+        return self.type_of(follows, typing) if follows else typing[name]
+
+    def draft(
+        self,
+        typing: Typing,
+        options: Iterable[str] = (),
+        pinned: dict[str, Any] | None = None,
+        rank: int | None = None,
+        sizes: Sequence[int] = (2, 3, 4),
+    ) -> Trial | None:
+        """A valid call with these options given, if drawing and redrawing finds one. Its operands are hollow."""
+        pinned = pinned or {}
+        wanted = {*self.op.definition.arguments, *options, *pinned}
+        names = sorted((n for n in self.parameters if n in wanted), key=lambda n: n not in self.op.inputs)
+
+        def draw(name: str, values: dict[str, Any]) -> Any:
+            if name in self.op.inputs:
+                return self._operand(name, values, self.type_of(name, typing), rank, sizes)
+            return (
+                pinned[name] if name in pinned else self._plain(name, self.parameters[name].idl_type, values)
+            )
+
+        values: dict[str, Any] = {}
+        for name in names:
+            values[name] = draw(name, values)
+        outcome = self._settle(Trial({name: values[name] for name in self.parameters if name in values}))
+        values = {name: values[name] for name in self.parameters if name in values}
+        for _ in range(_REPAIRS):
+            if isinstance(outcome, Trial):
+                break
+            suspects = self.culprits[outcome] if 0 <= outcome < len(self.culprits) else names
+            free = [n for n in names if n in suspects and n not in pinned and not self.is_derived(n)] or names
+            name = self.random.choice(free + free[1:])
+            changed = values | {name: draw(name, values)}
+            attempt = self._settle(Trial(changed))
+            if isinstance(attempt, Trial) or attempt >= outcome or self.random.random() < 0.2:
+                values, outcome = changed, attempt
+        return outcome if isinstance(outcome, Trial) else None
+
+    def fit(self, trial: Trial) -> Trial | None:
+        """The trial with each operand cut or repeated to the shape that it must have, if that makes it valid."""
+        outcome = self._settle(trial)
+        return outcome if isinstance(outcome, Trial) else None
+
+    def is_derived(self, name: str) -> bool:
+        return name in self.op.inputs and self.op.inputs[name].shape is not None
+
+    def choices(self, name: str, data_type: str) -> list[Any]:
+        """Every value worth trying, for a parameter that has a short list of them."""
+        parameter = self.parameters[name]
+        return self._choices(parameter.idl_type.name, name, parameter, data_type)
+
+    def _choices(self, kind: str, name: str, parameter: Parameter, data_type: str) -> list[Any]:
+        accumulation = self.lab.model.accumulation
+        if accumulation and name == accumulation.option:
+            return list(accumulation.types) if is_float(data_type) else []
+        if kind == "boolean":
+            return [True, False]
+        if kind not in ("double", "float", "MLNumber"):
+            return list(self.lab.model.enums.get(kind, ()))
+        numbers: list[float] = list(_NUMBERS)
+        if 0 < (default := getattr(parameter, "default", None) or 0) < 1e-3:
+            numbers.insert(1, float(f"{default * 1e-7:.1g}"))
+        if kind == "MLNumber":
+            numbers += [math.inf, -math.inf, 1e30, *([2**62 + 1] if data_type.endswith("int64") else [])]
+        return [n for n in numbers if within(np.asarray(float(n)), parameter.domain) == float(n)]
+
+    def _settle(self, trial: Trial) -> Trial | int:
+        """The fitted trial, or else how many checks it passed."""
+        try:
+            call = self._unchecked(trial)
+            for name in filter(self.is_derived, list(trial.values)):
+                self.lab.work += 1
+                shape = self._shape(call, name)
+                if shape is not None and shape != list(np.shape(trial.values[name])):
+                    trial = Trial(
+                        trial.mapped(lambda n, x, n0=name, s=shape: _resized(x, s) if n == n0 else x)
+                    )  # type: ignore[misc]
+                    call = self._unchecked(trial)
+            self.lab.work += 2
+            failed = expressions_of(self.op).validate(call.scope, frozenset(n for n, _ in call.operands))
+        except (InvalidCall, InputError):
+            return -1
+        if isinstance(failed, int):
+            return failed
+        return trial if trial.size <= MAX_ELEMENTS and self.lab.allows(trial) else len(self.culprits)
+
+    def _shape(self, call: Call, name: str) -> list[int] | None:
+        try:
+            shape = call.evaluate(self.op.inputs[name].shape or "")
+        except InputError:
+            return None
+        is_sound = isinstance(shape, list) and all(type(size) is int and size > 0 for size in shape)
+        return shape if is_sound and math.prod(shape) <= MAX_ELEMENTS else None
+
+    def _unchecked(self, trial: Trial) -> Call:
+        values = trial.mapped(lambda _, array: Operand(array, array.dtype.name, None))
+        return convert_call(self.op, positional(self.op, values), self.lab.model.enums)
+
+    def _mentioned(self, expression: str) -> set[str]:
+        words = set(re.findall(r"\w+", expression))
+        for name, size in reversed(self.op.definition.sizes.items()):
+            words |= set(re.findall(r"\w+", size)) if name in words else set()
+        return words
+
+    def _own_cases(self) -> Iterable[Trial]:
+        for case in own_cases(self.op):
+            graph = case.value["graph"]
+            arrays: dict[str, Any] = {name: read_tensor(tensor) for name, tensor in graph["inputs"].items()}
+            given = arguments_of(graph["operators"][0], arrays)
+            count = len(self.op.definition.arguments)
+            values = dict(zip(self.op.definition.arguments, given, strict=False)) | dict(*given[count:])
+            # Whether min and max hand on a NaN is open, so a NaN bound proves nothing about a function.
+            has_nan = any(isinstance(value, float) and math.isnan(value) for value in values.values())
+            if values.keys() <= self.parameters.keys() and not has_nan:
+                yield Trial({n: values[n] for n in self.parameters if n in values}, case.value["name"])
+
+    def _operand(
+        self, name: str, values: dict[str, Any], data_type: str, rank: int | None, sizes: Sequence[int]
+    ) -> Any:
+        choice, ranks = self.random.choice, self.op.inputs[name].ranks
+        earlier = itertools.takewhile(lambda tensor: tensor[0] != name, Trial(values).tensors)
+        others = [array.shape for _, array in earlier]
+        if rank is None or rank not in ranks or others:
+            rank = choice([r for r in (*_USUAL_RANKS, *[0] * bool(others)) if r in ranks] or [ranks.min])
+        shape = [choice([*sizes, *itertools.chain(*others * 2)]) for _ in range(rank)]
+        if others and self.random.random() < 0.8:
+            peer = choice(others)
+            related = choice(
+                [
+                    list(peer),
+                    [choice([d for d in range(1, 9) if size % d == 0]) for size in peer],
+                    [choice((size, size, 1)) for size in peer],
+                    [choice((size, size, 1)) for size in peer[self.random.randint(0, len(peer)) :]],
+                    [choice(sizes) if size == 1 else size for size in (1, *peer)],
+                ]
+            )
+            shape = related if len(related) in ranks else shape
+        array = hollow(shape, data_type)
+        return [array] * choice((1, 2, 3)) if self.parameters[name].idl_type.name == "sequence" else array
+
+    def _plain(self, name: str, kind: IdlType, values: dict[str, Any]) -> Any:
+        choice, chance = self.random.choice, self.random.random
+        trial = Trial(values)
+        shape = trial.arrays[0].shape
+        seen = [case.values[name] for case in self.cases if name in case.values]
+        if kind.name == "union":
+            return self._plain(name, choice([part for part in kind.parts if part.name != OPERAND]), values)
+        if listed := self._choices(kind.name, name, self.parameters[name], trial.data_type):
+            return choice(listed)
+        # Values that are likely out of range are tried only where the definition can refuse them.
+        is_checked = any(name in words for words in self.culprits)
+        if kind.name != "sequence":
+            if names_axes(name):
+                return self.random.randrange(max(1, len(shape) + (is_checked and chance() < 0.3)))
+            return choice([1, 2, 3, *[0, *shape, *shape] * is_checked, *[-1, -2] * (kind.name == "long")])
+        if names_axes(name):
+            extra = choice((0, 0, 1, 2)) * is_checked
+            count = choice((1, 2, 2, self.random.randint(0, len(shape))))
+            return self.random.sample(range(len(shape) + extra), min(count, len(shape) + extra))
+        lists = [value for value in seen if isinstance(value, list)]
+        rank, spatial = len(shape), max(1, len(shape) - 2)
+        lengths = [len(value) for value in lists]
+        if not lengths or (is_checked and chance() < 0.3):
+            lengths = [1, 2, 3, rank, spatial, 2 * spatial]
+        if is_checked and kind.parts[0].name.endswith("long") and shape and chance() < 0.4:
+            size = choice(shape)
+            cuts = [0, *sorted(self.random.sample(range(1, size), min(size - 1, choice((1, 2))))), size]
+            parts = [end - start for start, end in itertools.pairwise(cuts)]
+            return choice(
+                [parts, parts, self.random.sample(range(rank), rank), self.random.sample(shape, rank)]
+            )
+        if lists and chance() < 0.25:
+            return choice(lists)
+        if kind.parts[0].name.endswith("long"):
+            pool = choice([(1, 2), (1, 1, 2, 3), *[(0, 1, 2)] * is_checked])
+            return [choice(pool) for _ in range(choice(lengths))]
+        return [self._plain(name, kind.parts[0], values) for _ in range(choice(lengths))]
+
+
+def _resized(array: Array, shape: list[int]) -> Array:
+    if not any(array.strides):
+        return np.broadcast_to(array.flat[0], shape)
+    if array.ndim == len(shape) and all(new <= old for new, old in zip(shape, array.shape, strict=True)):
+        return array[tuple(map(slice, shape))]
+    return np.resize(array, shape)

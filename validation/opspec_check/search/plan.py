@@ -1,0 +1,190 @@
+"""Which trials to make, in which order: first those that cover the definition, then random ones."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opspec_check.graph.data_types import Array, is_float
+from opspec_check.search import values
+from opspec_check.search.drafts import Drafter, Typing, hollow
+from opspec_check.search.trial import Trial, is_unary, names_axes
+from opspec_check.search.values import REGIMES, Regime, constant, ordinary
+
+
+@dataclass(frozen=True)
+class Depth:
+    work: int
+    """The budget for one op, in builder calls, beyond the trials that are always made."""
+    shrinking: int
+    """Likewise, for shrinking one finding."""
+    float32_sample: int
+    lengths: tuple[int, ...]
+    is_thorough: bool
+
+
+QUICK = Depth(900, 2_500, 2**13, (2**16 + 1, 2**11 + 1), is_thorough=False)
+DEEP = Depth(
+    14_000, 4_000, 2**18, (2**16 + 1, 2**11 + 1, 2**16, 2**11, 2**16 - 1, 2**11 - 1), is_thorough=True
+)
+
+_SMALL_SAMPLE = 400
+_HIGH_RANK = 12
+
+
+class Plan:
+    def __init__(self, drafter: Drafter, depth: Depth) -> None:
+        self.drafter, self.depth, self.op = drafter, depth, drafter.op
+        self.random = drafter.random
+        self.numbers = np.random.default_rng(self.random.getrandbits(64))
+        self.is_unary = is_unary(self.op)
+        self.options = [name for name in drafter.parameters if name not in self.op.definition.arguments]
+        self.optional_operands = [name for name in self.options if name in self.op.inputs]
+        floats = [typing for typing in drafter.typings if any(map(is_float, typing.values()))]
+        # float16 first: it breaks sooner.
+        self.float_typings = sorted(floats or drafter.typings, key=lambda t: "float16" not in t.values())
+
+    def always(self) -> Iterator[Trial]:
+        """The op's own cases, each type and, for a unary op, each float16 value."""
+        yield from self.drafter.cases
+        for typing in self.drafter.typings:
+            draft = self.drafter.draft(typing)
+            if draft and self.is_unary:
+                yield self._swept(draft, self.depth.float32_sample)
+            elif draft:
+                yield self._filled(draft)
+
+    def while_there_is_time(self) -> Iterator[Trial]:
+        streams = [self._options(), self._shapes()]
+        if not self.is_unary:
+            regimes = self._regimes()
+            streams += [regimes, regimes, self._long_axes()]
+        yield from (trial for turn in itertools.zip_longest(*streams) for trial in turn if trial)
+        for _ in range(self.depth.work):
+            if trial := self._random():
+                yield trial
+
+    def _options(self) -> Iterator[Trial | None]:
+        """One option at a time, beside all optional operands: a function may fail without those."""
+        drafter, operands = self.drafter, self.optional_operands
+        defaults = {name: self.op.options[name].default for name in self.options}
+        defaults = {name: value for name, value in defaults.items() if value is not None}
+        for typing in self.float_typings if self.options else ():
+            yield self._trial(typing, operands, defaults)
+        typings = itertools.cycle(self.float_typings)
+        streams = [self._settings(name) for name in drafter.parameters if name not in self.op.inputs]
+        for pinned, given in filter(None, itertools.chain(*itertools.zip_longest(*streams))):
+            for typing in self.float_typings if self.depth.is_thorough else [next(typings)]:
+                yield self._trial(typing, [*operands, *given], pinned, rank=4 if operands else 3)
+        for name in operands:
+            yield self._trial(next(typings), [name])
+            yield self._trial(next(typings), [other for other in operands if other != name])
+
+    def _settings(self, name: str) -> list[tuple[dict[str, Any], list[str]]]:
+        parameter = self.drafter.parameters[name]
+        choices = self.drafter.choices(name, "float32")
+        if names_axes(name):
+            is_list = parameter.idl_type.name == "sequence"
+            choices = [[1], [2, 0], [], [0], [2], [3]] if is_list else [0, 2, 1, 3]
+        default = getattr(parameter, "default", None)
+        return [({name: value}, []) for value in choices if value != default] or [({}, [name])] * 3
+
+    def _shapes(self) -> Iterator[Trial | None]:
+        ranks = next(iter(self.op.inputs.values())).ranks
+        typings = itertools.cycle(self.drafter.typings)
+        for rank, sizes in ((0, (1,)), (None, (1,)), (1, (3,)), (None, (1, 2, 3)), (5, (1, 2)), (2, (1, 3))):
+            if rank is None or rank in ranks:
+                for options in ([], self.optional_operands)[: 1 + bool(self.optional_operands)]:
+                    draft = self.drafter.draft(next(typings), options, rank=rank, sizes=sizes)
+                    yield draft and self._filled(draft)
+
+    def _regimes(self) -> Iterator[Trial | None]:
+        drafts = [self.drafter.draft(t, self.optional_operands, sizes=(2, 3)) for t in self.float_typings]
+        for regime in REGIMES:
+            for draft in filter(None, drafts):
+                first = next((i for i, x in enumerate(draft.arrays) if x.dtype.kind == "f"), 0)
+                others = range(len(draft.arrays)) if self.depth.is_thorough else [first]
+                for position in sorted(others, key=lambda position: position != first):
+                    yield self._filled(draft, {position: regime})
+
+    def _long_axes(self) -> Iterator[Trial]:
+        if not (self.op.definition.accumulates or self.depth.is_thorough):
+            return
+        for turn, length in enumerate(self.depth.lengths):
+            for typing in self.float_typings[:1] + self.float_typings[-1:] * (turn == 1):
+                draft = self.drafter.draft(typing, self.optional_operands, rank=2, sizes=(2,))
+                stretched = list(self._stretched(draft, length)) if draft else []
+                for trial in stretched if turn < 2 and self.depth.is_thorough else stretched[:1]:
+                    yield self._filled(trial, dict.fromkeys(range(len(trial.arrays)), constant))
+                    if self.depth.is_thorough and (turn == 1 or trial is stretched[0]):
+                        yield self._filled(trial)
+
+    def _stretched(self, draft: Trial, length: int) -> list[Trial]:
+        """For each axis of the first operand, the smallest valid call where it is long. Long sums come first."""
+        found = []
+        first = draft.arrays[0]
+        free = [i for i, (name, _) in enumerate(draft.tensors) if i and not self.drafter.is_derived(name)]
+        followers = [[], *([(i, axis)] for i in free for axis in range(draft.arrays[i].ndim))]
+        for axis in range(first.ndim):
+            together = [(i, axis) for i in free if draft.arrays[i].ndim == first.ndim]
+            for rest, chosen in itertools.product((1, None), [*followers, together]):
+                shapes = [list(array.shape) for array in draft.arrays]
+                shapes[0] = [rest or size for size in shapes[0]]
+                for position, long_axis in [(0, axis), *chosen]:
+                    shapes[position][long_axis] = length
+                arrays = (hollow(s, x.dtype.name) for s, x in zip(shapes, draft.arrays, strict=True))
+                if trial := self.drafter.fit(draft.with_arrays(arrays)):
+                    found.append(trial)
+                    break
+        sums = self.op.definition.accumulates
+        return sorted(found, key=lambda t: -(sums and self.drafter.lab.bind(t).evaluate(sums.terms) or 0))
+
+    def _random(self) -> Trial | None:
+        choice, chance = self.random.choice, self.random.random
+        typing = choice(choice([self.drafter.typings, self.float_typings]))
+        plain, operands = choice((0.15, 0.4, 0.8)), choice((0.5, 0.9, 1))
+        options = [
+            name for name in self.options if chance() < (operands if name in self.op.inputs else plain)
+        ]
+        if not any(map(is_float, typing.values())):
+            options = [name for name in options if not self.op.options[name].proposal]
+        rank, sizes = choice([(None, (2, 3, 4)), (None, (2, 3)), (None, (1, 2, 3)), (None, (1, 2, 6))])
+        if chance() < 0.12 and self.depth.is_thorough:
+            rank, sizes = choice((0, _HIGH_RANK, _HIGH_RANK)), (1, 1, 1, 2)
+        draft = self.drafter.draft(typing, options, rank=rank, sizes=sizes)
+        if draft is None:
+            return None
+        if self.is_unary and chance() < 0.8:
+            return self._swept(draft, 10 * _SMALL_SAMPLE if self.depth.is_thorough else _SMALL_SAMPLE)
+        share, shared = choice((0, 0.3, 0.6, 1)), choice(REGIMES)
+        positions = [i for i in range(len(draft.arrays)) if chance() < share]
+        return self._filled(draft, {i: choice((shared, choice(REGIMES))) for i in positions})
+
+    def _trial(
+        self,
+        typing: Typing,
+        options: list[str],
+        pinned: dict[str, Any] | None = None,
+        rank: int | None = None,
+    ) -> Trial | None:
+        draft = self.drafter.draft(typing, options, pinned, rank, sizes=(2, 3))
+        if draft and self.is_unary:
+            return self._swept(draft, 20 * _SMALL_SAMPLE if self.depth.is_thorough else _SMALL_SAMPLE)
+        return draft and self._filled(draft)
+
+    def _swept(self, draft: Trial, count: int) -> Trial:
+        """A unary op on a sample of its type. Past a small count, float16 is taken whole."""
+        name, array = draft.tensors[0]
+        is_whole = array.dtype == np.float16 and count >= 20 * _SMALL_SAMPLE
+        count = count if is_float(array.dtype.name) else _SMALL_SAMPLE
+        numbers = values.every_float16() if is_whole else values.sample(self.numbers, array.dtype.name, count)
+        return draft.with_arrays([values.within(numbers, self.drafter.parameters[name].domain)])
+
+    def _filled(self, draft: Trial, regimes: dict[int, Regime] | None = None) -> Trial:
+        def fill(position: int, name: str, array: Array) -> Array:
+            regime = (regimes or {}).get(position, ordinary)
+            return values.fill(self.numbers, array, regime, self.drafter.parameters[name].domain)
+
+        return draft.with_arrays(fill(position, *tensor) for position, tensor in enumerate(draft.tensors))
