@@ -16,8 +16,8 @@ ops:
       const plain = builder.mul(x, builder.linear(erf, {alpha: 0.5, beta: 0.5}));
 
       // Below -1.5, 1 + erf cancels. There the result is -t times the normal
-      // density at t = -x, over the fraction t + 1 / (t + 2 / (t + 3 / ...)).
-      const t = builder.clamp(builder.neg(x), {minValue: 1.5, maxValue: 40});
+      // density at t, over Laplace's fraction t + 1 / (t + 2 / (t + 3 / ...)).
+      const t = builder.clamp(x, {minValue: -40, maxValue: -1.5});
       let fraction = t;
       for (let k = 40; k > 0; --k)
         fraction = builder.add(t, builder.div(constant(k), fraction));
