@@ -137,7 +137,15 @@ class Model:
         options = (split and split.options) or definition.options
         support_limits = (split and split.support_limits) or definition.support_limits
         limits = resolve_limits(definition.operands, entry.node.child("operands"))
-        return Op(name, definition, entry.node, options, support_limits, self.members(options), limits)
+        members = self.members(options)
+        left_out = self._all_members(definition.options) - members.keys()
+        limits = {operand: row for operand, row in limits.items() if operand not in left_out}
+        return Op(name, definition, entry.node, options, support_limits, members, limits)
+
+    def _all_members(self, dictionary: str) -> set[str]:
+        """With those of proposals that are not applied."""
+        own = self.definitions.dictionaries[dictionary].value
+        return set(own.members) | (self._all_members(own.inherits) if own.inherits else set())
 
 
 def without_comments(javascript: str) -> str:
