@@ -1,0 +1,65 @@
+"""Runs Bikeshed offline, and points its messages at the lines that people wrote."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+from opspec_gen.errors import Diagnostic, Location
+from opspec_gen.snippets import Source
+
+_COMMAND = [
+    "-P",
+    "-m",
+    "bikeshed",
+    "--no-update",
+    "--print=json",
+    "--die-on=warning",
+    "--die-when=late",
+    "spec",
+]
+_PROBLEMS = ("fatal", "link", "warning", "lint")
+
+
+def run_bikeshed(path: Path, source: Source | None = None) -> tuple[str | None, list[Diagnostic]]:
+    """The HTML, or None if there was as much as a warning. `source` says where the file's lines came from."""
+    with tempfile.TemporaryDirectory(prefix="opspec-") as scratch:
+        output = Path(scratch, "index.html")
+        # Its own process: Bikeshed keeps global state, exits on errors, and iterates over sets.
+        done = subprocess.run(
+            [sys.executable, *_COMMAND, f"./{path.name}", output],
+            cwd=path.parent,
+            env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        html = output.read_text(encoding="utf-8") if done.returncode == 0 and output.exists() else None
+    messages = [
+        json.loads(line.strip(" ,")) for line in done.stdout.split("\n") if line.startswith('  {"lineNum"')
+    ]
+    diagnostics = [_diagnostic(m, path, source) for m in messages if m["messageType"] in _PROBLEMS]
+    if html is None and not any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        notes = tuple(done.stderr.strip().split("\n")[-5:])
+        location = Location(source.origins[-1].path if source else path)
+        diagnostics.append(Diagnostic(f"Bikeshed stopped with status {done.returncode}", location, notes))
+    return html, list(dict.fromkeys(diagnostics))
+
+
+def _diagnostic(message: dict[str, str], path: Path, source: Source | None) -> Diagnostic:
+    def origin(line: str) -> Location:
+        return source.origin(int(line)) if source else Location(path, int(line))
+
+    text = re.sub(
+        r"\b(on|at|line) (\d+):\d+\b", lambda match: f"{match[1]} {origin(match[2])}", message["text"]
+    )
+    first, *notes = text.strip().split("\n")
+    line = re.fullmatch(r"~?(\d+)(:\d+)?", message["lineNum"] or "")
+    location = origin(line[1]) if line else Location(source.origins[-1].path if source else path)
+    severity: Literal["error", "warning"] = "warning" if message["messageType"] == "lint" else "error"
+    return Diagnostic(f"Bikeshed: {first}", location, tuple(note.strip() for note in notes), severity)

@@ -1,0 +1,75 @@
+"""The two languages that splices write: Bikeshed, and the Markdown of a code host."""
+
+import re
+from collections.abc import Sequence
+from typing import Protocol
+
+from opspec_gen.render import markup
+from opspec_gen.render.engine import render
+from opspec_gen.render.markup import Markup, one_line
+
+type Row = Sequence[object]
+
+
+class Dialect(Protocol):
+    def text(self, value: object) -> Markup: ...
+    def code(self, value: object) -> Markup: ...
+    def code_block(self, source: str, language: str = "js") -> Markup: ...
+    def link(self, title: object, url: str) -> Markup: ...
+    def from_bikeshed(self, prose: str) -> Markup: ...
+    def table(
+        self, head: Row, rows: Sequence[Row], caption: object = None, id: str | None = None
+    ) -> Markup: ...
+
+
+class Bikeshed:
+    text = staticmethod(markup.text)
+    code = staticmethod(markup.code)
+    code_block = staticmethod(markup.code_block)
+    link = staticmethod(markup.link)
+
+    def from_bikeshed(self, prose: str) -> Markup:
+        return Markup(prose)
+
+    def table(self, head: Row, rows: Sequence[Row], caption: object = None, id: str | None = None) -> Markup:
+        numeric = _numeric_columns(head, rows)
+        return render("table.bs", head=head, rows=rows, numeric=numeric, caption=caption, id=id)
+
+
+class Markdown:
+    _SPECIAL = re.compile(
+        r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#=]|^[-+](?![\d∞])|(?<=\d)[.)](?= |$)|!$"
+    )
+
+    def text(self, value: object) -> Markup:
+        if isinstance(value, Markup):
+            return value
+        plain = one_line(value).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        return Markup(self._SPECIAL.sub(r"\\\g<0>", plain))
+
+    def code(self, value: object) -> Markup:
+        line = one_line(value)
+        return Markup(f"<code>{self.text(line)}</code>" if re.search(r"[`|]|<!--|^$", line) else f"`{line}`")
+
+    def code_block(self, source: str, language: str = "js") -> Markup:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", source))])
+        return Markup(f"{fence}{'webidl' if language == 'idl' else self.text(language)}\n{source}\n{fence}")
+
+    def link(self, title: object, url: str) -> Markup:
+        return Markup(f"[{self.text(title)}](<{markup.web_address(url).replace('|', '%7C')}>)")
+
+    def from_bikeshed(self, prose: str) -> Markup:
+        """Inline markup only: links become their text."""
+        prose = re.sub(r"\{\{(?:[^{}]*[/|])?([^{}]*)\}\}", r"`\1`", prose)
+        prose = re.sub(r"\[=(?:[^\]]*[/|])?([^\]]*)=\]", r"\1", prose)
+        return Markup(prose.replace("|", "\\|"))
+
+    def table(self, head: Row, rows: Sequence[Row], caption: object = None, id: str | None = None) -> Markup:
+        rule = [Markup("--:" if numeric else "---") for numeric in _numeric_columns(head, rows)]
+        lines = [f"| {' | '.join(map(self.text, row))} |" for row in (head, rule, *rows)]
+        return Markup("\n".join([*lines, *(["", self.text(caption)] if caption else [])]))
+
+
+def _numeric_columns(head: Row, rows: Sequence[Row]) -> list[bool]:
+    number = re.compile(r"[−+-]?([\d,.]+(e[−+-]?\d+)?[%×]?|∞)|NaN|—")
+    return [all(number.fullmatch(str(row[column])) for row in rows) for column in range(len(head))]

@@ -1,0 +1,78 @@
+"""Which parts of a proposal its prose has spliced, to warn of one that stands never or twice."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from opspec_gen.errors import Diagnostic, Location
+from opspec_gen.render.changes import Changes
+
+IDL, MEMBERS, ARGUMENTS, LIMITS = "IDL", "member list", "argument list", "limits table"
+STEPS, SNIPPET = "steps", "decomposition"
+ACCUMULATOR_ALGORITHM = "validate accumulator type"
+
+
+class Ledger:
+    def __init__(self, here: Callable[[], Location]) -> None:
+        self._here = here
+        self._uses: dict[tuple[str, str], list[Location]] = defaultdict(list)
+
+    def record(self, part: str, names: Iterable[str]) -> None:
+        for name in names:
+            self._uses[part, name].append(self._here())
+
+    def has(self, part: str, name: str) -> bool:
+        return (part, name) in self._uses
+
+    def warnings(self, changes: Changes, page: Location) -> list[Diagnostic]:
+        never: dict[tuple[str, str], list[str]] = defaultdict(list)
+        twice: dict[tuple[str, Location, Location], list[str]] = defaultdict(list)
+        for part, name, splice in _expected(changes):
+            uses = self._uses.get((part, name), [])
+            if not uses:
+                never[part, splice].append(name)
+            elif len(uses) > 1:
+                twice[part, uses[0], uses[1]].append(name)
+        return [
+            *(
+                Diagnostic(
+                    f"never spliced: the {part} of {_some(names)}",
+                    page,
+                    (f"add <<< {splice} >>>",),
+                    "warning",
+                )
+                for (part, splice), names in never.items()
+            ),
+            *(
+                Diagnostic(
+                    f"spliced twice: the {part} of {_some(names)}", again, (f"first at {first}",), "warning"
+                )
+                for (part, first, again), names in twice.items()
+            ),
+        ]
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _expected(changes: Changes) -> list[tuple[str, str, str]]:
+    """Each part, what it belongs to, and a splice that gives it."""
+    expected = [(STEPS, op.name, "steps()") for op in changes.accumulating]
+    splices = {}
+    if changes.adds_accumulation and changes.after.accumulation:
+        splices[changes.after.accumulation.limits_dictionary] = "accumulator_limits()"
+        expected.append((STEPS, ACCUMULATOR_ALGORITHM, "accumulator_algorithm()"))
+    for op in changes.new_ops:
+        whole = f'section("{op.name}")'
+        expected += [(part, op.name, whole) for part in (IDL, ARGUMENTS, LIMITS, STEPS)]
+        splices |= dict.fromkeys(changes.introduced_by(op), whole)
+    for op in dict.fromkeys([*changes.new_ops, *changes.replaced]):
+        if op.definition.decomposition:
+            expected.append((SNIPPET, op.name, f'snippet("{op.name}")'))
+    for name in (*changes.new_names, *changes.added_members):
+        is_limits = name not in changes.after.dictionaries and name not in changes.after.enums
+        splice = splices.get(name) or ("support_limits_idl()" if is_limits else None)
+        expected.append((IDL, name, splice or "idl()"))
+        if name not in changes.after.enums:
+            expected.append((MEMBERS, name, splice or "members()"))
+    return expected

@@ -1,0 +1,70 @@
+"""The prose fields of a definition, with arguments and options in `backticks` turned into links."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from opspec_gen.errors import Location
+from opspec_gen.model import DATA_TYPES, Model, Op
+from opspec_gen.render import markup
+from opspec_gen.render.markup import Markup, idl_link
+from opspec_gen.render.surface import surface_of
+
+_UPSTREAM_SIGNS = {"×": "*", "÷": "/", "−": "-"}
+
+
+def signature(op: Op) -> str:
+    """How Bikeshed names a method when it links to an argument."""
+    return f"MLGraphBuilder/{op.name}({', '.join([*op.definition.arguments, 'options'])})"
+
+
+def op_link(op: Op) -> Markup:
+    return idl_link("MLGraphBuilder", f"{op.name}()") if op.definition.method else markup.code(op.name)
+
+
+class Prose:
+    """With `upstream`, signs are spelled as the WebNN spec's lint demands."""
+
+    def __init__(self, model: Model, upstream: bool, mark: Callable[[Location], str] | None = None) -> None:
+        self.model, self.surface = model, surface_of(model)
+        self._signs = str.maketrans(_UPSTREAM_SIGNS if upstream else {})
+        self._mark = mark
+
+    def option_link(self, dictionary: str, option: str) -> Markup:
+        return idl_link(self.surface.owner(dictionary, option), option)
+
+    def variable(self, op: Op, name: str) -> Markup:
+        """An argument or an option, as an algorithm's steps name it."""
+        if name in op.definition.arguments:
+            return Markup(f"|{name}|")
+        return Markup(f"|options|.{self.option_link(op.options_dictionary, name)}")
+
+    def of_op(self, op: Op, prose: str, location: Location) -> Markup:
+        if not op.definition.method:
+            return self.linked(prose, {}, location)
+        arguments = {name: idl_link(signature(op), name) for name in op.definition.arguments}
+        return self.linked(prose, self._option_links(op.options_dictionary) | arguments, location)
+
+    def of_step(self, op: Op, prose: str, location: Location) -> Markup:
+        names = [*op.options, *op.definition.arguments]
+        return self.linked(prose, {name: self.variable(op, name) for name in names}, location)
+
+    def of_member(self, dictionary: str, name: str) -> Markup:
+        written = self.model.definitions.dictionaries.get(dictionary)
+        is_written = written and name in written.value.members
+        location = written.node.at("members", name, "description") if written and is_written else None
+        description = self.surface.dictionaries[dictionary].members[name].description
+        links = self._option_links(dictionary) if dictionary in self.surface.options else {}
+        return self.linked(description, links, location)
+
+    def formula(self, op: Op) -> Markup:
+        return markup.code(op.definition.formula.translate(self._signs))
+
+    def linked(self, prose: str, links: Mapping[str, str], location: Location | None) -> Markup:
+        types = {f'"{name}"': markup.data_type(name) for name in DATA_TYPES}
+        links = {**types, **links, **{f"options.{name}": link for name, link in links.items()}}
+        line = " ".join(prose.translate(self._signs).split())
+        line = re.sub(r"`([^`]+)`", lambda match: links.get(match[1], match[0]), line)
+        return Markup(line + (self._mark(location) if self._mark and location else ""))
+
+    def _option_links(self, dictionary: str) -> dict[str, Markup]:
+        return {name: self.option_link(dictionary, name) for name in self.model.members(dictionary)}

@@ -1,0 +1,40 @@
+"""Generated regions in Markdown that is committed whole: `<!-- splice: CALL -->…<!-- /splice -->`."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from opspec_gen.errors import InputError, Location
+
+_OPEN, _CLOSE = r"<!--\s*splice:", "<!-- /splice -->"
+_MARKER = re.compile(rf"{_OPEN}(?P<call>.*?)-->|<!--\s*/splice\s*-->", re.S)
+
+
+def has_regions(text: str) -> bool:
+    return re.search(_OPEN, text) is not None
+
+
+def refreshed(text: str, path: Path, render: Callable[[str, Location], str]) -> str:
+    """Each region's content, made anew from the expression or the template in its opening comment."""
+
+    def place(marker: re.Match[str]) -> Location:
+        return Location(path, text.count("\n", 0, marker.start()) + 1)
+
+    parts, done = [], 0
+    markers = _MARKER.finditer(text)
+    for opening in markers:
+        if opening["call"] is None:
+            raise InputError("this closes no region; one starts with <!-- splice: CALL -->", place(opening))
+        closing = next(markers, None)
+        if closing is None or closing["call"] is not None:
+            raise InputError(f"this region is not closed with {_CLOSE}", place(opening))
+        call = opening["call"]
+        content = render(call if re.search("<<[<%]", call) else f"<<<{call} >>>", place(opening)).strip()
+        if _MARKER.search(content):
+            raise InputError("this region's text holds a region's marker", place(opening))
+        # Markdown takes a line that starts with a comment for raw HTML, so such a region gets lines of its own.
+        if not text[: opening.start()].rpartition("\n")[2].strip():
+            content = f"\n\n{content}\n\n"
+        parts += [text[done : opening.end()], content, _CLOSE]
+        done = closing.end()
+    return "".join([*parts, text[done:]])

@@ -1,0 +1,206 @@
+"""The parts of an op's section, as Bikeshed source in the style of the WebNN spec."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+
+from opspec_gen.errors import Location
+from opspec_gen.model import DATA_TYPES, Model, Op, Ranks
+from opspec_gen.model.idl_types import IdlType
+from opspec_gen.model.schema import Accumulation
+from opspec_gen.render import idl, markup
+from opspec_gen.render.engine import render
+from opspec_gen.render.markup import Markup, idl_link, listed
+from opspec_gen.render.prose import Prose, op_link, signature
+from opspec_gen.render.steps import Steps, table_id
+from opspec_gen.render.surface import ALL_LIMITS, surface_of
+from opspec_gen.snippets import snippet_of
+
+
+def blocks(parts: Iterable[str]) -> Markup:
+    return Markup("\n\n".join(filter(None, parts)))
+
+
+class Sections:
+    """With `upstream`, the text is for the spec itself: it uses the spec's macros and passes its lint."""
+
+    def __init__(
+        self, model: Model, upstream: bool = True, mark: Callable[[Location], str] | None = None
+    ) -> None:
+        self.model, self.surface, self.upstream = model, surface_of(model), upstream
+        self.prose = Prose(model, upstream, mark)
+
+    def op_section(
+        self, op: Op, new: Collection[str] = (), level: int = 3, snippet: str | None = None
+    ) -> Markup:
+        """`new` names the enums and dictionaries to define here. `snippet` stands in for the op's note."""
+        if snippet is None and op.definition.decomposition:
+            snippet = self.snippet(op, formula=False)
+        defined = [name for name in self.surface.names_used_by(op) if name in new]
+        description = self.prose.of_op(op, op.definition.description, op.node.at("description"))
+        hashes = "#" * level
+        return blocks(
+            [
+                f"{hashes} {op.name} {hashes} {{#api-mlgraphbuilder-{op.name.lower()}}}\n"
+                f"{description} The calculation follows the expression {self.prose.formula(op)}.",
+                markup.code_block(idl.op_block(self.model, op, defined), "idl"),
+                *(self.members(name) for name in defined if name in self.surface.options),
+                self.arguments(op),
+                self.accumulated_values(op),
+                self.limits_table(op),
+                *(self.members(name) for name in defined if name in self.surface.limits),
+                self.support_member(op),
+                self.steps(op),
+                snippet or "",
+            ]
+        )
+
+    def member_entry(self, dictionary: str, name: str) -> Markup:
+        return Markup(f": <dfn>{name}</dfn>\n:: {self.prose.of_member(dictionary, name)}")
+
+    def members(self, dictionary: str, names: Iterable[str] | None = None) -> Markup:
+        """A dictionary's own members, or only `names`, as those that it gains."""
+        chosen = self.surface.dictionaries[dictionary].members if names is None else names
+        entries = [self.member_entry(dictionary, name) for name in chosen]
+        verb = "has" if names is None else "gains"
+        lead = f"{idl_link(dictionary)} {verb} the following member{'s' * (len(entries) > 1)}:"
+        return _member_list(lead, dictionary, entries)
+
+    def support_member(self, op: Op) -> Markup:
+        lead = f"{idl_link(ALL_LIMITS)} has the following member for {op_link(op)}:"
+        entry = Markup(f": <dfn>{op.name}</dfn>\n:: Support limits for operator {op_link(op)}.")
+        return _member_list(lead, ALL_LIMITS, [entry])
+
+    def limits_members(self, op: Op) -> Markup:
+        return blocks([self.members(op.limits_dictionary), self.support_member(op)])
+
+    def arguments(self, op: Op) -> Markup:
+        arguments = [
+            {
+                "name": name,
+                "type": _type_phrase(argument.idl_type),
+                "prose": self.prose.of_op(op, argument.description, op.node.at("arguments", name)),
+            }
+            for name, argument in op.definition.arguments.items()
+        ]
+        return render(
+            "arguments.bs",
+            method=Markup(signature(op)),
+            arguments=arguments,
+            options=idl_link(op.options_dictionary),
+            sequence=op.returns_sequence,
+        )
+
+    def limits_table(self, op: Op) -> Markup:
+        rows = [self.limits_row(op, name) for name in op.limits]
+        return render("limits.bs", id=table_id(op), method=Markup(signature(op)), op=op_link(op), rows=rows)
+
+    def limits_row(self, op: Op, name: str) -> list[Markup]:
+        row = op.limits[name]
+        if row.same_type_as:
+            types = f"[=/same type as|same as=] {self._operand(op, row.same_type_as)}"
+        else:
+            types = "[=/any data type|any=]" if len(row.types) == len(DATA_TYPES) else _types(row.types)
+        if row.same_rank_as:
+            ranks = f"[=/same rank as|same as=] {self._operand(op, row.same_rank_as)}"
+        else:
+            ranks = ("N" if row.ranks == Ranks() else str(row.ranks)).replace("N", "[=/any rank|N=]")
+        cells = [self._operand(op, name), types, _types(row.required_types), ranks, str(row.required_ranks)]
+        return [Markup(cell) for cell in cells]
+
+    def steps(self, op: Op) -> Markup:
+        parameters = ", ".join(f"|{name}|" for name in [*op.definition.arguments, "options"])
+        title = f"The <dfn method for=MLGraphBuilder>{op.name}({parameters})</dfn> method steps are:"
+        return self.algorithm(title, Steps(self.prose, op).whole())
+
+    def algorithm(self, title: str, steps: list[str], name: str | None = None) -> Markup:
+        return render("algorithm.bs", title=Markup(title), steps=list(map(Markup, steps)), name=name)
+
+    def snippet(self, op: Op, formula: bool = True) -> Markup:
+        return render(
+            "snippet.bs",
+            upstream=self.upstream,
+            op=op_link(op),
+            formula=self.prose.formula(op) if formula else None,
+            code=markup.code_block(snippet_of(self.model, op).text),
+            caveats=self.caveats(op),
+        )
+
+    def caveats(self, op: Op) -> list[Markup]:
+        return [
+            Markup(
+                f"For {listed(map(markup.data_type, caveat.data_types))} input: "
+                + self.prose.of_op(op, caveat.text, op.node.at("caveats", index, "text"))
+            )
+            for index, caveat in enumerate(op.definition.caveats)
+        ]
+
+    def accumulated_values(self, op: Op) -> Markup:
+        """A sentence, if the op has the accumulator option."""
+        if not (self.model.accumulation and op.definition.accumulates):
+            return Markup()
+        covers = op.definition.accumulates.covers.rstrip().removesuffix(".")
+        prose = self.prose.of_op(op, covers, op.node.at("accumulates", "covers"))
+        return Markup(f"The [=accumulated values=] of {op_link(op)} are {prose}.")
+
+    def accumulator_step(self, op: Op, operand: str | None = None, dictionary: str | None = None) -> Markup:
+        """Without its number. `operand` and `dictionary` are for an algorithm that several ops share."""
+        return Markup(Steps(self.prose, op).accumulator(operand, dictionary))
+
+    def accumulator_algorithm(self) -> Markup:
+        """What each op's step calls."""
+        types = listed(map(markup.data_type, self._accumulation.types), "or")
+        title = (
+            'To <dfn for="MLGraphBuilder">validate accumulator type</dfn> given {{MLOperand}} |operand| '
+            "and {{MLOperandDataType}} |type|, run the following steps:"
+        )
+        steps = [
+            f"1. If |operand|'s [=MLOperand/dataType=] is not {types}, then return false.",
+            f"1. If |type| is not {types}, then return false.",
+            "1. Return true.",
+        ]
+        return self.algorithm(title, steps)
+
+    def accumulator_limits(self) -> Markup:
+        name = self._accumulation.limits_dictionary
+        return blocks([markup.code_block(idl.dictionary(self.model, name), "idl"), self.members(name)])
+
+    def accumulator_limits_entry(self) -> Markup:
+        op = next(op for op in self.model.ops.values() if op.definition.accumulates)
+        return self.member_entry(op.limits_dictionary, self._accumulation.limits_member)
+
+    @property
+    def _accumulation(self) -> Accumulation:
+        assert self.model.accumulation
+        return self.model.accumulation
+
+    def _operand(self, op: Op, name: str) -> str:
+        if name in op.definition.arguments:
+            is_list = op.definition.arguments[name].idl_type.name == "sequence"
+            return idl_link(name) + ("'s [=list/items=]" if is_list else "")
+        if name in op.options:
+            return self.prose.option_link(op.options_dictionary, name)
+        return "*" + re.sub(r"output(\d+)", r"outputs[\1]", name) + "*"
+
+
+def _member_list(lead: str, dictionary: str, entries: list[Markup]) -> Markup:
+    return (
+        render("members.bs", lead=Markup(lead), dictionary=dictionary, entries=entries)
+        if entries
+        else Markup()
+    )
+
+
+def _types(names: Iterable[str]) -> str:
+    return ", ".join(map(markup.data_type, names))
+
+
+def _type_phrase(idl_type: IdlType) -> Markup:
+    if idl_type.name == "union":
+        return listed(map(_type_phrase, idl_type.parts), "or")
+    if idl_type.name == "sequence":
+        return Markup(f"[=sequence=]<{_type_link(idl_type.parts[0])}>")
+    return Markup(f"{'an' if idl_type.name.startswith(('ML', 'un')) else 'a'} {idl_link(idl_type.name)}")
+
+
+def _type_link(idl_type: IdlType) -> str:
+    return _type_phrase(idl_type) if idl_type.parts else idl_link(idl_type.name)

@@ -1,0 +1,182 @@
+"""The steps of a method, from its limits and checks. A sub-step is indented by four spaces."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from opspec_gen.model import DATA_TYPES, Op, Ranks
+from opspec_gen.render import markup
+from opspec_gen.render.markup import listed
+from opspec_gen.render.prose import Prose
+
+THROW = "then [=exception/throw=] a {{TypeError}}."
+_DATA_TYPE = "[=MLOperand/dataType=]"
+
+
+def table_id(op: Op) -> str:
+    return f"tensor-limits-{op.name}"
+
+
+def sizes_used(op: Op, expressions: Iterable[str]) -> dict[str, str]:
+    """The named sizes that some expressions need, directly or not."""
+    sizes, wanted = op.definition.sizes, " ".join(expressions)
+    for name in reversed(sizes):
+        wanted += f" {sizes[name]}" if _mentions(wanted, name) else ""
+    return {name: size for name, size in sizes.items() if _mentions(wanted, name)}
+
+
+class Steps:
+    def __init__(self, prose: Prose, op: Op) -> None:
+        self.prose, self.op = prose, op
+        self._parameters = {**op.options, **op.definition.arguments}
+
+    def whole(self) -> list[str]:
+        sums = self.prose.model.accumulation and self.op.definition.accumulates
+        return [
+            "1. If [=this=] [=MLGraphBuilder/can not build=], then [=exception/throw=] an "
+            '"{{InvalidStateError}}" {{DOMException}}.',
+            *self._operand_steps(self.op.inputs),
+            *self._output_type_steps(),
+            *([f"1. {self.accumulator()}"] if sums else []),
+            *self._check_steps(range(len(self.op.definition.checks))),
+            *self._shape_steps(self.op.limits),
+            *self._connections(),
+        ]
+
+    def for_options(self, options: Collection[str]) -> list[str]:
+        """The steps that a method gains with some options, the accumulator option aside."""
+        operands = [name for name in options if name in self.op.inputs]
+        checks = [
+            index
+            for index, check in enumerate(self.op.definition.checks)
+            if any(_mentions(check.require, f"options.{name}") for name in options)
+        ]
+        return [*self._operand_steps(operands), *self._check_steps(checks), *self._shape_steps(operands)]
+
+    def accumulator(self, operand: str | None = None, dictionary: str | None = None) -> str:
+        accumulation = self.prose.model.accumulation
+        assert accumulation
+        link = self.prose.option_link(dictionary or self.op.options_dictionary, accumulation.option)
+        given = f"|{operand}|" if operand else self._one(self._first_operand)
+        return (
+            f"If |options|.{link} [=map/exists=] and [=MLGraphBuilder/validating accumulator type=] "
+            f"given {given} and |options|.{link} returns false, {THROW}"
+        )
+
+    def _check_steps(self, indices: Iterable[int]) -> list[str]:
+        checks, node = self.op.definition.checks, self.op.node
+        conditions = (
+            self.prose.of_step(self.op, checks[index].otherwise, node.at("checks", index, "otherwise"))
+            for index in indices
+        )
+        return [f"1. If {condition}, {THROW}" for condition in conditions]
+
+    def _operand_steps(self, names: Iterable[str]) -> list[str]:
+        return [step for name in names for step in self._guarded(name, self._limit_conditions(name))]
+
+    def _shape_steps(self, names: Iterable[str]) -> list[str]:
+        shapes = {name: shape for name in names if (shape := self.op.limits[name].shape)}
+        sizes = sizes_used(self.op, shapes.values())
+        steps = [f"1. Let {markup.code(name)} be {_expression(size)}." for name, size in sizes.items()]
+        for name, shape in shapes.items():
+            if name in self.op.inputs:
+                condition = f"{self._each(name)}'s [=MLOperand/shape=] is not [=list/equal=] to "
+                steps += self._guarded(name, [condition + _expression(shape)])
+        return steps
+
+    @property
+    def _first_operand(self) -> str:
+        return next(name for name in self.op.definition.arguments if name in self.op.inputs)
+
+    def _is_list(self, name: str) -> bool:
+        return self._parameters[name].idl_type.name == "sequence"
+
+    def _one(self, name: str) -> str:
+        return self.prose.variable(self.op, name) + ("[0]" if self._is_list(name) else "")
+
+    def _each(self, name: str) -> str:
+        return "|operand|" if self._is_list(name) else self.prose.variable(self.op, name)
+
+    def _limit_conditions(self, name: str) -> list[str]:
+        row, operand = self.op.limits[name], self._each(name)
+        table = f"(according to [this table](#{table_id(self.op)}))"
+        conditions = [f"[=MLGraphBuilder/validating operand=] with [=this=] and {operand} returns false"]
+        if row.same_type_as or len(row.types) < len(DATA_TYPES):
+            conditions.append(f"{operand}'s {_DATA_TYPE} is not one of its [=/allowed data types=] {table}")
+        if row.same_rank_as or row.ranks != Ranks():
+            conditions.append(f"{operand}'s [=MLOperand/rank=] is not one of its [=/allowed ranks=] {table}")
+        return conditions
+
+    def _guarded(self, name: str, conditions: list[str]) -> list[str]:
+        variable = self.prose.variable(self.op, name)
+        steps = [f"1. If {condition}, {THROW}" for condition in conditions]
+        if self._is_list(name):
+            steps = _nested(f"[=list/For each=] |operand| of {variable}:", steps)
+        if name in self.op.options:
+            steps = _nested(f"If {variable} [=map/exists=], then:", steps)
+        return steps
+
+    def _output_type_steps(self) -> list[str]:
+        return [
+            f"1. If {self._one(row.type_from)} is not {listed(map(markup.data_type, row.types), 'or')}, {THROW}"
+            for row in self.op.outputs.values()
+            if row.type_from and len(row.types) < len(DATA_TYPES)
+        ]
+
+    def _connections(self) -> list[str]:
+        op, row = self.op, self.op.output_limits(0)
+        if row.type_from:
+            data_type = self._one(row.type_from)
+        elif row.same_type_as:
+            data_type = f"{self._one(row.same_type_as)}'s {_DATA_TYPE}"
+        else:
+            data_type = markup.data_type(row.types[0])
+        source = "the decomposition below" if op.definition.decomposition else "the description above"
+        describe = f"1. Let |desc| be the result of [=creating an MLOperandDescriptor=] given {data_type} and"
+        create = [
+            "1. Let |output| be the result of [=creating an MLOperand=] given [=this=] and |desc|.",
+            "1. Set |output|.{{MLOperand/[[operator]]}} to |operator|.",
+        ]
+        if op.returns_sequence:
+            result, outputs = "|outputs|", ["1. Let |outputs| be a new [=/list=]."]
+            each = [f"{describe} |shape|.", *create, "1. [=list/Append=] |output| to |outputs|."]
+            outputs += _nested(f"[=list/For each=] |shape| of the result shapes that {source} gives:", each)
+        else:
+            shape = _expression(row.shape) if row.shape else f"the result shape that {source} gives"
+            result, outputs = "|output|", [f"{describe} {shape}.", *create]
+        operands = [f"|{name}|" for name in op.definition.arguments if name in op.inputs]
+        others = [f"|{name}|" for name in op.definition.arguments if name not in op.inputs]
+        optional = [self.prose.variable(op, name) for name in op.options if name in op.inputs]
+        steps = [
+            f'1. Let |operator| be an [=operator=] for the "{op.name}" operation, '
+            f"given {listed([*others, '|options|'])}.",
+            *outputs,
+            f"1. Set |operator|'s [=operator/inputs=] to {listed(operands)}.",
+            *(
+                f"1. If {it} [=map/exists=], then add it to |operator|'s [=operator/inputs=]."
+                for it in optional
+            ),
+            f"1. Set |operator|'s [=operator/output=] to {result}.",
+        ]
+        return [*_nested("*Make graph connections:*", steps), f"1. Return {result}."]
+
+
+def _nested(head: str, steps: list[str]) -> list[str]:
+    return [f"1. {head}", *(f"    {step}" for step in steps)]
+
+
+def _mentions(expression: str, name: str) -> bool:
+    return re.search(rf"(?<![\w$])(?<![^.]\.){re.escape(name)}\b", expression) is not None
+
+
+def _expression(javascript: str) -> str:
+    """With lists in « » and logic in words, since the spec keeps [ ] and | for other things in steps."""
+    closers: list[str] = []
+
+    def bracket(match: re.Match[str]) -> str:
+        if match[0] == "]":
+            return closers.pop() if closers else "]"
+        is_index = re.search(r"[\w)\]]$", javascript[: match.start()])
+        closers.append("]" if is_index else " »")
+        return "[" if is_index else "« "
+
+    return markup.code(re.sub(r"[\[\]]", bracket, javascript).replace("||", "or").replace("&&", "and"))

@@ -1,0 +1,96 @@
+"""Tables over many ops, and over the backends. Ops whose rows would be equal share one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from opspec_gen.backends import COLUMNS, table_rows
+from opspec_gen.errors import did_you_mean
+from opspec_gen.model import Op
+from opspec_gen.render.dialects import Dialect
+from opspec_gen.render.markup import Markup, idl_link
+from opspec_gen.render.prose import Prose, op_link
+from opspec_gen.render.steps import sizes_used
+
+
+class Tables:
+    def __init__(self, dialect: Dialect, prose: Prose) -> None:
+        self.dialect, self.prose = dialect, prose
+
+    def coverage(self, ops: Iterable[Op], caption: object) -> Markup:
+        def cells(op: Op) -> list[str]:
+            assert op.definition.accumulates
+            covers = op.definition.accumulates.covers
+            return [self.dialect.from_bikeshed(self.prose.linked(covers, {}, None))]
+
+        return self._by_op(ops, ["Accumulated values"], cells, caption)
+
+    def tolerances(self, ops: Iterable[Op], caption: object) -> Markup:
+        code = self.dialect.code
+
+        def cells(op: Op) -> list[str]:
+            tolerance = op.definition.tolerance
+            types = {name for row in op.outputs.values() for name in row.types}
+            integers = next((name for name in sorted(types) if not name.startswith("float")), None)
+            values = [
+                tolerance.for_type(t) if t in types else None for t in ("float32", "float16", integers) if t
+            ]
+            values += [None] * (3 - len(values))
+            sizes = sizes_used(op, filter(None, values))
+            where = "<br>".join(code(f"{name} = {size}") for name, size in sizes.items())
+            return [tolerance.metric, *(code(value) if value else "—" for value in values), Markup(where)]
+
+        return self._by_op(ops, ["Metric", "float32", "float16", "Integers", "Where"], cells, caption)
+
+    def support_limits(self, ops: Iterable[Op], caption: object) -> Markup:
+        accumulation = self.prose.model.accumulation
+
+        def cells(op: Op) -> list[str]:
+            first = next(iter(op.inputs.values()))
+            sums = accumulation and op.definition.accumulates
+            members = [*op.limits, *([accumulation.limits_member] if accumulation and sums else [])]
+            return [
+                self.dialect.from_bikeshed(idl_link(op.limits_dictionary)),
+                Markup(", ".join(map(self.dialect.code, members))),
+                ", ".join(first.required_types),
+                str(first.required_ranks),
+            ]
+
+        head = ["Dictionary", "Members", "Required input types", "Required input ranks"]
+        return self._by_op(ops, head, cells, caption)
+
+    def backends(self, records: list[dict[str, Any]], columns: Sequence[str], caption: object) -> Markup:
+        text = self.dialect.text
+        for key in columns:
+            if key not in COLUMNS:
+                hint = did_you_mean(key, COLUMNS) or f"; the columns are {', '.join(COLUMNS)}"
+                raise ValueError(f"the backend table has no column '{key}'{hint}")
+
+        def cell(row: dict[str, Any], key: str) -> Markup:
+            found = row["cells"][key]
+            note = (
+                f" <small>({text(found['evidence'])})</small>" if found["evidence"] != row["evidence"] else ""
+            )
+            return Markup(text(found["text"]) + note)
+
+        rows = [
+            [
+                Markup(f"{text(row['title'])}<br><small>{text(row['where'])}</small>"),
+                row["evidence"],
+                *(cell(row, key) for key in columns),
+            ]
+            for row in table_rows(records)
+        ]
+        return self.dialect.table(["Backend", "Evidence", *(COLUMNS[key] for key in columns)], rows, caption)
+
+    def _by_op(
+        self, ops: Iterable[Op], head: list[str], cells: Callable[[Op], list[str]], caption: object
+    ) -> Markup:
+        groups: dict[tuple[str, ...], list[Op]] = {}
+        for op in ops:
+            groups.setdefault(tuple(cells(op)), []).append(op)
+        if not groups:
+            raise ValueError("the table has no rows; name the ops that it should show")
+        rows = [
+            [self.dialect.from_bikeshed(", ".join(map(op_link, same))), *row] for row, same in groups.items()
+        ]
+        return self.dialect.table(["Operation", *head], rows, caption)

@@ -1,0 +1,56 @@
+"""Check the decompositions, then write the proposals as HTML.
+
+With no name, every proposal. Nothing is written unless all of it succeeds.
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from opspec import console
+from opspec.commands.check import run_check, show_report
+from opspec.project import Project
+from opspec_gen.backends import load_backends
+from opspec_gen.errors import Location
+from opspec_gen.proposal import find_proposals, load_proposal
+from opspec_gen.render.document import Document
+from opspec_gen.render.output import Built, build
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("proposals", nargs="*", metavar="PROPOSAL", help="folders under spec/, by name")
+    parser.add_argument("--out", type=Path, default=Path("build"), metavar="DIR", help="default: build")
+    parser.add_argument("--wpt", type=Path, action="append", metavar="PATH", help="check WPT's cases too")
+    console.add_format_argument(parser)
+
+
+def run(args: argparse.Namespace, project: Project) -> int:
+    # A misspelt name is reported before the check takes its time.
+    load_documents(project, args.proposals)
+    report = run_check(project.model, wpt=args.wpt or ())
+    show_report(report, args.format)
+    built = None if report.status else build_proposals(project, args.proposals, args.out)
+    for diagnostic in built.diagnostics if built else ():
+        console.show(diagnostic, args.format)
+    if not (built and built.ok):
+        print(console.printable(f"Nothing was written to {Location(args.out)}."))
+        return report.status or 1
+    for path in (*built.pages.values(), *built.files):
+        print(console.printable(f"wrote {Location(path)}"))
+    return 0
+
+
+def load_documents(project: Project, names: Sequence[str] = ()) -> list[Document]:
+    """With no names, every proposal."""
+    backends = load_backends(*project.opdefs_folders)
+    return [
+        Document(load_proposal(name, project.spec_folders), project.model, backends)
+        for name in dict.fromkeys(names or find_proposals(project.spec_folders))
+    ]
+
+
+def build_proposals(project: Project, names: Sequence[str], out: Path) -> Built:
+    """The build without the check. With names, the IDL and the limits hold only those proposals."""
+    documents = load_documents(project, names)
+    applied = [name for document in documents for name in document.changes.after.proposals]
+    return build(project.model.with_proposals(applied) if names else project.model, documents, out)
