@@ -113,7 +113,7 @@ ops:
       - require: outputChannels % options.groups === 0
         otherwise: the number of output channels is not a multiple of `groups`
       - &validOutput
-        require: outputSizes.every((size) => size > 0 && size < 2 ** 31)
+        require: outputSizes.every(isDimension)
         otherwise: the output's height or width is not a valid dimension
     cases:
       - name: does not flip the filter
@@ -159,7 +159,7 @@ ops:
         otherwise: "`input` and `filter` differ in their number of input channels"
       - require: inputChannels % options.groups === 0
         otherwise: the number of input channels is not a multiple of `groups`
-      - require: outputChannels < 2 ** 31
+      - require: isDimension(outputChannels)
         otherwise: the number of output channels is not a valid dimension
       - require: outputSizes.every((size, i) => size >= leastSizes[i] && size < leastSizes[i] + strides[i])
         otherwise: >

@@ -160,7 +160,7 @@ ops:
       axes: options.axes ?? range(input.shape.length).slice(1)
       N: product(axes.map((axis) => input.shape[axis]))
     checks:
-      - require: distinct(axes) && axes.every((axis) => axis < input.shape.length)
+      - require: areAxes(axes, input.shape.length)
         otherwise: "`axes` has a repeated item, or one that is not less than the rank of `input`"
     accumulates: *statistics
     decomposition: |

@@ -63,7 +63,7 @@ family:
       otherwise: "`dilations` does not have 2 items, or one of them is 0"
     - require: "[Math.floor, Math.ceil].some((round) => equal(outputSizes, unrounded.map(round)))"
       otherwise: "`outputSizes` is neither the height and width rounded down, nor both rounded up"
-    - require: outputSizes.every((size) => size > 0 && size < 2 ** 31)
+    - require: outputSizes.every(isDimension)
       otherwise: the output's height or width is not a valid dimension
 
 ops:

@@ -74,7 +74,7 @@ ops:
     sizes:
       numDirections: "options.direction === 'both' ? 2 : 1"
     checks: &checks
-      - require: hiddenSize > 0 && 6 * hiddenSize < 2 ** 31
+      - require: isDimension(6 * hiddenSize)
         otherwise: 6 times `hiddenSize` is not a valid dimension
       - require: "!options.activations || options.activations.length === 2"
         otherwise: "`activations` does not have 2 items"
@@ -92,7 +92,50 @@ ops:
         return (x, [h]) => [builder.gruCell(x, w, r, h, hiddenSize, cellOptions)];
       });
     tolerance: {default: 6, inGraphs: false}
-    cases: []
+    cases:
+      - name: starts from zeros, with sigmoid and tanh
+        arguments:
+          input: [[[1]], [[2]]]
+          weight: [[[0.5], [-0.25], [0.75]]]
+          recurrentWeight: [[[0.25], [1], [0.5]]]
+          steps: 2
+          hiddenSize: 1
+        expect:
+          - [[[0.41331833]]]
+      - name: both directions, each with its own weights and state
+        arguments:
+          input: [[[1]], [[2]]]
+          weight: [[[0.5], [-0.25], [0.75]], [[-0.5], [1], [0.25]]]
+          recurrentWeight: [[[0.25], [1], [0.5]], [[0.75], [0.5], [1.25]]]
+          steps: 2
+          hiddenSize: 1
+        options:
+          direction: both
+          returnSequence: true
+          layout: rzn
+          resetAfter: false
+          bias: [[0.25, -0.5, 0.125], [0.5, 0, 0.25]]
+          recurrentBias: [[-0.5, 0.25, 0.5], [0.125, -1, 0.25]]
+          initialHiddenState: [[[0.5]], [[0.25]]]
+        expect:
+          - [[[0.846931036]], [[0.564791592]]]
+          - [[[[0.70462396]], [[0.564791592]]], [[[0.846931036]], [[0.388464956]]]]
+      - name: backward, with the sequence in the order of time
+        dataType: float16
+        arguments:
+          input: [[[1], [0.5]], [[2], [3]]]
+          weight: [[[0.5], [-0.25], [0.75]]]
+          recurrentWeight: [[[0.25], [1], [0.5]]]
+          steps: 2
+          hiddenSize: 1
+        options:
+          direction: backward
+          returnSequence: true
+          activations: [sigmoid, relu]
+        expect:
+          - [[[0.564607028], [0.444180761]]]
+          - [[[[0.564607028], [0.444180761]]], [[[0.403412132], [0.410457429]]]]
+        tolerance: 1
 
   gruCell:
     description: Takes one time step of a gated recurrent unit, and gives the next hidden state.
@@ -131,4 +174,38 @@ ops:
       const next = builder.add(builder.mul(z, h), builder.mul(rest, n));
       return builder.cast(next, input.dataType);
     tolerance: {default: 3, inGraphs: false}
-    cases: []
+    cases:
+      - name: resets after the product, with sigmoid and tanh
+        arguments:
+          input: [[2]]
+          weight: [[0.5], [-0.25], [0.75]]
+          recurrentWeight: [[0.25], [1], [0.5]]
+          hiddenState: [[0.75]]
+          hiddenSize: 1
+        options:
+          bias: [0.25, -0.5, -1]
+          recurrentBias: [-0.5, 0.25, 0.5]
+        expect: [[0.745517636]]
+      - name: resets before the product, with the reset gate first
+        arguments:
+          input: [[2]]
+          weight: [[0.5], [-0.25], [0.75], [0.25], [-0.125], [0.125]]
+          recurrentWeight: [[0.25, 1], [0.5, -1], [-0.5, 0], [1, 0.25], [0.5, 1.5], [0.75, 0.25]]
+          hiddenState: [[0.75, 0.5]]
+          hiddenSize: 2
+        options:
+          resetAfter: false
+          layout: rzn
+          recurrentBias: [0, 0.25, -0.5, 0, 0.5, 0.125]
+          activations: [sigmoid, relu]
+        expect: [[0.792521009, 0.580847925]]
+      - name: the products may exceed float16
+        dataType: float16
+        arguments:
+          input: [[512]]
+          weight: [[256], [0], [256]]
+          recurrentWeight: [[-256], [0], [-512]]
+          hiddenState: [[512]]
+          hiddenSize: 1
+        expect: [[256]]
+        tolerance: 0

@@ -54,7 +54,7 @@ family:
     batchSize: input.shape.at(-2)
     inputSize: input.shape.at(-1)
   checks:
-    - require: hiddenSize > 0 && 8 * hiddenSize < 2 ** 31
+    - require: isDimension(8 * hiddenSize)
       otherwise: 8 times `hiddenSize` is not a valid dimension
     - require: "!options.activations || options.activations.length === 3"
       otherwise: "`activations` does not have 3 items"
@@ -107,7 +107,54 @@ ops:
           builder.lstmCell(x, w, r, h, c, hiddenSize, cellOptions);
       });
     tolerance: {default: 3, inGraphs: false}
-    cases: []
+    cases:
+      - name: starts from zeros, with sigmoid and tanh
+        arguments:
+          input: [[[1]], [[2]]]
+          weight: [[[0.5], [-0.25], [1], [0.75]]]
+          recurrentWeight: [[[0.25], [1], [-0.5], [0.5]]]
+          steps: 2
+          hiddenSize: 1
+        expect:
+          - [[[0.321636742]]]
+          - [[[1.02388054]]]
+      - name: both directions, each with its own weights, peepholes and states
+        arguments:
+          input: [[[1]], [[2]]]
+          weight: [[[0.5], [-0.25], [1], [0.75]], [[-0.5], [1], [0.75], [0.25]]]
+          recurrentWeight: [[[0.25], [1], [-0.5], [0.5]], [[0.75], [0.5], [0.25], [1.25]]]
+          steps: 2
+          hiddenSize: 1
+        options:
+          direction: both
+          returnSequence: true
+          layout: ifgo
+          bias: [[0.25, -0.5, 0.125, 0], [0.5, 0, 0.25, -0.25]]
+          recurrentBias: [[-0.5, 0.25, 0.5, 0.125], [0.125, -1, 0.25, 0.5]]
+          peepholeWeight: [[0.5, -0.25, 1], [0.25, 0.75, -0.5]]
+          initialHiddenState: [[[0.5]], [[0.25]]]
+          initialCellState: [[[0.125]], [[0.75]]]
+        expect:
+          - [[[0.670166346]], [[0.699602]]]
+          - [[[1.08636553]], [[1.07353213]]]
+          - [[[[0.402850718]], [[0.699602]]], [[[0.670166346]], [[0.633999408]]]]
+      - name: backward, with the sequence in the order of time
+        dataType: float16
+        arguments:
+          input: [[[1], [0.5]], [[2], [3]]]
+          weight: [[[0.5], [-0.25], [1], [0.75]]]
+          recurrentWeight: [[[0.25], [1], [-0.5], [0.5]]]
+          steps: 2
+          hiddenSize: 1
+        options:
+          direction: backward
+          returnSequence: true
+          activations: [sigmoid, relu, tanh]
+        expect:
+          - [[[0.44767795], [0.480550118]]]
+          - [[[1.34460912], [1.38439129]]]
+          - [[[[0.44767795], [0.480550118]]], [[[0.301756941], [0.305021242]]]]
+        tolerance: 1
 
   lstmCell:
     description: Takes one time step of a long short-term memory, and gives the next hidden and cell states.
@@ -151,4 +198,48 @@ ops:
       const hidden = builder.mul(o, builder[f3](cell));
       return [hidden, cell].map((state) => builder.cast(state, input.dataType));
     tolerance: {default: 1, inGraphs: false}
-    cases: []
+    cases:
+      - name: sigmoid and tanh, with both biases
+        arguments:
+          input: [[2]]
+          weight: [[0.5], [-0.25], [1], [0.75]]
+          recurrentWeight: [[0.25], [1], [-0.5], [0.5]]
+          hiddenState: [[0.75]]
+          cellState: [[0.25]]
+          hiddenSize: 1
+        options:
+          bias: [0.25, -0.5, -1, -0.75]
+          recurrentBias: [-0.5, 0.25, 0.5, 0.125]
+        expect:
+          - [[0.331542824]]
+          - [[0.798300614]]
+        tolerance: 4
+      - name: peepholes keep their order, and see the previous cell state
+        arguments:
+          input: [[1]]
+          weight: [[0.5], [-0.25], [1], [0.75]]
+          recurrentWeight: [[0.25], [1], [-0.5], [0.5]]
+          hiddenState: [[0.75]]
+          cellState: [[1.5]]
+          hiddenSize: 1
+        options:
+          layout: ifgo
+          peepholeWeight: [0.5, -0.25, 1]
+          activations: [sigmoid, relu, tanh]
+        expect:
+          - [[0.644850755]]
+          - [[1.82623763]]
+        tolerance: 4
+      - name: the products may exceed float16
+        dataType: float16
+        arguments:
+          input: [[512]]
+          weight: [[256], [256], [256], [256]]
+          recurrentWeight: [[-256], [-256], [-256], [-256]]
+          hiddenState: [[512]]
+          cellState: [[2]]
+          hiddenSize: 1
+        expect:
+          - [[0.380797078]]
+          - [[1]]
+        tolerance: 1

@@ -22,7 +22,7 @@ family:
     axes: options.axes ?? range(input.shape.length)
     N: product(axes.map((axis) => input.shape[axis]))
   checks:
-    - require: distinct(axes) && axes.every((axis) => axis < input.shape.length)
+    - require: areAxes(axes, input.shape.length)
       otherwise: "`axes` has a repeated item, or one that is not less than the rank of `input`"
 
 ops:
@@ -152,9 +152,9 @@ ops:
       supportLimits: *limits
     decomposition: |
       const sum = builder.reduceSum(widen(builder, input), options);
-      const size = (x) => x.shape.reduce((a, b) => a * b, 1);
-      const count = builder.constant('float32', size(input) / size(sum));
-      return builder.cast(builder.div(sum, count), input.dataType);
+      const count = elementCount(input.shape) / elementCount(sum.shape);
+      const mean = builder.div(sum, builder.constant('float32', count));
+      return builder.cast(mean, input.dataType);
     tolerance: N + 2
     cases:
       - name: averages each row

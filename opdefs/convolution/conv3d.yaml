@@ -1,0 +1,141 @@
+format: 1
+
+enums:
+  MLConv3dInputOperandLayout: [ncdhw, ndhwc]
+  MLConv3dFilterOperandLayout: [oidhw, dhwio, odhwi, idhwo]
+
+dictionaries:
+  MLConv3dOptions:
+    members:
+      padding:
+        type: &sizes sequence<[EnforceRange] unsigned long>
+        description: "The zeros around the input: *[front, back, top, bottom, left, right]*. If absent, none."
+      strides:
+        type: *sizes
+        description: How far the filter moves for each output, in depth, height and width. If absent, *[1, 1, 1]*.
+      dilations:
+        type: *sizes
+        description: The distance between the filter's taps, in depth, height and width. If absent, *[1, 1, 1]*.
+      groups:
+        type: "[EnforceRange] unsigned long"
+        default: 1
+        description: The number of equal groups of channels. An output channel reads only its own group.
+      inputLayout:
+        type: MLConv3dInputOperandLayout
+        default: ncdhw
+        description: The order of the dimensions of the input and the output.
+      filterLayout:
+        type: MLConv3dFilterOperandLayout
+        default: oidhw
+        description: >
+          The order of the filter's dimensions: output channels (o), input channels of one group (i),
+          depth (d), height (h) and width (w).
+      bias: {description: A value to add to each output channel.}
+
+ops:
+  conv3d:
+    proposal: conv3d
+    description: >
+      Slides a filter through each volume. An output is the sum of the products of the filter's weights and
+      the elements under them, in all channels of its group.
+    formula: y[n, o, p] = Σ x[n, i, p × stride + t × dilation − padding] × filter[o, i, t] + bias[o]
+    arguments:
+      input: {description: "A batch of volumes, in `inputLayout`."}
+      filter: {description: "The weights, in `filterLayout`."}
+    options: MLConv3dOptions
+    supportLimits: MLConv2dSupportLimits
+    operands:
+      input: {types: [float32, float16], ranks: 5}
+      filter:
+        types: same as input
+        ranks: 5
+        shape: >-
+          filter.shape.with(options.filterLayout.indexOf('i'), inputChannels / options.groups)
+      bias: {types: same as input, ranks: 1, shape: "[outputChannels]"}
+      output: {types: same as input, ranks: 5}
+    sizes:
+      inputChannels: input.shape[options.inputLayout.indexOf('c')]
+      outputChannels: filter.shape[options.filterLayout.indexOf('o')]
+      inputSizes: "['d', 'h', 'w'].map((axis) => input.shape[options.inputLayout.indexOf(axis)])"
+      filterSizes: "['d', 'h', 'w'].map((axis) => filter.shape[options.filterLayout.indexOf(axis)])"
+      padding: options.padding ?? [0, 0, 0, 0, 0, 0]
+      strides: options.strides ?? [1, 1, 1]
+      dilations: options.dilations ?? [1, 1, 1]
+      outputSizes: >-
+        inputSizes.map((size, i) => Math.floor(
+        (size + padding[2 * i] + padding[2 * i + 1] - (filterSizes[i] - 1) * dilations[i] - 1) / strides[i]) + 1)
+      K: product(filterSizes) * inputChannels / options.groups
+    checks:
+      - require: padding.length === 6
+        otherwise: "`padding` does not have 6 items"
+      - require: strides.length === 3 && !strides.includes(0)
+        otherwise: "`strides` does not have 3 items, or one of them is 0"
+      - require: dilations.length === 3 && !dilations.includes(0)
+        otherwise: "`dilations` does not have 3 items, or one of them is 0"
+      - require: options.groups > 0
+        otherwise: "`groups` is 0"
+      - require: inputChannels % options.groups === 0 && outputChannels % options.groups === 0
+        otherwise: the number of input channels or of output channels is not a multiple of `groups`
+      - require: outputSizes.every(isDimension)
+        otherwise: the output's depth, height or width is not a valid dimension
+    accumulates:
+      covers: the products, their sum, and the addition of `bias`
+      terms: "K + (options.bias ? 1 : 0)"
+    decomposition: |
+      const arrange = (x, from, to) => builder.transpose(
+        x, {permutation: [...to].map((axis) => from.indexOf(axis))});
+      const [front, back, ...padding] = options.padding ?? [0, 0, 0, 0, 0, 0];
+      const [stride, ...strides] = options.strides ?? [1, 1, 1];
+      const [dilation, ...dilations] = options.dilations ?? [1, 1, 1];
+      const x = builder.pad(
+        arrange(input, options.inputLayout, 'dnchw'),
+        [front, 0, 0, 0, 0], [back, 0, 0, 0, 0]);
+      const w = arrange(filter, options.filterLayout, 'oidhw');
+      const [depth, n, c, ...image] = x.shape;
+      const [o, i, taps, ...window] = w.shape;
+      // The planes under the filter become channels. One conv2d() then holds each
+      // whole sum, and no partial sum is rounded to the input's type.
+      const count = Math.floor((depth - (taps - 1) * dilation - 1) / stride) + 1;
+      const planes = Uint32Array.from({length: count * taps},
+        (_, k) => Math.floor(k / taps) * stride + (k % taps) * dilation);
+      const under = builder.gather(x, builder.constant(
+        {dataType: 'uint32', shape: [count * taps]}, planes));
+      const byTap =
+        builder.reshape(under, [count, taps, n, c, image[0] * image[1]]);
+      const y = builder.conv2d(
+        builder.reshape(
+          arrange(byTap, 'dtncp', 'dnctp'), [count * n, c * taps, ...image]),
+        builder.reshape(w, [o, i * taps, ...window]),
+        {...options, padding, strides, dilations,
+         inputLayout: 'nchw', filterLayout: 'oihw'});
+      const volumes = builder.reshape(y, [count, n, ...y.shape.slice(1)]);
+      return arrange(volumes, 'dnchw', options.inputLayout);
+    tolerance: 2 * K
+    cases:
+      - name: sums over depth, height and width
+        arguments:
+          input: {shape: [1, 1, 3, 2, 2], data: [1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2]}
+          filter: {shape: [1, 1, 2, 2, 1], data: [1, 10, 100, 1000]}
+        expect: {shape: [1, 1, 2, 1, 2], data: [7531, 8642, 1975, 2086]}
+        tolerance: 0
+      - name: pads, strides and dilates in depth
+        arguments:
+          input: {shape: [1, 1, 5, 1, 1], data: [1, 2, 3, 4, 5]}
+          filter: {shape: [1, 1, 2, 1, 1], data: [1, 10]}
+        options: {padding: [1, 2, 0, 0, 0, 1], strides: [2, 1, 1], dilations: [2, 1, 1], bias: [0.5]}
+        expect: {shape: [1, 1, 3, 1, 2], data: [20.5, 0.5, 42.5, 0.5, 4.5, 0.5]}
+        tolerance: 0
+      - name: keeps groups and batches apart, with channels last
+        arguments:
+          input: {shape: [2, 2, 1, 1, 2], data: [1, 2, 3, 4, 5, 6, 7, 8]}
+          filter: {shape: [2, 1, 1, 1, 2], data: [1, 100, 10, 1000]}
+        options: {groups: 2, inputLayout: ndhwc, filterLayout: dhwio}
+        expect: {shape: [2, 1, 1, 1, 2], data: [31, 4200, 75, 8600]}
+        tolerance: 0
+      - name: the sum of one plane may exceed float16
+        dataType: float16
+        arguments:
+          input: {shape: [1, 1, 2, 1, 2], data: [60000, 60000, -60000, -59968]}
+          filter: {shape: [1, 1, 2, 1, 2], data: 1}
+        expect: {shape: [1, 1, 1, 1, 1], data: [32]}
+        tolerance: 0
