@@ -1,4 +1,5 @@
 import importlib.util
+import json
 import os
 import shutil
 from dataclasses import dataclass
@@ -97,3 +98,34 @@ def cli(capsys):
 def opdefs(tmp_path):
     """A copy of the bundled definitions, to edit and pass to `--opdefs`."""
     return Path(shutil.copytree(BUNDLED / "opdefs", tmp_path / "opdefs"))
+
+
+@pytest.fixture
+def make_case():
+    """`make_case("add", [1, 2], [3, 4], expect=[4, 6])`: a case of one op on vectors, in the JSON format."""
+
+    def make(op, *inputs, expect=None, data_type="float32", options=None, **keys):
+        def tensor(data):
+            descriptor = {"shape": [len(data)] if isinstance(data, list) else [], "dataType": data_type}
+            return data if isinstance(data, dict) else {"data": data, "descriptor": descriptor}
+
+        tensors = {f"x{index}": tensor(data) for index, data in enumerate(inputs)}
+        arguments = [{name: name} for name in tensors] + ([{"options": options}] if options else [])
+        graph = {"inputs": tensors, "operators": [{"name": op, "arguments": arguments, "outputs": "y"}]}
+        if expect is not None:
+            graph["expectedOutputs"] = {"y": tensor(expect)}
+        return {"name": f"a case of {op}", **keys, "graph": graph}
+
+    return make
+
+
+@pytest.fixture
+def case_file(tmp_path):
+    """`case_file(case, ...)` writes them to a JSON file, the first on line 2, and returns its path."""
+
+    def write(*cases, name="cases.json"):
+        path = tmp_path / name
+        path.write_text('{"cases": [\n' + ",\n".join(map(json.dumps, cases)) + "\n]}", encoding="utf-8")
+        return path
+
+    return write
