@@ -1,0 +1,1 @@
+"""Turns a proposal into a pull request for another repository's Bikeshed source."""

@@ -1,0 +1,95 @@
+"""The accumulator option's steps. The terms that they link to are defined by its proposal's normative.bs."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from opspec_gen.model import Model, Op
+from opspec_gen.model.model import Defined
+from opspec_gen.model.schema import OpDefinition
+from opspec_gen.patch import steps
+from opspec_gen.patch.draft import Draft
+from opspec_gen.patch.source import Span
+from opspec_gen.patch.structure import Structure
+from opspec_gen.render.changes import Changes
+
+_BUILD_STEP = (
+    "1. If [=this=].{{MLGraphBuilder/[[context]]}} does not [=MLContext/support the accumulator type=] of "
+    "every [=operator=] in |operators|, then return [=a new promise=] in |realm| [=rejected=] with a "
+    '"{{NotSupportedError}}" {{DOMException}}.'
+)
+
+
+def extend_build(draft: Draft) -> None:
+    for variable in ("realm", "operators"):
+        steps.find(draft, "build", rf"Let \|{variable}\| be")
+    steps.insert_before(draft, steps.find(draft, "build", r"Let .* be a new \{\{MLGraph\}\}"), [_BUILD_STEP])
+
+
+def extend_method(draft: Draft, op: Op) -> None:
+    spec, outer = draft.spec, steps.outer_steps(draft, op.name)
+    following = (
+        later.start for step, later in pairwise(outer) if "validating operand" in spec.text[slice(*step)]
+    )
+    place = next(following, None) or steps.end_of_validation(draft, op)
+    steps.insert_before(draft, place, [f"1. {draft.sections.accumulator_step(op)}"])
+
+    # Casting alpha or epsilon to a float16 input's type would undo some of what the option asks for.
+    cast = r"Set \|options\|\S+ to the result of \[=casting=\] \S+ to ((\|\w+\|)'s \[=MLOperand/dataType=\])"
+    for match in spec.search_all(cast, Span(place, outer[-1].end)):
+        draft.replace(Span(*match.span(1)), f"the [=working data type=] for {match[2]} and |options|")
+
+    siblings = [other for other in draft.changes.accumulating if _share_arguments(spec, op, other)]
+    draft.insert_block(_after_arguments(draft, op), _accumulated_values(draft, siblings))
+
+
+def _accumulated_values(draft: Draft, ops: list[Op]) -> str:
+    """What the option covers, for the ops of one section."""
+    sentences = [draft.sections.accumulated_values(op) for op in ops]
+    return "\n".join(f"- {sentence}" for sentence in sentences) if len(ops) > 1 else sentences[0]
+
+
+def _share_arguments(spec: Structure, op: Op, other: Op) -> bool:
+    return other.name in spec.methods and spec.arguments(other.name) == spec.arguments(op.name)
+
+
+def _after_arguments(draft: Draft, op: Op) -> int:
+    """Past the arguments and whatever is attached to them."""
+    end = draft.spec.arguments(op.name).span.end
+    attached = draft.spec.search(r"\n\n+(?=\S)", Span(end, len(draft.spec.text)))
+    return attached.end() if attached else end
+
+
+def fitted(changes: Changes, spec: Structure) -> Changes:
+    """The changes of a proposal that builds on the option, for a spec whose ops may not have it yet.
+
+    Those ops stay as they are. A new op takes the option all the same, in dictionaries of its own.
+    """
+    before, after = changes.before, changes.after
+    if not (accumulation := before.accumulation):
+        return changes
+
+    def lacks(dictionary: str | None, member: str) -> bool:
+        ancestry = spec.ancestry(dictionary)
+        return bool(ancestry) and not any(member in spec.own_members(name) for name in ancestry)
+
+    def fit(op: Op) -> OpDefinition:
+        definition, title = op.definition, f"ML{op.name[0].upper()}{op.name[1:]}"
+        if not (accumulates := definition.accumulates):
+            return definition
+        if op.name in before.ops:
+            is_behind = op.name not in spec.methods or lacks(
+                spec.methods[op.name].options, accumulation.option
+            )
+            return definition.model_copy(update={"accumulates": None}) if is_behind else definition
+        if lacks(op.options_dictionary, accumulation.option):
+            accumulates = accumulates.model_copy(update={"options": f"{title}Options"})
+        if lacks(op.limits_dictionary, accumulation.limits_member):
+            # Not by inheritance: the shared dictionary gains the same member when its own ops follow.
+            accumulates = accumulates.model_copy(update={"support_limits": None})
+            definition = definition.model_copy(update={"support_limits": f"{title}SupportLimits"})
+        return definition.model_copy(update={"accumulates": accumulates})
+
+    ops = {name: Defined(fit(op), op.node) for name, op in after.ops.items()}
+    definitions = replace(after.definitions, ops=after.definitions.ops | ops)
+    replaced = [op.name for op in changes.replaced]
+    return Changes(Model(definitions, before.proposals), Model(definitions, after.proposals), replaced)

@@ -1,0 +1,190 @@
+"""Puts our decompositions in the spec, each under its plain formula, and every helper once."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+
+from opspec_gen.model import Op
+from opspec_gen.patch.draft import Draft
+from opspec_gen.patch.helpers import Helpers, same_code
+from opspec_gen.patch.source import Span
+from opspec_gen.render.engine import render
+from opspec_gen.render.markup import Markup, code_block, listed
+from opspec_gen.render.prose import op_link
+from opspec_gen.upstream.functions import Block, Declaration, find_declarations
+
+_APPENDIX, _HELPERS = "emulation", "emulation-helpers"
+_COMMENT_WIDTH = 77
+# What a summary says about upstream's function alone: its helpers, and the calls that it is limited to.
+_SUMMARY = r"(?:Using [^\n]*? helpers?, t|T)he behavior of ([^\n]*? operations?)(?: when [^\n]*)? can be \["
+
+type Home = Block | str
+"""Where a function is printed: a block of upstream's, or a new note, by the name of its op."""
+
+
+class Decompositions:
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.spec, changes = draft, draft.spec, draft.changes
+        new = [op for op in changes.new_ops if op.definition.decomposition and op not in changes.replaced]
+        self.ops = [*changes.replaced, *new]
+        found = [entry for entry in find_declarations(draft.file.text) if not entry.block.is_example]
+        self.upstream = {entry.name: entry for entry in reversed(found)}
+        self._roots = {*self.spec.methods, *draft.model.emulations} & self.upstream.keys()
+        self.helpers = Helpers(draft.model, self.ops, self.upstream, self._roots)
+        self._texts = {name: text for op in self.ops for name, text in self.helpers.needed_by(op).items()}
+        self._homes = {name: self._home_of_helper(name) for name in self._texts}
+
+    def patch(self) -> None:
+        """Everything but the notes of new ops, which are part of their sections."""
+        draft = self.draft
+        for op in self.ops:
+            with draft.attempt():
+                if op in draft.changes.new_ops:
+                    continue
+                if op.name in self.upstream:
+                    self._replace(op, self.upstream[op.name])
+                elif op.definition.method:
+                    section = self.spec.section_at(self.spec.method(op.name).span.start)
+                    later = (other.span.start for other in self.spec.sections if other.span > section.span)
+                    draft.insert_block(next(later, section.span.end), self.note(op, names_op=True))
+                else:
+                    raise self.spec.mismatch(f"found no function {op.name}() to replace")
+        for helper in self.helpers.removed:
+            start = self._with_comments(helper).start
+            gap = len(draft.file.text[:start]) - len(draft.file.text[:start].rstrip(" \n"))
+            is_first = start - gap <= helper.block.span[0]
+            draft.replace(
+                Span(start if is_first else draft.file.line_end(start - gap), self._end(helper)), ""
+            )
+        if shared := self._printed_in(_HELPERS):
+            self._add_to_appendix("\n\n".join(shared))
+        for old, new in self.helpers.renamed.items():
+            place = draft.file.at(self.upstream[old].span[0]) if old in self.upstream else None
+            draft.note(f"upstream has another {old}(), so the patch calls our helper {new}()", place)
+
+    def note(self, op: Op, names_op: bool = False) -> str:
+        code = code_block("\n\n".join([self._function(op), *self._printed_in(op.name)]))
+        remarks = [Markup(remark) for remark in self._remarks([op], op.name)]
+        text = render(
+            "snippet.bs",
+            upstream=True,
+            op=op_link(op),
+            name=op.name,
+            formula=None,
+            code=code,
+            caveats=remarks,
+        )
+        return text.replace("this operation", f"the {op_link(op)} operation", int(names_op))
+
+    def _home(self, op: Op) -> Home:
+        return self.upstream[op.name].block if op.name in self.upstream else op.name
+
+    def _home_of_helper(self, name: str) -> Home:
+        if name in self.helpers.reused:
+            return self.upstream[name].block
+        homes = [self._home(op) for op in self.ops if name in self.helpers.needed_by(op)]
+        has_appendix = any(section.id == _APPENDIX for section in self.spec.sections)
+        return _HELPERS if len(set(homes)) > 1 and has_appendix else homes[0]
+
+    def _printed_in(self, home: Home) -> list[str]:
+        new = [name for name in self._texts if name not in self.helpers.reused]
+        return [self._texts[name] for name in new if self._homes[name] == home]
+
+    def _function(self, op: Op) -> str:
+        formula = self.draft.sections.prose.linked(op.definition.formula, {}, None)
+        lines = textwrap.wrap(f"Plain formula: {formula}", _COMMENT_WIDTH, break_on_hyphens=False)
+        return "".join(f"// {line}\n" for line in lines) + self.helpers.function(op)
+
+    def _replace(self, op: Op, old: Declaration) -> None:
+        draft, block = self.draft, old.block
+        if (
+            same_code(old.code, self.helpers.function(op))
+            and self.helpers.reused >= self.helpers.needed_by(op).keys()
+        ):
+            raise self.spec.mismatch(f"{op.name}() is already the proposal's decomposition", old.span[0])
+        siblings = sorted(
+            (o for o in self.ops if self._home(o) == block), key=lambda o: self.upstream[o.name].span
+        )
+        code = "\n\n".join([self._function(op), *(self._printed_in(block) if op is siblings[-1] else [])])
+        indent = draft.file.indent_at(old.span[0])
+        draft.replace(self._with_comments(old), _as_content(code, indent, block.is_escaped))
+        if op is not siblings[-1]:
+            return
+        section = self.spec.section_at(block.span[0]).span
+        closing = self.spec.search(r"\s*\S.*\n?", Span(block.span[1], section.end))
+        assert closing
+        for remark in self._remarks(siblings, block):
+            if remark not in self.spec.text[slice(*section)]:
+                draft.insert_lines(closing.end(), f"<p>{remark}</p>", draft.file.indent_at(closing.end() - 1))
+        kept = [
+            name for name in self._roots - {o.name for o in siblings} if self.upstream[name].block == block
+        ]
+        summaries = self.spec.search_all(r"<summary>", Span(section.start, block.span[0]))
+        if (
+            summaries
+            and not kept
+            and (summary := self.spec.search(_SUMMARY, Span(summaries[-1].end(), block.span[0])))
+        ):
+            draft.replace(Span(*summary.span()), f"The behavior of {summary[1]} can be [")
+
+    def _remarks(self, ops: list[Op], home: Home) -> list[str]:
+        """Where to find the helpers that are not in the block, and each function's caveats."""
+        code = " ".join([*(self.helpers.function(op) for op in ops), *self._printed_in(home)])
+        called = (name for name, at in self._homes.items() if at != home and re.search(rf"\b{name}\(", code))
+        links = [f"[[#{self._section_id(self._homes[name])}|{name}()]]" for name in called]
+        remarks = [f"This uses the {listed(links)} helper{'s' * (len(links) > 1)}."] if links else []
+        shares_block = (
+            sum(entry.block == home for name, entry in self.upstream.items() if name in self._roots) > 1
+        )
+        for op in ops:
+            remarks += [f"{op_link(op)}: " * shares_block + text for text in self.draft.sections.caveats(op)]
+        return remarks
+
+    def _section_id(self, home: Home) -> str:
+        if isinstance(home, Block):
+            return self.spec.section_at(home.span[0]).id
+        if home in self.spec.methods:
+            return self.spec.section_at(self.spec.methods[home].span.start).id
+        return home if home == _HELPERS else f"api-mlgraphbuilder-{home.lower()}"
+
+    def _add_to_appendix(self, code: str) -> None:
+        draft, present = self.draft, self._in_section(_HELPERS)
+        if present:
+            last = max(present, key=lambda entry: entry.span)
+            text = _as_content(code, draft.file.indent_at(last.span[0]), last.block.is_escaped)
+            draft.replace(Span(self._end(last), self._end(last)), "\n" + text)
+            return
+        appendix = self.spec.section(_APPENDIX)
+        hashes, block = "#" * (appendix.level + 1), textwrap.indent(code_block(code), "  ")
+        draft.add_section(
+            appendix.span.end,
+            appendix.level + 1,
+            f"{hashes} Helper functions {hashes} {{#{_HELPERS}}}\n\n"
+            '<div class="note">\n<details open>\n  <summary>\n'
+            "    The decompositions of several operations call these functions:\n"
+            f"  </summary>\n{block}\n</details>\n</div>",
+        )
+
+    def _in_section(self, identifier: str) -> list[Declaration]:
+        spans: Iterable[Span] = [section.span for section in self.spec.sections if section.id == identifier]
+        return [entry for entry in self.upstream.values() if any(span.holds(entry.span[0]) for span in spans)]
+
+    def _end(self, function: Declaration) -> int:
+        end = self.draft.file.line_end(function.span[1] - 1)
+        return function.span[1] if self.spec.text[function.span[1] : end].strip() else end
+
+    def _with_comments(self, function: Declaration) -> Span:
+        """Its lines, with the comment that stands directly above it."""
+        file = self.draft.file
+        start = file.line_start(function.span[0])
+        if file.text[start : function.span[0]].strip():
+            return Span(function.span[0], self._end(function))
+        while file.text[(above := file.line_start(start - 1)) : start].lstrip(" \t").startswith("//"):
+            start = above
+        return Span(start, self._end(function))
+
+
+def _as_content(code: str, indent: str, is_escaped: bool) -> str:
+    if is_escaped:
+        code = textwrap.dedent("\n".join(code_block(code).split("\n")[1:-1]))
+    return textwrap.indent(code, indent) + "\n"

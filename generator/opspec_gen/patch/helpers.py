@@ -1,0 +1,73 @@
+"""Decides which helper functions a patch prints, reuses, renames or removes.
+
+The spec's snippets share one scope: a function in one block may call a helper in another.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+
+from opspec_gen.model import Model, Op
+from opspec_gen.model.model import without_comments
+from opspec_gen.snippets import snippet_of
+from opspec_gen.upstream.functions import Declaration
+
+
+def same_code(one: str, other: str) -> bool:
+    """Upstream runs clang-format over its snippets, which moves spaces and wraps comments."""
+    return "".join(without_comments(one).split()) == "".join(without_comments(other).split())
+
+
+class Helpers:
+    def __init__(
+        self, model: Model, ops: list[Op], upstream: Mapping[str, Declaration], roots: set[str]
+    ) -> None:
+        """`ops` get our decompositions. `roots` are upstream's decompositions, as against its helpers."""
+        self._upstream = upstream
+        self._snippets = {op.name: snippet_of(model, op) for op in ops}
+        self._ours = {
+            name: source.text
+            for snippet in self._snippets.values()
+            for name, source in snippet.helpers.items()
+        }
+        replaced = self._snippets.keys() & upstream.keys()
+        served = self._reached(replaced) - roots
+        unneeded = served - self._reached(upstream.keys() - served - replaced)
+        self._names = {name: name for name in self._ours}
+        taken = (upstream.keys() - unneeded) | self._snippets.keys()
+        spare = {name: self._spare_names(name) for name in self._ours}
+        # A renamed helper changes the text of those that call it, which may then clash in turn.
+        while clashing := [n for n in self._ours if self._names[n] in taken and not self._is_upstream(n)]:
+            for name in clashing:
+                self._names[name] = next(spare[name])
+        self.reused = {self._names[name] for name in self._ours if self._is_upstream(name)}
+        self.removed = [upstream[name] for name in upstream if name in unneeded - self.reused]
+        self.renamed = {old: new for old, new in self._names.items() if old != new}
+
+    def function(self, op: Op) -> str:
+        return self._with_names(self._snippets[op.name].function.text)
+
+    def needed_by(self, op: Op) -> dict[str, str]:
+        """The text of each helper, by the name that it has in the patch."""
+        return {
+            self._names[name]: self._with_names(self._ours[name]) for name in self._snippets[op.name].helpers
+        }
+
+    def _spare_names(self, name: str) -> Iterator[str]:
+        return (f"{name}{number}" for number in count(2) if f"{name}{number}" not in self._ours)
+
+    def _is_upstream(self, name: str) -> bool:
+        found = self._upstream.get(self._names[name])
+        return found is not None and same_code(found.code, self._with_names(self._ours[name]))
+
+    def _with_names(self, code: str) -> str:
+        call = r"(?<![\w$])(?<![^.]\.)[A-Za-z]\w*(?=\s*\()"
+        return re.sub(call, lambda match: self._names.get(match[0], match[0]), code)
+
+    def _reached(self, names: Iterable[str]) -> set[str]:
+        reached, pending = set(), list(names)
+        while pending:
+            if (name := pending.pop()) not in reached:
+                reached.add(name)
+                pending += self._upstream[name].mentions & self._upstream.keys()
+        return reached

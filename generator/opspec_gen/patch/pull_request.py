@@ -1,0 +1,165 @@
+"""Commits files on a new branch, pushes it and opens a draft pull request.
+
+The commit is built in an index of its own, so the work tree, the index and the current branch
+stay as they are.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from opspec_gen.errors import InputError, Location, did_you_mean
+
+# A git hook sets these, and they would point our commands at its repository.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+class Refused(Exception):
+    """git or gh failed. The arguments are lines for the user: what happened, then details."""
+
+
+class Repository:
+    def __init__(self, folder: Path) -> None:
+        if shutil.which("git") is None:
+            raise InputError("--open needs git on the PATH")
+        self.folder = folder
+        try:
+            self.head = self.git("rev-parse", "--verify", "HEAD")
+        except Refused:
+            raise InputError("--open needs a git checkout with a commit", Location(folder)) from None
+        self.prefix = self.git("rev-parse", "--show-prefix")
+
+    def run(self, command: list[str], stdin: bytes = b"", **variables: str) -> bytes:
+        environment = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
+        done = subprocess.run(
+            command, cwd=self.folder, input=stdin, capture_output=True, env=environment | variables
+        )
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip().splitlines()
+            raise Refused(f"{' '.join(command[:2])} failed", *said)
+        return done.stdout
+
+    def git(self, *words: str, stdin: bytes = b"", **variables: str) -> str:
+        return self.run(["git", *words], stdin, **variables).decode(errors="replace").strip()
+
+    def succeeds(self, *words: str) -> bool:
+        try:
+            self.git(*words)
+        except Refused:
+            return False
+        return True
+
+    def committed_text(self, name: str) -> str:
+        """A file of the folder as HEAD has it."""
+        try:
+            return self.run(["git", "cat-file", "blob", f"{self.head}:{self.prefix}{name}"]).decode()
+        except (Refused, UnicodeDecodeError):
+            raise InputError("--open needs it committed, as UTF-8", Location(self.folder / name)) from None
+
+    def commit(self, files: dict[str, str], message: str) -> str:
+        """A commit on top of HEAD that no branch names yet."""
+        with tempfile.TemporaryDirectory() as scratch:
+            index = str(Path(scratch) / "index")
+            self.git("read-tree", self.head, GIT_INDEX_FILE=index)
+            for name, text in files.items():
+                blob = self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=text.encode())
+                mode = self.git("ls-tree", self.head, "--", name)[:6] or "100644"
+                entry = f"{mode},{blob},{self.prefix}{name}"
+                self.git("update-index", "--add", "--cacheinfo", entry, GIT_INDEX_FILE=index)
+            tree = self.git("write-tree", GIT_INDEX_FILE=index)
+        # Unlike `git commit`, commit-tree does not read this setting.
+        signs = self.git("config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
+        return self.git("commit-tree", *["-S"] * signs, "-p", self.head, tree, stdin=message.encode())
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    repository: Repository
+    remote: str
+    branch: str
+    base: str | None
+    title: str
+    message: str
+    body: Path
+    files: dict[str, str]
+
+    def check(self) -> None:
+        """Everything that can be known to fail, before anything is done."""
+        repository, here = self.repository, Location(self.repository.folder)
+        if shutil.which("gh") is None:
+            raise InputError("--open needs GitHub's command line, gh, on the PATH (https://cli.github.com)")
+        remotes = repository.git("remote").split("\n")
+        if self.remote not in remotes:
+            hint = did_you_mean(self.remote, remotes) or "; name one with --remote"
+            raise InputError(f"has no remote '{self.remote}'{hint}", here)
+        if self.branch.startswith("-") or not repository.succeeds("check-ref-format", self._ref):
+            raise InputError(f"'{self.branch}' is not a name that git allows for a branch")
+        if not repository.succeeds("var", "GIT_AUTHOR_IDENT"):
+            raise InputError("git does not know who you are; set user.name and user.email", here)
+        if repository.git("for-each-ref", self._ref):
+            raise InputError(f"already has a branch '{self.branch}'; name another with --branch", here)
+        if repository.git("ls-remote", "--heads", "--", self._url, self._ref):
+            raise InputError(
+                f"{self.remote} already has a branch '{self.branch}'; name another with --branch"
+            )
+
+    def describe(self) -> list[str]:
+        repository = self.repository
+        shown_url = re.sub(r"//[^/@]*@", "//", self._url)
+        lines = [
+            f"1. Commit on a new branch '{self.branch}', on top of {repository.head[:7]}:",
+            *(f"     {name}" for name in self.files),
+            f"2. Push that branch to {self.remote} ({shown_url}), without force.",
+        ]
+        if own := repository.git("log", "--format=%h %s", "-20", repository.head, "--not", "--remotes"):
+            lines += ["   That also publishes these commits, which no remote has yet:"]
+            lines += [f"     {line}" for line in own.split("\n")]
+        lines += [f"3. Run: {shlex.join(self._gh_command)}"]
+        if repository.git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no"):
+            lines += ["Your uncommitted changes stay where they are, and are not in the commit."]
+        return lines
+
+    def open(self) -> str:
+        """Returns what gh prints: the pull request's address."""
+        repository = self.repository
+        commit = repository.commit(self.files, self.message)
+        try:
+            repository.git("push", "--no-follow-tags", "--", self.remote, f"{commit}:{self._ref}")
+        except Refused as failure:
+            raise Refused(
+                f"the push to {self.remote} failed; no branch was made", *failure.args[1:]
+            ) from None
+        try:
+            # The empty old value makes git refuse to move a branch that has appeared meanwhile.
+            repository.git("update-ref", self._ref, commit, "")
+            return repository.run(self._gh_command).decode(errors="replace").strip()
+        except Refused as failure:
+            finish = f"to finish, run in the checkout: {shlex.join(self._gh_command)}"
+            cause, *said = failure.args
+            raise Refused(f"the branch '{self.branch}' is pushed, but {cause}", *said, finish) from None
+
+    @property
+    def _ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    @property
+    def _url(self) -> str:
+        return self.repository.git("remote", "get-url", "--push", "--", self.remote)
+
+    @property
+    def _gh_command(self) -> list[str]:
+        head = head_label(self._url, self.branch)
+        base = ["--base", self.base] if self.base else []
+        text = ["--title", self.title, "--body-file", str(self.body.resolve())]
+        return ["gh", "pr", "create", "--draft", "--head", head, *base, *text]
+
+
+def head_label(remote_url: str, branch: str) -> str:
+    """gh finds a branch of a fork only as OWNER:BRANCH."""
+    hosted = re.fullmatch(r"(?:(?:https?|ssh)://[^/]+/|[^/:]{2,}:)([\w.-]+)/[^/]+/?", remote_url)
+    return f"{hosted[1]}:{branch}" if hosted else branch

@@ -1,0 +1,64 @@
+"""Chooses the cases that test a proposal, and names the WPT files that hold them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from opspec_gen.errors import InputError, did_you_mean
+from opspec_gen.model import Model, Op
+from opspec_gen.model.cases import own_cases
+from opspec_gen.patch import wpt
+from opspec_gen.patch.wpt import Case
+from opspec_gen.proposal import Proposal
+from opspec_gen.render.changes import Changes
+
+CONFORMANCE, VALIDATION = "wpt", "wpt-validation"
+
+
+@dataclass(frozen=True)
+class CaseSource:
+    """What the validator knows and the generator does not."""
+
+    model: Model
+    """With every proposal, since an op's own cases may use the options of any."""
+    accumulator_cases: list[Case]
+    with_tolerance: Callable[[Case], Case]
+
+
+def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[str, str]:
+    """By path in the kit."""
+    model, files = changes.after, {}
+    for index, name in enumerate(proposal.manifest.tests):
+        if name not in model.ops:
+            message = f"there is no op '{name}'{did_you_mean(name, model.ops)}"
+            raise InputError(message, proposal.node.at("tests", index))
+    whole = {*(op.name for op in [*changes.new_ops, *changes.replaced]), *proposal.manifest.tests}
+    gaining = [op for op in [*changes.accumulating, *changes.new_ops] if op.definition.accumulates]
+    for op in model.ops.values():
+        cases = _own(op, source) if op.name in whole or op in changes.extended else []
+        if op.name not in whole and cases:
+            gained = op.options.keys() - changes.before.op(op.name).options.keys()
+            cases = [case for case in cases if gained & wpt.options_of(case).keys()]
+        cases = [source.with_tolerance(case) for case in cases]
+        if op in gaining and model.accumulation:
+            cases += [case for case in source.accumulator_cases if _op_of(case) == op.name]
+        if cases:
+            text = wpt.conformance_file(model, op, cases, proposal.name, op in changes.new_ops)
+            files[f"{CONFORMANCE}/{wpt.file_name(op.name, proposal.name)}"] = text
+    if gaining and model.accumulation:
+        calls = [case for op in gaining for case in _own(op, source)[:1]]
+        shared = {op.definition.support_limits for op in changes.accumulating}
+        others = [
+            op.name for op in model.ops.values() if op.limits_dictionary in shared and op not in gaining
+        ]
+        text = wpt.validation_file(model, calls, others, proposal.name)
+        files[f"{VALIDATION}/{proposal.name}{wpt.SUFFIX}"] = text
+    return files
+
+
+def _own(op: Op, source: CaseSource) -> list[Case]:
+    cases = [case.value for case in own_cases(source.model.op(op.name))]
+    return [case for case in cases if wpt.options_of(case).keys() <= op.options.keys()]
+
+
+def _op_of(case: Case) -> str:
+    return str(case["graph"]["operators"][0]["name"])

@@ -1,0 +1,162 @@
+"""Write a pull request kit for the WebNN specification.
+
+The kit is spec.patch, pr.md, decision.md and new WPT files. The checkout is only read, unless --open is
+given. If upstream has moved or has the change already, this says where, and writes nothing.
+"""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from opspec import console
+from opspec.commands.check import run_check, show_report
+from opspec.project import Project
+from opspec_gen.errors import Diagnostic, InputError, Location
+from opspec_gen.files import staged_directory
+from opspec_gen.model import Model
+from opspec_gen.patch.pull_request import PullRequest, Refused, Repository
+from opspec_gen.patch.source import SpecFile
+
+if TYPE_CHECKING:
+    from opspec_gen.patch.draft import Draft
+    from opspec_gen.patch.kit import Kit
+    from opspec_gen.proposal import Proposal
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="PROPOSAL", help="a folder under spec/")
+    parser.add_argument(
+        "--upstream", type=Path, required=True, metavar="CHECKOUT", help="the folder of the spec's index.bs"
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the kit")
+    parser.add_argument("--no-check", action="store_true", help="do not check the ops first")
+    console.add_format_argument(parser)
+    group = parser.add_argument_group("opening the pull request")
+    group.add_argument("--open", action="store_true", help="commit on a new branch, push it, open a draft")
+    group.add_argument("--yes", action="store_true", help="do not ask first")
+    group.add_argument("--branch", metavar="NAME", help="the new branch (default: the proposal's name)")
+    group.add_argument("--remote", metavar="NAME", help="the remote to push to (default: origin)")
+    group.add_argument("--base", metavar="NAME", help="the branch to merge into (default: gh's choice)")
+
+
+def run(args: argparse.Namespace, project: Project) -> int:
+    from opspec_gen.patch.plan import plan_patch
+    from opspec_gen.proposal import load_proposal
+
+    for flag in ("yes", "branch", "remote", "base"):
+        if getattr(args, flag) and not args.open:
+            raise InputError(f"--{flag} has a meaning only with --open")
+    proposals = partial(load_proposal, folders=project.spec_folders)
+    proposal, path = proposals(args.name), _source_of(args.upstream)
+    repository = Repository(path.parent) if args.open else None
+    # The commit goes on top of HEAD, so that is the text to patch, whatever the work tree holds.
+    file = SpecFile(path, repository.committed_text(path.name)) if repository else SpecFile.read(path)
+    draft = plan_patch(file, project.model, args.name, proposals)
+    if draft.mismatches:
+        _show(args, draft.mismatches)
+        print("Upstream has moved, or has this change already. Nothing was written.", file=sys.stderr)
+        return 2
+    names = [op.name for op in draft.changes.ops]
+    if names and not args.no_check and (report := run_check(project.model, names)).status:
+        show_report(report, args.format, sys.stderr)
+        return report.status
+    kit = _write_kit(args, project, proposal, draft)
+    if repository is None:
+        return 0
+    try:
+        return _open(args, _pull_request(args, repository, proposal, draft, kit))
+    except Refused as failure:
+        _show(args, [Diagnostic(failure.args[0], notes=failure.args[1:])])
+        return 1
+
+
+def _source_of(upstream: Path) -> Path:
+    if not upstream.exists():
+        raise InputError("there is no such folder", Location(upstream))
+    if upstream.is_dir() and not (upstream / "index.bs").is_file():
+        raise InputError("has no index.bs; name a checkout of webmachinelearning/webnn", Location(upstream))
+    return upstream / "index.bs" if upstream.is_dir() else upstream
+
+
+def _write_kit(args: argparse.Namespace, project: Project, proposal: "Proposal", draft: "Draft") -> "Kit":
+    from opspec_check import conformance
+    from opspec_gen.backends import load_backends
+    from opspec_gen.patch.kit import PATCH, make_kit
+    from opspec_gen.patch.selection import CaseSource
+
+    model = project.model
+    backends = [record for folder in project.opdefs_folders for record in load_backends(folder)]
+    cases = CaseSource(model, conformance.generate(draft.model), partial(_with_tolerance, model))
+    kit = make_kit(draft, proposal, cases, backends)
+    with staged_directory(args.out) as stage:
+        for name, text in kit.files.items():
+            (stage / name).parent.mkdir(exist_ok=True)
+            (stage / name).write_text(text, encoding="utf-8", newline="")
+    warnings = list(kit.warnings)
+    if draft.file.is_utf16:
+        message = "is UTF-16, which git cannot patch; save it as UTF-8 before you apply the patch"
+        warnings.append(Diagnostic(message, Location(draft.file.path), severity="warning"))
+    tests = list(args.out.glob("wpt*/*.any.js"))
+    if stale := sorted(path for path in tests if path.relative_to(args.out).as_posix() not in kit.files):
+        message = f"is not part of this kit{f', nor are {len(stale) - 1} more' if stale[1:] else ''}"
+        warnings.append(Diagnostic(message, Location(stale[0]), severity="warning"))
+    _show(args, [*draft.notes, *warnings])
+    written = (
+        f"{PATCH} (+{kit.added} -{kit.removed}), pr.md, decision.md, WPT files ({len(tests) - len(stale)})"
+    )
+    print(console.printable(f"{args.out}: {written}"))
+    return kit
+
+
+def _with_tolerance(model: Model, case: dict[str, Any]) -> dict[str, Any]:
+    from opspec_check.cases.execute import execute
+    from opspec_check.cases.tolerance import tolerance_of
+    from opspec_check.graph.builder import Builder
+
+    if "tolerance" in case:
+        return case
+    output = next(iter(case["graph"]["expectedOutputs"].values()))
+    tolerance = tolerance_of(execute(Builder(model), case["graph"]).calls, output["descriptor"]["dataType"])
+    return case | {"tolerance": {"metric": tolerance.metric, "value": tolerance.value}}
+
+
+def _pull_request(
+    args: argparse.Namespace, repository: Repository, proposal: "Proposal", draft: "Draft", kit: "Kit"
+) -> PullRequest:
+    from opspec_gen.patch.kit import DESCRIPTION, PATCH
+
+    manifest, title = proposal.manifest, " ".join(proposal.manifest.title.split())
+    files = {draft.file.path.name: draft.file.patched(draft.edits)}
+    files |= {
+        f"proposals/{proposal.name}/{name}": text
+        for name, text in kit.files.items()
+        if name not in (PATCH, DESCRIPTION)
+    }
+    message = "\n\n".join(filter(None, [title, manifest.summary.strip(), manifest.issue])) + "\n"
+    remote, branch = args.remote or "origin", args.branch or proposal.name
+    return PullRequest(repository, remote, branch, args.base, title, message, args.out / DESCRIPTION, files)
+
+
+def _open(args: argparse.Namespace, request: PullRequest) -> int:
+    request.check()
+    for line in ["This will:", *request.describe()]:
+        print(console.printable(line), flush=True)
+    if not (args.yes or _agrees()):
+        print("Nothing was committed or pushed. Answer y, or give --yes.", file=sys.stderr)
+        return 1
+    print(console.printable(request.open()))
+    return 0
+
+
+def _agrees() -> bool:
+    try:
+        return input("Go ahead? [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+def _show(args: argparse.Namespace, diagnostics: list[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        console.show(diagnostic, args.format, sys.stderr)

@@ -1,0 +1,10 @@
+format: 1
+title: Stable decompositions for WebNN
+summary: >
+  Many of the specification's decompositions overflow, throw or give wrong values on valid input.
+  This proposal replaces them with ones that are executed and searched for counterexamples, keeps the plain
+  formula beside each, and requires reductions not to overflow where the exact result is representable.
+issue: https://github.com/webmachinelearning/webnn/issues/947
+normative: {within: api-mlgraphbuilder-reduce}
+replaces: [gru, layerNormalization, reduceLogSumExp, softplus, tanh]
+tests: [reduceL2, reduceMean]
