@@ -43,6 +43,10 @@ ops:
       if (options.c)
         y = builder.add(y, times(wide(options.c), options.beta));
       return builder.cast(y, a.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: Either product may leave the range, although the result is in it.
     tolerance: >-
       2 * K + (options.alpha === 1 ? 0 : 1)
       + (!options.c || options.beta === 0 ? 0 : options.beta === 1 ? 1 : 2)

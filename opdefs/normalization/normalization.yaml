@@ -32,7 +32,9 @@ helpers:
   standardize: |
     function standardize(builder, x, axes, epsilon) {
       const over = {axes, keepDimensions: true};
-      const centered = builder.sub(x, builder.reduceMean(x, over));
+      const center = (y) => builder.sub(y, builder.reduceMean(y, over));
+      // The second pass takes out the rounding error of the first mean.
+      const centered = center(center(x));
       const variance = builder.reduceMean(builder.mul(centered, centered), over);
       return builder.div(centered, builder.sqrt(
         builder.add(variance, builder.constant('float32', epsilon))));
@@ -86,6 +88,10 @@ ops:
       const y =
         scaleAndShift(builder, builder.div(centered, deviation), axes, options);
       return builder.cast(y, input.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: A step before the last may leave the range, although the result is in it.
     tolerance: 6
     cases:
       - name: scales and shifts each column
@@ -130,6 +136,12 @@ ops:
       const x =
         standardize(builder, widen(builder, input), [h, w], options.epsilon);
       return builder.cast(scaleAndShift(builder, x, [c], options), input.dataType);
+    caveats: &squares
+      - kind: overflow
+        dataTypes: [float32]
+        text: >
+          The squares leave the range for differences from the mean above about 1e19, and for those below
+          about 1e-19, which matters only if `epsilon` is as small as they are.
     tolerance: {float32: 840, float16: 8400, inGraphs: false}
     cases:
       - name: scales and shifts each channel
@@ -167,6 +179,7 @@ ops:
       const axes = options.axes ?? [...input.shape.keys()].slice(1);
       const x = standardize(builder, widen(builder, input), axes, options.epsilon);
       return builder.cast(scaleAndShift(builder, x, axes, options), input.dataType);
+    caveats: *squares
     tolerance: {float32: 14, float16: 30, inGraphs: false}
     cases:
       - name: scales and shifts each row
@@ -177,6 +190,10 @@ ops:
         arguments: {input: [[[1, -1], [-1, 1]], [[1, 1], [-1, -1]]]}
         options: {axes: [1, 2, 0], epsilon: 0, scale: [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]}
         expect: [[[1, -3], [-5, 7]], [[2, 4], [-6, -8]]]
+      - name: the mean lies between two neighbouring numbers
+        arguments: {input: [[16777216, 16777218]]}
+        options: {epsilon: 0}
+        expect: [[-1, 1]]
       - name: a scalar leaves only the bias
         arguments: {input: 5}
         options: {bias: 3}

@@ -117,6 +117,10 @@ ops:
       const sums = builder.conv2d(builder.mul(x, x), ones, {
         padding, strides, dilations, groups: channels, inputLayout: layout});
       return builder.cast(builder.sqrt(sums), input.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: The squares leave the range for elements above about 1e19 or below about 1e-19.
     tolerance: N + 2
     cases:
       - name: takes the square root

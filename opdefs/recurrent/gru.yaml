@@ -46,6 +46,10 @@ family:
     inputSize: input.shape.at(-1)
   accumulates:
     terms: "inputSize + hiddenSize + (options.bias ? 1 : 0) + (options.recurrentBias ? 1 : 0)"
+  caveats:
+    - kind: overflow
+      dataTypes: [float32]
+      text: A gate's sum or a state may leave the range, although the result is in it.
 
 ops:
   gru:
@@ -165,12 +169,18 @@ ops:
         gateSums(builder, state, recurrentWeight, options.recurrentBias, layout);
       const fromX = gateSums(builder, x, weight, options.bias, layout);
       const fromH = recur(h);
-      const z = builder[f](builder.add(fromX.z, fromH.z));
+      const update = builder.add(fromX.z, fromH.z);
+      const z = builder[f](update);
       const r = builder[f](builder.add(fromX.r, fromH.r));
       const remembered =
         options.resetAfter ? builder.mul(r, fromH.n) : recur(builder.mul(r, h)).n;
       const n = builder[g](builder.add(fromX.n, remembered));
-      const rest = builder.sub(builder.constant('float32', 1), z);
+      // 1 - z, without the cancellation where sigmoid or tanh nears 1.
+      const k = {sigmoid: 1, tanh: 2}[f];
+      const times = (alpha, y) => builder.linear(y, {alpha});
+      const rest = k ?
+        times(k, builder.sigmoid(times(-k, update))) :
+        builder.sub(builder.constant('float32', 1), z);
       const next = builder.add(builder.mul(z, h), builder.mul(rest, n));
       return builder.cast(next, input.dataType);
     tolerance: {default: 3, inGraphs: false}
@@ -209,3 +219,33 @@ ops:
           hiddenSize: 1
         expect: [[256]]
         tolerance: 0
+      - name: a sigmoid gate near 1 still lets a little through
+        arguments:
+          input: [[1]]
+          weight: [[40], [0], [3]]
+          recurrentWeight: [[0], [0], [0]]
+          hiddenState: [[0]]
+          hiddenSize: 1
+        options:
+          activations: [sigmoid, relu]
+        expect: [[1.27450628e-17]]
+      - name: so does a tanh gate
+        arguments:
+          input: [[1]]
+          weight: [[20], [0], [3]]
+          recurrentWeight: [[0], [0], [0]]
+          hiddenState: [[0]]
+          hiddenSize: 1
+        options:
+          activations: [tanh, relu]
+        expect: [[2.54901255e-17]]
+      - name: a relu gate
+        arguments:
+          input: [[1]]
+          weight: [[0.25], [0], [3]]
+          recurrentWeight: [[0], [0], [0]]
+          hiddenState: [[8]]
+          hiddenSize: 1
+        options:
+          activations: [relu, relu]
+        expect: [[4.25]]

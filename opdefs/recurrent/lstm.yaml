@@ -60,6 +60,10 @@ family:
       otherwise: "`activations` does not have 3 items"
   accumulates:
     terms: inputSize + hiddenSize + [options.bias, options.recurrentBias, options.peepholeWeight].filter(Boolean).length
+  caveats:
+    - kind: overflow
+      dataTypes: [float32]
+      text: A gate's sum or a state may leave the range, although the result is in it.
 
 ops:
   lstm:

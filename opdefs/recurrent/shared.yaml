@@ -55,5 +55,9 @@ helpers:
     // Joins operands of one shape along a new axis.
     function stack(builder, operands, axis) {
       const shape = operands[0].shape.toSpliced(axis, 0, 1);
-      return builder.concat(operands.map((x) => builder.reshape(x, shape)), axis);
+      const parts = operands.map((x) => builder.reshape(x, shape));
+      // concat() takes at most 8192 operands.
+      while (parts.length > 1)
+        parts.unshift(builder.concat(parts.splice(0, 8192), axis));
+      return parts[0];
     }

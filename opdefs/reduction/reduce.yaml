@@ -155,6 +155,10 @@ ops:
       const count = elementCount(input.shape) / elementCount(sum.shape);
       const mean = builder.div(sum, builder.constant('float32', count));
       return builder.cast(mean, input.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: A sum beyond about 3.4e38 is infinite, although the result may be in range.
     tolerance: N + 2
     cases:
       - name: averages each row
@@ -174,6 +178,10 @@ ops:
     decomposition: |
       const sum = builder.reduceSum(widen(builder, input), options);
       return builder.cast(builder.log(sum), input.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: A sum beyond about 3.4e38 is infinite, although the result may be in range.
     tolerance: N + 18
     cases:
       - name: sums before it takes the logarithm
@@ -206,6 +214,12 @@ ops:
       const sum = builder.reduceSum(builder.exp(builder.sub(x, shift)), options);
       const y = builder.add(builder.log(sum), builder.reshape(shift, sum.shape));
       return builder.cast(y, input.dataType);
+    caveats:
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: >
+          The sum is rounded before its logarithm is taken, so a result near 0 may be off by about 1e-7:
+          0 and -20 give 0, not 2e-9.
     tolerance: 2 * N + 18
     cases:
       - name: an input whose exponential overflows

@@ -61,7 +61,7 @@ def run(model: Model) -> dict[str, Any]:
 
 
 def _shader(model: Model, normalized_in: str, rounding: str) -> tuple[float, Array]:
-    """Statistics in float32, then the rest in `normalized_in`. Gives the mean as subtracted, and the output."""
+    """Statistics in float32, then the rest in `normalized_in`. Gives the mean as used, and the output."""
     builder = Builder(model, Profile(Accumulator("float32", rounding=rounding)))
 
     def call(name: str, *values: Any) -> Operand:

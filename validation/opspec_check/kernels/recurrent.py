@@ -17,6 +17,12 @@ _ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "tanh": np.tanh,
 }
+# 1 − activation(x). Subtracting would leave no digit where the activation nears 1, even in float64.
+_COMPLEMENTS: dict[str, Callable[[Array], Array]] = {
+    "relu": lambda x: 1 - np.maximum(x, 0),
+    "sigmoid": lambda x: 1 / (1 + np.exp(x)),
+    "tanh": lambda x: 2 / (1 + np.exp(2 * x)),
+}
 
 
 @dataclass(frozen=True)
@@ -60,13 +66,14 @@ def gru_cell(
         gates.sums(x, weight, bias),
         gates.sums(hidden, recurrent_weight, recurrent_bias),
     )
-    z, r = (gates.activate(f, work.add(from_input[gate], from_hidden[gate])) for gate in "zr")
+    update, reset = (work.add(from_input[gate], from_hidden[gate]) for gate in "zr")
+    z, r = gates.activate(f, update), gates.activate(f, reset)
     if reset_after:
         remembered = work.multiply(r, from_hidden["n"])
     else:
         remembered = gates.sums(work.multiply(r, hidden), recurrent_weight, recurrent_bias)["n"]
     n = gates.activate(g, work.add(from_input["n"], remembered))
-    return work.add(work.multiply(z, hidden), work.multiply(work.add(-z, 1.0), n))
+    return work.add(work.multiply(z, hidden), work.multiply(work.hold(_COMPLEMENTS[f](update)), n))
 
 
 @kernel(widen=False)

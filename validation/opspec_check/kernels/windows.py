@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from opspec_check.graph.data_types import Array
 
 type Sizes = list[int] | None
-type Region = tuple[slice, ...]
+type Region = tuple[Any, ...]  # of slices, which numpy's annotations refuse after an ellipsis
 
 _ELEMENTS_AT_ONCE = 2**21
 
