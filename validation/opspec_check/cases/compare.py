@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opspec_check.graph.data_types import Array, compact, is_float, narrow, widen
+from opspec_check.graph.data_types import Array, compact, is_float, narrow
+
+_PIECE = 2**18
 
 
 @np.errstate(all="ignore")
@@ -45,11 +47,26 @@ class Farthest:
 
 def farthest(actual: Array, expected: Array, data_type: str, metric: str) -> Farthest:
     """For arrays of one shape. `expected` may be float64, as ATOL needs it."""
-    actual, expected = np.broadcast_arrays(compact(actual), compact(expected))
-    if metric == "ULP":
-        distances = ulp_distances(actual, expected, data_type)
-    else:
-        distances = absolute_distances(actual, expected)
-    index = tuple(int(i) for i in np.unravel_index(np.argmax(distances), distances.shape))
-    got, wanted = (widen(np.asarray(array[index])).item() for array in (actual, expected))
-    return Farthest(index, got, wanted, float(distances[index]))
+    actual, expected = compact(actual), compact(expected)
+    if actual.shape != expected.shape:
+        actual, expected = np.broadcast_arrays(actual, expected)
+    position, distance = _largest_distance(actual, expected, data_type, metric)
+    index = tuple(map(int, np.unravel_index(position, actual.shape))) if position else (0,) * actual.ndim
+    return Farthest(index, actual.item(position), expected.item(position), distance)
+
+
+def _largest_distance(actual: Array, expected: Array, data_type: str, metric: str) -> tuple[int, float]:
+    """Its flat position and its size. It goes by pieces: distances take many times a tensor's memory."""
+    position, largest = 0, 0.0
+    for start in range(0, actual.size, _PIECE):
+        got, wanted = actual.flat[start : start + _PIECE], expected.flat[start : start + _PIECE]
+        if metric == "ULP" and wanted.dtype != got.dtype and is_float(data_type):
+            wanted = narrow(wanted, data_type)
+        if got.dtype == wanted.dtype and got.tobytes() == wanted.tobytes():
+            continue
+        distances = (
+            ulp_distances(got, wanted, data_type) if metric == "ULP" else absolute_distances(got, wanted)
+        )
+        if distances[worst := int(distances.argmax())] > largest:
+            position, largest = start + worst, float(distances[worst])
+    return position, largest

@@ -30,7 +30,10 @@ def execute(
 
     An op with no decomposition runs by its kernel either way, as does every op but `only`, if that is given.
     """
-    operands = {name: builder.input(read_tensor(tensor)) for name, tensor in graph["inputs"].items()}
+    operands = {
+        name: builder.input(read_tensor(t), t["descriptor"]["dataType"])
+        for name, t in graph["inputs"].items()
+    }
     calls: list[Call] = []
     names: list[str] = []
     for operator in graph["operators"]:

@@ -9,7 +9,7 @@ from opspec_check.cases.compare import Farthest, farthest
 from opspec_check.cases.tensors import read_tensor
 from opspec_check.cases.tolerance import Tolerance
 from opspec_check.cases.wording import show_number
-from opspec_check.graph.data_types import Array
+from opspec_check.graph.data_types import Array, dtype_of
 from opspec_gen.errors import did_you_mean
 from opspec_gen.model import Model
 
@@ -68,7 +68,7 @@ def largest_gap(outputs: Mapping[str, Array], expected: Expected, tolerance: Tol
     gaps = []
     for name, (wanted, data_type) in expected.items():
         got = outputs[name]
-        if got.shape != wanted.shape or got.dtype.name != data_type:
+        if got.shape != wanted.shape or got.dtype != dtype_of(data_type):
             mismatch = f"got {got.dtype.name} {list(got.shape)} for {data_type} {list(wanted.shape)}"
             return Gap(name, data_type, tolerance, mismatch=mismatch)
         gaps.append(Gap(name, data_type, tolerance, farthest(got, wanted, data_type, tolerance.metric)))

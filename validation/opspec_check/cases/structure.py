@@ -10,7 +10,6 @@ from opspec_gen.errors import did_you_mean
 from opspec_gen.model import DATA_TYPES, Model
 
 MAX_ARGUMENT_DEPTH = 16
-MAX_RANK = 32
 
 type Keys = tuple[str | int, ...]
 
@@ -109,8 +108,6 @@ def _check_tensor(tensor: Any, keys: Keys) -> None:
 
 
 def _check_shape(shape: list[Any], keys: Keys) -> None:
-    if len(shape) > MAX_RANK:
-        raise Malformed(f"a tensor of rank {len(shape)} is past the limit of {MAX_RANK}", keys)
     for size in shape:
         if type(size) not in (int, float) or not 1 <= size < 2**64 or size % 1:
             raise Malformed(f"a dimension must be a positive integer, not {_shown(size)}", keys)

@@ -31,6 +31,8 @@ def tolerance_of(calls: Sequence[Call], output_type: str) -> Tolerance:
 
 def _value(call: Call, output_type: str) -> float:
     expression = call.op.definition.tolerance.for_type(output_type)
+    if expression.isdecimal():
+        return int(expression)
     value = call.evaluate(expression)
     if isinstance(value, bool) or not isinstance(value, int | float) or value < 0:
         message = f"the tolerance '{expression}' must give a finite number, at least 0"

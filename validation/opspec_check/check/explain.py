@@ -53,7 +53,7 @@ def thrown(model: Model, case: Case, via: Via, error: SnippetError) -> Verdict:
     elif "undefined" in reason and op.options.keys() - {"label"}:
         notes.append("an option that has no default is undefined where the caller omits it")
     diagnostic = Diagnostic(f"{op.name}: {reason}", error.location, tuple(notes))
-    return Verdict(via, "failed", reason, culprit=op.name, diagnostic=diagnostic)
+    return Verdict(via, "failed", reason, None, op.name, diagnostic, (op.name,) if stopped else ())
 
 
 def stopped_worker(model: Model, case: Case, via: Via, reason: str) -> Verdict:
@@ -63,7 +63,7 @@ def stopped_worker(model: Model, case: Case, via: Via, reason: str) -> Verdict:
     culprit = " + ".join(names)
     notes = (*case_notes(case), "fix: look for a loop that does not end")
     diagnostic = Diagnostic(f"{culprit}: {reason}", model.op(names[0]).node.at("decomposition"), notes)
-    return Verdict(via, "failed", reason, culprit=culprit, diagnostic=diagnostic)
+    return Verdict(via, "failed", reason, None, culprit, diagnostic, names)
 
 
 def _quote(model: Model, op: Op, location: Location) -> list[str]:

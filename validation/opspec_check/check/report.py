@@ -3,25 +3,30 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+from opspec_check import search
 from opspec_check.cases.case import Case
 from opspec_check.cases.wording import plural
-from opspec_check.check.verdict import STATUSES, VIAS, Drift, Judgement, Verdict
+from opspec_check.check import folding
+from opspec_check.check.verdict import AFTER_STOP, STATUSES, VIAS, Drift, Judgement, Status, Verdict
 from opspec_gen.errors import Diagnostic
 from opspec_gen.model import Op
 
-_EXPLAINED = 2
-_LISTED = 8
 _WORDS = {"expectedToFail": "expected to fail"}
+_SEVERITIES = ("note", "warning", "error")
 
 
 @dataclass(frozen=True)
 class Report:
+    """Counts are of verdicts: a case has one by kernel and one by decomposition, and an op one by search."""
+
     ops: dict[str, Op]
     results: list[tuple[Case, Judgement]]
+    searches: dict[str, search.Report | None]
+    """By op. None stands for a decomposition that had to be stopped, and so was not searched."""
     file_problems: list[Diagnostic]
 
     @cached_property
@@ -30,7 +35,7 @@ class Report:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        return _count(verdict for _, verdict in self.verdicts)
+        return _count([*(verdict.status for _, verdict in self.verdicts), *self._search_statuses.values()])
 
     @property
     def status(self) -> int:
@@ -43,24 +48,43 @@ class Report:
     def has_warnings(self) -> bool:
         return any(diagnostic.severity == "warning" for diagnostic in self.diagnostics)
 
+    @property
+    def search_reports(self) -> list[search.Report]:
+        return [report for report in self.searches.values() if report]
+
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
         """Errors come last, where a terminal leaves them in view."""
-        found = [*self._input_problems, *self._drift(), *self._warnings(), *self._failures()]
-        return sorted(found, key=lambda diagnostic: ("note", "warning", "error").index(diagnostic.severity))
+        found = [*self._input_problems, *folding.drifts(self._drifts, self.ops), *self._warnings()]
+        found += folding.failures(self.verdicts)
+        for report in self.search_reports:
+            found += folding.search_findings(report.diagnostics())
+        return sorted(found, key=lambda diagnostic: _SEVERITIES.index(diagnostic.severity))
 
     def summary(self) -> list[str]:
-        lines = []
-        for status, label in (("skipped", "skipped"), ("expectedToFail", "expected to fail")):
-            lines += [f"{label} ({count:,}): {reason}" for reason, count in self._reasons(status).items()]
+        """The last line is the total."""
+        lines = [
+            f"{_WORDS.get(status, status)} ({count:,}): {reason}"
+            for status in ("skipped", "expectedToFail")
+            for reason, count in self._reasons(status).items()
+        ]
         for via in VIAS:
-            lines.append(f"by {via + ':':14} {_tally(_count(v for _, v in self.verdicts if v.via == via))}")
+            lines.append(
+                f"by {via + ':':14} {_tally(_count(v.status for _, v in self.verdicts if v.via == via))}"
+            )
+        if self.searches:
+            calls = plural(sum(report.trials for report in self.search_reports), "call")
+            accepted = sum(finding.accepted for report in self.search_reports for finding in report.findings)
+            caveats = f", {plural(accepted, 'finding')} under caveats" if accepted else ""
+            lines.append(
+                f"by {'search:':14} {_tally(_count(self._search_statuses.values()))} ({calls}{caveats})"
+            )
         subject = f"{plural(len(self.ops), 'op')}, {plural(len(self.results), 'case')}"
         return [*lines, f"{subject}: {_tally(self.counts)}"]
 
     def op_counts(self) -> dict[str, dict[str, dict[str, int]]]:
         """By op, then by `kernel` or `decomposition`, then by status. A case counts for every op in it."""
-        counts = {
+        counts: dict[str, dict[str, dict[str, int]]] = {
             name: {via: _count(()) for via in (VIAS if op.definition.decomposition else VIAS[:1])}
             for name, op in self.ops.items()
         }
@@ -78,12 +102,22 @@ class Report:
             "reasons": {status: self._reasons(status) for status in ("expectedToFail", "skipped")},
             "ops": self.op_counts(),
             "cases": [_verdict_data(case, verdict) for case, verdict in self.verdicts],
+            "search": [{**report.as_json(), "passed": report.passed} for report in self.search_reports],
             "toleranceDifferences": [
-                {"name": case.name, "ops": list(case.ops), **asdict(judgement.drift)}
-                for case, judgement in self.results
-                if judgement.drift
+                {"name": case.name, "ops": list(case.ops), **asdict(drift)} for case, drift in self._drifts
             ],
-            "diagnostics": [diagnostic_data(diagnostic) for diagnostic in self.diagnostics],
+            "diagnostics": [_diagnostic_data(diagnostic) for diagnostic in self.diagnostics],
+        }
+
+    @property
+    def _drifts(self) -> list[tuple[Case, Drift]]:
+        return [(case, judgement.drift) for case, judgement in self.results if judgement.drift]
+
+    @property
+    def _search_statuses(self) -> dict[str, Status]:
+        return {
+            name: "skipped" if report is None else "passed" if report.passed else "failed"
+            for name, report in self.searches.items()
         }
 
     def _reasons(self, status: str) -> dict[str, int]:
@@ -92,14 +126,16 @@ class Report:
             for case, verdict in self.verdicts
             if verdict.status == status
         )
+        reasons.update(AFTER_STOP for searched in self._search_statuses.values() if searched == status)
         return dict(reasons.most_common())
 
     @cached_property
     def _input_problems(self) -> list[Diagnostic]:
         problems = [*self.file_problems, *(case.fault for case, _ in self.results if case.fault)]
-        if self.counts["skipped"] == len(self.verdicts):
+        ran_a_case = any(verdict.status != "skipped" for _, verdict in self.verdicts)
+        if not ran_a_case and not any(report.trials for report in self.search_reports):
             problems.append(
-                Diagnostic("no case was executed", notes=("fix: add cases to the op, or pass --wpt",))
+                Diagnostic("nothing was executed", notes=("fix: give the op cases, or pass --wpt",))
             )
         return problems
 
@@ -108,56 +144,12 @@ class Report:
             for warning in judgement.warnings:
                 yield Diagnostic(f'case "{case.name}": {warning}', case.locate(), severity="warning")
         tried = {name for case, verdict in self.verdicts if verdict.status != "skipped" for name in case.ops}
-        named = {name for case, _ in self.results for name in case.ops}
         for name, op in self.ops.items():
             if name not in tried:
-                message = f"every case of {name} was skipped" if name in named else f"{name} has no cases"
-                yield Diagnostic(message, op.node.at(), severity="warning")
-
-    def _failures(self) -> Iterator[Diagnostic]:
-        """For each op and way of running it, a few failures in full, and the rest a line each."""
-        groups: dict[object, list[tuple[Case, Verdict, Diagnostic]]] = {}
-        for case, verdict in self.verdicts:
-            if verdict.diagnostic:
-                groups.setdefault((verdict.culprit, verdict.via), []).append(
-                    (case, verdict, verdict.diagnostic)
-                )
-        for failures in groups.values():
-            explained: dict[tuple[bool, object], int] = {}
-            for index, (case, _, diagnostic) in enumerate(failures):
-                advice = tuple(note for note in diagnostic.notes if note.startswith("fix:"))
-                kind = (case.origin == "definition", (diagnostic.location, advice))
-                if sum(own == kind[0] for own, _ in explained) < _EXPLAINED:
-                    explained.setdefault(kind, index)
-            shown = [failures[index][2] for index in explained.values()]
-            rest = [failure for index, failure in enumerate(failures) if index not in explained.values()]
-            lines = _abridged([f'"{case.name}": {verdict.reason}' for case, verdict, _ in rest])
-            more = (f"{plural(len(rest), 'more failure')}:", *lines) if rest else ()
-            yield from shown[:-1]
-            yield replace(shown[-1], notes=(*shown[-1].notes, *more))
-
-    def _drift(self) -> Iterator[Diagnostic]:
-        groups: dict[object, list[tuple[Case, Drift]]] = {}
-        for case, judgement in self.results:
-            if drift := judgement.drift:
-                single = len(case.graph["operators"]) == 1 and not drift.honoured
-                groups.setdefault(case.ops if single else case.locate().path, []).append((case, drift))
-        for key, found in groups.items():
-            case, first = found[0]
-            theirs, count = "the file" if first.honoured else "WPT", plural(len(found), "case")
-            notes = _abridged([f'"{c.name}": {d.stated} in {theirs}, {d.defined} here' for c, d in found], 3)
-            if first.honoured:
-                message = f"the file's own tolerance differs from the definitions' in {count}, and is used"
-                yield Diagnostic(message, case.locate(), notes, "note")
-            elif isinstance(key, tuple):
-                message = f"{key[0]}: the tolerance differs from WPT's in {count} of {case.locate().file}"
-                yield Diagnostic(message, self.ops[key[0]].node.at("tolerance"), notes, "warning")
-            else:
-                message = f"WPT's tolerance differs from the sum of the ops' tolerances in {count}"
-                yield Diagnostic(message, case.locate(), notes, "warning")
+                yield Diagnostic(f"{name} has no case that runs", op.node.at(), severity="warning")
 
 
-def diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:
+def _diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:
     location = diagnostic.location
     return {
         "severity": diagnostic.severity,
@@ -174,13 +166,8 @@ def _verdict_data(case: Case, verdict: Verdict) -> dict[str, Any]:
     return {**data, "status": verdict.status, "distance": distance, "reason": verdict.reason}
 
 
-def _abridged(lines: list[str], most: int = _LISTED) -> tuple[str, ...]:
-    rest = [f"and {len(lines) - most:,} more; --json lists them all"] if len(lines) > most else []
-    return tuple(f"  {line}" for line in lines[:most] + rest)
-
-
-def _count(verdicts: Iterable[Verdict]) -> dict[str, int]:
-    found = Counter(verdict.status for verdict in verdicts)
+def _count(statuses: Iterable[str]) -> dict[str, int]:
+    found = Counter(statuses)
     return {status: found[status] for status in STATUSES}
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from opspec_check.cases.case import Case, CaseFiles
 from opspec_check.cases.execute import Via
@@ -10,10 +11,12 @@ from opspec_check.check import explain
 from opspec_check.check.own_cases import cases_of, lacks_plain_call, without_options
 from opspec_check.check.report import Report
 from opspec_check.check.syntax import compile_definitions
-from opspec_check.check.trial import AFTER_STOP, Judge
-from opspec_check.check.verdict import VIAS, Judgement, Verdict
+from opspec_check.check.trial import Judge
+from opspec_check.check.verdict import AFTER_STOP, VIAS, Judgement, Verdict
 from opspec_check.js.isolation import Stopped, isolated_map
-from opspec_gen.errors import did_you_mean
+from opspec_check.search import Report as SearchReport
+from opspec_check.search import search_ops
+from opspec_gen.errors import Diagnostic, did_you_mean
 from opspec_gen.model import Model, Op
 
 type Progress = Callable[[str, int], AbstractContextManager[Callable[[], None] | None]]
@@ -32,23 +35,37 @@ def check(
     names: Sequence[str] = (),
     files: CaseFiles | None = None,
     *,
+    search: Literal["quick", "deep"] | None = "quick",
+    seed: int = 0,
     progress: Progress = lambda *_: nullcontext(),
 ) -> Report:
     """Check the named ops, or all, on their own cases and on those of `files` that use them.
 
+    Their decompositions are then searched for failing inputs, unless `search` is None.
     Raises InputError for a bad definition.
     """
     ops = {name: model.op(name) for name in names} or model.ops | model.emulations
     files = files or CaseFiles()
     compile_definitions(model, ops.values())
     jobs = [job for op in ops.values() for job in _own_jobs(op)]
-    for case in files.cases:
-        if not names or ops.keys() & case.ops:
-            decomposes = any(name in ops and ops[name].definition.decomposition for name in case.ops)
-            jobs.append(_Job(_unless_undefined(model, case), VIAS if decomposes else VIAS[:1]))
+    selected = [case for case in files.cases if not names or not ops.keys().isdisjoint(case.ops)]
+    for case in selected:
+        decomposes = any(name in ops and ops[name].definition.decomposition for name in case.ops)
+        jobs.append(_Job(_unless_undefined(model, case), VIAS if decomposes else VIAS[:1]))
+    problems = list(files.problems)
+    if files.cases and not selected:
+        problems.append(Diagnostic(f"no case in the files uses {' or '.join(ops)}", severity="warning"))
     with progress("checking cases", len(jobs)) as advance:
         results = _run(model, jobs, advance)
-    return Report(ops, results, files.problems)
+
+    searches: dict[str, SearchReport | None] = {
+        name: None for name, op in ops.items() if search and op.definition.decomposition
+    }
+    stopped = {name for _, judgement in results for verdict in judgement.verdicts for name in verdict.stopped}
+    subjects = [ops[name] for name in searches if name not in stopped]
+    with progress("searching decompositions", len(subjects)) as advance:
+        reports = search_ops(model, subjects, search == "deep", seed, advance)
+    return Report(ops, results, searches | {report.name: report for report in reports}, problems)
 
 
 def _unless_undefined(model: Model, case: Case) -> Case:

@@ -7,16 +7,15 @@ from opspec_check.cases.execute import Execution, Via, execute
 from opspec_check.cases.judge import Expected, Gap, as_expected, expected_of, ignored_options, largest_gap
 from opspec_check.cases.tolerance import Tolerance, tolerance_of
 from opspec_check.check import explain
-from opspec_check.check.verdict import Drift, Judgement, Verdict
+from opspec_check.check.verdict import AFTER_STOP, Drift, Judgement, Verdict
 from opspec_check.graph.builder import Builder
 from opspec_check.graph.errors import InvalidCall
-from opspec_check.js.sandbox import SnippetError, SnippetPastLimit
+from opspec_check.js.sandbox import SnippetError
+from opspec_check.kernels.registry import has_kernel
 from opspec_check.numerics.profile import UnsupportedAccumulator
 from opspec_gen.errors import Diagnostic, Location
 from opspec_gen.model import Model
 from opspec_gen.model.schema import ExpectedFailure
-
-AFTER_STOP = "its decomposition was stopped on an earlier case"
 
 
 class Judge:
@@ -29,6 +28,8 @@ class Judge:
     def judge(self, case: Case, vias: tuple[Via, ...]) -> Judgement:
         if not case.is_runnable:
             return Judgement((Verdict(vias[0], "skipped", case.skip_reason or "the case is malformed"),))
+        if any(not has_kernel(self.model.op(name)) for name in self._stopped.intersection(case.ops)):
+            return Judgement(tuple(Verdict(via, "skipped", AFTER_STOP) for via in vias))
         try:
             kernel = execute(Builder(self.model), case.graph)
         except (InvalidCall, UnsupportedAccumulator, SnippetError) as error:
@@ -76,8 +77,7 @@ class Judge:
 
     def _thrown(self, case: Case, via: Via, error: SnippetError) -> Verdict:
         verdict = explain.thrown(self.model, case, via, error)
-        if isinstance(error, SnippetPastLimit):
-            self._stopped.add(str(verdict.culprit))
+        self._stopped.update(verdict.stopped)
         return verdict
 
 

@@ -11,6 +11,7 @@ type Status = Literal["passed", "failed", "expectedToFail", "skipped"]
 
 STATUSES: tuple[Status, ...] = ("passed", "failed", "expectedToFail", "skipped")
 VIAS: tuple[Via, ...] = ("kernel", "decomposition")
+AFTER_STOP = "its decomposition was stopped on an earlier case"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Verdict:
     culprit: str | None = None
     """For a failure: the op that is at fault, or the ops of the graph if that cannot be told."""
     diagnostic: Diagnostic | None = None
+    stopped: tuple[str, ...] = ()
+    """The ops whose decompositions may have gone past a limit, and are not to be waited for again."""
 
 
 @dataclass(frozen=True)
