@@ -24,9 +24,12 @@ function castTo(dataType, number) {
   if (!bits) return (dataType === 'float16' ? Math.f16round : Math.fround)(Number(number));
   const high = 2n ** BigInt(unsigned ? bits : bits - 1) - 1n;
   const low = unsigned ? 0n : -high - 1n;
-  if (number <= low || number >= high) return number <= low ? low : high;
-  if (typeof number === 'bigint') return number;
-  return BigInt(Math.abs(number % 1) === 0.5 ? 2 * Math.round(number / 2) : Math.round(number || 0));
+  // QuickJS can misorder a negative number and a BigInt, so only BigInts are compared.
+  if (typeof number !== 'bigint') {
+    const x = Math.min(Math.max(number || 0, -1e20), 1e20);
+    number = BigInt(Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
+  }
+  return number < low ? low : number > high ? high : number;
 }
 
 const $compiled = [];
