@@ -18,9 +18,9 @@ ops:
     decomposition: |
       const x = widen(builder, input);
       const constant = (value) => builder.constant(x.dataType, value);
-      const curve = expm1(builder, builder.min(x, constant(0)));
-      const y = builder.add(
-        builder.max(x, constant(0)), builder.mul(constant(options.alpha), curve));
+      const curve = builder.mul(
+        constant(options.alpha), expm1(builder, builder.min(x, constant(0))));
+      const y = builder.where(builder.lesser(x, constant(0)), curve, x);
       return builder.cast(y, input.dataType);
     tolerance: 18
     cases:

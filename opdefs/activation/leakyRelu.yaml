@@ -17,10 +17,9 @@ ops:
       output: {types: same as input, ranks: same as input}
     decomposition: |
       const x = widen(builder, input);
-      const zero = builder.constant(x.dataType, 0);
-      const alpha = builder.constant(x.dataType, options.alpha);
-      const y = builder.add(
-        builder.max(x, zero), builder.mul(alpha, builder.min(x, zero)));
+      const constant = (value) => builder.constant(x.dataType, value);
+      const y = builder.where(
+        builder.lesser(x, constant(0)), builder.mul(constant(options.alpha), x), x);
       return builder.cast(y, input.dataType);
     tolerance: {float32: 1, float16: 2}
     cases:
@@ -32,3 +31,7 @@ ops:
         arguments: {input: [-0.125, 0, 60000]}
         options: {alpha: -131072}
         expect: [16384, 0, 60000]
+      - name: alpha has no effect from 0 up, however large
+        arguments: {input: [0, 3]}
+        options: {alpha: 1e39}
+        expect: [0, 3]

@@ -22,6 +22,10 @@ ops:
       const y = builder.add(
         builder.mul(x, constant(options.alpha)), constant(options.beta));
       return builder.cast(y, input.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: The product may leave the range, although a `beta` above 1e31 in size would bring the result back into it.
     tolerance: 2
     cases:
       - name: scales, then adds
@@ -36,3 +40,7 @@ ops:
         arguments: {input: 40000}
         options: {alpha: 2, beta: -60000}
         expect: 20000
+      - name: the offset is near the end of float32
+        arguments: {input: [0, 1e38]}
+        options: {alpha: 2, beta: -3e38}
+        expect: [-3e38, -1e38]

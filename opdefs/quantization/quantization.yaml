@@ -53,6 +53,7 @@ ops:
         int8: [-128, 127], int32: [-(2 ** 31), 2 ** 31 - 1],
         uint8: [0, 255], uint32: [0, 2 ** 32 - 1],
       }[zeroPoint.dataType];
+      // This has 24 bits, so a larger 32-bit result is only near the exact one.
       const quotient = builder.div(
         widen(builder, input), spread(widen(builder, scale)));
       // A cast of a float that is out of range is implementation-defined.

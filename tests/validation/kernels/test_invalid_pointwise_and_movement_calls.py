@@ -1,11 +1,14 @@
 """Each TypeError in the steps of the ops that do not sum, with the cause that the message must name."""
 
+import itertools
 import tracemalloc
 
 import numpy as np
 import pytest
 
 from opspec import evaluate
+from opspec_check.graph.data_types import cast_number
+from opspec_gen.model import DATA_TYPES
 
 
 def f(*shape):
@@ -158,8 +161,13 @@ def test_a_huge_output_is_refused_before_it_is_allocated(op, arguments, options)
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize(
-    ("x", "low", "high", "expected"), [(i(), 2.5, 1.5, 2), (np.float16(0), 2049, 2048, 2048)]
-)
-def test_clamp_compares_its_bounds_after_the_cast(x, low, high, expected):
-    assert evaluate("clamp", x, minValue=low, maxValue=high) == expected
+@pytest.mark.parametrize("data_type", DATA_TYPES)
+def test_clamp_compares_its_bounds_after_the_cast(data_type):
+    numbers = [-np.inf, -(2**63) + 1, -300, -30, -2.5, -1.5, -0.5, np.nan, 1.5, 2.5, 2048, 2049, 1e5, 1e30]
+    x = np.zeros([], data_type)
+    for low, high in itertools.product(numbers, numbers):
+        if cast_number(low, data_type) > cast_number(high, data_type):
+            with pytest.raises(TypeError, match="above"):
+                evaluate("clamp", x, minValue=low, maxValue=high)
+        else:
+            assert evaluate("clamp", x, minValue=low, maxValue=high).dtype == data_type

@@ -1,4 +1,4 @@
-"""What the manual promises where WebNN leaves a result open. No conformance case may pin these."""
+"""What the manual promises where WebNN leaves a result open."""
 
 import numpy as np
 import pytest
