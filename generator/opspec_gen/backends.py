@@ -61,7 +61,7 @@ class Conformance(Record):
     """The generated cases that ask for float32."""
 
     cases: int
-    """How many the backend ran."""
+    """How many the backend ran, both as they are and with casts."""
     passed: int
     passed_with_casts: int
 

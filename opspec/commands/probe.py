@@ -115,14 +115,14 @@ def _report(record: dict[str, Any]) -> list[str]:
     rows, notes = [], dict[str, list[str]]()
     for name, op in record["ops"].items():
         if op["shapes"]:
-            cases = "{passed}/{cases}, {passedWithCasts}/{cases}".format(**op["conformance"])
+            cases = "{passed} ({passedWithCasts}) of {cases}".format(**op["conformance"])
             rows.append(
                 [name, op["accumulator"], op["precision"], op["range"], op["casts"], cases, _mode(op)]
             )
         if "note" in op:
             notes.setdefault(op["note"], []).append(name)
-    headings = ["op", "accumulator", "precision", "range", "casts", "cases, cast", "emulator mode"]
-    lines = [f"{record['title']} {record['version']}", f"{record['device']}; {record['driver']}"]
+    headings = ["op", "accumulator", "precision", "range", "casts", "cases (with casts)", "emulator mode"]
+    lines = [f"{record['title']} ({record['version']})", f"{record['device']}; {record['driver']}"]
     lines += [record["note"]] if "note" in record else []
     lines += ["", *_table(headings, rows)] if rows else []
     lines += ["", *(f"{', '.join(names)}: {note}" for note, names in notes.items())] if notes else []

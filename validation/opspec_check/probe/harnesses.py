@@ -10,7 +10,7 @@ import numpy as np
 from opspec_check.graph.data_types import Array
 from opspec_check.numerics.formats import Floats
 from opspec_check.probe.graph import Graph
-from opspec_check.probe.rows import Row, all_24_bits, positive_rows, signed_rows, square_rows, weights
+from opspec_check.probe.rows import Row, linear_rows, positive_rows, signed_rows, square_rows, weights
 
 # Terms in a sum, and columns of weights. Runtimes choose kernels by both.
 _SIZES = {64: 4, 1024: 32, 4096: 4}
@@ -30,7 +30,7 @@ def harnesses(op: str) -> list[Harness]:
 
 
 def _matrix_product(op: str, size: int) -> Iterator[Harness]:
-    rows, x, w = _factors(size)
+    rows, x, w = _factors(linear_rows(size))
     constants = ("b",) if op == "gemm" else ()
     yield _product_harness(Graph(op, {"a": x, "b": w}, constants=constants), rows, w)
     if size == 1024:
@@ -40,18 +40,19 @@ def _matrix_product(op: str, size: int) -> Iterator[Harness]:
 
 
 def _convolution(op: str, size: int) -> Iterator[Harness]:
-    rows, x, w = _factors(size)
-    # A 1×1 filter is often run as a matrix product, so a window is tried too.
-    for side in (1, 2) if op == "conv2d" and size == 1024 else (1,):
+    rows, x, w = _factors(linear_rows(size))
+    # A 1×1 filter is often run as a matrix product, so a window is tried too. It has one channel, so that
+    # its terms are in the same order in every layout.
+    for side in (1, 8) if op == "conv2d" and size == 64 else (1,):
         filter = w.T.reshape(w.shape[1], -1, side, side) if op == "conv2d" else w[:, :, None, None]
         tensors = {"input": x.reshape(len(x), -1, side, side), "filter": filter.copy()}
         graph = Graph(op, tensors, constants=("filter",))
-        yield _product_harness(graph, rows, w, " in a 2×2 window" if side > 1 else "")
+        yield _product_harness(graph, rows, w, ", 8×8 window" if side > 1 else "")
 
 
 def _recurrent(op: str, size: int) -> Iterator[Harness]:
     """One step from a zero state. Only the candidate gate, the last in the default layout, has weights."""
-    rows, x, w = _factors(size, with_margin=False)
+    rows, x, w = _factors(signed_rows(size))
     hidden, gates = w.shape[1], 3 if op.startswith("gru") else 4
     weight = np.concatenate([np.zeros(((gates - 1) * hidden, size), np.float16), w.T])
     tensors = {"input": x, "weight": weight, "recurrentWeight": np.zeros((len(weight), hidden), np.float16)}
@@ -67,8 +68,8 @@ def _recurrent(op: str, size: int) -> Iterator[Harness]:
     yield _product_harness(Graph(op, tensors, arguments, constants=("weight", "recurrentWeight")), rows, w)
 
 
-def _factors(size: int, with_margin: bool = True) -> tuple[list[Row], Array, Array]:
-    rows = signed_rows(size) + [all_24_bits(size)] * with_margin
+def _factors(rows: list[Row]) -> tuple[list[Row], Array, Array]:
+    size = len(rows[0].terms)
     return rows, _stacked(rows).astype(np.float16), weights(size, _SIZES[size]).astype(np.float16)
 
 
@@ -100,8 +101,8 @@ def _terms_as_input(op: str, size: int) -> tuple[list[Row], Array]:
     if op in ("softmax", "reduceLogSumExp"):
         rows = positive_rows(size)
         return rows, _rounded_up(np.log(np.maximum(_stacked(rows), math.exp(-40))))
-    margin = [] if op.endswith("Normalization") else [all_24_bits(size)]
-    rows = positive_rows(size) if op == "reduceL1" else signed_rows(size) + margin
+    signed = signed_rows if op.endswith("Normalization") else linear_rows
+    rows = positive_rows(size) if op == "reduceL1" else signed(size)
     return rows, _stacked(rows).astype(np.float16)
 
 

@@ -16,7 +16,7 @@ _NOT_RUN = "it was not run"
 _CASTS = {"float32": "honoured", "float16": "ignored", "unknown": "unknown"}
 
 # Orders seen in real kernels, beyond the catalogue.
-_VARIANTS = ("blocks=4", "lanes=4", "lanes=8", "lanes=16", "lanes=32", "lanes=64", "lanes=256")
+_VARIANTS = (*(f"blocks={n}" for n in (4, 128, 256, 512)), *(f"lanes={n}" for n in (4, 16, 32, 64, 256)))
 CANDIDATES = (
     *MODES,
     *(Accumulator.parse(f"{format},{order}") for format in ("float16", "float32") for order in _VARIANTS),
@@ -65,7 +65,9 @@ def infer_op(model: Model, probes: list[Probe], observations: Observations) -> d
     ran = {
         p.name: (p, seen) for p in plain if not isinstance(seen := observations.get(p.graph.digest, ""), str)
     }
-    hits = {name: _hits_by_mode(model, *pair) for name, pair in ran.items()}
+    widths = {name: judge([probe], observations).accumulator for name, (probe, _) in ran.items()}
+    modes = _plausible_modes(set(widths.values()))
+    hits = {name: _hits_by_mode(model, modes, *pair) for name, pair in ran.items()}
     result: dict[str, Any] = {
         "accumulator": verdict.accumulator,
         "precision": verdict.precision,
@@ -75,9 +77,7 @@ def infer_op(model: Model, probes: list[Probe], observations: Observations) -> d
     }
     if len(ran) == len(plain):
         outputs = sum(len(watched) for _, watched in ran.values())
-        shares = {
-            mode.name: sum(shape[mode.name] for shape in hits.values()) / outputs for mode in CANDIDATES
-        }
+        shares = {mode.name: sum(shape[mode.name] for shape in hits.values()) / outputs for mode in modes}
         if exact := [name for name, share in shares.items() if share == 1]:
             result |= {"mode": exact[0], "otherModes": len(exact) - 1}
         else:
@@ -87,10 +87,10 @@ def infer_op(model: Model, probes: list[Probe], observations: Observations) -> d
     result["shapes"] = [
         {
             "shape": name,
-            "accumulator": judge([probe], observations).accumulator,
+            "accumulator": widths[name],
             "mode": next((mode for mode, count in hits[name].items() if count == len(watched)), None),
         }
-        for name, (probe, watched) in ran.items()
+        for name, (_, watched) in ran.items()
     ]
     if note := verdict.note or (cast_verdict.note and f"with casts, {cast_verdict.note}"):
         result["note"] = note
@@ -107,20 +107,25 @@ def rounded_down(share: float) -> float:
     return int(share * 10_000) / 10_000
 
 
-def _hits_by_mode(model: Model, probe: Probe, watched: Array) -> dict[str, int]:
+def _plausible_modes(widths: set[str]) -> list[Accumulator]:
+    return [m for m in CANDIDATES if widths & {"unknown", "float32" if m.meets("float32") else "float16"}]
+
+
+def _hits_by_mode(model: Model, modes: list[Accumulator], probe: Probe, watched: Array) -> dict[str, int]:
     def hits(mode: Accumulator) -> int:
         emulator = Emulator(model, Profile(mode, honours_input_type=False))
         return int(identical(probe.watch(emulator.run(probe.graph)), watched).sum())
 
-    return {mode.name: hits(mode) for mode in CANDIDATES}
+    return {mode.name: hits(mode) for mode in modes}
 
 
 def _conformance(cases: list[Probe], observations: Observations) -> dict[str, int]:
-    """A case counts if the backend ran either of its forms."""
-    ran, passed = set(), {False: 0, True: 0}
-    for case in cases:
-        watched = observations.get(case.graph.digest, _NOT_RUN)
-        if not isinstance(watched, str):
-            ran.add(case.name)
-            passed[case.graph.casts] += case.checks[0].passes(watched)
-    return {"cases": len(ran), "passed": passed[False], "passedWithCasts": passed[True]}
+    """A case counts only if the backend ran both of its forms, so that a refusal never reads as a failure."""
+    passed = {
+        (case.name, case.graph.casts): case.checks[0].passes(watched)
+        for case in cases
+        if not isinstance(watched := observations.get(case.graph.digest, _NOT_RUN), str)
+    }
+    ran = [name for name, casts in passed if casts and (name, False) in passed]
+    plain, with_casts = (sum(passed[name, casts] for name in ran) for casts in (False, True))
+    return {"cases": len(ran), "passed": plain, "passedWithCasts": with_casts}

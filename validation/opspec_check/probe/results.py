@@ -4,6 +4,7 @@ import base64
 import binascii
 import datetime
 import json
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import asdict
@@ -35,6 +36,7 @@ PAGE_BACKENDS = {
     "webnn-cpu": "WebNN, CPU",
     "onnxruntime-web-wasm": "onnxruntime-web, wasm",
 }
+_UNCONFIRMED = "The page asked for this type of device; a browser may choose another without saying so."
 
 
 def _one_line(text: str) -> str:
@@ -92,7 +94,8 @@ def import_run(model: Model, path: Path, ops: list[str], progress: Progress) -> 
     if not answered:
         advice = "run a page that this release wrote (opspec probe --page DIR)"
         raise InputError(f"answers none of the probes; {advice}", Location(path))
-    identity = Identity(saved.version, saved.device, saved.driver)
+    note = _UNCONFIRMED if saved.backend.startswith("webnn") else None
+    identity = Identity(saved.version, saved.device, saved.driver, note)
     record = _head(saved.backend, PAGE_BACKENDS[saved.backend], identity, saved.date)
     return record | {
         "ops": _infer(model, [p for p in probes if p.graph.op in answered], observations, progress)
@@ -110,8 +113,8 @@ class _Dumper(yaml.SafeDumper):
     """Also quotes text, such as 1e5, that is a number only in YAML 1.2."""
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        ambiguous = text.lstrip("+-.")[:1].isdigit() or text.lstrip("+-") in ("Infinity", "NaN")
-        return self.represent_scalar("tag:yaml.org,2002:str", text, "'" if ambiguous else None)
+        is_ambiguous = re.fullmatch(r"[-+]?([\d.]+([eE][-+]?\d+)?|Infinity|NaN)", text)
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "'" if is_ambiguous else None)
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)

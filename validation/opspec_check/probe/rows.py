@@ -65,7 +65,6 @@ def signed_rows(size: int) -> list[Row]:
         np.repeat([_HUGE, -_HUGE], half),
         np.resize([_HUGE, -_HUGE], size),
         _placed(size, [0, 1, half, half + 1, size - 1], [_HUGE, _HUGE, _HUGE, -_HUGE, -_HUGE]),
-        _placed(size, np.arange(min(size, 2048)), 1024),
         np.resize([32.0, -32.0], size),  # only the sum of squares overflows
     ]
     return [
@@ -79,11 +78,12 @@ def signed_rows(size: int) -> list[Row]:
     ]
 
 
-def all_24_bits(size: int) -> Row:
-    """Signed too, but its large terms would drown the others in a normalization."""
-    terms = np.full(size, 2.0**-8)
-    terms[[0, -1]] = _HUGE, -_HUGE
-    return Row("margin", terms)
+def linear_rows(size: int) -> list[Row]:
+    """More signed rows, for ops that only add. A variance or a tanh would fail on these in float32 too."""
+    all_24_bits = np.full(size, 2.0**-8)
+    all_24_bits[[0, -1]] = _HUGE, -_HUGE
+    large_total = _placed(size, np.arange(min(size, 2048)), 1024)
+    return [*signed_rows(size), Row("margin", all_24_bits), Row("range", large_total)]
 
 
 def positive_rows(size: int) -> list[Row]:

@@ -36,7 +36,7 @@ class TfliteModel:
 class _Operator:
     code: str
     inputs: dict[str, Array]
-    """In LiteRT's order. Those that are not inputs of the graph become constants."""
+    """In LiteRT's order."""
     options_table: str
     options: dict[str, Any] = field(default_factory=dict)
     channels_last: bool = False
@@ -44,14 +44,15 @@ class _Operator:
 
 def translate(graph: Graph) -> TfliteModel:
     if graph.op not in _TRANSLATORS:
-        raise Refused(f"LiteRT has no single operator for {graph.op}")
+        raise Refused("the adapter has no single LiteRT operator for it")
     options = Options(graph)
     operator = _TRANSLATORS[graph.op](graph, options)
     options.finish()
 
     writer, fed, operands = _Writer(), {}, []
     for name, tensor in operator.inputs.items():
-        is_fed = name in graph.inputs
+        # Its kernels expect weights to be part of the model.
+        is_fed = name in ("input", "a") or graph.op == "matmul"
         index = writer.tensor(tensor.shape, tensor.dtype.name, None if is_fed else tensor)
         if is_fed:
             fed[index] = np.ascontiguousarray(tensor)

@@ -34,12 +34,13 @@ function judge(probes, observations) {
 function inferOp(probes, observations) {
   const [plain, withCasts] = [false, true].map((casts) =>
     judge(probes.filter((probe) => !probe.isCase && probe.casts === casts), observations));
-  const cases = probes.filter((probe) => probe.isCase && typeof observations.get(probe.digest) !== 'string');
+  const refused = probes.filter((probe) => typeof observations.get(probe.digest) === 'string');
+  const cases = probes.filter((probe) => probe.isCase && !refused.some(({name}) => name === probe.name));
   const passed = cases.filter((probe) => passes(probe.checks[0], observations.get(probe.digest)));
   return {
     ...plain,
     casts: {float32: 'honoured', float16: 'ignored', unknown: 'unknown'}[withCasts.accumulator],
-    cases: new Set(cases.map((probe) => probe.name)).size,
+    cases: cases.length / 2,
     passed: passed.filter((probe) => !probe.casts).length,
     passedWithCasts: passed.filter((probe) => probe.casts).length,
     note: plain.note ?? (withCasts.note && `with casts, ${withCasts.note}`),
