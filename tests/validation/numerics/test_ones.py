@@ -3,7 +3,6 @@ import json
 from opspec.project import BUNDLED
 from opspec_check.experiments import ones
 
-
 STORED = BUNDLED / "spec" / ones.PROPOSAL / "evidence" / "ones.json"
 
 

@@ -58,6 +58,7 @@ def _tensor(tensor: Tensor) -> dict[str, Any]:
     return {
         "data": data if halves.ndim else data[0],
         "descriptor": {"shape": list(tensor.shape), "dataType": "float16"},
+        **({"constant": True} if tensor.constant else {}),
     }
 
 

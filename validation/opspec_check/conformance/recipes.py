@@ -23,6 +23,7 @@ Kind = Literal["precision", "range"]
 class Tensor:
     data: ArrayLike  # one number fills the shape
     shape: tuple[int, ...]
+    constant: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,30 +41,33 @@ _SIDE = math.isqrt(LENGTH)
 _PLANE = (1, 1, _SIDE, _SIDE)
 
 
-def _products() -> Iterator[tuple[Kind, str, Floats, float]]:
-    """A row and the one weight that multiplies it. The products sum to 4."""
-    yield "precision", _CANCELS, cancelling() / 8, 16
-    yield "range", "products beyond 65504", overflowing() / 128, 256
+def _products() -> Iterator[tuple[Kind, str, Floats, Callable[[tuple[int, ...]], Tensor]]]:
+    """A row, and weights of any shape. The products sum to 4.
+
+    Backends may pick other kernels for constant weights, so one case has those and the other does not.
+    """
+    yield "precision", _CANCELS, cancelling() / 8, partial(Tensor, 16, constant=True)
+    yield "range", "products beyond 65504", overflowing() / 128, partial(Tensor, 256)
 
 
 def _dot(left: str, right: str, *shapes: tuple[int, ...]) -> Iterator[Recipe]:
-    for kind, title, row, weight in _products():
-        operands = {left: Tensor(row, shapes[0]), right: Tensor(weight, shapes[1])}
+    for kind, title, row, weights in _products():
+        operands = {left: Tensor(row, shapes[0]), right: weights(shapes[1])}
         yield Recipe(kind, title, operands, [Tensor(4, shapes[2])])
 
 
 def _recurrent(gates: int, is_cell: bool) -> Iterator[Recipe]:
     """With relu for every activation, each gate is 4 and all that follows is exact."""
     lead = () if is_cell else (1,)
-    for kind, title, row, weight in _products():
+    for kind, title, row, weights in _products():
         for source in ("input", "hidden state"):
             from_input = source == "input"
             inputs, hidden = (LENGTH, 1) if from_input else (1, LENGTH)
             state = Tensor(0 if from_input else row, (*lead, 1, hidden))
             values: dict[str, Any] = {
                 "input": Tensor(row if from_input else 0, (*lead, 1, inputs)),
-                "weight": Tensor(weight, (*lead, gates * hidden, inputs)),
-                "recurrentWeight": Tensor(weight, (*lead, gates * hidden, hidden)),
+                "weight": weights((*lead, gates * hidden, inputs)),
+                "recurrentWeight": weights((*lead, gates * hidden, hidden)),
                 "hiddenState" if is_cell else "initialHiddenState": state,
                 "hiddenSize": hidden,
                 "activations": ["relu"] * (gates - 1),
@@ -151,7 +155,7 @@ def _softmax() -> Iterator[Recipe]:
 def _normalization(shape: tuple[int, ...]) -> Iterator[Recipe]:
     rows: list[tuple[Kind, str, Floats]] = [
         ("precision", _CANCELS, cancelling() / 8),  # scaled so that its squares stay in range
-        ("range", _SQUARES, np.resize([512.0, -512.0], LENGTH)),
+        ("range", "sums and squares beyond 65504", np.resize([1536.0, 512.0], LENGTH)),
     ]
     for kind, title, row in rows:
         expected = (row - row.mean()) / math.sqrt(row.var() + 1e-5)
