@@ -50,7 +50,7 @@ class Manifest(Record):
     normative: Placement = Field(default_factory=Placement)
     """Where the patch puts `normative.bs`."""
     categories: dict[Name, str] = Field(default_factory=dict)
-    """For each new op, its row in the spec's table of operators. Left out, the patch guesses from the name."""
+    """Each new op's row in the spec's table of operators. Left out, the patch guesses from the name."""
     tests: list[Name] = Field(default_factory=list)
     """Further ops whose own cases become WPT files, because `normative.bs` binds them."""
 

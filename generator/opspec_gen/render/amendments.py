@@ -35,7 +35,7 @@ def _member_list(sections: Sections, dictionaries: list[str], names: list[str]) 
     # In a sentence: Bikeshed cannot give a term of a list to several dictionaries.
     owners = ", ".join(dictionaries)
     return blocks(
-        f'In {len(dictionaries)} dictionaries, the new member is <dfn dict-member for="{owners}">'
+        f'{len(dictionaries)} dictionaries have the new member <dfn dict-member for="{owners}">'
         f"{name}</dfn>. {sections.prose.of_member(dictionaries[0], name)}"
         for name in names
     )

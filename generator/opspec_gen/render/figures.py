@@ -95,7 +95,7 @@ def series(records: Iterable[Any], label: str, values: str) -> dict[str, Any]:
 def data_table(
     dialect: Dialect, rows: Iterable[Any], columns: Any, caption: object = None, id: str | None = None
 ) -> Markup:
-    """`columns` lists the headings of rows that are lists, or maps each heading to what it shows of a record."""
+    """`columns` lists the headings of rows that are lists, or maps each heading to a part of a record."""
     if isinstance(columns, Mapping):
         rows = [[_cell(row, column) for column in columns.values()] for row in rows]
     head, cells = list(columns), [[_shown(dialect, value) for value in row] for row in rows]

@@ -61,8 +61,12 @@ def data_type(name: str) -> Markup:
     return idl_link("MLOperandDataType", f'"{name}"')
 
 
+def data_types(names: Iterable[str], conjunction: str = "and") -> Markup:
+    return listed(map(data_type, names), conjunction)
+
+
 def listed(items: Iterable[str], conjunction: str = "and") -> Markup:
-    """ "a, b and c", from items that are markup already."""
+    """As in a sentence, from items that are markup already."""
     *rest, last = list(items) or [""]
     return Markup(f"{', '.join(rest)} {conjunction} {last}" if rest else last)
 

@@ -15,11 +15,12 @@ FOOT = "</main>\n</body>\n</html>\n"
 
 # The spec does not export these, so Bikeshed would not link to them unasked.
 _TERMS = """
-allowed data types; allowed ranks; required data types; required ranks; any data type; any rank; same type as;
-same rank as; bidirectionally broadcastable; bidirectionally broadcasting; blockwise broadcastable; broadcasting;
-unidirectionally broadcastable; unidirectionally broadcasting; cast; computational graph; create an MLOperand;
-create an MLOperandDescriptor; valid dimension; operators; MLGraphBuilder/validate operand; MLGraphBuilder/graph;
-MLOperand/dataType; MLOperand/rank; MLOperand/shape; list/equal; operator/input; operator/output; operator/label
+allowed data types; allowed ranks; required data types; required ranks; any data type; any rank; same
+type as; same rank as; bidirectionally broadcastable; bidirectionally broadcasting; blockwise
+broadcastable; broadcasting; unidirectionally broadcastable; unidirectionally broadcasting; cast;
+computational graph; create an MLOperand; create an MLOperandDescriptor; valid dimension; operators;
+MLGraphBuilder/validate operand; MLGraphBuilder/graph; MLOperand/dataType; MLOperand/rank;
+MLOperand/shape; list/equal; operator/input; operator/output; operator/label
 """
 
 

@@ -12,10 +12,10 @@ from opspec_gen.render.figures import data_table, number, scientific
 from opspec_gen.render.markup import Markup
 
 _WIDTH, _HEIGHT = 600, 340
-_LEFT, _RIGHT, _TOP, _BOTTOM = 96, 566, 14, 280
+_LEFT, _RIGHT, _TOP, _BOTTOM = 96, 560, 14, 280
 # The page's style tells this many lines apart, each by colour and by dashes.
 _MAX_LINES = 8
-_MAX_TICKS = 7
+_MAX_TICKS = 8
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class _Axis:
         is_wide = any(tick and not 1e-3 <= abs(tick) < 1e6 for tick in self.ticks)
         powers = self.log and is_wide and all(math.log10(tick).is_integer() for tick in self.ticks)
         return [
-            (self.place(tick), scientific(tick, 1).replace(".0", "") if powers else number(tick, 6))
+            (self.place(tick), scientific(tick, 1) if powers and tick != 1 else number(tick, 6))
             for tick in self.ticks
         ]
 
@@ -48,7 +48,7 @@ def line_plot(
     log: str = "",
     id: str | None = None,
 ) -> Markup:
-    """Each line has one value for each x. `log` is "x", "y" or "xy". A value that an axis cannot show is a gap."""
+    """Each line has a value for each x; one that an axis cannot show is a gap. `log` is x, y or xy."""
     named = {label: list(values) for group in lines for label, values in group.items()}
     if log not in ("", "x", "y", "xy"):
         raise ValueError(f"log is 'x', 'y' or 'xy', not {log!r}")
@@ -107,7 +107,9 @@ def _axis(values: Sequence[Any], log: bool, start: int, end: int) -> _Axis:
     base, power = (2.0, math.log2) if is_binary else (10.0, math.log10)
     low = math.floor(power(min(shown)))
     span = max(1, math.ceil(power(max(shown))) - low)
-    stride = math.ceil(span / (_MAX_TICKS - 1))
+    least = math.ceil(span / (_MAX_TICKS - 1))
+    # A stride that divides the span ends the axis on the data.
+    stride = next((step for step in (least, least + 1) if span % step == 0), least)
     return _Axis([base**exponent for exponent in range(low, low + span + stride, stride)], log, start, end)
 
 

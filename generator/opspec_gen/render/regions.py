@@ -32,7 +32,7 @@ def refreshed(text: str, path: Path, render: Callable[[str, Location], str]) -> 
         content = render(call if re.search("<<[<%]", call) else f"<<<{call} >>>", place(opening)).strip()
         if _MARKER.search(content):
             raise InputError("this region's text holds a region's marker", place(opening))
-        # Markdown takes a line that starts with a comment for raw HTML, so such a region gets lines of its own.
+        # Markdown reads a line that starts with a comment as raw HTML, so the text gets lines of its own.
         if not text[: opening.start()].rpartition("\n")[2].strip():
             content = f"\n\n{content}\n\n"
         parts += [text[done : opening.end()], content, _CLOSE]

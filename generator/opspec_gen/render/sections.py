@@ -128,7 +128,7 @@ class Sections:
     def caveats(self, op: Op) -> list[Markup]:
         return [
             Markup(
-                f"For {listed(map(markup.data_type, caveat.data_types))} input: "
+                f"For {markup.data_types(caveat.data_types)} input: "
                 + self.prose.of_op(op, caveat.text, op.node.at("caveats", index, "text"))
             )
             for index, caveat in enumerate(op.definition.caveats)
@@ -148,7 +148,7 @@ class Sections:
 
     def accumulator_algorithm(self) -> Markup:
         """What each op's step calls."""
-        types = listed(map(markup.data_type, self._accumulation.types), "or")
+        types = markup.data_types(self._accumulation.types, "or")
         title = (
             'To <dfn for="MLGraphBuilder">validate accumulator type</dfn> given {{MLOperand}} |operand| '
             "and {{MLOperandDataType}} |type|, run the following steps:"

@@ -117,7 +117,7 @@ class Steps:
 
     def _output_type_steps(self) -> list[str]:
         return [
-            f"1. If {self._one(row.type_from)} is not {listed(map(markup.data_type, row.types), 'or')}, {THROW}"
+            f"1. If {self._one(row.type_from)} is not {markup.data_types(row.types, 'or')}, {THROW}"
             for row in self.op.outputs.values()
             if row.type_from and len(row.types) < len(DATA_TYPES)
         ]

@@ -65,21 +65,15 @@ class Tables:
                 hint = did_you_mean(key, COLUMNS) or f"; the columns are {', '.join(COLUMNS)}"
                 raise ValueError(f"the backend table has no column '{key}'{hint}")
 
-        def cell(row: dict[str, Any], key: str) -> Markup:
-            found = row["cells"][key]
-            note = (
-                f" <small>({text(found['evidence'])})</small>" if found["evidence"] != row["evidence"] else ""
+        rows = []
+        for record, row in zip(records, table_rows(records), strict=True):
+            sources = (
+                self.dialect.link(source["title"], source["url"]) for source in record.get("sources", ())
             )
-            return Markup(text(found["text"]) + note)
-
-        rows = [
-            [
-                Markup(f"{text(row['title'])}<br><small>{text(row['where'])}</small>"),
-                row["evidence"],
-                *(cell(row, key) for key in columns),
-            ]
-            for row in table_rows(records)
-        ]
+            title = Markup(
+                f"{text(row['title'])}<br><small>{'; '.join(sources) or text(row['where'])}</small>"
+            )
+            rows.append([title, row["evidence"], *(row["cells"][key]["text"] for key in columns)])
         return self.dialect.table(["Backend", "Evidence", *(COLUMNS[key] for key in columns)], rows, caption)
 
     def _by_op(
