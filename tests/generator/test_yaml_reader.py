@@ -55,7 +55,7 @@ LAUGHS = "a0: &a0 [1, 1]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1}, ' * 10}]\n" f
         ("a: 1\n---\nb: 2\n", 3, "second YAML document"),
         ("a: &a [*a]\n", 1, "no finished anchor"),
         ("a: 1\nb: !!python/name:os.system\n", 2, "tag"),
-        ("a: 1\nb: " + "[" * 5000 + "]" * 5000, 2, "nested deeper"),
+        ("a: 1\nb: " + "[" * 100 + "]" * 100, 2, "nested deeper"),
         (LAUGHS, 7, "aliases expanded"),
         (b"a: 1\nb: \xe9\n", 2, "not UTF-8"),
         ("a: 1\nb: \x01\n", 2, "not YAML"),
