@@ -46,10 +46,6 @@ family:
     inputSize: input.shape.at(-1)
   accumulates:
     terms: "inputSize + hiddenSize + (options.bias ? 1 : 0) + (options.recurrentBias ? 1 : 0)"
-  caveats:
-    - kind: overflow
-      dataTypes: [float32]
-      text: A gate's sum or a state may leave the range, although the result is in it.
 
 ops:
   gru:
@@ -95,6 +91,10 @@ ops:
         const cellOptions = {...options, bias, recurrentBias};
         return (x, [h]) => [builder.gruCell(x, w, r, h, hiddenSize, cellOptions)];
       });
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: A state may leave the range between two steps, although the result is in it.
     tolerance: {default: 6, inGraphs: false}
     cases:
       - name: starts from zeros, with sigmoid and tanh
@@ -183,6 +183,10 @@ ops:
         builder.sub(builder.constant('float32', 1), z);
       const next = builder.add(builder.mul(z, h), builder.mul(rest, n));
       return builder.cast(next, input.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: A gate's sum may leave the range, although the result is in it.
     tolerance: {default: 3, inGraphs: false}
     cases:
       - name: resets after the product, with sigmoid and tanh

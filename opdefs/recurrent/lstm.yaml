@@ -60,10 +60,6 @@ family:
       otherwise: "`activations` does not have 3 items"
   accumulates:
     terms: inputSize + hiddenSize + [options.bias, options.recurrentBias, options.peepholeWeight].filter(Boolean).length
-  caveats:
-    - kind: overflow
-      dataTypes: [float32]
-      text: A gate's sum or a state may leave the range, although the result is in it.
 
 ops:
   lstm:
@@ -110,6 +106,10 @@ ops:
         return (x, [h, c]) =>
           builder.lstmCell(x, w, r, h, c, hiddenSize, cellOptions);
       });
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: A state may leave the range between two steps, although the result is in it.
     tolerance: {default: 3, inGraphs: false}
     cases:
       - name: starts from zeros, with sigmoid and tanh
@@ -201,6 +201,10 @@ ops:
       const cell = builder.add(builder.mul(f, c), builder.mul(i, g));
       const hidden = builder.mul(o, builder[f3](cell));
       return [hidden, cell].map((state) => builder.cast(state, input.dataType));
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: A gate's sum may leave the range, although the result is in it.
     tolerance: {default: 1, inGraphs: false}
     cases:
       - name: sigmoid and tanh, with both biases
