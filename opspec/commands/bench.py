@@ -31,6 +31,7 @@ def _names() -> list[str]:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {', '.join(_names())}")
+    parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT's cases, for the benchmark of check")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
 
 
@@ -48,7 +49,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
         if not args.json:
             summary = (module.__doc__ or "").partition("\n")[0]
             print(f"\n{console.paint(name, 'strong')}: {summary}", flush=True)
-        results[name] = _measure(name, module, project)
+        results[name] = _measure(name, module, project, args.wpt)
         if not args.json:
             print(module.report(results[name]), flush=True)
     if args.json:
@@ -56,8 +57,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
     return 0 if all(result.get("meetsTargets", True) for result in results.values()) else 1
 
 
-def _measure(name: str, module: ModuleType, project: Project) -> dict[str, Any]:
-    offered = {"evaluate": evaluate, "model": project.model}
+def _measure(name: str, module: ModuleType, project: Project, wpt: Path | None) -> dict[str, Any]:
+    offered = {"evaluate": evaluate, "model": project.model, "wpt": wpt}
     wanted = inspect.signature(module.run).parameters
     try:
         return dict(module.run(**{key: value for key, value in offered.items() if key in wanted}))
