@@ -80,7 +80,8 @@ def run_check(
     for name in ops:
         model.op(name)
     files = load_cases(wpt, model)
-    if wpt and not any(case.is_runnable for case in files.cases):
+    explained = any(problem.severity == "error" for problem in files.problems)
+    if wpt and not explained and all(case.skip_reason for case in files.cases):
         files.problems.append(Diagnostic("--wpt found no case to run", Location(wpt[0])))
     return check(model, ops, files, search=search, seed=seed, progress=console.progress)
 

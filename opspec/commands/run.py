@@ -62,7 +62,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     results = list(zip(files.cases, outcomes, strict=True))
     counts = Counter(outcome.status for outcome in outcomes)
     problems = [*files.problems, *(case.fault for case in files.cases if case.fault)]
-    if counts["skipped"] == len(outcomes):
+    if counts["skipped"] == len(outcomes) and not any(problem.severity == "error" for problem in problems):
         problems.append(Diagnostic("no case was executed"))
 
     (_print_json if args.json else _print_text)(results)

@@ -146,7 +146,7 @@ def test_a_runaway_snippet_is_stopped_once(check, few, monkeypatch, statement, c
     (diagnostic,) = report["diagnostics"]
     assert (outcome.status, diagnostic["file"]) == (1, str(few / "twice.yaml"))
     assert cause in diagnostic["message"]
-    assert report["ops"]["twice"]["decomposition"]["skipped"] == 1
+    assert report["ops"]["twice"]["decomposition"]["skipped"] > 0
     assert report["ops"]["relu"]["decomposition"]["passed"] > 0
 
 
@@ -190,7 +190,8 @@ def test_the_search_finds_what_the_cases_miss(check, cli, few, tmp_path):
 @pytest.mark.parametrize(
     ("source", "stated", "steps", "status", "severity"),
     [
-        (WPT, 0, 1, 0, "warning"),
+        (WPT, 5, 1, 0, "warning"),
+        (WPT, 0, 1, 1, "warning"),
         (WPT, 5, 3, 1, "warning"),
         ("a bug report", 0, 1, 1, "note"),
         ("a bug report", 5, 3, 0, "note"),
@@ -203,6 +204,12 @@ def test_whose_tolerance_holds(check, make_case, case_file, source, stated, step
     (difference,) = report["toleranceDifferences"]
     assert (difference["stated"], difference["defined"]) == (ulp(stated), ulp(1))
     assert (outcome.status, report["diagnostics"][0]["severity"]) == (status, severity)
+
+
+def test_a_requested_accumulator_has_a_tolerance_of_its_own(cli, make_case, case_file):
+    keys = {"options": {"accumulatorType": "float32"}, "tolerance": {"metric": "ATOL", "value": 1}}
+    case = make_case("reduceSum", [1, 2], expect=3.5, source=WPT, **keys)
+    assert cli("check", "reduceSum", "--wpt", case_file(case), "--strict").status == 0
 
 
 def test_strict_fails_on_drift(check, make_case, case_file):

@@ -62,6 +62,10 @@ def test_both_conventions_by_file_folder_and_checkout(checkout, model, conventio
         assert case.locate().line == 8
 
 
+def test_a_tentative_file_is_not_taken_for_published_wpt(checkout, model):
+    assert load_cases([checkout(NEGATION, name="a.tentative")], model).cases[0].origin == "file"
+
+
 def test_data_keeps_every_bit(checkout, model):
     path = checkout("""
       unary('big', 'neg', tensor([2n ** 62n + 1n, '9007199254740993', 4], [3], 'int64'),

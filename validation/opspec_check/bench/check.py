@@ -139,6 +139,7 @@ def report(result: dict[str, Any]) -> str:
     lines += [
         f"{_COPIES} times the work takes {result['growth']:.1f} times the processor time.",
         f"Targets by the clock: {_ONE_OP_TARGET} for one op and {_EVERYTHING_TARGET} for everything; "
-        f"growth {_GROWTH_TARGET}; {_MEMORY_TARGET / 1e9} GB. {'All are met' if result['meetsTargets'] else 'NOT MET'}.",
+        f"growth {_GROWTH_TARGET}; {_MEMORY_TARGET / 1e9} GB. "
+        + ("All are met." if result["meetsTargets"] else "NOT MET."),
     ]
     return "\n".join(lines if result["withWpt"] else [*lines, "Without --wpt, only the ops' own cases ran."])

@@ -9,6 +9,7 @@ from opspec_check.cases.tolerance import Tolerance, tolerance_of
 from opspec_check.check import explain
 from opspec_check.check.verdict import AFTER_STOP, Drift, Judgement, Verdict
 from opspec_check.graph.builder import Builder
+from opspec_check.graph.data_types import Array
 from opspec_check.graph.errors import InvalidCall
 from opspec_check.js.sandbox import SnippetError
 from opspec_check.kernels.registry import has_kernel
@@ -51,7 +52,7 @@ class Judge:
         return (first, *(Verdict(via, "skipped", "it does not run by kernel") for via in vias[1:]))
 
     def _tolerance(self, case: Case, kernel: Execution, output_type: str) -> tuple[Tolerance, Drift | None]:
-        """WPT's cases are held to the definitions, which they are to prove. Others may state their own."""
+        """WPT's cases are to prove the definitions' tolerance. Other cases may state their own instead."""
         defined = tolerance_of(kernel.calls, output_type)
         if case.tolerance is None or case.tolerance == defined:
             return defined, None
@@ -89,20 +90,26 @@ class _Trial:
     def by_kernel(self) -> Verdict:
         if not self.expected:
             return Verdict("kernel", "skipped", "the case expects no outputs")
-        return self._verdict(
-            "kernel", largest_gap(self.kernel.outputs, self.expected, self.tolerance), self.expected
-        )
+        return self._verdict("kernel", self._gap_to_expected(self.kernel.outputs), self.expected)
 
     def by_decomposition(self) -> Verdict:
         outputs = execute(Builder(self.model), self.case.graph, "decomposition").outputs
+        to_expected = self._gap_to_expected(outputs) if self.expected else None
+        if to_expected and not to_expected.passes:
+            return self._verdict("decomposition", to_expected, self.expected)
         from_kernel = as_expected(self.kernel.outputs)
-        reference = self.expected or from_kernel
-        gap = largest_gap(outputs, reference, self.tolerance)
-        if gap.passes and self.expected:
-            apart = largest_gap(outputs, from_kernel, self.tolerance)
-            if not apart.passes:
-                gap, reference = apart, from_kernel
-        return self._verdict("decomposition", gap, reference)
+        to_kernel = largest_gap(outputs, from_kernel, self.tolerance)
+        if to_expected and to_kernel.passes:
+            return self._verdict("decomposition", to_expected, self.expected)
+        return self._verdict("decomposition", to_kernel, from_kernel)
+
+    def _gap_to_expected(self, outputs: dict[str, Array]) -> Gap:
+        """Where WPT's tolerance has drifted from the definitions', a result must be within both."""
+        gap, stated = largest_gap(outputs, self.expected, self.tolerance), self.case.tolerance
+        if gap.passes and stated and stated != self.tolerance:
+            as_stated = largest_gap(outputs, self.expected, stated)
+            return gap if as_stated.passes else as_stated
+        return gap
 
     def _verdict(self, via: Via, gap: Gap, reference: Expected) -> Verdict:
         known = self._known_failure(via)

@@ -10,7 +10,7 @@ from typing import Any
 
 import quickjs
 
-from opspec_check.cases.case import Case, CaseFiles, read_case
+from opspec_check.cases.case import Case, CaseFiles, Origin, read_case
 from opspec_check.cases.execute import execute
 from opspec_check.cases.tolerance import Tolerance
 from opspec_check.cases.wording import plural
@@ -142,8 +142,10 @@ class _TestFile:
     def _case(self, written: dict[str, Any], number: int) -> Case:
         respell(written)
         written["obsolete"] = obsolete_reason(written.get("graph"), self.model)
+        # A tentative test belongs to a proposal, and may well ask for more than today's tolerance.
+        origin: Origin = "file" if ".tentative." in self.path.name else "wpt"
         return read_case(
-            written, number, self.model, "wpt", partial(_fixed, self._place(written.get("name")))
+            written, number, self.model, origin, partial(_fixed, self._place(written.get("name")))
         )
 
     def _place(self, name: object) -> Location:
