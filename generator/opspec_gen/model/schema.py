@@ -90,7 +90,7 @@ class OperandLimits(Record):
     required_ranks: Expression | None = None
     """Those that every implementation supports. Default: the allowed ones up to 5, or the other operand's."""
     shape: Expression | None = None
-    """For an input: an expression for the shape that it must have. The search builds operands from it."""
+    """An expression for its shape. Inputs are validated and searched by it; results are held to it."""
     type_from: Name | None = None
     """For an output: the argument or option that names its data type."""
 

@@ -115,8 +115,10 @@ class Builder:
         accumulator, refusal = self._accumulator_for(call)
         try:
             wide = self._compute(call, accumulator)
-            for array in wide:
+            for index, array in enumerate(wide):
                 _check_dimensions(array.shape)
+                if (shape := call.op.output_limits(index).shape) and call.evaluate(shape) != [*array.shape]:
+                    raise InvalidCall(f"the result has the shape {[*array.shape]}, not that of '{shape}'")
             rounding = self.profile.accumulator if call.op.output_limits(0).type_from else accumulator
             outputs = [
                 Operand(self._held(array, data_type, rounding), data_type, self, refusal)
