@@ -87,7 +87,9 @@ def _printable(value: object) -> object:
 
 @cache
 def _built_in() -> Engine:
-    return Engine(markup.text, loader=FileSystemLoader(TEMPLATES))
+    engine = Engine(markup.text, loader=FileSystemLoader(TEMPLATES))
+    engine.filters["attribute"] = markup.attribute
+    return engine
 
 
 def render(template: str, **values: Any) -> Markup:

@@ -27,7 +27,12 @@ def one_line(value: object) -> str:
 
 
 def text(value: object) -> Markup:
-    return value if isinstance(value, Markup) else Markup(_SPECIAL.sub(_reference, one_line(value)))
+    # Bikeshed looks for emphasis after it has decoded references, so an asterisk needs a backslash.
+    return value if isinstance(value, Markup) else Markup(attribute(value).replace("&#42;", "\\*"))
+
+
+def attribute(value: object) -> Markup:
+    return Markup(_SPECIAL.sub(_reference, one_line(value)))
 
 
 def code(value: object) -> Markup:
@@ -40,11 +45,11 @@ def code_block(source: str, language: str = "js") -> Markup:
     if language == "idl":
         return Markup(f"<script type=idl>\n{source}\n</script>")
     escaped = textwrap.indent(_SPECIAL_IN_CODE.sub(_reference, source), "  ")
-    return Markup(f'<pre highlight="{text(language)}">\n{escaped}\n</pre>')
+    return Markup(f'<pre highlight="{attribute(language)}">\n{escaped}\n</pre>')
 
 
 def link(title: object, url: str) -> Markup:
-    return Markup(f'<a href="{text(web_address(url))}">{text(title)}</a>')
+    return Markup(f'<a href="{attribute(web_address(url))}">{text(title)}</a>')
 
 
 def web_address(url: str) -> str:

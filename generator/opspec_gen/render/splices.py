@@ -190,16 +190,16 @@ class BikeshedSplices(Splices):
         return _something(blocks(parts), "member")
 
     def arguments(self, *ops: Names) -> Markup:
-        return self._each(
-            ledger.ARGUMENTS, map(self._sections.arguments, self._recorded(ledger.ARGUMENTS, ops))
-        )
+        return _something(blocks(map(self._sections.arguments, self._recorded(ledger.ARGUMENTS, ops))), "op")
 
     def limits_table(self, *ops: Names) -> Markup:
-        return self._each(ledger.LIMITS, map(self._sections.limits_table, self._recorded(ledger.LIMITS, ops)))
+        return _something(blocks(map(self._sections.limits_table, self._recorded(ledger.LIMITS, ops))), "op")
 
     def steps(self, *ops: Names) -> Markup:
         added = [] if ops else [self._added_steps()]
-        return self._each("step", [*added, *map(self._sections.steps, self._recorded(ledger.STEPS, ops))])
+        return _something(
+            blocks([*added, *map(self._sections.steps, self._recorded(ledger.STEPS, ops))]), "step"
+        )
 
     def support_limits_idl(self) -> Markup:
         names = self._amended(self._surface.limits)
@@ -229,9 +229,6 @@ class BikeshedSplices(Splices):
         chosen = self._methods(ops, self._changes.new_ops)
         self._uses.record(part, [op.name for op in chosen])
         return chosen
-
-    def _each(self, what: str, parts: Iterable[str]) -> Markup:
-        return _something(blocks(parts), what)
 
     def _amended_members(self) -> Markup:
         names = self._amended(self._surface.options)

@@ -91,7 +91,7 @@ def _add_limits(limits: dict[str, Dictionary], op: Op, accumulation: Accumulatio
 
 
 def _accumulator_limits(accumulation: Accumulation) -> Dictionary:
-    members = {
+    members: dict[str, Member] = {
         name: Member(
             type="MLDataTypeList",
             description=f'The supported values for {{{{MLOperandDataType/"{name}"}}}} input.',

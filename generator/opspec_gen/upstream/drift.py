@@ -83,7 +83,7 @@ def _idl_differences(
     for name in sorted(ours.keys() | _reached_by_ops(theirs)):
         mine, other = ours.get(name), theirs.get(name)
         location = other.head.location if other else file
-        heads = other and other.head.text, mine and mine.head.text
+        heads = other.head.text if other else None, mine.head.text if mine else None
         if not (mine and other) or (heads[0] != heads[1] and name not in _CORE_MEMBERS):
             yield Difference("idl", name, *heads, location, _defined_at(model, name))
         if not (mine and other):
@@ -134,7 +134,10 @@ def _limits_differences(op: Op, tables: list[Table], method: Declaration) -> Ite
         for name in op.limits | table.rows:
             row, limits = table.rows.get(name), op.limits.get(name)
             if not (row and limits):
-                texts = row and " | ".join(row.cells), limits and " | ".join(cells_of(limits))
+                texts = (
+                    " | ".join(row.cells) if row else None,
+                    " | ".join(cells_of(limits)) if limits else None,
+                )
                 place = row.locations[0] if row else table.location
                 yield Difference("limits", f"{op.name}.{name}", *texts, place, op.node.at("operands", name))
                 continue
