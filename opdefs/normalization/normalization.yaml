@@ -136,12 +136,15 @@ ops:
       const x =
         standardize(builder, widen(builder, input), [h, w], options.epsilon);
       return builder.cast(scaleAndShift(builder, x, [c], options), input.dataType);
-    caveats: &squares
+    caveats: &float32Limits
       - kind: overflow
         dataTypes: [float32]
         text: >
           The squares leave the range for differences from the mean above about 1e19, and for those below
           about 1e-19, which matters only if `epsilon` is as small as they are.
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: An output near 0 may be off by about 1e-7 times `scale`, which is many of its own ULP.
     tolerance: {float32: 840, float16: 8400, inGraphs: false}
     cases:
       - name: scales and shifts each channel
@@ -179,7 +182,7 @@ ops:
       const axes = options.axes ?? [...input.shape.keys()].slice(1);
       const x = standardize(builder, widen(builder, input), axes, options.epsilon);
       return builder.cast(scaleAndShift(builder, x, axes, options), input.dataType);
-    caveats: *squares
+    caveats: *float32Limits
     tolerance: {float32: 14, float16: 30, inGraphs: false}
     cases:
       - name: scales and shifts each row

@@ -120,7 +120,10 @@ ops:
     caveats:
       - kind: overflow
         dataTypes: [float32]
-        text: The squares leave the range for elements above about 1e19 or below about 1e-19.
+        text: The squares leave the range for elements above about 1e19 or below about 1e-23.
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: The squares are subnormal, and lose digits, for elements below about 1e-19.
     tolerance: N + 2
     cases:
       - name: takes the square root

@@ -1,4 +1,4 @@
-"""Each caveat of a summing decomposition is real, and each limit that one works around is too."""
+"""The limits that summing decompositions declare are real, and so is one that they work around."""
 
 import numpy as np
 import pytest
