@@ -60,6 +60,10 @@ class Declaration:
     block: Block
 
 
+def find_blocks(source: str) -> list[Block]:
+    return [block for block, _ in _blocks(source)]
+
+
 def find_functions(source: str) -> list[Declaration]:
     return [found for found in find_declarations(source) if found.parameters is not None]
 

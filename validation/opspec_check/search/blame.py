@@ -90,7 +90,11 @@ def _first_out_of_range(lab: Lab, trial: Trial, miss: Miss, symptom: str) -> Bla
     harms = list(map(_harm(lab, trial, miss, without_range), suspects))
     event = next(event for event, harm in zip(suspects, harms, strict=True) if harm >= max(harms) / 2)
     value = event.value[lost(event)][0]
-    amount = f", which is {number(value)}," if np.isfinite(value) and value and event.inputs else ""
+    amount = (
+        f", which is {number(value)},"
+        if np.isfinite(value) and value and event.method not in ("cast", "constant")
+        else ""
+    )
     fate = "overflows" if symptom == "overflow" else "underflows to 0 in"
     return Blame(
         f"{_call(event, lost(event))}{amount} {fate} {event.data_type}", event.method, event.location

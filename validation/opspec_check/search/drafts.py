@@ -16,6 +16,7 @@ from opspec_check.graph.data_types import Array, dtype_of, is_float
 from opspec_check.graph.errors import InvalidCall
 from opspec_check.graph.expressions import expressions_of
 from opspec_check.graph.operand import Operand
+from opspec_check.numerics.formats import FORMATS
 from opspec_check.search.lab import Lab
 from opspec_check.search.trial import Trial, names_axes, positional
 from opspec_check.search.values import within
@@ -29,7 +30,6 @@ type Typing = dict[str, str]
 MAX_ELEMENTS = 2**19
 _REPAIRS = 40
 _USUAL_RANKS = (1, 2, 2, 3, 3, 4, 4, 5)
-# All are normal float16 numbers: WebNN casts most options to the input's type, which others would not survive.
 _NUMBERS = (-2.5, 100, 0, 0.001, 1, 3, -1, 0.3, -1000, 30000)
 
 
@@ -94,6 +94,21 @@ class Drafter:
         outcome = self._settle(trial)
         return outcome if isinstance(outcome, Trial) else None
 
+    def is_fair(self, trial: Trial) -> bool:
+        """Whether WebNN says what the result is."""
+        return all(self._is_fair(self.parameters[name], value) for name, value in trial.values.items())
+
+    def _is_fair(self, parameter: Parameter, value: Any) -> bool:
+        # Whether min and max hand on a NaN is open, so a NaN bound proves nothing about a function.
+        if isinstance(value, float) and math.isnan(value):
+            return False
+        if parameter.idl_type.name in ("double", "float") and value and not _is_tiny(parameter):
+            # WebNN casts such a number to the input's type, so it has to survive that.
+            half = FORMATS["float16"]
+            if not half.smallest_normal <= abs(value) <= half.largest:
+                return False
+        return not parameter.domain or bool((within(np.asarray(value), parameter.domain) == value).all())
+
     def is_derived(self, name: str) -> bool:
         return name in self.op.inputs and self.op.inputs[name].shape is not None
 
@@ -111,11 +126,11 @@ class Drafter:
         if kind not in ("double", "float", "MLNumber"):
             return list(self.lab.model.enums.get(kind, ()))
         numbers: list[float] = list(_NUMBERS)
-        if 0 < (default := getattr(parameter, "default", None) or 0) < 1e-3:
-            numbers.insert(1, float(f"{default * 1e-7:.1g}"))
+        if _is_tiny(parameter):
+            numbers.insert(1, 1e-12)
         if kind == "MLNumber":
             numbers += [math.inf, -math.inf, 1e30, *([2**62 + 1] if data_type.endswith("int64") else [])]
-        return [n for n in numbers if within(np.asarray(float(n)), parameter.domain) == float(n)]
+        return [number for number in numbers if self._is_fair(parameter, number)]
 
     def _settle(self, trial: Trial) -> Trial | int:
         """The fitted trial, or else how many checks it passed."""
@@ -162,9 +177,7 @@ class Drafter:
             given = arguments_of(graph["operators"][0], arrays)
             count = len(self.op.definition.arguments)
             values = dict(zip(self.op.definition.arguments, given, strict=False)) | dict(*given[count:])
-            # Whether min and max hand on a NaN is open, so a NaN bound proves nothing about a function.
-            has_nan = any(isinstance(value, float) and math.isnan(value) for value in values.values())
-            if values.keys() <= self.parameters.keys() and not has_nan:
+            if values.keys() <= self.parameters.keys() and self.is_fair(Trial(values)):
                 yield Trial({n: values[n] for n in self.parameters if n in values}, case.value["name"])
 
     def _operand(
@@ -230,9 +243,18 @@ class Drafter:
         return [self._plain(name, kind.parts[0], values) for _ in range(choice(lengths))]
 
 
+def _is_tiny(parameter: Parameter) -> bool:
+    """Whether it is an epsilon, which models set far lower still."""
+    default = getattr(parameter, "default", None)
+    return isinstance(default, float) and 0 < default < 1e-3
+
+
 def _resized(array: Array, shape: list[int]) -> Array:
     if not any(array.strides):
         return np.broadcast_to(array.flat[0], shape)
     if array.ndim == len(shape) and all(new <= old for new, old in zip(shape, array.shape, strict=True)):
-        return array[tuple(map(slice, shape))]
+        # Every nth element, so that blocks which lie side by side, such as gates, each keep some.
+        return array[
+            tuple(slice(0, old // new * new, old // new) for new, old in zip(shape, array.shape, strict=True))
+        ]
     return np.resize(array, shape)

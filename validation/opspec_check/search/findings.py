@@ -45,8 +45,10 @@ class Finding:
     outcome: str = ""
     case: dict[str, Any] | None = None
     """In the format of WPT's cases. None only for a function that does not parse."""
-    trial: Trial | None = field(default=None, repr=False)
+    trial: Trial | None = field(default=None, repr=False, compare=False)
     first_seen: str = ""
+    code: str = ""
+    """The line that `location` names."""
     accepted: bool = False
     """Whether a caveat or a baseline accounts for it."""
 
@@ -64,7 +66,11 @@ class Finding:
 
     def diagnostic(self, prefix: str = "", advise: bool = False) -> Diagnostic:
         kind = f"{self.kind} in {self.data_type}" if self.data_type else self.kind
-        notes = [self.example and f"smallest input: {self.example}", self.first_seen]
+        notes = [
+            self.code and f"| {self.code}",
+            self.example and f"smallest input: {self.example}",
+            self.first_seen,
+        ]
         if advise:
             can_declare = self.data_type == "float32" and self.kind in ("overflow", "inaccurate")
             declare = f"rearrange the formula, or declare the limit: caveats: [{{kind: {self.kind}, dataTypes: [float32], text: …}}]"
@@ -90,6 +96,8 @@ class Finding:
 @np.errstate(all="ignore")
 def make_finding(lab: Lab, trial: Trial, fault: Fault, cause: str, blamed: Blame) -> Finding:
     error, outcome = _measure(fault.miss, lab.op.returns_sequence) if fault.miss else ({}, "")
+    source = lab.subject.source
+    lines = dict(zip(source.origins, source.text.split("\n"), strict=True))
     title = f"{lab.op.name} {trial.data_type} {fault.kind}: {cause}"
     return Finding(
         lab.op.name,
@@ -104,6 +112,7 @@ def make_finding(lab: Lab, trial: Trial, fault: Fault, cause: str, blamed: Blame
         outcome,
         _case(lab, trial, title, fault),
         trial,
+        code=lines[blamed.location].strip()[:120] if blamed.location in lines else "",
     )
 
 

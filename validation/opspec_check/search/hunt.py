@@ -21,6 +21,7 @@ type Judge = Callable[[Trial], list[Fault] | None]
 
 _MAX_LOGIC_FAULTS = 12
 _MAX_SHRINKS = 24
+_SPECIALS = {"NaN": np.isnan, "Infinity": np.isposinf, "-Infinity": np.isneginf}
 
 
 def has_caveat(op: Op, kind: str, data_type: str) -> bool:
@@ -40,7 +41,7 @@ class Hunt:
     def run(self) -> list[Finding]:
         plan = Plan(self.drafter, self.depth)
         if all(self._attempt(trial) for trial in plan.always()):
-            self.lab.work = min(self.lab.work, self.depth.work / 2)
+            self.lab.work = 0 if self.depth.is_thorough else min(self.lab.work, self.depth.work / 3)
             for trial in plan.while_there_is_time():
                 if not self._attempt(trial) or self.lab.work > self.depth.work:
                     break
@@ -83,7 +84,7 @@ class Hunt:
         if not any(is_alike(known) and needs <= triggers for known, needs, _ in self.logic):
             cause = fault.symptom + f" with {', '.join(sorted(triggers))}" * bool(triggers)
             finding = make_finding(self.lab, trial, fault, cause, blame(self.lab, trial, fault))
-            if found.title and found is not trial and found.size <= 8:
+            if found.title and trial.size < found.size <= 4 and triggers & _SPECIALS.keys():
                 seen = f"first seen in the case '{found.title}': {call_text(self.lab.op, found)}"
                 finding = replace(finding, first_seen=seen)
             self.logic = [entry for entry in self.logic if not (is_alike(entry[0]) and triggers <= entry[1])]
@@ -100,9 +101,8 @@ class Hunt:
             for name, value in trial.values.items()
             if name in options and (name in self.lab.op.inputs or value != options[name].default)
         }
-        specials = {"NaN": np.isnan, "Infinity": np.isposinf, "-Infinity": np.isneginf}
         floats = [array for array in trial.arrays if array.dtype.kind == "f"]
-        given |= {name for name, test in specials.items() if any(test(array).any() for array in floats)}
+        given |= {name for name, test in _SPECIALS.items() if any(test(array).any() for array in floats)}
         is_usual_type = trial.data_type == "float32"
         return frozenset(given if is_usual_type else given | {trial.data_type})
 

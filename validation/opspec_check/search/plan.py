@@ -25,10 +25,10 @@ class Depth:
     is_thorough: bool
 
 
-QUICK = Depth(900, 2_500, 2**13, (2**16 + 1, 2**11 + 1), is_thorough=False)
-DEEP = Depth(
-    14_000, 4_000, 2**18, (2**16 + 1, 2**11 + 1, 2**16, 2**11, 2**16 - 1, 2**11 - 1), is_thorough=True
-)
+_LENGTHS = (2**16 + 1, 2**11 + 1, 2**16, 2**11, 2**16 - 1, 2**11 - 1)
+QUICK = Depth(750, 1_500, 2**12, _LENGTHS[:2], is_thorough=False)
+AUDIT = Depth(3_000, 1_500, 2**16, _LENGTHS[:2], is_thorough=True)
+DEEP = Depth(11_000, 3_000, 2**18, _LENGTHS, is_thorough=True)
 
 _SMALL_SAMPLE = 400
 _HIGH_RANK = 12
@@ -47,49 +47,68 @@ class Plan:
         self.float_typings = sorted(floats or drafter.typings, key=lambda t: "float16" not in t.values())
 
     def always(self) -> Iterator[Trial]:
-        """The op's own cases, each type and, for a unary op, each float16 value."""
+        """The op's own cases, each type, each float16 value of a unary op and, if thorough, each option."""
         yield from self.drafter.cases
         for typing in self.drafter.typings:
-            draft = self.drafter.draft(typing)
+            draft = self.drafter.draft(typing, sizes=(2, 3))
             if draft and self.is_unary:
                 yield self._swept(draft, self.depth.float32_sample)
             elif draft:
                 yield self._filled(draft)
+        if self.depth.is_thorough:
+            yield from filter(None, itertools.chain(self._options(), self._shapes()))
 
     def while_there_is_time(self) -> Iterator[Trial]:
-        streams = [self._options(), self._shapes()]
+        streams = [] if self.depth.is_thorough else [self._options(), self._shapes()]
         if not self.is_unary:
             regimes = self._regimes()
             streams += [regimes, regimes, self._long_axes()]
+        if self.depth.is_thorough:
+            # A quick search ends with its plan.
+            streams += [(self._random() for _ in range(self.depth.work))] * 2
         yield from (trial for turn in itertools.zip_longest(*streams) for trial in turn if trial)
-        for _ in range(self.depth.work):
-            if trial := self._random():
-                yield trial
+
+    def _all_options(self, typing: Typing, turn: int) -> Trial | None:
+        """Every option at once, none at its default: one trial shows if any is ignored."""
+        pinned = {}
+        for name in self.options:
+            others = [
+                value
+                for value in self.drafter.choices(name, "float32")
+                if value != self.op.options[name].default
+            ]
+            if others and self.op.options[name].idl_type.name != "MLNumber":
+                pinned[name] = others[turn % len(others)]
+        return self._trial(typing, self.options, pinned)
 
     def _options(self) -> Iterator[Trial | None]:
         """One option at a time, beside all optional operands: a function may fail without those."""
         drafter, operands = self.drafter, self.optional_operands
         defaults = {name: self.op.options[name].default for name in self.options}
         defaults = {name: value for name, value in defaults.items() if value is not None}
-        for typing in self.float_typings if self.options else ():
+        for turn, typing in enumerate(self.float_typings[:2] if len(self.options) > 1 else ()):
+            yield self._all_options(typing, turn)
+        for typing in self.float_typings[:2] if self.options else ():
             yield self._trial(typing, operands, defaults)
-        typings = itertools.cycle(self.float_typings)
+        typings, turns = itertools.cycle(self.float_typings), 1 + self.depth.is_thorough
         streams = [self._settings(name) for name in drafter.parameters if name not in self.op.inputs]
         for pinned, given in filter(None, itertools.chain(*itertools.zip_longest(*streams))):
-            for typing in self.float_typings if self.depth.is_thorough else [next(typings)]:
-                yield self._trial(typing, [*operands, *given], pinned, rank=4 if operands else 3)
+            for _ in range(turns):
+                yield self._trial(next(typings), [*operands, *given], pinned, rank=4 if operands else 3)
         for name in operands:
-            yield self._trial(next(typings), [name])
-            yield self._trial(next(typings), [other for other in operands if other != name])
+            for given in ([name], [other for other in operands if other != name]):
+                yield from (self._trial(next(typings), given) for _ in range(turns))
 
     def _settings(self, name: str) -> list[tuple[dict[str, Any], list[str]]]:
+        """Values to pin a parameter to or, if it has no list of them, a few draws of it."""
         parameter = self.drafter.parameters[name]
         choices = self.drafter.choices(name, "float32")
         if names_axes(name):
             is_list = parameter.idl_type.name == "sequence"
             choices = [[1], [2, 0], [], [0], [2], [3]] if is_list else [0, 2, 1, 3]
         default = getattr(parameter, "default", None)
-        return [({name: value}, []) for value in choices if value != default] or [({}, [name])] * 3
+        draws = 3 if name in self.options or parameter.idl_type.parts else 0
+        return [({name: value}, []) for value in choices if value != default] or [({}, [name])] * draws
 
     def _shapes(self) -> Iterator[Trial | None]:
         ranks = next(iter(self.op.inputs.values())).ranks
@@ -108,6 +127,8 @@ class Plan:
                 others = range(len(draft.arrays)) if self.depth.is_thorough else [first]
                 for position in sorted(others, key=lambda position: position != first):
                     yield self._filled(draft, {position: regime})
+                if len(others) > 1:
+                    yield self._filled(draft, dict.fromkeys(others[:2], regime))
 
     def _long_axes(self) -> Iterator[Trial]:
         if not (self.op.definition.accumulates or self.depth.is_thorough):
@@ -150,7 +171,9 @@ class Plan:
         ]
         if not any(map(is_float, typing.values())):
             options = [name for name in options if not self.op.options[name].proposal]
-        rank, sizes = choice([(None, (2, 3, 4)), (None, (2, 3)), (None, (1, 2, 3)), (None, (1, 2, 6))])
+        rank, sizes = choice(
+            [(None, (2, 3, 4)), (None, (2, 3)), (None, (1, 2, 3)), (None, (1, 2, 6)), (2, (4, 6))]
+        )
         if chance() < 0.12 and self.depth.is_thorough:
             rank, sizes = choice((0, _HIGH_RANK, _HIGH_RANK)), (1, 1, 1, 2)
         draft = self.drafter.draft(typing, options, rank=rank, sizes=sizes)
@@ -158,9 +181,9 @@ class Plan:
             return None
         if self.is_unary and chance() < 0.8:
             return self._swept(draft, 10 * _SMALL_SAMPLE if self.depth.is_thorough else _SMALL_SAMPLE)
-        share, shared = choice((0, 0.3, 0.6, 1)), choice(REGIMES)
+        share, shared = choice((0, 0.3, 0.6, 1)), choice(REGIMES + values.WIDE_REGIMES * 4)
         positions = [i for i in range(len(draft.arrays)) if chance() < share]
-        return self._filled(draft, {i: choice((shared, choice(REGIMES))) for i in positions})
+        return self._filled(draft, {i: choice((shared, shared, choice(REGIMES))) for i in positions})
 
     def _trial(
         self,

@@ -33,6 +33,9 @@ class Report:
 
 def cases_text(reports: Iterable[Report]) -> str:
     """A file for `opspec run`, with a case for each finding that nothing accounts for."""
-    cases = [f.case for report in reports for f in report.findings if f.case and not f.accepted]
-    lines = ",\n".join(json.dumps(case, allow_nan=False) for case in cases)
+    return findings_text(f for report in reports for f in report.findings if not f.accepted)
+
+
+def findings_text(findings: Iterable[Finding]) -> str:
+    lines = ",\n".join(json.dumps(finding.case, allow_nan=False) for finding in findings if finding.case)
     return f'{{"source": "found by opspec", "cases": [\n{lines}\n]}}\n'

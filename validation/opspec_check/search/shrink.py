@@ -10,7 +10,6 @@ from opspec_check.graph.data_types import Array, narrow, widen
 from opspec_check.search.drafts import Drafter
 from opspec_check.search.judge import Fault
 from opspec_check.search.trial import Trial, names_axes
-from opspec_check.search.values import within
 from opspec_check.search.wording import is_uniform
 
 # Shrinking stops short of the edge of the tolerance, where an example would convince nobody.
@@ -29,6 +28,7 @@ class Shrinker:
 
     @np.errstate(all="ignore")
     def shrink(self, work: float) -> tuple[Trial, Fault]:
+        work *= max(1, len(self.trial.arrays) / 2)
         self.limit = self.drafter.lab.work + work
         steps = (self._pinpoint, self._fewer_options, self._retyped, self._smaller, self._uniform)
         before = None
@@ -47,16 +47,9 @@ class Shrinker:
             yield candidate
 
     def _accepts(self, candidate: Trial) -> bool:
-        parameters = self.drafter.parameters
         fitted = self.drafter.fit(candidate) if self.drafter.lab.work < self.limit else None
-        if fitted is None or _same(fitted, self.trial):
+        if fitted is None or _same(fitted, self.trial) or not self.drafter.is_fair(fitted):
             return False
-        for name, value in fitted.values.items():
-            if (
-                parameters[name].domain
-                and (within(np.asarray(value), parameters[name].domain) != value).any()
-            ):
-                return False
         for fault in self.faults_of(fitted) or ():
             is_same = (fault.kind, fault.symptom) == (self.fault.kind, self.fault.symptom)
             if is_same and fault.excess >= self.least_excess:

@@ -81,6 +81,8 @@ REGIMES: tuple[Regime, ...] = (
     every_size,
     _among(lambda format: [*_extremes(format), math.inf, -math.inf, math.nan]),
 )
+# Each draws from the whole range, so that one trial pairs many sizes.
+WIDE_REGIMES: tuple[Regime, ...] = (every_size, _among(_extremes, share=0.7))
 
 
 def fill(random: Random, like: Array, regime: Regime, domain: str | None) -> Array:

@@ -1,0 +1,70 @@
+"""Execute the decompositions of any Bikeshed source, and search them for faults.
+
+Each function that has an op's name runs verbatim, and is compared with that op's kernel.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from opspec import console
+from opspec.project import Project
+from opspec_gen.errors import InputError, Location
+from opspec_gen.files import write_text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE.bs", help="the spec")
+    parser.add_argument(
+        "--against", type=Path, metavar="OLD.bs", help="say what was fixed; fail only on what broke"
+    )
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="findings to set aside")
+    parser.add_argument(
+        "--write-baseline", action="store_true", help="put every finding in that file, keeping its reasons"
+    )
+    parser.add_argument("--deep", action="store_true", help="search longer")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the search (default: 0)")
+    parser.add_argument("--save-cases", type=Path, metavar="FILE", help="write the findings, for opspec run")
+    parser.add_argument("--json", action="store_true", help="print every function with its findings")
+    console.add_format_argument(parser)
+
+
+def run(args: argparse.Namespace, project: Project) -> int:
+    from opspec_check.audit import audit
+    from opspec_check.audit.baseline import Baseline
+    from opspec_check.search.plan import AUDIT, DEEP
+    from opspec_check.search.report import findings_text
+
+    if args.write_baseline and not args.baseline:
+        raise InputError("--write-baseline needs --baseline FILE")
+    inputs = [path.resolve() for path in (args.file, args.against, args.baseline) if path]
+    if args.save_cases and args.save_cases.resolve() in inputs:
+        raise InputError("is an input; give --save-cases another file", Location(args.save_cases))
+    is_new = args.baseline and not args.baseline.exists()
+    if is_new and not args.write_baseline:
+        raise InputError("there is no such file; --write-baseline makes one", Location(args.baseline))
+    baseline = Baseline.read(args.baseline) if args.baseline and not is_new else Baseline()
+
+    result = audit(
+        project.model, args.file, args.against, DEEP if args.deep else AUDIT, args.seed, console.progress
+    )
+    if args.write_baseline:
+        baseline.write(args.baseline, result.findings)
+        baseline = Baseline.read(args.baseline)
+    result.baseline = baseline
+    if args.save_cases:
+        write_text(args.save_cases, findings_text(result.failures))
+
+    stream = sys.stderr if args.json else sys.stdout
+    if args.json:
+        console.print_json(result.as_json())
+    if not args.json or args.format == "github":
+        for diagnostic in result.diagnostics():
+            console.show(diagnostic, args.format, stream)
+    if args.write_baseline:
+        print(
+            console.printable(f"{Location(args.baseline)}: written; give each new entry its reason"),
+            file=stream,
+        )
+    print(console.paint(result.summary(), "error" if result.failures else "success", stream), file=stream)
+    return 1 if result.failures else 0
