@@ -11,9 +11,10 @@ import pytest
 from opspec.project import BUNDLED
 
 HOSTILE = (
-    """<script>x</script> &amp; [TITLE] [[HTML]] [=list=] {{MLOperand}} |v| *a* **b** _c_ `d` 'e' \\* [f](g) """
+    "<script>x</script> &amp; [TITLE] [[HTML]] [=list=] {{MLOperand}} |v| *a* **b** _c_ `d` 'e' \\* [f](g) "
     "<<< 1 >>> <!-- h --> Größe --"
 )
+QUOTED = json.dumps(HOSTILE)
 
 # One proposal with a new op, a new option and a replaced decomposition.
 OPDEFS = f"""\
@@ -31,7 +32,7 @@ dictionaries:
       hint: {{proposal: twice, description: "Ignored, whatever the `pace`."}}
 family:
   description: A plain op.
-  formula: {json.dumps(HOSTILE)}
+  formula: {QUOTED}
   arguments: {{input: {{description: A tensor.}}}}
   operands:
     input: {{types: [float32, float16]}}
@@ -44,12 +45,14 @@ ops:
     options: MLIdentityOptions
     supportLimits: MLIdentitySupportLimits
     operands: {{hint: {{types: same as input, shape: input.shape}}}}
-    checks: [{{require: options.pace !== 'fast' || input.shape.length, otherwise: "`pace` is fast for a scalar"}}]
+    checks:
+      - require: options.pace !== 'fast' || input.shape.length
+        otherwise: "`pace` is fast for a scalar"
     decomposition: return builder.neg(builder.neg(input));
     cases: [{{name: keeps, arguments: {{input: [1]}}, expect: [1]}}]
   negTwice:
     proposal: twice
-    operands: {output: {shape: "[...input.shape]"}}
+    operands: {{output: {{shape: "[...input.shape]"}}}}
     decomposition: |
       // {HOSTILE} </pre> ~~~ \\[A \\` —
       const N = 0, list = [N];
@@ -70,7 +73,8 @@ PROSE = """\
 <<% endfor %>>
 <<< table([[evidence.names.hostile]], ["Name"], id="in-a-table") >>>
 
-<<< plot([1, 2], {evidence.names.hostile: [1, 2]}, x_label=evidence.names.hostile, y_label="y", caption="A plot.") >>>
+<<< plot([1, 2], {evidence.names.hostile: [1, 2]},
+         x_label=evidence.names.hostile, y_label="y", caption="A plot.") >>>
 """
 STARTS = ["# one", "- two", "1. three", ": four", "Note: five", "Issue(6): six", "> seven", "---", "```"]
 
@@ -82,7 +86,7 @@ def project(tmp_path, monkeypatch):
     files = {
         "opspec.yaml": "format: 1\n",
         "opdefs/ops.yaml": OPDEFS,
-        "spec/twice/proposal.yaml": f"format: 1\ntitle: {json.dumps(HOSTILE)}\nsummary: {json.dumps(HOSTILE)}\nreplaces: [identity]\n",
+        "spec/twice/proposal.yaml": f"format: 1\ntitle: {QUOTED}\nsummary: {QUOTED}\nreplaces: [identity]\n",
         "spec/twice/index.bs": PROSE,
         "spec/twice/decision.md": "It adds <!-- splice: op_links(ops.added) -->nothing<!-- /splice -->.\n",
         "spec/twice/evidence/names.json": json.dumps({"hostile": HOSTILE, "starts": STARTS}),

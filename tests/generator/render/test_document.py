@@ -101,7 +101,7 @@ def test_a_new_op_has_the_accumulator_option_only_if_it_builds_on_it(document):
 
 
 def test_data_is_never_a_template_or_markup(document):
-    prose = "<<< evidence.t.name >>> <<< code('x') ~ evidence.t.name >>> <<< [code('x'), evidence.t.name] | join >>>"
+    prose = "<<% set t = evidence.t.name %>><<< t >>> <<< code('x') ~ t >>> <<< [code('x'), t] | join >>>"
     text = document(prose, evidence={"t": {"name": "<<< 6 * 7 >>>{{A}}[B]<i>"}}).fragment("index.bs")
     assert text.count("6 \\* 7") == 3
     assert not any(raw in text for raw in ("{{", "[B]", "<i>"))
