@@ -88,7 +88,7 @@ def _write_kit(args: argparse.Namespace, project: Project, proposal: "Proposal",
 
     model = project.model
     backends = [record for folder in project.opdefs_folders for record in load_backends(folder)]
-    cases = CaseSource(model, conformance.generate(draft.model), partial(_with_tolerance, model))
+    cases = CaseSource(model, conformance.generate(draft.model), partial(_tolerance, model))
     kit = make_kit(draft, proposal, cases, backends)
     with staged_directory(args.out) as stage:
         for name, text in kit.files.items():
@@ -110,16 +110,14 @@ def _write_kit(args: argparse.Namespace, project: Project, proposal: "Proposal",
     return kit
 
 
-def _with_tolerance(model: Model, case: dict[str, Any]) -> dict[str, Any]:
+def _tolerance(model: Model, case: dict[str, Any]) -> dict[str, Any]:
     from opspec_check.cases.execute import execute
     from opspec_check.cases.tolerance import tolerance_of
     from opspec_check.graph.builder import Builder
 
-    if "tolerance" in case:
-        return case
     output = next(iter(case["graph"]["expectedOutputs"].values()))
     tolerance = tolerance_of(execute(Builder(model), case["graph"]).calls, output["descriptor"]["dataType"])
-    return case | {"tolerance": {"metric": tolerance.metric, "value": tolerance.value}}
+    return {"metric": tolerance.metric, "value": tolerance.value}
 
 
 def _pull_request(

@@ -6,5 +6,11 @@ summary: >
   formula beside each, and requires reductions not to overflow where the exact result is representable.
 issue: https://github.com/webmachinelearning/webnn/issues/947
 normative: {within: api-mlgraphbuilder-reduce}
-replaces: [gru, layerNormalization, reduceLogSumExp, softplus, tanh]
+# Each function of c515210 in which `opspec audit` finds a fault.
+replaces: [
+  batchNormalization, dequantizeLinear, elu, flatten, gelu, gemm, gru, gruCell, hardSigmoid, hardSwish,
+  instanceNormalization, layerNormalization, leakyRelu, linear, lstm, lstmCell, quantizeLinear,
+  reduceLogSum, reduceLogSumExp, reduceSumSquare, sigmoid, softmax, softplus, softsign, split, squeeze,
+  tanh, unsqueeze, where,
+]
 tests: [reduceL2, reduceMean]

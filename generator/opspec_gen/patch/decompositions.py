@@ -30,7 +30,10 @@ class Decompositions:
         found = [entry for entry in find_declarations(draft.file.text) if not entry.block.is_example]
         self.upstream = {entry.name: entry for entry in reversed(found)}
         self._roots = {*self.spec.methods, *draft.model.emulations} & self.upstream.keys()
-        self.helpers = Helpers(draft.model, self.ops, self.upstream, self._roots)
+        # A helper with a block to itself is there for its own sake, and stays even if nothing calls it.
+        shared = {self.upstream[name].block for name in self._roots}
+        alone = {name for name, entry in self.upstream.items() if entry.block not in shared}
+        self.helpers = Helpers(draft.model, self.ops, self.upstream, self._roots | alone)
         self._texts = {name: text for op in self.ops for name, text in self.helpers.needed_by(op).items()}
         self._homes = {name: self._home_of_helper(name) for name in self._texts}
 
@@ -138,7 +141,8 @@ class Decompositions:
         )
         for op in ops:
             remarks += [f"{op_link(op)}: " * shares_block + text for text in self.draft.sections.caveats(op)]
-        return remarks
+        # A note is not normative, so Bikeshed objects to RFC 2119's words in it.
+        return [re.sub(r"\bmay\b", "might", remark) for remark in remarks]
 
     def _section_id(self, home: Home) -> str:
         if isinstance(home, Block):

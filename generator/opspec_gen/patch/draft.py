@@ -75,7 +75,7 @@ class Draft:
             if name in spec.enums or name in spec.dictionaries:
                 if name in self.changes.new_names:
                     self._require_same(name)
-            elif name in self.changes.new_names or self._was_empty(name):
+            elif name in self.changes.new_names or self.is_first_need(op, name):
                 self.defined.add(name)
                 claimed.append(name)
             else:
@@ -83,10 +83,18 @@ class Draft:
                 raise spec.mismatch(f"the IDL has no {name}, which {op.name}() uses", near)
         return claimed
 
-    def _was_empty(self, name: str) -> bool:
-        """An op's first option of its own comes with a dictionary that upstream has had no need of."""
-        before = self.changes.before.dictionaries.get(name)
-        return before is not None and not before.members
+    def is_first_need(self, op: Op, name: str) -> bool:
+        """Whether the op's definition names a dictionary only for the sake of what the proposal adds.
+
+        So it is with its first option of its own, and with its first operand beyond those of shared limits.
+        """
+        before = self.changes.before
+        if name in self.spec.dictionaries:
+            return False
+        if name in before.dictionaries:
+            return not before.dictionaries[name].members
+        had = before.ops[op.name].limits.keys() if op.name in before.ops else op.limits.keys()
+        return name == op.definition.support_limits and had != op.limits.keys()
 
     def _require_same(self, name: str) -> None:
         """Another proposal may have brought the same type first."""

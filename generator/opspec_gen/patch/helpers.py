@@ -22,7 +22,7 @@ class Helpers:
     def __init__(
         self, model: Model, ops: list[Op], upstream: Mapping[str, Declaration], roots: set[str]
     ) -> None:
-        """`ops` get our decompositions. `roots` are upstream's decompositions, as against its helpers."""
+        """`ops` get our decompositions. `roots` are those of upstream's functions that are never removed."""
         self._upstream = upstream
         self._snippets = {op.name: snippet_of(model, op) for op in ops}
         self._ours = {

@@ -49,9 +49,9 @@ def _require_unchanged(draft: Draft, op: Op, gained: list[str]) -> None:
         (method.options, before.options_dictionary, method.span.start),
         (limits.type, before.limits_dictionary, limits.span.start),
     ):
-        lineage = draft.surface.lineage(expected)
-        if found != next((name for name in reversed(lineage) if name in spec.dictionaries), expected):
-            raise spec.mismatch(f"{op.name}() uses {found} here, but {expected} in its definition", offset)
+        needed = [name for name in draft.surface.lineage(expected) if not draft.is_first_need(op, name)]
+        if needed and found != needed[-1]:
+            raise spec.mismatch(f"{op.name}() uses {found} here, but {needed[-1]} in its definition", offset)
 
 
 def _gained_limits(draft: Draft, op: Op, gained: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from opspec_gen.errors import InputError, did_you_mean
 from opspec_gen.model import Model, Op
@@ -12,6 +13,7 @@ from opspec_gen.proposal import Proposal
 from opspec_gen.render.changes import Changes
 
 CONFORMANCE, VALIDATION = "wpt", "wpt-validation"
+_MOST_ADDED_ULP = 16
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,8 @@ class CaseSource:
     model: Model
     """With every proposal, since an op's own cases may use the options of any."""
     accumulator_cases: list[Case]
-    with_tolerance: Callable[[Case], Case]
+    tolerance: Callable[[Case], dict[str, Any]]
+    """What the definition of the case's op allows for it."""
 
 
 def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[str, str]:
@@ -38,7 +41,7 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
         if op.name not in whole and cases:
             gained = op.options.keys() - changes.before.op(op.name).options.keys()
             cases = [case for case in cases if gained & wpt.options_of(case).keys()]
-        cases = [source.with_tolerance(case) for case in cases]
+        cases = [case | {"tolerance": _fair_tolerance(case, source)} for case in cases]
         if op in gaining and model.accumulation:
             cases += [case for case in source.accumulator_cases if _op_of(case) == op.name]
         if cases:
@@ -58,6 +61,22 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
 def _own(op: Op, source: CaseSource) -> list[Case]:
     cases = [case.value for case in own_cases(source.model.op(op.name))]
     return [case for case in cases if wpt.options_of(case).keys() <= op.options.keys()]
+
+
+def _fair_tolerance(case: Case, source: CaseSource) -> dict[str, Any]:
+    """A case may ask more of our code than the op's tolerance asks of a browser, so loosen it.
+
+    Not all the way: the tolerance of a long float16 sum would let an infinity pass.
+    """
+    usual, own = source.tolerance(case), case.get("tolerance")
+    if own is None:
+        return usual
+    output = next(iter(case["graph"]["expectedOutputs"].values()))["descriptor"]["dataType"]
+    accumulation = source.model.accumulation
+    asks_for_more = accumulation and accumulation.option in wpt.options_of(case)
+    if asks_for_more or usual["metric"] != own["metric"] or not output.startswith("float"):
+        return dict(own)
+    return usual | {"value": max(own["value"], min(usual["value"], _MOST_ADDED_ULP))}
 
 
 def _op_of(case: Case) -> str:

@@ -62,7 +62,7 @@ def options_of(case: Case) -> dict[str, Any]:
 def _test(op: Op, case: Case) -> dict[str, Any]:
     graph, name = case["graph"], case["name"]
     return {
-        "name": name if name.startswith(op.name) else f"{op.name} {name}",
+        "name": name if name.startswith(op.name) else f"{op.name}: {name}",
         "tolerance": {"metricType": case["tolerance"]["metric"], "value": case["tolerance"]["value"]},
         "graph": {
             "inputs": _tensors(graph["inputs"]),
