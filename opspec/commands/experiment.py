@@ -23,6 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="experiments to run")
     parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT's cases, for those that need them")
     parser.add_argument("--upstream", type=Path, metavar="CHECKOUT", help="the WebNN spec, likewise")
+    parser.add_argument("--models", type=Path, metavar="DIR", help="language models, instead of a download")
+    parser.add_argument("--torch-python", type=Path, metavar="PATH", help="a Python that has transformers")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--write", action="store_true", help="store the results as the proposal's evidence")
     action.add_argument("--check", action="store_true", help="fail if the stored results differ")
@@ -55,11 +57,11 @@ def _module(name: str) -> ModuleType:
 
 def _result(name: str, args: argparse.Namespace, project: Project) -> dict[str, Any]:
     experiment = _module(name).run
-    sources = {
-        key: getattr(args, key) for key in list(inspect.signature(experiment).parameters)[1:] if key in args
-    }
+    offered = {**vars(args), "progress": console.progress}
+    parameters = inspect.signature(experiment).parameters
+    sources = {key: offered[key] for key in list(parameters)[1:] if key in offered}
     for key, path in sources.items():
-        if path is None:
+        if path is None and parameters[key].default is not None:
             raise InputError(f"the experiment {name} needs --{key}")
     return {"format": 1, **experiment(project.model, **sources)}
 

@@ -1,0 +1,1 @@
+"""Language models as WebNN graphs on the emulated backend."""
