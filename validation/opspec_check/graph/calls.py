@@ -13,6 +13,9 @@ from opspec_check.graph.webidl import Enums, convert, convert_options
 from opspec_gen.model import Limits, Op
 from opspec_gen.model.schema import Accumulation
 
+_MOST_SIGNATURES = 4096
+_valid_signatures: set[tuple[object, ...]] = set()
+
 
 @dataclass(frozen=True)
 class Call:
@@ -51,7 +54,10 @@ class Call:
         return expressions_of(self.op).evaluate(expression, self.scope)
 
     def operand(self, name: str) -> Operand | None:
-        return next((operand for row, operand in self.operands if row == name), None)
+        for row, operand in self.operands:
+            if row == name:
+                return operand
+        return None
 
     def output_type(self, index: int = 0) -> str:
         row = self.op.output_limits(index)
@@ -74,6 +80,22 @@ def convert_call(op: Op, values: Sequence[Any], enums: Enums) -> Call:
 
 
 def validate_call(call: Call, accumulation: Accumulation | None) -> None:
+    # Most calls of a snippet are of this kind, and repeat: their validity follows from their descriptors.
+    if list(call.options) == ["label"] and all(
+        isinstance(value, Operand) for value in call.arguments.values()
+    ):
+        descriptors = ((value.shape, value.data_type) for value in call.arguments.values())
+        signature = (call.op, *call.options.values(), *descriptors)
+        if signature not in _valid_signatures:
+            _validate(call, accumulation)
+            if len(_valid_signatures) == _MOST_SIGNATURES:
+                _valid_signatures.clear()
+            _valid_signatures.add(signature)
+    else:
+        _validate(call, accumulation)
+
+
+def _validate(call: Call, accumulation: Accumulation | None) -> None:
     op = call.op
     require(call.operands, "it needs at least one operand")
     for name, operand in call.operands:

@@ -22,11 +22,14 @@ _LONG_INTEGER = re.compile(r'(?<=": )-?\d{16,}(?=[,}])')
 
 def scope_text(values: Mapping[str, Any]) -> str:
     """Arguments and `options` as a JavaScript literal. It holds no tensor data, so it can key a cache."""
-    return _LONG_INTEGER.sub(r"\g<0>n", json.dumps(values, default=_descriptor))
+    return _LONG_INTEGER.sub(r"\g<0>n", _encode(values))
 
 
 def _descriptor(operand: Operand) -> dict[str, Any]:
     return {"shape": operand.shape, "dataType": operand.data_type}
+
+
+_encode = json.JSONEncoder(default=_descriptor, check_circular=False).encode
 
 
 class _Engine:
