@@ -1,4 +1,5 @@
 import json
+import re
 import textwrap
 
 import pytest
@@ -78,6 +79,27 @@ def test_the_naive_log_sum_exp_is_explained(cli, opdefs, model):
     assert "`exp` overflowed first: 2.69e+43 is too large for float32" in first
     assert "fix: " in first
     assert "more failures:" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("body", "x", "expect", "cause"),
+    [
+        ("div(mul(x, x), x)", 1e-30, 1e-30, "`mul` underflowed first: 1e-60 is too small for float32"),
+        ("div(mul(x, x), x)", 1e-22, 1e-22, "`mul` underflowed first, to a subnormal"),
+        ("div(mul(x, x), x)", 0, 0, "`div` gave the first NaN"),
+        ("sub(add(x, big), big)", 0.1, 0.1, "the formula is right, but loses accuracy"),
+        ("big", 1, 1, "got float32 [] for float32 [1]"),
+    ],
+)
+def test_the_cause_is_named(check, few, make_case, case_file, body, x, expect, cause):
+    calls = re.sub(r"(\w+)\(", r"builder.\1(", body)
+    text = f"const x = input, big = builder.constant('float32', 4096); return {calls};"
+    edit(few / "relu.yaml", "return builder.max(input, builder.constant(input.dataType, 0));", text)
+    relu = (few / "relu.yaml").read_text()
+    (few / "relu.yaml").write_text(relu[: relu.index("    cases:")])
+    assert (
+        cause in check("relu", "--no-search", "--wpt", case_file(make_case("relu", [x], expect=[expect]))).out
+    )
 
 
 def test_the_summary_and_the_counts_of_each_op(check, make_case, case_file):

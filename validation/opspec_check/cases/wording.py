@@ -21,7 +21,7 @@ def show_number(number: float, data_type: str = "float64") -> str:
     if isinstance(number, int):
         return str(number)
     if not math.isfinite(number):
-        return "NaN" if math.isnan(number) else "+∞" if number > 0 else "−∞"
+        return "NaN" if math.isnan(number) else "+∞" if number > 0 else "-∞"
     if number.is_integer() and abs(number) < 2**24:
         return f"{number:.0f}"
     rounded = narrow(np.asarray(number), data_type)[()] if data_type in ("float16", "float32") else number

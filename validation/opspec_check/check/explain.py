@@ -161,6 +161,11 @@ class Failure:
                     f"`{step.call.op.name}` underflowed first{_lost_value(step, False)}",
                     _OUT_OF_RANGE,
                 ]
+        if sound and (step := next(filter(_made_subnormal, steps), None)):
+            return step, [
+                f"`{step.call.op.name}` underflowed first, to a subnormal number with few digits",
+                _OUT_OF_RANGE,
+            ]
         if sound:
             advice = "fix: avoid subtracting nearly equal values, and compute float16 in float32"
             return None, ["without rounding it passes: the formula is right, but loses accuracy", advice]
@@ -170,6 +175,14 @@ class Failure:
 
 def _made_nan(step: Step) -> bool:
     return any(is_float(out.data_type) and np.isnan(compact(out.data)).any() for out in step.outputs)
+
+
+def _made_subnormal(step: Step) -> bool:
+    """Whether a result was rounded below the normal range of its type."""
+    if not is_float(step.outputs[0].data_type):
+        return False
+    wide, output = compact(step.wide[0]), compact(step.outputs[0].data)
+    return bool(((output != wide) & (output != 0) & (np.abs(output) < np.finfo(output.dtype).tiny)).any())
 
 
 def _lost_value(step: Step, overflow: bool) -> str:
