@@ -30,9 +30,9 @@ ops:
       - name: keeps small values
         arguments: {input: [-1e-6, -1e-20, -1e-40]}
         expect: [-9.999995e-7, -1e-20, -1e-40]
-      - name: alpha may be negative, and beyond float16
+      - name: alpha may be negative and large
         dataType: float16
         arguments: {input: [-0.5, -9.5367431640625e-7, 0, 3]}
-        options: {alpha: -100000}
-        expect: [39346.934, 0.0953673862, 0, 3]
+        options: {alpha: -10000}
+        expect: [3934.6934, 0.00953673862, 0, 3]
         tolerance: 2

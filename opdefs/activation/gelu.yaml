@@ -5,7 +5,8 @@ ops:
     description: Multiplies each element by the chance that a standard normal variable lies below it.
     formula: x × (1 + erf(x / √2)) / 2
     arguments:
-      input: {description: The input tensor.}
+      # WebNN's formula has no value at an infinity, so other snippets are not held to the limit.
+      input: {description: The input tensor., domain: finite}
     operands:
       input: {types: [float32, float16]}
       output: {types: same as input, ranks: same as input}

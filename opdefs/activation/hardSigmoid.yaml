@@ -26,8 +26,8 @@ ops:
       - name: rises from −2.5 to 2.5 by default
         arguments: {input: [-Infinity, -3, -1.25, 0, 1.25, 3, Infinity, NaN]}
         expect: [0, 0, 0.25, 0.5, 0.75, 1, 1, NaN]
-      - name: alpha may be negative, and beyond float16
+      - name: alpha may be negative and large
         dataType: float16
-        arguments: {input: [-60000, 0, 9.5367431640625e-7, 60000]}
-        options: {alpha: -131072, beta: 0.75}
+        arguments: {input: [-60000, 0, 3.814697265625e-6, 60000]}
+        options: {alpha: -32768, beta: 0.75}
         expect: [1, 0.75, 0.625, 0]

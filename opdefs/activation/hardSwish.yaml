@@ -5,7 +5,8 @@ ops:
     description: Multiplies each element by a ramp that rises from 0 at −3 to 1 at 3.
     formula: x × max(0, min(6, x + 3)) / 6
     arguments:
-      input: {description: The input tensor.}
+      # WebNN's formula has no value at an infinity, so other snippets are not held to the limit.
+      input: {description: The input tensor., domain: finite}
     operands:
       input: {types: [float32, float16]}
       output: {types: same as input, ranks: same as input}

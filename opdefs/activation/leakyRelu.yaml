@@ -26,12 +26,8 @@ ops:
       - name: leaks a hundredth by default
         arguments: {input: [-Infinity, -200, 0, 3, Infinity, NaN]}
         expect: [-Infinity, -2, 0, 3, Infinity, NaN]
-      - name: alpha may be negative, and beyond float16
+      - name: alpha may be negative and large
         dataType: float16
         arguments: {input: [-0.125, 0, 60000]}
-        options: {alpha: -131072}
-        expect: [16384, 0, 60000]
-      - name: alpha has no effect from 0 up, however large
-        arguments: {input: [0, 3]}
-        options: {alpha: 1e39}
-        expect: [0, 3]
+        options: {alpha: -32768}
+        expect: [4096, 0, 60000]

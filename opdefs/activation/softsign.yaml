@@ -5,7 +5,8 @@ ops:
     description: Squeezes each element into the range from −1 to 1, more gently than tanh does.
     formula: x / (1 + |x|)
     arguments:
-      input: {description: The input tensor.}
+      # WebNN's formula has no value at an infinity, so other snippets are not held to the limit.
+      input: {description: The input tensor., domain: finite}
     operands:
       input: {types: [float32, float16]}
       output: {types: same as input, ranks: same as input}

@@ -50,13 +50,13 @@ class SloppyBuilder(Builder):
         return self.input(np.where(np.isfinite(data) & (data != 0), nudged, data))
 
 
-def decomposed(builder, op, x):
-    values = [builder.input(x)]
+def decomposed(builder, op, x, **options):
+    values = [builder.input(x), options]
     return builder.decompose(builder.bind(builder.model.op(op), values), values).data
 
 
-def worst(builder, op, x):
-    return farthest(decomposed(builder, op, x), evaluate(op, x), x.dtype.name, "ULP")
+def worst(builder, op, x, **options):
+    return farthest(decomposed(builder, op, x, **options), evaluate(op, x, **options), x.dtype.name, "ULP")
 
 
 @pytest.mark.parametrize("data_type", ["float32", "float16"])
@@ -93,3 +93,21 @@ def test_a_zero_keeps_its_sign(model, op):
     zeros = np.float32([0.0, -0.0])
     for result in (evaluate(op, zeros), decomposed(Builder(model), op, zeros)):
         assert result.tobytes() == zeros.tobytes()
+
+
+# These are not own cases: WebNN's steps cast alpha to the input's type, so its snippets may overflow here.
+@pytest.mark.parametrize("alpha", [-131072.5, 1e30, 1e-10])
+@pytest.mark.parametrize("op", ["elu", "leakyRelu", "linear", "hardSigmoid"])
+def test_alpha_may_lie_beyond_float16(model, op, alpha):
+    assert worst(Builder(model), op, EVERY_FLOAT16, alpha=alpha).distance <= 1
+
+
+@pytest.mark.parametrize("op", ["elu", "leakyRelu"])
+def test_no_alpha_affects_the_positive_side(model, op):
+    assert decomposed(Builder(model), op, np.float32([0, 3]), alpha=1e39).tolist() == [0, 3]
+
+
+def test_the_caveat_of_linear_is_needed(model):
+    x, options = np.float32(3e38), {"alpha": 2, "beta": -3e38}
+    assert evaluate("linear", x, **options) == x
+    assert decomposed(Builder(model), "linear", x, **options) == np.inf
