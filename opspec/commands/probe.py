@@ -122,7 +122,7 @@ def _report(record: dict[str, Any]) -> list[str]:
         if "note" in op:
             notes.setdefault(op["note"], []).append(name)
     headings = ["op", "accumulator", "precision", "range", "casts", "cases (with casts)", "emulator mode"]
-    lines = [f"{record['title']} ({record['version']})", f"{record['device']}; {record['driver']}"]
+    lines = [f"{record['title']}; version {record['version']}", f"{record['device']}; {record['driver']}"]
     lines += [record["note"]] if "note" in record else []
     lines += ["", *_table(headings, rows)] if rows else []
     lines += ["", *(f"{', '.join(names)}: {note}" for note, names in notes.items())] if notes else []

@@ -39,6 +39,18 @@ def test_every_cell_says_whether_it_was_measured():
     assert [row["evidence"] for row in rows] == sorted((row["evidence"] for row in rows), reverse=True)
 
 
+def test_the_manual_quotes_the_cublas_records():
+    page = (BUNDLED / "site" / "backends.md").read_text(encoding="utf-8")
+    records = {record["backend"]: record for record in load_backends(BUNDLED / "opdefs")}
+    fits = [records[name]["blockFit"] for name in ("cublas", "cublas-float16")]
+    quotes = [f"| {time:.2f} ms |" for time in records["cublas"]["timings"]["milliseconds"].values()]
+    quotes += [records["cublas"]["device"], *(f"`{fit['mode']}`" for fit in fits)]
+    for index in range(0, len(fits[0]["shapes"]), 2):
+        cells = [", ".join(f"{s['identical']:.1%}" for s in fit["shapes"][index : index + 2]) for fit in fits]
+        quotes.append(f"| {fits[0]['shapes'][index]['shape']} | {' | '.join(cells)} |")
+    assert [quote for quote in quotes if quote not in page] == []
+
+
 def test_a_measured_row_counts_its_ops(tmp_path):
     [row] = table_rows(load_backends(folder_with(tmp_path, mine=MEASURED)))
     assert row["where"] == "1.0, A chip, A driver, 2026-01-02"
