@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from opspec_check.graph.errors import InvalidCall
 from opspec_check.language_model import checkpoint as checkpoints
 from opspec_check.language_model.independent import run_transformers
 from opspec_check.language_model.networks import NETWORKS
@@ -45,12 +46,17 @@ def _study(model: Model, name: str, folder: Path, python: Path | None, progress:
     independent = run_transformers(folder, PASSAGE, python)
     tokens, scenarios = independent.tokens, scenarios_for(checkpoint)
 
-    float32 = run_scenario(model, checkpoint, tokens, REFERENCE)
+    try:
+        float32 = run_scenario(model, checkpoint, tokens, REFERENCE)
+    except KeyError as error:
+        raise InputError(f"the model lacks {error}", Location(folder)) from None
+    except InvalidCall as error:
+        raise InputError(f"the model does not fit our graph: {error}", Location(folder)) from None
     distance = float(np.abs(float32.logits - independent.logits).max())
     if not distance <= LOGIT_TOLERANCE:
         raise InputError(
             f"in float32, our graph's logits are {distance:.2g} from those of {independent.runtime}, "
-            f"so it is not this model",
+            "so it is not this model",
             Location(folder),
         )
     reference = Prediction(float32.logits, tokens)

@@ -97,7 +97,8 @@ class Llama(Network):
 
     def _rotated(self, x: Operand) -> Operand:
         *outer, tokens, size = x.shape
-        angles = np.outer(range(tokens), self.config["rope_theta"] ** (-np.arange(0, size, 2) / size))
+        base = self.config.get("rope_parameters", self.config)["rope_theta"]
+        angles = np.outer(range(tokens), base ** (-np.arange(0, size, 2) / size))
         cos, sin = self.graph.constant(np.cos(angles)), self.graph.constant(np.sin(angles))
         a, b = (
             self.op("slice", x, [0, 0, 0, start], [*outer, tokens, size // 2]) for start in (0, size // 2)
