@@ -9,6 +9,7 @@ from opspec_check.js import deadline
 
 UTILS = """'use strict';
 const variant = new URLSearchParams(location.search).get('device');
+function isTargetTest() { return true; }
 const buildAndExecuteGraph = async () => {};
 const getPrecisionTolerance = (graph, operands) =>
     ({metricType: 'ULP', value: graph.operators.length > 1 ? 100 + operands.middle.shape[0] : 7});
@@ -16,7 +17,8 @@ const getPrecisionTolerance = (graph, operands) =>
 OLDER = (
     "const webnn_conformance_test = (build, tolerance, test) => promise_test(() => {});",
     """if (navigator.ml) {
-      tests.forEach((test) => webnn_conformance_test(buildAndExecuteGraph, getPrecisionTolerance, test));
+      tests.filter(isTargetTest).forEach(
+          (test) => webnn_conformance_test(buildAndExecuteGraph, getPrecisionTolerance, test));
     } else {
       test(() => assert_implements(navigator.ml));
     }""",
@@ -70,11 +72,12 @@ def test_data_keeps_every_bit(checkout, model):
     path = checkout("""
       unary('big', 'neg', tensor([2n ** 62n + 1n, '9007199254740993', 4], [3], 'int64'),
             tensor(BigInt64Array.of(-(2n ** 62n) - 1n, -9007199254740993n, -4n), [3], 'int64')),
+      unary('double', 'identity', tensor([-(2 ** 63)], [1], 'int64'), tensor([-(2n ** 63n)], [1], 'int64')),
       unary('special', 'reciprocal', tensor([-0, Infinity, NaN], [3]), tensor([-Infinity, 0, NaN], [3])),
       unary('fill', 'abs', tensor(-2, [sizeOfShape([30, 40])]), tensor(2, [1200])),
       unary('bound', 'clamp', tensor([9n], [1], 'int64'), tensor([5n], [1], 'int64'), {maxValue: 5n})""")
     outcomes = evaluate_cases(model, load_cases([path], model).cases)
-    assert [outcome.status for outcome in outcomes] == ["pass"] * 4
+    assert [outcome.status for outcome in outcomes] == ["pass"] * 5
     assert outcomes[0].outputs["y"].tolist() == [-(2**62) - 1, -9007199254740993, -4]
 
 

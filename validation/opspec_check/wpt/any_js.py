@@ -59,6 +59,11 @@ def _harness() -> str:
     return Path(__file__).with_name("harness.js").read_text(encoding="utf-8")
 
 
+def _as_javascript_held_it(digits: str) -> float:
+    """JavaScript prints 2 ** 63 as 9223372036854776000, which is another integer but the same double."""
+    return int(digits) if len(digits) < 16 else float(digits)
+
+
 def _fixed(location: Location, *_: object) -> Location:
     return location
 
@@ -135,7 +140,7 @@ class _TestFile:
         try:
             with SnippetClock():
                 answer = self.ask_harness(*question)
-            return json.loads(answer)
+            return json.loads(answer, parse_int=_as_javascript_held_it)
         except (quickjs.JSException, RecursionError, ValueError) as error:
             raise InputError(f"its cases cannot be read: {_cause(error)}", Location(self.path)) from None
 

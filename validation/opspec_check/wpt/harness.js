@@ -20,7 +20,8 @@
     promise_setup: ignore,
     promise_test: ignore,
     assert_implements: ignore,
-    // Files use this one of utils.js to make their data, so it is needed where that is absent.
+    // Files use these two of utils.js to list their cases, so they are needed where that is absent.
+    isTargetTest: () => true,
     sizeOfShape: (shape) => shape.reduce((size, length) => size * length, 1),
   });
 
