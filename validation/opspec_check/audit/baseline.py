@@ -18,7 +18,9 @@ from opspec_gen.records import Record, validate
 from opspec_gen.yaml_reader import read_yaml
 
 UNREVIEWED = "not reviewed yet"
-_HEADER = "# Findings that opspec audit sets aside. Give each a reason, such as the scope that the snippet states.\n"
+_HEADER = (
+    "# Findings that opspec audit sets aside. Give each a reason, such as a scope that the text states.\n"
+)
 
 
 class Entry(Record):

@@ -68,9 +68,8 @@ class Audit:
 
     def summary(self) -> str:
         faulty = sum(bool(report.findings) for report in self.reports)
-        parts = [
-            f"{_count(len(self.findings), 'finding')} in {faulty} of {_count(len(self.reports), 'decomposition')}"
-        ]
+        audited = _count(len(self.reports), "decomposition")
+        parts = [f"{_count(len(self.findings), 'finding')} in {faulty} of {audited}"]
         if set_aside := sum(self.baseline.entry_for(finding) is not None for finding in self.findings):
             parts.append(f"{set_aside} set aside by the baseline")
         if self.changes:
@@ -133,7 +132,7 @@ def audit(
     for index, ((new, old), report) in enumerate(zip(pairs, reports, strict=False)):
         if old and _text(old) == _text(new):
             continue
-        fixed, broken = [], list(report.findings)
+        fixed, broken = list[Finding](), list(report.findings)
         if old:
             versions = Version(old.subject, next(old_reports).findings), Version(new.subject, report.findings)
             fixed, broken = compare(model, *versions, depth, seed)

@@ -60,7 +60,7 @@ class Drafter:
         rank: int | None = None,
         sizes: Sequence[int] = (2, 3, 4),
     ) -> Trial | None:
-        """A valid call with these options given, if drawing and redrawing finds one. Its operands are hollow."""
+        """A valid call with these options and hollow operands, if drawing and redrawing finds one."""
         pinned = pinned or {}
         wanted = {*self.op.definition.arguments, *options, *pinned}
         names = sorted((n for n in self.parameters if n in wanted), key=lambda n: n not in self.op.inputs)
@@ -89,24 +89,28 @@ class Drafter:
                 values, outcome = changed, attempt
         return outcome if isinstance(outcome, Trial) else None
 
-    def fit(self, trial: Trial) -> Trial | None:
-        """The trial with each operand cut or repeated to the shape that it must have, if that makes it valid."""
-        outcome = self._settle(trial)
+    def fit(self, trial: Trial, keep: int = 0) -> Trial | None:
+        """The trial with each operand brought to the shape that it must have, if that makes it valid.
+
+        Of an axis that has to shrink, the index `keep` stays.
+        """
+        outcome = self._settle(trial, keep)
         return outcome if isinstance(outcome, Trial) else None
 
     def is_fair(self, trial: Trial) -> bool:
         """Whether WebNN says what the result is."""
-        return all(self._is_fair(self.parameters[name], value) for name, value in trial.values.items())
+        return all(self._is_fair(name, value, trial.data_type) for name, value in trial.values.items())
 
-    def _is_fair(self, parameter: Parameter, value: Any) -> bool:
+    def _is_fair(self, name: str, value: Any, data_type: str) -> bool:
+        parameter = self.parameters[name]
         # Whether min and max hand on a NaN is open, so a NaN bound proves nothing about a function.
         if isinstance(value, float) and math.isnan(value):
             return False
-        if parameter.idl_type.name in ("double", "float") and value and not _is_tiny(parameter):
-            # WebNN casts such a number to the input's type, so it has to survive that.
-            half = FORMATS["float16"]
-            if not half.smallest_normal <= abs(value) <= half.largest:
-                return False
+        # WebNN's steps cast such a number to the input's type, so another spec may count on its fitting.
+        is_cast = parameter.idl_type.name in ("double", "float") and not _is_tiny(parameter)
+        format = FORMATS.get(data_type) if self.lab.subject.is_foreign and is_cast and value else None
+        if format and not format.smallest_normal <= abs(value) <= format.largest:
+            return False
         return not parameter.domain or bool((within(np.asarray(value), parameter.domain) == value).all())
 
     def is_derived(self, name: str) -> bool:
@@ -130,19 +134,16 @@ class Drafter:
             numbers.insert(1, 1e-12)
         if kind == "MLNumber":
             numbers += [math.inf, -math.inf, 1e30, *([2**62 + 1] if data_type.endswith("int64") else [])]
-        return [number for number in numbers if self._is_fair(parameter, number)]
+        return [number for number in numbers if self._is_fair(name, number, data_type)]
 
-    def _settle(self, trial: Trial) -> Trial | int:
+    def _settle(self, trial: Trial, keep: int = 0) -> Trial | int:
         """The fitted trial, or else how many checks it passed."""
         try:
             call = self._unchecked(trial)
-            for name in filter(self.is_derived, list(trial.values)):
-                self.lab.work += 1
-                shape = self._shape(call, name)
-                if shape is not None and shape != list(np.shape(trial.values[name])):
-                    trial = Trial(
-                        trial.mapped(lambda n, x, n0=name, s=shape: _resized(x, s) if n == n0 else x)
-                    )  # type: ignore[misc]
+            for position, (name, array) in enumerate(trial.tensors):
+                shape = self._shape(call, name) if self.is_derived(name) else None
+                if shape is not None and shape != list(array.shape):
+                    trial = trial.with_array(position, _resized(array, shape, keep))
                     call = self._unchecked(trial)
             self.lab.work += 2
             failed = expressions_of(self.op).validate(call.scope, frozenset(n for n, _ in call.operands))
@@ -153,6 +154,7 @@ class Drafter:
         return trial if trial.size <= MAX_ELEMENTS and self.lab.allows(trial) else len(self.culprits)
 
     def _shape(self, call: Call, name: str) -> list[int] | None:
+        self.lab.work += 1
         try:
             shape = call.evaluate(self.op.inputs[name].shape or "")
         except InputError:
@@ -249,12 +251,11 @@ def _is_tiny(parameter: Parameter) -> bool:
     return isinstance(default, float) and 0 < default < 1e-3
 
 
-def _resized(array: Array, shape: list[int]) -> Array:
+def _resized(array: Array, shape: list[int], keep: int) -> Array:
     if not any(array.strides):
         return np.broadcast_to(array.flat[0], shape)
-    if array.ndim == len(shape) and all(new <= old for new, old in zip(shape, array.shape, strict=True)):
-        # Every nth element, so that blocks which lie side by side, such as gates, each keep some.
-        return array[
-            tuple(slice(0, old // new * new, old // new) for new, old in zip(shape, array.shape, strict=True))
-        ]
-    return np.resize(array, shape)
+    if array.ndim != len(shape) or any(np.greater(shape, array.shape)):
+        return np.resize(array, shape)
+    # Every nth element, so that blocks which lie side by side, such as gates, each keep some.
+    steps = [old // new for new, old in zip(shape, array.shape, strict=True)]
+    return array[tuple(slice(keep % step, step * new, step) for step, new in zip(steps, shape, strict=True))]

@@ -101,8 +101,7 @@ def _idle_caveats(op: Op, report: Report, deep: bool) -> Iterable[Diagnostic]:
             message = f"{op.name}: a caveat accounts for float32 only, not for {', '.join(others)}"
             yield Diagnostic(message, location, severity="warning")
         elif is_complete and not any(f.accepted and f.kind == caveat.kind for f in report.findings):
-            message = (
-                f"{op.name}: the deep search finds nothing {caveat.kind} in float32 to confirm this caveat"
+            message = f"{op.name}: the deep search finds no '{caveat.kind}' in float32 to confirm this caveat"
+            yield Diagnostic(
+                message, location, ("remove it, or add a case with the options that it needs",), "warning"
             )
-            message = message.replace("nothing overflow", "no overflow")
-            yield Diagnostic(message, location, ("remove it, or add a case that shows the limit",), "warning")

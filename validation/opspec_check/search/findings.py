@@ -73,7 +73,8 @@ class Finding:
         ]
         if advise:
             can_declare = self.data_type == "float32" and self.kind in ("overflow", "inaccurate")
-            declare = f"rearrange the formula, or declare the limit: caveats: [{{kind: {self.kind}, dataTypes: [float32], text: …}}]"
+            caveat = f"caveats: [{{kind: {self.kind}, dataTypes: [float32], text: …}}]"
+            declare = f"rearrange the formula, or declare the limit: {caveat}"
             notes.append(declare if can_declare else _ADVICE[self.kind])
         message = f"{prefix}{self.function}: {kind}: {self.what}"
         return Diagnostic(message, self.location, tuple(filter(None, notes)))

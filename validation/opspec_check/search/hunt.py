@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from opspec_check.graph.data_types import Array
 from opspec_check.search.blame import blame
 from opspec_check.search.drafts import Drafter
 from opspec_check.search.findings import Finding, make_finding
@@ -21,7 +22,11 @@ type Judge = Callable[[Trial], list[Fault] | None]
 
 _MAX_LOGIC_FAULTS = 12
 _MAX_SHRINKS = 24
-_SPECIALS = {"NaN": np.isnan, "Infinity": np.isposinf, "-Infinity": np.isneginf}
+_SPECIALS: dict[str, Callable[[Array], Array]] = {
+    "NaN": np.isnan,
+    "Infinity": np.isposinf,
+    "-Infinity": np.isneginf,
+}
 
 
 def has_caveat(op: Op, kind: str, data_type: str) -> bool:
@@ -34,16 +39,17 @@ class Hunt:
     def __init__(self, lab: Lab, judge: Judge, depth: Depth, seed: int) -> None:
         self.lab, self.judge, self.depth = lab, judge, depth
         self.drafter = Drafter(lab, f"{seed} {lab.op.name}")
+        self.plan = Plan(self.drafter, depth)
         self.trials = self.shrinks = 0
         self.logic: list[tuple[Fault, frozenset[str], Finding]] = []
         self.numeric: dict[tuple[str, str, str], tuple[Trial, Fault]] = {}
 
     def run(self) -> list[Finding]:
-        plan = Plan(self.drafter, self.depth)
+        plan = self.plan
         if all(self._attempt(trial) for trial in plan.always()):
             self.lab.work = 0 if self.depth.is_thorough else min(self.lab.work, self.depth.work / 3)
             for trial in plan.while_there_is_time():
-                if not self._attempt(trial) or self.lab.work > self.depth.work:
+                if not self._attempt(trial) or self.lab.work > plan.work:
                     break
         findings = [finding for _, _, finding in self.logic]
         findings += [self._numeric_finding(*example) for example in self.numeric.values()]
@@ -53,6 +59,8 @@ class Hunt:
         """False once there is no point in going on."""
         faults = self.judge(trial)
         self.trials += faults is not None
+        if faults is not None and all(fault.kind in ("overflow", "inaccurate") for fault in faults):
+            self.plan.note_sound(trial)
         for fault in faults or ():
             if fault.symptom == PAST_LIMIT:
                 finding = make_finding(self.lab, trial, fault, PAST_LIMIT, blame(self.lab, trial, fault))
@@ -83,7 +91,10 @@ class Hunt:
         triggers = self._triggers(trial, fault)
         if not any(is_alike(known) and needs <= triggers for known, needs, _ in self.logic):
             cause = fault.symptom + f" with {', '.join(sorted(triggers))}" * bool(triggers)
-            finding = make_finding(self.lab, trial, fault, cause, blame(self.lab, trial, fault))
+            blamed = blame(self.lab, trial, fault)
+            if needed := sorted(triggers & self.lab.op.options.keys() - self.lab.op.inputs.keys()):
+                blamed = replace(blamed, what=f"given {' and '.join(needed)}, {blamed.what}")
+            finding = make_finding(self.lab, trial, fault, cause, blamed)
             if found.title and trial.size < found.size <= 4 and triggers & _SPECIALS.keys():
                 seen = f"first seen in the case '{found.title}': {call_text(self.lab.op, found)}"
                 finding = replace(finding, first_seen=seen)

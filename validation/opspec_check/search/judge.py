@@ -165,8 +165,8 @@ class _Comparison:
         if self.tolerance.value == 0 or not suspect.any():
             return
         error = gap(self.actual, self.truth)[suspect]
-        for count, self.slack in enumerate(sensitivities(self.lab, self.trial, self.output, self.truth), 1):
-            slack = self.slack[suspect]
+        for count, estimate in enumerate(sensitivities(self.lab, self.trial, self.output, self.truth), 1):
+            self.slack, slack = estimate, estimate[suspect]
             if ((error <= slack) | ((count >= 3) & (error > _CERTAIN * slack))).all():
                 return
 

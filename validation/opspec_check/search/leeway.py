@@ -48,12 +48,12 @@ def sensitivities(lab: Lab, trial: Trial, output: int, truth: Array) -> Iterator
     if not is_float(trial.data_type):
         return
     reach = NUDGE_ULP * FORMATS[trial.data_type].epsilon
-    numbers = {
+    given = {
         name: trial.values.get(name, getattr(parameter, "default", None))
         for name, parameter in lab.subject.parameters.items()
         if parameter.idl_type.name in ("double", "float")
     }
-    numbers = {name: number for name, number in numbers.items() if number}
+    numbers = {name: number for name, number in given.items() if number}
     keeps_operands = is_unary(lab.op)
     if keeps_operands and not numbers:
         return

@@ -27,10 +27,11 @@ class Depth:
 
 _LENGTHS = (2**16 + 1, 2**11 + 1, 2**16, 2**11, 2**16 - 1, 2**11 - 1)
 QUICK = Depth(750, 1_500, 2**12, _LENGTHS[:2], is_thorough=False)
-AUDIT = Depth(3_000, 1_500, 2**16, _LENGTHS[:2], is_thorough=True)
-DEEP = Depth(11_000, 3_000, 2**18, _LENGTHS, is_thorough=True)
+AUDIT = Depth(2_500, 1_200, 2**16, _LENGTHS[:2], is_thorough=True)
+DEEP = Depth(8_000, 3_000, 2**18, _LENGTHS, is_thorough=True)
 
 _SMALL_SAMPLE = 400
+_STAGE_SIZE = 12
 _HIGH_RANK = 12
 
 
@@ -40,11 +41,22 @@ class Plan:
         self.random = drafter.random
         self.numbers = np.random.default_rng(self.random.getrandbits(64))
         self.is_unary = is_unary(self.op)
+        self.sound: list[Trial] = []
+        """Small trials that showed no fault of logic."""
         self.options = [name for name in drafter.parameters if name not in self.op.definition.arguments]
         self.optional_operands = [name for name in self.options if name in self.op.inputs]
         floats = [typing for typing in drafter.typings if any(map(is_float, typing.values()))]
         # float16 first: it breaks sooner.
         self.float_typings = sorted(floats or drafter.typings, key=lambda t: "float16" not in t.values())
+
+    @property
+    def work(self) -> float:
+        """In a thorough search, an op with many operands has more to try."""
+        return self.depth.work * (max(1, len(self.op.inputs) / 3) if self.depth.is_thorough else 1)
+
+    def note_sound(self, trial: Trial) -> None:
+        if trial.size <= _SMALL_SAMPLE and not trial.title:
+            self.sound.append(trial)
 
     def always(self) -> Iterator[Trial]:
         """The op's own cases, each type, each float16 value of a unary op and, if thorough, each option."""
@@ -63,9 +75,10 @@ class Plan:
         if not self.is_unary:
             regimes = self._regimes()
             streams += [regimes, regimes, self._long_axes()]
+            streams += [self._uneven()] if len(self.op.inputs) > 1 else []
         if self.depth.is_thorough:
             # A quick search ends with its plan.
-            streams += [(self._random() for _ in range(self.depth.work))] * 2
+            streams += [self._refilled(), *[(self._random() for _ in range(self.depth.work))] * 2]
         yield from (trial for turn in itertools.zip_longest(*streams) for trial in turn if trial)
 
     def _all_options(self, typing: Typing, turn: int) -> Trial | None:
@@ -119,31 +132,62 @@ class Plan:
                     draft = self.drafter.draft(next(typings), options, rank=rank, sizes=sizes)
                     yield draft and self._filled(draft)
 
-    def _regimes(self) -> Iterator[Trial | None]:
-        drafts = [self.drafter.draft(t, self.optional_operands, sizes=(2, 3)) for t in self.float_typings]
-        for regime in REGIMES:
-            for draft in filter(None, drafts):
-                first = next((i for i, x in enumerate(draft.arrays) if x.dtype.kind == "f"), 0)
-                others = range(len(draft.arrays)) if self.depth.is_thorough else [first]
-                for position in sorted(others, key=lambda position: position != first):
-                    yield self._filled(draft, {position: regime})
-                if len(others) > 1:
-                    yield self._filled(draft, dict.fromkeys(others[:2], regime))
+    def _stage(self, typing: Typing) -> Trial | None:
+        """A call to try numbers on. A function may work for few shapes, so take one that it has got right."""
+        types = {name: self.drafter.type_of(name, typing) for name in self.op.inputs}
+        fitting = [t for t in self.sound if all(types[name] == x.dtype.name for name, x in t.tensors)]
+        if fitting and self.depth.is_thorough:
+            return max(
+                fitting, key=lambda t: (len(t.arrays), -len(t.values), -abs(t.arrays[0].size - _STAGE_SIZE))
+            )
+        return self.drafter.draft(typing, self.optional_operands, sizes=(2, 3))
+
+    def _regimes(self) -> Iterator[Trial]:
+        stages = list(filter(None, map(self._stage, self.float_typings)))
+        for regime, stage in itertools.product(REGIMES, stages):
+            first = next((i for i, array in enumerate(stage.arrays) if array.dtype.kind == "f"), 0)
+            yield self._filled(stage, {first: regime})
+            if self.depth.is_thorough and len(stage.arrays) > 1:
+                yield self._filled(stage, dict.fromkeys(range(2), regime))
+                yield self._filled(stage, {self.random.randrange(1, len(stage.arrays)): regime})
+
+    def _uneven(self) -> Iterator[Trial]:
+        """Operands of very different sizes, with each factor large and small."""
+        factors = [
+            name for name in self.options if self.op.options[name].idl_type.name in ("double", "float")
+        ]
+        settings = [{}, *({name: size} for name in factors for size in (100, 0.001))]
+        stages = list(filter(None, map(self._stage, self.float_typings)))
+        for setting, regimes, stage in itertools.product(settings, values.UNEVEN_REGIMES, stages):
+            chosen = {i: regimes[min(i, 2)] for i in range(len(stage.arrays))}
+            yield self._filled(Trial(stage.values | setting), chosen)
+
+    def _refilled(self) -> Iterator[Trial]:
+        """The op's own cases with other numbers: their options are often chosen with a weakness in mind."""
+        for case in self.drafter.cases:
+            if self.is_unary:
+                yield self._swept(case, _SMALL_SAMPLE)
+            elif case.size <= _SMALL_SAMPLE:
+                regime = self.random.choice(values.WIDE_REGIMES)
+                yield self._filled(case, dict.fromkeys(range(len(case.arrays)), regime))
 
     def _long_axes(self) -> Iterator[Trial]:
-        if not (self.op.definition.accumulates or self.depth.is_thorough):
+        """The longest sum at every length. Other axes are only stretched to the shorter ones."""
+        is_thorough = self.depth.is_thorough
+        if not (self.op.definition.accumulates or is_thorough):
             return
         for turn, length in enumerate(self.depth.lengths):
             for typing in self.float_typings[:1] + self.float_typings[-1:] * (turn == 1):
                 draft = self.drafter.draft(typing, self.optional_operands, rank=2, sizes=(2,))
-                stretched = list(self._stretched(draft, length)) if draft else []
-                for trial in stretched if turn < 2 and self.depth.is_thorough else stretched[:1]:
-                    yield self._filled(trial, dict.fromkeys(range(len(trial.arrays)), constant))
-                    if self.depth.is_thorough and (turn == 1 or trial is stretched[0]):
+                stretched = self._stretched(draft, length) if draft else []
+                for trial in stretched if turn == 1 and is_thorough else stretched[:1]:
+                    if is_thorough or trial.size < 2 * length:
+                        yield self._filled(trial, dict.fromkeys(range(len(trial.arrays)), constant))
+                    if is_thorough and (turn == 1 or trial.size < 2 * length):
                         yield self._filled(trial)
 
     def _stretched(self, draft: Trial, length: int) -> list[Trial]:
-        """For each axis of the first operand, the smallest valid call where it is long. Long sums come first."""
+        """For each axis of the first operand, a small valid call where it is long. Long sums first."""
         found = []
         first = draft.arrays[0]
         free = [i for i, (name, _) in enumerate(draft.tensors) if i and not self.drafter.is_derived(name)]
@@ -160,9 +204,9 @@ class Plan:
                     found.append(trial)
                     break
         sums = self.op.definition.accumulates
-        return sorted(found, key=lambda t: -(sums and self.drafter.lab.bind(t).evaluate(sums.terms) or 0))
+        return sorted(found, key=lambda t: -self.drafter.lab.bind(t).evaluate(sums.terms)) if sums else found
 
-    def _random(self) -> Trial | None:
+    def _random_draft(self) -> Trial | None:
         choice, chance = self.random.choice, self.random.random
         typing = choice(choice([self.drafter.typings, self.float_typings]))
         plain, operands = choice((0.15, 0.4, 0.8)), choice((0.5, 0.9, 1))
@@ -171,16 +215,18 @@ class Plan:
         ]
         if not any(map(is_float, typing.values())):
             options = [name for name in options if not self.op.options[name].proposal]
-        rank, sizes = choice(
-            [(None, (2, 3, 4)), (None, (2, 3)), (None, (1, 2, 3)), (None, (1, 2, 6)), (2, (4, 6))]
-        )
-        if chance() < 0.12 and self.depth.is_thorough:
+        rank, sizes = choice([(None, (2, 3, 4)), (None, (1, 2, 3)), (None, (1, 2, 6)), (2, (4, 6))])
+        if chance() < 0.12:
             rank, sizes = choice((0, _HIGH_RANK, _HIGH_RANK)), (1, 1, 1, 2)
-        draft = self.drafter.draft(typing, options, rank=rank, sizes=sizes)
+        return self.drafter.draft(typing, options, rank=rank, sizes=sizes)
+
+    def _random(self) -> Trial | None:
+        choice, chance = self.random.choice, self.random.random
+        draft = choice(self.sound) if self.sound and chance() < 0.3 else self._random_draft()
         if draft is None:
             return None
         if self.is_unary and chance() < 0.8:
-            return self._swept(draft, 10 * _SMALL_SAMPLE if self.depth.is_thorough else _SMALL_SAMPLE)
+            return self._swept(draft, 10 * _SMALL_SAMPLE)
         share, shared = choice((0, 0.3, 0.6, 1)), choice(REGIMES + values.WIDE_REGIMES * 4)
         positions = [i for i in range(len(draft.arrays)) if chance() < share]
         return self._filled(draft, {i: choice((shared, shared, choice(REGIMES))) for i in positions})

@@ -55,27 +55,40 @@ def moderate(random: Random, _: Format, count: int) -> Array:
     return np.asarray(np.exp2(random.uniform(-12, 8, count)) * random.choice((-1, 1), count))
 
 
+def _one_stands_out(random: Random, format: Format, count: int) -> Array:
+    """As in logarithms of probabilities, where one is almost certain."""
+    numbers = math.log(format.epsilon) * random.uniform(1.1, 1.7, count)
+    numbers[random.integers(count)] = 0
+    return numbers
+
+
 def _halves(random: Random, _: Format, count: int) -> Array:
     return random.integers(-6, 7, count) / 2
 
 
+_largest = _around(lambda format: format.largest)
+_past_root = _around(lambda format: 4 * math.sqrt(format.largest))
+_subnormal = _around(lambda format: format.smallest_normal / 8)
+_small = _around(lambda _: 0.001)
+
 # Those that break the most come first, since a quick search may not get to the end.
 REGIMES: tuple[Regime, ...] = (
-    _around(lambda format: 4 * math.sqrt(format.largest)),
+    _past_root,
     _around(lambda format: 4 * math.log(format.largest), (-1,)),
     _around(lambda format: format.largest, (1,)),
     _among(lambda _: [-math.inf]),
     _among(lambda _: [math.inf], share=0.2),
     _far_from_zero,
     _among(lambda _: [0.0, -0.0]),
-    _around(lambda format: format.largest),
+    _largest,
     _around(lambda format: math.sqrt(format.smallest_subnormal) / 4),
     _halves,
+    _one_stands_out,
     _among(_extremes),
     _among(lambda _: [math.nan], share=0.1),
     _among(lambda _: [-math.inf], share=0.3),
     constant,
-    _around(lambda format: format.smallest_normal / 8),
+    _subnormal,
     _around(lambda format: math.log(format.largest)),
     moderate,
     every_size,
@@ -83,6 +96,13 @@ REGIMES: tuple[Regime, ...] = (
 )
 # Each draws from the whole range, so that one trial pairs many sizes.
 WIDE_REGIMES: tuple[Regime, ...] = (every_size, _among(_extremes, share=0.7))
+# For the first operand, the second and the rest: a result in range, by way of a step that may not be.
+UNEVEN_REGIMES: tuple[tuple[Regime, ...], ...] = (
+    (_largest, _small, _small),
+    (_past_root, _past_root, _small),
+    (_largest, _largest, _past_root),
+    (_subnormal, _past_root, _subnormal),
+)
 
 
 def fill(random: Random, like: Array, regime: Regime, domain: str | None) -> Array:

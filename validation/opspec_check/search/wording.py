@@ -31,7 +31,7 @@ def call_text(op: Op, trial: Trial) -> str:
         match value:
             case np.ndarray():
                 named = value.dtype.name != trial.data_type
-                return f"{value.dtype.name} " * named + _tensor(value)
+                return f"{value.dtype.name} {tensor_text(value)}" if named else tensor_text(value)
             case dict():
                 return "{" + ", ".join(f"{key}: {text(item)}" for key, item in value.items()) + "}"
             case list():
@@ -45,14 +45,16 @@ def call_text(op: Op, trial: Trial) -> str:
     return f"{op.name}({', '.join(map(text, positional(op, trial.values)))})"
 
 
-def _tensor(array: Array) -> str:
+def tensor_text(array: Array) -> str:
     if array.size > 4 or array.ndim > 4:
         shape = "×".join(map(str, array.shape))
         if is_uniform(array):
             return f"<{shape} of {number(array.flat[0])}>"
         if array.size > _SHOWN_ELEMENTS:
             return f"<{shape} from {number(array.min())} to {number(array.max())}>"
-    return f"[{', '.join(_tensor(np.asarray(row)) for row in array)}]" if array.ndim else number(array[()])
+    return (
+        f"[{', '.join(tensor_text(np.asarray(row)) for row in array)}]" if array.ndim else number(array[()])
+    )
 
 
 def is_uniform(array: Array) -> bool:
