@@ -52,8 +52,8 @@ def test_own_cases_come_back_from_their_wpt_file(propose, small, checkout, tmp_p
 def test_a_new_op_gets_tests_and_the_questions_of_the_contributing_guide(propose, checkout, tmp_path):
     assert propose("mean", "--upstream", checkout / "index.bs", "--out", tmp_path / "kit").status == 0
     kit = files_under(tmp_path / "kit")
-    assert b"minimum_datatype_set.json" in kit["wpt/reduce_mean-mean.tentative.https.any.js"]
-    assert b"name: 'reduceMean'" in kit["wpt-validation/mean.tentative.https.any.js"]
+    assert b"minimum_datatype_set.json" in kit["wpt/reduce_average-mean.tentative.https.any.js"]
+    assert b"name: 'reduceAverage'" in kit["wpt-validation/mean.tentative.https.any.js"]
     assert b"Sample models" in kit["pr.md"]
     again = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
     assert "is not part of this kit, nor are 1 more" in again.err
@@ -98,7 +98,11 @@ def test_a_faulty_call(propose, checkout, tmp_path, words, message):
     [
         ("", None, "proposal.yaml:1: error: changes nothing"),
         ("replaces: [softplus]\ntests: [rlu]", None, "proposal.yaml:5: error: there is no op 'rlu'"),
-        ("replaces: [softplus]\nbuildsOn: [mean]", None, "lacks reduceMean(); apply the patch of mean first"),
+        (
+            "replaces: [softplus]\nbuildsOn: [mean]",
+            None,
+            "lacks reduceAverage(); apply the patch of mean first",
+        ),
         ("", "<<< section('relu') >>>", "normative.bs: error: declares relu(), whose section the patch"),
     ],
 )
@@ -117,4 +121,4 @@ def test_a_decomposition_that_fails_its_check_is_not_proposed(cli, small, checko
     monkeypatch.chdir(small.root)
     words = ["--upstream", checkout, "--out", tmp_path / "kit", "--opdefs", small.root / "opdefs"]
     outcome = cli("propose", "mean", *words)
-    assert outcome.status == 1 and "reduceMean" in outcome.err and not (tmp_path / "kit").exists()
+    assert outcome.status == 1 and "reduceAverage" in outcome.err and not (tmp_path / "kit").exists()

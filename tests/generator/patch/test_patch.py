@@ -108,12 +108,12 @@ def test_a_new_op_brings_the_option_for_itself_alone(small):
     draft = small.plan("mean")
     text = draft.file.patched(draft.edits)
     titles = re.findall(r"^### (.*) ### \{#api-mlgraphbuilder", text, re.M)
-    assert titles[titles.index("matmul") :][:3] == ["matmul", "reduceMean", "Reduction operations"]
-    assert "{{MLGraphBuilder/reduceMax()}},\n    {{MLGraphBuilder/reduceMean()}}\n" in text
+    assert titles[titles.index("matmul") :][:3] == ["matmul", "reduceAverage", "Reduction operations"]
+    assert "{{MLGraphBuilder/reduceMax()}},\n    {{MLGraphBuilder/reduceAverage()}}\n" in text
     assert "## Accumulation ##" in text and "NotSupportedError" in between(text, "### build", "\n### ")
     assert text.count("MLOperandDataType accumulatorType;") == 1
     assert "builder.matmul" not in text
-    assert any("for reduceMean() alone" in note.message for note in draft.notes)
+    assert any("for reduceAverage() alone" in note.message for note in draft.notes)
 
 
 def test_a_new_op_does_not_repeat_what_upstream_has(small):
@@ -165,7 +165,7 @@ def test_replaced_functions_are_the_tested_text(small):
         (ACCUMULATION, "MLGemmOptions already has accumulatorType", "accumulatorType;"),
         ("stable", "softplus() is already the proposal's decomposition", "function softplus("),
         ("stable", "already has the section 'range'", "#### Range"),
-        ("mean", "MLGraphBuilder already has reduceMean()", "MLOperand reduceMean("),
+        ("mean", "MLGraphBuilder already has reduceAverage()", "MLOperand reduceAverage("),
         ("options", "MLReduceOptions already has stride", "stride = 1;"),
     ],
 )

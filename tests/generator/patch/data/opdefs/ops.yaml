@@ -27,9 +27,7 @@ dictionaries:
     members:
       mode: {type: MLReluMode, default: plain, description: Whether `cap` counts., proposal: options}
       cap: {description: The largest output., proposal: options}
-  MLMeanOptions:
-    members:
-      axes: {type: sequence<unsigned long>, description: The dimensions.}
+  MLMeanOptions: {}
 
 family:
   description: Does what its name says.
@@ -90,7 +88,7 @@ ops:
     <<: *sum
     decomposition: |
       return builder.reduceSum(widen(builder, input), options);
-  reduceMean:
+  reduceAverage:
     <<: *unary
     proposal: mean
     options: MLMeanOptions
