@@ -10,6 +10,9 @@ from opspec_gen.render.markup import Markup, one_line
 
 type Row = Sequence[object]
 
+# A column of cells with at most this many characters does not wrap.
+_SHORT = 12
+
 
 class Dialect(Protocol):
     def text(self, value: object) -> Markup: ...
@@ -32,8 +35,11 @@ class Bikeshed:
         return Markup(prose)
 
     def table(self, head: Row, rows: Sequence[Row], caption: object = None, id: str | None = None) -> Markup:
-        numeric = _numeric_columns(head, rows)
-        return render("table.bs", head=head, rows=rows, numeric=numeric, caption=caption, id=id)
+        kinds = [
+            "number" if numeric else "short" if all(len(str(row[n])) <= _SHORT for row in rows) else "long"
+            for n, numeric in enumerate(_numeric_columns(head, rows))
+        ]
+        return render("table.bs", head=head, rows=rows, kinds=kinds, caption=caption, id=id)
 
 
 class Markdown:

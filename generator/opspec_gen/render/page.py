@@ -71,8 +71,8 @@ def _anchors(model: Model, words: set[str]) -> Iterator[str]:
         parameters = [*op.definition.arguments, "options"]
         address = f"dom-mlgraphbuilder-{op.name}"
         yield _anchor("method", f"{op.name}({', '.join(parameters)})", address, "MLGraphBuilder")
-        for name in parameters:
-            yield _anchor("argument", name, "-".join([address, *parameters, name]), signature(op))
+        # To the method: where ops share a section, an argument has the address of only the first.
+        yield from (_anchor("argument", name, address, signature(op)) for name in parameters)
     if model.accumulation:
         yield _anchor("dfn", "accumulated values", "accumulated-values")
         yield _anchor("dfn", "accumulator type", "operator-accumulator-type", "operator")

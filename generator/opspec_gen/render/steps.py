@@ -28,6 +28,7 @@ class Steps:
     def __init__(self, prose: Prose, op: Op) -> None:
         self.prose, self.op = prose, op
         self._parameters = {**op.options, **op.definition.arguments}
+        self._stated: set[str] = set()
 
     def whole(self) -> list[str]:
         sums = self.prose.model.accumulation and self.op.definition.accumulates
@@ -64,19 +65,41 @@ class Steps:
 
     def _check_steps(self, indices: Iterable[int]) -> list[str]:
         checks, node = self.op.definition.checks, self.op.node
-        conditions = (
+        conditions = [
             self.prose.of_step(self.op, checks[index].otherwise, node.at("checks", index, "otherwise"))
             for index in indices
-        )
-        return [f"1. If {condition}, {THROW}" for condition in conditions]
+        ]
+        return [*self._defaults(" ".join(conditions)), *(f"1. If {it}, {THROW}" for it in conditions)]
+
+    def _defaults(self, conditions: str) -> list[str]:
+        """A size such as `options.padding ?? [0, 0]` gives its value to an option that a check speaks of."""
+        steps = []
+        for size in self.op.definition.sizes.values():
+            match = re.fullmatch(r"options\.(\w+) \?\? (.+)", size.strip(), re.S)
+            if (
+                match
+                and match[1] in self.op.options
+                and (option := self.prose.variable(self.op, match[1])) in conditions
+            ):
+                steps += self._lets([match[2]])
+                steps.append(
+                    f"1. If {option} does not [=map/exist=], then set it to {_expression(match[2])}."
+                )
+        return steps
+
+    def _lets(self, expressions: Iterable[str]) -> list[str]:
+        sizes = {
+            name: size for name, size in sizes_used(self.op, expressions).items() if name not in self._stated
+        }
+        self._stated |= sizes.keys()
+        return [f"1. Let {markup.code(name)} be {_expression(size)}." for name, size in sizes.items()]
 
     def _operand_steps(self, names: Iterable[str]) -> list[str]:
         return [step for name in names for step in self._guarded(name, self._limit_conditions(name))]
 
     def _shape_steps(self, names: Iterable[str]) -> list[str]:
         shapes = {name: shape for name in names if (shape := self.op.limits[name].shape)}
-        sizes = sizes_used(self.op, shapes.values())
-        steps = [f"1. Let {markup.code(name)} be {_expression(size)}." for name, size in sizes.items()]
+        steps = self._lets(shapes.values())
         for name, shape in shapes.items():
             if name in self.op.inputs:
                 condition = f"{self._each(name)}'s [=MLOperand/shape=] is not [=list/equal=] to "

@@ -5,9 +5,9 @@ from typing import Any
 
 from opspec_gen.backends import COLUMNS, table_rows
 from opspec_gen.errors import did_you_mean
-from opspec_gen.model import Op
+from opspec_gen.model import DATA_TYPES, Op
 from opspec_gen.render.dialects import Dialect
-from opspec_gen.render.markup import Markup, idl_link
+from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link
 from opspec_gen.render.steps import sizes_used
 
@@ -30,16 +30,20 @@ class Tables:
         def cells(op: Op) -> list[str]:
             tolerance = op.definition.tolerance
             types = {name for row in op.outputs.values() for name in row.types}
-            integers = next((name for name in sorted(types) if not name.startswith("float")), None)
-            values = [
-                tolerance.for_type(t) if t in types else None for t in ("float32", "float16", integers) if t
+            kinds: dict[str, list[str]] = {}
+            for name in (name for name in DATA_TYPES if name in types):
+                kinds.setdefault(tolerance.for_type(name), []).append(name if "float" in name else "integers")
+            unit = "ULP" if tolerance.metric == "ULP" else "absolute"
+            limits = [
+                f"{code(value)} {unit}" + (f" in {listed(dict.fromkeys(names))}" if len(kinds) > 1 else "")
+                for value, names in kinds.items()
             ]
-            values += [None] * (3 - len(values))
-            sizes = sizes_used(op, filter(None, values))
-            where = "<br>".join(code(f"{name} = {size}") for name, size in sizes.items())
-            return [tolerance.metric, *(code(value) if value else "—" for value in values), Markup(where)]
+            where = "; ".join(
+                code(f"{name} = {size}") for name, size in reversed(sizes_used(op, kinds).items())
+            )
+            return [Markup("; ".join(limits) + (f"<br><small>where {where}</small>" if where else ""))]
 
-        return self._by_op(ops, ["Metric", "float32", "float16", "Integers", "Where"], cells, caption)
+        return self._by_op(ops, ["Tolerance"], cells, caption)
 
     def support_limits(self, ops: Iterable[Op], caption: object) -> Markup:
         accumulation = self.prose.model.accumulation

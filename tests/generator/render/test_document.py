@@ -206,3 +206,18 @@ def test_a_later_spec_folder_overrides_an_earlier(document, tmp_path):
     folders = [BUNDLED / "spec", tmp_path / "spec"]
     assert find_proposals(folders).keys() == find_proposals(folders[:1]).keys()
     assert load_proposal("accumulation-precision", folders).manifest.title == "A sample"
+
+
+def test_steps_give_an_absent_option_its_value_before_they_test_it(document):
+    text = document('<<< steps("conv2d") >>>').fragment("index.bs")
+    option = "|options|.{{MLConv2dOptions/strides}}"
+    first = next(line for line in text.split("\n") if option in line)
+    assert first.endswith(f"If {option} does not [=map/exist=], then set it to <code>« 1, 1 »</code>.")
+
+
+def test_the_tolerance_table_names_types_only_where_they_differ(document):
+    files = {"pr.md": '<<< tolerance_table("matmul", "layerNormalization") >>>'}
+    assert document(files=files).markdown("pr.md").split("\n")[2:] == [
+        "| `matmul()` | `2 * K` ULP<br><small>where `K = a.shape.at(-1)`</small> |",
+        "| `layerNormalization()` | `14` ULP in float32; `30` ULP in float16 |",
+    ]
