@@ -115,6 +115,7 @@ def _runnable(declaration: Declaration) -> str:
 
 
 def _syntax_error(code: str, line: int, is_block: bool = False) -> tuple[str, int] | None:
+    last_line = code.count("\n")
     if is_block:
         statements = re.sub(r"(?m)^[ \t]*(?:import\s.*|export(?:[ \t]+default)?\b)", "", code)
         code = f"async function $block() {{{statements}\n}}"
@@ -124,7 +125,7 @@ def _syntax_error(code: str, line: int, is_block: bool = False) -> tuple[str, in
     except quickjs.JSException as error:
         if not str(error).startswith("parsed"):
             place = re.search(r"<input>:(\d+)", str(error))
-            offset = min(int(place[1]) - 1 if place else 0, code.rstrip("}").rstrip().count("\n"))
+            offset = min(int(place[1]) - 1 if place else 0, last_line)
             return str(error).split("\n")[0], line + offset
     return None
 

@@ -64,7 +64,7 @@ class Plan:
         for typing in self.drafter.typings:
             draft = self.drafter.draft(typing, sizes=(2, 3))
             if draft and self.is_unary:
-                yield self._swept(draft, self.depth.float32_sample)
+                yield self._swept(draft, self.depth.float32_sample, is_whole=True)
             elif draft:
                 yield self._filled(draft)
         if self.depth.is_thorough:
@@ -240,15 +240,16 @@ class Plan:
     ) -> Trial | None:
         draft = self.drafter.draft(typing, options, pinned, rank, sizes=(2, 3))
         if draft and self.is_unary:
-            return self._swept(draft, 20 * _SMALL_SAMPLE if self.depth.is_thorough else _SMALL_SAMPLE)
+            return self._swept(draft, self.depth.float32_sample // 8, self.depth.is_thorough)
         return draft and self._filled(draft)
 
-    def _swept(self, draft: Trial, count: int) -> Trial:
-        """A unary op on a sample of its type. Past a small count, float16 is taken whole."""
+    def _swept(self, draft: Trial, count: int, is_whole: bool = False) -> Trial:
+        """A unary op on a sample of its type or, if `is_whole` and that is float16, on all of it."""
         name, array = draft.tensors[0]
-        is_whole = array.dtype == np.float16 and count >= 20 * _SMALL_SAMPLE
-        count = count if is_float(array.dtype.name) else _SMALL_SAMPLE
-        numbers = values.every_float16() if is_whole else values.sample(self.numbers, array.dtype.name, count)
+        if is_whole and array.dtype == np.float16:
+            numbers = values.every_float16()
+        else:
+            numbers = values.sample(self.numbers, array.dtype.name, count)
         return draft.with_arrays([values.within(numbers, self.drafter.parameters[name].domain)])
 
     def _filled(self, draft: Trial, regimes: dict[int, Regime] | None = None) -> Trial:

@@ -29,7 +29,7 @@ class Shrinker:
         self, drafter: Drafter, faults_of: Callable[[Trial], list[Fault] | None], trial: Trial, fault: Fault
     ) -> None:
         self.drafter, self.faults_of, self.trial, self.fault = drafter, faults_of, trial, fault
-        self.least_excess = min(fault.excess, CLEAR_EXCESS) * 0.7
+        self.least_excess = min(fault.excess, CLEAR_EXCESS) / 2
         self.limit = 0.0
         self.tried = {_fingerprint(trial)}
 

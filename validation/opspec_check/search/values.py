@@ -143,7 +143,7 @@ def every_float16() -> Array:
 def sample(random: Random, data_type: str, count: int) -> Array:
     """About `count` values from all over a type, with its extremes and special values."""
     if not is_float(data_type):
-        return _integers(random, data_type, count, small=False)
+        return _integers(random, data_type, min(count, 1000), small=False)
     format = FORMATS[data_type]
     landmarks = [*_extremes(format), math.inf, -math.inf, math.nan, *np.arange(-8, 8.5, 0.5)]
     reach = 1.3 * math.log(format.largest)
