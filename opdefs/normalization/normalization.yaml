@@ -92,6 +92,9 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A step before the last may leave the range, although the result is in it.
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: A quotient below about 1e-38 loses digits, which a large `scale` then shows.
     tolerance: 6
     cases:
       - name: scales and shifts each column

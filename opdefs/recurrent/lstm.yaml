@@ -110,6 +110,9 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A state may leave the range between two steps, although the result is in it.
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: States are rounded between steps, and a later step that cancels magnifies the error.
     tolerance: {default: 3, inGraphs: false}
     cases:
       - name: starts from zeros, with sigmoid and tanh
