@@ -8,9 +8,8 @@ issue: https://github.com/webmachinelearning/webnn/issues/947
 normative: {within: api-mlgraphbuilder-reduce}
 # Each function of c515210 in which `opspec audit` finds a fault.
 replaces: [
-  batchNormalization, dequantizeLinear, elu, flatten, gelu, gemm, gru, gruCell, hardSigmoid, hardSwish,
-  instanceNormalization, layerNormalization, leakyRelu, linear, lstm, lstmCell, quantizeLinear,
-  reduceLogSum, reduceLogSumExp, reduceSumSquare, sigmoid, softmax, softplus, softsign, split, squeeze,
-  tanh, unsqueeze, where,
+  batchNormalization, dequantizeLinear, elu, flatten, gelu, gemm, gru, gruCell, hardSwish,
+  instanceNormalization, layerNormalization, linear, lstm, lstmCell, quantizeLinear, reduceLogSum,
+  reduceLogSumExp, reduceSumSquare, sigmoid, softmax, softplus, split, squeeze, tanh, unsqueeze, where,
 ]
 tests: [reduceL2, reduceMean]
