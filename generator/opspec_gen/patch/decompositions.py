@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
 
 from opspec_gen.model import Op
 from opspec_gen.patch.draft import Draft
@@ -42,25 +41,16 @@ class Decompositions:
         draft = self.draft
         for op in self.ops:
             with draft.attempt():
-                if op in draft.changes.new_ops:
-                    continue
-                if op.name in self.upstream:
-                    self._replace(op, self.upstream[op.name])
-                elif op.definition.method:
-                    section = self.spec.section_at(self.spec.method(op.name).span.start)
-                    later = (other.span.start for other in self.spec.sections if other.span > section.span)
-                    draft.insert_block(next(later, section.span.end), self.note(op, names_op=True))
-                else:
-                    raise self.spec.mismatch(f"found no function {op.name}() to replace")
+                self._place(op)
         for helper in self.helpers.removed:
-            start = self._with_comments(helper).start
-            gap = len(draft.file.text[:start]) - len(draft.file.text[:start].rstrip(" \n"))
-            is_first = start - gap <= helper.block.span[0]
-            draft.replace(
-                Span(start if is_first else draft.file.line_end(start - gap), self._end(helper)), ""
-            )
+            self._remove(helper)
         if shared := self._printed_in(_HELPERS):
             self._add_to_appendix("\n\n".join(shared))
+        for op in draft.changes.extended:
+            is_plain = op not in draft.changes.accumulating
+            if is_plain and op.name in self.upstream and op not in self.ops:
+                message = f"{op.name}() gains an option, but keeps this decomposition; see 'replaces'"
+                draft.note(message, draft.file.at(self.upstream[op.name].span[0]))
         for old, new in self.helpers.renamed.items():
             place = draft.file.at(self.upstream[old].span[0]) if old in self.upstream else None
             draft.note(f"upstream has another {old}(), so the patch calls our helper {new}()", place)
@@ -98,37 +88,55 @@ class Decompositions:
         lines = textwrap.wrap(f"Plain formula: {formula}", _COMMENT_WIDTH, break_on_hyphens=False)
         return "".join(f"// {line}\n" for line in lines) + self.helpers.function(op)
 
+    def _place(self, op: Op) -> None:
+        spec, old = self.spec, self.upstream.get(op.name)
+        if op in self.draft.changes.new_ops:
+            if old and op.name not in spec.methods:
+                raise spec.mismatch(f"a function here is called {op.name}() already", old.span[0])
+        elif old:
+            self._replace(op, old)
+        elif op.definition.method:
+            section = spec.section_at(spec.method(op.name).span.start)
+            later = (other.span.start for other in spec.sections if other.span > section.span)
+            self.draft.insert_block(next(later, section.span.end), self.note(op, names_op=True))
+        else:
+            raise spec.mismatch(f"found no function {op.name}() to replace")
+
     def _replace(self, op: Op, old: Declaration) -> None:
-        draft, block = self.draft, old.block
-        if (
-            same_code(old.code, self.helpers.function(op))
-            and self.helpers.reused >= self.helpers.needed_by(op).keys()
-        ):
+        has_helpers = self.helpers.reused >= self.helpers.needed_by(op).keys()
+        if has_helpers and same_code(old.code, self.helpers.function(op)):
             raise self.spec.mismatch(f"{op.name}() is already the proposal's decomposition", old.span[0])
-        siblings = sorted(
-            (o for o in self.ops if self._home(o) == block), key=lambda o: self.upstream[o.name].span
-        )
-        code = "\n\n".join([self._function(op), *(self._printed_in(block) if op is siblings[-1] else [])])
-        indent = draft.file.indent_at(old.span[0])
-        draft.replace(self._with_comments(old), _as_content(code, indent, block.is_escaped))
-        if op is not siblings[-1]:
-            return
-        section = self.spec.section_at(block.span[0]).span
-        closing = self.spec.search(r"\s*\S.*\n?", Span(block.span[1], section.end))
-        assert closing
-        for remark in self._remarks(siblings, block):
-            if remark not in self.spec.text[slice(*section)]:
-                draft.insert_lines(closing.end(), f"<p>{remark}</p>", draft.file.indent_at(closing.end() - 1))
-        kept = [
-            name for name in self._roots - {o.name for o in siblings} if self.upstream[name].block == block
-        ]
-        summaries = self.spec.search_all(r"<summary>", Span(section.start, block.span[0]))
-        if (
-            summaries
-            and not kept
-            and (summary := self.spec.search(_SUMMARY, Span(summaries[-1].end(), block.span[0])))
-        ):
+        siblings = [other for other in self.ops if self._home(other) == old.block]
+        siblings.sort(key=lambda other: self.upstream[other.name].span)
+        is_last = op is siblings[-1]
+        code = "\n\n".join([self._function(op), *(self._printed_in(old.block) if is_last else [])])
+        indent = self.draft.file.indent_at(old.span[0])
+        self.draft.replace(self._with_comments(old), _as_content(code, indent, old.block.is_escaped))
+        if is_last:
+            self._update_prose(old.block, siblings)
+
+    def _update_prose(self, block: Block, replaced: list[Op]) -> None:
+        draft, spec = self.draft, self.spec
+        section = spec.section_at(block.span[0]).span
+        closing = spec.search(r".*\n", Span(block.span[1], section.end))
+        if closing is None:
+            raise spec.mismatch("this block of code is never closed", block.span[0])
+        for remark in self._remarks(replaced, block):
+            if remark not in spec.text[slice(*section)]:
+                draft.insert_lines(closing.end(), f"<p>{remark}</p>", draft.file.indent_at(closing.start()))
+        summaries = spec.search_all(r"<summary>", Span(section.start, block.span[0]))
+        summary = summaries and spec.search(_SUMMARY, Span(summaries[-1].end(), block.span[0]))
+        if summary and len(replaced) == self._decompositions_in(block):
             draft.replace(Span(*summary.span()), f"The behavior of {summary[1]} can be [")
+
+    def _remove(self, helper: Declaration) -> None:
+        """With the blank lines above it."""
+        lines = self._with_comments(helper)
+        previous = len(self.draft.file.text[: lines.start].rstrip())
+        self.draft.replace(Span(min(self.draft.file.line_end(previous), lines.start), lines.end), "")
+
+    def _decompositions_in(self, home: Home) -> int:
+        return sum(self.upstream[name].block == home for name in self._roots)
 
     def _remarks(self, ops: list[Op], home: Home) -> list[str]:
         """Where to find the helpers that are not in the block, and each function's caveats."""
@@ -136,9 +144,7 @@ class Decompositions:
         called = (name for name, at in self._homes.items() if at != home and re.search(rf"\b{name}\(", code))
         links = [f"[[#{self._section_id(self._homes[name])}|{name}()]]" for name in called]
         remarks = [f"This uses the {listed(links)} helper{'s' * (len(links) > 1)}."] if links else []
-        shares_block = (
-            sum(entry.block == home for name, entry in self.upstream.items() if name in self._roots) > 1
-        )
+        shares_block = self._decompositions_in(home) > 1
         for op in ops:
             remarks += [f"{op_link(op)}: " * shares_block + text for text in self.draft.sections.caveats(op)]
         # A note is not normative, so Bikeshed objects to RFC 2119's words in it.
@@ -170,7 +176,7 @@ class Decompositions:
         )
 
     def _in_section(self, identifier: str) -> list[Declaration]:
-        spans: Iterable[Span] = [section.span for section in self.spec.sections if section.id == identifier]
+        spans = [section.span for section in self.spec.sections if section.id == identifier]
         return [entry for entry in self.upstream.values() if any(span.holds(entry.span[0]) for span in spans)]
 
     def _end(self, function: Declaration) -> int:

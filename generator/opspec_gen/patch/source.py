@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from opspec_gen.errors import Location
+from opspec_gen.errors import InputError, Location
 from opspec_gen.files import read_text
 
 _CONTEXT_LINES = 3
@@ -110,7 +110,7 @@ class SpecFile:
         for edit in sorted(edits, key=lambda edit: edit.span):
             previous = groups[-1][-1].span.end if groups else None
             if previous is not None and edit.span.start < previous:
-                raise ValueError(f"two edits overlap at {self.at(edit.span.start)}")
+                raise InputError("two edits overlap here; is an element left open?", self.at(edit.span.start))
             if previous is None or self._line_of(edit.span.start) > self._line_of(previous):
                 groups.append([])
             groups[-1].append(edit)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from opspec_gen.errors import InputError, did_you_mean
+from opspec_gen.errors import InputError, Location, did_you_mean
 from opspec_gen.patch.source import Span, SpecFile
 
 _HEADING = re.compile(
@@ -83,8 +83,7 @@ class Structure:
             self._read_idl(_blanked(r"//[^\n]*|/\*.*?\*/", block[2]), block.start(2))
 
     def mismatch(self, message: str, offset: int | None = None) -> Mismatch:
-        place = self.file.at(offset or 0)
-        return Mismatch(message, place if offset is not None else type(place)(place.path))
+        return Mismatch(message, Location(self.file.path) if offset is None else self.file.at(offset))
 
     def search(self, pattern: str, within: Span) -> re.Match[str] | None:
         return re.compile(pattern, re.M).search(self.text, *within)
@@ -99,7 +98,7 @@ class Structure:
     @cached_property
     def sections(self) -> list[Section]:
         prose = _blanked(r"<(pre|script|style|xmp)\b.*?</\1>", self.text)
-        headings = [(match.start(), *heading(match)) for match in _HEADING.finditer(prose)]
+        headings = [(match.start(), *_heading(match)) for match in _HEADING.finditer(prose)]
         sections = []
         for index, (start, title, identifier, level) in enumerate(headings):
             ends = (later[0] for later in headings[index + 1 :] if later[3] <= level)
@@ -222,7 +221,7 @@ class Structure:
                     )
 
 
-def heading(match: re.Match[str]) -> tuple[str, str, int]:
+def _heading(match: re.Match[str]) -> tuple[str, str, int]:
     """The title, id and level of a heading. As in Bikeshed, `#` is an `<h2>`."""
     if match["hashes"]:
         return match["atx"], match["atx_id"] or "", len(match["hashes"])

@@ -15,6 +15,8 @@ from opspec_gen.model.support import support_limits
 from opspec_gen.render.sections import Sections
 from opspec_gen.upstream.drift import find_drift
 
+WITH_CASTS = "cast(matmul(cast(a, float32), cast(b, float32)), float16)"
+
 
 @pytest.fixture(scope="module")
 def whole(model, small, tmp_path_factory):
@@ -97,3 +99,25 @@ def test_the_validation_tests_catch_a_faulty_browser(whole, model, fault, failin
     result = json.loads(engine.eval("result"))
     assert result["count"] > 100 and bool(result["failed"]) == bool(fault)
     assert all(failing in name for name in result["failed"])
+
+
+@pytest.mark.parametrize(
+    ("limits", "graph"),
+    [
+        ({"accumulatorTypes": {"float16": ["float16", "float32"]}}, "matmul(a, b, float32)"),
+        ({"accumulatorTypes": {"float16": ["float16"]}}, WITH_CASTS),
+        ({}, WITH_CASTS),
+    ],
+)
+def test_the_example_of_feature_detection(whole, limits, graph):
+    patch = (whole / "accumulation-precision/spec.patch").read_text(encoding="utf-8")
+    [example] = re.findall(r'<pre highlight="js">\n(.*?)\+</pre>', patch, re.S)
+    stand_ins = f"""
+        const context = {{opSupportLimits: () => ({{matmul: {json.dumps(limits)}}})}};
+        const [a, b] = ['a', 'b'].map((name) => ({{dataType: 'float16', toString: () => name}}));
+        const builder = {{
+          cast: (x, type) => `cast(${{x}}, ${{type}})`,
+          matmul: (x, y, options) => `matmul(${{[x, y, ...Object.values(options ?? {{}})].join(', ')}})`,
+        }};
+    """
+    assert quickjs.Context().eval(stand_ins + re.sub(r"(?m)^\+", "", example) + "product") == graph

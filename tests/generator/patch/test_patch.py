@@ -130,12 +130,20 @@ def test_a_new_op_does_not_repeat_what_upstream_has(small):
 def test_new_options_on_existing_ops(small):
     text = small.patched("options")
     relu = between(text, "### relu", "\n### ")
+    assert any("reduceL1() gains an option" in note.message for note in small.plan("options").notes)
     assert "keepDimensions = false;\n  unsigned long stride = 1;\n};" in text
     assert "<dfn>options</dfn>: an {{MLReluOptions}}." in relu
     assert relu.index("<td>{{input}}") < relu.index("<td>{{MLReluOptions/cap}}") < relu.index("<td>*output*")
     assert (
         relu.index("{{MLReluOptions/mode}} needs a") < relu.index("*Connect:*") < relu.index("then add it to")
     )
+
+
+def test_an_op_without_a_function_gets_one(small):
+    text = small.patched("stable", text=small.text.replace("function reduceSumSquare(", "function other("))
+    section = between(text, "### Reduction operations", "#### Range")
+    assert "The behavior of the {{MLGraphBuilder/reduceSumSquare()}} operation" in section
+    assert "function reduceSumSquare(" in section and "function square(" in section
 
 
 def test_replaced_functions_are_the_tested_text(small):
@@ -232,6 +240,18 @@ def test_unrelated_edits_upstream_do_not_change_the_patch(
     assert result.count("\n") == result.count(newline) and result.startswith(bom + "<pre")
     plain = result.removeprefix(bom).replace(newline, "\n").replace(decoy, "")
     assert plain.rstrip() == small.patched(name).rstrip()
+
+
+@settings(max_examples=80)
+@given(name=st.sampled_from(PROPOSALS), start=st.integers(0, 560), count=st.integers(1, 12))
+def test_a_damaged_upstream_gives_a_whole_patch_or_a_reason(small, name, start, count):
+    lines = small.text.split("\n")
+    draft = small.plan(name, "\n".join(lines[:start] + lines[start + count :]))
+    if not draft.mismatches:
+        marks = ("accumulatorType", "// Plain formula", "stride", "MLReluOptions", "### reduceAverage")
+        added, usual = ("".join(changed_lines(diff_of(one))) for one in (draft, small.plan(name)))
+        assert [mark in added for mark in marks] == [mark in usual for mark in marks]
+        assert added.count("<dfn") == usual.count("<dfn")
 
 
 @given(
