@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from opspec_gen.errors import InputError
 from opspec_gen.model import Model, load_model
 from opspec_gen.records import Record, validate
 from opspec_gen.yaml_reader import read_yaml
@@ -52,6 +53,14 @@ class Project:
     @cached_property
     def model(self) -> Model:
         return load_model(self.opdefs_folders)
+
+    def own_root(self) -> Path:
+        """Where new files go: the user's project, or the checkout of opspec that holds the current folder."""
+        if self.root is None and not Path.cwd().is_relative_to(BUNDLED):
+            raise InputError(
+                "no opspec.yaml is in this folder or above it; start a project with: opspec init"
+            )
+        return self.root or BUNDLED
 
     def _layers(self, base: Path, name: str) -> list[Path]:
         own = self.root / name if self.root else None

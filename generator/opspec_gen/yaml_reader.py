@@ -88,7 +88,10 @@ class Node:
 
 
 def read_yaml(path: Path) -> Node:
-    text = read_text(path, MAX_YAML_BYTES)
+    return parse_yaml(read_text(path, MAX_YAML_BYTES), path)
+
+
+def parse_yaml(text: str, path: Path) -> Node:
     try:
         return Node(path, _Reader(path, yaml.parse(text, Loader=_PARSER)).document())
     except yaml.MarkedYAMLError as error:

@@ -6,7 +6,7 @@ from typing import Any
 from opspec_gen.errors import InputError, did_you_mean
 from opspec_gen.model.limits import Limits
 from opspec_gen.model.model import Defined, Op
-from opspec_gen.model.schema import DATA_TYPES, Case, Parameter
+from opspec_gen.model.schema import DATA_TYPES, Parameter
 from opspec_gen.yaml_reader import Node
 
 _SPELLED_NUMBERS = ("NaN", "Infinity", "-Infinity", "-0")
@@ -19,32 +19,41 @@ def own_cases(op: Op) -> list[Defined[dict[str, Any]]]:
         node = op.node.child("cases", index)
         if case.name in cases:
             raise InputError(f"{op.name} already has a case named '{case.name}'", node.at("name"))
-        spelled: dict[str, Any] = {"name": case.name, "graph": _Graph(op, case, node).spell()}
+        spelled: dict[str, Any] = {"name": case.name, "graph": _Graph(op, case.data_type, node).spell()}
         if case.tolerance is not None:
             spelled["tolerance"] = {"metric": "ULP", "value": case.tolerance}
         cases[case.name] = Defined(spelled, node)
     return list(cases.values())
 
 
+def spell_call(op: Op, data_type: str, node: Node) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The inputs and the operator's arguments, for `arguments` and `options` written as in a case."""
+    graph = _Graph(op, data_type, node)
+    return graph.inputs, graph.arguments()
+
+
 class _Graph:
-    def __init__(self, op: Op, case: Case, node: Node) -> None:
-        self.op, self.case, self.node = op, case, node
+    def __init__(self, op: Op, data_type: str, node: Node) -> None:
+        self.op, self.data_type, self.node = op, data_type, node
         self.inputs: dict[str, Any] = {}
 
-    def spell(self) -> dict[str, Any]:
+    def arguments(self) -> list[dict[str, Any]]:
         parameters = self.op.definition.arguments
         given = self.values("arguments", dict(parameters))
         if missing := [name for name in parameters if name not in given]:
             raise InputError(f"the case lacks the argument '{missing[0]}'", self.node.at("arguments"))
         arguments = [{name: given[name]} for name in parameters]
-        options = self.values("options", dict(self.op.options)) if self.case.options else {}
-        if options:
-            arguments.append({"options": options})
+        options = self.values("options", dict(self.op.options)) if self.node.value.get("options") else {}
+        return [*arguments, {"options": options}] if options else arguments
+
+    def spell(self) -> dict[str, Any]:
+        arguments = self.arguments()
+        given = {name: value for group in arguments for name, value in group.get("options", group).items()}
         expect = self.node.child("expect")
         nodes = _items(expect) if self.op.returns_sequence else [expect]
         expected = {
             f"output{index}" if self.op.returns_sequence else "output": _tensor(
-                node, self.output_type(self.op.output_limits(index), given | options)
+                node, self.output_type(self.op.output_limits(index), given)
             )
             for index, node in enumerate(nodes)
         }
@@ -77,7 +86,7 @@ class _Graph:
         if row.same_type_as in self.inputs:
             return str(self.inputs[row.same_type_as]["descriptor"]["dataType"])
         is_first = row is next(iter(self.op.inputs.values())) and len(row.types) > 1
-        return self.case.data_type if is_first or self.case.data_type in row.types else row.types[0]
+        return self.data_type if is_first or self.data_type in row.types else row.types[0]
 
     def output_type(self, row: Limits, given: dict[str, Any]) -> str:
         if row.type_from:

@@ -5,6 +5,7 @@ Prose fields are Bikeshed markup. An expression is JavaScript, with the op's arg
 """
 
 import re
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -16,13 +17,23 @@ DataType = Literal["float32", "float16", "int32", "uint32", "int64", "uint64", "
 DATA_TYPES: tuple[str, ...] = get_args(DataType)
 
 
-def _matching(pattern: str, what: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text, re.ASCII):
-            raise ValueError(f"{text!r} is not {what}")
+@dataclass(frozen=True)
+class _Matching:
+    """A pattern that JSON Schema shows, and that messages put in words."""
+
+    pattern: str
+    what: str
+
+    def check(self, text: str) -> str:
+        if not re.fullmatch(self.pattern, text, re.ASCII):
+            raise ValueError(f"{text!r} is not {self.what}")
         return text
 
-    return AfterValidator(check)
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        return AfterValidator(self.check).__get_pydantic_core_schema__(source, handler)
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | {"pattern": f"^{self.pattern}$"}
 
 
 def _number_as_text(value: object) -> object:
@@ -39,9 +50,9 @@ def _one_tolerance_for_all(value: object) -> object:
     return value if isinstance(value, dict) else {"default": value}
 
 
-Name = Annotated[str, _matching(r"[A-Za-z][A-Za-z0-9_]*", "a name of letters and digits")]
-ProposalName = Annotated[str, _matching(r"[a-z0-9]+(-[a-z0-9]+)*", "a name like accumulation-precision")]
-EnumValue = Annotated[str, _matching(r"[\w-]+", "an enum value of letters, digits and hyphens")]
+Name = Annotated[str, _Matching(r"[A-Za-z][A-Za-z0-9_]*", "a name of letters and digits")]
+ProposalName = Annotated[str, _Matching(r"[a-z0-9]+(-[a-z0-9]+)*", "a name like accumulation-precision")]
+EnumValue = Annotated[str, _Matching(r"[\w-]+", "an enum value of letters, digits and hyphens")]
 Expression = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
 
 
@@ -53,7 +64,7 @@ class Parameter(Record):
     description: str
     """Prose."""
     domain: Literal["finite", "non-negative", "positive"] | None = None
-    """The values for which the op is meant, such as a variance's. Each is finite. The search keeps to them."""
+    """The values that the op is meant for, such as a variance's. Each is finite. The search keeps to them."""
 
     @property
     def idl_type(self) -> IdlType:

@@ -1,0 +1,122 @@
+"""The files that a new project, op or proposal starts from."""
+
+import os
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from string import Template
+
+from opspec_gen.errors import InputError, Location
+from opspec_gen.json_schema import RECORDS, schema_text
+from opspec_gen.model import Model
+
+type Files = dict[Path, str]
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_LONGEST_NAME = 64
+# The op's name becomes that of a JavaScript function, and of a member of MLGraphBuilder.
+_RESERVED = re.compile(
+    "arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|"
+    "extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|"
+    "private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|"
+    "with|yield|build|builder|constant|constructor|input|options|output|then|toJSON|toString"
+)
+
+
+def project_files(root: Path) -> Files:
+    return {root / "opspec.yaml": _fill("opspec.yaml")}
+
+
+def schema_files(root: Path) -> Files:
+    return {_schema_path(root, kind): schema_text(kind) for kind in RECORDS}
+
+
+def op_files(root: Path, model: Model, name: str, proposal: str) -> Files:
+    _require_name(name, r"[a-z][A-Za-z0-9]*", "an op's name is in camel case, like rmsNormalization")
+    _require_proposal_name(proposal)
+    if _RESERVED.fullmatch(name):
+        raise InputError(f"'{name}' has a meaning in JavaScript or on the builder; choose another name")
+    dictionary = f"ML{name[0].upper()}{name[1:]}Options"
+    # A project's definition replaces a bundled one of its name, in silence.
+    definitions = model.definitions
+    for taken, entry in {**definitions.dictionaries, **definitions.helpers, **definitions.ops}.items():
+        if taken.lower() in (name.lower(), dictionary.lower()):
+            raise InputError(f"{taken} is already defined here; choose another name", entry.node.at())
+    folder = root / "opdefs"
+    schema = _link(folder, _schema_path(root, "definitions"))
+    text = _fill("op.yaml", name=name, dictionary=dictionary, proposal=_as_text(proposal), schema=schema)
+    return {folder / f"{name}.yaml": text}
+
+
+def proposal_files(root: Path, model: Model, name: str) -> Files:
+    """It takes in the ops that already name it."""
+    _require_proposal_name(name)
+    folder = root / "spec" / name
+    ops = [op for op in model.ops.values() if op.definition.proposal == name]
+    sums = model.accumulation and any(op.definition.accumulates for op in ops)
+    values = {
+        "name": name,
+        "title": _as_text(" and ".join(op.name for op in ops) or name.replace("-", " ").capitalize()),
+        "buildsOn": ("" if sums else "# ") + "buildsOn: [accumulation-precision]",
+        "schema": _link(folder, _schema_path(root, "proposal")),
+    }
+    files = ("proposal.yaml", "index.bs", "pr.md", "decision.md")
+    return {folder / file: _fill(file, **values) for file in files}
+
+
+def proposal_name_for(op: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", op).lower()
+
+
+def _require_proposal_name(name: str) -> None:
+    rule = "a proposal's name is in lower case with hyphens, like rms-normalization"
+    _require_name(name, r"[a-z0-9]+(-[a-z0-9]+)*", rule)
+
+
+def create(files: Files, if_absent: Files) -> list[Path]:
+    """Write all of the files or none. One of `files` that exists is an error; one of `if_absent` is kept."""
+    for path in files:
+        if os.path.lexists(path):
+            raise InputError("exists already; nothing was written", Location(path))
+    wanted = files | {path: text for path, text in if_absent.items() if not os.path.lexists(path)}
+    with ExitStack() as undo:
+        for path, text in wanted.items():
+            for folder in reversed(path.parents):
+                if not folder.is_dir():
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
+            with path.open("x", encoding="utf-8", newline="\n") as file:
+                undo.callback(path.unlink)
+                file.write(text)
+        undo.pop_all()
+    return list(wanted)
+
+
+def _require_name(name: str, pattern: str, rule: str) -> None:
+    if len(name) > _LONGEST_NAME:
+        raise InputError(f"a name has at most {_LONGEST_NAME} characters")
+    if not re.fullmatch(pattern, name):
+        raise InputError(f"'{name}' will not do: {rule}")
+
+
+def _as_text(value: str) -> str:
+    """Quoted where YAML would read a number, a boolean or null."""
+    return f'"{value}"' if re.match(r"\d|(true|false|null|infinity|nan)$", value, re.I) else value
+
+
+def _schema_path(root: Path, kind: str) -> Path:
+    return root / "schemas" / f"{kind}.json"
+
+
+def _link(folder: Path, target: Path) -> str:
+    return target.relative_to(folder, walk_up=True).as_posix()
+
+
+def _fill(template: str, **values: str) -> str:
+    # The editor's own `$schema=` is no placeholder, so ours are written `@name`.
+    text = (_TEMPLATES / f"{template}.in").read_text(encoding="utf-8")
+    return _Template(text).substitute(values)
+
+
+class _Template(Template):
+    delimiter = "@"

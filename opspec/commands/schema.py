@@ -1,0 +1,29 @@
+"""Print the JSON Schema of op definitions or of proposal manifests, for editors."""
+
+import argparse
+
+from opspec import console
+from opspec.project import Project
+from opspec_gen.errors import Location
+from opspec_gen.files import write_text
+from opspec_gen.json_schema import RECORDS, schema_text
+from opspec_gen.starters import schema_files
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "kind", nargs="?", choices=list(RECORDS), default="definitions", help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--write", action="store_true", help="bring both files in the project's schemas/ up to date instead"
+    )
+
+
+def run(args: argparse.Namespace, project: Project) -> int:
+    if not args.write:
+        print(schema_text(args.kind), end="")
+        return 0
+    for path, text in schema_files(project.own_root()).items():
+        write_text(path, text)
+        print(console.printable(f"wrote {Location(path)}"))
+    return 0

@@ -1,0 +1,1 @@
+"""The parts of `opspec serve`: one that rebuilds, and one that answers the browser."""

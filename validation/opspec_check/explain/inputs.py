@@ -1,0 +1,97 @@
+"""The case to walk through: from words on the command line, from the op's own cases, or from a file."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from opspec_check.cases.case import Case
+from opspec_check.cases.files import load_cases
+from opspec_check.check.own_cases import cases_of
+from opspec_gen.errors import InputError, Location, did_you_mean
+from opspec_gen.model import Model, Op
+from opspec_gen.model.cases import spell_call
+from opspec_gen.model.schema import Parameter
+from opspec_gen.yaml_reader import Mapping, Node, Place, parse_yaml
+
+_NOWHERE = Path("the command line")
+
+
+def case_from_words(op: Op, words: Sequence[str], data_type: str) -> Case:
+    """`NAME=VALUE` gives an argument or an option, and other words the remaining arguments, in order.
+
+    If only one argument remains, those words are its elements. The case names no outputs.
+    """
+    parameters: dict[str, Parameter] = {**op.definition.arguments, **op.options}
+    given: dict[str, str] = {}
+    bare = []
+    for word in words:
+        if not (named := re.fullmatch(r"(?:options\.)?(\w+)=(.*)", word, re.S)):
+            bare.append(word)
+        elif named[1] not in parameters:
+            hint = did_you_mean(named[1], parameters) or f"; it has {', '.join(parameters)}"
+            raise InputError(f"{op.name} has no argument or option '{named[1]}'{hint}")
+        elif named[1] in given:
+            raise InputError(f"{named[1]} is given twice")
+        else:
+            given[named[1]] = named[2]
+    remaining = [name for name in op.definition.arguments if name not in given]
+    if len(remaining) == 1 and bare:
+        bare = [",".join(word.rstrip(",") for word in bare)]
+    if len(bare) != len(remaining):
+        names = list(op.definition.arguments)
+        example = " ".join(f"{name}=…" for name in names)
+        raise InputError(f"{op.name} takes {', '.join(names)}: give one word for each, as in {example}")
+    given |= zip(remaining, bare, strict=True)
+
+    values = {name: _value(name, text, parameters[name]) for name, text in given.items()}
+    arguments = _mapping({name: values.pop(name) for name in op.definition.arguments})
+    written = Node(_NOWHERE, _mapping({"arguments": arguments, "options": _mapping(values)}))
+    try:
+        inputs, spelled = spell_call(op, data_type, written)
+    except InputError as error:
+        raise InputError(error.message) from None
+    graph = {"inputs": inputs, "operators": [{"name": op.name, "arguments": spelled}]}
+    return Case(str(_NOWHERE), graph, lambda: Location(_NOWHERE))
+
+
+def _value(name: str, text: str, parameter: Parameter) -> Any:
+    """YAML, as in a case. `1,2` is a list, and so is a lone number where a list is needed."""
+    try:
+        items = parse_yaml(f"[{text}]", _NOWHERE).value
+    except InputError as error:
+        raise InputError(f"the value of {name} {error.message}") from None
+    if not isinstance(items, list) or not items:
+        raise InputError(f"{name} needs a value, such as 2, 1,2 or [[1,2],[3,4]]")
+    needs_list = parameter.idl_type.name == "sequence" and not isinstance(items[0], list)
+    return items if len(items) > 1 or needs_list else items[0]
+
+
+def _mapping(entries: dict[str, Any]) -> Mapping:
+    mapping = Mapping()
+    mapping.update(entries)
+    mapping.places = dict.fromkeys(entries, Place(1, 1))
+    return mapping
+
+
+def chosen_case(model: Model, op: Op, file: Path | None, choice: str | None) -> Case:
+    """Of the op's own cases or, with `file`, of those in it that use the op: by name, or counted from 1."""
+    if file is None:
+        cases = cases_of(op)
+    else:
+        loaded = load_cases([file], model)
+        if problem := next((problem for problem in loaded.problems if problem.severity == "error"), None):
+            raise InputError(problem.message, problem.location)
+        cases = [case for case in loaded.cases if op.name in case.ops]
+    if not cases:
+        raise InputError(f"has no case of {op.name}", Location(file) if file else op.node.at())
+    by_choice = {str(number): case for number, case in enumerate(cases, 1)} | {c.name: c for c in cases[::-1]}
+    case = cases[0] if choice is None and len(cases) == 1 else by_choice.get(choice or "")
+    if case is None:
+        hint = did_you_mean(choice or "", (case.name for case in cases))
+        raise InputError(f"give --case a name, or a number from 1 to {len(cases)}{hint}")
+    if case.fault:
+        raise InputError(case.fault.message, case.fault.location)
+    if case.skip_reason:
+        raise InputError(f'the case "{case.name}" cannot run: {case.skip_reason}', case.locate())
+    return case
