@@ -1,6 +1,8 @@
 """The command line. Each module of `opspec.commands` is a command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -41,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if argv is None:
+        _trim_start_and_exit()
     args = argparse.Namespace()
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
@@ -60,6 +64,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     console.show(problem, getattr(args, "format", "text"), sys.stderr)
     return 2
+
+
+def _trim_start_and_exit() -> None:
+    """A short command would spend a fifth of its time looking for plugins and for garbage."""
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
