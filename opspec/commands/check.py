@@ -5,6 +5,7 @@ Each decomposition is then searched for inputs on which it goes wrong.
 """
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -54,10 +55,10 @@ def _seed(text: str) -> int:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec_check.search import cases_text
-
     report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
     if args.save_cases:
+        from opspec_check.search import cases_text
+
         write_text(args.save_cases, cases_text(report.search_reports))
     status = report.status or int(args.strict and report.has_warnings)
     if args.json:
@@ -74,6 +75,8 @@ def run_check(
     seed: int = 0,
 ) -> "Report":
     """Check, with progress on standard error. `report.status` is the exit status."""
+    # There is a worker for each processor already, and numpy's idle threads would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from opspec_check.cases.files import load_cases
     from opspec_check.check import check
 
