@@ -4,6 +4,7 @@ import pytest
 
 from opspec_check.experiments import audit as experiment
 from opspec_check.search import plan
+from opspec_gen.snippets import snippet_of
 
 RELU = "function relu(builder, input) {\n  return builder.max(input, of(builder, input, 0));\n}"
 BAD_RELU = RELU.replace("max", "min")
@@ -181,6 +182,18 @@ def test_the_max_shift_fixes_the_overflow_and_breaks_a_masked_row(cli, spec):
 def test_only_a_regression_fails(cli, spec, old, new, status, shown):
     outcome = cli("audit", spec(new), "--against", spec(old, name="old.bs"))
     assert outcome.status == status and shown in outcome.out
+
+
+def test_a_caveat_speaks_only_for_the_ops_own_snippet(cli, spec, model):
+    ours = snippet_of(model, model.op("reduceLogSum")).text
+    outcome = cli("audit", spec(ours.replace("  ", "    ")), "--json")
+    limits = [(limit["kind"], limit["dataType"]) for limit in json.loads(outcome.out)["limits"]]
+    assert (outcome.status, findings_of(outcome)["reduceLogSum"], limits) == (
+        0,
+        [],
+        [("overflow", "float32")],
+    )
+    assert cli("audit", spec(ours.replace("widen", "wide"))).status == 1
 
 
 def test_the_evidence_has_values_but_no_code(model, spec, monkeypatch):

@@ -66,7 +66,7 @@ def test_two_ignored_options_are_two_findings(find):
         ),
         (
             "gruCell",
-            "return b.gruCell(x, weight, recurrentWeight, hiddenState, hiddenSize, {...options, layout: 'zrn'});",
+            "return b.gruCell(...[...arguments].slice(1, -1), {...options, layout: 'zrn'});",
             "wrong",
             "given layout",
         ),

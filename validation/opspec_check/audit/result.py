@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from opspec_check.audit.changes import Version, compare
 from opspec_check.audit.spec import Function, Spec, read_spec
 from opspec_check.search.driver import search_subjects
 from opspec_check.search.findings import Finding
+from opspec_check.search.hunt import has_caveat
 from opspec_check.search.plan import AUDIT, Depth
 from opspec_check.search.report import Report
 from opspec_gen.errors import Diagnostic
@@ -35,6 +37,21 @@ class Audit:
     """One for each decomposition."""
     changes: Changes | None = None
     baseline: Baseline = field(default_factory=Baseline)
+    limits: list[Finding] = field(default_factory=list)
+    """The float32 limits that caveats declare for our own snippets. They are not among the findings."""
+
+    def set_limits_apart(self) -> None:
+        regressions = self.changes.broken if self.changes else []
+        for index, (function, report) in enumerate(zip(self.spec.decompositions, self.reports, strict=True)):
+            if function.subject and function.is_ours:
+                op = function.subject.op
+                limits = [
+                    f for f in report.findings if has_caveat(op, f.kind, f.data_type) and f not in regressions
+                ]
+                self.limits += limits
+                self.reports[index] = replace(
+                    report, findings=tuple(f for f in report.findings if f not in limits)
+                )
 
     @property
     def findings(self) -> list[Finding]:
@@ -58,6 +75,7 @@ class Audit:
                     and not self.baseline.entry_for(f)
                 ):
                     yield replace(f.diagnostic("still faulty: "), severity="warning")
+        yield from (replace(f.diagnostic("declared limit: "), severity="note") for f in self.limits)
         yield from (finding.diagnostic("newly broken: " if changes else "") for finding in self.failures)
         yield from self.warnings
 
@@ -70,6 +88,8 @@ class Audit:
         faulty = sum(bool(report.findings) for report in self.reports)
         audited = _count(len(self.reports), "decomposition")
         parts = [f"{_count(len(self.findings), 'finding')} in {faulty} of {audited}"]
+        if self.limits:
+            parts.append(_count(len(self.limits), "declared limit"))
         if set_aside := sum(self.baseline.entry_for(finding) is not None for finding in self.findings):
             parts.append(f"{set_aside} set aside by the baseline")
         if self.changes:
@@ -93,6 +113,7 @@ class Audit:
             for helper in self.spec.helpers
         ]
         document: dict[str, Any] = {"functions": sorted(functions, key=lambda function: function["line"])}
+        document["limits"] = [{"function": f.function} | f.as_json() for f in self.limits]
         if self.changes:
             document["fixed"] = [{"function": f.function} | f.as_json() for f in self.changes.fixed]
             document["broken"] = [{"function": f.function} | described(f) for f in self.changes.broken]
@@ -125,24 +146,43 @@ def audit(
         for f in functions
     ]
     result = Audit(spec, reports[: len(pairs)])
-    if against is None:
-        return result
-    result.changes = changes = Changes(removed=[f for f in earlier if all(f is not old for _, old in pairs)])
-    old_reports = iter(reports[len(pairs) :])
-    for index, ((new, old), report) in enumerate(zip(pairs, reports, strict=False)):
+    if against:
+        result.changes = Changes(removed=[f for f in earlier if all(f is not old for _, old in pairs)])
+        with progress("comparing", len(pairs)) as advance:
+            _compare_all(
+                result,
+                pairs,
+                iter(reports[len(pairs) :]),
+                partial(compare, model, depth=depth, seed=seed),
+                advance,
+            )
+    result.set_limits_apart()
+    return result
+
+
+def _compare_all(
+    result: Audit,
+    pairs: list[tuple[Function, Function | None]],
+    old_reports: Iterator[Report],
+    compare: Callable[[Version, Version], tuple[list[Finding], list[Finding]]],
+    advance: Callable[[], None],
+) -> None:
+    changes = result.changes
+    assert changes
+    for index, ((new, old), report) in enumerate(zip(pairs, result.reports, strict=True)):
+        advance()
         if old and _text(old) == _text(new):
             continue
         fixed, broken = list[Finding](), list(report.findings)
         if old:
             versions = Version(old.subject, next(old_reports).findings), Version(new.subject, report.findings)
-            fixed, broken = compare(model, *versions, depth, seed)
+            fixed, broken = compare(*versions)
         changes.edited.append(new.name)
         changes.fixed += fixed
         changes.broken += broken
         # Of two examples of one fault, the one that used to work says more.
         merged = {finding.key: finding for finding in (*report.findings, *broken)}
         result.reports[index] = replace(report, findings=tuple(merged.values()))
-    return result
 
 
 def _pair(new: list[Function], old: list[Function]) -> list[tuple[Function, Function | None]]:

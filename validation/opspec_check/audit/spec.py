@@ -12,7 +12,8 @@ from opspec_check.search.trial import Subject
 from opspec_gen.errors import Diagnostic, Location, did_you_mean
 from opspec_gen.files import read_text
 from opspec_gen.model import Model, Op
-from opspec_gen.snippets import Source
+from opspec_gen.patch.helpers import same_code
+from opspec_gen.snippets import Source, snippet_of
 from opspec_gen.upstream.functions import Block, Declaration, find_blocks, find_declarations
 
 DOES_NOT_PARSE = "it does not parse"
@@ -25,6 +26,8 @@ class Function:
     subject: Subject | None = None
     """None if it cannot run."""
     syntax_error: Finding | None = None
+    is_ours: bool = False
+    """Whether it is the op's own snippet, helpers and all, so that the op's caveats speak of it."""
 
 
 @dataclass
@@ -51,7 +54,9 @@ def read_spec(model: Model, path: Path) -> Spec:
         else:
             source = Source.join([Source.written_at(_runnable(d), Location(path, d.line)) for d in needed])
             subject = Subject(ops[claim.name], source, location, is_foreign=True)
-            spec.decompositions.append(Function(claim.name, location, subject))
+            spec.decompositions.append(
+                Function(claim.name, location, subject, is_ours=_is_ours(model, subject.op, needed))
+            )
     spec.decompositions += _unrecognisable(text, path, ops, {claim.block for claim in claims})
     spec.decompositions.sort(key=lambda function: function.location.line or 0)
     for other in declarations:
@@ -71,6 +76,15 @@ def read_spec(model: Model, path: Path) -> Spec:
             Diagnostic("there is no decomposition to audit", Location(path), (hint,), "warning")
         )
     return spec
+
+
+def _is_ours(model: Model, op: Op, needed: list[Declaration]) -> bool:
+    if op.definition.decomposition is None:
+        return False
+    snippet = snippet_of(model, op)
+    theirs = {declaration.name: declaration.code for declaration in needed}
+    ours = {op.name: snippet.function, **snippet.helpers}
+    return all(same_code(source.text, theirs.get(name, "")) for name, source in ours.items())
 
 
 def _is_decomposition(declaration: Declaration, op: Op) -> bool:
@@ -115,7 +129,7 @@ def _runnable(declaration: Declaration) -> str:
 
 
 def _syntax_error(code: str, line: int, is_block: bool = False) -> tuple[str, int] | None:
-    last_line = code.count("\n")
+    last_line = code.rstrip().count("\n")
     if is_block:
         statements = re.sub(r"(?m)^[ \t]*(?:import\s.*|export(?:[ \t]+default)?\b)", "", code)
         code = f"async function $block() {{{statements}\n}}"
