@@ -52,7 +52,12 @@ ops:
         shape: >-
           filter.shape.with(options.filterLayout.indexOf('i'), inputChannels / options.groups)
       bias: {types: same as input, ranks: 1, shape: "[outputChannels]"}
-      output: {types: same as input, ranks: 5}
+      output:
+        types: same as input
+        ranks: 5
+        shape: >-
+          options.inputLayout === 'ncdhw' ?
+          [input.shape[0], outputChannels, ...outputSizes] : [input.shape[0], ...outputSizes, outputChannels]
     sizes:
       inputChannels: input.shape[options.inputLayout.indexOf('c')]
       outputChannels: filter.shape[options.filterLayout.indexOf('o')]
