@@ -1,11 +1,21 @@
 // What the expressions of an op definition may call, besides JavaScript's own library.
+// The comment above each function becomes its entry in the manual's YAML reference.
+
+// The product of a list of numbers; 1 if it is empty.
 const product = (list) => list.reduce((a, b) => a * b, 1);
+// The sum of a list of numbers.
 const sum = (list) => list.reduce((a, b) => a + b, 0);
+// The list 0, 1, …, `count` − 1.
 const range = (count) => Array.from({length: count}, (_, index) => index);
+// Whether no item of a list is repeated.
 const distinct = (list) => new Set(list).size === list.length;
+// Whether two lists have the same items in the same order.
 const equal = (a, b) => a.length === b.length && a.every((item, index) => item === b[index]);
+// Whether two shapes are equal, except perhaps at `axis`.
 const equalBut = (axis, a, b) => equal(a.toSpliced(axis, 1), b.toSpliced(axis, 1)) && a.length === b.length;
+// Whether a tensor may have a dimension of this size.
 const isDimension = (size) => size > 0 && size < 2 ** 31;
+// Whether the axes are distinct, and each is below `rank`.
 const areAxes = (axes, rank) => distinct(axes) && axes.every((axis) => axis < rank);
 
 // The shape that both broadcast to, or null.
@@ -16,6 +26,7 @@ function broadcast(a, b) {
   return pairs.every(([x, y]) => x === y || x === 1 || y === 1) ? pairs.map((p) => Math.max(...p)) : null;
 }
 
+// Whether the shape `from` broadcasts to the shape `to`, one way.
 const broadcastsTo = (from, to) => equal(broadcast(from, to) ?? [NaN], to);
 
 // WebNN's cast of an MLNumber to a data type.
