@@ -26,6 +26,9 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: The product may leave the range, although a `beta` above 1e31 in size would bring the result back into it.
+        example:
+          arguments: {input: [3e38]}
+          options: {alpha: 2, beta: -3e38}
     tolerance: 2
     cases:
       - name: scales, then adds

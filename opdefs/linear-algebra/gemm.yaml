@@ -47,6 +47,9 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: Either product may leave the range, although the result is in it.
+        example:
+          arguments: {a: [[1e20]], b: [[1e20]]}
+          options: {alpha: 1e-10}
     tolerance: >-
       2 * K + (options.alpha === 1 ? 0 : 1)
       + (!options.c || options.beta === 0 ? 0 : options.beta === 1 ? 1 : 2)

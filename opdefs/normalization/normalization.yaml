@@ -92,9 +92,13 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A step before the last may leave the range, although the result is in it.
+        example: {arguments: {input: [[2e38]], mean: [-2e38], variance: [16]}}
       - kind: inaccurate
         dataTypes: [float32]
         text: A quotient below about 1e-38 loses digits, which a large `scale` then shows.
+        example:
+          arguments: {input: [[1e-42]], mean: [0], variance: [25]}
+          options: {scale: [1e30]}
     tolerance: 6
     cases:
       - name: scales and shifts each column
@@ -139,15 +143,23 @@ ops:
       const x =
         standardize(builder, widen(builder, input), [h, w], options.epsilon);
       return builder.cast(scaleAndShift(builder, x, [c], options), input.dataType);
-    caveats: &float32Limits
-      - kind: overflow
+    caveats:
+      - &squares
+        kind: overflow
         dataTypes: [float32]
         text: >
           The squares leave the range for differences from the mean above about 1e19, and for those below
           about 1e-19, which matters only if `epsilon` is as small as they are.
-      - kind: inaccurate
+        example: {arguments: {input: [[[[4e19, 0]]]]}}
+      - &digits
+        kind: inaccurate
         dataTypes: [float32]
-        text: An output near 0 may be off by about 1e-7 times `scale`, which is many of its own ULP.
+        text: >
+          An output near 0 may be off by about 1e-7 times `scale`, which is many of its own ULP. A value below
+          about 1e-38 loses digits, which a large `scale` then shows.
+        example:
+          arguments: {input: [[[[0, 1e-42]]]]}
+          options: {scale: [1e30], epsilon: 25}
     tolerance: {float32: 840, float16: 8400, inGraphs: false}
     cases:
       - name: scales and shifts each channel
@@ -185,7 +197,13 @@ ops:
       const axes = options.axes ?? [...input.shape.keys()].slice(1);
       const x = standardize(builder, widen(builder, input), axes, options.epsilon);
       return builder.cast(scaleAndShift(builder, x, axes, options), input.dataType);
-    caveats: *float32Limits
+    caveats:
+      - <<: *squares
+        example: {arguments: {input: [[4e19, 0]]}}
+      - <<: *digits
+        example:
+          arguments: {input: [[0, 1e-42]]}
+          options: {scale: [1e30, 1e30], epsilon: 25}
     tolerance: {float32: 14, float16: 30, inGraphs: false}
     cases:
       - name: scales and shifts each row

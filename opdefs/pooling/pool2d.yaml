@@ -121,9 +121,11 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: The squares leave the range for elements above about 1e19 or below about 1e-23.
+        example: {arguments: {input: [[[[2e19]]]]}}
       - kind: inaccurate
         dataTypes: [float32]
         text: The squares are subnormal, and lose digits, for elements below about 1e-19.
+        example: {arguments: {input: [[[[1e-21]]]]}}
     tolerance: N + 2
     cases:
       - name: takes the square root

@@ -95,9 +95,25 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A state may leave the range between two steps, although the result is in it.
+        example:
+          arguments:
+            input: [[[3e38]], [[0]]]
+            weight: [[[0], [0], [3]]]
+            recurrentWeight: [[[0], [0], [0]]]
+            steps: 2
+            hiddenSize: 1
+          options: {bias: [[0.001, 0, 0]], activations: [relu, relu]}
       - kind: inaccurate
         dataTypes: [float32]
         text: States are rounded between steps, and a later step that cancels magnifies the error.
+        example:
+          arguments:
+            input: [[[1]], [[0]]]
+            weight: [[[0], [0], [-90]]]
+            recurrentWeight: [[[0], [0], [0]]]
+            steps: 2
+            hiddenSize: 1
+          options: {bias: [[9, 0, 45]]}
     tolerance: {default: 6, inGraphs: false}
     cases:
       - name: starts from zeros, with sigmoid and tanh
@@ -190,6 +206,24 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A gate's sum may leave the range, although the result is in it.
+        example:
+          arguments:
+            input: [[3e38]]
+            weight: [[0], [0], [3]]
+            recurrentWeight: [[0], [0], [0]]
+            hiddenState: [[0]]
+            hiddenSize: 1
+          options: {bias: [0.999, 0, 0], activations: [relu, relu]}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: A gate below about 1e-38 loses digits, and rounded gates show where the terms of a state cancel.
+        example:
+          arguments:
+            input: [[1]]
+            weight: [[-97], [0], [0]]
+            recurrentWeight: [[0], [0], [0]]
+            hiddenState: [[1e10]]
+            hiddenSize: 1
     tolerance: {default: 3, inGraphs: false}
     cases:
       - name: resets after the product, with sigmoid and tanh

@@ -110,9 +110,25 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A state may leave the range between two steps, although the result is in it.
+        example:
+          arguments:
+            input: [[[3e38]], [[0]]]
+            weight: [[[0], [0], [0], [3]]]
+            recurrentWeight: [[[0], [0], [0], [0]]]
+            steps: 2
+            hiddenSize: 1
+          options: {bias: [[1, 1, 0.001, 0]], activations: [relu, relu, relu]}
       - kind: inaccurate
         dataTypes: [float32]
         text: States are rounded between steps, and a later step that cancels magnifies the error.
+        example:
+          arguments:
+            input: [[[1]], [[0]]]
+            weight: [[[0], [0], [0], [-90]]]
+            recurrentWeight: [[[0], [0], [0], [0]]]
+            steps: 2
+            hiddenSize: 1
+          options: {bias: [[0, 0, 7, 83]]}
     tolerance: {default: 3, inGraphs: false}
     cases:
       - name: starts from zeros, with sigmoid and tanh
@@ -208,6 +224,26 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A gate's sum may leave the range, although the result is in it.
+        example:
+          arguments:
+            input: [[3e38]]
+            weight: [[0], [0], [0], [3]]
+            recurrentWeight: [[0], [0], [0], [0]]
+            hiddenState: [[0]]
+            cellState: [[0]]
+            hiddenSize: 1
+          options: {bias: [0.001, 1, 0, 0], activations: [relu, relu, relu]}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: A gate below about 1e-38 loses digits, and rounded gates show where the terms of a state cancel.
+        example:
+          arguments:
+            input: [[1]]
+            weight: [[0], [0], [-97], [0]]
+            recurrentWeight: [[0], [0], [0], [0]]
+            hiddenState: [[0]]
+            cellState: [[1e10]]
+            hiddenSize: 1
     tolerance: {default: 1, inGraphs: false}
     cases:
       - name: sigmoid and tanh, with both biases

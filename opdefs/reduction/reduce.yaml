@@ -159,6 +159,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A sum beyond about 3.4e38 is infinite, although the result may be in range.
+        example: {arguments: {input: [2e38, 2e38]}}
     tolerance: N + 2
     cases:
       - name: averages each row
@@ -182,6 +183,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A sum beyond about 3.4e38 is infinite, although the result may be in range.
+        example: {arguments: {input: [2e38, 2e38]}}
     tolerance: N + 18
     cases:
       - name: sums before it takes the logarithm
@@ -220,6 +222,7 @@ ops:
         text: >
           The sum is rounded before its logarithm is taken, so a result near 0 may be off by about 1e-7:
           0 and -20 give 0, not 2e-9.
+        example: {arguments: {input: [0, -20]}}
     tolerance: 2 * N + 18
     cases:
       - name: an input whose exponential overflows

@@ -176,6 +176,15 @@ class ExpectedFailure(Record):
     """The cause. Plain text."""
 
 
+class Example(Record):
+    """One call in float32, written as in a case."""
+
+    arguments: dict[str, Any]
+    """Each argument, by name."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Options, by name."""
+
+
 class Caveat(Record):
     """A limit of the decomposition that the search accepts, printed beside the snippet."""
 
@@ -185,6 +194,8 @@ class Caveat(Record):
     """The input types that it holds for."""
     text: str
     """Prose: when it happens."""
+    example: Example | None = None
+    """A call that shows it, which the search then need not find. It warns if the call comes out right."""
 
 
 class OpDefinition(Record):

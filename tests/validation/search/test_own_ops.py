@@ -83,6 +83,21 @@ def test_the_deep_search_confirms_one_caveat_and_doubts_another(search):
     assert "inaccurate" in warning.message and warning.location.line == 17
 
 
+@pytest.mark.parametrize(("number", "warnings"), [("1e-40", 0), ("1", 1)])
+def test_an_example_confirms_a_caveat_if_it_shows_the_limit(search, number, warnings):
+    # Only this one subnormal number is treated badly, so the search would not find it.
+    body = """const of = (n) => builder.constant('float32', n), x = widen(builder, input);
+    const rough = builder.mul(builder.div(x, of(1000)), of(1000));
+    const near = builder.lesser(builder.abs(builder.sub(x, of(1e-40))), of(1e-44));
+    return builder.cast(builder.where(near, rough, x), input.dataType);
+    """
+    caveats = caveat("inaccurate", "float32").replace(
+        "}]", f", example: {{arguments: {{input: [{number}]}}}}}}]"
+    )
+    report = search(body, caveats)
+    assert report.passed and len(report.diagnostics()) == warnings
+
+
 def test_a_missing_check_shows_as_an_exception(search):
     (finding,) = [f for f in search(WIDE, checks="[]").findings if f.kind == "invalid"]
     assert "axis" in finding.call

@@ -21,7 +21,7 @@ from opspec_check.search.lab import Lab
 from opspec_check.search.trial import Trial, names_axes, positional
 from opspec_check.search.values import within
 from opspec_gen.errors import InputError
-from opspec_gen.model.cases import own_cases
+from opspec_gen.model.cases import own_cases, spell_call
 from opspec_gen.model.idl_types import OPERAND, IdlType
 from opspec_gen.model.schema import Parameter
 
@@ -175,12 +175,24 @@ class Drafter:
     def _own_cases(self) -> Iterable[Trial]:
         for case in own_cases(self.op):
             graph = case.value["graph"]
-            arrays: dict[str, Any] = {name: read_tensor(tensor) for name, tensor in graph["inputs"].items()}
-            given = arguments_of(graph["operators"][0], arrays)
-            count = len(self.op.definition.arguments)
-            values = dict(zip(self.op.definition.arguments, given, strict=False)) | dict(*given[count:])
-            if values.keys() <= self.parameters.keys() and self.is_fair(Trial(values)):
-                yield Trial({n: values[n] for n in self.parameters if n in values}, case.value["name"])
+            trial = self._written(graph["inputs"], graph["operators"][0]["arguments"], case.value["name"])
+            if trial:
+                yield trial
+
+    def caveat_examples(self) -> Iterable[Trial]:
+        for index, caveat in enumerate(self.op.definition.caveats):
+            if caveat.example and not self.lab.subject.is_foreign:
+                node = self.op.node.child("caveats", index, "example")
+                if trial := self._written(*spell_call(self.op, "float32", node), "a caveat's example"):
+                    yield trial
+
+    def _written(self, inputs: dict[str, Any], arguments: list[dict[str, Any]], title: str) -> Trial | None:
+        arrays: dict[str, Any] = {name: read_tensor(tensor) for name, tensor in inputs.items()}
+        given = arguments_of({"arguments": arguments}, arrays)
+        count = len(self.op.definition.arguments)
+        values = dict(zip(self.op.definition.arguments, given, strict=False)) | dict(*given[count:])
+        trial = Trial({name: values[name] for name in self.parameters if name in values}, title)
+        return trial if len(trial.values) == len(values) and self.is_fair(trial) else None
 
     def _operand(
         self, name: str, values: dict[str, Any], data_type: str, rank: int | None, sizes: Sequence[int]

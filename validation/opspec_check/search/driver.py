@@ -94,14 +94,15 @@ def _too_few(lab: Lab, hunt: Hunt, findings: tuple[Finding, ...]) -> tuple[Diagn
 
 
 def _idle_caveats(op: Op, report: Report, deep: bool) -> Iterable[Diagnostic]:
-    is_complete = deep and all(finding.kind != "invalid" for finding in report.findings)
+    is_complete = all(finding.kind != "invalid" for finding in report.findings)
+    confirmed = {finding.kind for finding in report.findings if finding.accepted}
     for index, caveat in enumerate(op.definition.caveats):
         location = op.node.at("caveats", index)
         if others := [name for name in caveat.data_types if name != "float32"]:
             message = f"{op.name}: a caveat accounts for float32 only, not for {', '.join(others)}"
             yield Diagnostic(message, location, severity="warning")
-        elif is_complete and not any(f.accepted and f.kind == caveat.kind for f in report.findings):
-            message = f"{op.name}: the deep search finds no '{caveat.kind}' in float32 to confirm this caveat"
+        elif (deep or caveat.example) and is_complete and caveat.kind not in confirmed:
+            message = f"{op.name}: the search finds no '{caveat.kind}' in float32 to confirm this caveat"
             yield Diagnostic(
-                message, location, ("remove it, or add a case with the options that it needs",), "warning"
+                message, location, ("remove it, or give it an 'example' that shows the limit",), "warning"
             )

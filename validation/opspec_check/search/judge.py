@@ -148,18 +148,24 @@ class _Comparison:
             self._allow_for_conditioning(suspect & ~wrong)
         error = self._error(self.actual)
         # If the true value is itself out of range, nothing is promised about the way there.
-        in_range = np.isfinite(narrow(self.truth, self.data_type)) | ~np.isfinite(self.truth)
+        in_range = np.isfinite(narrow(self.truth, self.data_type))
         rest = suspect & ~wrong & in_range & (error > self.strict.value)
-        for symptom, lifted in (
-            ("overflow", arithmetics.without_overflow),
-            ("underflow", arithmetics.without_range),
-        ):
-            if rest.any():
-                matters = rest & (self._distance(self._run(lifted), self.actual) > self.strict.value)
-                yield from self._fault("overflow", symptom, matters, self.strict)
-                rest = rest & ~matters
+        overflows = self._changed_by(arithmetics.without_overflow, rest)
+        yield from self._fault("overflow", "overflow", overflows, self.strict)
+        rest = rest & ~overflows
+        if len(self.trial.arrays) > 1 and any(np.isinf(array).any() for array in self.trial.arrays):
+            # An infinite operand times a factor that rounds to 0 is NaN in any finite precision.
+            rest = rest & ~np.isnan(self.actual)
+        underflows = self._changed_by(arithmetics.without_range, rest)
+        yield from self._fault("overflow", "underflow", underflows, self.strict)
+        rest = rest & ~underflows
         beyond = (error > self.tolerance.value) | ~np.isfinite(self.actual)
         yield from self._fault("inaccurate", "rounding", rest & beyond, self.tolerance)
+
+    def _changed_by(self, arithmetic: Arithmetic, among: Array) -> Array:
+        if not among.any():
+            return among
+        return np.asarray(among & (self._distance(self._run(arithmetic), self.actual) > self.strict.value))
 
     def _allow_for_conditioning(self, suspect: Array) -> None:
         if self.tolerance.value == 0 or not suspect.any():

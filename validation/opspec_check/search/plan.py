@@ -61,6 +61,7 @@ class Plan:
     def always(self) -> Iterator[Trial]:
         """The op's own cases, each type, each float16 value of a unary op and, if thorough, each option."""
         yield from self.drafter.cases
+        yield from self.drafter.caveat_examples()
         for typing in self.drafter.typings:
             draft = self.drafter.draft(typing, sizes=(2, 3))
             if draft and self.is_unary:
