@@ -1,0 +1,54 @@
+"""Write the manual as HTML, with the proposals and a page for each op.
+
+It checks the definitions first, and needs the extra `site`. Nothing is written unless all of it succeeds.
+"""
+
+import argparse
+import importlib.util
+from pathlib import Path
+
+from opspec import console
+from opspec.commands.build import load_documents
+from opspec.commands.check import run_check, show_report
+from opspec.project import BUNDLED, Project
+from opspec_gen.errors import InputError, Location
+from opspec_gen.proposal import find_proposals
+
+_NEEDS = ("sphinx", "myst_parser", "furo", "matplotlib")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=Path("build/site"), metavar="DIR", help="default: build/site"
+    )
+    parser.add_argument(
+        "--wpt", type=Path, action="append", metavar="PATH", help="count WPT's cases too; may be repeated"
+    )
+    console.add_format_argument(parser)
+
+
+def run(args: argparse.Namespace, project: Project) -> int:
+    if missing := [name for name in _NEEDS if importlib.util.find_spec(name) is None]:
+        raise InputError(f'the site needs {", ".join(missing)}; in a clone of opspec: pip install ".[site]"')
+    _require_output_folder(args.out)
+    from opspec.manual.build import build_site
+
+    documents = load_documents(project)
+    report = run_check(project.model, wpt=args.wpt or ())
+    show_report(report, args.format)
+    written, diagnostics = (False, []) if report.status else build_site(project, documents, report, args.out)
+    for diagnostic in diagnostics:
+        console.show(diagnostic, args.format)
+    if not written:
+        print(console.printable(f"Nothing was written to {Location(args.out)}."))
+        return report.status or 1
+    print(console.printable(f"wrote {Location(args.out / 'index.html')}"))
+    return 0
+
+
+def _require_output_folder(out: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError("is a file, but the output needs a folder", Location(out))
+    # The site has a spec/NAME/index.bs of its own.
+    if find_proposals([out / "spec"]) or out.resolve().is_relative_to(BUNDLED / "site"):
+        raise InputError("holds sources that the site would overwrite; choose another --out", Location(out))

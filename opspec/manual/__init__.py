@@ -1,0 +1,1 @@
+"""The site: the written pages of `site/`, and those generated from the definitions, the code and evidence."""

@@ -1,0 +1,106 @@
+"""Puts the site together in a scratch folder, and moves it into place only if all of it succeeds."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from opspec.manual import (
+    backend_pages,
+    command_reference,
+    evidence_pages,
+    figure_index,
+    proposal_pages,
+    yaml_reference,
+)
+from opspec.manual.myst import Pages
+from opspec.manual.op_pages import OpPages
+from opspec.manual.sphinx_runner import run_sphinx
+from opspec.project import BUNDLED, Project
+from opspec_check.check import Report
+from opspec_check.probe import suite
+from opspec_check.probe.page import export_page
+from opspec_gen.backends import load_backends
+from opspec_gen.errors import Diagnostic
+from opspec_gen.files import read_text, staged_directory, write_text
+from opspec_gen.render import output
+from opspec_gen.render.document import DECISION, Document
+
+WRITTEN = BUNDLED / "site"
+# conf.py has Sphinx copy this folder of the source as it is.
+_EXTRA = "_extra"
+_INVENTORY = ".opspec-site.json"
+# These name every command and every figure, and explain none.
+_OVERVIEWS = ("index.md", "tutorial.md", "architecture.md", "compatibility.md")
+
+
+def build_site(
+    project: Project, documents: Sequence[Document], report: Report, out: Path
+) -> tuple[bool, list[Diagnostic]]:
+    """Whether it was written, and what Bikeshed and Sphinx had to say. `report` is of a check of every op."""
+    with tempfile.TemporaryDirectory(prefix="opspec-") as scratch:
+        source, html = Path(scratch).resolve() / "source", Path(scratch) / "html"
+        origins = {path.relative_to(WRITTEN).as_posix(): path for path in _files(WRITTEN)}
+        for name, path in origins.items():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, source / name)
+
+        proposals = source / _EXTRA / proposal_pages.FOLDER
+        built = output.build(project.model, documents, proposals)
+        if not built.ok:
+            return False, built.diagnostics
+        for document in documents:
+            name, folder = document.proposal.name, document.proposal.folder
+            origins[f"{proposal_pages.FOLDER}/{name}/{DECISION}"] = folder / DECISION
+            for file in (f"evidence/{stem}.json" for stem in document.proposal.evidence):
+                write_text(proposals / name / file, read_text(folder / file))
+        probes = suite.build_suite(project.model, suite.chosen_ops(project.model, []))
+        export_page(probes, source / _EXTRA / backend_pages.PROBE_FOLDER)
+
+        for name, text in _generated(project, documents, report, proposals).items():
+            write_text(source / name, text)
+        problems = run_sphinx(source, html, origins)
+        if not problems:
+            publish(html, out)
+    return not problems, [*built.diagnostics, *problems]
+
+
+def _generated(project: Project, documents: Sequence[Document], report: Report, proposals: Path) -> Pages:
+    guides = {
+        path.name: read_text(path) for path in sorted(WRITTEN.glob("*.md")) if path.name not in _OVERVIEWS
+    }
+    results = evidence_pages.pages(report.ops)
+    return {
+        **yaml_reference.pages(),
+        **command_reference.pages(guides),
+        **OpPages(project, report, [document.proposal.name for document in documents]).pages(),
+        **proposal_pages.pages(documents, proposals, WRITTEN, report.ops),
+        **backend_pages.pages(load_backends(*project.opdefs_folders), report.ops),
+        **results,
+        **figure_index.pages(guides | results),
+    }
+
+
+def publish(html: Path, out: Path) -> None:
+    """Files of an earlier site that this one lacks are removed. Any others in `out` stay."""
+    names = [path.relative_to(html).as_posix() for path in _files(html)]
+    stale = _published(out) - set(names)
+    with staged_directory(out) as stage:
+        shutil.copytree(html, stage, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        write_text(stage / _INVENTORY, json.dumps({"format": 1, "files": names}, indent=1) + "\n")
+    for path in (out / name for name in stale):
+        if path.resolve().is_relative_to(out.resolve()) and path.is_file():
+            path.unlink()
+
+
+def _published(out: Path) -> set[str]:
+    try:
+        return set(map(str, json.loads((out / _INVENTORY).read_bytes())["files"]))
+    except (OSError, ValueError, LookupError, TypeError):
+        return set()
+
+
+def _files(folder: Path) -> list[Path]:
+    found = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return sorted(path for path in found if "__pycache__" not in path.parts)

@@ -1,0 +1,92 @@
+"""The command reference, from the parsers."""
+
+import argparse
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from opspec.cli import command_names, make_parser
+from opspec.manual.myst import Pages, md
+from opspec_gen.render.markup import Markup
+
+_INTRODUCTION = """\
+`opspec COMMAND --help` prints the same text. After any command, `--opdefs DIR` replaces the bundled
+definitions. With `--json`, standard output is one JSON document and nothing else.
+
+| Exit status | Meaning |
+|---|---|
+| 0 | All is well. |
+| 1 | The subject is at fault: a check failed, or there is a finding. |
+| 2 | The call or an input file is at fault. |"""
+
+
+def pages(guides: Mapping[str, str]) -> Pages:
+    """`guides` are the written pages. Each command links to the one that names it most."""
+    commands = subcommands(make_parser(command_names()))
+    overview = [
+        [md.page_link(md.code(name), f"#opspec-{name}"), _text((parser.description or "").split("\n")[0])]
+        for name, parser in commands.items()
+    ]
+    parts = [md.rows(["Command", "Does"], overview), _INTRODUCTION]
+    for parser in commands.values():
+        parts += _section(parser, 2, _guide(parser.prog, guides))
+    return {"commands.md": md.page("Commands", *parts)}
+
+
+def subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    # argparse has no public way to walk a parser.
+    groups = (action for action in parser._actions if isinstance(action, argparse._SubParsersAction))
+    return {name: command for group in groups for name, command in group.choices.items()}
+
+
+def arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
+    """Less the subcommands, and the flags that every command has."""
+    return [
+        action
+        for action in parser._actions
+        if action.dest not in ("help", "opdefs")
+        and action.help != argparse.SUPPRESS
+        and not isinstance(action, argparse._SubParsersAction)
+    ]
+
+
+def _section(parser: argparse.ArgumentParser, level: int, guide: str = "") -> Iterator[str]:
+    # Not the terminal's width, so that the page is the same wherever it is built.
+    parser.formatter_class = partial(argparse.HelpFormatter, width=86)
+    usage = re.sub(r"\x1b\[[\d;]*m", "", parser.format_usage()).removeprefix("usage: ")
+    yield md.heading(parser.prog, level)
+    yield from map(_text, (parser.description or "").split("\n\n"))
+    yield guide
+    yield md.code_block(usage.replace("\n" + " " * len("usage: "), "\n").strip(), "text")
+    rows = [[md.code(_spelling(action)), _text(_help(action))] for action in arguments(parser)]
+    yield md.rows(["Argument", "Meaning"], rows, "keys")
+    yield _text(parser.epilog or "")
+    for command in subcommands(parser).values():
+        yield from _section(command, level + 1)
+
+
+def _spelling(action: argparse.Action) -> str:
+    choices = "{" + ",".join(map(str, action.choices)) + "}" if action.choices else None
+    value = action.metavar or choices or (action.dest.upper() if action.option_strings else action.dest)
+    several = "…" if action.nargs in ("*", "+") else ""
+    return f"{', '.join(action.option_strings)} {'' if action.nargs == 0 else value}{several}".strip()
+
+
+def _help(action: argparse.Action) -> str:
+    return (action.help or "") % vars(action)
+
+
+def _text(text: str) -> Markup:
+    """Plain text, but for what stands in backticks."""
+    pieces = re.split(r"`([^`]+)`", text)
+    return Markup(
+        "".join(
+            md.code(piece) if index % 2 else md.text(f"a{piece}a")[1:-1] for index, piece in enumerate(pieces)
+        ).strip()
+    )
+
+
+def _guide(command: str, guides: Mapping[str, str]) -> str:
+    mentions = {page: len(re.findall(rf"{command}\b", text)) for page, text in guides.items()}
+    page = max(mentions, key=lambda page: mentions[page])
+    return f"See {md.page_link('', page)}." if mentions[page] else ""

@@ -1,0 +1,85 @@
+"""Where each measured figure stands, found by the command that its section names."""
+
+import importlib
+import inspect
+import pkgutil
+import re
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+
+from markdown_it import MarkdownIt
+from myst_parser.mdit_to_docutils.base import default_slugify
+
+from opspec.manual.myst import Pages, md
+from opspec_check import bench, experiments
+from opspec_gen.render.markup import Markup
+
+_FLAGS = {"wpt": "--wpt PATH", "upstream": "--upstream CHECKOUT"}
+
+_INTRODUCTION = """\
+Every figure comes from a command, and stands on the page that explains it. This page says where."""
+_EXPERIMENTS = """\
+These are emulated and seeded. Each stores its results with the proposal that cites them, and
+`--check` fails if a new run differs."""
+_BENCHMARKS = """\
+Times depend on the machine, so each benchmark measures its baseline in the same run. The pages name the hardware."""
+_OTHERS = """\
+| Command | Measures | Stands in |
+|---|---|---|
+| `opspec probe BACKEND` | How a real runtime sums float16. | [](backend-table.md) |
+| `opspec probe cublas` | What each accumulator costs on a GPU. | [](backends.md#cublas) |
+| `opspec check --wpt PATH` | The cases that pass, by kernel and by decomposition. | [](ops.md) |
+| `opspec drift FILE` | Where the definitions differ from the specification. | [](drift.md#results) |
+| `opspec site` | Each unary op's error over all float16 inputs. | Its page, such as [](ops/tanh.md) |"""
+
+
+def pages(others: Mapping[str, str]) -> Pages:
+    """`others` are the pages to look in."""
+    sections = [section for page, text in others.items() for section in _sections(page, text)]
+    head = ["Command", "Measures", "Stands in"]
+    page = md.page(
+        "Measured figures",
+        _INTRODUCTION,
+        md.heading("Experiments"),
+        _EXPERIMENTS,
+        md.rows(head, list(_rows("experiment", experiments, sections)), "figures"),
+        md.heading("Benchmarks"),
+        _BENCHMARKS,
+        md.rows(head, list(_rows("bench", bench, sections)), "figures"),
+        md.heading("Backends and checks"),
+        "{.figures}\n" + _OTHERS,
+    )
+    return {"figures.md": page}
+
+
+def _rows(command: str, package: ModuleType, sections: list[tuple[Markup, str]]) -> Iterator[list[str]]:
+    for found in pkgutil.iter_modules(package.__path__):
+        if found.name.startswith("_"):
+            continue
+        module, name = (
+            importlib.import_module(f"{package.__name__}.{found.name}"),
+            found.name.replace("_", "-"),
+        )
+        call = f"opspec {command} {name}"
+        flags = [_FLAGS[key] for key in inspect.signature(module.run).parameters if key in _FLAGS]
+        places = [link for link, text in sections if re.search(rf"{call}(?![\w-])", text)]
+        if proposal := getattr(module, "PROPOSAL", None):
+            places.append(md.page_link("The stored results", f"spec/{proposal}/about.md#evidence"))
+        summary = md.from_bikeshed((module.__doc__ or "").partition("\n")[0])
+        yield [md.code(" ".join([call, *flags])), summary, Markup("<br>".join(places))]
+
+
+def _sections(page: str, text: str) -> Iterator[tuple[Markup, str]]:
+    """A link to each section of a page, and its text."""
+    body = re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.S)
+    tokens, lines = MarkdownIt().parse(body), body.split("\n")
+    headings = [
+        ("".join(child.content for child in inline.children or ()), inline.map[0])
+        for opening, inline in zip(tokens, tokens[1:], strict=False)
+        if opening.type == "heading_open" and inline.map
+    ]
+    ends = [start for _, start in headings[1:]] + [len(lines)]
+    for index, ((title, start), end) in enumerate(zip(headings, ends, strict=False)):
+        anchor = f"{page}#{default_slugify(title)}"
+        link = md.page_link(f"{headings[0][0]} › {title}", anchor) if index else md.page_link(title, page)
+        yield link, " ".join(" ".join(lines[start:end]).split())

@@ -1,0 +1,180 @@
+"""The index of ops, and a page for each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from opspec.manual import ulp_plots
+from opspec.manual.myst import Pages, md
+from opspec.project import Project
+from opspec_check.cases.case import Case
+from opspec_check.cases.wording import plural
+from opspec_check.check import Report
+from opspec_check.check.verdict import STATUSES, VIAS, Verdict
+from opspec_gen.model import Op
+from opspec_gen.render import idl
+from opspec_gen.render.markup import Markup, one_line
+from opspec_gen.render.sections import Sections
+from opspec_gen.render.tables import Tables
+from opspec_gen.snippets import snippet_of
+
+_SOURCES = {"definition": "Its own", "wpt": "WPT's", "file": "Other files'"}
+_LIMITS = ["Operand", "Allowed types", "Required types", "Allowed ranks", "Required ranks"]
+# Every op has these, and they would bury what is its own.
+_CORE_TYPES = ("MLOperandDataType", "MLOperatorOptions")
+
+
+def op_link(name: str, known: Collection[str], root: str = "") -> Markup:
+    """To an op's page, if it has one. `root` leads from the linking page to the top of the site."""
+    return md.page_link(md.code(name), f"{root}ops/{name}.md") if name in known else md.code(name)
+
+
+class OpPages:
+    """`proposals` are those that have a page."""
+
+    def __init__(self, project: Project, report: Report, proposals: Collection[str]) -> None:
+        self.project, self.model, self.report, self.proposals = project, project.model, report, proposals
+        self.sections = Sections(self.model, upstream=False)
+        self.verdicts: dict[str, list[tuple[Case, Verdict]]] = defaultdict(list)
+        for case, verdict in report.verdicts:
+            for name in case.ops:
+                # A graph runs by decomposition if any op in it has one.
+                if verdict.via == "kernel" or self._has_decomposition(name):
+                    self.verdicts[name].append((case, verdict))
+
+    def pages(self) -> Pages:
+        plots = ulp_plots.plots(self.model, self.report.ops.values())
+        pages = {"ops.md": md.page("Index of ops", *self._index())}
+        for name, op in self.report.ops.items():
+            parts = [*self._definition(op), *self._decomposition(op)]
+            if name in plots:
+                parts += plots[name].parts
+                pages |= {f"ops/{file}": image for file, image in plots[name].images.items()}
+            pages[f"ops/{name}.md"] = md.page(name, *parts, *self._results(op), listed=False)
+        return pages
+
+    def _has_decomposition(self, name: str) -> bool:
+        return name in self.report.ops and self.report.ops[name].definition.decomposition is not None
+
+    def _index(self) -> Iterator[str]:
+        ops = self.report.ops
+        yield (
+            f"{plural(len(ops), 'op')}, of which {sum(map(self._has_decomposition, ops))} have a "
+            "decomposition. Each page has the op's signature, limits, tolerance, snippet and results."
+        )
+        yield "`opspec check` ran as this site was built:"
+        yield md.code_block("\n".join(self.report.summary()), "text")
+        if all(case.origin == "definition" for case, _ in self.report.results):
+            yield "Those are the ops' own cases. `opspec site --wpt PATH` adds WPT's."
+        groups: dict[tuple[bool, str], list[Op]] = defaultdict(list)
+        for op in ops.values():
+            groups[self._group(op)].append(op)
+        for (_, title), members in sorted(groups.items()):
+            yield md.heading(title)
+            rows = [
+                [op_link(op.name, ops), md.code(op.definition.formula), Markup(" ".join(self._traits(op)))]
+                for op in members
+            ]
+            yield md.rows(["Op", "Formula", "Traits"], rows, "ops")
+
+    def _group(self, op: Op) -> tuple[bool, str]:
+        """The project's own ops sort first; the bundled ones go by their folders."""
+        if not op.node.path.is_relative_to(self.project.base_opdefs):
+            return False, "This project"
+        return True, self._file(op).parent.name.replace("-", " ").capitalize() or "Others"
+
+    def _file(self, op: Op) -> Path:
+        """Its path under `opdefs/`. A published page must not show where the site was built."""
+        folder = next(f for f in reversed(self.project.opdefs_folders) if op.node.path.is_relative_to(f))
+        return op.node.path.relative_to(folder)
+
+    def _traits(self, op: Op) -> list[Markup]:
+        definition = op.definition
+        traits = {
+            "decomposed": definition.decomposition,
+            "sums": definition.accumulates,
+            "proposed": definition.proposal,
+            "emulated": not definition.method,
+        }
+        return [md.badge(word) for word, holds in traits.items() if holds]
+
+    def _proposal(self, name: str) -> Markup:
+        return md.page_link(name, f"../spec/{name}/about.md") if name in self.proposals else md.code(name)
+
+    def _definition(self, op: Op) -> Iterator[str]:
+        definition = op.definition
+        source = md.code(f"opdefs/{self._file(op).as_posix()}:{op.node.at().line}")
+        yield f"{{.source}}\n{md.page_link('All ops', '../ops.md')} · defined in {source}"
+        yield md.prose(one_line(definition.description))
+        yield f"{{.formula}}\n{md.code(definition.formula)}"
+        if definition.proposal:
+            yield f"It is not in WebNN: {self._proposal(definition.proposal)} proposes it."
+        yield md.heading("Signature")
+        yield from self._signature(op)
+        yield md.heading("Limits")
+        rows = [[_cell(text) for text in self.sections.limits_row(op, name)] for name in op.limits]
+        yield md.rows(_LIMITS, rows, "limits")
+        if definition.checks:
+            yield "A call also throws a `TypeError` if:"
+            yield md.bullets([md.prose(one_line(check.otherwise)) for check in definition.checks])
+        yield md.heading("Tolerance")
+        yield Tables(md, self.sections.prose).tolerances([op], None)
+
+    def _signature(self, op: Op) -> Iterator[str]:
+        if op.definition.method:
+            surface = self.sections.surface
+            names = [name for name in surface.names_used_by(op) if name not in _CORE_TYPES]
+            types = [idl.enum(self.model, name) for name in names if name in self.model.enums]
+            types += [idl.dictionary(self.model, name) for name in names if name in surface.options]
+            method = f"partial interface MLGraphBuilder {{\n{idl.method(op)}\n}};"
+            yield md.code_block("\n\n".join([method, *types]), "idl")
+        else:
+            yield "It is no method of the builder: the specification only shows how to emulate it."
+        rows = [[md.code(name), _cell(value.description)] for name, value in op.definition.arguments.items()]
+        common = self.model.dictionaries["MLOperatorOptions"].members
+        for name, member in op.options.items():
+            proposed = f" Proposed by {self._proposal(member.proposal)}." if member.proposal else ""
+            if name not in common:
+                rows.append([md.code(f"options.{name}"), Markup(_cell(member.description) + proposed)])
+        yield md.rows(["Argument", "Meaning"], rows, "keys")
+        if sentence := self.sections.accumulated_values(op):
+            backends = md.page_link("how real backends sum", "../backend-table.md#op-by-op")
+            yield f"{md.prose(sentence)} See {backends}."
+
+    def _decomposition(self, op: Op) -> Iterator[str]:
+        if op.definition.decomposition is None:
+            return
+        yield md.heading("Decomposition")
+        yield "The checks below ran this very text."
+        yield md.code_block(snippet_of(self.model, op).text)
+        if caveats := self.sections.caveats(op):
+            yield md.heading("Caveats", 3)
+            yield md.bullets([md.prose(caveat) for caveat in caveats])
+
+    def _results(self, op: Op) -> Iterator[str]:
+        verdicts = self.verdicts[op.name]
+        counts = Counter((case.origin, verdict.via, verdict.status) for case, verdict in verdicts)
+        rows = [
+            [source, via, *tally]
+            for origin, source in _SOURCES.items()
+            for via in VIAS
+            if any(tally := [counts[origin, via, status] for status in STATUSES])
+        ]
+        yield md.heading("Results")
+        yield f"From {md.code(f'opspec check {op.name}')}." if rows else "It has no case."
+        yield md.rows(["Cases", "Run by", "Passed", "Failed", "Expected to fail", "Skipped"], rows)
+        if search := self.report.searches.get(op.name):
+            found = f"{plural(len(search.findings), 'finding')}, within the caveats"
+            yield f"The search tried {plural(search.trials, 'call')}: {found if search.findings else 'no finding'}."
+        if failures := op.definition.expected_failures:
+            yield "WPT's cases that are expected to fail:"
+            yield md.bullets(
+                [f"“{failure.case}”, by {failure.via}. {failure.reason}" for failure in failures]
+            )
+        if op.definition.cases:
+            yield "Its own cases:"
+            yield md.bullets([case.name for case in op.definition.cases])
+
+
+def _cell(bikeshed: str) -> Markup:
+    return md.from_bikeshed(one_line(bikeshed))

@@ -1,0 +1,108 @@
+"""The YAML reference, from the schemas that validate the files."""
+
+import json
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+from opspec.manual.myst import Pages, md
+from opspec.project import ProjectFile
+from opspec_check.audit.baseline import BaselineFile
+from opspec_gen.backends import Documented, Measured
+from opspec_gen.model.schema import DATA_TYPES, DefinitionFile
+from opspec_gen.proposal import Manifest
+from opspec_gen.records import Record
+from opspec_gen.render.markup import Markup, listed, one_line
+
+type Schema = dict[str, Any]
+
+_OTHER_FILES: dict[str, type[Record]] = {
+    "Proposal manifest": Manifest,
+    "Project file": ProjectFile,
+    "Measured backend": Measured,
+    "Documented backend": Documented,
+    "Audit baseline": BaselineFile,
+}
+_WORDS = {"string": "text", "boolean": "true or false"}
+
+_INTRODUCTION = """\
+Every key of every YAML file that opspec reads. An unknown or repeated key is an error.
+*Prose* is Bikeshed markup, with an argument or an option in `backticks`. All other text stays text."""
+_EXPRESSIONS = """\
+An expression is JavaScript. In scope are the op's arguments, its `options` with their defaults filled in,
+and its `sizes`. An operand has `shape` and `dataType`. Besides JavaScript's own library, it may call:"""
+
+
+def pages() -> Pages:
+    functions = [[md.code(call), md.from_bikeshed(meaning)] for call, meaning in expression_functions()]
+    parts = [
+        *_FileFormat("Op definitions", DefinitionFile).parts(),
+        md.heading("Expressions"),
+        _EXPRESSIONS,
+        md.rows(["Function", "Gives"], functions),
+        *(part for title, record in _OTHER_FILES.items() for part in _FileFormat(title, record).parts()),
+    ]
+    return {"yaml.md": md.page("YAML reference", _INTRODUCTION, *parts)}
+
+
+def expression_functions() -> list[tuple[str, str]]:
+    """Each call, and the comment above its function."""
+    source = files("opspec_check.graph").joinpath("expressions.js").read_text(encoding="utf-8")
+    found = re.findall(r"^((?:// .*\n)*)(?:const|function) (\w+)(?: = )?(\(.*?\))", source, re.M)
+    return [(name + parameters, one_line(comment.replace("// ", ""))) for comment, name, parameters in found]
+
+
+class _FileFormat:
+    def __init__(self, title: str, record: type[Record]) -> None:
+        self.title, self.schema = title, record.model_json_schema()
+        self.definitions: dict[str, Schema] = self.schema.get("$defs", {})
+        self.mentioned: list[str] = []
+
+    def parts(self) -> Iterator[str]:
+        yield md.heading(self.title)
+        yield from self._record(self.schema)
+        # The list grows as its records mention others.
+        for name in self.mentioned:
+            yield f"({self._label(name)})=\n{md.heading(_spaced(name).capitalize(), 3)}"
+            yield from self._record(self.definitions[name])
+
+    def _label(self, name: str) -> str:
+        return f"{self.schema['title']}-{name}".lower()
+
+    def _record(self, schema: Schema) -> Iterator[str]:
+        rows = []
+        for key, value in schema["properties"].items():
+            default = value.get("default")
+            note = "" if default is None else f"default {md.code(json.dumps(default).strip('"'))}"
+            note = "required" if key in schema.get("required", ()) else note
+            kind = Markup(self._kind(value) + (f"<br><small>{note}</small>" if note else ""))
+            rows.append([md.code(key), kind, md.from_bikeshed(one_line(value.get("description", "")))])
+        yield schema.get("description", "")
+        yield md.rows(["Key", "Value", "Meaning"], rows, "keys")
+
+    def _kind(self, schema: Schema) -> str:
+        if "$ref" in schema:
+            name = schema["$ref"].rpartition("/")[2]
+            if "properties" not in self.definitions[name]:
+                return self._kind(self.definitions[name])
+            self.mentioned += [] if name in self.mentioned else [name]
+            return md.page_link(_spaced(name), f"#{self._label(name)}")
+        if "anyOf" in schema:
+            kinds = (self._kind(choice) for choice in schema["anyOf"] if choice.get("type") != "null")
+            return listed(dict.fromkeys(kinds), "or")
+        if "const" in schema or "enum" in schema:
+            values = schema.get("enum") or [schema["const"]]
+            return "data type" if set(values) == set(DATA_TYPES) else listed(map(md.code, values), "or")
+        if schema.get("type") == "array":
+            return f"list of {self._kind(schema['items'])}"
+        if schema.get("type") == "object":
+            values = schema.get("additionalProperties")
+            keys = self._kind(names) if "enum" in (names := schema.get("propertyNames", {})) else "name"
+            return f"{keys} → {self._kind(values if isinstance(values, dict) else {})}"
+        kind: str = schema.get("type", "anything")
+        return _WORDS.get(kind, kind)
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()

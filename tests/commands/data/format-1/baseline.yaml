@@ -1,0 +1,5 @@
+format: 1
+findings:
+- function: relu
+  kind: invalid
+  reason: It is a sample.

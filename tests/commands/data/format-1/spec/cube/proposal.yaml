@@ -1,0 +1,3 @@
+format: 1
+title: A cube for <WebNN>
+summary: Adds *cube*, as a sample.

@@ -1,0 +1,83 @@
+"""The two promises of site/compatibility.md."""
+
+import doctest
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import opspec
+from opspec.cli import command_names, make_parser
+from opspec.commands.build import load_documents
+from opspec.manual.command_reference import arguments, subcommands
+from opspec.project import BUNDLED, Project
+
+STORED = Path(__file__).parent / "data" / "format-1"
+
+
+def table_under(heading):
+    """What stands in backticks in each row, by the row's first cell."""
+    page = (BUNDLED / "site" / "compatibility.md").read_text(encoding="utf-8")
+    section = page.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\| `(.+?)` \|(.*)\|$", section, re.M)
+    return {name: set(re.findall(r"`(.+?)`", cell)) for name, cell in rows}
+
+
+def keys_in(value):
+    if isinstance(value, dict):
+        return set(value) | keys_in(list(value.values()))
+    return set().union(*map(keys_in, value)) if isinstance(value, list) else set()
+
+
+@pytest.fixture
+def in_stored_project(monkeypatch):
+    monkeypatch.chdir(STORED)
+
+
+def test_the_page_lists_exactly_the_commands_and_their_flags():
+    flags = {
+        name: {flag for action in arguments(parser) for flag in action.option_strings}
+        for name, parser in subcommands(make_parser(command_names())).items()
+    }
+    assert table_under("Commands and flags") == flags
+
+
+def test_python_has_two_public_names_and_its_page_runs():
+    assert sorted(opspec.__all__) == ["Accumulator", "evaluate"]
+    failed, tried = doctest.testfile(str(BUNDLED / "site" / "python.md"), module_relative=False)
+    assert tried and not failed
+
+
+@pytest.mark.parametrize(
+    ("row", "words", "absent"),
+    [
+        # The keys of a diagnostic, which a good check has none of.
+        ("check", ["check", "cube"], {"severity", "file", "notes", "message"}),
+        ("run", ["run", "cases.json"], set()),
+        ("audit", ["audit", "audited.bs", "--against", "audited.bs"], {"--against"}),
+        ("explain", ["explain", "cube", "[3]"], set()),
+        ("probe", ["probe"], {"--page", "page"}),
+    ],
+)
+def test_json_has_the_promised_keys(cli, in_stored_project, row, words, absent):
+    outcome = cli(*words, "--json")
+    assert outcome.status == 0, outcome.err
+    assert table_under("JSON keys")[row] - absent - keys_in(json.loads(outcome.out)) == set()
+
+
+def test_stored_definitions_cases_and_baselines_open(cli, in_stored_project):
+    assert cli("check", "cube", "--wpt", "cases.json").status == 0
+    assert cli("audit", "audited.bs").status == 1
+    assert cli("audit", "audited.bs", "--baseline", "baseline.yaml").status == 0
+
+
+def test_a_stored_proposal_and_backend_records_open(in_stored_project):
+    (document,) = load_documents(Project.find(), ["cube"])
+    source, warnings = document.page()
+    assert "near 40.3" in source.text and "MLOperand cube(" in source.text and not warnings
+    assert {"sample-measured", "sample-documented"} <= {record["backend"] for record in document.backends}
+
+
+def test_a_stored_probe_run_opens_although_its_probes_are_gone(cli, in_stored_project):
+    assert "answers none of the probes" in cli("probe", "--import", "probe-run.json", "--op", "matmul").err

@@ -1,0 +1,155 @@
+"""The whole site, built once inside a project that has an op, a proposal and backend records of its own."""
+
+import json
+import shutil
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import lxml.html
+import pytest
+
+from opspec.cli import command_names, main
+from opspec.project import BUNDLED
+from opspec_gen.snippets import snippet_of
+
+PROJECT = Path(__file__).parent / "data" / "format-1"
+PROPOSALS = ("accumulation-precision", "stable-decompositions", "cube")
+# The pages of ops and backends share a layout, so the browser opens those with the most in them.
+SAMPLES = ("gelu", "lstm", "layerNormalization", "cube", "litert-gpu", "core-ml", "sample-measured")
+
+
+@pytest.fixture(scope="module")
+def out(needs, tmp_path_factory):
+    needs("sphinx", "myst_parser", "furo", "matplotlib")
+    root = shutil.copytree(PROJECT, tmp_path_factory.mktemp("site") / "my projéct")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(root)
+        assert main(["site"]) == 0
+    return root / "build" / "site"
+
+
+@pytest.fixture(scope="module")
+def pages(out):
+    return {
+        path.relative_to(out).as_posix(): lxml.html.fromstring(path.read_text(encoding="utf-8"))
+        for path in sorted(out.rglob("*.html"))
+    }
+
+
+def text_of(page):
+    return " ".join(page.find(".//article").text_content().split())
+
+
+def rows_of(table):
+    return [[" ".join(cell.text_content().split()) for cell in row] for row in table.iter("tr")]
+
+
+def test_every_link_anchor_and_image_resolves_and_every_page_is_linked(out, pages):
+    ids = {name: set(page.xpath("//@id")) for name, page in pages.items()}
+    broken, linked = [], {"genindex.html", "search.html"}
+    for name, page in pages.items():
+        for address in set(page.xpath("//@href | //@src")):
+            url = urlsplit(address)
+            if url.scheme or url.netloc:
+                continue
+            path = ((out / name).parent / unquote(url.path)).resolve() if url.path else out / name
+            target = path.relative_to(out).as_posix()
+            linked |= {target} - {name}
+            if not path.is_file() or (url.fragment and unquote(url.fragment) not in ids[target]):
+                broken.append((name, address))
+    assert broken == []
+    assert pages.keys() - linked == set()
+
+
+def test_no_page_loads_from_the_network_or_names_this_machine(out, pages):
+    for name, page in pages.items():
+        resources = page.xpath("//@src | //link/@href")
+        assert [address for address in resources if urlsplit(address).netloc] == [], name
+        text = page.text_content()
+        assert str(BUNDLED) not in text and str(out.parent.parent) not in text, name
+
+
+def test_each_op_has_a_page_with_the_tested_snippet(pages, model):
+    for name, op in (model.ops | model.emulations).items():
+        page = pages[f"ops/{name}.html"]
+        assert {"signature", "limits", "tolerance", "results"} <= set(page.xpath("//section/@id")), name
+        printed = [block.text_content().strip() for block in page.cssselect("#decomposition pre")]
+        assert printed == ([snippet_of(model, op).text] if op.definition.decomposition else []), name
+    plotted = {name for name in model.ops if pages[f"ops/{name}.html"].cssselect("img.plot")}
+    assert {"abs", "exp", "relu", "gelu", "tanh"} <= plotted and "matmul" not in plotted
+
+
+def test_the_proposals_are_built_with_their_decision_records(pages):
+    for name in PROPOSALS:
+        assert f"spec/{name}/about.html" in pages["index.html"].xpath("//article//@href")
+        assert {"index.html", "decision.html"} <= set(
+            pages[f"spec/{name}/about.html"].xpath("//article//@href")
+        )
+    links = pages["spec/cube/decision.html"].xpath("//article//p//@href")
+    assert links == ["index.html", "evidence/range.json"]
+
+
+def test_the_projects_own_text_stays_text_and_its_prose_is_markup(pages):
+    assert pages["ops.html"].cssselect("#this-project a[href='ops/cube.html']")
+    cube = pages["ops/cube.html"]
+    assert "<b>not bold</b> {ref}`no role` [no link](x.md) **plain** --flag" in text_of(cube)
+    assert cube.xpath("//article//em/text()") == ["third"] and cube.cssselect("#caveats, img.plot")
+    assert "A cube for <WebNN>" in text_of(pages["index.html"]) and "*cube*" in text_of(pages["index.html"])
+    record = text_of(pages["backends/sample-measured.html"])
+    for text in ("<i>Sample</i> | **run**", "```{include}", "<script>", "![image](", "# {doc}`nowhere`"):
+        assert text in record
+
+
+def test_every_cell_of_the_backend_table_names_its_evidence(pages):
+    rows = pages["backend-table.html"].cssselect("table.backends tbody tr")
+    assert len(rows) == len(list((BUNDLED / "opdefs" / "backends").rglob("*.yaml"))) + 2
+    marks = {
+        row.find(".//a").text_content(): row.xpath("td//*[contains(@class, 'badge')]/text()") for row in rows
+    }
+    assert marks["Core ML"] == ["documented"] * 4 and marks["LiteRT, GPU"] == ["measured"] * 4
+    assert all(len(found) == 4 for found in marks.values())
+
+
+def test_the_matrix_and_the_findings_agree_with_the_stored_totals(pages):
+    def stored(name):
+        return json.loads(next((BUNDLED / "spec").glob(f"*/evidence/{name}.json")).read_bytes())
+
+    head, *rows = rows_of(pages["discrimination.html"].cssselect("table.matrix")[0])
+    for mode in stored("discrimination")["modes"]:
+        failed = [row[1] == "WPT's cases" for row in rows if row[head.index(mode["mode"])] == "✕"]
+        assert (failed.count(False), failed.count(True)) == (mode["failedCases"], len(mode["wptOps"]))
+    findings = pages["findings.html"].cssselect("#in-the-specification tbody tr")
+    assert len(findings) == stored("audit")["summary"]["findings"]
+
+
+def test_the_references_are_filled_in(pages):
+    assert {f"opspec-{name}" for name in command_names()} <= set(
+        pages["commands.html"].xpath("//section/@id")
+    )
+    assert "--via {kernel,decomposition}" in text_of(pages["commands.html"])
+    python = text_of(pages["python.html"])
+    assert "Compute one WebNN operation" in python and "order='sequential'" in python
+
+
+def test_in_a_browser_nothing_fails_or_overflows(browser, out, pages):
+    context = browser.new_context(offline=True)
+    tab, faults = context.new_page(), []
+    tab.on("console", lambda message: message.type == "error" and faults.append((tab.url, message.text)))
+    tab.on("pageerror", lambda error: faults.append((tab.url, str(error))))
+    tab.on("requestfailed", lambda request: faults.append((tab.url, request.url)))
+    for name in pages:
+        if name.startswith(("ops/", "backends/")) and Path(name).stem not in SAMPLES:
+            continue
+        tab.goto((out / name).as_uri())
+        for width in (360, 1360):
+            tab.set_viewport_size({"width": width, "height": 600})
+            if tab.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth"):
+                faults.append((name, f"overflows at {width}"))
+        faults += tab.evaluate("[...document.images].filter((i) => !i.naturalWidth).map((i) => i.src)")
+    assert faults == []
+
+    tab.goto((out / "ops" / "gelu.html").as_uri())
+    for scheme in ("light", "dark"):
+        tab.emulate_media(color_scheme=scheme)
+        assert tab.locator("img.plot:visible").get_attribute("src").endswith(f"gelu-{scheme}.svg")
+    context.close()

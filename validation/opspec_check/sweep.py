@@ -1,0 +1,89 @@
+"""The error of a function of one number, at every finite float16 input."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opspec_check.cases.compare import ulp_distances
+from opspec_check.graph.builder import Builder, Result, as_list
+from opspec_check.graph.data_types import Array, narrow
+from opspec_check.graph.errors import InvalidCall
+from opspec_check.graph.operand import Operand
+from opspec_check.js.sandbox import SnippetError
+from opspec_check.numerics.formats import FORMATS
+from opspec_check.search.trial import is_unary
+from opspec_gen.model import Model, Op
+
+_POSITIVE = np.arange(0x7C00, dtype=np.uint16).view(np.float16)
+INPUTS = np.concatenate([-_POSITIVE[::-1], _POSITIVE])
+"""From −65504 to 65504, with both zeros."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A value for each of INPUTS, in ULP. It is NaN where the exact result is NaN or too large for float16."""
+
+    error: Array
+    """From the exact result, so correct rounding gives up to 0.5. Of the decomposition, if there is one."""
+    steps: Array
+    """From the correctly rounded result, as tolerances count."""
+    error_without_casts: Array | None
+    """Of the decomposition, on a backend that computes float32 in float16."""
+    sensitivity: Array
+    """How far the exact result moves when the input moves by half an ULP, as rounding it may."""
+
+
+def can_sweep(op: Op) -> bool:
+    rows = [*op.inputs.values(), *op.outputs.values()]
+    is_plain = len(op.definition.arguments) == 1 and not op.returns_sequence
+    return is_plain and is_unary(op) and all("float16" in row.types for row in rows)
+
+
+@np.errstate(all="ignore")
+def sweep(model: Model, op: Op) -> Sweep | None:
+    """With default options. None if the op turns out not to map a vector to one of its length."""
+
+    def run(builder: Builder, inputs: Array, decomposed: bool = False) -> Array:
+        values = [builder.input(inputs, "float16")]
+        call = builder.bind(op, values)
+        result = as_list(builder.decompose(call, values) if decomposed else builder.apply(call))[0]
+        return result.data.astype(np.float64)
+
+    decomposed, wide = op.definition.decomposition is not None, INPUTS.astype(np.float64)
+    try:
+        exact = run(Builder(model, exact=True), wide)
+        moved = run(Builder(model, exact=True), wide - np.sign(wide) * _ulp(wide) / 2)
+        result = run(Builder(model), INPUTS, decomposed)
+        uncast = run(_WithoutCasts(model), INPUTS, decomposed) if decomposed else None
+    except (InvalidCall, SnippetError):
+        return None
+    if exact.shape != INPUTS.shape:
+        return None
+    fits = np.isfinite(narrow(exact, "float16"))
+
+    def distance(values: Array) -> Array:
+        gap = np.abs(values - exact) / _ulp(exact)
+        return np.where(fits, np.where(np.isnan(gap), np.inf, gap), np.nan)
+
+    steps = np.where(fits, ulp_distances(result, exact, "float16"), np.nan)
+    return Sweep(distance(result), steps, None if uncast is None else distance(uncast), distance(moved))
+
+
+def _ulp(values: Array) -> Array:
+    half = FORMATS["float16"]
+    exponents = np.frexp(np.maximum(np.abs(values), half.smallest_normal))[1]
+    return np.asarray(np.ldexp(1.0, exponents - half.precision))
+
+
+class _WithoutCasts(Builder):
+    def call(self, name: str, *values: Any) -> Result:
+        result = super().call(name, *values)
+        if isinstance(result, list):
+            return [self._narrowed(operand) for operand in result]
+        return self._narrowed(result)
+
+    def _narrowed(self, operand: Operand) -> Operand:
+        if operand.data_type != "float32":
+            return operand
+        return self.input(narrow(operand.data, "float16").astype(np.float32))
