@@ -16,8 +16,9 @@ How runtimes sum float16, and how each could serve a graph that asks for float32
 the op; approach B is the option `accumulatorType`.
 
 A cell is {md.badge("measured")} if [`opspec probe`](backends.md) ran the backend. It is
-{md.badge("documented")} if it comes from the sources on the backend's page; A and B are then our reading of them.
-A device named llvmpipe is a software driver: it runs the real shaders, but hardware may get others.
+{md.badge("documented")} if it comes from the sources on the backend's page; A and B are then our reading
+of them. No measured runtime has the option, so there B says how many of the cases that ask for float32 it
+passes unasked. The device llvmpipe is a software driver: it runs real shaders, but hardware may get others.
 
 To measure your own browser, open {md.file_link("the probe page", f"{PROBE_FOLDER}/index.html")}."""
 _OP_BY_OP = """\
@@ -107,12 +108,11 @@ def _mode(result: dict[str, Any]) -> str:
 
 
 def _documented(record: dict[str, Any]) -> Iterator[str]:
-    yield "This backend was not run. The first two rows follow the sources; A and B are our reading of them."
+    yield "This backend was not run. The first two answers follow the sources; A and B are our reading of them."
     head = [COLUMNS["matmul"], "How a caller controls that", COLUMNS["casts"], COLUMNS["option"]]
     keys = ("accumulator", "mechanism", "casts", "option")
-    yield md.rows(
-        ["Question", "Answer"], [[title, record[key]] for title, key in zip(head, keys, strict=True)]
-    )
+    for title, key in zip(head, keys, strict=True):
+        yield f"**{md.text(title)}**<br>{md.text(record[key])}"
     yield md.heading("Sources")
     yield md.bullets(
         [

@@ -15,16 +15,20 @@ from opspec_gen.render.markup import Markup
 _FAILS, _PASSES = Markup("**✕**"), "·"
 
 _MATRIX = """\
-Each of [the cases that tell accumulators apart](accumulators.md#cases-that-tell-accumulators-apart), on an emulated
-backend that sums in each mode and ignores the request for float32. **✕** is a case that fails, and so catches
-that mode. The last row of each op is ✕ if any of WPT's float16 cases of that op fails.
+Each of [the cases that tell accumulators apart](accumulators.md#cases-that-tell-accumulators-apart), on an
+emulated backend that sums in each mode and ignores the request for float32. **✕** is a case that fails, and
+so catches that mode. The last row of each op is ✕ if WPT has a float16 case of that op which fails.
 
-A good case fails on the left, in the {narrowModes} modes with a stage narrower than float32, and passes on the
-right, in the {wideModes} that meet it. The results are from `opspec experiment discrimination --wpt PATH`."""
+A good case fails on the left, in the {narrowModes} modes with a stage narrower than float32, and passes on
+the right, in the {wideModes} that meet it. The results are from
+`opspec experiment discrimination --wpt PATH`."""
 _FINDINGS = """\
-What [`opspec audit`](audit.md) finds in the decompositions of the WebNN specification, each with the smallest input
-that it found. The results are from `opspec experiment audit --upstream CHECKOUT`. *Ours* is what the
-decomposition on the op's page gives for the same input."""
+Every finding in the decompositions of the WebNN specification, with the smallest input found for it. Read
+[the summary](audit.md#findings-in-the-webnn-spec) first: it names the commit, explains the causes, and marks
+the findings that lie outside a scope which the specification states for its snippet.
+
+*Ours* is what opspec's decomposition gives for the same input, and `<2×3 of 0>` is a tensor filled with one
+value. The results are from `opspec experiment audit --upstream CHECKOUT`."""
 
 
 def pages(ops: Collection[str]) -> Pages:
@@ -33,7 +37,9 @@ def pages(ops: Collection[str]) -> Pages:
 
     return {
         "discrimination.md": _matrix(evidence(discrimination.PROPOSAL, "discrimination"), ops),
-        "findings.md": md.page("Findings of the audit", *_findings(evidence(audit.PROPOSAL, "audit"), ops)),
+        "findings.md": md.page(
+            "Every finding of the audit", *_findings(evidence(audit.PROPOSAL, "audit"), ops)
+        ),
     }
 
 
@@ -55,12 +61,11 @@ def _matrix(result: dict[str, Any], ops: Collection[str]) -> str:
 
 def _findings(result: dict[str, Any], ops: Collection[str]) -> Iterator[str]:
     yield _FINDINGS
-    yield f"Nothing was found in {', '.join(op_link(name, ops) for name in result['summary']['clean'])}."
     yield md.heading("In the specification")
     for function in sorted(result["functions"], key=lambda function: function["name"]):
         yield md.heading(function["name"], 3)
         count = plural(len(function["findings"]), "finding")
-        yield f"{count} in the function at line {function['line']}. Compare {op_link(function['name'], ops)}."
+        yield f"{count} in the function at line {function['line']}. Ours: {op_link(function['name'], ops)}."
         yield _table(function["findings"])
     proposed = result["proposed"]
     yield md.heading("In the formulas proposed upstream")

@@ -4,7 +4,9 @@ import importlib
 import inspect
 import pkgutil
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from types import ModuleType
 
 from markdown_it import MarkdownIt
@@ -22,21 +24,22 @@ _EXPERIMENTS = """\
 These are emulated and seeded. Each stores its results with the proposal that cites them, and
 `--check` fails if a new run differs."""
 _BENCHMARKS = """\
-Times depend on the machine, so each benchmark measures its baseline in the same run. The pages name the hardware."""
+Times depend on the machine, so each benchmark measures its baseline in the same run.
+The pages name the hardware."""
 _OTHERS = """\
-| Command | Measures | Stands in |
-|---|---|---|
-| `opspec probe BACKEND` | How a real runtime sums float16. | [](backend-table.md) |
-| `opspec probe cublas` | What each accumulator costs on a GPU. | [](backends.md#cublas) |
-| `opspec check --wpt PATH` | The cases that pass, by kernel and by decomposition. | [](ops.md) |
-| `opspec drift FILE` | Where the definitions differ from the specification. | [](drift.md#results) |
-| `opspec site` | Each unary op's error over all float16 inputs. | Its page, such as [](ops/tanh.md) |"""
+| Command | Its figures |
+|---|---|
+| `opspec probe BACKEND`<br>How a real runtime sums float16. | [](backend-table.md) |
+| `opspec probe cublas`<br>What each accumulator costs on a GPU. | [](backends.md#cublas) |
+| `opspec check --wpt PATH`<br>The cases that pass, by kernel and by decomposition. | [](ops.md) |
+| `opspec drift FILE`<br>Where the definitions differ from the specification. | [](drift.md#results) |
+| `opspec site`<br>Each unary op's error over all float16 inputs. | Its page, such as [](ops/tanh.md) |"""
 
 
 def pages(others: Mapping[str, str]) -> Pages:
     """`others` are the pages to look in."""
     sections = [section for page, text in others.items() for section in _sections(page, text)]
-    head = ["Command", "Measures", "Stands in"]
+    head = ["Command", "Its figures"]
     page = md.page(
         "Measured figures",
         _INTRODUCTION,
@@ -66,7 +69,7 @@ def _rows(command: str, package: ModuleType, sections: list[tuple[Markup, str]])
         if proposal := getattr(module, "PROPOSAL", None):
             places.append(md.page_link("The stored results", f"spec/{proposal}/about.md#evidence"))
         summary = md.from_bikeshed((module.__doc__ or "").partition("\n")[0])
-        yield [md.code(" ".join([call, *flags])), summary, Markup("<br>".join(places))]
+        yield [Markup(f"{md.code(' '.join([call, *flags]))}<br>{summary}"), Markup("<br>".join(places))]
 
 
 def _sections(page: str, text: str) -> Iterator[tuple[Markup, str]]:
@@ -75,11 +78,14 @@ def _sections(page: str, text: str) -> Iterator[tuple[Markup, str]]:
     tokens, lines = MarkdownIt().parse(body), body.split("\n")
     headings = [
         ("".join(child.content for child in inline.children or ()), inline.map[0])
-        for opening, inline in zip(tokens, tokens[1:], strict=False)
+        for opening, inline in pairwise(tokens)
         if opening.type == "heading_open" and inline.map
     ]
     ends = [start for _, start in headings[1:]] + [len(lines)]
+    seen = Counter[str]()
     for index, ((title, start), end) in enumerate(zip(headings, ends, strict=False)):
-        anchor = f"{page}#{default_slugify(title)}"
+        slug = default_slugify(title)
+        anchor = f"{page}#{slug}" + (f"-{seen[slug]}" if seen[slug] else "")
+        seen[slug] += 1
         link = md.page_link(f"{headings[0][0]} › {title}", anchor) if index else md.page_link(title, page)
         yield link, " ".join(" ".join(lines[start:end]).split())

@@ -20,6 +20,9 @@ class Myst(Markdown):
     # Roles, comments, targets and rules.
     _SPECIAL = re.compile(Markdown._SPECIAL.pattern + r"|[{}#]|^[%(:]")
 
+    def code(self, value: object) -> Markup:
+        return Markup(re.sub(r"^<code>", '<code class="docutils literal">', super().code(value)))
+
     def code_block(self, source: str, language: str = "js") -> Markup:
         """Valid JavaScript that Pygments cannot read goes without colour, since Sphinx would warn."""
         is_lost = language == "js" and any(kind is Error for kind, _ in JavascriptLexer().get_tokens(source))

@@ -7,10 +7,11 @@ from pathlib import Path
 from opspec.manual import ulp_plots
 from opspec.manual.myst import Pages, md
 from opspec.project import Project
-from opspec_check.cases.case import Case
+from opspec_check.cases.case import Case, Origin
 from opspec_check.cases.wording import plural
 from opspec_check.check import Report
 from opspec_check.check.verdict import STATUSES, VIAS, Verdict
+from opspec_check.kernels.registry import has_kernel
 from opspec_gen.model import Op
 from opspec_gen.render import idl
 from opspec_gen.render.markup import Markup, one_line
@@ -18,8 +19,8 @@ from opspec_gen.render.sections import Sections
 from opspec_gen.render.tables import Tables
 from opspec_gen.snippets import snippet_of
 
-_SOURCES = {"definition": "Its own", "wpt": "WPT's", "file": "Other files'"}
-_LIMITS = ["Operand", "Allowed types", "Required types", "Allowed ranks", "Required ranks"]
+_SOURCES: dict[Origin, str] = {"definition": "Own", "wpt": "WPT's", "file": "Other files'"}
+_LIMITS = ["Operand", "Allowed types", "Required types", "Allowed ranks (N: any)", "Required ranks"]
 # Every op has these, and they would bury what is its own.
 _CORE_TYPES = ("MLOperandDataType", "MLOperatorOptions")
 
@@ -63,7 +64,7 @@ class OpPages:
             "decomposition. Each page has the op's signature, limits, tolerance, snippet and results."
         )
         yield "`opspec check` ran as this site was built:"
-        yield md.code_block("\n".join(self.report.summary()), "text")
+        yield md.bullets(self.report.summary())
         if all(case.origin == "definition" for case, _ in self.report.results):
             yield "Those are the ops' own cases. `opspec site --wpt PATH` adds WPT's."
         groups: dict[tuple[bool, str], list[Op]] = defaultdict(list)
@@ -114,6 +115,10 @@ class OpPages:
         yield md.heading("Limits")
         rows = [[_cell(text) for text in self.sections.limits_row(op, name)] for name in op.limits]
         yield md.rows(_LIMITS, rows, "limits")
+        if shapes := [[md.code(name), md.code(row.shape)] for name, row in op.limits.items() if row.shape]:
+            sizes = [[md.code(name), md.code(size)] for name, size in definition.sizes.items()]
+            yield f"Shapes and sizes, as {md.page_link('expressions', '../yaml.md#expressions')}:"
+            yield md.rows(["Name", "Is"], [*shapes, *sizes], "keys")
         if definition.checks:
             yield "A call also throws a `TypeError` if:"
             yield md.bullets([md.prose(one_line(check.otherwise)) for check in definition.checks])
@@ -163,14 +168,15 @@ class OpPages:
         yield md.heading("Results")
         yield f"From {md.code(f'opspec check {op.name}')}." if rows else "It has no case."
         yield md.rows(["Cases", "Run by", "Passed", "Failed", "Expected to fail", "Skipped"], rows)
+        if not has_kernel(op):
+            yield "It has no kernel of its own, so its decomposition stands in, run without rounding."
         if search := self.report.searches.get(op.name):
             found = f"{plural(len(search.findings), 'finding')}, within the caveats"
-            yield f"The search tried {plural(search.trials, 'call')}: {found if search.findings else 'no finding'}."
+            outcome = found if search.findings else "no finding"
+            yield f"The search for failing inputs tried {plural(search.trials, 'call')}: {outcome}."
         if failures := op.definition.expected_failures:
-            yield "WPT's cases that are expected to fail:"
-            yield md.bullets(
-                [f"“{failure.case}”, by {failure.via}. {failure.reason}" for failure in failures]
-            )
+            yield "Of WPT's cases, these are expected to fail:"
+            yield md.bullets([f"“{failure.case}”. {failure.reason}" for failure in failures])
         if op.definition.cases:
             yield "Its own cases:"
             yield md.bullets([case.name for case in op.definition.cases])

@@ -52,14 +52,14 @@ def _plot(model: Model, op: Op) -> Plot | None:
         if np.nanmax(swept.error) > 0:
             beside = {"effect of rounding the input": swept.sensitivity}
             sentences.append(
-                "The thin line shows how far the exact result moves when the input moves by half an ULP. Where "
-                "it is high, the op magnifies the error of the step before it."
+                "The thin line shows how far the exact result moves when the input moves by half an ULP. "
+                "Where it is high, the op magnifies the error of the step before it."
             )
     elif not np.array_equal(swept.error, swept.error_without_casts, equal_nan=True):
         beside = {"with casts ignored": swept.error_without_casts}
         sentences.append(
-            "The thin line is the same text on an emulated backend that ignores casts and computes float32 in "
-            f"float16. There, {_largest(swept.error_without_casts)}."
+            "The thin line is the same text on an emulated backend that ignores casts and computes float32 "
+            f"in float16. There, {_largest(swept.error_without_casts)}."
         )
     light = dark = _draw(swept.error, f"error of the {subject}", beside)
     for colour, replacement in _IN_THE_DARK.items():
@@ -71,9 +71,9 @@ def _plot(model: Model, op: Op) -> Plot | None:
         for path, scheme in zip(images, ("light", "dark"), strict=True)
     ]
     legend = (
-        f"<small>All {INPUTS.size:,} finite inputs in order, with default options. Each point is the worst of "
-        f"{_INPUTS_IN_A_POINT}, measured from the result in float64, so correct rounding gives up to 0.5. "
-        "A gap is where that result is NaN or beyond float16.</small>"
+        f"<small>All {INPUTS.size:,} finite inputs in order, with default options. Each point is the worst "
+        f"of {_INPUTS_IN_A_POINT}, measured from the result in float64, so correct rounding gives up to "
+        "0.5. A gap is where that result is NaN or beyond float16.</small>"
     )
     return Plot([md.heading("Error over all float16 inputs"), " ".join(sentences), *figures, legend], images)
 
@@ -81,6 +81,8 @@ def _plot(model: Model, op: Op) -> Plot | None:
 def _summary(swept: Sweep, subject: str) -> str:
     if np.nanmax(swept.error) == 0:
         return f"The {subject} is exact: no result is rounded."
+    if subject == "kernel":
+        return "The kernel computes in float64 and rounds once, so its error is that rounding alone."
     count, wrong = np.count_nonzero(~np.isnan(swept.steps)), np.count_nonzero(swept.steps > 0)
     share = f"all but {wrong:,} of" if wrong else "all"
     return f"The {subject} rounds {share} {count:,} results correctly, and {_largest(swept.error)}."
@@ -103,8 +105,8 @@ def _draw(error: Array, label: str, beside: dict[str, Array]) -> str:
         return np.asarray(np.minimum(np.fmax.reduce(values.reshape(len(x), -1), axis=1), top))
 
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(6, 3))
-        axes = figure.add_axes((0.125, 0.16, 0.825, 0.71))
+        figure = Figure(figsize=(5.6, 3))
+        axes = figure.add_axes((0.135, 0.16, 0.81, 0.71))
         axes.set_yscale("symlog", linthresh=1, linscale=1.5)
         axes.fill_between(x, worst(error), color=_ERROR, alpha=0.25, linewidth=0)
         axes.plot(x, worst(error), color=_ERROR, linewidth=1.6, label=label, clip_on=False, zorder=4)
@@ -113,7 +115,9 @@ def _draw(error: Array, label: str, beside: dict[str, Array]) -> str:
         axes.set_xticks(np.searchsorted(INPUTS, _X_TICKS), [f"{t:g}".replace("-", "−") for t in _X_TICKS])
         axes.set_yticks(ticks, [("≥" if tick == top < highest else "") + f"{tick:g}" for tick in ticks])
         axes.minorticks_off()
-        axes.set(xlim=(0, INPUTS.size), ylim=(0, top), xlabel="input", ylabel="ULP", axisbelow=True)
+        axes.set(xlim=(0, INPUTS.size), ylim=(0, top), xlabel="input", axisbelow=True)
+        axes.set_ylabel("ULP")
+        axes.yaxis.set_label_coords(-0.125, 0.4)
         axes.grid(color=_GRID, linewidth=0.6)
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=2, frameon=False, borderaxespad=0)
         image = io.StringIO()

@@ -28,7 +28,8 @@ _WORDS = {"string": "text", "boolean": "true or false"}
 
 _INTRODUCTION = """\
 Every key of every YAML file that opspec reads. An unknown or repeated key is an error.
-*Prose* is Bikeshed markup, with an argument or an option in `backticks`. All other text stays text."""
+*Prose* is Bikeshed markup, with an argument or an option in `backticks`. All other text stays text.
+*name → text* is a mapping from names to texts."""
 _EXPRESSIONS = """\
 An expression is JavaScript. In scope are the op's arguments, its `options` with their defaults filled in,
 and its `sizes`. An operand has `shape` and `dataType`. Besides JavaScript's own library, it may call:"""
@@ -62,24 +63,27 @@ class _FileFormat:
     def parts(self) -> Iterator[str]:
         yield md.heading(self.title)
         yield from self._record(self.schema)
-        # The list grows as its records mention others.
-        for name in self.mentioned:
-            yield f"({self._label(name)})=\n{md.heading(_spaced(name).capitalize(), 3)}"
-            yield from self._record(self.definitions[name])
 
     def _label(self, name: str) -> str:
         return f"{self.schema['title']}-{name}".lower()
 
     def _record(self, schema: Schema) -> Iterator[str]:
-        rows = []
+        """Its table, then those of the records that it is the first to mention."""
+        rows, known = [], len(self.mentioned)
         for key, value in schema["properties"].items():
             default = value.get("default")
             note = "" if default is None else f"default {md.code(json.dumps(default).strip('"'))}"
             note = "required" if key in schema.get("required", ()) else note
-            kind = Markup(self._kind(value) + (f"<br><small>{note}</small>" if note else ""))
+            kind = Markup(self._kind(value) + (f" <small>({note})</small>" if note else ""))
             rows.append([md.code(key), kind, md.from_bikeshed(one_line(value.get("description", "")))])
         yield schema.get("description", "")
         yield md.rows(["Key", "Value", "Meaning"], rows, "keys")
+        # The largest first: that is the one a reader came for.
+        for name in sorted(
+            self.mentioned[known:], key=lambda name: -len(self.definitions[name]["properties"])
+        ):
+            yield f"({self._label(name)})=\n{md.heading(_spaced(name).capitalize(), 3)}"
+            yield from self._record(self.definitions[name])
 
     def _kind(self, schema: Schema) -> str:
         if "$ref" in schema:
@@ -97,7 +101,7 @@ class _FileFormat:
         if schema.get("type") == "array":
             return f"list of {self._kind(schema['items'])}"
         if schema.get("type") == "object":
-            values = schema.get("additionalProperties")
+            values = [*schema.get("patternProperties", {}).values(), schema.get("additionalProperties")][0]
             keys = self._kind(names) if "enum" in (names := schema.get("propertyNames", {})) else "name"
             return f"{keys} → {self._kind(values if isinstance(values, dict) else {})}"
         kind: str = schema.get("type", "anything")

@@ -45,7 +45,9 @@ def test_the_page_lists_exactly_the_commands_and_their_flags():
 
 def test_python_has_two_public_names_and_its_page_runs():
     assert sorted(opspec.__all__) == ["Accumulator", "evaluate"]
-    failed, tried = doctest.testfile(str(BUNDLED / "site" / "python.md"), module_relative=False)
+    page = (BUNDLED / "site" / "python.md").read_text(encoding="utf-8").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(page, {}, "python.md", None, 0)
+    failed, tried = doctest.DocTestRunner().run(examples)
     assert tried and not failed
 
 

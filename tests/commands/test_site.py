@@ -8,7 +8,8 @@ import pytest
 from opspec.commands import site
 from opspec.commands.check import run_check
 from opspec.project import BUNDLED, Project
-from opspec_gen.model.schema import OpDefinition
+from opspec_gen.backends import OpResult
+from opspec_gen.model.schema import Case, Member, OpDefinition, OperandLimits
 
 
 @pytest.fixture(autouse=True)
@@ -98,15 +99,16 @@ def test_an_ops_page_counts_wpts_cases_apart(model, make_case, case_file):
     report = run_check(model, ["add"], [case_file(*cases)])
     page = OpPages(Project(), report, ()).pages()["ops/add.md"]
     assert "| WPT's | kernel | 2 | 1 | 0 | 0 |" in page
-    assert f"| Its own | kernel | {len(model.op('add').definition.cases)} | 0 | 0 | 0 |" in page
+    assert f"| Own | kernel | {len(model.op('add').definition.cases)} | 0 | 0 | 0 |" in page
 
 
 def test_the_yaml_reference_has_every_key_and_function():
     from opspec.manual import yaml_reference
 
     page = yaml_reference.pages()["yaml.md"]
-    assert all(f"| `{field.alias}` |" in page for field in OpDefinition.model_fields.values())
-    assert "| `description` | text<br><small>required</small> | Prose" in page
+    for record in (OpDefinition, OperandLimits, Member, Case, OpResult):
+        assert all(f"| `{field.alias}` |" in page for field in record.model_fields.values()), record
+    assert "| `description` | text <small>(required)</small> | Prose" in page
     functions = dict(yaml_reference.expression_functions())
     assert {"product(list)", "castTo(dataType, number)"} <= functions.keys() and all(functions.values())
 
@@ -114,8 +116,8 @@ def test_the_yaml_reference_has_every_key_and_function():
 def test_figures_are_found_by_their_commands():
     from opspec.manual import figure_index
 
-    page = "# Sums\n\n## The `ones` test\n\n```sh\n# not a heading\nopspec experiment ones\n```\n\n## Other\n"
+    page = "# Sums\n## The ones test\n## The `ones` test\n```sh\n# not a heading\nopspec experiment ones\n```\n\n## Other\n"
     rows = figure_index.pages({"sums.md": page})["figures.md"].split("\n")
     (row,) = (row for row in rows if "sums.md" in row)
-    assert row.startswith("| `opspec experiment ones` |") and "(<sums.md#the-ones-test>)" in row
+    assert row.startswith("| `opspec experiment ones`") and "(<sums.md#the-ones-test-1>)" in row
     assert "Other" not in row

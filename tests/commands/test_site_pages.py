@@ -69,6 +69,13 @@ def test_no_page_loads_from_the_network_or_names_this_machine(out, pages):
         assert str(BUNDLED) not in text and str(out.parent.parent) not in text, name
 
 
+def test_each_written_page_is_in_the_site(pages):
+    """Sphinx writes its own search.html over a page of that name, and says nothing."""
+    for path in (BUNDLED / "site").glob("*.md"):
+        title = path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ").replace("`", "")
+        assert text_of(pages[f"{path.stem}.html"]).startswith(title + "¶"), path.name
+
+
 def test_each_op_has_a_page_with_the_tested_snippet(pages, model):
     for name, op in (model.ops | model.emulations).items():
         page = pages[f"ops/{name}.html"]

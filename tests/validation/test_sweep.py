@@ -31,16 +31,14 @@ def test_a_kernel_shows_its_rounding_and_its_conditioning(model):
     assert np.isnan(at(result.error, 12)) and result.error_without_casts is None
 
 
-def test_ignoring_casts_shows_what_they_are_for(model):
-    result = sweep(model, model.op("gelu"))
-    # In float16, 1 + erf(−4/√2) is 0. The true result is near 2^-13, where an ULP is 2^-23.
-    assert at(result.error_without_casts, -4) == pytest.approx(float(4 * mpmath.ncdf(-4)) * 2**23)
-    assert at(result.error, -4) < 1
-
-
-def test_it_is_the_decomposition_that_is_measured(opdefs):
+def test_a_decomposition_is_measured_with_its_casts_and_without(opdefs):
     path = opdefs / "activation" / "relu.yaml"
-    path.write_text(path.read_text().replace("builder.max(input,", "builder.max(builder.sqrt(input),"))
+    body = """const x = builder.sqrt(builder.cast(input, 'float32')), one = builder.constant('float32', 1);
+      return builder.cast(builder.sub(builder.add(x, one), one), 'float16'); //"""
+    path.write_text(path.read_text().replace("return", body))
     model = Project(base_opdefs=opdefs).model
     result = sweep(model, model.op("relu"))
-    assert [at(result.error, x) for x in (1, 4, -1)] == [0, 2 / 2**-8, np.inf]
+    # It gives the root: 2 for 4, where an ULP is 2^-8, and 2^-12 for 2^-24, the least ULP.
+    assert [at(result.error, x) for x in (1, 4, 2**-24, -1)] == [0, 512, 4095, np.inf]
+    # In float16, 1 + 2^-12 is 1, so it gives 0.
+    assert at(result.error_without_casts, 2**-24) == 1

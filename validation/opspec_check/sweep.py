@@ -22,7 +22,7 @@ INPUTS = np.concatenate([-_POSITIVE[::-1], _POSITIVE])
 
 @dataclass(frozen=True)
 class Sweep:
-    """A value for each of INPUTS, in ULP. It is NaN where the exact result is NaN or too large for float16."""
+    """A value for each of INPUTS, in ULP. It is NaN where the exact result is NaN or beyond float16."""
 
     error: Array
     """From the exact result, so correct rounding gives up to 0.5. Of the decomposition, if there is one."""
