@@ -1,0 +1,126 @@
+"""`init`, `new` and `schema`. That the starting points build is shown in test_serve.py."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import yaml
+
+from opspec.cli import make_parser
+from opspec.commands.build import load_documents
+from opspec.project import Project
+from opspec_gen import starters
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def project(tmp_path, cli, monkeypatch):
+    root = tmp_path / "my prøject"
+    assert cli("init", root).status == 0
+    monkeypatch.chdir(root)
+    return root
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["op first", "proposal first"])
+def test_the_starting_points_pass_in_either_order(project, cli, order):
+    for words in [("op", "leakyAbs"), ("proposal", "leaky-abs")][::order]:
+        assert cli("new", *words).status == 0
+        assert cli("refresh").status == 0
+    checked = cli("check", "leakyAbs", "--strict")
+    assert (checked.status, "1 op, 2 cases" in checked.out) == (0, True)
+    source, warnings = load_documents(Project.find(), ["leaky-abs"])[0].page()
+    assert ("MLOperand leakyAbs(MLOperand input," in source.text, warnings) == (True, [])
+    assert "MLLeakyAbsOptions" in (project / "spec/leaky-abs/decision.md").read_text(encoding="utf-8")
+
+
+def test_the_commented_keys_of_the_op_work_too(project, cli):
+    cli("new", "op", "leakyAbs", "--proposal", "1")
+    path = project / "opdefs/leakyAbs.yaml"
+    text = re.sub(r"# (checks:|  - require|    otherwise|accumulates:)", r"\1", path.read_text("utf-8"))
+    path.write_text(text, "utf-8")
+    cli("new", "proposal", "1")
+    op = load_documents(Project.find(), ["1"])[0].changes.new_ops[0]
+    assert (len(op.definition.checks), "accumulatorType" in op.options) == (1, True)
+    assert cli("check", "leakyAbs", "--no-search").status == 0
+
+
+def test_each_starter_points_to_its_schema(project, cli, monkeypatch):
+    (project / "schemas/proposal.json").unlink()
+    monkeypatch.chdir(project / "schemas")
+    cli("new", "op", "leakyAbs")
+    cli("new", "proposal", "leaky-abs")
+    for file, kind in (("opdefs/leakyAbs.yaml", "definitions"), ("spec/leaky-abs/proposal.yaml", "proposal")):
+        link = re.match(r"# yaml-language-server: \$schema=(\S+)\n", (project / file).read_text("utf-8"))[1]
+        stored = ((project / file).parent / link).read_text("utf-8")
+        assert json.loads(stored) == json.loads(cli("schema", kind).out)
+
+
+def test_only_schema_write_replaces_a_stale_schema(project, cli):
+    stale = project / "schemas/definitions.json"
+    stale.write_text("{}")
+    cli("new", "op", "leakyAbs")
+    assert stale.read_text() == "{}"
+    cli("schema", "--write")
+    assert stale.read_text() == cli("schema").out
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["init"], "a project already"),
+        (["init", "opspec.yaml"], "needs a folder"),
+        (["new", "op", "../up"], "camel case"),
+        (["new", "op", "rms-norm"], "camel case"),
+        (["new", "op", "line\n"], "camel case"),
+        (["new", "op", "a" * 300], "at most 64"),
+        (["new", "op", "fine", "--proposal", "x\nformat: 2"], "lower case"),
+        (["new", "op", "delete"], "JavaScript"),
+        (["new", "op", "leakyrelu"], "already defined"),
+        (["new", "op", "widen"], "widen is already defined"),
+        (["new", "op", "reduce"], "MLReduceOptions is already defined"),
+        (["new", "op", "taken"], "exists already"),
+        (["new", "proposal", "../up"], "lower case"),
+        (["new", "proposal", "accumulation-precision"], "exists already"),
+        (["new", "proposal", "begun"], "exists already"),
+    ],
+)
+def test_a_refusal_changes_nothing(project, cli, words, cause):
+    for file, text in {"opdefs/taken.yaml": "format: 1", "spec/begun/pr.md": "mine"}.items():
+        (project / file).parent.mkdir(parents=True)
+        (project / file).write_text(text)
+    before = contents(project.parent)
+    refused = cli(*words)
+    assert (refused.status, contents(project.parent)) == (2, before)
+    assert cause in refused.err
+
+
+def test_a_write_that_fails_is_undone(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(OSError):
+        starters.create({tmp_path / "a/b/first": "1", tmp_path / "file/second": "2"}, if_absent={})
+    assert list(tmp_path.iterdir()) == [tmp_path / "file"]
+
+
+def test_init_keeps_the_files_that_a_folder_has(tmp_path, cli):
+    (tmp_path / ".gitignore").write_text("mine")
+    assert "kept" in cli("init", tmp_path).out
+    assert (tmp_path / ".gitignore").read_text() == "mine"
+
+
+def test_new_needs_a_project(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "opspec init" in cli("new", "op", "leakyAbs").err
+    assert contents(tmp_path) == {}
+
+
+def test_the_workflow_runs_commands_that_exist(project, cli):
+    assert [cli("init", "--workflow").status for _ in range(2)] == [0, 2]
+    steps = yaml.safe_load(Path(".github/workflows/opspec.yml").read_text())["jobs"]["opspec"]["steps"]
+    calls = [shlex.split(step["run"])[1:] for step in steps if step.get("run", "").startswith("opspec ")]
+    assert [call[0] for call in calls] == ["audit", "drift", "check"]
+    assert all(make_parser(call[:1]).parse_args(call).format == "github" for call in calls)
