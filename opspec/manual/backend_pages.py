@@ -108,7 +108,7 @@ def _mode(result: dict[str, Any]) -> str:
 
 
 def _documented(record: dict[str, Any]) -> Iterator[str]:
-    yield "This backend was not run. The first two answers follow the sources; A and B are our reading of them."
+    yield "This backend was not run. The first two answers follow the sources; A and B are our reading."
     head = [COLUMNS["matmul"], "How a caller controls that", COLUMNS["casts"], COLUMNS["option"]]
     keys = ("accumulator", "mechanism", "casts", "option")
     for title, key in zip(head, keys, strict=True):

@@ -116,7 +116,7 @@ def test_the_yaml_reference_has_every_key_and_function():
 def test_figures_are_found_by_their_commands():
     from opspec.manual import figure_index
 
-    page = "# Sums\n## The ones test\n## The `ones` test\n```sh\n# not a heading\nopspec experiment ones\n```\n\n## Other\n"
+    page = "# Sums\n## The ones test\n## The `ones` test\n```sh\n# A\nopspec experiment ones\n```\n## Other"
     rows = figure_index.pages({"sums.md": page})["figures.md"].split("\n")
     (row,) = (row for row in rows if "sums.md" in row)
     assert row.startswith("| `opspec experiment ones`") and "(<sums.md#the-ones-test-1>)" in row

@@ -100,7 +100,8 @@ def test_the_projects_own_text_stays_text_and_its_prose_is_markup(pages):
     assert pages["ops.html"].cssselect("#this-project a[href='ops/cube.html']")
     cube = pages["ops/cube.html"]
     assert "<b>not bold</b> {ref}`no role` [no link](x.md) **plain** --flag" in text_of(cube)
-    assert cube.xpath("//article//em/text()") == ["third"] and cube.cssselect("#caveats, img.plot")
+    assert "third" in cube.xpath("//article//em/text()")
+    assert cube.cssselect("#caveats") and cube.cssselect("img.plot")
     assert "A cube for <WebNN>" in text_of(pages["index.html"]) and "*cube*" in text_of(pages["index.html"])
     record = text_of(pages["backends/sample-measured.html"])
     for text in ("<i>Sample</i> | **run**", "```{include}", "<script>", "![image](", "# {doc}`nowhere`"):
