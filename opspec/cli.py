@@ -15,6 +15,7 @@ from opspec import __version__, commands, console
 from opspec_gen.errors import Diagnostic, InputError, Location, did_you_mean
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
+_OUT_OF_MEMORY = Diagnostic("there is not enough memory for this input")
 
 
 def command_names() -> list[str]:
@@ -60,6 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _BROKEN_PIPE
     except OSError as error:
         problem = Diagnostic(error.strerror or str(error), error.filename and Location(Path(error.filename)))
+    except MemoryError:
+        problem = _OUT_OF_MEMORY
     except KeyboardInterrupt:
         return _INTERRUPTED
     console.show(problem, getattr(args, "format", "text"), sys.stderr)

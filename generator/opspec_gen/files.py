@@ -11,10 +11,13 @@ from pathlib import Path
 from opspec_gen.errors import InputError, Location
 
 MAX_FILE_BYTES = 64 * 2**20
+MAX_BIKESHED_BYTES = 8 * 2**20
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     """The text of a UTF-8 or (with a BOM) UTF-16 file, with Unix line ends."""
+    if path.suffix.lower() == ".bs":
+        max_bytes = min(max_bytes, MAX_BIKESHED_BYTES)
     try:
         with path.open("rb") as file:
             raw = file.read(max_bytes + 1)

@@ -84,13 +84,12 @@ class Proposal:
 
 def find_proposals(folders: Sequence[Path]) -> dict[str, Path]:
     """The folder of each proposal, by name. A later spec folder overrides an earlier."""
-    found = {
-        child.name: child
-        for folder in folders
-        for child in folder.glob("[!.]*")
-        if any((child / name).is_file() for name in MANIFEST_FILES)
-    }
+    found = {child.name: child for folder in folders for child in folder.glob("[!.]*") if _manifests(child)}
     return dict(sorted(found.items()))
+
+
+def _manifests(folder: Path) -> list[Path]:
+    return [file for name in MANIFEST_FILES for file in folder.glob(name, case_sensitive=False)]
 
 
 def load_proposal(name: str, folders: Sequence[Path]) -> Proposal:
@@ -106,7 +105,7 @@ def _load(name: str, known: dict[str, Path], waiting: tuple[str, ...], named_at:
     folder = known[name]
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
         raise InputError("a proposal's folder needs a name like accumulation-precision", Location(folder))
-    node = read_yaml(next(folder / file for file in MANIFEST_FILES if (folder / file).is_file()))
+    node = read_yaml(_manifests(folder)[0])
     manifest = validate(Manifest, node)
     bases: list[str] = []
     for index, base in enumerate(manifest.builds_on):

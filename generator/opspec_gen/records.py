@@ -27,9 +27,14 @@ def validate[R: BaseModel](schema: type[R], node: Node) -> R:
     try:
         return schema.model_validate(node.value)
     except ValidationError as failure:
-        # A misspelt key also shows as a missing one, and a newer format as unknown keys.
-        error = min(failure.errors(), key=lambda e: (e["loc"] != ("format",), e["type"] != "extra_forbidden"))
+        error = min(failure.errors(), key=_priority)
         raise InputError(_explain(schema, node, error), node.at(*error["loc"])) from None
+
+
+def _priority(error: Any) -> tuple[bool, ...]:
+    """A misspelt key also shows as a missing one, and another format or kind of file as unknown keys."""
+    names_the_kind = len(error["loc"]) == 1 and error["type"] == "literal_error"
+    return error["loc"] != ("format",), not names_the_kind, error["type"] != "extra_forbidden"
 
 
 def _explain(schema: type[BaseModel], node: Node, error: Any) -> str:
@@ -40,9 +45,13 @@ def _explain(schema: type[BaseModel], node: Node, error: Any) -> str:
     if error["type"] == "missing":
         owner = f"'{parents[-1]}'" if parents and isinstance(parents[-1], str) else "this entry"
         return "add the line 'format: 1'" if key == "format" else f"{owner} lacks the key '{key}'"
+    if error["loc"] == ("format",) and not isinstance(error["input"], int):
+        return "write 'format: 1', with a bare number"
     if error["loc"] == ("format",):
         return f"format {error['input']!r} is not one that this release reads; upgrade opspec"
     name = ".".join(str(part) for part in error["loc"] if part != "[key]")
+    if error["input"] is None:
+        return f"{name} has no value"
     if error["type"] == "value_error":
         return f"{name}: {error['ctx']['error']}".removeprefix(": ")
     expected = "should be keys and values" if error["type"] == "model_type" else error["msg"]

@@ -19,8 +19,13 @@ from opspec_gen.files import read_text
 MAX_YAML_BYTES = 8 * 2**20
 MAX_DEPTH = 64
 MAX_VALUES = 1_000_000
+CHARACTERS_A_VALUE = 16
+"""Long text counts as many values, or its aliases could fill the memory."""
 
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
+# As in text copied from a web page: in the indent, or after a key's colon.
+_ODD_SPACE = re.compile(r"[ -]*(\w+:)?\xa0")
 _INTEGER = re.compile(r"[-+]?\d+", re.ASCII)
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _WORDS: dict[str, object] = {
@@ -107,6 +112,12 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputEr
     message = f"is not YAML: {error.problem}"
     if re.match(r" *\t", lines[number - 1]):
         message = "a tab indents this line; YAML indents with spaces"
+    elif lines[number - 1].startswith("```"):
+        message = "this line is a Markdown fence, not YAML; remove it"
+    elif odd := next((n for n in range(number, 0, -1) if _ODD_SPACE.match(lines[n - 1])), None):
+        number, message = odd, "a no-break space stands where YAML needs a plain one; type it again"
+    elif "nesting depth" in message:
+        message = _TOO_DEEP
     elif error.context and error.context_mark:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
     elif "mapping values" in message:
@@ -153,7 +164,7 @@ class _Reader:
         if self.values > MAX_VALUES:
             raise self.error(f"holds more than {MAX_VALUES:,} values, aliases expanded", event)
         if depth > MAX_DEPTH:
-            raise self.error(f"is nested deeper than the limit of {MAX_DEPTH} levels", event)
+            raise self.error(_TOO_DEEP, event)
 
     def value(self, event: Any, depth: int) -> object:
         if isinstance(event, yaml.AliasEvent):
@@ -165,7 +176,7 @@ class _Reader:
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             raise self.error(f"the tag '{event.tag}' is not supported; quote text that starts with !", event)
         values_before, deepest_before, self.deepest = self.values, self.deepest, 0
-        self.count(event, 1, depth)
+        self.count(event, max(1, len(getattr(event, "value", "")) // CHARACTERS_A_VALUE), depth)
         value: object
         if isinstance(event, yaml.MappingStartEvent):
             value = self.mapping(depth + 1)

@@ -86,7 +86,7 @@ def test_a_page_follows_the_edits_of_a_new_project(tmp_path, cli, browser, monke
         try:
             page = browser.new_page()
             page.goto(re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0])
-            shows("#opspec-messages", "leakyAbs.yaml:17: error: a tab indents this line")
+            shows("#opspec-messages", re.compile(r"leakyAbs.yaml:\d+: error: a tab indents this line"))
 
             save(definition, "name: the magnitude", "name: <i>sign</i>")
             definition.write_text(definition.read_text("utf-8").replace("builder.abs(x)", "x"), "utf-8")

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from opspec_gen.errors import InputError, did_you_mean
-from opspec_gen.model.limits import Limits
+from opspec_gen.model.limits import MAX_ELEMENTS, MAX_RANK, Limits
 from opspec_gen.model.model import Defined, Op
 from opspec_gen.model.schema import DATA_TYPES, Parameter
 from opspec_gen.yaml_reader import Node
@@ -115,6 +115,9 @@ def _tensor(node: Node, data_type: str) -> dict[str, Any]:
     shape = written.get("shape", nesting)
     if not isinstance(shape, list) or not all(type(size) is int and size > 0 for size in shape):
         raise InputError(f"the shape {shape!r} is not a list of positive integers", node.at("shape"))
+    if len(shape) > MAX_RANK or math.prod(shape) > MAX_ELEMENTS:
+        message = f"this tensor is past the limit of rank {MAX_RANK} and {MAX_ELEMENTS:,} elements"
+        raise InputError(message, node.at("shape"))
     if nesting and len(data) != math.prod(shape):
         message = f"the shape {shape} holds {math.prod(shape)} elements, but the data has {len(data)}"
         raise InputError(message, node.at("data"))

@@ -7,6 +7,10 @@ from opspec_gen.errors import InputError, Location, did_you_mean
 from opspec_gen.model.schema import DATA_TYPES, OperandLimits
 from opspec_gen.yaml_reader import Node
 
+MAX_ELEMENTS = 2**27
+MAX_RANK = 32
+"""Of any tensor that opspec computes with. WebNN may allow more."""
+
 _SAME_AS = "same as "
 _USUAL_REQUIRED_RANK = 5
 

@@ -129,6 +129,8 @@ class _Rendering:
 
     def _explain(self, error: Exception) -> str:
         message = getattr(error, "message", None) or str(error) or type(error).__name__
+        if isinstance(error, MemoryError):
+            return "there is not enough memory for this splice"
         if isinstance(error, RecursionError):
             return "this includes or calls itself without end"
         if isinstance(error, UndefinedError) and (unknown := re.fullmatch(r"'(\w+)' is undefined", message)):

@@ -12,7 +12,7 @@ from opspec_gen.snippets import js_literal
 
 _BLOCK = re.compile(
     r"""<(script|pre|xmp)\b[^>]*\b(?:type|class)\s*=\s*(?:["'][\w\s-]*?)?(?<![\w-])idl(?![\w-])[^>]*>"""
-    r"(.*?)</\1\s*>",
+    r"(.*?)(?:</\1\s*>|\Z)",
     re.S | re.I,
 )
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|("[^"]*"|-?[\d.]+(?:[eE][-+]?\d+)?(?!\w)|[\w-]+|\S)', re.S)
@@ -35,7 +35,7 @@ class Definition:
 
 def without_html_comments(bikeshed: str) -> str:
     """Every line keeps its number."""
-    return re.sub(r"<!--.*?-->", lambda match: "\n" * match[0].count("\n"), bikeshed, flags=re.S)
+    return re.sub(r"<!--.*?(?:-->|\Z)", lambda match: "\n" * match[0].count("\n"), bikeshed, flags=re.S)
 
 
 def idl_blocks(bikeshed: str, start: Location) -> Iterator[tuple[str, Location]]:
@@ -50,7 +50,10 @@ def parse_idl(blocks: Iterable[tuple[str, Location]]) -> dict[str, Definition]:
 
     definitions: dict[str, Definition] = {}
     for text, start in blocks:
-        constructs: list[Any] = widlparser.Parser(text, _Complaints(start)).constructs
+        try:
+            constructs: list[Any] = widlparser.Parser(text, _Complaints(start)).constructs
+        except RecursionError:
+            raise InputError("this Web IDL is nested too deeply", start) from None
         offset = 0
         for construct in constructs:
             if construct.idl_type in ("interface", "dictionary", "enum"):

@@ -36,7 +36,7 @@ def limits_tables(bikeshed: str, start: Location) -> dict[str, list[Table]]:
     """Each op's tables: those that name it in their caption or, if that names no op, in `link-for`."""
     text = without_html_comments(bikeshed)
     tables: dict[str, list[Table]] = {}
-    for match in re.finditer(r"<table\b.*?</table\s*>", text, re.S | re.I):
+    for match in re.finditer(r"<table\b.*?(?:</table\s*>|\Z)", text, re.S | re.I):
         caption = re.search(r"<caption\b[^>]*>\s*Tensor\s+limits\s+for(.*?)</caption", match[0], re.S | re.I)
         if caption:
             table = _table(match[0], start.below(text.count("\n", 0, match.start())))

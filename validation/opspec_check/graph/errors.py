@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 
-MAX_ELEMENTS = 2**27
-MAX_RANK = 32
+from opspec_gen.model.limits import MAX_ELEMENTS, MAX_RANK
 
 
 class InvalidCall(TypeError):

@@ -131,5 +131,7 @@ def _attempt(work: Callable[[Any], Any], item: Any) -> tuple[Any, Exception | No
         return work(item), None
     except InputError as error:
         return None, error
+    except MemoryError:
+        return Stopped("there is not enough memory for it"), None
     except Exception:
         return None, RuntimeError(f"a worker failed:\n{traceback.format_exc()}")

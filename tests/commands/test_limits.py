@@ -1,0 +1,80 @@
+"""site/limits.md, and the refusals that no reader's own tests show."""
+
+import re
+
+import pytest
+
+from opspec.project import BUNDLED
+from opspec_check.cases import structure
+from opspec_check.graph import expressions
+from opspec_check.js import deadline, sandbox
+from opspec_check.js.isolation import Stopped, isolated
+from opspec_check.search import lab
+from opspec_gen import files, yaml_reader
+from opspec_gen.model import limits
+
+UNITS = {"MiB": 2**20, "GiB": 2**30}
+
+
+def test_the_page_states_the_limits_of_the_code():
+    page = (BUNDLED / "site/limits.md").read_text("utf-8")
+    rows = re.findall(r"^\| ([^|]+) \| ([\d,]+) ?(\w*) \|", page, re.M)
+    assert {name: int(figure.replace(",", "")) * UNITS.get(unit, 1) for name, figure, unit in rows} == {
+        "A YAML file": yaml_reader.MAX_YAML_BYTES,
+        "Nesting in YAML": yaml_reader.MAX_DEPTH,
+        "Values in a YAML file": yaml_reader.MAX_VALUES,
+        "A Bikeshed file": files.MAX_BIKESHED_BYTES,
+        "Any other file": files.MAX_FILE_BYTES,
+        "Nesting in a case's arguments": structure.MAX_ARGUMENT_DEPTH,
+        "Elements of a tensor": limits.MAX_ELEMENTS,
+        "Rank of a tensor": limits.MAX_RANK,
+        "A snippet's time": deadline.MAX_SNIPPET_SECONDS,
+        "A snippet's memory": sandbox.MAX_ENGINE_BYTES,
+        "A snippet's tensors": sandbox.MAX_TENSOR_BYTES,
+        "A snippet's builder calls": sandbox.MAX_OPERATIONS,
+        "Those, in a search or an audit": lab.MAX_OPERATIONS,
+        "An expression's time": expressions.MAX_SECONDS,
+    }
+    assert f"each {yaml_reader.CHARACTERS_A_VALUE} characters" in page
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("input: [-2, 0, 3]", "input: {data: 1, shape: [100000, 100000]}", "this tensor is past"),
+        ("format: 1", "format: '1'", "write 'format: 1', with a bare number"),
+        ("formula: alpha × |x|", "formula:", "ops.myOp.formula has no value"),
+    ],
+)
+def test_a_definition_is_refused_at_its_line(tmp_path, cli, monkeypatch, old, new, cause):
+    monkeypatch.chdir(tmp_path)
+    cli("init")
+    cli("new", "op", "myOp")
+    path = tmp_path / "opdefs/myOp.yaml"
+    above, below = path.read_text("utf-8").split(old)
+    path.write_text(above + new + below, "utf-8")
+    refused, line = cli("check", "myOp"), above.count("\n") + 1
+    assert (refused.status, f"myOp.yaml:{line}: error: {cause}" in refused.err) == (2, True), refused.err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" " * (files.MAX_BIKESHED_BYTES + 1), "larger than the limit of 8 MiB"),
+        (f"<script type=idl>typedef {'sequence<' * 2000}long{'>' * 2000} T;</script>", "nested too deeply"),
+    ],
+    ids=["size", "nesting"],
+)
+def test_a_bikeshed_file_is_refused(tmp_path, cli, text, cause):
+    (tmp_path / "index.bs").write_text(text)
+    refused = cli("drift", tmp_path / "index.bs")
+    assert (refused.status, cause in refused.err) == (2, True), refused.err
+
+
+def test_lack_of_memory_is_no_traceback(cli, monkeypatch):
+    def exhaust(*_):
+        raise MemoryError
+
+    assert isolated(exhaust) == Stopped("there is not enough memory for it")
+    monkeypatch.setattr("opspec.project.load_model", exhaust)
+    assert cli("check").err == "error: there is not enough memory for this input\n"
