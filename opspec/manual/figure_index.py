@@ -31,7 +31,7 @@ _OTHERS = """\
 |---|---|
 | `opspec probe BACKEND`<br>How a real runtime sums float16. | [](backend-table.md) |
 | `opspec probe cublas`<br>What each accumulator costs on a GPU. | [](backends.md#cublas) |
-| `opspec check --wpt PATH`<br>The cases that pass, by kernel and by decomposition. | [](ops.md) |
+| `opspec check --wpt PATH`<br>The cases that pass, by kernel and by decomposition. | [](ops.md#results) |
 | `opspec drift FILE`<br>Where the definitions differ from the specification. | [](drift.md#results) |
 | `opspec site`<br>Each unary op's error over all float16 inputs. | Its page, such as [](ops/tanh.md) |"""
 

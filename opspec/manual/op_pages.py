@@ -63,10 +63,6 @@ class OpPages:
             f"{plural(len(ops), 'op')}, of which {sum(map(self._has_decomposition, ops))} have a "
             "decomposition. Each page has the op's signature, limits, tolerance, snippet and results."
         )
-        yield "`opspec check` ran as this site was built:"
-        yield md.bullets(self.report.summary())
-        if all(case.origin == "definition" for case, _ in self.report.results):
-            yield "Those are the ops' own cases. `opspec site --wpt PATH` adds WPT's."
         groups: dict[tuple[bool, str], list[Op]] = defaultdict(list)
         for op in ops.values():
             groups[self._group(op)].append(op)
@@ -77,6 +73,11 @@ class OpPages:
                 for op in members
             ]
             yield md.rows(["Op", "Formula", "Traits"], rows, "ops")
+        yield md.heading("Results")
+        yield "`opspec check` ran as this site was built:"
+        yield md.bullets(self.report.summary()[::-1])
+        if all(case.origin == "definition" for case, _ in self.report.results):
+            yield "Those are the ops' own cases. `opspec site --wpt PATH` adds WPT's."
 
     def _group(self, op: Op) -> tuple[bool, str]:
         """The project's own ops sort first; the bundled ones go by their folders."""
@@ -115,10 +116,10 @@ class OpPages:
         yield md.heading("Limits")
         rows = [[_cell(text) for text in self.sections.limits_row(op, name)] for name in op.limits]
         yield md.rows(_LIMITS, rows, "limits")
-        if shapes := [[md.code(name), md.code(row.shape)] for name, row in op.limits.items() if row.shape]:
-            sizes = [[md.code(name), md.code(size)] for name, size in definition.sizes.items()]
+        if shapes := {f"{name}.shape": row.shape for name, row in op.limits.items() if row.shape}:
+            sizes = [[md.code(name), md.code(size)] for name, size in (shapes | definition.sizes).items()]
             yield f"Shapes and sizes, as {md.page_link('expressions', '../yaml.md#expressions')}:"
-            yield md.rows(["Name", "Is"], [*shapes, *sizes], "keys")
+            yield md.rows(["Name", "Is"], sizes, "keys")
         if definition.checks:
             yield "A call also throws a `TypeError` if:"
             yield md.bullets([md.prose(one_line(check.otherwise)) for check in definition.checks])
