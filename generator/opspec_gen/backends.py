@@ -200,4 +200,4 @@ def _measured_cells(ops: dict[str, Any]) -> tuple[str, str, str, str]:
 
 
 def _tally(counts: Counter[str], *answers: str) -> str:
-    return ", ".join(f"{counts[answer]} {answer}" for answer in answers if counts[answer]) or "no op ran"
+    return ", ".join(f"{answer} in {counts[answer]}" for answer in answers if counts[answer]) or "no op ran"

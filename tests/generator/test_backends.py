@@ -56,8 +56,8 @@ def test_a_measured_row_counts_its_ops(tmp_path):
     assert row["where"] == "1.0, A chip, A driver, 2026-01-02"
     assert [cell["text"] for cell in row["cells"].values()] == [
         "float16",
-        "1 float16, 1 not run",
-        "1 ignored",
+        "float16 in 1, not run in 1",
+        "ignored in 1",
         "0 of 2 float32 cases pass as it is, 1 with casts",
     ]
 
