@@ -1,7 +1,7 @@
 """Sphinx's configuration. `opspec site` copies this folder, adds the generated pages and builds the copy."""
 
 from pygments.lexer import RegexLexer
-from pygments.token import Comment, Keyword, Name, Number, String, Text
+from pygments.token import Comment, Generic, Keyword, Name, Number, String, Text
 
 from opspec import __version__
 
@@ -46,5 +46,12 @@ class WebIdlLexer(RegexLexer):
     }
 
 
+class TranscriptLexer(RegexLexer):
+    """Only `$` is a prompt. Pygments' own takes the `#1` that `opspec explain` prints for one."""
+
+    tokens = {"root": [(r"\$ .*\n", Generic.Strong), (r".*\n", Text)]}  # noqa: RUF012
+
+
 def setup(app):
+    app.add_lexer("console", TranscriptLexer)
     app.add_lexer("webidl", WebIdlLexer)

@@ -21,7 +21,7 @@ so catches that mode. The last row of each op is ✕ if WPT has a float16 case o
 
 A good case fails on the left, in the {narrowModes} modes with a stage narrower than float32, and passes on
 the right, in the {wideModes} that meet it. The results are from
-`opspec experiment discrimination --wpt PATH`."""
+`opspec experiment discrimination --wpt PATH`. In a narrow window the table scrolls sideways."""
 _FINDINGS = """\
 Every finding in the decompositions of the WebNN specification, with the smallest input found for it. Read
 [the summary](audit.md#findings-in-the-webnn-spec) first: it names the commit, explains the causes, and marks
