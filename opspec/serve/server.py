@@ -117,7 +117,7 @@ def _banner(state: State) -> str:
         kind="failed" if state.failed else "warned",
         headline="The build failed. Any page behind this is the last good one."
         if state.failed
-        else "Warnings",
+        else "The build has messages.",
         messages=html.escape(state.messages.encode(errors="backslashreplace").decode()),
         version=state.version,
         state_path=STATE_PATH,

@@ -12,6 +12,7 @@ from opspec_check.js.isolation import Stopped, isolated
 from opspec_check.search import lab
 from opspec_gen import files, yaml_reader
 from opspec_gen.model import limits
+from opspec_gen.upstream import idl
 
 UNITS = {"MiB": 2**20, "GiB": 2**30}
 
@@ -24,6 +25,7 @@ def test_the_page_states_the_limits_of_the_code():
         "Nesting in YAML": yaml_reader.MAX_DEPTH,
         "Values in a YAML file": yaml_reader.MAX_VALUES,
         "A Bikeshed file": files.MAX_BIKESHED_BYTES,
+        "Web IDL in a file": idl.MAX_IDL_CHARACTERS,
         "Any other file": files.MAX_FILE_BYTES,
         "Nesting in a case's arguments": structure.MAX_ARGUMENT_DEPTH,
         "Elements of a tensor": limits.MAX_ELEMENTS,
@@ -62,8 +64,9 @@ def test_a_definition_is_refused_at_its_line(tmp_path, cli, monkeypatch, old, ne
     [
         (" " * (files.MAX_BIKESHED_BYTES + 1), "larger than the limit of 8 MiB"),
         (f"<script type=idl>typedef {'sequence<' * 2000}long{'>' * 2000} T;</script>", "nested too deeply"),
+        ("<script type=idl>\n<table>" * 20_000, "is this block closed?"),
     ],
-    ids=["size", "nesting"],
+    ids=["size", "nesting", "unclosed"],
 )
 def test_a_bikeshed_file_is_refused(tmp_path, cli, text, cause):
     (tmp_path / "index.bs").write_text(text)

@@ -1,4 +1,4 @@
-"""`init`, `new` and `schema`. That the starting points build is shown in test_serve.py."""
+"""`init`, `new` and `schema`. That the starting points pass the search and Bikeshed is in test_serve.py."""
 
 import json
 import re
@@ -31,7 +31,7 @@ def test_the_starting_points_pass_in_either_order(project, cli, order):
     for words in [("op", "leakyAbs"), ("proposal", "leaky-abs")][::order]:
         assert cli("new", *words).status == 0
         assert cli("refresh").status == 0
-    checked = cli("check", "leakyAbs", "--strict")
+    checked = cli("check", "leakyAbs", "--strict", "--no-search")
     assert (checked.status, "1 op, 2 cases" in checked.out) == (0, True)
     source, warnings = load_documents(Project.find(), ["leaky-abs"])[0].page()
     assert ("MLOperand leakyAbs(MLOperand input," in source.text, warnings) == (True, [])
@@ -47,6 +47,15 @@ def test_the_commented_keys_of_the_op_work_too(project, cli):
     op = load_documents(Project.find(), ["1"])[0].changes.new_ops[0]
     assert (len(op.definition.checks), "accumulatorType" in op.options) == (1, True)
     assert cli("check", "leakyAbs", "--no-search").status == 0
+
+
+def test_an_op_that_comes_to_sum_gets_a_note_on_the_manifest(project, cli):
+    cli("new", "proposal", "leaky-abs")
+    cli("new", "op", "leakyAbs")
+    path = project / "opdefs/leakyAbs.yaml"
+    path.write_text(path.read_text("utf-8").replace("# accumulates:", "accumulates:"), "utf-8")
+    [note] = load_documents(Project.find(), ["leaky-abs"])[0].page()[1]
+    assert note.notes == ("to have it, add: buildsOn: [accumulation-precision]",)
 
 
 def test_each_starter_points_to_its_schema(project, cli, monkeypatch):
@@ -89,7 +98,8 @@ def test_only_schema_write_replaces_a_stale_schema(project, cli):
         (["new", "proposal", "begun"], "exists already"),
     ],
 )
-def test_a_refusal_changes_nothing(project, cli, words, cause):
+def test_a_refusal_changes_nothing(project, cli, model, monkeypatch, words, cause):
+    monkeypatch.setattr(Project, "model", model)
     for file, text in {"opdefs/taken.yaml": "format: 1", "spec/begun/pr.md": "mine"}.items():
         (project / file).parent.mkdir(parents=True)
         (project / file).write_text(text)

@@ -38,8 +38,19 @@ class Document:
         run = _Rendering(self, Bikeshed())
         body = run.file(PAGE)
         warnings = run.uses.warnings(self.changes, Location(self.proposal.folder / PAGE))
+        warnings += self._sums_without_the_option()
         head = Source.generated(page.head(self.proposal, self.changes, body.text), self.proposal.node.at())
         return Source.join([head, body, Source.generated(page.FOOT, body.origins[-1])]), warnings
+
+    def _sums_without_the_option(self) -> list[Diagnostic]:
+        """It may be meant, but more often the manifest was written before the op."""
+        after, accumulation = self.changes.after, self.changes.after.definitions.accumulation
+        names = [op.name for op in self.changes.new_ops if op.definition.accumulates]
+        if not (names and accumulation) or after.accumulation:
+            return []
+        message = f"{accumulation.option} is left out of {', '.join(names)}"
+        hint = f"to have it, add: buildsOn: [{accumulation.proposal}]"
+        return [Diagnostic(message, self.proposal.node.at("buildsOn"), (hint,), "note")]
 
     def fragment(self, name: str, upstream: bool = True) -> str:
         """A Bikeshed file of the proposal; with `upstream`, as the WebNN spec would carry it."""

@@ -10,6 +10,9 @@ from typing import Any
 from opspec_gen.errors import InputError, Location
 from opspec_gen.snippets import js_literal
 
+MAX_IDL_CHARACTERS = 250_000
+"""widlparser's time grows faster than its input."""
+
 _BLOCK = re.compile(
     r"""<(script|pre|xmp)\b[^>]*\b(?:type|class)\s*=\s*(?:["'][\w\s-]*?)?(?<![\w-])idl(?![\w-])[^>]*>"""
     r"(.*?)(?:</\1\s*>|\Z)",
@@ -49,7 +52,14 @@ def parse_idl(blocks: Iterable[tuple[str, Location]]) -> dict[str, Definition]:
     import widlparser
 
     definitions: dict[str, Definition] = {}
+    characters = 0
     for text, start in blocks:
+        characters += len(text)
+        if characters > MAX_IDL_CHARACTERS:
+            message = (
+                f"the Web IDL passes the limit of {MAX_IDL_CHARACTERS:,} characters; is this block closed?"
+            )
+            raise InputError(message, start)
         try:
             constructs: list[Any] = widlparser.Parser(text, _Complaints(start)).constructs
         except RecursionError:
