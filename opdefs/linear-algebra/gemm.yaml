@@ -38,18 +38,24 @@ ops:
         widen(builder, transpose ? builder.transpose(x) : x);
       const times = (x, k) => builder.mul(x, builder.constant('float32', k));
       let y = builder.matmul(
-        wide(a, options.aTranspose), wide(b, options.bTranspose));
-      y = times(y, options.alpha);
+        times(wide(a, options.aTranspose), options.alpha),
+        wide(b, options.bTranspose));
       if (options.c)
         y = builder.add(y, times(wide(options.c), options.beta));
       return builder.cast(y, a.dataType);
     caveats:
       - kind: overflow
         dataTypes: [float32]
-        text: Either product may leave the range, although the result is in it.
+        text: A product may leave the range, although the result is in it.
         example:
-          arguments: {a: [[1e20]], b: [[1e20]]}
-          options: {alpha: 1e-10}
+          arguments: {a: [[2e38]], b: [[0.25]]}
+          options: {alpha: 2}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: An element of `a` that `alpha` brings below about 1e-38 loses digits, which a large `b` then shows.
+        example:
+          arguments: {a: [[1e-42]], b: [[1e30]]}
+          options: {alpha: 0.01}
     tolerance: >-
       2 * K + (options.alpha === 1 ? 0 : 1)
       + (!options.c || options.beta === 0 ? 0 : options.beta === 1 ? 1 : 2)

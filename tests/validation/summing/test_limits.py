@@ -12,7 +12,7 @@ X, GRU, LSTM = [[3e38]], [[0], [0], [3]], [[0], [0], [0], [3]]
 LET_THROUGH = 9e38 / 1024
 
 SHOWN = [
-    ("gemm", [[[1e20]], [[1e20]]], {"alpha": 1e-10}, 1e30),
+    ("gemm", [[[2e38]], [[0.25]]], {"alpha": 2}, 1e38),
     ("reduceMean", [[2e38, 2e38]], {}, 2e38),
     ("reduceLogSum", [[2e38, 2e38]], {}, np.log(4e38)),
     ("reduceLogSumExp", [[0, -20]], {}, np.exp(-20)),
