@@ -84,9 +84,10 @@ def test_warns_of_a_definition_spliced_never_or_twice(document):
 )
 def test_each_of_these_splices_is_needed_and_together_they_are_enough(document, name, prose):
     splices = [f"<<< {call} >>>" for call in prose.split()]
-    assert document("\n".join(splices), name=name).page()[1] == []
+    manifest = "buildsOn: [accumulation-precision]" if name == "conv3d" else ""
+    assert document("\n".join(splices), manifest, name).page()[1] == []
     for index in range(len(splices)):
-        assert document("\n".join(splices[:index] + splices[index + 1 :]), name=name).page()[1]
+        assert document("\n".join(splices[:index] + splices[index + 1 :]), manifest, name).page()[1]
 
 
 def test_a_new_op_has_the_accumulator_option_only_if_it_builds_on_it(document):
