@@ -119,7 +119,7 @@ def test_links_into_the_proposal_that_a_page_builds_on_lead_somewhere(out):
     ids = set(page_of(out, ACCUMULATION).xpath("//@id"))
     links = [href for href in page_of(out, "every-op").xpath("//a/@href") if href.startswith("../")]
     assert links
-    assert {href.partition("#")[2] for href in links} <= ids
+    assert {href.partition("#")[2] for href in links if "#" in href} <= ids
 
 
 def test_the_page_claims_no_standing_and_fits_a_phone_with_no_network(out, browser):
