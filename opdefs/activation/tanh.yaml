@@ -10,11 +10,13 @@ ops:
       input: {types: [float32, float16]}
       output: {types: same as input, ranks: same as input}
     decomposition: |
-      // The result is -1 or 1 well before 20, and exp(40) does not overflow.
-      const x = builder.clamp(widen(builder, input), {minValue: -20, maxValue: 20});
-      const two = builder.constant(x.dataType, 2);
-      const numerator = expm1(builder, builder.mul(two, x));
-      const y = builder.div(numerator, builder.add(numerator, two));
+      const x = widen(builder, input);
+      const constant = (value) => builder.constant(x.dataType, value);
+      // tanh is odd. Work on the negative side, where exp never exceeds 1.
+      const flip =
+        builder.where(builder.lesser(x, constant(0)), constant(1), constant(-1));
+      const t = expm1(builder, builder.mul(builder.mul(x, flip), constant(2)));
+      const y = builder.mul(builder.div(t, builder.add(t, constant(2))), flip);
       return builder.cast(y, input.dataType);
     tolerance: 16
     cases:
