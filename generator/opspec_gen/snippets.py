@@ -77,6 +77,11 @@ def snippet_of(model: Model, op: Op) -> Snippet:
     return Snippet(Source.join(parts), helpers)
 
 
+def same_code(one: str, other: str) -> bool:
+    """Upstream runs clang-format over its snippets, which moves spaces and wraps comments."""
+    return "".join(without_comments(one).split()) == "".join(without_comments(other).split())
+
+
 def js_literal(value: bool | float | str) -> str:
     if isinstance(value, str):
         return "'" + json.dumps(value)[1:-1].replace("'", "\\'") + "'"

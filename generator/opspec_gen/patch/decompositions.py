@@ -5,11 +5,12 @@ import textwrap
 
 from opspec_gen.model import Op
 from opspec_gen.patch.draft import Draft
-from opspec_gen.patch.helpers import Helpers, same_code
+from opspec_gen.patch.helpers import Helpers
 from opspec_gen.patch.source import Span
 from opspec_gen.render.engine import render
 from opspec_gen.render.markup import Markup, code_block, listed
 from opspec_gen.render.prose import op_link
+from opspec_gen.snippets import same_code
 from opspec_gen.upstream.functions import Block, Declaration, find_declarations
 
 _APPENDIX, _HELPERS = "emulation", "emulation-helpers"

@@ -8,14 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
 from opspec_gen.model import Model, Op
-from opspec_gen.model.model import without_comments
-from opspec_gen.snippets import snippet_of
+from opspec_gen.snippets import same_code, snippet_of
 from opspec_gen.upstream.functions import Declaration
-
-
-def same_code(one: str, other: str) -> bool:
-    """Upstream runs clang-format over its snippets, which moves spaces and wraps comments."""
-    return "".join(without_comments(one).split()) == "".join(without_comments(other).split())
 
 
 class Helpers:

@@ -12,8 +12,7 @@ from opspec_check.search.trial import Subject
 from opspec_gen.errors import Diagnostic, Location, did_you_mean
 from opspec_gen.files import read_text
 from opspec_gen.model import Model, Op
-from opspec_gen.patch.helpers import same_code
-from opspec_gen.snippets import Source, snippet_of
+from opspec_gen.snippets import Source, same_code, snippet_of
 from opspec_gen.upstream.functions import Block, Declaration, find_blocks, find_declarations
 
 DOES_NOT_PARSE = "it does not parse"
