@@ -5,6 +5,7 @@ import re
 import pytest
 
 from opspec.project import BUNDLED
+from opspec_check.cases import files as case_files
 from opspec_check.cases import structure
 from opspec_check.graph import expressions
 from opspec_check.js import deadline, sandbox
@@ -27,6 +28,7 @@ def test_the_page_states_the_limits_of_the_code():
         "A Bikeshed file": files.MAX_BIKESHED_BYTES,
         "Web IDL in a file": idl.MAX_IDL_CHARACTERS,
         "Any other file": files.MAX_FILE_BYTES,
+        "Cases in a JSON file": case_files.MAX_CASES,
         "Nesting in a case's arguments": structure.MAX_ARGUMENT_DEPTH,
         "Elements of a tensor": limits.MAX_ELEMENTS,
         "Rank of a tensor": limits.MAX_RANK,
@@ -72,6 +74,12 @@ def test_a_bikeshed_file_is_refused(tmp_path, cli, text, cause):
     (tmp_path / "index.bs").write_text(text)
     refused = cli("drift", tmp_path / "index.bs")
     assert (refused.status, cause in refused.err) == (2, True), refused.err
+
+
+def test_a_file_of_too_many_cases_is_refused(tmp_path, cli):
+    (tmp_path / "many.json").write_text(str([[]] * (case_files.MAX_CASES + 1)))
+    refused = cli("run", tmp_path / "many.json")
+    assert (refused.status, "many.json: error: holds more than" in refused.err) == (2, True), refused.err
 
 
 def test_lack_of_memory_is_no_traceback(cli, monkeypatch):

@@ -35,7 +35,10 @@ SWAPS = {a: b for pair in PAIRS.split(",") for a, b in (pair.split(), pair.split
 }
 
 # By (op or helper, call, its number among the calls of that name there): why the swap keeps the meaning.
-EQUIVALENT = {}
+EQUIVALENT = {
+    ("tanh", "mul", 2): "the factor is 1 or -1, so dividing by it is multiplying",
+    ("tanh", "mul", 3): "likewise",
+}
 
 MODEL = Project().model
 OPS = {name: op for name, op in (MODEL.ops | MODEL.emulations).items() if op.definition.decomposition}

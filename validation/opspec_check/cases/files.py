@@ -11,6 +11,8 @@ from opspec_check.wpt.any_js import read_any_js
 from opspec_gen.errors import Diagnostic, InputError, Location
 from opspec_gen.model import Model
 
+MAX_CASES = 100_000
+
 _WPT_FOLDERS = ("webnn/conformance_tests", "conformance_tests")
 
 
@@ -61,6 +63,8 @@ def _read_json(path: Path, model: Model) -> CaseFiles:
         keys, listed = (("cases",), top.get("cases", [])) if file.value is top else ((), file.value)
         if not isinstance(listed, list):
             raise InputError('expected a list of cases, as in {"cases": [...]}', file.at(*keys))
+        if len(listed) > MAX_CASES:
+            raise InputError(f"holds more than the limit of {MAX_CASES:,} cases", Location(path))
     except InputError as error:
         return CaseFiles(problems=[Diagnostic(error.message, error.location)])
     return CaseFiles(
