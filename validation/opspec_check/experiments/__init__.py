@@ -1,1 +1,1 @@
-"""Named experiments. Each module has `PROPOSAL` and `run(model)`, and `opspec experiment` finds it by name."""
+"""Named experiments, which `opspec experiment` finds. Each module has `PROPOSAL` and `run(model)`."""
