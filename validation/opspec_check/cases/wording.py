@@ -24,7 +24,8 @@ def show_number(number: float, data_type: str = "float64") -> str:
         return "NaN" if math.isnan(number) else "+∞" if number > 0 else "-∞"
     if number.is_integer() and abs(number) < 2**24:
         return f"{number:.0f}"
-    rounded = narrow(np.asarray(number), data_type)[()] if data_type in ("float16", "float32") else number
+    is_narrow = data_type in ("float16", "float32")
+    rounded: Any = narrow(np.asarray(number), data_type)[()] if is_narrow else number
     return str(rounded if 0 < abs(rounded) < math.inf else number).removesuffix(".0")
 
 
