@@ -1,6 +1,7 @@
 """The public Python API."""
 
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,8 @@ def evaluate(
     sums; left out, sums are wide and rounded once. The option `accumulatorType` wins where it is wider.
     Raises TypeError where WebNN does, and ValueError for an unknown op or accumulator.
     """
+    if not isinstance(op, str):
+        raise TypeError(f"the first argument is the op's name, not {type(op).__name__}")
     try:
         definition = _bundled_model().op(op)
     except InputError as error:
@@ -47,6 +50,8 @@ def evaluate(
             raise TypeError(f"{op} takes {', '.join(parameters)}, but {name} is missing")
         given[name] = options.pop(name)
     for name in options:
+        if name in given:
+            raise TypeError(f"{op} got {name} twice, in order and by name")
         if name not in definition.options:
             raise TypeError(f"{op} has no option '{name}'{did_you_mean(name, definition.options)}")
 
@@ -65,4 +70,11 @@ def _as_javascript(builder: Builder, value: Any, parameter: Parameter) -> Any:
         return builder.input(np.asarray(value)) if parameter.idl_type.holds_operands else value.tolist()
     if value is not None and parameter.idl_type.holds_operands:
         raise TypeError(f"an operand must be a numpy array, not {type(value).__name__}")
-    return np.dtype(value).name if isinstance(value, np.dtype | type) else value
+    if isinstance(value, np.dtype | type):
+        return np.dtype(value).name
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Real):
+        return float(value)
+    # Web IDL would make NaN or true of any object.
+    raise TypeError(f"a value of the type {type(value).__name__} cannot stand for WebNN's {parameter.type}")

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from fractions import Fraction
 
 import ml_dtypes
 import numpy as np
@@ -35,6 +36,27 @@ def test_low_precision_inputs(dtype):
     assert opspec.evaluate("reduceSum", ones).dtype == dtype
     assert float(opspec.evaluate("reduceSum", ones)) == 1024
     assert float(opspec.evaluate("reduceSum", ones, accumulator=opspec.Accumulator("bfloat16"))) == 256
+    image = np.array([[[[1, 2], [3, 4]]]], dtype)
+    assert opspec.evaluate("maxPool2d", image).item() == 4
+    assert opspec.evaluate("conv2d", image, np.ones_like(image)).item() == 10
+
+
+def test_any_real_number_is_a_number():
+    assert opspec.evaluate("clamp", ROW, maxValue=Fraction(1, 2)).max() == 0.5
+
+
+@pytest.mark.parametrize(
+    ("integer", "to", "accumulator", "expected"),
+    [
+        (np.int64(2**60 + 2**52 + 1), "bfloat16", None, 2**60 + 2**53),
+        (np.int64(1 - 2**60), "float32", "float32,toward-zero", 2**36 - 2**60),
+        (np.int64(-(2**63)), "float32", "float32,toward-zero", -(2**63)),
+        (np.uint64(2**64 - 1), "float32", "float32,toward-zero", 2**64 - 2**40),
+        (np.int8(-128), "bfloat16", None, -128),
+    ],
+)
+def test_an_integer_is_rounded_once(integer, to, accumulator, expected):
+    assert float(opspec.evaluate("cast", integer, to, accumulator=accumulator)) == expected
 
 
 @pytest.mark.parametrize(
@@ -45,6 +67,9 @@ def test_low_precision_inputs(dtype):
         (("matmul", ROW, ROW), {}, TypeError, "matmul"),
         (("reduceSum", ROW), {"axis": 1}, TypeError, "did you mean 'axes'"),
         (("reduceSum", ROW, [1]), {}, TypeError, "by keyword"),
+        (("relu", ROW), {"input": ROW}, TypeError, "input twice"),
+        ((ROW, "relu"), {}, TypeError, "op's name"),
+        (("clamp", ROW), {"minValue": 1j}, TypeError, "complex cannot stand for"),
         (("relu", np.ones(2)), {}, TypeError, "no float64"),
         (("relu", [1, 2]), {}, TypeError, "numpy array"),
         (("expand", ROW, [2**20, 4096]), {}, TypeError, "past the limit"),

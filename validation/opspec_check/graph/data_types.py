@@ -60,9 +60,17 @@ def narrow(array: Array, data_type: str, rounding: str = "nearest-even", flush: 
             return values.astype(dtype, copy=False) if from_integers else _saturate(widen(values), dtype)
         if rounding == "nearest-even" and not flush and data_type in DATA_TYPES:
             return values.astype(dtype, copy=False)
-        return round_to(values, data_type, rounding, flush).astype(dtype)
+        doubles = _as_doubles(values) if values.dtype.kind in "iu" else values
+        return round_to(doubles, data_type, rounding, flush).astype(dtype)
 
     return _keeping_broadcast(convert, array)
+
+
+def _as_doubles(integers: Array) -> Array:
+    """Bits that a double cannot hold leave one sticky bit, so that the next rounding is the only one."""
+    magnitude = np.where(integers < 0, -integers.astype(np.uint64), integers.astype(np.uint64))
+    lost = np.where(magnitude >> 53, magnitude & 0x7FF, 0)
+    return np.copysign(np.where(lost, (magnitude - lost) | 0x800, magnitude).astype(np.float64), integers)
 
 
 def _saturate(values: Array, dtype: np.dtype[Any]) -> Array:

@@ -66,10 +66,11 @@ def windows(x: Array, ways: Sequence[Slide], sizes: Sequence[int]) -> Iterator[t
     `x` is [n, c, h, w], and `sizes` are the output's. An output whose window is all padding is left out.
     """
     down, across = ways
+    bits = x.view(f"u{x.itemsize}")  # numpy cannot slide a window over float8_e5m2
     for runs in product(*map(Slide.runs, ways, x.shape[2:], sizes)):
         outputs, taps, inputs = zip(*runs, strict=True)
         spans = [(tap.stop - tap.start - 1) * way.dilation + 1 for tap, way in zip(taps, ways, strict=True)]
-        view = sliding_window_view(x[..., *inputs], spans, axis=(2, 3))
+        view = sliding_window_view(bits[..., *inputs], spans, axis=(2, 3)).view(x.dtype)
         yield outputs, taps, view[..., :: down.stride, :: across.stride, :: down.dilation, :: across.dilation]
 
 
