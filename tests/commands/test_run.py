@@ -42,6 +42,18 @@ def test_each_status_in_the_order_given(run, make_case):
     }
 
 
+@pytest.mark.parametrize("via", ["kernel", "decomposition"])
+def test_arguments_are_converted_as_web_idl_says_either_way(run, make_case, via):
+    clamp = make_case("clamp", [-1, 2], expect=[-1, 0], options={"maxValue": None})
+    split = make_case("split", [1, 2])
+    split["graph"]["operators"][0]["arguments"] += [{"splits": 2.5}, {"options": {"axis": 0.5}}]
+    split["graph"]["operators"][0]["outputs"] = ["a", "b"]
+    status, cases = run(clamp, split, flags=["--via", via])
+    assert (status, [output["data"] for output in cases[1]["outputs"].values()]) == (0, [[1], [2]])
+    split["graph"]["operators"][0]["outputs"] = ["a", "a"]
+    assert "repeats a name" in run(split)[1][0]["message"]
+
+
 def test_a_malformed_case_is_reported_and_the_rest_run(cli, make_case, case_file):
     short = {"data": [1], "descriptor": {"shape": [2], "dataType": "float32"}}
     path = case_file(make_case("abs", [1]), make_case("abs", short), make_case("abs", [1]))

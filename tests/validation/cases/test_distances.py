@@ -33,6 +33,10 @@ def test_an_absolute_distance_is_to_the_unrounded_value():
     assert farthest(np.float16([1]), np.array([1 + 2**-20]), "float16", "ATOL").distance == 2**-20
 
 
+def test_an_absolute_distance_keeps_64_bits():
+    assert farthest(np.int64([2**62]), np.int64([2**62 + 3]), "int64", "ATOL").distance == 3
+
+
 def test_every_element_is_held_to_a_fill(monkeypatch):
     monkeypatch.setattr(compare, "_PIECE", 7)
     actual = np.ones((50, 40), np.float32)

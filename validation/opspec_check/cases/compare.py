@@ -64,9 +64,9 @@ def _largest_distance(actual: Array, expected: Array, data_type: str, metric: st
             wanted = narrow(wanted, data_type)
         if got.dtype == wanted.dtype and got.tobytes() == wanted.tobytes():
             continue
-        distances = (
-            ulp_distances(got, wanted, data_type) if metric == "ULP" else absolute_distances(got, wanted)
-        )
+        # For integers the two metrics are one, and only the count of steps is exact in 64 bits.
+        in_steps = metric == "ULP" or not is_float(data_type)
+        distances = ulp_distances(got, wanted, data_type) if in_steps else absolute_distances(got, wanted)
         if distances[worst := int(distances.argmax())] > largest:
             position, largest = start + worst, float(distances[worst])
     return position, largest

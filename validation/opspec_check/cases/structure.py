@@ -13,7 +13,7 @@ MAX_ARGUMENT_DEPTH = 16
 
 type Keys = tuple[str | int, ...]
 
-_KINDS = {dict: "an object", list: "a list", str: "text"}
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
 class Malformed(Exception):
@@ -140,6 +140,8 @@ def _check_operator(operator: Any, keys: Keys, model: Model) -> list[str]:
     names = outputs if isinstance(outputs, list) else [outputs]
     if not names or not all(isinstance(output, str) for output in names):
         raise Malformed("'outputs' must be a name or a list of names", (*keys, "outputs"))
+    if len(set(names)) < len(names):
+        raise Malformed("'outputs' repeats a name", (*keys, "outputs"))
     return names
 
 

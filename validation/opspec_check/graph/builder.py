@@ -133,9 +133,15 @@ class Builder:
         return outputs if call.op.returns_sequence else outputs[0]
 
     def decompose(self, call: Call, values: Sequence[Any]) -> Result:
-        """Compute a call by its decomposition, which gets `values` as the caller wrote them."""
-        op = call.op
-        result: Result = script_of(self.model, op).run(op.name, self, values, op.returns_sequence)
+        """Compute a call by its decomposition.
+
+        Like a method's steps, it gets arguments that Web IDL has converted. But an option that is not
+        among `values` stays out, so that the snippet's own defaults are what is tested.
+        """
+        op, converted = call.op, list(call.arguments.values())
+        if len(values) > len(converted) and isinstance(written := values[len(converted)], dict):
+            converted.append({k: v for k, v in call.given_options.items() if written.get(k) is not None})
+        result: Result = script_of(self.model, op).run(op.name, self, converted, op.returns_sequence)
         if refusal := self._accumulator_for(call)[1]:
             refused = [Operand(output.data, output.data_type, self, refusal) for output in as_list(result)]
             return refused if op.returns_sequence else refused[0]
