@@ -124,6 +124,14 @@ def test_a_greedy_snippet_is_stopped(run, monkeypatch, body, cause):
         run(body)
 
 
+def test_a_larger_input_allows_more_calls(run, monkeypatch):
+    monkeypatch.setattr(sandbox, "BASE_OPERATIONS", 10)
+    body = "for (let i = 0; i < 200; ++i) x = builder.neg(x); return x;"
+    assert run(body).tolist() == X.tolist()
+    with pytest.raises(SnippetPastLimit, match="more than 110 times"):
+        run(body, X[0, :1])
+
+
 @pytest.mark.parametrize("loop", ["for (;;);", "for (;;) try { builder.neg(x); } catch {}"])
 def test_a_loop_ends_only_its_own_group(run, monkeypatch, loop):
     monkeypatch.setattr(deadline, "MAX_SNIPPET_SECONDS", 0.2)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import quickjs
 
 from opspec_check.graph.expressions import expressions_of
+from opspec_check.js.sandbox import new_engine
 from opspec_check.kernels.registry import has_kernel
 from opspec_gen.errors import InputError
 from opspec_gen.model import Model, Op
@@ -16,8 +17,7 @@ _PARSED = "parsed"
 
 def compile_definitions(model: Model, ops: Iterable[Op]) -> None:
     """Raises InputError for the first bad definition."""
-    engine = quickjs.Context()
-    engine.set_max_stack_size(2**19)
+    engine = new_engine()
     for name, helper in model.helpers.items():
         _parse(engine, Source.written_at(helper.value.rstrip(), helper.node.text_at()), f"the helper {name}")
     for op in ops:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 MAX_ENGINE_BYTES = 256 * 2**20
 MAX_OPERATIONS = 100_000
+# On small operands the limit is lower, so that a loop that does not end is soon stopped.
+BASE_OPERATIONS, OPERATIONS_AN_ELEMENT = 10_000, 100
 MAX_TENSOR_BYTES = 2**31
 _MAX_STACK_BYTES = 2**19
 # The engine gives every script the same name, so a snippet's lines are told from ours by starting later.
@@ -43,6 +45,21 @@ class SnippetError(Exception):
 
 class SnippetPastLimit(SnippetError):
     """A snippet wanted more time, memory or operations than any may have."""
+
+
+def new_engine() -> Any:
+    engine = quickjs.Context()
+    engine.set_memory_limit(MAX_ENGINE_BYTES)
+    engine.set_max_stack_size(_MAX_STACK_BYTES)
+    return engine
+
+
+def memory_fault(thrown: str) -> str | None:
+    """Why a script was stopped, if what it threw means that its engine ran out of memory."""
+    # With no memory left for an error object, the engine throws null.
+    if "out of memory" in thrown or thrown == "null" or thrown.startswith("(Failed obtaining"):
+        return f"it needs more than the limit of {MAX_ENGINE_BYTES // 2**20} MiB of memory"
+    return None
 
 
 @cache
@@ -65,10 +82,10 @@ class Script:
         """The operand, or with `sequence` the list of operands, that the function returns."""
         if self._running:
             raise SnippetError(f"{function} calls itself through the builder", self.source.origin(1))
-        self._running = run = _Run(self, builder)
+        self._running = run = _Run(self, builder, values)
         try:
             with run.clock:
-                reply = json.loads(self._invoke(function, run.pack(list(values)), builder.trace is not None))
+                reply = json.loads(self._invoke(function, run.arguments, builder.trace is not None))
         except quickjs.JSException as error:
             self._context = None
             reply = {"error": str(error).split("\n")[0], "stack": str(error)}
@@ -98,9 +115,7 @@ class Script:
 
     def _invoke(self, function: str, values: Any, traced: bool) -> str:
         if self._context is None:
-            context = quickjs.Context()
-            context.set_memory_limit(MAX_ENGINE_BYTES)
-            context.set_max_stack_size(_MAX_STACK_BYTES)
+            context = new_engine()
             context.add_callable("$host", lambda *request: self._running and self._running.answer(*request))
             self._call = context.eval(_bridge())
             context.eval("'use strict';" * self._strict + "\n" * _LINE_OFFSET + self.source.text + "\n;0")
@@ -109,12 +124,9 @@ class Script:
 
     def _failure(self, reply: dict[str, str], run: "_Run") -> SnippetError:
         location, thrown = self.location_in(reply.get("stack", "")), reply.get("error", "")[:400]
-        # With no memory left for an error object, the engine throws null.
-        if "out of memory" in thrown or thrown == "null" or thrown.startswith("(Failed obtaining"):
-            run.past_limit = f"it needs more than the limit of {MAX_ENGINE_BYTES // 2**20} MiB of memory"
-        if run.past_limit:
+        if limit := memory_fault(thrown) or run.past_limit:
             self._context = None
-            return SnippetPastLimit(f"the snippet was stopped: {run.past_limit}", location)
+            return SnippetPastLimit(f"the snippet was stopped: {limit}", location)
         return SnippetError(thrown, location)
 
     def _start_of(self, function: str) -> Location:
@@ -125,11 +137,14 @@ class Script:
 class _Run:
     """One call of a snippet: its operands, and what it has used up."""
 
-    def __init__(self, script: Script, builder: "Builder") -> None:
+    def __init__(self, script: Script, builder: "Builder", values: Sequence[Any]) -> None:
         self.script, self.builder, self.outer_location = script, builder, builder.location
         self.operands: list[Operand] = []
         self.operations = self.tensor_bytes = 0
         self.counted: set[int] = set()
+        self.arguments = self.pack(list(values))
+        elements = sum(operand.data.size for operand in self.operands)
+        self.most_operations = min(BASE_OPERATIONS + OPERATIONS_AN_ELEMENT * elements, MAX_OPERATIONS)
         self.clock = SnippetClock()
         # Both outlast any try…catch in the snippet.
         self.past_limit: str | None = None
@@ -155,8 +170,8 @@ class _Run:
         return json.dumps(reply)
 
     def _limit_reached(self) -> str | None:
-        if self.operations > MAX_OPERATIONS:
-            return f"it calls the builder more than {MAX_OPERATIONS:,} times"
+        if self.operations > self.most_operations:
+            return f"it calls the builder more than {self.most_operations:,} times"
         if self.tensor_bytes > MAX_TENSOR_BYTES:
             return f"its tensors take more than {MAX_TENSOR_BYTES // 2**30} GiB"
         return f"it ran for more than {MAX_SNIPPET_SECONDS} s" if self.clock.is_spent else None

@@ -18,7 +18,7 @@ from opspec_check.graph.builder import Builder
 from opspec_check.graph.errors import InvalidCall
 from opspec_check.js.deadline import SnippetClock
 from opspec_check.js.isolation import Stopped, isolated_map
-from opspec_check.js.sandbox import MAX_ENGINE_BYTES, SnippetError
+from opspec_check.js.sandbox import SnippetError, memory_fault, new_engine
 from opspec_check.numerics.profile import UnsupportedAccumulator
 from opspec_check.wpt.dialect import obsolete_reason, respell
 from opspec_gen.errors import Diagnostic, InputError, Location
@@ -29,7 +29,6 @@ _ENTRY = "webnn_conformance_test"
 _UTILITIES = "../resources/utils.js"
 _ENTRY_DECLARATION = re.compile(rf"\b(const|let|var|function)(\s+){_ENTRY}\b")
 _UTILITY_NAME = re.compile(r"\b(?:buildAnd\w+|get\w*Tolerance)\b")
-_MAX_STACK_BYTES = 2**19
 
 
 def read_any_js(paths: Sequence[Path], model: Model) -> list[CaseFiles]:
@@ -87,9 +86,7 @@ class _TestFile:
         self.path, self.model, self.text = path, model, read_text(path)
         self.scripts = _support_scripts(path, self.text)
         self.has_utilities = any(script.name == "utils.js" for script in self.scripts)
-        self.engine = quickjs.Context()
-        self.engine.set_memory_limit(MAX_ENGINE_BYTES)
-        self.engine.set_max_stack_size(_MAX_STACK_BYTES)
+        self.engine = new_engine()
         self.ask_harness = self.engine.eval(_harness())
         self.position, self.line = 0, 1
 
@@ -183,8 +180,4 @@ class _TestFile:
 
 def _cause(error: Exception) -> str:
     first_line = str(error).split("\n")[0][:300]
-    if "out of memory" in first_line or first_line == "null" or first_line.startswith("(Failed obtaining"):
-        return (
-            f"the file was stopped: it needs more than the limit of {MAX_ENGINE_BYTES // 2**20} MiB of memory"
-        )
-    return first_line
+    return f"the file was stopped: {fault}" if (fault := memory_fault(first_line)) else first_line
