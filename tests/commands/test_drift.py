@@ -143,6 +143,12 @@ def test_a_new_ops_dictionary_is_reported_with_it(drift):
     assert [d["subject"] for d in differences] == ["MLGraphBuilder.mix", "MLMix"]
 
 
+@pytest.mark.parametrize(("number", "status"), [("(bigint or\n unrestricted double)", 0), ("double", 1)])
+def test_the_type_of_a_number_is_compared(drift, number, status):
+    outcome = drift(f"{SPEC}<xmp class='idl'>typedef {number} MLNumber;</xmp>")
+    assert (outcome.status, "MLNumber differs" in outcome.out) == (status, bool(status))
+
+
 def test_shows_both_sides_and_both_places(drift):
     changed = SPEC.replace("alpha = 1.0", "alpha = 0.5")
     head, spec, ours, place, _ = drift(changed).out.splitlines()

@@ -21,6 +21,8 @@ _CORE_MEMBERS = {
     ALL_LIMITS: {"preferredInputLayout", "maxTensorByteLength", "input", "constant", "output"},
 }
 _CORE_TYPES = {"MLOperand", "MLTensorLimits"}
+# The definitions do not declare this type, but their ops are written for it.
+_NUMBER = "typedef (bigint or unrestricted double) MLNumber;"
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def find_drift(model: Model, path: Path) -> Drift:
     theirs = parse_idl([(text, start)] if is_idl else idl_blocks(text, start))
     if _BUILDER not in theirs:
         raise InputError(f"has no IDL for {_BUILDER}; give the spec's index.bs or its .idl", Location(path))
-    ours = parse_idl([(idl.whole(model), start)])
+    ours = parse_idl([(idl.whole(model) + _NUMBER * ("MLNumber" in theirs), start)])
     differences = list(_idl_differences(model, ours, theirs, Location(path)))
     ops = [] if is_idl else [op for op in model.ops.values() if op.name in theirs[_BUILDER].members]
     tables = limits_tables(text, start) if ops else {}

@@ -29,7 +29,7 @@ class Declaration:
 
 @dataclass
 class Definition:
-    """An interface, a dictionary or an enum, with its partials merged in."""
+    """An interface, a dictionary, an enum or a typedef, with its partials merged in."""
 
     head: Declaration
     members: dict[str, list[Declaration]] = field(default_factory=dict)
@@ -66,7 +66,7 @@ def parse_idl(blocks: Iterable[tuple[str, Location]]) -> dict[str, Definition]:
             raise InputError("this Web IDL is nested too deeply", start) from None
         offset = 0
         for construct in constructs:
-            if construct.idl_type in ("interface", "dictionary", "enum"):
+            if construct.idl_type in ("interface", "dictionary", "enum", "typedef"):
                 _add(definitions, construct, start.below(text.count("\n", 0, offset)))
             offset += len(str(construct))
     return definitions
@@ -94,6 +94,9 @@ def _add(definitions: dict[str, Definition], construct: Any, start: Location) ->
         first = next((token for token in _TOKEN.finditer(source, offset) if token[1]), None)
         return start.below(source.count("\n", 0, first.start() if first else offset))
 
+    if construct.idl_type == "typedef":
+        definitions[construct.name] = Definition(Declaration(_normalized(source), place(0)))
+        return
     parent = getattr(construct, "inheritance", None)
     head = f"{construct.idl_type} {construct.name}" + (f" : {parent.base}" if parent else "")
     definition = definitions.setdefault(construct.name, Definition(Declaration(head, place(0))))
