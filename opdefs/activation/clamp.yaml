@@ -29,6 +29,11 @@ ops:
       const raised = builder.where(builder.lesser(input, low), low, input);
       return builder.where(builder.greater(input, high), high, raised);
     tolerance: 0
+    expectedFailures:
+      - case: cast fractional float to integer
+        via: both
+        distance: 1
+        reason: It expects a `minValue` of 3.9 to be truncated, but the specification's cast rounds it to 4.
     cases:
       - name: holds both bounds, and keeps a NaN
         arguments: {input: [-Infinity, -2, 0.5, 7, NaN]}

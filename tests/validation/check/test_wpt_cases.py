@@ -8,6 +8,7 @@ from opspec_check.cases.files import load_cases
 from opspec_check.check import check
 
 WRONG_EXPECTATION = "batchNormalization options.axis=0 + gelu"
+NEWER_THAN_OUR_COPY = "cast fractional float to integer"
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,15 @@ def test_by_decomposition_at_most_ten_more_are_expected_to_fail(report, model):
 
 def test_every_listed_failure_names_a_case_of_wpt(report, model):
     listed = {entry.case for op in model.ops.values() for entry in op.definition.expected_failures}
-    assert listed == {case.name for case, verdict in report.verdicts if verdict.status == "expectedToFail"}
+    met = {case.name for case, verdict in report.verdicts if verdict.status == "expectedToFail"}
+    assert listed == met | {NEWER_THAN_OUR_COPY}
+
+
+def test_a_bound_that_wpt_truncates_is_expected_to_fail(model, make_case, case_file):
+    x, y = ({"data": data, "descriptor": {"shape": [2], "dataType": "int64"}} for data in ([0, 5], [3, 5]))
+    case = make_case("clamp", x, expect=y, options={"minValue": 3.9}, name=NEWER_THAN_OUR_COPY)
+    found = check(model, ["clamp"], load_cases([case_file(case)], model), search=None)
+    assert [v.status for c, v in found.verdicts if c.name == NEWER_THAN_OUR_COPY] == ["expectedToFail"] * 2
 
 
 def test_the_definitions_tolerances_equal_wpts(report):
