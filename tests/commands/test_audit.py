@@ -82,6 +82,13 @@ def test_sloppy_mode_defaults_entities_and_constants(cli, spec):
     assert cli("audit", spec(leaky)).status == 0
 
 
+def test_a_function_may_use_a_class_and_names_from_a_pattern(cli, spec):
+    shared = "const [ONE, ZERO] = [1, 0], TWO = 2;\nclass Make { static zero() { return ZERO * TWO; } }"
+    relu = "const relu = (builder, x) => builder.max(x, builder.constant(x.dataType, Make.zero()));"
+    outcome = cli("audit", spec(shared, relu), "--json")
+    assert (outcome.status, findings_of(outcome)) == (0, {"relu": []})
+
+
 def test_example_code_raises_no_alarm(cli, spec):
     examples = (
         "const context = await navigator.ml.createContext();\nconst builder = new MLGraphBuilder(context);",

@@ -2,8 +2,11 @@
 
 import html
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
 
 _ATTRIBUTES = r"""(?:"[^"<\n]*"|'[^'<\n]*'|[^<>])*+"""
 _MARKUP = re.compile(
@@ -25,7 +28,8 @@ _REGEX = re.compile(r"/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/\w*")
 _TEMPLATE_TEXT = re.compile(r"(?:\\.|\$(?!\{)|[^`\\$])*+(?:`|\$\{)?", re.S)
 _BEFORE_REGEX = frozenset([*"(,=:[!&|?{;+-*%<>~^", "=>", "return", "typeof", "case", ""])
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
-_KEYWORDS = ("function", "const", "let", "var")
+_VARIABLES = ("const", "let", "var")
+_KEYWORD = re.compile(r"\b(?:function|class|const|let|var)\b")
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,10 @@ class Block:
 
 @dataclass(frozen=True)
 class Declaration:
-    """A function, or a `const`, `let` or `var`, at the top level of a block."""
+    """A function, class, `const`, `let` or `var` at the top level of a block."""
 
-    name: str
+    names: tuple[str, ...]
+    """What it declares: `const [a, b] = c, d = 1` has three."""
     parameters: tuple[str, ...] | None
     """None unless it is a function, declared or assigned. A pattern has the name ''."""
     code: str
@@ -58,6 +63,32 @@ class Declaration:
     mentions: frozenset[str]
     """The names in it, apart from those of properties."""
     block: Block
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+
+class _Offsets:
+    """Where each character of a block's code stands in the source."""
+
+    def __init__(self, base: int) -> None:
+        self._indices, self._offsets = [0], [base]
+        self._entity_ends: dict[int, int] = {}
+
+    def skip(self, index: int, end: int, is_entity: bool) -> None:
+        """The markup at `index` in the code runs to `end` in the source."""
+        if is_entity:
+            self._entity_ends[index] = end
+        self._indices.append(index + is_entity)
+        self._offsets.append(end)
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        return self._start(start), self._entity_ends.get(end - 1, self._start(end - 1) + 1)
+
+    def _start(self, index: int) -> int:
+        run = bisect_right(self._indices, index) - 1
+        return self._offsets[run] + index - self._indices[run]
 
 
 def find_blocks(source: str) -> list[Block]:
@@ -72,28 +103,21 @@ def find_declarations(source: str) -> list[Declaration]:
     """In the order of the source, which has Unix line ends. One that is never closed ends at the next."""
     found = []
     for block, offsets in _blocks(source):
-        tokens = list(_tokens(block.code))
+        tokens = list(_tokens(block.code)) if _KEYWORD.search(block.code) else []
+        line, counted = block.line, 0
         for first, last in _extents(tokens):
-            own = tokens[first : last + 1]
-            words = [token.text for token in own]
-            start, end = own[0].start, own[-1].end
-            name = next((word for word in words if word not in (*_KEYWORDS, "async", "*")), "")
-            if re.fullmatch(_NAME, name):
-                found.append(
-                    Declaration(
-                        name,
-                        _parameters(words[words.index(name) + 1 :]),
-                        block.code[start:end],
-                        block.line + block.code.count("\n", 0, start),
-                        (offsets[start][0], offsets[end - 1][1]),
-                        _mentions(words),
-                        block,
-                    )
-                )
+            words = [token.text for token in tokens[first : last + 1]]
+            start, end = tokens[first].start, tokens[last].end
+            line, counted = line + block.code.count("\n", counted, start), start
+            if names := _declared(words):
+                is_plain = words[0] != "class" and words[1] not in _OPENERS
+                parameters = _parameters(words[words.index(names[0]) + 1 :]) if is_plain else None
+                code, span = block.code[start:end], offsets.span(start, end)
+                found.append(Declaration(names, parameters, code, line, span, _mentions(words), block))
     return found
 
 
-def _blocks(source: str) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
+def _blocks(source: str) -> Iterator[tuple[Block, _Offsets]]:
     position = counted = 0
     line = 1
     open_divs: list[bool] = []
@@ -125,26 +149,26 @@ def _blocks(source: str) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
             yield Block(code, line, (start, end), tag == "pre", is_example), offsets
 
 
-def _decode(raw: str, base: int, is_escaped: bool) -> tuple[str, list[tuple[int, int]]]:
-    """The text, and the span in the source of each of its characters."""
-    pieces = r"."
-    if is_escaped:
-        # Only a tag that is closed is markup: `i<a && b>c` is code.
-        closed = "|".join(sorted(set(re.findall(rf"</({_INLINE_TAGS})>", raw)))) or "(?!)"
-        pieces = rf"(?P<entity>&#?\w+;)|(?P<tag></?(?:{closed})(?: [^<>\n]*)?>)|."
-    text: list[str] = []
-    offsets: list[tuple[int, int]] = []
-    for piece in re.finditer(pieces, raw, re.S):
-        shown = "" if piece.lastgroup == "tag" else piece[0]
-        if piece.lastgroup == "entity" and len(decoded := html.unescape(shown)) == 1:
-            shown = " " if decoded in "\r\n" else decoded
-        text.append(shown)
-        offsets += [(base + piece.start(), base + piece.end())] * len(shown)
-    return "".join(text), offsets
+def _decode(raw: str, base: int, is_escaped: bool) -> tuple[str, _Offsets]:
+    offsets, dropped = _Offsets(base), 0
+    if not is_escaped:
+        return raw, offsets
+
+    def shown(piece: re.Match[str]) -> str:
+        nonlocal dropped
+        text = html.unescape(piece[0]) if piece["entity"] else ""
+        if piece["entity"] and len(text) != 1:
+            return piece[0]
+        offsets.skip(piece.start() - dropped, base + piece.end(), bool(text))
+        dropped += len(piece[0]) - len(text)
+        return " " if text in ("\r", "\n") else text
+
+    # Only a tag that is closed is markup: `i<a && b>c` is code.
+    closed = "|".join(sorted(set(re.findall(rf"</({_INLINE_TAGS})>", raw)))) or "(?!)"
+    return re.sub(rf"(?P<entity>&#?\w+;)|</?(?:{closed})(?: [^<>\n]*)?>", shown, raw), offsets
 
 
-@dataclass(frozen=True)
-class _Token:
+class _Token(NamedTuple):
     text: str
     start: int
     end: int
@@ -175,40 +199,62 @@ def _tokens(code: str) -> Iterator[_Token]:
 
 
 def _starts_declaration(tokens: list[_Token], index: int) -> bool:
-    words = [token.text for token in tokens[index : index + 2]]
-    return words[0] in _KEYWORDS or words == ["async", "function"]
+    words = [token.text for token in tokens[index : index + 3]]
+    is_class = words[0] == "class" and words[-1] in ("{", "extends")
+    return is_class or words[0] in ("function", *_VARIABLES) or words[:2] == ["async", "function"]
 
 
 def _extents(tokens: list[_Token]) -> Iterator[tuple[int, int]]:
     """The first and last token of each top-level declaration."""
+    depths = list(accumulate(_nesting(token.text) for token in tokens))
+    lowest_from = list(accumulate(reversed(depths), min))[::-1]
     index = depth = 0
     while index < len(tokens):
         text = tokens[index].text
         is_expression = index > 0 and tokens[index - 1].text in ("=", ".", "=>", "?", ":", ",")
         if depth == 0 and _starts_declaration(tokens, index) and not is_expression:
-            last = _end_of(tokens, index)
+            last = _end_of(tokens, index, depths, lowest_from)
             yield index, last
             index = last
         else:
-            depth = max(0, depth + (text in _OPENERS) - (text in _CLOSERS))
+            depth = max(0, depth + _nesting(text))
         index += 1
 
 
-def _end_of(tokens: list[_Token], first: int) -> int:
-    is_function = tokens[first].text in ("function", "async")
-    depth = 0
+def _nesting(word: str) -> int:
+    return (word in _OPENERS) - (word in _CLOSERS)
+
+
+def _end_of(tokens: list[_Token], first: int, depths: list[int], lowest_from: list[int]) -> int:
+    """`depths` has the nesting after each token, and `lowest_from` its least from there on."""
+    closer, outside = ";" if tokens[first].text in _VARIABLES else "}", depths[first]
     sibling = None
     for index in range(first + 1, len(tokens)):
         token = tokens[index]
         if token.indent is not None and _starts_declaration(tokens, index):
-            if depth <= 0 and tokens[index - 1].text not in ("=", "=>"):
+            if depths[index] <= outside and tokens[index - 1].text not in ("=", "=>"):
                 return index - 1
             if token.text == "function" and token.indent <= (tokens[first].indent or 0):
                 sibling = sibling or index
-        depth += (token.text in _OPENERS) - (token.text in _CLOSERS)
-        if depth <= 0 and token.text == ("}" if is_function else ";"):
+                if lowest_from[index] > outside:
+                    break
+        if depths[index] <= outside and token.text == closer:
             return index
     return (sibling or len(tokens)) - 1
+
+
+def _declared(words: list[str]) -> tuple[str, ...]:
+    if words[0] not in _VARIABLES:
+        name = next((word for word in words if word not in ("async", "function", "class", "*")), "")
+        return (name,) if re.fullmatch(_NAME, name) else ()
+    names, depth, is_target = [], 0, True
+    for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
+        depth += _nesting(word)
+        if depth == 0 and word in ("=", ","):
+            is_target = word == ","
+        elif is_target and before in (*_VARIABLES, *"[{,:.") and after != ":" and re.fullmatch(_NAME, word):
+            names.append(word)
+    return tuple(names)
 
 
 def _parameters(words: list[str]) -> tuple[str, ...] | None:
@@ -226,7 +272,7 @@ def _parameters(words: list[str]) -> tuple[str, ...] | None:
         word = words[index]
         if depth == 1 and words[index - 1] in ("(", ",") and word != ")":
             names.append(word if re.fullmatch(_NAME, word) else "")
-        depth += (word in _OPENERS) - (word in _CLOSERS)
+        depth += _nesting(word)
         if depth == 0:
             return None if needs_arrow and words[index + 1 : index + 2] != ["=>"] else tuple(names)
     return None if needs_arrow else tuple(names)

@@ -97,3 +97,17 @@ def test_examples_are_marked():
     code = "<pre highlight=js>function f() {}</pre>"
     source = f'<div class="note example"><div></div>{code}</div>{code}'
     assert [found.block.is_example for found in find_functions(source)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("const a = f(1, x), b = [2, y];", ("a", "b")),
+        ("const [a, , ...b] = c;", ("a", "b")),
+        ("let {key: a, b = x} = {c, d};", ("a", "b")),
+        ("class A { f(x) {} }", ("A",)),
+    ],
+)
+def test_all_that_a_declaration_names(code, names):
+    [found] = find_declarations(f"<pre>{code} class = 1;</pre>")
+    assert (found.code, found.names, found.parameters) == (code, names, None)

@@ -108,23 +108,25 @@ def _needs(function: Declaration, declarations: list[Declaration]) -> list[Decla
     pending = [function]
     while pending:
         user = pending.pop()
-        own = {*(user.parameters or ()), *re.findall(r"\b(?:const|let|var|function)\s+([\w$]+)", user.code)}
+        inner = re.findall(r"\b(?:const|let|var|function)\s+([\w$]+)", user.code)
+        own = {*user.names, *(user.parameters or ()), *inner}
         for name in sorted(user.mentions - own - needed.keys()):
-            candidates = [d for d in declarations if d.name == name]
+            candidates = [d for d in declarations if name in d.names]
             candidates = [
                 d for d in candidates if d.parameters is not None or not _syntax_error(d.code, d.line)
             ]
             if candidates:
                 needed[name] = min(candidates, key=lambda d: (d.block is not user.block, d.block.is_example))
                 pending.append(needed[name])
-    return sorted(needed.values(), key=lambda declaration: declaration.span)
+    return sorted(set(needed.values()), key=lambda declaration: declaration.span)
 
 
 def _runnable(declaration: Declaration) -> str:
     """A function, verbatim. A variable may be an example's that shares a name by chance, so it may fail."""
     if declaration.parameters is not None:
         return declaration.code + ";"
-    return "try { " + re.sub(r"^\w+", "var", declaration.code) + " } catch {}"
+    keyword = f"var {declaration.name} = class" if declaration.code.startswith("class") else "var"
+    return "try { " + re.sub(r"^\w+", keyword, declaration.code) + " } catch {}"
 
 
 def _syntax_error(code: str, line: int, is_block: bool = False) -> tuple[str, int] | None:
