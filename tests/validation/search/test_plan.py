@@ -1,14 +1,17 @@
 """What the search tries."""
 
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from opspec_check.search.drafts import Drafter
 from opspec_check.search.lab import Lab
-from opspec_check.search.plan import DEEP, QUICK, Plan
+from opspec_check.search.plan import AUDIT, DEEP, QUICK, Plan
 from opspec_check.search.trial import Subject
+from opspec_gen.errors import Location
+from opspec_gen.snippets import Source
 
 
 def trials_of(model, name, depth, count=500, seed="0"):
@@ -47,6 +50,18 @@ def test_shapes_that_depend_on_one_another_are_solved(model, name):
     assert len({trial.arrays[0].shape for trial in trials}) >= 4
     for option in op.options.keys() - {"label"}:
         assert {option in trial.values for trial in trials} == {True, False}, option
+
+
+def test_a_thorough_search_makes_a_call_in_which_a_dilation_matters(model):
+    lab = Lab(model, Subject(model.op("averagePool2d"), Source.join([]), Location(Path()), is_foreign=True))
+    # A dilation shows only along a window of two or more.
+    assert any(
+        dilation > 1 and size > 1
+        for trial in Plan(Drafter(lab, "0 averagePool2d"), AUDIT).always()
+        for dilation, size in zip(
+            trial.values.get("dilations", ()), trial.values.get("windowDimensions", ()), strict=False
+        )
+    )
 
 
 def test_operands_keep_to_their_domain(model):

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from opspec_check.graph.data_types import Array, is_float
+from opspec_check.graph.errors import InvalidCall
+from opspec_check.js.sandbox import SnippetError
 from opspec_check.search import values
 from opspec_check.search.drafts import Drafter, Typing, hollow
 from opspec_check.search.trial import Trial, is_unary, names_axes
@@ -33,6 +35,7 @@ DEEP = Depth(8_000, 3_000, 2**18, _LENGTHS, is_thorough=True)
 _SMALL_SAMPLE = 400
 _STAGE_SIZE = 12
 _HIGH_RANK = 12
+_TELLING_DRAFTS = 200
 
 
 class Plan:
@@ -69,7 +72,7 @@ class Plan:
             elif draft:
                 yield self._filled(draft)
         if self.depth.is_thorough:
-            yield from filter(None, itertools.chain(self._options(), self._shapes()))
+            yield from filter(None, itertools.chain(self._options(), self._shapes(), self._telling()))
 
     def while_there_is_time(self) -> Iterator[Trial]:
         streams = [] if self.depth.is_thorough else [self._options(), self._shapes()]
@@ -123,6 +126,29 @@ class Plan:
         default = getattr(parameter, "default", None)
         draws = 3 if name in self.options or parameter.idl_type.parts else 0
         return [({name: value}, []) for value in choices if value != default] or [({}, [name])] * draws
+
+    def _telling(self) -> Iterator[Trial]:
+        """For each option of an op with lists of sizes, a call whose result it changes.
+
+        Such options act only together: a dilation needs a window, and room for it.
+        """
+        kinds = {name: self.op.options[name].idl_type for name in self.options if not names_axes(name)}
+        lists = [name for name, kind in kinds.items() if kind.parts and kind.parts[0].name.endswith("long")]
+        accumulation = self.drafter.lab.model.accumulation
+        for name in kinds if lists else ():
+            for _ in range(0 if accumulation and name == accumulation.option else _TELLING_DRAFTS):
+                given = [name, *(other for other in lists if self.random.random() < 0.6)]
+                draft = self.drafter.draft(self.float_typings[-1], given, sizes=(2, 3, 5))
+                if draft and self._depends_on(trial := self._filled(draft), name):
+                    yield trial
+                    break
+
+    def _depends_on(self, trial: Trial, option: str) -> bool:
+        lab, without = self.drafter.lab, Trial({k: v for k, v in trial.values.items() if k != option})
+        try:
+            return not all(map(np.array_equal, lab.reference(trial), lab.reference(without)))
+        except (InvalidCall, SnippetError):
+            return False
 
     def _shapes(self) -> Iterator[Trial | None]:
         ranks = next(iter(self.op.inputs.values())).ranks
