@@ -138,7 +138,7 @@ def test_builds_the_same_bytes_anywhere_and_keeps_text_as_text(project, cli, tmp
     assert "partial dictionary MLIdentitySupportLimits { MLTensorLimits hint; };" in text
     assert 'enum MLPace { "slow", "fast" };' in text
     assert "If options.pace is fast for a scalar, then throw a TypeError." in text
-    assert "If options.hint’s shape is not equal to input.shape, then throw" in text.replace("'", "’")
+    assert "If options.hint’s shape is not equal to input’s shape, then throw" in text.replace("'", "’")
     assert "dataType and « ...input.shape »." in text
 
     # Elsewhere, in a git checkout, from read-only files of another age.

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable
 
 from opspec_gen.model import DATA_TYPES, Op, Ranks
 from opspec_gen.render import markup
-from opspec_gen.render.markup import listed
+from opspec_gen.render.markup import Markup, listed
+from opspec_gen.render.notation import as_code, in_notation
 from opspec_gen.render.prose import Prose
 
 THROW = "then [=exception/throw=] a {{TypeError}}."
+_DEFAULT = re.compile(r"options\.(\w+) \?\? (.+)", re.S)
 _DATA_TYPE = "[=MLOperand/dataType=]"
 
 
@@ -29,6 +31,14 @@ class Steps:
         self.prose, self.op = prose, op
         self._parameters = {**op.options, **op.definition.arguments}
         self._stated: set[str] = set()
+        self._defaulted: set[str] = set()
+        self._variables = {name: prose.variable(op, name) for name in op.definition.arguments}
+        self._variables |= {f"options.{name}": prose.variable(op, name) for name in op.options}
+        self._variables |= {name: Markup(f"|{name}|") for name in op.definition.sizes}
+        shapes = [row.shape for row in op.limits.values() if row.shape]
+        if not all(in_notation(it, self._variables) for it in (*shapes, *sizes_used(op, shapes).values())):
+            # Bikeshed does not see a variable inside code, and would take it for unused.
+            self._variables |= {name: markup.code(name) for name in op.definition.sizes}
 
     def whole(self) -> list[str]:
         sums = self.prose.model.accumulation and self.op.definition.accumulates
@@ -69,22 +79,33 @@ class Steps:
             self.prose.of_step(self.op, checks[index].otherwise, node.at("checks", index, "otherwise"))
             for index in indices
         ]
-        return [*self._defaults(" ".join(conditions)), *(f"1. If {it}, {THROW}" for it in conditions)]
+        defaults = self._defaults(" ".join(conditions))
+        return [*defaults, *(step for condition in conditions for step in self._check(condition))]
+
+    def _check(self, condition: str) -> list[str]:
+        """One whose subject is an option that may be absent holds only if it is there."""
+        steps = [f"1. If {condition}, {THROW}"]
+        for name, option in self.op.options.items():
+            variable = self.prose.variable(self.op, name)
+            subject = rf"(?:the \w+ )?{re.escape(variable)}(?! is absent| is present| is given)"
+            if option.default is None and name not in self._defaulted and re.match(subject, condition):
+                return _nested(f"If {variable} [=map/exists=], then:", steps)
+        return steps
 
     def _defaults(self, conditions: str) -> list[str]:
         """A size such as `options.padding ?? [0, 0]` gives its value to an option that a check speaks of."""
         steps = []
         for size in self.op.definition.sizes.values():
-            match = re.fullmatch(r"options\.(\w+) \?\? (.+)", size.strip(), re.S)
+            match = _DEFAULT.fullmatch(size.strip())
             if (
                 match
                 and match[1] in self.op.options
                 and (option := self.prose.variable(self.op, match[1])) in conditions
             ):
                 steps += self._lets([match[2]])
-                steps.append(
-                    f"1. If {option} does not [=map/exist=], then set it to {_expression(match[2])}."
-                )
+                value = self._expression(match[2])
+                steps.append(f"1. If {option} does not [=map/exist=], then set it to {value}.")
+                self._defaulted.add(match[1])
         return steps
 
     def _lets(self, expressions: Iterable[str]) -> list[str]:
@@ -92,7 +113,12 @@ class Steps:
             name: size for name, size in sizes_used(self.op, expressions).items() if name not in self._stated
         }
         self._stated |= sizes.keys()
-        return [f"1. Let {markup.code(name)} be {_expression(size)}." for name, size in sizes.items()]
+        return [f"1. Let {self._variables[name]} be {self._expression(it)}." for name, it in sizes.items()]
+
+    def _expression(self, javascript: str) -> str:
+        if (match := _DEFAULT.fullmatch(javascript.strip())) and match[1] in self._defaulted:
+            javascript = f"options.{match[1]}"
+        return in_notation(javascript, self._variables) or as_code(javascript)
 
     def _operand_steps(self, names: Iterable[str]) -> list[str]:
         return [step for name in names for step in self._guarded(name, self._limit_conditions(name))]
@@ -103,7 +129,7 @@ class Steps:
         for name, shape in shapes.items():
             if name in self.op.inputs:
                 condition = f"{self._each(name)}'s [=MLOperand/shape=] is not [=list/equal=] to "
-                steps += self._guarded(name, [condition + _expression(shape)])
+                steps += self._guarded(name, [condition + self._expression(shape)])
         return steps
 
     @property
@@ -164,7 +190,7 @@ class Steps:
             each = [f"{describe} |shape|.", *create, "1. [=list/Append=] |output| to |outputs|."]
             outputs += _nested(f"[=list/For each=] |shape| of the result shapes that {source} gives:", each)
         else:
-            shape = _expression(row.shape) if row.shape else f"the result shape that {source} gives"
+            shape = self._expression(row.shape) if row.shape else f"the result shape that {source} gives"
             result, outputs = "|output|", [f"{describe} {shape}.", *create]
         operands = [f"|{name}|" for name in op.definition.arguments if name in op.inputs]
         others = [f"|{name}|" for name in op.definition.arguments if name not in op.inputs]
@@ -189,17 +215,3 @@ def _nested(head: str, steps: list[str]) -> list[str]:
 
 def _mentions(expression: str, name: str) -> bool:
     return re.search(rf"(?<![\w$])(?<![^.]\.){re.escape(name)}\b", expression) is not None
-
-
-def _expression(javascript: str) -> str:
-    """With lists in « » and logic in words, since the spec keeps [ ] and | for other things in steps."""
-    closers: list[str] = []
-
-    def bracket(match: re.Match[str]) -> str:
-        if match[0] == "]":
-            return closers.pop() if closers else "]"
-        is_index = re.search(r"[\w)\]]$", javascript[: match.start()])
-        closers.append("]" if is_index else " »")
-        return "[" if is_index else "« "
-
-    return markup.code(re.sub(r"[\[\]]", bracket, javascript).replace("||", "or").replace("&&", "and"))
