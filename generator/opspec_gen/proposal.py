@@ -47,6 +47,8 @@ class Manifest(Record):
     """Proposals that it takes as adopted, such as accumulation-precision for a new op that sums."""
     replaces: list[Name] = Field(default_factory=list)
     """Ops whose decompositions in the spec it replaces with those of the definitions."""
+    digests: dict[Name, Annotated[str, Field(pattern=r"^sha256-[0-9a-f]{8}$")]] = Field(default_factory=dict)
+    """Of the functions in `replaces`, as upstream had them. `opspec propose` prints them, and checks them."""
     normative: Placement = Field(default_factory=Placement)
     """Where the patch puts `normative.bs`."""
     categories: dict[Name, str] = Field(default_factory=dict)
@@ -73,6 +75,9 @@ class Proposal:
                 raise InputError(f"there is no op '{name}'{did_you_mean(name, known)}", location)
             if known[name].definition.decomposition is None:
                 raise InputError(f"{name} has no decomposition in its definition", location)
+        for name in self.manifest.digests:
+            if name not in self.manifest.replaces:
+                raise InputError(f"{name} is not in 'replaces'", self.node.at("digests", name))
         return Changes(model.with_proposals(self.builds_on), after, dict.fromkeys(self.manifest.replaces))
 
     @cached_property

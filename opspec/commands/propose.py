@@ -32,6 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the kit")
     parser.add_argument("--no-check", action="store_true", help="do not check the ops first")
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace a function even if upstream has changed it"
+    )
     console.add_format_argument(parser)
     group = parser.add_argument_group("opening the pull request")
     group.add_argument("--open", action="store_true", help="commit on a new branch, push it, open a draft")
@@ -53,7 +56,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     repository = Repository(path.parent) if args.open else None
     # The commit goes on top of HEAD, so that is the text to patch, whatever the work tree holds.
     file = SpecFile(path, repository.committed_text(path.name)) if repository else SpecFile.read(path)
-    draft = plan_patch(file, project.model, args.name, proposals)
+    draft = plan_patch(file, project.model, args.name, proposals, args.overwrite)
     if draft.mismatches:
         _show(args, draft.mismatches)
         print("Upstream has moved, or has this change already. Nothing was written.", file=sys.stderr)

@@ -42,6 +42,7 @@ def test_exactly_the_faulty_functions_are_replaced_and_none_overflows_in_float16
     proposal = load_proposal("stable-decompositions", [BUNDLED / "spec"])
     functions = proposal.evidence["audit"]["functions"]
     assert sorted(proposal.manifest.replaces) == sorted(function["name"] for function in functions)
+    assert sorted(proposal.manifest.digests) == sorted(proposal.manifest.replaces)
     for function in functions:
         declared = {caveat.kind for caveat in model.op(function["name"]).definition.caveats}
         for finding in function["findings"]:

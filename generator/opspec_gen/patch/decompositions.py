@@ -3,10 +3,12 @@
 import re
 import textwrap
 
+from opspec_gen.errors import Diagnostic, Location
 from opspec_gen.model import Op
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.helpers import Helpers
 from opspec_gen.patch.source import Span
+from opspec_gen.proposal import Proposal
 from opspec_gen.render.engine import render
 from opspec_gen.render.markup import Markup, code_block, listed
 from opspec_gen.render.prose import op_link
@@ -56,6 +58,28 @@ class Decompositions:
             place = draft.file.at(self.upstream[old].span[0]) if old in self.upstream else None
             draft.note(f"upstream has another {old}(), so the patch calls our helper {new}()", place)
 
+    def check_digests(self, proposal: Proposal, overwrite: bool) -> None:
+        """Upstream may have mended a function since the proposal was written."""
+        draft, recorded, unrecorded = self.draft, proposal.manifest.digests, []
+        for op in draft.changes.replaced:
+            old = self.upstream.get(op.name)
+            digest = old and self.helpers.digest(op.name)
+            if op.name not in recorded:
+                unrecorded += [f"{op.name}: {digest}"] if old else []
+            elif digest != recorded[op.name] and not (old and self._is_ours(op, old)):
+                place = draft.file.at(old.span[0]) if old else Location(draft.file.path)
+                change = f"has changed (it is now {digest})" if old else "has been removed"
+                message = f"the function {op.name}() {change} since the proposal was written"
+                if overwrite:
+                    draft.note(message, place)
+                else:
+                    advice = "audit upstream again, then update 'replaces' and 'digests', or give --overwrite"
+                    draft.mismatches.append(Diagnostic(message, place, (advice,)))
+        if unrecorded:
+            line = "digests: {" + ", ".join(unrecorded) + "}"
+            advice = f"to learn when upstream changes what this replaces, add '{line}'"
+            draft.note(advice, proposal.node.at("replaces"))
+
     def note(self, op: Op, names_op: bool = False) -> str:
         code = code_block("\n\n".join([self._function(op), *self._printed_in(op.name)]))
         remarks = [Markup(remark) for remark in self._remarks([op], op.name)]
@@ -103,9 +127,12 @@ class Decompositions:
         else:
             raise spec.mismatch(f"found no function {op.name}() to replace")
 
-    def _replace(self, op: Op, old: Declaration) -> None:
+    def _is_ours(self, op: Op, old: Declaration) -> bool:
         has_helpers = self.helpers.reused >= self.helpers.needed_by(op).keys()
-        if has_helpers and same_code(old.code, self.helpers.function(op)):
+        return has_helpers and same_code(old.code, self.helpers.function(op))
+
+    def _replace(self, op: Op, old: Declaration) -> None:
+        if self._is_ours(op, old):
             raise self.spec.mismatch(f"{op.name}() is already the proposal's decomposition", old.span[0])
         siblings = [other for other in self.ops if self._home(other) == old.block]
         siblings.sort(key=lambda other: self.upstream[other.name].span)

@@ -3,12 +3,13 @@
 The spec's snippets share one scope: a function in one block may call a helper in another.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
 from opspec_gen.model import Model, Op
-from opspec_gen.snippets import same_code, snippet_of
+from opspec_gen.snippets import same_code, snippet_of, without_comments
 from opspec_gen.upstream.functions import Declaration
 
 
@@ -17,7 +18,7 @@ class Helpers:
         self, model: Model, ops: list[Op], upstream: Mapping[str, Declaration], roots: set[str]
     ) -> None:
         """`ops` get our decompositions. `roots` are those of upstream's functions that are never removed."""
-        self._upstream = upstream
+        self._upstream, self._roots = upstream, roots
         self._snippets = {op.name: snippet_of(model, op) for op in ops}
         self._ours = {
             name: source.text
@@ -47,6 +48,12 @@ class Helpers:
             self._names[name]: self._with_names(self._ours[name]) for name in self._snippets[op.name].helpers
         }
 
+    def digest(self, name: str) -> str:
+        """Of upstream's function and its own helpers. Comments and layout do not count."""
+        names = sorted(self._reached([name], self._roots))
+        code = "".join(without_comments(self._upstream[each].code) for each in names)
+        return "sha256-" + hashlib.sha256("".join(code.split()).encode()).hexdigest()[:8]
+
     def _spare_names(self, name: str) -> Iterator[str]:
         return (f"{name}{number}" for number in count(2) if f"{name}{number}" not in self._ours)
 
@@ -58,10 +65,10 @@ class Helpers:
         call = r"(?<![\w$])(?<![^.]\.)[A-Za-z]\w*(?=\s*\()"
         return re.sub(call, lambda match: self._names.get(match[0], match[0]), code)
 
-    def _reached(self, names: Iterable[str]) -> set[str]:
+    def _reached(self, names: Iterable[str], avoiding: Iterable[str] = ()) -> set[str]:
         reached, pending = set(), list(names)
         while pending:
             if (name := pending.pop()) not in reached:
                 reached.add(name)
-                pending += self._upstream[name].mentions & self._upstream.keys()
+                pending += self._upstream[name].mentions.difference(avoiding) & self._upstream.keys()
         return reached

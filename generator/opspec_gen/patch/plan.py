@@ -17,7 +17,9 @@ from opspec_gen.render.document import Document
 NORMATIVE = "normative.bs"
 
 
-def plan_patch(file: SpecFile, model: Model, name: str, proposals: Callable[[str], Proposal]) -> Draft:
+def plan_patch(
+    file: SpecFile, model: Model, name: str, proposals: Callable[[str], Proposal], overwrite: bool = False
+) -> Draft:
     """`proposals` loads one by name. The edits are only of use if there are no `mismatches`."""
     spec, proposal = Structure(file), proposals(name)
     draft = Draft(spec, accumulator.fitted(proposal.changes(model), spec))
@@ -33,6 +35,7 @@ def plan_patch(file: SpecFile, model: Model, name: str, proposals: Callable[[str
             _add_normative(draft, proposal)
     options.extend_ops(draft)
     decompositions = Decompositions(draft)
+    decompositions.check_digests(proposal, overwrite)
     decompositions.patch()
     for op in draft.changes.new_ops:
         with draft.attempt():

@@ -33,9 +33,8 @@ def whole(model, small, tmp_path_factory):
     ]
     (folder / "index.bs").write_text("".join(parts), encoding="utf-8")
     for name in ("accumulation-precision", "stable-decompositions"):
-        assert (
-            main(["propose", name, "--upstream", str(folder), "--out", str(folder / name), "--no-check"]) == 0
-        )
+        flags = ["--upstream", str(folder), "--out", str(folder / name), "--no-check", "--overwrite"]
+        assert main(["propose", name, *flags]) == 0
     return folder
 
 

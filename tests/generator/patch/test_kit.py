@@ -1,4 +1,5 @@
 import math
+import re
 import shutil
 
 import pytest
@@ -122,3 +123,31 @@ def test_a_decomposition_that_fails_its_check_is_not_proposed(cli, small, checko
     words = ["--upstream", checkout, "--out", tmp_path / "kit", "--opdefs", small.root / "opdefs"]
     outcome = cli("propose", "mean", *words)
     assert outcome.status == 1 and "reduceAverage" in outcome.err and not (tmp_path / "kit").exists()
+
+
+def test_a_function_that_upstream_has_changed_is_not_overwritten(
+    propose, small, checkout, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(shutil.copytree(small.root, tmp_path / "project"))
+
+    def against(text, *flags):
+        (checkout / "index.bs").write_text(text, encoding="utf-8")
+        return propose("stable", "--upstream", checkout, "--out", tmp_path / "kit", *flags)
+
+    [digests] = re.findall(r"'(digests: .*)'", against(small.text).err)
+    with (tmp_path / "project/spec/stable/proposal.yaml").open("a", encoding="utf-8") as manifest:
+        print(digests, file=manifest)
+    reflowed = against(small.edited("function softplus(", "function softplus( // Noted.\n"))
+    assert reflowed.status == 0 and "digests" not in reflowed.err
+
+    shutil.rmtree(tmp_path / "kit")
+    mended = small.edited("function softplus(", "function softplus(mended, ")
+    line = mended[: mended.index("function softplus(")].count("\n") + 1
+    for text, message in (
+        (mended, f"index.bs:{line}: error: the function softplus() has changed"),
+        (small.edited("function square(", "function square(mended, "), "reduceSumSquare() has changed"),
+        (small.edited("function softplus(", "function other("), "softplus() has been removed"),
+    ):
+        outcome = against(text)
+        assert outcome.status == 2 and message in outcome.err and not (tmp_path / "kit").exists()
+    assert against(mended, "--overwrite").status == 0

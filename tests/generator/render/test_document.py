@@ -3,6 +3,7 @@ import pytest
 from opspec.project import BUNDLED
 from opspec_gen.errors import InputError
 from opspec_gen.proposal import find_proposals, load_proposal
+from opspec_gen.render.notation import as_code, in_notation
 
 RUNS = {"runs": {"items": [{"mode": "half", "error": 0.004523, "ok": False, "of": {"k": 4096}}]}}
 
@@ -175,6 +176,7 @@ def test_a_bad_region_gives_file_line_and_cause(document, region, message):
     [
         ("replace: [tanh]", "unknown key 'replace'; did you mean 'replaces'?"),
         ("replaces: [tanhh]", "there is no op 'tanhh'; did you mean 'tanh'?"),
+        ("digests: {tanh: sha256-0123abcd}", "tanh is not in 'replaces'"),
         ("replaces: [add]", "add has no decomposition"),
         ("buildsOn: [acumulation-precision]", "did you mean 'accumulation-precision'?"),
         ("buildsOn: [sample]", "a cycle of proposals: sample → sample"),
@@ -213,7 +215,27 @@ def test_steps_give_an_absent_option_its_value_before_they_test_it(document):
     text = document('<<< steps("conv2d") >>>').fragment("index.bs")
     option = "|options|.{{MLConv2dOptions/strides}}"
     first = next(line for line in text.split("\n") if option in line)
-    assert first.endswith(f"If {option} does not [=map/exist=], then set it to <code>« 1, 1 »</code>.")
+    assert first.endswith(f"If {option} does not [=map/exist=], then set it to « 1, 1 ».")
+
+
+def test_steps_check_an_option_without_a_default_only_if_it_exists(document):
+    lines = [line.strip() for line in document('<<< steps("gruCell") >>>').fragment("index.bs").split("\n")]
+    option = "|options|.{{MLGruCellOptions/activations}}"
+    guard = lines.index(f"1. If {option} [=map/exists=], then:")
+    assert lines[guard + 1].startswith(f"1. If {option} does not have 2 items")
+
+
+@pytest.mark.parametrize(
+    ("javascript", "spelled"),
+    [
+        ("[N, 3 * x.shape[0]]", "« |N|, 3 * |x|'s [=MLOperand/shape=][0] »"),
+        ("x.shape.at(-1)", "|x|'s [=MLOperand/shape=][|x|'s [=MLOperand/rank=] - 1]"),
+        ("x.shape.with(0, 'a'.length)", "`x.shape.with(0, 'a'.length)`"),
+        ("[...x.shape][N]", "<code>« ...x.shape »&#91;N&#93;</code>"),
+    ],
+)
+def test_expressions_in_steps(javascript, spelled):
+    assert (in_notation(javascript, {"x": "|x|", "N": "|N|"}) or as_code(javascript)) == spelled
 
 
 def test_the_tolerance_table_names_types_only_where_they_differ(document):
