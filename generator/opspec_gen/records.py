@@ -54,6 +54,10 @@ def _explain(schema: type[BaseModel], node: Node, error: Any) -> str:
         return f"{name} has no value"
     if error["type"] == "value_error":
         return f"{name}: {error['ctx']['error']}".removeprefix(": ")
+    if error["type"] == "string_type" and isinstance(error["input"], list):
+        return (
+            f"{name} should be text, but YAML reads [ ] as a list; if it is JavaScript, put quotes around it"
+        )
     expected = "should be keys and values" if error["type"] == "model_type" else error["msg"]
     return f"{name}: {expected.removeprefix('Input ')}, not {error['input']!r:.60}"
 

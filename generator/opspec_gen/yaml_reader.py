@@ -118,8 +118,12 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputEr
         number, message = odd, "a no-break space stands where YAML needs a plain one; type it again"
     elif "nesting depth" in message:
         message = _TOO_DEEP
+    elif "cannot start any token" in message:
+        message += "; put quotes around text that starts with `, @ or %"
     elif error.context and error.context_mark:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
+        if "flow" in error.context:
+            message += "; inside [ ] or { }, put quotes around text that has brackets or braces"
     elif "mapping values" in message:
         message += "; put quotes around text that contains ': '"
     return InputError(message, Location(path, number))

@@ -159,3 +159,8 @@ def test_a_snippet_that_loops_is_stopped(plain, monkeypatch):
     monkeypatch.setattr(deadline, "MAX_SNIPPET_SECONDS", 0.2)
     shown = plain("1", last_line="for (;;);")
     assert (shown.status, "the snippet was stopped" in shown.err) == (1, True)
+
+
+@pytest.mark.parametrize(("number", "status"), [("127", 0), ("-128", 0), ("128", 2), ("1.5", 2), ("NaN", 2)])
+def test_an_integer_is_not_wrapped_in_silence(cli, number, status):
+    assert cli("explain", "relu", number, "--type", "int8").status == status

@@ -134,3 +134,31 @@ def test_the_workflow_runs_commands_that_exist(project, cli):
     calls = [shlex.split(step["run"])[1:] for step in steps if step.get("run", "").startswith("opspec ")]
     assert [call[0] for call in calls] == ["audit", "drift", "check"]
     assert all(make_parser(call[:1]).parse_args(call).format == "github" for call in calls)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "meant"),
+    [("op", "Mish", "mish"), ("op", "group_norm", "groupNorm"), ("proposal", "groupNorm", "group-norm")],
+)
+def test_a_name_in_the_wrong_case_gets_the_right_one(cli, tmp_path, monkeypatch, kind, name, meant):
+    monkeypatch.chdir(tmp_path)
+    cli("init")
+    assert f"did you mean '{meant}'?" in cli("new", kind, name).err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("type: double", "type: int", "unsigned long"),
+        ("shape: input.shape", "shape: [N]", "put quotes around it"),
+        ("return builder", "builder", "must return its result"),
+    ],
+)
+def test_a_newcomers_slip_is_met_with_advice(cli, tmp_path, monkeypatch, old, new, advice):
+    monkeypatch.chdir(tmp_path)
+    cli("init")
+    cli("new", "op", "mish")
+    path = tmp_path / "opdefs" / "mish.yaml"
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    outcome = cli("check", "mish", "--no-search")
+    assert advice in outcome.out + outcome.err

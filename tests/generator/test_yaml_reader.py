@@ -52,6 +52,8 @@ LAUGHS = "a0: &a0 [1, 1]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1}, ' * 10}]\n" f
         ("a:\n\tb: 1\n", 2, "a tab indents"),
         ("a: 1\nb: 2\na: 3\n", 3, "'a' is repeated; it first stands on line 1"),
         ("a: 1\nb: so: this\n", 2, "put quotes"),
+        ("a: 1\nb: `axis` is too large\n", 2, "put quotes"),
+        ("a: 1\nb: {shape: [x.shape[1]]}\n", 2, "put quotes"),
         ("a: 1\n---\nb: 2\n", 3, "second YAML document"),
         ("a: &a [*a]\n", 1, "no finished anchor"),
         ("a: 1\nb: !!python/name:os.system\n", 2, "tag"),

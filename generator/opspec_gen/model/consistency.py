@@ -12,6 +12,8 @@ from opspec_gen.model.model import Definitions, Model, Op, without_comments
 from opspec_gen.model.schema import Member, Parameter
 from opspec_gen.yaml_reader import Node
 
+_MOST_LISTED = 25
+
 
 def check_references(definitions: Definitions) -> None:
     """Every name resolves, so that a model can be made."""
@@ -49,7 +51,8 @@ def check_model(model: Model) -> None:
 
 def _require_known(what: str, name: str, known: Collection[str], location: Location) -> None:
     if name not in known:
-        raise InputError(f"there is no {what} '{name}'{did_you_mean(name, known)}", location)
+        choices = f"; choose from {', '.join(sorted(known))}" if 0 < len(known) <= _MOST_LISTED else ""
+        raise InputError(f"there is no {what} '{name}'{did_you_mean(name, known) or choices}", location)
 
 
 def _forbid_cycle(what: str, edges: dict[str, list[str]], locate: Callable[[str], Location]) -> None:

@@ -32,7 +32,8 @@ def schema_files(root: Path) -> Files:
 
 
 def op_files(root: Path, model: Model, name: str, proposal: str) -> Files:
-    _require_name(name, r"[a-z][A-Za-z0-9]*", "an op's name is in camel case, like rmsNormalization")
+    camel = re.sub(r"[-_ ]+(.)", lambda match: match[1].upper(), name[:1].lower() + name[1:])
+    _require_name(name, r"[a-z][A-Za-z0-9]*", "an op's name is in camel case, like rmsNormalization", camel)
     _require_proposal_name(proposal)
     if _RESERVED.fullmatch(name):
         raise InputError(f"'{name}' has a meaning in JavaScript or on the builder; choose another name")
@@ -65,12 +66,12 @@ def proposal_files(root: Path, model: Model, name: str) -> Files:
 
 
 def proposal_name_for(op: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", op).lower()
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_ ]+", "-", op).lower()
 
 
 def _require_proposal_name(name: str) -> None:
     rule = "a proposal's name is in lower case with hyphens, like rms-normalization"
-    _require_name(name, r"[a-z0-9]+(-[a-z0-9]+)*", rule)
+    _require_name(name, r"[a-z0-9]+(-[a-z0-9]+)*", rule, proposal_name_for(name))
 
 
 def create(files: Files, if_absent: Files) -> list[Path]:
@@ -92,11 +93,12 @@ def create(files: Files, if_absent: Files) -> list[Path]:
     return list(wanted)
 
 
-def _require_name(name: str, pattern: str, rule: str) -> None:
+def _require_name(name: str, pattern: str, rule: str, mended: str) -> None:
     if len(name) > _LONGEST_NAME:
         raise InputError(f"a name has at most {_LONGEST_NAME} characters")
     if not re.fullmatch(pattern, name):
-        raise InputError(f"'{name}' will not do: {rule}")
+        hint = f"; did you mean '{mended}'?" if re.fullmatch(pattern, mended) else ""
+        raise InputError(f"'{name}' will not do: {rule}{hint}")
 
 
 def _as_text(value: str) -> str:

@@ -46,10 +46,13 @@ def thrown(model: Model, case: Case, via: Via, error: SnippetError) -> Verdict:
     ops = [model.op(name) for name in case.decomposed_ops(model)]
     op = next((op for op in ops if _quote(model, op, error.location)), ops[0])
     stopped = isinstance(error, SnippetPastLimit)
-    reason = str(error) if stopped else f"the decomposition throws {error}"
+    returned = str(error).startswith(f"{op.name} returns ")
+    reason = str(error) if stopped or returned else f"the decomposition throws {error}"
     notes = [*_quote(model, op, error.location), *case_notes(case)]
     if stopped:
         notes.append("fix: look for a loop that does not end, or a value that grows without bound")
+    elif returned:
+        notes.append("fix: the decomposition is a function's body, so it must return its result")
     elif "undefined" in reason and op.options.keys() - {"label"}:
         notes.append("an option that has no default is undefined where the caller omits it")
     diagnostic = Diagnostic(f"{op.name}: {reason}", error.location, tuple(notes))

@@ -51,8 +51,21 @@ def case_from_words(op: Op, words: Sequence[str], data_type: str) -> Case:
         inputs, spelled = spell_call(op, data_type, written)
     except InputError as error:
         raise InputError(error.message) from None
+    for name, tensor in inputs.items():
+        _require_fit(name, tensor)
     graph = {"inputs": inputs, "operators": [{"name": op.name, "arguments": spelled}]}
     return Case(str(_NOWHERE), graph, lambda: Location(_NOWHERE))
+
+
+def _require_fit(name: str, tensor: dict[str, Any]) -> None:
+    """A case wraps such a number, as a typed array does. On a command line it is a slip."""
+    data, data_type = tensor["data"], tensor["descriptor"]["dataType"]
+    if integer := re.fullmatch(r"(u?)int(\d+)", data_type):
+        low = 0 if integer[1] else -(2 ** (int(integer[2]) - 1))
+        high = low + 2 ** int(integer[2]) - 1
+        for number in data if isinstance(data, list) else [data]:
+            if isinstance(number, str) or not low <= number <= high or number % 1:
+                raise InputError(f"{name} is {data_type}, which holds {low} to {high}, and not {number}")
 
 
 def _value(name: str, text: str, parameter: Parameter) -> Any:
@@ -89,7 +102,8 @@ def chosen_case(model: Model, op: Op, file: Path | None, choice: str | None) -> 
     case = cases[0] if choice is None and len(cases) == 1 else by_choice.get(choice or "")
     if case is None:
         hint = did_you_mean(choice or "", (case.name for case in cases))
-        raise InputError(f"give --case a name, or a number from 1 to {len(cases)}{hint}")
+        numbers = f"a number from 1 to {len(cases)}" if len(cases) > 1 else "the number 1"
+        raise InputError(f"give --case a name, or {numbers}{hint}")
     if case.fault:
         raise InputError(case.fault.message, case.fault.location)
     if case.skip_reason:
