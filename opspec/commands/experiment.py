@@ -8,6 +8,7 @@ import importlib
 import inspect
 import json
 import pkgutil
+from itertools import zip_longest
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,6 +18,7 @@ from opspec.project import BUNDLED, Project
 from opspec_check import experiments
 from opspec_gen.errors import Diagnostic, InputError, Location, did_you_mean
 from opspec_gen.files import read_text, write_text
+from opspec_gen.proposal import find_proposals
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,40 +46,64 @@ def run(args: argparse.Namespace, project: Project) -> int:
         lines = (f"{name:16} {summary}" for name, summary in summaries.items())
         print(_as_text(summaries) if args.json else "\n".join(lines))
         return 0
-    results = {name: _result(name, args, project) for name in args.names}
-    if not (args.write or args.check):
+    # Every fault of the call is reported before the first run, which may take minutes.
+    sources = {name: _sources(name, args) for name in args.names}
+    paths = {name: _evidence(name, project, args.write) for name in args.names if args.write or args.check}
+    results = {name: {"format": 1, **_module(name).run(project.model, **sources[name])} for name in sources}
+    if not paths:
         print(_as_text(results if len(results) > 1 else results[args.names[0]]))
         return 0
-    return max(_store_or_compare(name, result, args.write) for name, result in results.items())
+    act = _store if args.write else _compare
+    return max([act(name, path, _as_text(results[name]) + "\n") for name, path in paths.items()])
 
 
 def _module(name: str) -> ModuleType:
     return importlib.import_module(f"{experiments.__name__}.{name.replace('-', '_')}")
 
 
-def _result(name: str, args: argparse.Namespace, project: Project) -> dict[str, Any]:
-    experiment = _module(name).run
+def _sources(name: str, args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of its `run`, after the model."""
     offered = {**vars(args), "progress": console.progress}
-    parameters = inspect.signature(experiment).parameters
+    parameters = inspect.signature(_module(name).run).parameters
     sources = {key: offered[key] for key in list(parameters)[1:] if key in offered}
     for key, path in sources.items():
-        if path is None and parameters[key].default is not None:
+        # Without WPT's cases the result is a part, which must neither replace the whole nor be held to it.
+        is_needed = parameters[key].default is not None or (key == "wpt" and (args.write or args.check))
+        if path is None and is_needed:
             raise InputError(f"the experiment {name} needs --{key}")
-    return {"format": 1, **experiment(project.model, **sources)}
+    return sources
+
+
+def _evidence(name: str, project: Project, write: bool) -> Path:
+    proposal = _module(name).PROPOSAL
+    folder = find_proposals(project.spec_folders)[proposal]
+    is_own = (
+        folder.is_relative_to(project.root / "spec") if project.root else Path.cwd().is_relative_to(BUNDLED)
+    )
+    if write and not is_own:
+        raise InputError(f"--write would change the bundled proposal {proposal}; run it in a clone of opspec")
+    return folder / "evidence" / f"{name}.json"
 
 
 def _as_text(document: object) -> str:
     return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
 
 
-def _store_or_compare(name: str, result: dict[str, Any], write: bool) -> int:
-    path = BUNDLED / "spec" / _module(name).PROPOSAL / "evidence" / f"{name}.json"
-    text = _as_text(result) + "\n"
-    if write:
-        write_text(path, text)
-    elif read_text(path) != text:
-        hint = f"to store the new results: opspec experiment {name} --write"
-        console.show(Diagnostic(f"the experiment {name} now gives other results", Location(path), (hint,)))
-        return 1
-    print(f"{Location(path)}: {'written' if write else 'up to date'}")
+def _store(name: str, path: Path, text: str) -> int:
+    write_text(path, text)
+    print(console.printable(f"{Location(path)}: written; `opspec refresh` updates the decision record"))
+    return 0
+
+
+def _compare(name: str, path: Path, text: str) -> int:
+    lines = zip_longest(read_text(path).split("\n"), text.split("\n"), fillvalue="")
+    for number, (stored, new) in enumerate(lines, 1):
+        if stored != new:
+            hint = f"to store the new results: opspec experiment {name} --write"
+            notes = (f"stored: {stored.strip()}", f"now:    {new.strip()}", hint)
+            console.show(
+                Diagnostic(f"the experiment {name} now gives other results", Location(path, number), notes)
+            )
+            return 1
+    print(console.printable(f"{Location(path)}: up to date"))
     return 0

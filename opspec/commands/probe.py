@@ -41,6 +41,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
     from opspec_check.probe import results, suite
 
     ops = suite.chosen_ops(project.model, args.op)
+    # Before the run, which may take minutes.
+    folder = _records_folder(args, project) if args.write else None
     if args.page:
         from opspec_check.probe.page import export_page
 
@@ -59,8 +61,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
             Diagnostic(f"{record['backend']} ran none of the probes", None, (reason,)), stream=sys.stderr
         )
         return 1
-    if args.write:
-        path = _record_path(project, record["backend"])
+    if folder:
+        path = folder / f"{record['backend']}.yaml"
         write_text(path, results.as_yaml(record))
         print(f"{Location(path)}: written", file=sys.stderr)
     return 0
@@ -79,13 +81,12 @@ def _check_arguments(args: argparse.Namespace) -> None:
         raise InputError("--onnxruntime-web needs --page")
 
 
-def _record_path(project: Project, name: str) -> Path:
-    if any(
-        r["backend"] == name and r["evidence"] != "measured" for r in load_backends(*project.opdefs_folders)
-    ):
+def _records_folder(args: argparse.Namespace, project: Project) -> Path:
+    name, records = args.name or args.backend, load_backends(*project.opdefs_folders)
+    if any(record["backend"] == name and record["evidence"] != "measured" for record in records):
         raise InputError(f"'{name}' names a documented record; choose another --name")
-    folder = project.root / "opdefs" if project.root else project.base_opdefs
-    return folder / "backends" / "measured" / f"{name}.yaml"
+    opdefs = project.base_opdefs if args.opdefs and not project.root else project.own_root() / "opdefs"
+    return opdefs / "backends" / "measured"
 
 
 def _list(project: Project, as_json: bool) -> int:

@@ -12,6 +12,7 @@ from opspec.cli import command_names, make_parser
 from opspec.commands.build import load_documents
 from opspec.manual.command_reference import arguments, subcommands
 from opspec.project import BUNDLED, Project
+from opspec_gen.backends import Measured, as_data
 
 STORED = Path(__file__).parent / "data" / "format-1"
 
@@ -66,6 +67,22 @@ def test_json_has_the_promised_keys(cli, in_stored_project, row, words, absent):
     outcome = cli(*words, "--json")
     assert outcome.status == 0, outcome.err
     assert table_under("JSON keys")[row] - absent - keys_in(json.loads(outcome.out)) == set()
+
+
+def test_drift_has_the_promised_keys(cli, tmp_path):
+    spec = tmp_path / "index.bs"
+    spec.write_text("<pre class=idl>\ninterface MLGraphBuilder { MLOperand relu(MLOperand x); };\n</pre>\n")
+    outcome = cli("drift", spec, "--json")
+    assert outcome.status == 1, outcome.err
+    document = json.loads(outcome.out)
+    assert table_under("JSON keys")["drift"] - {*document, *document["differences"][0]} == set()
+
+
+def test_a_probe_has_the_promised_keys(cli, needs):
+    needs("onnx", "onnxruntime")
+    record = json.loads(cli("probe", "onnxruntime-cpu", "--op", "reduceSum", "--json").out)
+    assert table_under("JSON keys")["probe BACKEND"] - {*record, *record["ops"]["reduceSum"]} == set()
+    assert as_data(Measured.model_validate(record)) == record
 
 
 def test_stored_definitions_cases_and_baselines_open(cli, in_stored_project):

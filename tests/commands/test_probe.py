@@ -1,6 +1,7 @@
 import base64
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -8,8 +9,10 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile
 from opspec_check.probe.adapters import BACKENDS
 from opspec_check.probe.backend import Emulator
+from opspec_check.probe.results import as_yaml
 from opspec_check.probe.suite import build_suite, observe
 from opspec_gen.backends import load_backends
+from opspec_gen.yaml_reader import parse_yaml
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +61,24 @@ def test_a_run_in_which_nothing_ran_fails_and_is_not_stored(run_import, saved, o
     assert json.loads(outcome.out)["ops"]["reduceSum"]["accumulator"] == "unknown"
     assert "it would fall back" in outcome.err
     assert not list(opdefs.rglob("my-npu*"))
+
+
+def test_a_refusal_needs_no_reason(run_import, saved):
+    outcome = run_import(saved | {"outputs": {}, "refusals": dict.fromkeys(saved["outputs"], " ")})
+    assert (outcome.status, "ran none of the probes" in outcome.err) == (1, True)
+
+
+def test_outside_a_project_nothing_is_stored(run_import, saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = run_import(saved, "--write", "--name", "my-npu")
+    assert (outcome.status, outcome.out, "opspec init" in outcome.err) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    "text", ["1e5", "0o17", "0x1F", ".inf", "-.INF", ".5e3", "Null", "~", "<<", "a: #b", "é"]
+)
+def test_text_reads_back_from_a_record_as_text(text):
+    assert parse_yaml(as_yaml({"device": text}), Path("record")).value == {"device": text}
 
 
 def test_a_documented_record_cannot_be_shadowed(run_import, saved, opdefs):

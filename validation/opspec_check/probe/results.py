@@ -40,7 +40,7 @@ _UNCONFIRMED = "The page asked for this type of device; a browser may choose ano
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:200]
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:200] or "not given"
 
 
 _Line = Annotated[str, AfterValidator(_one_line)]
