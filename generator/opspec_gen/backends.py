@@ -34,7 +34,9 @@ class Source(Record):
     """A document that was read."""
 
     title: str
+    """The text of its link."""
     url: Annotated[str, Field(pattern=r"^https://[^\s<>\"()]+$")]
+    """Its address, with https."""
     note: str | None = None
     """How it was read, if not in the original."""
 
@@ -43,9 +45,13 @@ class Documented(Record):
     """A backend that was not run."""
 
     format: Literal[1]
+    """The version of this format."""
     evidence: Literal["documented"]
+    """The kind of record. Tables print it in each cell."""
     backend: BackendName
+    """The record's name. A project's record replaces a bundled one of the same name."""
     title: str
+    """The backend's name in tables."""
     accumulator: str
     """In a few words: what a float16 matmul sums in."""
     mechanism: str
@@ -55,6 +61,7 @@ class Documented(Record):
     option: str
     """Likewise, approach B."""
     sources: Annotated[list[Source], Field(min_length=1)]
+    """What the record rests on: at least one document."""
 
 
 class Conformance(Record):
@@ -63,17 +70,23 @@ class Conformance(Record):
     cases: int
     """How many the backend ran, both as they are and with casts."""
     passed: int
+    """How many of those passed as they are."""
     passed_with_casts: int
+    """How many passed between casts to float32 and back."""
 
 
 class ShapeResult(Record):
     shape: str
+    """The size of the probe."""
     accumulator: Width
+    """The verdict at this shape alone."""
     mode: str | None
+    """The simplest emulator mode that reproduces this shape's outputs, if one does."""
 
 
 class Closest(Record):
     mode: str
+    """The name of an emulator mode."""
     identical: Share
     """The share of outputs that the mode reproduces."""
 
@@ -84,7 +97,9 @@ class OpResult(Record):
     accumulator: Width
     """float16 if some stage of the sum has that precision or range; float32 means that or wider."""
     precision: Width
+    """The same verdict, on the significand alone."""
     range: Literal["float16", "wider", "unknown"]
+    """float16 if a sum overflowed although its result fits."""
     casts: Literal["honoured", "ignored", "unknown"]
     """Whether the op sums in float32 between casts to float32 and back."""
     mode: str | None
@@ -94,7 +109,9 @@ class OpResult(Record):
     closest: Closest | None = None
     """The nearest mode, if none is exact."""
     conformance: Conformance
+    """How it does on the generated conformance cases."""
     shapes: list[ShapeResult] = Field(default_factory=list)
+    """One entry for each shape that ran. Empty if the backend refused the op."""
     note: str | None = None
     """Why something is unknown."""
 
@@ -103,14 +120,18 @@ class Timings(Record):
     """The median time of one matmul with float16 inputs and output."""
 
     shape: str
+    """M×K×N."""
     milliseconds: dict[Literal["float32", "float16", "casts"], float]
     """By accumulator; `casts` is cast, float32 matmul and cast, unfused."""
 
 
 class FitResult(Record):
     shape: str
+    """M×K×N, with `cancelling` if the exact product is 0."""
     outputs: int
+    """How many elements were compared."""
     identical: Share
+    """The share of them that the fitted mode reproduces."""
     relative_error: float | None
     """The backend's L2 error against the exact product, over the product's norm."""
     model_error: float | None
@@ -121,27 +142,42 @@ class BlockFit(Record):
     """The block mode that is nearest to the backend's matmul, tried on data that it was not fitted to."""
 
     mode: str
+    """The name of that mode."""
     candidates: int
+    """How many modes were tried."""
     runner_up: Closest
     """The next best mode, with its share of the data that was fitted."""
     shapes: list[FitResult]
+    """The results on the other data."""
 
 
 class Measured(Record):
     """A result of `opspec probe`."""
 
     format: Literal[1]
+    """The version of this format."""
     evidence: Literal["measured"]
+    """The kind of record. Tables print it in each cell."""
     backend: BackendName
+    """The record's name. A project's record replaces a bundled one of the same name."""
     title: str
+    """The backend's name in tables."""
     version: str
+    """That of the runtime."""
     device: str
+    """The processor or GPU. From the probe page, what its user typed."""
     driver: str
+    """The driver or the system. From the probe page, the browser's user agent."""
     date: Date
+    """The day of the run, as YYYY-MM-DD."""
     note: str | None = None
+    """What a reader should know about the whole run."""
     ops: dict[Name, OpResult]
+    """The result for each op that was probed."""
     timings: Timings | None = None
+    """Only for a backend with tensor cores."""
     block_fit: BlockFit | None = None
+    """Likewise."""
 
 
 def as_data(record: Record) -> dict[str, Any]:

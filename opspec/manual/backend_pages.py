@@ -86,7 +86,7 @@ def _measured(record: dict[str, Any], ops: Collection[str]) -> Iterator[str]:
         if result.get("shapes")
     ]
     head = ["Op", "Accumulator", "Precision", "Range", "Casts", "Cases passed (with casts)", "Emulator mode"]
-    yield md.rows(head, rows, "wide")
+    yield md.rows(head, rows, "wide record")
     notes: dict[str, list[str]] = {}
     for name, result in record["ops"].items():
         if result.get("note"):

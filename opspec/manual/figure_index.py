@@ -21,8 +21,9 @@ _FLAGS = {"wpt": "--wpt PATH", "upstream": "--upstream CHECKOUT"}
 _INTRODUCTION = """\
 Every figure comes from a command, and stands on the page that explains it. This page says where."""
 _EXPERIMENTS = """\
-These are emulated and seeded. Each stores its results with the proposal that cites them, and
-`--check` fails if a new run differs."""
+These are emulated and seeded. Each prints its results as JSON. `--check` compares them with those stored with
+the proposal that cites them, and fails at the first line that differs. In a clone of opspec, `--write` stores
+them; then run `opspec refresh`."""
 _BENCHMARKS = """\
 Times depend on the machine, so each benchmark measures its baseline in the same run.
 The pages name the hardware."""

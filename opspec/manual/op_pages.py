@@ -1,7 +1,7 @@
 """The index of ops, and a page for each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from opspec.manual import ulp_plots
@@ -36,6 +36,9 @@ class OpPages:
     def __init__(self, project: Project, report: Report, proposals: Collection[str]) -> None:
         self.project, self.model, self.report, self.proposals = project, project.model, report, proposals
         self.sections = Sections(self.model, upstream=False)
+        self.groups: dict[tuple[bool, str], list[Op]] = defaultdict(list)
+        for op in report.ops.values():
+            self.groups[self._group(op)].append(op)
         self.verdicts: dict[str, list[tuple[Case, Verdict]]] = defaultdict(list)
         for case, verdict in report.verdicts:
             for name in case.ops:
@@ -51,7 +54,9 @@ class OpPages:
             if name in plots:
                 parts += plots[name].parts
                 pages |= {f"ops/{file}": image for file, image in plots[name].images.items()}
-            pages[f"ops/{name}.md"] = md.page(name, *parts, *self._results(op), listed=False)
+            pages[f"ops/{name}.md"] = md.page(
+                name, *parts, *self._results(op), *self._related(op), listed=False
+            )
         return pages
 
     def _has_decomposition(self, name: str) -> bool:
@@ -63,10 +68,8 @@ class OpPages:
             f"{plural(len(ops), 'op')}, of which {sum(map(self._has_decomposition, ops))} have a "
             "decomposition. Each page has the op's signature, limits, tolerance, snippet and results."
         )
-        groups: dict[tuple[bool, str], list[Op]] = defaultdict(list)
-        for op in ops.values():
-            groups[self._group(op)].append(op)
-        for (_, title), members in sorted(groups.items()):
+        yield self._links(ops)
+        for (_, title), members in sorted(self.groups.items()):
             yield md.heading(title)
             rows = [
                 [op_link(op.name, ops), md.code(op.definition.formula), Markup(" ".join(self._traits(op)))]
@@ -78,6 +81,16 @@ class OpPages:
         yield md.bullets(self.report.summary()[::-1])
         if all(case.origin == "definition" for case, _ in self.report.results):
             yield "Those are the ops' own cases. `opspec site --wpt PATH` adds WPT's."
+
+    def _links(self, names: Iterable[str], root: str = "") -> str:
+        ordered = sorted(names, key=str.lower)
+        return "{.names}\n" + " ".join(md.page_link(name, f"{root}ops/{name}.md") for name in ordered)
+
+    def _related(self, op: Op) -> Iterator[str]:
+        """A hundred pages would swamp the navigation, so each leads to the rest of its group."""
+        if others := [other.name for other in self.groups[self._group(op)] if other is not op]:
+            yield md.heading("Related ops")
+            yield self._links(others, "../")
 
     def _group(self, op: Op) -> tuple[bool, str]:
         """The project's own ops sort first; the bundled ones go by their folders."""

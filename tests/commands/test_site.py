@@ -1,6 +1,7 @@
 """`opspec site` around a small manual, and its generated pages as text. test_site_pages.py builds it all."""
 
 import importlib.util
+import re
 import shutil
 
 import pytest
@@ -109,6 +110,7 @@ def test_the_yaml_reference_has_every_key_and_function():
     for record in (OpDefinition, OperandLimits, Member, Case, OpResult):
         assert all(f"| `{field.alias}` |" in page for field in record.model_fields.values()), record
     assert "| `description` | text <small>(required)</small> | Prose" in page
+    assert re.findall(r"^\| (`\w+`) .*\| +\|$", page, re.M) == [], "these keys need a docstring"
     functions = dict(yaml_reference.expression_functions())
     assert {"product(list)", "castTo(dataType, number)"} <= functions.keys() and all(functions.values())
 

@@ -82,6 +82,10 @@ def test_each_op_has_a_page_with_the_tested_snippet(pages, model):
         assert {"signature", "limits", "tolerance", "results"} <= set(page.xpath("//section/@id")), name
         printed = [block.text_content().strip() for block in page.cssselect("#decomposition pre")]
         assert printed == ([snippet_of(model, op).text] if op.definition.decomposition else []), name
+    assert {f"ops/{name}.html" for name in model.ops} <= set(
+        pages["ops.html"].xpath("//p[@class='names']/a/@href")
+    )
+    assert "sigmoid" in pages["ops/relu.html"].xpath("//section[@id='related-ops']/p/a//text()")
     plotted = {name for name in model.ops if pages[f"ops/{name}.html"].cssselect("img.plot")}
     assert {"abs", "exp", "relu", "gelu", "tanh"} <= plotted and "matmul" not in plotted
 

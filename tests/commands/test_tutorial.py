@@ -11,6 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from opspec.commands import build
+from opspec.commands.check import run_check
 from opspec.project import BUNDLED
 
 BLOCK = re.compile(r"(?:`(?P<path>[^`\s]+)`:\n\n)?^```(?P<kind>\w+)\n(?P<body>.*?)^```", re.S | re.M)
@@ -30,6 +32,8 @@ def test_the_tutorial_works_as_written(tmp_path, cli, monkeypatch):
     subprocess.run(["git", "init", "--quiet", upstream], check=True)
     shutil.copy(SMALL_SPEC, upstream)
     monkeypatch.chdir(tmp_path)
+    # `build` checks the bundled ops too, which other tests do.
+    monkeypatch.setattr(build, "run_check", lambda model, wpt: run_check(model, ["rmsNormalization"], wpt))
     failed = []
 
     def run(line):

@@ -27,12 +27,15 @@ class Entry(Record):
     """A finding to set aside. It names no line, so it holds when the text moves."""
 
     function: str
+    """The function's name in the spec."""
     kind: Kind
+    """The finding's kind."""
     data_type: DataType | None = None
     """Left out, any type."""
     cause: str | None = None
     """As the audit words it. Left out, any cause."""
     reason: Annotated[str, Field(min_length=1)]
+    """Why it is set aside."""
 
     def covers(self, finding: Finding) -> bool:
         return (
@@ -43,8 +46,12 @@ class Entry(Record):
 
 
 class BaselineFile(Record):
+    """What `opspec audit --baseline` reads, and `--write-baseline` writes."""
+
     format: Literal[1]
+    """The version of this format."""
     findings: list[Entry] = Field(default_factory=list)
+    """Those that do not fail the audit."""
 
 
 @dataclass(frozen=True)
