@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import ml_dtypes
@@ -39,6 +40,12 @@ def test_low_precision_inputs(dtype):
     image = np.array([[[[1, 2], [3, 4]]]], dtype)
     assert opspec.evaluate("maxPool2d", image).item() == 4
     assert opspec.evaluate("conv2d", image, np.ones_like(image)).item() == 10
+
+
+def test_threads_may_share_an_op_that_its_decomposition_defines():
+    ones = np.ones((1, 8, 8, 8, 8), np.float32)
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: opspec.evaluate("conv3d", ones, ones).item(), range(16))) == {4096}
 
 
 def test_any_real_number_is_a_number():

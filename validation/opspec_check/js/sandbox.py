@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import threading
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -77,9 +78,14 @@ class Script:
         self.source, self._strict = source, strict
         self._context: Any = None
         self._running: _Run | None = None
+        self._one_at_a_time = threading.RLock()
 
     def run(self, function: str, builder: "Builder", values: Sequence[Any], sequence: bool = False) -> Any:
         """The operand, or with `sequence` the list of operands, that the function returns."""
+        with self._one_at_a_time:
+            return self._run(function, builder, values, sequence)
+
+    def _run(self, function: str, builder: "Builder", values: Sequence[Any], sequence: bool) -> Any:
         if self._running:
             raise SnippetError(f"{function} calls itself through the builder", self.source.origin(1))
         self._running = run = _Run(self, builder, values)
