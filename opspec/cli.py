@@ -3,23 +3,21 @@
 import argparse
 import atexit
 import gc
-import importlib
 import io
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from opspec import __version__, commands, console
-from opspec_gen.errors import Diagnostic, InputError, Location, did_you_mean
+from opspec import __version__, commands, console, discovery
+from opspec_gen.errors import Diagnostic, InputError, Location
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
 _OUT_OF_MEMORY = Diagnostic("there is not enough memory for this input")
 
 
 def command_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name[0] != "_"]
+    return discovery.names_in(commands)
 
 
 def make_parser(names: Sequence[str]) -> argparse.ArgumentParser:
@@ -31,9 +29,8 @@ def make_parser(names: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"opspec {__version__}")
     choices = parser.add_subparsers(metavar="COMMAND", required=True)
     for name in names:
-        module = importlib.import_module(f"{commands.__name__}.{name}")
-        description = module.__doc__ or ""
-        command = choices.add_parser(name, help=description.split("\n")[0], description=description)
+        module = discovery.load(commands, name)
+        command = choices.add_parser(name, help=discovery.summary(module), description=module.__doc__)
         module.configure(command)
         command.add_argument("--opdefs", type=Path, metavar="DIR", help="replace the bundled definitions")
         command.set_defaults(run=module.run, parser=command)
@@ -77,12 +74,9 @@ def _trim_start_and_exit() -> None:
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
-    names = command_names()
     if not words or words[0].startswith("-"):
-        return make_parser(names).parse_args(words or ["--help"])
-    if words[0] not in names:
-        hint = did_you_mean(words[0], names) or f"; the commands are {', '.join(names)}"
-        raise InputError(f"there is no command '{words[0]}'{hint}")
+        return make_parser(command_names()).parse_args(words or ["--help"])
+    discovery.require("command", words[0], commands)
     # Only the chosen command is imported: the others may be slow to load.
     args, rest = make_parser(words[:1]).parse_known_args(words)
     if rest:

@@ -4,51 +4,38 @@ With no name, run every benchmark. The exit status is 1 if one misses its target
 """
 
 import argparse
-import importlib
 import inspect
 import os
-import pkgutil
 import platform
 import re
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from opspec import console
+from opspec import console, discovery
 from opspec.api import evaluate
 from opspec.project import Project
 from opspec_check import bench
-from opspec_gen.errors import InputError, did_you_mean
-
-
-def _names() -> list[str]:
-    return [
-        module.name.replace("_", "-")
-        for module in pkgutil.iter_modules(bench.__path__)
-        if module.name[0] != "_"
-    ]
+from opspec_gen.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {', '.join(_names())}")
+    names = ", ".join(discovery.names_in(bench))
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {names}")
     parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT's cases, for the benchmark of check")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    known = _names()
     for name in args.names:
-        if name not in known:
-            hint = did_you_mean(name, known) or f"; the benchmarks are {', '.join(known)}"
-            raise InputError(f"there is no benchmark '{name}'{hint}")
+        discovery.require("benchmark", name, bench)
     machine, results = _machine(), {}
     if not args.json:
         print(f"{machine['processor']}, {machine['cores']} cores, Python {machine['python']}")
-    for name in dict.fromkeys(args.names or known):
-        module = importlib.import_module(f"{bench.__name__}.{name.replace('-', '_')}")
+    for name in dict.fromkeys(args.names or discovery.names_in(bench)):
+        module = discovery.load(bench, name)
         if not args.json:
-            summary = (module.__doc__ or "").partition("\n")[0]
-            print(f"\n{console.paint(name, 'strong')}: {summary}", flush=True)
+            print(f"\n{console.paint(name, 'strong')}: {discovery.summary(module)}", flush=True)
         results[name] = _measure(name, module, project, args.wpt)
         if not args.json:
             print(module.report(results[name]), flush=True)
@@ -63,7 +50,8 @@ def _measure(name: str, module: ModuleType, project: Project, wpt: Path | None) 
     try:
         return dict(module.run(**{key: value for key, value in offered.items() if key in wanted}))
     except ModuleNotFoundError as error:
-        raise InputError(f"the benchmark {name} needs {error.name}: pip install 'opspec[bench]'") from None
+        advice = 'in a clone of opspec, run: pip install ".[bench]"'
+        raise InputError(f"the benchmark {name} needs {error.name}; {advice}") from None
 
 
 def _machine() -> dict[str, Any]:

@@ -4,19 +4,17 @@ With no name, list them. The stored results are the proposal's `evidence/NAME.js
 """
 
 import argparse
-import importlib
 import inspect
 import json
-import pkgutil
 from itertools import zip_longest
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from opspec import console
+from opspec import console, discovery
 from opspec.project import BUNDLED, Project
 from opspec_check import experiments
-from opspec_gen.errors import Diagnostic, InputError, Location, did_you_mean
+from opspec_gen.errors import Diagnostic, InputError, Location
 from opspec_gen.files import read_text, write_text
 from opspec_gen.proposal import find_proposals
 
@@ -34,15 +32,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    known = [module.name.replace("_", "-") for module in pkgutil.iter_modules(experiments.__path__)]
-    known = [name for name in known if not name.startswith("-")]
+    known = discovery.names_in(experiments)
     for name in args.names:
-        if name not in known:
-            raise InputError(f"there is no experiment '{name}'{did_you_mean(name, known)}")
+        discovery.require("experiment", name, experiments)
     if not args.names:
         if args.write or args.check:
             raise InputError(f"name the experiments to run: {', '.join(known)}")
-        summaries = {name: (_module(name).__doc__ or "").split("\n")[0] for name in known}
+        summaries = {name: discovery.summary(_module(name)) for name in known}
         lines = (f"{name:16} {summary}" for name, summary in summaries.items())
         print(_as_text(summaries) if args.json else "\n".join(lines))
         return 0
@@ -58,7 +54,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
 
 def _module(name: str) -> ModuleType:
-    return importlib.import_module(f"{experiments.__name__}.{name.replace('-', '_')}")
+    return discovery.load(experiments, name)
 
 
 def _sources(name: str, args: argparse.Namespace) -> dict[str, Any]:

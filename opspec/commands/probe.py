@@ -11,6 +11,7 @@ from typing import Any
 
 from opspec import console
 from opspec.project import Project
+from opspec_check.cases.wording import columns
 from opspec_gen.backends import BACKEND_NAME, load_backends, table_rows
 from opspec_gen.errors import Diagnostic, InputError, Location
 from opspec_gen.files import write_text
@@ -104,9 +105,9 @@ def _list(project: Project, as_json: bool) -> int:
         [row["backend"], row["evidence"], row["cells"]["matmul"]["text"]] for row in table_rows(records)
     ]
     lines = [
-        *_table(["backend", "here"], here),
+        *columns([["backend", "here"], *here]),
         "",
-        *_table(["record", "evidence", "float16 matmul"], stored),
+        *columns([["record", "evidence", "float16 matmul"], *stored]),
     ]
     print("\n".join(map(console.printable, lines)))
     return 0
@@ -125,14 +126,14 @@ def _report(record: dict[str, Any]) -> list[str]:
     headings = ["op", "accumulator", "precision", "range", "casts", "cases (with casts)", "emulator mode"]
     lines = [f"{record['title']}; version {record['version']}", f"{record['device']}; {record['driver']}"]
     lines += [record["note"]] if "note" in record else []
-    lines += ["", *_table(headings, rows)] if rows else []
+    lines += ["", *columns([headings, *rows])] if rows else []
     lines += ["", *(f"{', '.join(names)}: {note}" for note, names in notes.items())] if notes else []
     if timings := record.get("timings"):
         times = ", ".join(f"{way} {time} ms" for way, time in timings["milliseconds"].items())
         lines += ["", f"matmul {timings['shape']}: {times}"]
     if fit := record.get("blockFit"):
         shares = [[shape["shape"], f"{shape['identical']:.2%}"] for shape in fit["shapes"]]
-        lines += ["", f"block model: {fit['mode']}", *_table(["held-out data", "identical"], shares)]
+        lines += ["", f"block model: {fit['mode']}", *columns([["held-out data", "identical"], *shares])]
     return lines
 
 
@@ -140,8 +141,3 @@ def _mode(op: dict[str, Any]) -> str:
     if op["mode"]:
         return str(op["mode"]) + (f" (or {op['otherModes']} more)" if op["otherModes"] else "")
     return "none ({identical:.1%} with {mode})".format(**op["closest"]) if "closest" in op else "none"
-
-
-def _table(headings: list[str], rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (headings, *rows)]

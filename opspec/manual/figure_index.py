@@ -1,8 +1,6 @@
 """Where each measured figure stands, found by the command that its section names."""
 
-import importlib
 import inspect
-import pkgutil
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -12,6 +10,7 @@ from types import ModuleType
 from markdown_it import MarkdownIt
 from myst_parser.mdit_to_docutils.base import default_slugify
 
+from opspec import discovery
 from opspec.manual.myst import Pages, md
 from opspec_check import bench, experiments
 from opspec_gen.render.markup import Markup
@@ -57,19 +56,14 @@ def pages(others: Mapping[str, str]) -> Pages:
 
 
 def _rows(command: str, package: ModuleType, sections: list[tuple[Markup, str]]) -> Iterator[list[str]]:
-    for found in pkgutil.iter_modules(package.__path__):
-        if found.name.startswith("_"):
-            continue
-        module, name = (
-            importlib.import_module(f"{package.__name__}.{found.name}"),
-            found.name.replace("_", "-"),
-        )
+    for name in discovery.names_in(package):
+        module = discovery.load(package, name)
         call = f"opspec {command} {name}"
         flags = [_FLAGS[key] for key in inspect.signature(module.run).parameters if key in _FLAGS]
         places = [link for link, text in sections if re.search(rf"{call}(?![\w-])", text)]
         if proposal := getattr(module, "PROPOSAL", None):
             places.append(md.page_link("The stored results", f"spec/{proposal}/about.md#evidence"))
-        summary = md.from_bikeshed((module.__doc__ or "").partition("\n")[0])
+        summary = md.from_bikeshed(discovery.summary(module))
         yield [Markup(f"{md.code(' '.join([call, *flags]))}<br>{summary}"), Markup("<br>".join(places))]
 
 

@@ -50,4 +50,4 @@ def test_a_missing_baseline_names_the_extra(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "apytypes", None)
     outcome = cli("bench", "accumulators", "--json")
     assert (outcome.status, outcome.out) == (2, "")
-    assert "opspec[bench]" in outcome.err
+    assert 'pip install ".[bench]"' in outcome.err

@@ -95,7 +95,7 @@ def test_no_gpu_is_an_error_and_not_a_run_on_the_cpu(needs, cli, monkeypatch, tm
     for variable in ("VK_ICD_FILENAMES", "VK_DRIVER_FILES"):
         monkeypatch.setenv(variable, str(tmp_path / "no driver.json"))
     outcome = cli("probe", name, "--json")
-    assert (outcome.status, list(json.loads(outcome.out))) == (2, ["error"])
+    assert (outcome.status, outcome.out) == (2, "")
     assert "lavapipe" in outcome.err
 
 

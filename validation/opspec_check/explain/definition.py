@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from opspec_check.cases.tensors import spell_number
+from opspec_check.cases.wording import columns
 from opspec_check.kernels.registry import has_kernel
 from opspec_gen.model import DATA_TYPES, Limits, Model, Op
 from opspec_gen.model.schema import Member
@@ -52,12 +53,12 @@ def definition_sections(op: Op, data: dict[str, Any]) -> dict[str, list[str]]:
         f"{op.name} ({data['definedAt']})": _wrapped([data["description"], *remarks]),
         "Formula": [data["formula"]],
         "Signature": data["signature"].split("\n"),
-        "Options": _columns([name, *_option_cells(member)] for name, member in op.options.items()),
-        "Limits": _columns(_limits_rows(op)),
+        "Options": columns([name, *_option_cells(member)] for name, member in op.options.items()),
+        "Limits": columns(_limits_rows(op)),
         "Sizes": [f"{name} = {expression}" for name, expression in data["sizes"].items()],
         "Also a TypeError if": _wrapped(data["typeErrors"]),
         "The accumulator holds": _wrapped([data["accumulates"] or ""]),
-        f"Tolerance ({data['tolerance']['metric']})": _columns(_tolerance_rows(op)),
+        f"Tolerance ({data['tolerance']['metric']})": columns(_tolerance_rows(op)),
         "Decomposition": (data["snippet"] or "None: it is a primitive.").split("\n"),
         "Caveats": _wrapped(caveats),
         "Cases (--case N shows each step of one)": [f"{n}. {c}" for n, c in enumerate(data["cases"], 1)],
@@ -106,12 +107,6 @@ def _tolerance_rows(op: Op) -> list[list[str]]:
     for data_type in op.output_limits(0).types:
         types_by_expression.setdefault(op.definition.tolerance.for_type(data_type), []).append(data_type)
     return [[", ".join(types), _one_line(expression)] for expression, types in types_by_expression.items()]
-
-
-def _columns(rows: Iterable[list[str]]) -> list[str]:
-    table = list(rows)
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
 
 
 def _wrapped(paragraphs: Iterable[str]) -> list[str]:
