@@ -27,6 +27,10 @@ def test_a_quick_search_takes_every_float16(model):
     assert max(len(np.unique(x.view(np.uint16))) for x in arrays if x.dtype == np.float16) == 2**16
 
 
+def test_a_quick_search_takes_every_axis(model):
+    assert {trial.values["axis"] for trial in trials_of(model, "softmax", QUICK, 10)} >= {0, 1, 2, 3, 4}
+
+
 def test_types_shapes_axes_and_special_values(model):
     trials = trials_of(model, "reduceL1", DEEP, 350)
     arrays = [trial.arrays[0] for trial in trials]

@@ -62,7 +62,7 @@ class Plan:
             self.sound.append(trial)
 
     def always(self) -> Iterator[Trial]:
-        """The op's own cases, each type, each float16 value of a unary op and, if thorough, each option."""
+        """The op's cases, each type and axis, each float16 of a unary op and, if thorough, each option."""
         yield from self.drafter.cases
         yield from self.drafter.caveat_examples()
         for typing in self.drafter.typings:
@@ -71,6 +71,7 @@ class Plan:
                 yield self._swept(draft, self.depth.float32_sample, is_whole=True)
             elif draft:
                 yield self._filled(draft)
+        yield from filter(None, self._axes())
         if self.depth.is_thorough:
             yield from filter(None, itertools.chain(self._options(), self._shapes(), self._telling()))
 
@@ -84,6 +85,18 @@ class Plan:
             # A quick search ends with its plan.
             streams += [self._refilled(), *[(self._random() for _ in range(self.depth.work))] * 2]
         yield from (trial for turn in itertools.zip_longest(*streams) for trial in turn if trial)
+
+    def _axes(self) -> Iterator[Trial | None]:
+        typings = itertools.cycle(self.float_typings)
+        for name in filter(names_axes, self.drafter.parameters):
+            is_list = self.drafter.parameters[name].idl_type.name == "sequence"
+            for axes in [*([axis] for axis in range(5)), *[[], [2, 0]] * is_list]:
+                # Rank 4 where it will do, since another spec's function may take no other.
+                pinned, rank = {name: axes if is_list else axes[0]}, 5 if 4 in axes else 4
+                for _ in range(1 + self.depth.is_thorough):
+                    yield self._trial(next(typings), self.optional_operands, pinned, rank)
+            # One axis too far, which makes a call only if the op's checks let it through.
+            yield self._trial(next(typings), [], {name: [2] if is_list else 2}, rank=2)
 
     def _all_options(self, typing: Typing, turn: int) -> Trial | None:
         """Every option at once, none at its default: one trial shows if any is ignored."""
@@ -108,7 +121,8 @@ class Plan:
         for typing in self.float_typings[:2] if self.options else ():
             yield self._trial(typing, operands, defaults)
         typings, turns = itertools.cycle(self.float_typings), 1 + self.depth.is_thorough
-        streams = [self._settings(name) for name in drafter.parameters if name not in self.op.inputs]
+        plain = [name for name in drafter.parameters if name not in self.op.inputs and not names_axes(name)]
+        streams = list(map(self._settings, plain))
         for pinned, given in filter(None, itertools.chain(*itertools.zip_longest(*streams))):
             for _ in range(turns):
                 yield self._trial(next(typings), [*operands, *given], pinned, rank=4 if operands else 3)
@@ -120,9 +134,6 @@ class Plan:
         """Values to pin a parameter to or, if it has no list of them, a few draws of it."""
         parameter = self.drafter.parameters[name]
         choices = self.drafter.choices(name, "float32")
-        if names_axes(name):
-            is_list = parameter.idl_type.name == "sequence"
-            choices = [[1], [2, 0], [], [0], [2], [3]] if is_list else [0, 2, 1, 3]
         default = getattr(parameter, "default", None)
         draws = 3 if name in self.options or parameter.idl_type.parts else 0
         return [({name: value}, []) for value in choices if value != default] or [({}, [name])] * draws
