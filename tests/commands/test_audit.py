@@ -150,6 +150,14 @@ def test_a_baseline_sets_aside_old_findings_only(cli, spec, tmp_path, name):
     assert mended.status == 0 and "relu no longer has this wrong finding" in mended.out
 
 
+def test_an_overflow_that_is_set_aside_does_not_hide_one_in_another_operation(cli, spec, tmp_path):
+    baseline = ("--baseline", tmp_path / "baseline.yaml")
+    assert cli("audit", spec(scaled_relu(2)), *baseline, "--write-baseline").status == 0
+    assert cli("audit", spec(scaled_relu(4)), *baseline).status == 0
+    by_division = scaled_relu(0.5).replace("div(builder.mul", "mul(builder.div")
+    assert "overflow in float16: div(" in cli("audit", spec(by_division), *baseline).out
+
+
 def test_bad_calls_change_no_file(cli, spec, tmp_path):
     path, baseline = spec(RELU, OF), tmp_path / "baseline.yaml"
     baseline.write_text("format: 1\nfindings:\n  - {function: relu, kind: wrong}\n")

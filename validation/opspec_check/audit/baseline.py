@@ -34,6 +34,8 @@ class Entry(Record):
     """Left out, any type."""
     cause: str | None = None
     """As the audit words it. Left out, any cause."""
+    operation: str | None = None
+    """The first operation to go wrong. Left out, any."""
     reason: Annotated[str, Field(min_length=1)]
     """Why it is set aside."""
 
@@ -42,6 +44,7 @@ class Entry(Record):
             (self.function, self.kind) == (finding.function, finding.kind)
             and self.data_type in (None, finding.data_type)
             and self.cause in (None, finding.cause)
+            and self.operation in (None, finding.operation)
         )
 
 
@@ -97,4 +100,6 @@ def _entry(finding: Finding) -> Entry:
     # A fault of logic is the same fault in whichever type it happens to be shown.
     data_type = finding.data_type if finding.kind in ("overflow", "inaccurate") else None
     keys = {"function": finding.function, "kind": finding.kind, "dataType": data_type, "cause": finding.cause}
+    # An overflow's cause is only its direction, so its operation tells it from a new one.
+    keys["operation"] = finding.operation if finding.kind == "overflow" else None
     return Entry.model_validate(keys | {"reason": UNREVIEWED})
