@@ -64,6 +64,10 @@ class Splices:
         self._uses.record(ledger.SNIPPET, [op.name for op in chosen])
         return _something(blocks(map(self._snippet, chosen)), "decomposition")
 
+    def description(self, op: str) -> Markup:
+        text = self._op(op).definition.description
+        return self._dialect.from_bikeshed(self._sections.prose.linked(text, {}, None))
+
     def formula(self, op: str) -> Markup:
         return self._dialect.code(self._op(op).definition.formula)
 

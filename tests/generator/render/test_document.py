@@ -238,6 +238,11 @@ def test_expressions_in_steps(javascript, spelled):
     assert (in_notation(javascript, {"x": "|x|", "N": "|N|"}) or as_code(javascript)) == spelled
 
 
+def test_an_existing_op_can_be_described(document, model):
+    text = document(files={"pr.md": '<<< description("matmul") >>>'}).markdown("pr.md")
+    assert text.split() == model.op("matmul").definition.description.split()
+
+
 def test_the_tolerance_table_names_types_only_where_they_differ(document):
     files = {"pr.md": '<<< tolerance_table("matmul", "layerNormalization") >>>'}
     assert document(files=files).markdown("pr.md").split("\n")[2:] == [
