@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
 from opspec_gen.model import Model, Op
-from opspec_gen.snippets import same_code, snippet_of, without_comments
+from opspec_gen.model.model import without_comments
+from opspec_gen.snippets import same_code, snippet_of
 from opspec_gen.upstream.functions import Declaration
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from opspec_gen.errors import Diagnostic, InputError, Location
+from opspec_gen.files import read_text
 from opspec_gen.model import Op
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.selection import CONFORMANCE, CaseSource, wpt_files
@@ -14,6 +16,7 @@ from opspec_gen.render.document import DECISION, Document
 from opspec_gen.render.markup import Markup, listed
 
 PATCH, DESCRIPTION = "spec.patch", "pr.md"
+_GAP = "(to be written)"
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,21 @@ def make_kit(draft: Draft, proposal: Proposal, cases: CaseSource, backends: Sequ
     for name in (DESCRIPTION, DECISION):
         if (proposal.folder / name).is_file():
             files[name] = document.markdown(name, kit=facts)
+            warnings += _unwritten(proposal.folder / name)
             continue
         asks = bool(draft.changes.new_ops or draft.changes.extended)
         files[name] = render(f"{name}.jinja", manifest=proposal.manifest, kit=facts, asks_for_reasons=asks)
         message = f"has no {name}, so the kit has an outline; copy it here and complete it"
         warnings.append(Diagnostic(message, Location(proposal.folder), severity="warning"))
     return Kit(files | tests, marks.count("+"), marks.count("-"), warnings)
+
+
+def _unwritten(path: Path) -> list[Diagnostic]:
+    """The first gap that is left of an outline."""
+    lines = [number for number, line in enumerate(read_text(path).split("\n"), 1) if _GAP in line]
+    return [
+        Diagnostic(f"still says '{_GAP}'", Location(path, line), severity="warning") for line in lines[:1]
+    ]
 
 
 def _list_of_changes(draft: Draft) -> Markup:

@@ -20,7 +20,7 @@ _CORE_MEMBERS = {
     _BUILDER: {"constructor", "input", "constant", "build"},
     ALL_LIMITS: {"preferredInputLayout", "maxTensorByteLength", "input", "constant", "output"},
 }
-_CORE_TYPES = {"MLOperand", "MLTensorLimits"}
+_CORE_TYPES = {"MLOperand", "MLTensorLimits", "MLDataTypeList"}
 # The definitions do not declare this type, but their ops are written for it.
 _NUMBER = "typedef (bigint or unrestricted double) MLNumber;"
 

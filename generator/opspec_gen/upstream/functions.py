@@ -95,10 +95,6 @@ def find_blocks(source: str) -> list[Block]:
     return [block for block, _ in _blocks(source)]
 
 
-def find_functions(source: str) -> list[Declaration]:
-    return [found for found in find_declarations(source) if found.parameters is not None]
-
-
 def find_declarations(source: str) -> list[Declaration]:
     """In the order of the source, which has Unix line ends. One that is never closed ends at the next."""
     found = []

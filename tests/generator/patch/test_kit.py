@@ -151,3 +151,10 @@ def test_a_function_that_upstream_has_changed_is_not_overwritten(
         outcome = against(text)
         assert outcome.status == 2 and message in outcome.err and not (tmp_path / "kit").exists()
     assert against(mended, "--overwrite").status == 0
+
+
+def test_an_unfinished_description_gets_a_warning(propose, small, checkout, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(small.root, tmp_path / "project"))
+    (tmp_path / "project/spec/stable/pr.md").write_text("Why?\n\n(to be written)\n")
+    outcome = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
+    assert outcome.status == 0 and "pr.md:3: warning: still says '(to be written)'" in outcome.err

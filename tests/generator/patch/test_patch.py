@@ -10,7 +10,7 @@ from opspec_gen.patch.source import Edit, Span, SpecFile
 from opspec_gen.render.bikeshed import run_bikeshed
 from opspec_gen.snippets import snippet_of
 from opspec_gen.upstream.drift import find_drift
-from opspec_gen.upstream.functions import find_functions
+from opspec_gen.upstream.functions import find_declarations
 
 ACCUMULATION = "accumulation-precision"
 PROPOSALS = [ACCUMULATION, "stable", "mean", "options"]
@@ -148,7 +148,7 @@ def test_an_op_without_a_function_gets_one(small):
 
 def test_replaced_functions_are_the_tested_text(small):
     text = small.patched("stable")
-    found = find_functions(text)
+    found = find_declarations(text)
     functions = {function.name: re.sub(r"(?m)^    ", "", function.code) for function in found}
     assert len(functions) == len(found)
     ours = snippet_of(small.model, small.model.op("reduceSumSquare"))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opspec_gen.upstream.functions import find_declarations, find_functions
+from opspec_gen.upstream.functions import find_declarations
 
 # Each holds something that could be taken for the end of a function, or for another one.
 STATEMENTS = [
@@ -42,7 +42,7 @@ def test_every_function_comes_back_with_its_code_line_and_span(blocks):
         ]
         written += [(wrapper, code) for code in codes]
         source += WRAPPERS[wrapper]("\n// between\n".join(codes)) + "\n\nProse.\n"
-    found = find_functions(source)
+    found = find_declarations(source)
     assert [function.code for function in found] == [code for _, code in written]
     for index, (function, (wrapper, code)) in enumerate(zip(found, written, strict=True)):
         assert (function.name, function.parameters) == (f"f{index}", ("a", ""))
@@ -75,14 +75,14 @@ def test_no_text_breaks_the_extractor(pieces):
     ],
 )
 def test_what_is_not_a_function_of_the_text(source):
-    assert find_functions(source) == []
+    assert all(found.parameters is None for found in find_declarations(source))
 
 
 def test_assigned_functions_and_inline_markup():
     source = (
         "<pre><code>const f = (<var>a</var>, b) =&gt; a.x + g(...b)\nlet g = function (c) {};</code></pre>"
     )
-    f, g = find_functions(source)
+    f, g = find_declarations(source)
     assert (f.code, f.parameters) == ("const f = (a, b) => a.x + g(...b)", ("a", "b"))
     assert f.mentions >= {"g", "b"} and "x" not in f.mentions
     assert (g.line, g.parameters) == (2, ("c",))
@@ -90,13 +90,13 @@ def test_assigned_functions_and_inline_markup():
 
 def test_an_unclosed_function_does_not_swallow_the_next():
     source = "<pre>\n  function f() {\n    if (x) {\n  }\n  function g() {\n  }\n</pre>"
-    assert [(found.name, found.line) for found in find_functions(source)] == [("f", 2), ("g", 5)]
+    assert [(found.name, found.line) for found in find_declarations(source)] == [("f", 2), ("g", 5)]
 
 
 def test_examples_are_marked():
     code = "<pre highlight=js>function f() {}</pre>"
     source = f'<div class="note example"><div></div>{code}</div>{code}'
-    assert [found.block.is_example for found in find_functions(source)] == [True, False]
+    assert [found.block.is_example for found in find_declarations(source)] == [True, False]
 
 
 @pytest.mark.parametrize(
