@@ -1,9 +1,14 @@
 """Sphinx's configuration. `opspec site` copies this folder, adds the generated pages and builds the copy."""
 
+import gc
+
 from pygments.lexer import RegexLexer
 from pygments.token import Comment, Generic, Keyword, Name, Number, String, Text
 
 from opspec import __version__
+
+# Sphinx would spend a sixth of its time looking for garbage among its nodes.
+gc.set_threshold(100_000)
 
 project = html_title = "opspec"
 release = __version__

@@ -87,6 +87,9 @@ def _measured(record: dict[str, Any], ops: Collection[str]) -> Iterator[str]:
     ]
     head = ["Op", "Accumulator", "Precision", "Range", "Casts", "Cases passed (with casts)", "Emulator mode"]
     yield md.rows(head, rows, "wide record")
+    if record.get("timings") or record.get("blockFit"):
+        cublas = md.page_link("cuBLAS", "../backends.md#cublas")
+        yield f"Its record also has times and a block model, as explained for {cublas}."
     notes: dict[str, list[str]] = {}
     for name, result in record["ops"].items():
         if result.get("note"):

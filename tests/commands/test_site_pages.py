@@ -149,11 +149,14 @@ def test_in_a_browser_nothing_fails_or_overflows(browser, out, pages):
     tab.on("console", lambda message: message.type == "error" and faults.append((tab.url, message.text)))
     tab.on("pageerror", lambda error: faults.append((tab.url, str(error))))
     tab.on("requestfailed", lambda request: faults.append((tab.url, request.url)))
+    widths = [360, 1360]
     for name in pages:
         if name.startswith(("ops/", "backends/")) and Path(name).stem not in SAMPLES:
             continue
         tab.goto((out / name).as_uri())
-        for width in (360, 1360):
+        # Starting at the width that it has saves a layout.
+        widths.reverse()
+        for width in widths:
             tab.set_viewport_size({"width": width, "height": 600})
             if tab.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth"):
                 faults.append((name, f"overflows at {width}"))
