@@ -76,8 +76,8 @@ def test_it_names_a_damaged_or_missing_file(experiment, models, file):
 def test_it_says_what_to_install(cli, experiment, python, monkeypatch):
     assert "cannot run" in experiment(python.with_name("absent")).err
     python.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n')
-    assert "pip install 'opspec[model]', or give --torch-python" in experiment().err
+    assert '--torch-python or, in a clone of opspec, run: pip install ".[model]"' in experiment().err
 
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     outcome = cli("experiment", "language-model")
-    assert outcome.status == 2 and "huggingface_hub: pip install 'opspec[model]'" in outcome.err
+    assert outcome.status == 2 and "needs huggingface_hub; in a clone" in outcome.err

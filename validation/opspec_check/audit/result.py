@@ -1,7 +1,7 @@
 """The audit of one file, perhaps against an earlier version and a baseline."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 from opspec_check.audit.baseline import Baseline
 from opspec_check.audit.changes import Version, compare
 from opspec_check.audit.spec import Function, Spec, read_spec
+from opspec_check.progress import Progress
 from opspec_check.search.driver import search_subjects
 from opspec_check.search.findings import Finding
 from opspec_check.search.hunt import has_caveat
@@ -17,8 +18,6 @@ from opspec_check.search.plan import AUDIT, Depth
 from opspec_check.search.report import Report
 from opspec_gen.errors import Diagnostic
 from opspec_gen.model import Model
-
-type Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
 
 @dataclass

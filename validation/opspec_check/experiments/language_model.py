@@ -3,8 +3,6 @@
 It downloads the models, needs the `model` extra, and takes minutes. All results are emulated.
 """
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ from opspec_check.language_model.independent import run_transformers
 from opspec_check.language_model.networks import NETWORKS
 from opspec_check.language_model.scenarios import REFERENCE, run_scenario, scenarios_for
 from opspec_check.language_model.scores import Prediction, compare, figure
+from opspec_check.progress import Progress
 from opspec_gen.errors import InputError, Location
 from opspec_gen.model import Model
 
@@ -25,8 +24,6 @@ MODELS = ("HuggingFaceTB/SmolLM2-135M-Instruct", "distilbert/distilgpt2")
 PASSAGE = Path(checkpoints.__file__).with_name("passage.txt")
 LOGIT_TOLERANCE = 0.005
 """Between two float32 runs. It is less than the rounding of one large logit to float16."""
-
-type Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
 
 def run(

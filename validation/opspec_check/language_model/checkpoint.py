@@ -14,6 +14,7 @@ from opspec_gen.files import read_text
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 FILES = CONFIG, WEIGHTS, "tokenizer.json"
+INSTALL = 'in a clone of opspec, run: pip install ".[model]"'
 
 
 @dataclass(frozen=True)
@@ -59,4 +60,4 @@ def _optional(module: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(f"this needs {error.name}: pip install 'opspec[model]'") from None
+        raise InputError(f"this needs {error.name}; {INSTALL}") from None

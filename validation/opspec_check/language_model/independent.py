@@ -11,6 +11,7 @@ import numpy as np
 
 from opspec_check.graph.data_types import Array
 from opspec_check.language_model import transformers_script
+from opspec_check.language_model.checkpoint import INSTALL
 from opspec_gen.errors import InputError
 
 
@@ -37,7 +38,7 @@ def run_transformers(folder: Path, text: Path, python: Path | None) -> Independe
         if process.returncode or not out.is_file():
             cause = process.stderr.strip().rpartition("\n")[2] or "it gave no result"
             if cause.startswith("ModuleNotFoundError"):
-                cause += "; pip install 'opspec[model]', or give --torch-python"
+                cause += f"; give --torch-python or, {INSTALL}"
             raise InputError(f"transformers did not run {folder} in {interpreter}: {cause}")
         with np.load(out) as result:
             return Independent(str(result["runtime"]), result["tokens"].tolist(), result["logits"])

@@ -5,8 +5,6 @@ import binascii
 import datetime
 import json
 import re
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -21,14 +19,13 @@ from opspec_check.probe.block_fit import fit_block_model
 from opspec_check.probe.inference import infer_op
 from opspec_check.probe.suite import Observations, Probe, build_suite, observe
 from opspec_check.probe.worker import Worker
+from opspec_check.progress import Progress
 from opspec_gen.backends import Date
 from opspec_gen.errors import InputError, Location
 from opspec_gen.files import read_text
 from opspec_gen.model import Model
 from opspec_gen.records import Record, validate
 from opspec_gen.yaml_reader import Node
-
-type Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
 PAGE_BACKENDS = {
     "webnn-npu": "WebNN, NPU",
