@@ -35,8 +35,9 @@ class Steps:
         self._variables = {name: prose.variable(op, name) for name in op.definition.arguments}
         self._variables |= {f"options.{name}": prose.variable(op, name) for name in op.options}
         self._variables |= {name: Markup(f"|{name}|") for name in op.definition.sizes}
-        shapes = [row.shape for row in op.limits.values() if row.shape]
-        if not all(in_notation(it, self._variables) for it in (*shapes, *sizes_used(op, shapes).values())):
+        printed = [row.shape for row in op.limits.values() if row.shape]
+        printed += [m[2] for size in op.definition.sizes.values() if (m := _DEFAULT.fullmatch(size.strip()))]
+        if not all(in_notation(it, self._variables) for it in (*printed, *sizes_used(op, printed).values())):
             # Bikeshed does not see a variable inside code, and would take it for unused.
             self._variables |= {name: markup.code(name) for name in op.definition.sizes}
 
