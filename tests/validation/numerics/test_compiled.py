@@ -20,6 +20,12 @@ HALF = Accumulator("float16")
 TRIALS = int(os.environ.get("OPSPEC_NUMERICS_TRIALS", "30"))
 
 
+class WideRegisters(Processor):
+    """The code for AVX-512's registers, which LLVM splits where the processor has narrower ones."""
+
+    vector_bytes = 64
+
+
 def assert_same_bits(actual, expected):
     np.testing.assert_array_equal(actual, expected, strict=True)
     assert (np.signbit(actual) == np.signbit(expected))[expected == 0].all()
@@ -90,7 +96,7 @@ def test_any_accumulator_on_any_input_type_and_processor(seed):
         (np.float64, (-540, 520)),
     )
     shape = pick(1, 2, 19), pick(1, 5, 26), pick(1, 3, 37)
-    processor = pick(host(), host(), Processor(frozenset()))
+    processor = pick(host(), WideRegisters(host().features), Processor(frozenset()))
     assert_dot_matches(*matrices(random, dtype, powers, pick(False, False, True), shape), mode, processor)
 
 
@@ -98,6 +104,12 @@ def test_any_accumulator_on_any_input_type_and_processor(seed):
 def test_a_processor_without_half_conversion_or_fused_multiply_add(name):
     a, b = matrices(np.random.default_rng(0), np.float16, (-14, 12), specials=True)
     assert_dot_matches(a, b, Accumulator.parse(name), Processor(frozenset()))
+
+
+@pytest.mark.parametrize("name", ["float16", "float16,toward-zero", "float16,lanes=8,fused"])
+def test_sixteen_sums_in_a_register(name):
+    a, b = matrices(np.random.default_rng(0), np.float16, (-14, 12), specials=True)
+    assert_dot_matches(a, b, Accumulator.parse(name), WideRegisters(host().features))
 
 
 @pytest.mark.parametrize("format", ["float16", "bfloat16"])

@@ -117,14 +117,20 @@ class Arithmetic:
         return None
 
     def _x86_truncate(self, part: Value) -> Value:
-        width, toward_zero = self.emitter.width, ir.IntType(32)(3)
-        halves = ir.VectorType(ir.IntType(16), width)
-        if width == 8:
-            return self.emitter.intrinsic("llvm.x86.vcvtps2ph.256", halves, part, toward_zero)
-        unmasked = halves(None), ir.IntType(16)(-1)
-        return self.emitter.intrinsic(
-            "llvm.x86.avx512.mask.vcvtps2ph.512", halves, part, toward_zero, *unmasked
-        )
+        """Eight at a time even in wider registers, so that no code needs AVX-512 to be tested."""
+        code, int32 = self.emitter.code, ir.IntType(32)
+
+        def choose(x: Value, y: Value, start: int, count: int) -> Value:
+            return code.shuffle_vector(x, y, ir.VectorType(int32, count)(list(range(start, start + count))))
+
+        halves, toward_zero = ir.VectorType(ir.IntType(16), 8), int32(3)
+        eights = [
+            self.emitter.intrinsic(
+                "llvm.x86.vcvtps2ph.256", halves, choose(part, part, start, 8), toward_zero
+            )
+            for start in range(0, self.emitter.width, 8)
+        ]
+        return choose(eights[0], eights[-1], 0, self.emitter.width)
 
     def _to_nearest(self, x: Tile, format: str) -> Tile:
         """Adding a power of two whose ULP is the format's makes the carrier's own addition round."""
