@@ -45,17 +45,6 @@ class Changes:
         }
         return {name: members for name, members in added.items() if members}
 
-    @cached_property
-    def new_members(self) -> dict[str, dict[str, Member]]:
-        """Options that existing dictionaries gain, without the accumulator option."""
-        accumulator = self.after.accumulation and self.after.accumulation.option
-        plain = {
-            name: {key: member for key, member in members.items() if key != accumulator}
-            for name, members in self.added_members.items()
-            if name in self.after.dictionaries
-        }
-        return {name: members for name, members in plain.items() if members}
-
     def introduced_by(self, op: Op) -> list[str]:
         """The new enums and dictionaries that an op's section defines: it is the first new op to use them."""
         surface = surface_of(self.after)

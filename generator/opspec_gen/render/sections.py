@@ -70,9 +70,6 @@ class Sections:
         entry = Markup(f": <dfn>{op.name}</dfn>\n:: Support limits for operator {op_link(op)}.")
         return _member_list(lead, ALL_LIMITS, [entry])
 
-    def limits_members(self, op: Op) -> Markup:
-        return blocks([self.members(op.limits_dictionary), self.support_member(op)])
-
     def arguments(self, op: Op) -> Markup:
         arguments = [
             {
@@ -163,10 +160,6 @@ class Sections:
     def accumulator_limits(self) -> Markup:
         name = self._accumulation.limits_dictionary
         return blocks([markup.code_block(idl.dictionary(self.model, name), "idl"), self.members(name)])
-
-    def accumulator_limits_entry(self) -> Markup:
-        op = next(op for op in self.model.ops.values() if op.definition.accumulates)
-        return self.member_entry(op.limits_dictionary, self._accumulation.limits_member)
 
     @property
     def _accumulation(self) -> Accumulation:
