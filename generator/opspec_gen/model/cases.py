@@ -9,7 +9,8 @@ from opspec_gen.model.model import Defined, Op
 from opspec_gen.model.schema import DATA_TYPES, Parameter
 from opspec_gen.yaml_reader import Node
 
-_SPELLED_NUMBERS = ("NaN", "Infinity", "-Infinity", "-0")
+SPELLED_NUMBERS = ("NaN", "Infinity", "-Infinity", "-0")
+"""The numbers that JSON lacks, as a case writes them."""
 
 
 def own_cases(op: Op) -> list[Defined[dict[str, Any]]]:
@@ -127,7 +128,7 @@ def _tensor(node: Node, data_type: str) -> dict[str, Any]:
 def _flatten(node: Node) -> tuple[list[Any], list[int]]:
     value = node.value
     if not isinstance(value, list):
-        if type(value) not in (int, float) and value not in _SPELLED_NUMBERS:
+        if type(value) not in (int, float) and value not in SPELLED_NUMBERS:
             raise InputError(f"{value!r} is not a number", node.at())
         return [value], []
     if all(type(item) in (int, float) for item in value):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from opspec_gen.model import Model, Op
+from opspec_gen.model.cases import SPELLED_NUMBERS
 from opspec_gen.model.support import support_limits
 from opspec_gen.patch import javascript
 from opspec_gen.patch.templating import render
@@ -13,7 +14,6 @@ type Case = dict[str, Any]
 """In the JSON format of WPT's cases, with one operator and a tolerance."""
 
 SUFFIX = ".tentative.https.any.js"
-_SPELLED_NUMBERS = ("NaN", "Infinity", "-Infinity", "-0")
 
 
 def file_name(op: str, proposal: str) -> str:
@@ -84,7 +84,7 @@ def _tensors(tensors: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_numbers(value: Any) -> Any:
-    if value in _SPELLED_NUMBERS or (isinstance(value, dict) and value.keys() == {"bigint"}):
+    if value in SPELLED_NUMBERS or (isinstance(value, dict) and value.keys() == {"bigint"}):
         return javascript.number(value)
     if isinstance(value, dict):
         return {key: _with_numbers(item) for key, item in value.items()}

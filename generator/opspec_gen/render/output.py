@@ -1,7 +1,6 @@
 """Everything that `opspec build` writes, and writing it all or not at all."""
 
 import json
-import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ from opspec_gen.errors import Diagnostic, InputError, Location
 from opspec_gen.files import staged_directory, write_text
 from opspec_gen.model import Model
 from opspec_gen.model.support import support_limits
+from opspec_gen.processors import usable_processors
 from opspec_gen.render import idl, polyfill
 from opspec_gen.render.bikeshed import run_bikeshed
 from opspec_gen.render.document import DECISION, PAGE, Document
@@ -103,7 +103,7 @@ def _copy_images(source: Path, target: Path) -> None:
 
 
 def _typeset(stage: Path, sources: dict[str, Source], diagnostics: list[Diagnostic]) -> bool:
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_processors()) as pool:
         results = list(pool.map(lambda name: run_bikeshed(stage / name / PAGE, sources[name]), sources))
     for name, (html, messages) in zip(sources, results, strict=True):
         diagnostics += messages

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from onnx_node import onnx_op
 
 from opspec import evaluate
 from opspec_check.cases.compare import ulp_distances
@@ -14,31 +15,7 @@ FLOATS = ["float32", "float16"]
 def onnx(needs):
     """`onnx("Add", a, b)` runs one node."""
     needs("onnx", "onnxruntime")
-    import onnxruntime
-    from onnx import helper
-
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads, settings.log_severity_level = 1, 3
-
-    def run(op, *inputs, outputs=1, **attributes):
-        names = ["" if x is None else f"x{i}" for i, x in enumerate(inputs)]
-        feed = {name: np.asarray(x) for name, x in zip(names, inputs, strict=True) if name}
-        results = [f"y{i}" for i in range(outputs)]
-        graph = helper.make_graph(
-            [helper.make_node(op, names, results, **attributes)],
-            op,
-            [
-                helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
-                for name, x in feed.items()
-            ],
-            [helper.make_empty_tensor_value_info(name) for name in results],
-        )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
-        session = onnxruntime.InferenceSession(model.SerializeToString(), settings, ["CPUExecutionProvider"])
-        values = session.run(None, feed)
-        return values[0] if outputs == 1 else values
-
-    return run
+    return lambda op, *inputs, **attributes: onnx_op(op, inputs, **attributes)
 
 
 class Draw:

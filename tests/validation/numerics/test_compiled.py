@@ -152,7 +152,7 @@ def test_long_rows():
 
 def test_threads_share_the_work(monkeypatch):
     monkeypatch.setattr(driver, "_TERMS_PER_THREAD", 1)
-    monkeypatch.setattr(driver, "_cores", lambda: 5)
+    monkeypatch.setattr(driver, "usable_processors", lambda: 5)
     assert_dot_matches(*matrices(np.random.default_rng(0), np.float16, (-14, 3)), HALF)
 
 

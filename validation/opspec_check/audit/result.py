@@ -10,6 +10,7 @@ from typing import Any
 from opspec_check.audit.baseline import Baseline
 from opspec_check.audit.changes import Version, compare
 from opspec_check.audit.spec import Function, Spec, read_spec
+from opspec_check.cases.wording import plural
 from opspec_check.progress import Progress
 from opspec_check.search.driver import search_subjects
 from opspec_check.search.findings import Finding
@@ -85,14 +86,14 @@ class Audit:
 
     def summary(self) -> str:
         faulty = sum(bool(report.findings) for report in self.reports)
-        audited = _count(len(self.reports), "decomposition")
-        parts = [f"{_count(len(self.findings), 'finding')} in {faulty} of {audited}"]
+        audited = plural(len(self.reports), "decomposition")
+        parts = [f"{plural(len(self.findings), 'finding')} in {faulty} of {audited}"]
         if self.limits:
-            parts.append(_count(len(self.limits), "declared limit"))
+            parts.append(plural(len(self.limits), "declared limit"))
         if set_aside := sum(self.baseline.entry_for(finding) is not None for finding in self.findings):
             parts.append(f"{set_aside} set aside by the baseline")
         if self.changes:
-            edited = _count(len(self.changes.edited), "function")
+            edited = plural(len(self.changes.edited), "function")
             parts.append(
                 f"{edited} changed: {len(self.changes.fixed)} fixed, {len(self.changes.broken)} newly broken"
             )
@@ -118,10 +119,6 @@ class Audit:
             document["broken"] = [{"function": f.function} | described(f) for f in self.changes.broken]
             document["removed"] = [function.name for function in self.changes.removed]
         return document | {"warnings": [f"{w.location}: {w.message}" for w in self.warnings]}
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def audit(

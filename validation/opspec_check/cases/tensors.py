@@ -11,11 +11,12 @@ from opspec_check.graph.data_types import Array, compact, dtype_of, is_float, na
 from opspec_check.graph.errors import InvalidCall, require, require_size
 from opspec_check.graph.operand import BigInt
 from opspec_gen.model import DATA_TYPES
+from opspec_gen.model.cases import SPELLED_NUMBERS
 
 FILL_ABOVE = 2**22
 
 _PIECE = 2**16
-_SPELLED = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf, "-0": -0.0}
+_SPELLED = {text: float(text) for text in SPELLED_NUMBERS}
 
 
 def read_number(value: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from opspec_check.figures import figure
 from opspec_check.graph.builder import Builder, as_list
 from opspec_check.graph.data_types import Array
 from opspec_check.numerics.accumulator import MODES, Accumulator
@@ -126,7 +127,7 @@ def _three_ways(model: Model, inputs: list[Array], filter: Array) -> list[Array]
     ]
 
 
-def _differences(single: Array, half: Array, mixed: Array) -> dict[str, float]:
+def _differences(single: Array, half: Array, mixed: Array) -> dict[str, float | None]:
     """Each float16 model against the float32 one, as the report measures; then one against the other."""
     return {
         "float16Accumulator": _percent(half, single),
@@ -135,6 +136,6 @@ def _differences(single: Array, half: Array, mixed: Array) -> dict[str, float]:
     }
 
 
-def _percent(got: Array, reference: Array) -> float:
+def _percent(got: Array, reference: Array) -> float | None:
     reference = reference.astype(np.float64)
-    return float(f"{100 * np.abs(got - reference).mean() / np.abs(reference).mean():.3g}")
+    return figure(100 * np.abs(got - reference).mean() / np.abs(reference).mean())

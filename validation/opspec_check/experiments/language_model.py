@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from opspec_check.figures import figure
 from opspec_check.graph.errors import InvalidCall
 from opspec_check.language_model import checkpoint as checkpoints
 from opspec_check.language_model.independent import run_transformers
 from opspec_check.language_model.networks import NETWORKS
 from opspec_check.language_model.scenarios import REFERENCE, run_scenario, scenarios_for
-from opspec_check.language_model.scores import Prediction, compare, figure
+from opspec_check.language_model.scores import Prediction, compare
 from opspec_check.progress import Progress
 from opspec_gen.errors import InputError, Location
 from opspec_gen.model import Model

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from opspec_check.figures import figure
 from opspec_check.graph.builder import Builder, as_list
 from opspec_check.graph.data_types import Array
 from opspec_check.graph.operand import Operand
@@ -45,7 +46,7 @@ def run(model: Model) -> dict[str, Any]:
                     "narrowing": rounding,
                     "mean": mean,
                     "output": output.tolist(),
-                    "largestError": _figure(error),
+                    "largestError": figure(error),
                     "meetsTolerance": bool(error <= TOLERANCE),
                 }
             )
@@ -83,10 +84,10 @@ def _random_rows(model: Model) -> dict[str, Any]:
     generator = np.random.default_rng(0)
     inputs = [generator.uniform(ROW[0], ROW[-1], (_ROWS, width)).astype(np.float16) for width in WIDTHS]
 
-    def largest_errors(mode: Accumulator, options: dict[str, str]) -> list[float]:
+    def largest_errors(mode: Accumulator, options: dict[str, str]) -> list[float | None]:
         builder = Builder(model, Profile(mode))
         outputs = (as_list(builder.call("layerNormalization", builder.input(x), options))[0] for x in inputs)
-        return [_figure(np.abs(y.data - _exact(x)).max()) for x, y in zip(inputs, outputs, strict=True)]
+        return [figure(np.abs(y.data - _exact(x)).max()) for x, y in zip(inputs, outputs, strict=True)]
 
     modes = [Accumulator("float16", order, r) for order in ("sequential", "pairwise") for r in ROUNDINGS]
     return {
@@ -106,7 +107,3 @@ def _random_rows(model: Model) -> dict[str, Any]:
 def _exact(rows: Array) -> Array:
     x = rows.astype(np.float64)
     return np.asarray((x - x.mean(axis=1, keepdims=True)) / np.sqrt(x.var(axis=1, keepdims=True) + EPSILON))
-
-
-def _figure(value: float) -> float:
-    return float(f"{value:.3g}")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from opspec_check.figures import figure
 from opspec_check.numerics import sums
 from opspec_check.numerics.accumulator import MODES, SUM_FORMATS, Accumulator
 from opspec_check.numerics.bounds import growth
@@ -27,7 +28,7 @@ def run(model: Model) -> dict[str, Any]:
     return {
         "lengths": LENGTHS,
         "outputs": _SIDE**2,
-        "bound": {name: [_figure(growth(k, name)) for k in LENGTHS] for name in SUM_FORMATS},
+        "bound": {name: [figure(growth(k, name)) for k in LENGTHS] for name in SUM_FORMATS},
         "modes": [
             {
                 "mode": mode.name,
@@ -54,11 +55,6 @@ def _errors(a: Floats, b: Floats, mode: Accumulator) -> dict[str, list[float | N
     for k in LENGTHS:
         exact = a[:, :k] @ b[:k]
         error = np.abs(sums.dot(a[:, :k], b[:k], mode) - exact)
-        worst.append(_figure((error / (np.abs(a[:, :k]) @ np.abs(b[:k]))).max()))
-        relative.append(_figure(float(np.linalg.norm(error) / np.linalg.norm(exact))))
+        worst.append(figure((error / (np.abs(a[:, :k]) @ np.abs(b[:k]))).max()))
+        relative.append(figure(float(np.linalg.norm(error) / np.linalg.norm(exact))))
     return {"worst": worst, "relativeL2": relative}
-
-
-def _figure(value: float) -> float | None:
-    """Three digits; None stands for overflow."""
-    return float(f"{value:.3g}") if np.isfinite(value) else None

@@ -13,6 +13,7 @@ from typing import Any
 
 from opspec_check.js.deadline import MAX_SNIPPET_SECONDS, enforce_in_this_process
 from opspec_gen.errors import InputError
+from opspec_gen.processors import usable_processors
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def isolated_map[T, R](
     workers: dict[Any, _Worker] = {}
     try:
         while pending or workers:
-            while pending and len(workers) < _processors():
+            while pending and len(workers) < usable_processors():
                 worker = _Worker(work, groups)
                 workers[worker.pipe] = worker
                 worker.start(pending.popleft())
@@ -71,10 +72,6 @@ def isolated_map[T, R](
 
 def isolated[R](work: Callable[[], R]) -> R | Stopped:
     return isolated_map(lambda _: work(), [[None]])[0][0]
-
-
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Worker:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from opspec_check.figures import figure
 from opspec_check.graph.data_types import Array
 
 
@@ -44,7 +45,3 @@ def compare(actual: Prediction, reference: Prediction) -> dict[str, Any]:
         "perplexityChangeError": figure(ratio * extra_losses.std(ddof=1) / math.sqrt(extra_losses.size), 2),
         "nonFinitePositions": int((~actual.finite).sum()),
     }
-
-
-def figure(value: float, digits: int = 3) -> float | None:
-    return float(f"{value:.{digits}g}") if math.isfinite(value) else None

@@ -1,7 +1,6 @@
 """Choose a tile, and share the tiles among threads."""
 
 import math
-import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -13,6 +12,7 @@ from opspec_check.numerics.compiled.operands import Array, examine, in_reach, pa
 from opspec_check.numerics.compiled.processor import Processor, host
 from opspec_check.numerics.compiled.program import Plan, program_for
 from opspec_check.numerics.formats import Floats
+from opspec_gen.processors import usable_processors
 
 _TERMS_PER_THREAD = 4_000_000  # below this, starting a thread costs more than it saves
 
@@ -53,7 +53,7 @@ def _multiply(a: Array, b: Array, mode: Accumulator, processor: Processor, runni
     call = program_for(plan).call
     arguments = *(array.ctypes.data for array in arrays), m, k, panels
     tiles = math.prod(batch) * panels * math.ceil(m / plan.rows)
-    threads = min(_cores(), tiles, math.prod(batch) * m * k * n // _TERMS_PER_THREAD)
+    threads = min(usable_processors(), tiles, math.prod(batch) * m * k * n // _TERMS_PER_THREAD)
     if threads <= 1:
         call(*arguments, 0, tiles)
     else:
@@ -72,7 +72,3 @@ def _tile(vector: int, m: int, n: int) -> tuple[int, int, int]:
         return 1, 1, vector
     # Eight independent sums hide the latency of a step.
     return 4 if m > 2 else 1, 2, vector
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,7 @@
+"""How much work to run at once."""
+
+import os
+
+
+def usable_processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
