@@ -1,0 +1,41 @@
+format: 1
+
+ops:
+  matmul:
+    description: >
+      Multiplies matrices, which are the last two dimensions of each operand.
+      The dimensions before them are broadcast.
+    formula: y[…, m, n] = Σₖ a[…, m, k] × b[…, k, n]
+    arguments:
+      a: {description: "The left factor, of shape *[…, M, K]*."}
+      b: {description: "The right factor, of shape *[…, K, N]*."}
+    supportLimits: MLBinarySupportLimits
+    operands:
+      a: {types: [float32, float16], ranks: 2 to N}
+      b: {types: same as a, ranks: 2 to N, shape: "[...b.shape.slice(0, -2), K, b.shape.at(-1)]"}
+      output: {types: same as a, ranks: 2 to N}
+    sizes:
+      K: a.shape.at(-1)
+    checks:
+      - require: broadcast(a.shape.slice(0, -2), b.shape.slice(0, -2))
+        otherwise: the shapes of `a` and `b`, without their last two dimensions, cannot be broadcast together
+    accumulates:
+      covers: the products and their sum
+      terms: K
+      options: MLMatmulOptions
+      supportLimits: MLMatmulSupportLimits
+    tolerance: 2 * K
+    cases:
+      - name: multiplies rows by columns
+        arguments: {a: [[1, 2, 3], [4, 5, 6]], b: [[1, 0], [-1, 2], [10, 100]]}
+        expect: [[29, 304], [59, 610]]
+        tolerance: 0
+      - name: broadcasts the batches of both operands
+        arguments: {a: [[[[1, 2]]], [[[3, 4]]]], b: [[[1], [1]], [[10], [0]], [[0], [-1]]]}
+        expect: {shape: [2, 3, 1, 1], data: [3, 10, -2, 7, 30, -4]}
+        tolerance: 0
+      - name: an infinity times zero is NaN
+        dataType: float16
+        arguments: {a: [[Infinity, 1]], b: [[0, -2], [1, 1]]}
+        expect: [[NaN, -Infinity]]
+        tolerance: 0

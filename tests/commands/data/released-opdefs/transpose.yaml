@@ -1,0 +1,33 @@
+format: 1
+
+dictionaries:
+  MLTransposeOptions:
+    members:
+      permutation:
+        type: sequence<[EnforceRange] unsigned long>
+        description: For each axis of the output, the input axis that it comes from. If absent, the order is reversed.
+
+ops:
+  transpose:
+    description: Puts the axes of a tensor in another order.
+    formula: output.shape[i] = input.shape[permutation[i]]
+    arguments:
+      input: {description: The input tensor.}
+    options: MLTransposeOptions
+    operands:
+      input: {types: any, requiredTypes: [float32, float16, int32]}
+      output: {types: same as input, ranks: same as input}
+    sizes:
+      rank: input.shape.length
+    checks:
+      - require: "!options.permutation || options.permutation.length === rank && areAxes(options.permutation, rank)"
+        otherwise: the option `permutation` does not name each axis of `input` exactly once
+    tolerance: 0
+    cases:
+      - name: reverses the axes by default
+        arguments: {input: [[1, 2, 3], [4, 5, 6]]}
+        expect: [[1, 4], [2, 5], [3, 6]]
+      - name: the permutation names the source of each axis
+        arguments: {input: [[[1, 2, 3], [4, 5, 6]]]}
+        options: {permutation: [2, 0, 1]}
+        expect: [[[1, 4]], [[2, 5]], [[3, 6]]]
