@@ -2,7 +2,7 @@ PYTHON ?= $(shell python3.12 -c '' 2>/dev/null && echo python3.12 || echo python
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: all site test lint dev clean
+.PHONY: all site test test-upstream lint dev clean
 
 # Check the decompositions, then write the proposals to build/.
 all: .venv/installed
@@ -14,10 +14,15 @@ site: dev
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
+# The tests that need clones of webmachinelearning/webnn and of web-platform-tests, and Node.js.
+test-upstream: dev
+	UPSTREAM="$(UPSTREAM)" WPT="$(WPT)" $(BIN)/pytest --numprocesses auto tests/upstream
+
 lint: dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo --cache-dir build/import-linter
 
 dev: .venv/installed-dev
 

@@ -1,5 +1,6 @@
 """The public Python API."""
 
+from collections.abc import Iterable
 from functools import cache
 from numbers import Real
 from typing import Any
@@ -7,19 +8,35 @@ from typing import Any
 import numpy as np
 
 from opspec.project import Project
-from opspec_check.graph.builder import Builder, as_list
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile
-from opspec_gen.errors import InputError, did_you_mean
-from opspec_gen.model import Model
-from opspec_gen.model.schema import Parameter
+from opspec_check.runtime.builder import Builder, as_list
+from opspec_model import Model
+from opspec_model.data_types import TYPES, is_float
+from opspec_model.errors import InputError, did_you_mean
+from opspec_model.schema import Parameter
 
 __all__ = ["Accumulator", "evaluate"]
 
 
 @cache
-def _bundled_model() -> Model:
-    return Project().model
+def _bundled_model(small_floats: tuple[str, ...]) -> Model:
+    """Types such as bfloat16, which WebNN lacks, are allowed wherever float16 is."""
+    return _bundled_model(()).with_types_like("float16", small_floats) if small_floats else Project().model
+
+
+def _small_floats(values: Iterable[Any]) -> set[str]:
+    """Those that some arguments hold or name."""
+    names = set[str]()
+    for value in values:
+        if isinstance(value, list | tuple):
+            names |= _small_floats(value)
+        elif isinstance(value, np.ndarray | np.generic):
+            names.add(value.dtype.name)
+        elif isinstance(value, str | np.dtype | type):
+            names.add(value if isinstance(value, str) else np.dtype(value).name)
+    known = _bundled_model(()).data_types
+    return {name for name in names if name not in known and is_float(name) and TYPES[name].dtype.itemsize < 4}
 
 
 def evaluate(
@@ -33,13 +50,14 @@ def evaluate(
     """
     if not isinstance(op, str):
         raise TypeError(f"the first argument is the op's name, not {type(op).__name__}")
+    model = _bundled_model(tuple(sorted(_small_floats([*arguments, *options.values()]))))
     try:
-        definition = _bundled_model().op(op)
+        definition = model.op(op)
     except InputError as error:
         raise ValueError(error.message) from None
     if isinstance(accumulator, str):
         accumulator = Accumulator.parse(accumulator)
-    builder = Builder(_bundled_model(), Profile(accumulator, honours_input_type=False), low_precision=True)
+    builder = Builder(model, Profile(accumulator, honours_input_type=False))
 
     parameters = definition.definition.arguments
     if len(arguments) > len(parameters):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opspec import __version__, commands, console, discovery
-from opspec_gen.errors import Diagnostic, InputError, Location
+from opspec_model.errors import Diagnostic, InputError, Location
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
 _OUT_OF_MEMORY = Diagnostic("there is not enough memory for this input")
@@ -33,7 +33,9 @@ def make_parser(names: Sequence[str]) -> argparse.ArgumentParser:
         command = choices.add_parser(name, help=discovery.summary(module), description=module.__doc__)
         module.configure(command)
         command.add_argument("--opdefs", type=Path, metavar="DIR", help="replace the bundled definitions")
-        command.set_defaults(run=module.run, parser=command)
+        command.set_defaults(
+            run=module.run, parser=command, all_commands=lambda: make_parser(command_names())
+        )
     return parser
 
 
@@ -52,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except InputError as error:
-        problem = Diagnostic(error.message, error.location)
+        problem = error.diagnostic
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
@@ -69,6 +71,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _trim_start_and_exit() -> None:
     """A short command would spend a fifth of its time looking for plugins and for garbage."""
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # There is a worker for each processor already, and numpy's idle threads would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 

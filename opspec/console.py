@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from opspec_gen.errors import Diagnostic
+from opspec_model.errors import Diagnostic
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "success": "1;32", "strong": "1"}
 _QUIET_SECONDS = 0.5

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from types import ModuleType
 
-from opspec_gen.errors import InputError, did_you_mean
+from opspec_model.errors import InputError, did_you_mean
 
 
 def names_in(package: ModuleType) -> list[str]:

@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from opspec_gen.errors import InputError
-from opspec_gen.model import Model, load_model
-from opspec_gen.records import Record, validate
-from opspec_gen.yaml_reader import read_yaml
+from opspec_model import Model, load_model
+from opspec_model.errors import InputError
+from opspec_model.records import Record, validate
+from opspec_model.yaml_reader import read_yaml
 
 PROJECT_FILES = ("opspec.yaml", "opspec.yml")
 
@@ -53,6 +53,14 @@ class Project:
     @cached_property
     def model(self) -> Model:
         return load_model(self.opdefs_folders)
+
+    @property
+    def data_types(self) -> tuple[str, ...]:
+        """For an editor's schema, which is most needed while the project's own definitions do not load."""
+        try:
+            return self.model.data_types
+        except InputError:
+            return Project().model.data_types
 
     def own_root(self) -> Path:
         """Where new files go: the user's project, or the checkout of opspec that holds the current folder."""

@@ -16,13 +16,16 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 NO_GPU = "needs an NVIDIA GPU and PyTorch"
+NO_SHARED = "needs WPT's cases in ../shared/wpt"
+NO_HISTORY = "needs the project's git history"
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """CI installs everything but a GPU, so any other skip there is a hole."""
+    """CI installs everything but these three, so any other skip there is a hole."""
     report = yield
-    if os.environ.get("OPSPEC_FORBID_SKIPS") and report.skipped and NO_GPU not in str(report.longrepr):
+    is_excused = any(reason in str(report.longrepr) for reason in (NO_GPU, NO_SHARED, NO_HISTORY))
+    if os.environ.get("OPSPEC_FORBID_SKIPS") and report.skipped and not is_excused:
         report.outcome, report.longrepr = "failed", f"no test may skip here: {report.longrepr}"
     return report
 
@@ -36,7 +39,7 @@ def model():
 def shared():
     folder = BUNDLED.parent / "shared"
     if not (folder / "wpt").is_dir():
-        pytest.skip("needs WPT's cases in ../shared/wpt")
+        pytest.skip(NO_SHARED)
     return folder
 
 

@@ -1,1 +1,1 @@
-"""The model of the op definitions, and everything that is generated from it."""
+"""Everything that is printed from the model: pages, IDL, tables, WPT files and patches."""

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from opspec import console
 from opspec.project import Project
-from opspec_gen.errors import InputError, Location
-from opspec_gen.files import write_text
+from opspec_model.errors import InputError, Location
+from opspec_model.files import write_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +30,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec_check.audit import audit
-    from opspec_check.audit.baseline import Baseline
-    from opspec_check.search.plan import AUDIT, DEEP
-    from opspec_check.search.report import findings_text
+    from opspec_check.verify.audit.baseline import Baseline
+    from opspec_check.verify.audit.result import audit
+    from opspec_check.verify.search.plan import AUDIT, DEEP
+    from opspec_check.verify.search.report import findings_text
 
     if args.write_baseline and not args.baseline:
         raise InputError("--write-baseline needs --baseline FILE")

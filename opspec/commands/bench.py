@@ -15,8 +15,8 @@ from typing import Any
 from opspec import console, discovery
 from opspec.api import evaluate
 from opspec.project import Project
-from opspec_check import bench
-from opspec_gen.errors import InputError
+from opspec_evidence import bench
+from opspec_model.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,17 +4,12 @@ With no name, every proposal. Nothing is written unless all of it succeeds.
 """
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
 
 from opspec import console
-from opspec.commands.check import run_check, show_report
+from opspec.jobs import build_proposals, load_documents, run_check, show_report
 from opspec.project import Project
-from opspec_gen.backends import load_backends
-from opspec_gen.errors import Location
-from opspec_gen.proposal import find_proposals, load_proposal
-from opspec_gen.render.document import Document
-from opspec_gen.render.output import Built, build
+from opspec_model.errors import Location
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,19 +33,3 @@ def run(args: argparse.Namespace, project: Project) -> int:
     for path in (*built.pages.values(), *built.files):
         print(console.printable(f"wrote {Location(path)}"))
     return 0
-
-
-def load_documents(project: Project, names: Sequence[str] = ()) -> list[Document]:
-    """With no names, every proposal."""
-    backends = load_backends(*project.opdefs_folders)
-    return [
-        Document(load_proposal(name, project.spec_folders), project.model, backends)
-        for name in dict.fromkeys(names or find_proposals(project.spec_folders))
-    ]
-
-
-def build_proposals(project: Project, names: Sequence[str], out: Path) -> Built:
-    """The build without the check. With names, the IDL and the limits hold only those proposals."""
-    documents = load_documents(project, names)
-    applied = [name for document in documents for name in document.changes.after.proposals]
-    return build(project.model.with_proposals(applied) if names else project.model, documents, out)

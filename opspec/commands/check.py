@@ -5,20 +5,13 @@ Each decomposition is then searched for inputs on which it goes wrong.
 """
 
 import argparse
-import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TextIO
 
 from opspec import console
+from opspec.jobs import run_check, show_report
 from opspec.project import Project
-from opspec_gen.errors import Diagnostic, Location
-from opspec_gen.files import write_text
-from opspec_gen.model import Model
-
-if TYPE_CHECKING:
-    from opspec_check.check import Report
+from opspec_model.files import write_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -57,42 +50,11 @@ def _seed(text: str) -> int:
 def run(args: argparse.Namespace, project: Project) -> int:
     report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
     if args.save_cases:
-        from opspec_check.search import cases_text
+        from opspec_check.verify.search.report import unaccepted_text
 
-        write_text(args.save_cases, cases_text(report.search_reports))
+        write_text(args.save_cases, unaccepted_text(report.search_reports))
     status = report.status or int(args.strict and report.has_warnings)
     if args.json:
         console.print_json(report.as_data() | {"status": status})
     show_report(report, args.format, sys.stderr if args.json else sys.stdout)
     return status
-
-
-def run_check(
-    model: Model,
-    ops: Sequence[str] = (),
-    wpt: Sequence[Path] = (),
-    search: Literal["quick", "deep"] | None = "quick",
-    seed: int = 0,
-) -> "Report":
-    """Check, with progress on standard error. `report.status` is the exit status."""
-    # There is a worker for each processor already, and numpy's idle threads would spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from opspec_check.cases.files import load_cases
-    from opspec_check.check import check
-
-    for name in ops:
-        model.op(name)
-    files = load_cases(wpt, model)
-    explained = any(problem.severity == "error" for problem in files.problems)
-    if wpt and not explained and all(case.skip_reason for case in files.cases):
-        files.problems.append(Diagnostic("--wpt found no case to run", Location(wpt[0])))
-    return check(model, ops, files, search=search, seed=seed, progress=console.progress)
-
-
-def show_report(report: "Report", format: str = "text", stream: TextIO | None = None) -> None:
-    for diagnostic in report.diagnostics:
-        console.show(diagnostic, format, stream)
-    *details, total = report.summary()
-    for line in details:
-        print(console.printable(line), file=stream)
-    print(console.paint(total, "error" if report.status else "success", stream), file=stream)

@@ -9,9 +9,9 @@ from typing import Any
 
 from opspec import console
 from opspec.project import Project
-from opspec_gen.errors import Location
-from opspec_gen.proposal import load_proposal
-from opspec_gen.upstream.drift import Difference, Drift, find_drift
+from opspec_gen.drift import Difference, Drift, find_drift
+from opspec_model.errors import Location
+from opspec_model.proposal import load_proposal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

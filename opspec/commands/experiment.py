@@ -13,10 +13,10 @@ from typing import Any
 
 from opspec import console, discovery
 from opspec.project import BUNDLED, Project
-from opspec_check import experiments
-from opspec_gen.errors import Diagnostic, InputError, Location
-from opspec_gen.files import read_text, write_text
-from opspec_gen.proposal import find_proposals
+from opspec_evidence import experiments
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.files import read_text, write_text
+from opspec_model.proposal import find_proposals
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from opspec import console
 from opspec.project import Project
-from opspec_gen.errors import InputError
-from opspec_gen.model import DATA_TYPES, Model, Op
+from opspec_model import Model, Op
+from opspec_model.errors import InputError
 
 if TYPE_CHECKING:
-    from opspec_check.explain.walk import Walk
+    from opspec_check.verify.walk import Walk
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="VALUE",
         help="an argument, or NAME=VALUE for an argument or an option: 2, 1,2 or [[1,2],[3,4]]",
     )
-    parser.add_argument("--type", choices=DATA_TYPES, metavar="TYPE", help="of those (default: float32)")
+    parser.add_argument("--type", metavar="TYPE", help="of those (default: float32)")
     parser.add_argument("--case", metavar="NAME", help="one of the op's cases, by name or number")
     parser.add_argument("--file", type=Path, help="take the case from this JSON or .any.js file")
     parser.add_argument("--accumulator", metavar="NAME", help="how the emulated backend sums (default: wide)")
@@ -36,8 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec_check.explain.definition import definition_data, definition_sections
-    from opspec_check.explain.report import walk_data, walk_lines
+    from opspec.explain.definition import definition_data, definition_sections
+    from opspec.explain.report import walk_data, walk_lines
 
     model = project.model
     op = model.op(args.op)
@@ -61,11 +61,11 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
 
 def _walk(args: argparse.Namespace, model: Model, op: Op) -> "Walk | None":
-    from opspec_check.check.syntax import compile_definitions
-    from opspec_check.explain.inputs import case_from_words, chosen_case
-    from opspec_check.explain.walk import walk_through
+    from opspec.explain.inputs import case_from_words, chosen_case
     from opspec_check.numerics.accumulator import Accumulator
     from opspec_check.numerics.profile import Profile
+    from opspec_check.verify.syntax import compile_definitions
+    from opspec_check.verify.walk import walk_through
 
     from_case = args.case is not None or args.file is not None
     if args.values and from_case:
@@ -83,4 +83,6 @@ def _walk(args: argparse.Namespace, model: Model, op: Op) -> "Walk | None":
     compile_definitions(model, [op])
     if from_case:
         return walk_through(model, op, chosen_case(model, op, args.file, args.case), profile)
+    if args.type and args.type not in model.data_types:
+        raise InputError(f"--type takes one of {', '.join(model.data_types)}, not '{args.type}'")
     return walk_through(model, op, case_from_words(op, args.values, args.type or "float32"), profile)

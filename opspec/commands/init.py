@@ -9,8 +9,8 @@ from pathlib import Path
 from opspec import console
 from opspec.project import BUNDLED, PROJECT_FILES, Project
 from opspec_gen import starters
-from opspec_gen.errors import InputError, Location
-from opspec_gen.files import read_text
+from opspec_model.errors import InputError, Location
+from opspec_model.files import read_text
 
 WORKFLOW = BUNDLED / "examples" / "opspec.yml"
 
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     files = {} if marker else starters.project_files(root)
     if args.workflow:
         files[root / ".github" / "workflows" / WORKFLOW.name] = read_text(WORKFLOW)
-    extras = starters.schema_files(root) | {root / ".gitignore": "/build/\n/kit/\n"}
+    extras = starters.schema_files(root, project.data_types) | {root / ".gitignore": "/build/\n/kit/\n"}
     written = starters.create(files, if_absent=extras)
     for path in files | extras:
         print(console.printable(f"{'wrote' if path in written else 'kept'} {Location(path)}"))

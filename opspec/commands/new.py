@@ -9,8 +9,8 @@ from pathlib import Path
 from opspec import console
 from opspec.project import Project
 from opspec_gen import starters
-from opspec_gen.errors import InputError, Location
-from opspec_gen.proposal import find_proposals
+from opspec_model.errors import InputError, Location
+from opspec_model.proposal import find_proposals
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, project: Project) -> int:
     root = project.own_root()
     files, advice = (_op if args.kind == "op" else _proposal)(args, project, root)
-    for path in starters.create(files, if_absent=starters.schema_files(root)):
+    for path in starters.create(files, if_absent=starters.schema_files(root, project.data_types)):
         print(console.printable(f"wrote {Location(path)}"))
     print(f"Next: {advice}")
     return 0

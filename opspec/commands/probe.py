@@ -11,10 +11,10 @@ from typing import Any
 
 from opspec import console
 from opspec.project import Project
-from opspec_check.cases.wording import columns
-from opspec_gen.backends import BACKEND_NAME, load_backends, table_rows
-from opspec_gen.errors import Diagnostic, InputError, Location
-from opspec_gen.files import write_text
+from opspec_model.backends import BACKEND_NAME, load_backends, table_rows
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.files import write_text
+from opspec_model.wording import columns
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,13 +39,13 @@ def run(args: argparse.Namespace, project: Project) -> int:
     _check_arguments(args)
     if not (args.backend or args.saved or args.page):
         return _list(project, args.json)
-    from opspec_check.probe import results, suite
+    from opspec_evidence.probe import results, suite
 
     ops = suite.chosen_ops(project.model, args.op)
     # Before the run, which may take minutes.
     folder = _records_folder(args, project) if args.write else None
     if args.page:
-        from opspec_check.probe.page import export_page
+        from opspec_evidence.probe.page import export_page
 
         page = export_page(suite.build_suite(project.model, ops), args.page, args.onnxruntime_web)
         console.print_json({"page": str(page)}) if args.json else print(f"{Location(page)}: written")
@@ -91,7 +91,7 @@ def _records_folder(args: argparse.Namespace, project: Project) -> Path:
 
 
 def _list(project: Project, as_json: bool) -> int:
-    from opspec_check.probe.adapters import BACKENDS, install_command, missing_modules
+    from opspec_evidence.probe.adapters import BACKENDS, install_command, missing_modules
 
     records = load_backends(*project.opdefs_folders)
     missing = {name: install_command(e.extra) for name, e in BACKENDS.items() if missing_modules(e.needs)}

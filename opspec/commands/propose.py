@@ -8,21 +8,22 @@ import argparse
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from opspec import console
-from opspec.commands.check import run_check, show_report
+from opspec.jobs import run_check, show_report
 from opspec.project import Project
-from opspec_gen.errors import Diagnostic, InputError, Location
-from opspec_gen.files import staged_directory
-from opspec_gen.model import Model
-from opspec_gen.patch.pull_request import PullRequest, Refused, Repository
-from opspec_gen.patch.source import SpecFile
+from opspec_gen.patch.edits import SpecFile
+from opspec_gen.patch.pull_request import NotOpened, PullRequest, Repository
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.files import staged_directory
 
 if TYPE_CHECKING:
     from opspec_gen.patch.draft import Draft
     from opspec_gen.patch.kit import Kit
-    from opspec_gen.proposal import Proposal
+    from opspec_model.graph import Case, Tolerance
+    from opspec_model.proposal import Proposal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, project: Project) -> int:
     from opspec_gen.patch.plan import plan_patch
-    from opspec_gen.proposal import load_proposal
+    from opspec_model.proposal import load_proposal
 
     for flag in ("yes", "branch", "remote", "base"):
         if getattr(args, flag) and not args.open:
@@ -70,7 +71,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
         return 0
     try:
         return _open(args, _pull_request(args, repository, proposal, draft, kit))
-    except Refused as failure:
+    except NotOpened as failure:
         _show(args, [Diagnostic(failure.args[0], notes=failure.args[1:])])
         return 1
 
@@ -84,14 +85,13 @@ def _source_of(upstream: Path) -> Path:
 
 
 def _write_kit(args: argparse.Namespace, project: Project, proposal: "Proposal", draft: "Draft") -> "Kit":
-    from opspec_check import conformance
-    from opspec_gen.backends import load_backends
     from opspec_gen.patch.kit import PATCH, make_kit
     from opspec_gen.patch.selection import CaseSource
+    from opspec_model.backends import load_backends
 
     model = project.model
     backends = [record for folder in project.opdefs_folders for record in load_backends(folder)]
-    cases = CaseSource(model, conformance.generate(draft.model), partial(_tolerance, model))
+    cases = CaseSource(model, _accumulator_cases(draft), partial(_tolerance, model))
     kit = make_kit(draft, proposal, cases, backends)
     with staged_directory(args.out) as stage:
         for name, text in kit.files.items():
@@ -113,14 +113,21 @@ def _write_kit(args: argparse.Namespace, project: Project, proposal: "Proposal",
     return kit
 
 
-def _tolerance(model: Model, case: dict[str, Any]) -> dict[str, Any]:
-    from opspec_check.cases.execute import execute
-    from opspec_check.cases.tolerance import tolerance_of
-    from opspec_check.graph.builder import Builder
+def _accumulator_cases(draft: "Draft") -> list["Case"]:
+    """Only a proposal with the accumulator option needs the evidence package."""
+    if draft.model.accumulation is None:
+        return []
+    from opspec_evidence import conformance
 
-    output = next(iter(case["graph"]["expectedOutputs"].values()))
-    tolerance = tolerance_of(execute(Builder(model), case["graph"]).calls, output["descriptor"]["dataType"])
-    return {"metric": tolerance.metric, "value": tolerance.value}
+    return list(conformance.generate(draft.model))
+
+
+def _tolerance(model: Model, case: "Case") -> "Tolerance":
+    from opspec_check.runtime.builder import Builder
+    from opspec_check.verify.tolerances import tolerance_of
+
+    output = next(iter(case.graph.expected.values()))
+    return tolerance_of([Builder(model).bind_written(case.graph.call)], output.data_type)
 
 
 def _pull_request(

@@ -7,12 +7,12 @@ import argparse
 from itertools import zip_longest
 
 from opspec import console
-from opspec.commands.build import load_documents
+from opspec.jobs import load_documents
 from opspec.project import Project
-from opspec_gen.errors import Diagnostic, Location
-from opspec_gen.files import read_text, write_text
-from opspec_gen.proposal import find_proposals
 from opspec_gen.render.document import DECISION
+from opspec_model.errors import Diagnostic, Location
+from opspec_model.files import read_text, write_text
+from opspec_model.proposal import find_proposals
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

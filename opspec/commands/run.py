@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 
 from opspec import console
 from opspec.project import Project
-from opspec_gen.errors import Diagnostic, InputError
+from opspec_model.errors import Diagnostic, InputError
 
 if TYPE_CHECKING:
-    from opspec_check.cases.case import Case
-    from opspec_check.cases.evaluate import Outcome
     from opspec_check.numerics.profile import Profile
+    from opspec_check.verify.verdicts import CaseResult
+    from opspec_model.graph import Case
 
+_SPELLINGS = {"passed": "pass", "failed": "fail", "expectedToFail": "fail"}
 _STYLES = {"pass": "success", "ran": "success", "fail": "error", "error": "error", "skipped": "warning"}
 _SHOWN_ELEMENTS = 32
 
@@ -49,20 +50,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec_check.cases.evaluate import evaluate_cases
-    from opspec_check.cases.files import load_cases
-    from opspec_check.check.syntax import compile_definitions
+    from opspec_check.formats.case_files import load_cases
+    from opspec_check.verify.runner import Runner
+    from opspec_check.verify.syntax import compile_definitions
 
     profile, model = _profile(args), project.model
     files = load_cases(args.files, model)
-    decomposed = {name for case in files.cases for name in case.decomposed_ops(model)}
+    decomposed = {name for case in files.cases if case.is_runnable for name in model.decomposed(case.ops)}
     compile_definitions(model, map(model.op, sorted(decomposed)))
     with console.progress("running cases", len(files.cases)) as advance:
-        outcomes = evaluate_cases(model, files.cases, args.via, profile, advance)
-    results = list(zip(files.cases, outcomes, strict=True))
-    counts = Counter(outcome.status for outcome in outcomes)
+        found = Runner(model, profile).run_all([(case, (args.via,)) for case in files.cases], advance)
+    results = list(zip(files.cases, found, strict=True))
+    counts = Counter(_status(*result) for result in results)
     problems = [*files.problems, *(case.fault for case in files.cases if case.fault)]
-    if counts["skipped"] == len(outcomes) and not any(problem.severity == "error" for problem in problems):
+    if counts["skipped"] == len(results) and not any(problem.severity == "error" for problem in problems):
         problems.append(Diagnostic("no case was executed"))
 
     (_print_json if args.json else _print_text)(results)
@@ -89,35 +90,53 @@ def _profile(args: argparse.Namespace) -> "Profile":
         raise InputError(str(error)) from None
 
 
-def _print_json(results: list[tuple["Case", "Outcome"]]) -> None:
+def _status(case: "Case", result: "CaseResult") -> str:
+    status = result.verdicts[0].status
+    return "error" if case.fault else _SPELLINGS.get(status, status)
+
+
+def _message(case: "Case", result: "CaseResult") -> str:
+    if case.fault:
+        return f"{case.fault.location}: {case.fault.message}"
+    verdict = result.verdicts[0]
+    if verdict.status == "expectedToFail":
+        parts = [verdict.detail, f"a known failure: {verdict.reason}"]
+    else:
+        parts = [] if verdict.status == "ran" else [verdict.reason, verdict.detail]
+    return "; ".join(filter(None, [*parts, *result.warnings]))
+
+
+def _print_json(results: list[tuple["Case", "CaseResult"]]) -> None:
     """Written piece by piece: as Python objects, a large output would take many times its own size."""
-    from opspec_check.cases.tensors import tensor_json
+    from opspec_check.formats.json_writer import tensor_json
 
     write = sys.stdout.write
     write('{"cases": [')
-    for index, (case, outcome) in enumerate(results):
-        head = json.dumps({"name": case.name, "status": outcome.status, "message": outcome.message})
+    for index, (case, result) in enumerate(results):
+        head = json.dumps(
+            {"name": case.name, "status": _status(case, result), "message": _message(case, result)}
+        )
         write(f'{"," * bool(index)}\n{head[:-1]}, "outputs": {{')
-        for position, (name, array) in enumerate(outcome.outputs.items()):
+        for position, (name, tensor) in enumerate(result.verdicts[0].outputs.items()):
             write(f"{', ' * bool(position)}{json.dumps(name)}: ")
-            sys.stdout.writelines(tensor_json(array))
+            sys.stdout.writelines(tensor_json(tensor))
         write("}}")
     write("\n]}\n")
 
 
-def _print_text(results: list[tuple["Case", "Outcome"]]) -> None:
-    from opspec_check.cases.wording import plural, show_tensor
+def _print_text(results: list[tuple["Case", "CaseResult"]]) -> None:
+    from opspec_model.wording import plural, show_tensor
 
-    for case, outcome in results:
-        print(console.paint(f"{outcome.status:8}", _STYLES[outcome.status]) + console.printable(case.name))
-        lines = [outcome.message] if outcome.message else []
-        if outcome.status != "pass":
-            lines += [
-                f"{name}: {show_tensor(array, _SHOWN_ELEMENTS)}" for name, array in outcome.outputs.items()
-            ]
+    for case, result in results:
+        status, message = _status(case, result), _message(case, result)
+        print(console.paint(f"{status:8}", _STYLES[status]) + console.printable(case.name))
+        lines = [message] if message else []
+        if status != "pass":
+            outputs = result.verdicts[0].outputs.items()
+            lines += [f"{name}: {show_tensor(tensor, _SHOWN_ELEMENTS)}" for name, tensor in outputs]
         for line in lines:
             print(" " * 10 + console.printable(line))
-    counts = Counter(outcome.status for _, outcome in results)
+    counts = Counter(_status(*result) for result in results)
     print(
         f"{plural(len(results), 'case')}: {counts['pass']:,} passed, {counts['fail']:,} failed, "
         f"{counts['ran']:,} ran, {plural(counts['error'], 'error')}, {counts['skipped']:,} skipped"

@@ -4,10 +4,10 @@ import argparse
 
 from opspec import console
 from opspec.project import Project
-from opspec_gen.errors import Location
-from opspec_gen.files import write_text
-from opspec_gen.json_schema import RECORDS, schema_text
 from opspec_gen.starters import schema_files
+from opspec_model.errors import Location
+from opspec_model.files import write_text
+from opspec_model.json_schema import RECORDS, schema_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,9 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, project: Project) -> int:
     if not args.write:
-        print(schema_text(args.kind), end="")
+        print(schema_text(args.kind, project.data_types), end="")
         return 0
-    for path, text in schema_files(project.own_root()).items():
+    for path, text in schema_files(project.own_root(), project.data_types).items():
         write_text(path, text)
         print(console.printable(f"wrote {Location(path)}"))
     return 0

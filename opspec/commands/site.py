@@ -8,11 +8,10 @@ import importlib.util
 from pathlib import Path
 
 from opspec import console
-from opspec.commands.build import load_documents
-from opspec.commands.check import run_check, show_report
+from opspec.jobs import load_documents, run_check, show_report
 from opspec.project import BUNDLED, Project
-from opspec_gen.errors import InputError, Location
-from opspec_gen.proposal import find_proposals
+from opspec_model.errors import InputError, Location
+from opspec_model.proposal import find_proposals
 
 _NEEDS = ("sphinx", "myst_parser", "furo", "matplotlib")
 
@@ -36,7 +35,11 @@ def run(args: argparse.Namespace, project: Project) -> int:
     documents = load_documents(project)
     report = run_check(project.model, wpt=args.wpt or ())
     show_report(report, args.format)
-    written, diagnostics = (False, []) if report.status else build_site(project, documents, report, args.out)
+    written, diagnostics = (
+        (False, [])
+        if report.status
+        else build_site(project, documents, report, args.all_commands(), args.out)
+    )
     for diagnostic in diagnostics:
         console.show(diagnostic, args.format)
     if not written:

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from opspec.project import Project
-from opspec_check.wpt.fetch import REPOSITORY, cache_folder, fetch
-from opspec_gen.errors import InputError, Location
+from opspec_check.formats.wpt.fetch import REPOSITORY, cache_folder, fetch
+from opspec_model.errors import InputError, Location
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 
 from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
-from opspec_gen.backends import COLUMNS, table_rows
 from opspec_gen.render.figures import percent
 from opspec_gen.render.markup import Markup
+from opspec_model.backends import COLUMNS, table_rows
 
 PROBE_FOLDER = "probe"
 

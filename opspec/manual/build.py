@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,14 +19,14 @@ from opspec.manual.myst import Pages
 from opspec.manual.op_pages import OpPages
 from opspec.manual.sphinx_runner import run_sphinx
 from opspec.project import BUNDLED, Project
-from opspec_check.check import Report
-from opspec_check.probe import suite
-from opspec_check.probe.page import export_page
-from opspec_gen.backends import load_backends
-from opspec_gen.errors import Diagnostic
-from opspec_gen.files import read_text, staged_directory, write_text
+from opspec_check.verify.check.report import CheckReport
+from opspec_evidence.probe import suite
+from opspec_evidence.probe.page import export_page
 from opspec_gen.render import output
 from opspec_gen.render.document import DECISION, Document
+from opspec_model.backends import load_backends
+from opspec_model.errors import Diagnostic
+from opspec_model.files import read_text, staged_directory, write_text
 
 WRITTEN = BUNDLED / "site"
 # conf.py has Sphinx copy this folder of the source as it is.
@@ -36,7 +37,7 @@ _OVERVIEWS = ("index.md", "tutorial.md", "architecture.md", "compatibility.md")
 
 
 def build_site(
-    project: Project, documents: Sequence[Document], report: Report, out: Path
+    project: Project, documents: Sequence[Document], report: CheckReport, commands: ArgumentParser, out: Path
 ) -> tuple[bool, list[Diagnostic]]:
     """Whether it was written, and what Bikeshed and Sphinx had to say. `report` is of a check of every op."""
     with tempfile.TemporaryDirectory(prefix="opspec-") as scratch:
@@ -58,7 +59,7 @@ def build_site(
         probes = suite.build_suite(project.model, suite.chosen_ops(project.model, []))
         export_page(probes, source / _EXTRA / backend_pages.PROBE_FOLDER)
 
-        for name, text in _generated(project, documents, report, proposals).items():
+        for name, text in _generated(project, documents, report, commands, proposals).items():
             write_text(source / name, text)
         problems = run_sphinx(source, html, origins)
         if not problems:
@@ -66,14 +67,20 @@ def build_site(
     return not problems, [*built.diagnostics, *problems]
 
 
-def _generated(project: Project, documents: Sequence[Document], report: Report, proposals: Path) -> Pages:
+def _generated(
+    project: Project,
+    documents: Sequence[Document],
+    report: CheckReport,
+    commands: ArgumentParser,
+    proposals: Path,
+) -> Pages:
     guides = {
         path.name: read_text(path) for path in sorted(WRITTEN.glob("*.md")) if path.name not in _OVERVIEWS
     }
     results = evidence_pages.pages(report.ops)
     return {
         **yaml_reference.pages(),
-        **command_reference.pages(guides),
+        **command_reference.pages(commands, guides),
         **OpPages(project, report, [document.proposal.name for document in documents]).pages(),
         **proposal_pages.pages(documents, proposals, WRITTEN, report.ops),
         **backend_pages.pages(load_backends(*project.opdefs_folders), report.ops),

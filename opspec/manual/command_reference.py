@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from opspec.cli import command_names, make_parser
 from opspec.manual.myst import Pages, md
 from opspec_gen.render.markup import Markup
 
@@ -20,9 +19,9 @@ definitions. With `--json`, standard output is one JSON document and nothing els
 | 2 | The call or an input file is at fault. |"""
 
 
-def pages(guides: Mapping[str, str]) -> Pages:
+def pages(parser: argparse.ArgumentParser, guides: Mapping[str, str]) -> Pages:
     """`guides` are the written pages. Each command links to the one that names it most."""
-    commands = subcommands(make_parser(command_names()))
+    commands = subcommands(parser)
     overview = [
         [md.page_link(md.code(name), f"#opspec-{name}"), _text((parser.description or "").split("\n")[0])]
         for name, parser in commands.items()

@@ -7,10 +7,10 @@ from typing import Any
 from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
 from opspec.project import BUNDLED
-from opspec_check.cases.wording import plural
-from opspec_check.experiments import audit, discrimination
-from opspec_gen.proposal import load_proposal
+from opspec_evidence.experiments import audit, discrimination
 from opspec_gen.render.markup import Markup
+from opspec_model.proposal import load_proposal
+from opspec_model.wording import plural
 
 _FAILS, _PASSES = Markup("**✕**"), "·"
 

@@ -12,7 +12,7 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 
 from opspec import discovery
 from opspec.manual.myst import Pages, md
-from opspec_check import bench, experiments
+from opspec_evidence import bench, experiments
 from opspec_gen.render.markup import Markup
 
 _FLAGS = {"wpt": "--wpt PATH", "upstream": "--upstream CHECKOUT"}

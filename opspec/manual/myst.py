@@ -8,7 +8,7 @@ from pygments.lexers import JavascriptLexer
 from pygments.token import Error
 
 from opspec_gen.render import figures
-from opspec_gen.render.dialects import Markdown, Row
+from opspec_gen.render.dialects import Cells, Markdown
 from opspec_gen.render.markup import Markup, attribute
 from opspec_gen.render.sections import blocks
 
@@ -49,7 +49,7 @@ class Myst(Markdown):
     def badge(self, word: str) -> Markup:
         return Markup(f'<span class="badge {attribute(word)}">{self.text(word)}</span>')
 
-    def rows(self, head: Row, rows: Sequence[Row], style: str = "") -> Markup:
+    def rows(self, head: Cells, rows: Sequence[Cells], style: str = "") -> Markup:
         """A table of plain data, or nothing if it has no rows. `style` names classes of the style sheet."""
         classes = "{" + " ".join(f".{name}" for name in style.split()) + "}\n" if style else ""
         return Markup(classes + figures.data_table(self, rows, head) if rows else "")

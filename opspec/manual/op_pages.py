@@ -7,17 +7,17 @@ from pathlib import Path
 from opspec.manual import ulp_plots
 from opspec.manual.myst import Pages, md
 from opspec.project import Project
-from opspec_check.cases.case import Case, Origin
-from opspec_check.cases.wording import plural
-from opspec_check.check import Report
-from opspec_check.check.verdict import STATUSES, VIAS, Verdict
-from opspec_check.kernels.registry import has_kernel
-from opspec_gen.model import Op
+from opspec_check.runtime.kernels.table import built_in_kernels
+from opspec_check.verify.check.report import STATUSES, CheckReport
+from opspec_check.verify.verdicts import VIAS, Verdict
 from opspec_gen.render import idl
 from opspec_gen.render.markup import Markup, one_line
 from opspec_gen.render.sections import Sections
 from opspec_gen.render.tables import Tables
-from opspec_gen.snippets import snippet_of
+from opspec_model import Op
+from opspec_model.graph import Case, Origin
+from opspec_model.snippets import snippet_of
+from opspec_model.wording import plural
 
 _SOURCES: dict[Origin, str] = {"definition": "Own", "wpt": "WPT's", "file": "Other files'"}
 _LIMITS = ["Operand", "Allowed types", "Required types", "Allowed ranks (N: any)", "Required ranks"]
@@ -33,7 +33,7 @@ def op_link(name: str, known: Collection[str], root: str = "") -> Markup:
 class OpPages:
     """`proposals` are those that have a page."""
 
-    def __init__(self, project: Project, report: Report, proposals: Collection[str]) -> None:
+    def __init__(self, project: Project, report: CheckReport, proposals: Collection[str]) -> None:
         self.project, self.model, self.report, self.proposals = project, project.model, report, proposals
         self.sections = Sections(self.model, upstream=False)
         self.groups: dict[tuple[bool, str], list[Op]] = defaultdict(list)
@@ -182,7 +182,7 @@ class OpPages:
         yield md.heading("Results")
         yield f"From {md.code(f'opspec check {op.name}')}." if rows else "It has no case."
         yield md.rows(["Cases", "Run by", "Passed", "Failed", "Expected to fail", "Skipped"], rows)
-        if not has_kernel(op):
+        if not built_in_kernels().of(op):
             yield "It has no kernel of its own, so its decomposition stands in, run without rounding."
         if search := self.report.searches.get(op.name):
             found = f"{plural(len(search.findings), 'finding')}, within the caveats"

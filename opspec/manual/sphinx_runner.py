@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from opspec_gen.errors import Diagnostic, Location
+from opspec_model.errors import Diagnostic, Location
 
 _WARNING = re.compile(r"(?:(?P<file>.+?):(?P<line>\d*):? )?(?:WARNING|ERROR|CRITICAL): (?P<message>.*)")
 

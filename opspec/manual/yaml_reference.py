@@ -4,18 +4,17 @@ import json
 import re
 from collections.abc import Iterator
 from importlib.resources import files
-from typing import Any
 
 from opspec.manual.myst import Pages, md
 from opspec.project import ProjectFile
-from opspec_check.audit.baseline import BaselineFile
-from opspec_gen.backends import Documented, Measured
-from opspec_gen.model.schema import DATA_TYPES, DefinitionFile
-from opspec_gen.proposal import Manifest
-from opspec_gen.records import Record
+from opspec_check.verify.audit.baseline import BaselineFile
 from opspec_gen.render.markup import Markup, listed, one_line
-
-type Schema = dict[str, Any]
+from opspec_model import javascript
+from opspec_model.backends import Documented, Measured
+from opspec_model.json_schema import Schema
+from opspec_model.proposal import Manifest
+from opspec_model.records import Record
+from opspec_model.schema import DATA_TYPE_FORMAT, DefinitionFile
 
 _OTHER_FILES: dict[str, type[Record]] = {
     "Proposal manifest": Manifest,
@@ -49,9 +48,19 @@ def pages() -> Pages:
 
 def expression_functions() -> list[tuple[str, str]]:
     """Each call, and the comment above its function."""
-    source = files("opspec_check.graph").joinpath("expressions.js").read_text(encoding="utf-8")
-    found = re.findall(r"^((?:// .*\n)*)(?:const|function) (\w+)(?: = )?(\(.*?\))", source, re.M)
-    return [(name + parameters, one_line(comment.replace("// ", ""))) for comment, name, parameters in found]
+    source = files("opspec_check.runtime").joinpath("expressions.js").read_text(encoding="utf-8")
+    entries, comments = [], list[str]()
+    for node in javascript.parse(source).named_children:
+        if node.type == "comment":
+            follows = node.prev_sibling and node.prev_sibling.end_point.row + 1 == node.start_point.row
+            comments = [*(comments if follows else []), javascript.text_of(node).removeprefix("//")]
+            continue
+        [name] = javascript.bound_names(node)
+        if not name.startswith("$"):
+            parameters = next(it for it in javascript.walk(node) if it.type == "formal_parameters")
+            entries.append((name + javascript.text_of(parameters), one_line(" ".join(comments))))
+        comments = []
+    return entries
 
 
 class _FileFormat:
@@ -95,9 +104,11 @@ class _FileFormat:
         if "anyOf" in schema:
             kinds = (self._kind(choice) for choice in schema["anyOf"] if choice.get("type") != "null")
             return listed(dict.fromkeys(kinds), "or")
+        if schema.get("format") == DATA_TYPE_FORMAT:
+            return "data type"
         if "const" in schema or "enum" in schema:
             values = schema.get("enum") or [schema["const"]]
-            return "data type" if set(values) == set(DATA_TYPES) else listed(map(md.code, values), "or")
+            return listed(map(md.code, values), "or")
         if schema.get("type") == "array":
             return f"list of {self._kind(schema['items'])}"
         if schema.get("type") == "object":

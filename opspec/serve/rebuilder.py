@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opspec.commands.build import build_proposals, load_documents
-from opspec.commands.check import run_check
+from opspec.jobs import build_proposals, load_documents, run_check
 from opspec.project import BUNDLED, Project
-from opspec_gen.errors import Diagnostic, InputError, Location
-from opspec_gen.proposal import find_proposals
 from opspec_gen.render.document import Document
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.proposal import find_proposals
 
 type Stamps = dict[Path, tuple[int, int, int]]
 
@@ -46,7 +45,7 @@ class Rebuilder:
             # A copy, since a project keeps the model that it has loaded.
             return self._build(replace(self._project))
         except InputError as error:
-            return False, [Diagnostic(error.message, error.location)]
+            return False, [error.diagnostic]
         except OSError as error:
             location = Location(Path(error.filename)) if error.filename else None
             return False, [Diagnostic(error.strerror or str(error), location)]

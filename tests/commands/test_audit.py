@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from opspec_check.experiments import audit as experiment
-from opspec_check.search import plan
-from opspec_gen.snippets import snippet_of
+from opspec_check.verify.search import plan
+from opspec_evidence.experiments import audit as experiment
+from opspec_model.snippets import snippet_of
 
 RELU = "function relu(builder, input) {\n  return builder.max(input, of(builder, input, 0));\n}"
 BAD_RELU = RELU.replace("max", "min")
@@ -122,7 +122,7 @@ def test_what_is_not_audited_is_said(cli, spec):
     ],
 )
 def test_a_function_that_cannot_run_is_a_finding_and_the_rest_go_on(cli, spec, monkeypatch, block, line):
-    monkeypatch.setattr("opspec_check.js.deadline.MAX_SNIPPET_SECONDS", 0.2)
+    monkeypatch.setattr("opspec_check.runtime.deadline.MAX_SNIPPET_SECONDS", 0.2)
     found = findings_of(cli("audit", spec(block, "function relu(builder, x) {}"), "--json"))
     assert found["sign"] == [("invalid", line)]
     assert len(found["relu"]) == 1

@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 
-from opspec_check.bench import _workloads, accumulators, memory
 from opspec_check.numerics.accumulator import MODES
+from opspec_evidence.bench import _workloads, accumulators, memory
 
 
 @pytest.fixture(autouse=True)

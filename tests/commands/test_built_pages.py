@@ -7,18 +7,16 @@ import lxml.html
 import pytest
 import quickjs
 
-from opspec.commands.build import build_proposals
+from opspec.jobs import build_proposals
 from opspec.project import Project
-from opspec_check.cases.execute import arguments_of
-from opspec_check.cases.judge import expected_of, largest_gap
-from opspec_check.cases.tensors import read_tensor
-from opspec_check.cases.tolerance import tolerance_of
-from opspec_check.graph.builder import Builder, as_list
-from opspec_check.js.sandbox import Script
-from opspec_gen.errors import Location
-from opspec_gen.model.cases import own_cases
-from opspec_gen.snippets import Source, snippet_of
-from opspec_gen.upstream.drift import find_drift
+from opspec_check.runtime.builder import Builder, as_list
+from opspec_check.runtime.sandbox import Script
+from opspec_check.verify.gaps import largest_gap
+from opspec_check.verify.tolerances import tolerance_of
+from opspec_gen.drift import find_drift
+from opspec_model.errors import Location
+from opspec_model.snippets import Source, snippet_of
+from opspec_model.yaml_cases import own_cases
 
 ACCUMULATION = "accumulation-precision"
 EVERY_OP = """\
@@ -70,14 +68,12 @@ def run_own_cases(model, op, text):
     cases = own_cases(op)
     assert cases
     for case in cases:
-        graph, builder = case.value["graph"], Builder(model)
-        operands = {name: builder.input(read_tensor(tensor)) for name, tensor in graph["inputs"].items()}
-        values = arguments_of(graph["operators"][0], operands)
-        results = as_list(script.run(op.name, builder, values, op.returns_sequence))
-        outputs = dict(zip(graph["expectedOutputs"], (result.data for result in results), strict=True))
-        tolerance = tolerance_of([builder.bind(op, values)], results[0].data_type)
-        tolerance = type(tolerance)(**case.value["tolerance"]) if "tolerance" in case.value else tolerance
-        assert largest_gap(outputs, expected_of(graph), tolerance).passes, (op.name, case.value["name"])
+        builder, expected = Builder(model), case.graph.expected
+        call = builder.bind_written(case.graph.call)
+        results = as_list(builder.decompose(call, script))
+        outputs = dict(zip(expected, (result.data for result in results), strict=True))
+        tolerance = case.tolerance or tolerance_of([call], results[0].data_type)
+        assert largest_gap(outputs, expected, tolerance).passes, (op.name, case.name)
 
 
 def test_each_snippet_taken_back_out_of_the_html_is_the_tested_text_and_runs(out, proposed):

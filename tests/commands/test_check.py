@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_check.js import deadline
+from opspec_check.runtime import deadline
 
 TOY = """\
 format: 1
@@ -71,12 +71,14 @@ def test_the_naive_log_sum_exp_is_explained(cli, opdefs, model):
     path = edit(opdefs / "reduction" / "reduce.yaml", body, naive)
     outcome = cli("check", "reduceLogSumExp", "--opdefs", opdefs)
     assert outcome.status == 1
-    headline = f"{line_of(path, 'const e =')} error: reduceLogSumExp: the decomposition got +∞ for 100\n"
+    headline = (
+        f"{line_of(path, 'const e =')} error: reduceLogSumExp: the decomposition got Infinity for 100\n"
+    )
     assert outcome.out.startswith(headline)
     first = outcome.out.split(" error: ")[1]
     assert 'in the case "an input whose exponential overflows"' in first
     assert "input: float32 [1] = [100]" in first
-    assert "`exp` overflowed first: 2.69e+43 is too large for float32" in first
+    assert "`exp` overflowed first: exp(100), which is 2.68812e+43, overflows float32" in first
     assert "fix: " in first
     assert "more failures:" in outcome.out
 
@@ -84,7 +86,12 @@ def test_the_naive_log_sum_exp_is_explained(cli, opdefs, model):
 @pytest.mark.parametrize(
     ("body", "x", "expect", "cause"),
     [
-        ("div(mul(x, x), x)", 1e-30, 1e-30, "`mul` underflowed first: 1e-60 is too small for float32"),
+        (
+            "div(mul(x, x), x)",
+            1e-30,
+            1e-30,
+            "`mul` underflowed first: mul(1e-30, 1e-30), which is 1e-60, underflows to 0",
+        ),
         ("div(mul(x, x), x)", 1e-22, 1e-22, "`mul` underflowed first, to a subnormal"),
         ("div(mul(x, x), x)", 0, 0, "`div` gave the first NaN"),
         ("sub(add(x, big), big)", 0.1, 0.1, "the formula is right, but loses accuracy"),

@@ -6,7 +6,7 @@ import pytest
 from opspec import console
 from opspec.cli import command_names
 from opspec.project import BUNDLED, Project
-from opspec_gen.errors import Diagnostic, Location
+from opspec_model.errors import Diagnostic, Location
 
 
 @pytest.mark.parametrize("name", command_names())

@@ -9,10 +9,10 @@ import pytest
 
 import opspec
 from opspec.cli import command_names, make_parser
-from opspec.commands.build import load_documents
+from opspec.jobs import load_documents
 from opspec.manual.command_reference import arguments, subcommands
 from opspec.project import BUNDLED, Project
-from opspec_gen.backends import Measured, as_data
+from opspec_model.backends import Measured, as_data
 
 STORED = Path(__file__).parent / "data" / "format-1"
 

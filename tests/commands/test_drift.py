@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from opspec_gen.errors import InputError
+from opspec_gen.drift import find_drift
 from opspec_gen.render import idl
-from opspec_gen.upstream.drift import find_drift
+from opspec_model.errors import InputError
 
 # What the IDL that .ci/webref.sh pins has that the definitions lack, as (subject, change).
 LATER_UPSTREAM_CHANGES = []

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from opspec_check.experiments import discrimination, ones
+from opspec_evidence.experiments import discrimination, ones
 
 
 @pytest.fixture(autouse=True)

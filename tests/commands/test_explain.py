@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
+from opspec.explain.definition import definition_data, definition_sections
 from opspec.project import Project
-from opspec_check.explain.definition import definition_data, definition_sections
-from opspec_check.js import deadline
+from opspec_check.runtime import deadline
 
 PLAIN_SOFTPLUS = """\
 format: 1

@@ -5,15 +5,12 @@ import re
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_check.cases import files as case_files
-from opspec_check.cases import structure
-from opspec_check.graph import expressions
-from opspec_check.js import deadline, sandbox
-from opspec_check.js.isolation import Stopped, isolated
-from opspec_check.search import lab
-from opspec_gen import files, yaml_reader
-from opspec_gen.model import limits
-from opspec_gen.upstream import idl
+from opspec_check.formats import case_files, json_cases
+from opspec_check.runtime import deadline, engine, expressions, sandbox
+from opspec_check.runtime.isolation import Stopped, isolated
+from opspec_check.verify.search import lab
+from opspec_model import files, graph, yaml_reader
+from opspec_model.bikeshed import idl
 
 UNITS = {"MiB": 2**20, "GiB": 2**30}
 
@@ -29,11 +26,11 @@ def test_the_page_states_the_limits_of_the_code():
         "Web IDL in a file": idl.MAX_IDL_CHARACTERS,
         "Any other file": files.MAX_FILE_BYTES,
         "Cases in a JSON file": case_files.MAX_CASES,
-        "Nesting in a case's arguments": structure.MAX_ARGUMENT_DEPTH,
-        "Elements of a tensor": limits.MAX_ELEMENTS,
-        "Rank of a tensor": limits.MAX_RANK,
+        "Nesting in a case's arguments": json_cases.MAX_ARGUMENT_DEPTH,
+        "Elements of a tensor": graph.MAX_ELEMENTS,
+        "Rank of a tensor": graph.MAX_RANK,
         "A snippet's time": deadline.MAX_SNIPPET_SECONDS,
-        "A snippet's memory": sandbox.MAX_ENGINE_BYTES,
+        "A snippet's memory": engine.MAX_ENGINE_BYTES,
         "A snippet's tensors": sandbox.MAX_TENSOR_BYTES,
         "A snippet's builder calls": sandbox.MAX_OPERATIONS,
         "Those, in a search or an audit": lab.MAX_OPERATIONS,
@@ -45,7 +42,11 @@ def test_the_page_states_the_limits_of_the_code():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("input: [-2, 0, 3]", "input: {data: 1, shape: [100000, 100000]}", "this tensor is past"),
+        (
+            "input: [-2, 0, 3]",
+            "input: {data: 1, shape: [100000, 100000]}",
+            "a tensor of shape [100000, 100000] is past",
+        ),
         ("format: 1", "format: '1'", "write 'format: 1', with a bare number"),
         ("formula: alpha × |x|", "formula:", "ops.myOp.formula has no value"),
     ],

@@ -8,18 +8,18 @@ import pytest
 
 from opspec import Accumulator
 from opspec.project import Project
-from opspec_check.cases.execute import arguments_of
-from opspec_check.cases.tensors import read_tensor
-from opspec_check.conformance import generate
-from opspec_check.graph.builder import Builder, as_list
-from opspec_check.graph.operand import Special
-from opspec_check.js.sandbox import Script, SnippetError
 from opspec_check.numerics.profile import Profile
-from opspec_gen.errors import Location
-from opspec_gen.model.cases import own_cases
-from opspec_gen.model.support import support_limits
+from opspec_check.runtime.builder import Builder, as_list
+from opspec_check.runtime.errors import SnippetError
+from opspec_check.runtime.sandbox import Script
+from opspec_evidence.conformance import generate
 from opspec_gen.render import polyfill
-from opspec_gen.snippets import Source
+from opspec_model.errors import Location
+from opspec_model.graph import Tensor
+from opspec_model.js_values import Special
+from opspec_model.snippets import Source
+from opspec_model.support import support_limits
+from opspec_model.yaml_cases import own_cases
 
 PROPOSED = Project().model.with_proposals(["accumulation-precision"])
 TODAY = PROPOSED.with_proposals([])
@@ -72,16 +72,13 @@ def polyfilled(name, values_on, profile=HALF, policy=None, browser=OLD_BROWSER):
     return bits(browser.run(function, builder, head + values_on(builder), TODAY.op(name).returns_sequence))
 
 
-def call_of(graph, tensors, options):
-    """The graph's one call, on other tensors and with further options."""
-    (operator,) = graph["operators"]
-    count = len(TODAY.op(operator["name"]).definition.arguments)
+def call_of(call, options):
+    """The values of a call, with these options in place of its accumulatorType."""
+    call = call.without("accumulatorType").with_values(options)
 
     def values_on(builder):
-        operands = {name: builder.input(data) for name, data in tensors.items()}
-        values = [*arguments_of(operator, operands), {}]
-        given = {key: value for key, value in values[count].items() if key != "accumulatorType"}
-        return [*values[:count], given | {key: operands.get(value, value) for key, value in options.items()}]
+        given = call.mapped(lambda _, tensor: builder.input(tensor.array))
+        return [*given.arguments.values(), given.options]
 
     return values_on
 
@@ -90,32 +87,27 @@ def random_calls(name, data_type):
     """Each own case of the op on random data, as it is and with every optional operand."""
     op, random = TODAY.op(name), np.random.default_rng(7)
     for case in own_cases(op):
-        graph = case.value["graph"]
-        shapes = {key: tensor["descriptor"]["shape"] for key, tensor in graph["inputs"].items()}
-        tensors = {key: random.uniform(0.1, 2, shape).astype(data_type) for key, shape in shapes.items()}
-        yield graph, tensors, {}
-        builder = Builder(TODAY)
-        call = builder.bind(op, call_of(graph, tensors, {})(builder))
-        absent = [key for key, row in op.inputs.items() if row.shape and call.operand(key) is None]
-        more = {
-            key: random.normal(size=call.evaluate(op.limits[key].shape)).astype(data_type) for key in absent
-        }
-        yield graph, tensors | more, {key: key for key in absent}
+        call = case.graph.call.without("accumulatorType")
+        call = call.with_arrays(random.uniform(0.1, 2, x.shape).astype(data_type) for x in call.arrays)
+        yield call
+        bound = Builder(TODAY).bind_written(call)
+        shapes = {key: row.shape for key, row in op.inputs.items() if row.shape and key not in call.values}
+        more = {key: random.normal(size=bound.evaluate(shape)) for key, shape in shapes.items()}
+        yield call.with_values({key: Tensor.of(x.astype(data_type)) for key, x in more.items()})
 
 
 @pytest.fixture(scope="module")
 def long_sums():
     """The conformance cases, on which a float16 accumulator shows."""
-    graphs = [case["graph"] for case in generate(PROPOSED)]
-    return [(g, {name: read_tensor(tensor) for name, tensor in g["inputs"].items()}) for g in graphs]
+    return [case.graph.call for case in generate(PROPOSED)]
 
 
 @pytest.mark.parametrize("name", SUMMING)
 def test_equals_the_native_option_bit_for_bit(name):
     operands_seen = set()
-    for graph, tensors, options in random_calls(name, "float16"):
+    for call in random_calls(name, "float16"):
         for requested in (WIDE, {"accumulatorType": "float16"}, {}):
-            values_on = call_of(graph, tensors, options | requested)
+            values_on = call_of(call, requested)
             assert polyfilled(name, values_on) == native(name, values_on)
         builder = Builder(PROPOSED)
         operands_seen |= {key for key, _ in builder.bind(PROPOSED.op(name), values_on(builder)).operands}
@@ -125,10 +117,10 @@ def test_equals_the_native_option_bit_for_bit(name):
 @pytest.mark.parametrize("name", SUMMING)
 def test_long_sums_need_a_backend_that_honours_casts(name, long_sums):
     deaf = Profile(Accumulator("float16"), honours_input_type=False)
-    mine = [(graph, tensors) for graph, tensors in long_sums if graph["operators"][0]["name"] == name]
+    mine = [call for call in long_sums if call.op == name]
     assert mine
-    for graph, tensors in mine:
-        asking, silent = call_of(graph, tensors, WIDE), call_of(graph, tensors, {})
+    for call in mine:
+        asking, silent = call_of(call, WIDE), call_of(call, {})
         wanted = native(name, asking)
         assert polyfilled(name, asking) == wanted
         assert polyfilled(name, silent, policy="high") == wanted
@@ -141,9 +133,9 @@ def ones(*types, options=WIDE):
 
 
 def test_float32_input_is_left_as_it_is():
-    builder = Builder(TODAY, HALF, trace=(trace := []))
+    builder = Builder(TODAY, HALF, observer=(events := []).append)
     OLD_BROWSER.run("call", builder, ["matmul", *ones("float32", "float32")(builder)])
-    assert [step.call.op.name for step in trace] == ["matmul"]
+    assert [event.method for event in events] == ["matmul"]
 
 
 @pytest.mark.parametrize(
@@ -169,10 +161,10 @@ def test_throws_a_type_error_where_the_native_option_does(name, values_on):
 def test_the_policy_spares_integers_and_yields_to_the_call(long_sums):
     integers = ones("int32", options={})
     assert polyfilled("reduceSum", integers, policy="high") == native("reduceSum", integers)
-    graph, tensors = next(pair for pair in long_sums if pair[0]["operators"][0]["name"] == "matmul")
-    narrow, silent = call_of(graph, tensors, {"accumulatorType": "float16"}), call_of(graph, tensors, {})
+    call = next(call for call in long_sums if call.op == "matmul")
+    narrow, silent = call_of(call, {"accumulatorType": "float16"}), call_of(call, {})
     assert polyfilled("matmul", narrow, policy="high") == native("matmul", narrow)
-    wanted = native("matmul", call_of(graph, tensors, WIDE))
+    wanted = native("matmul", call_of(call, WIDE))
     assert polyfilled("matmul", silent, policy="high", browser=NEW_BROWSER) == wanted
     with pytest.raises(SnippetError, match="TypeError: accumulationPrecision is highest"):
         polyfilled("matmul", silent, policy="highest")

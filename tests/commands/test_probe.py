@@ -7,12 +7,12 @@ import pytest
 
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile
-from opspec_check.probe.adapters import BACKENDS
-from opspec_check.probe.backend import Emulator
-from opspec_check.probe.results import as_yaml
-from opspec_check.probe.suite import build_suite, observe
-from opspec_gen.backends import load_backends
-from opspec_gen.yaml_reader import parse_yaml
+from opspec_evidence.probe.adapters import BACKENDS
+from opspec_evidence.probe.backend import Emulator
+from opspec_evidence.probe.results import as_yaml
+from opspec_evidence.probe.suite import build_suite, observe
+from opspec_model.backends import load_backends
+from opspec_model.yaml_reader import parse_yaml
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_gen.backends import load_backends
-from opspec_gen.proposal import load_proposal
+from opspec_model.backends import load_backends
+from opspec_model.proposal import load_proposal
 
 
 @pytest.fixture(scope="module")

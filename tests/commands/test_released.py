@@ -13,8 +13,8 @@ import opspec
 from opspec.cli import command_names, make_parser
 from opspec.manual.command_reference import arguments, subcommands
 from opspec.project import BUNDLED
-from opspec_check.probe.harnesses import PROBED_OPS
-from opspec_check.probe.suite import build_suite
+from opspec_evidence.probe.harnesses import PROBED_OPS
+from opspec_evidence.probe.suite import build_suite
 
 RELEASE = "01e9fcb504a58c2f7cb0acd14c71579e54ae359e"
 DATA = Path(__file__).parent / "data"
@@ -161,5 +161,5 @@ def test_all_the_released_definitions(cli, tmp_path):
 
 def test_saved_probe_runs_still_find_their_probes(model):
     """A saved run names each probe by its digest."""
-    digests = sorted(probe.graph.digest for probe in build_suite(model, PROBED_OPS))
+    digests = sorted(probe.digest for probe in build_suite(model, PROBED_OPS))
     assert hashlib.sha256(" ".join(digests).encode()).hexdigest()[:16] == "aa7eb36ef92f47f9"

@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 from opspec.commands import site
-from opspec.commands.check import run_check
+from opspec.jobs import run_check
 from opspec.project import BUNDLED, Project
-from opspec_gen.backends import OpResult
-from opspec_gen.model.schema import Case, Member, OpDefinition, OperandLimits
+from opspec_model.backends import OpResult
+from opspec_model.schema import CaseDefinition, Member, OpDefinition, OperandLimits
 
 
 @pytest.fixture(autouse=True)
@@ -107,7 +107,7 @@ def test_the_yaml_reference_has_every_key_and_function():
     from opspec.manual import yaml_reference
 
     page = yaml_reference.pages()["yaml.md"]
-    for record in (OpDefinition, OperandLimits, Member, Case, OpResult):
+    for record in (OpDefinition, OperandLimits, Member, CaseDefinition, OpResult):
         assert all(f"| `{field.alias}` |" in page for field in record.model_fields.values()), record
     assert "| `description` | text <small>(required)</small> | Prose" in page
     assert re.findall(r"^\| (`\w+`) .*\| +\|$", page, re.M) == [], "these keys need a docstring"

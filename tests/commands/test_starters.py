@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from opspec.cli import make_parser
-from opspec.commands.build import load_documents
+from opspec.jobs import load_documents
 from opspec.project import Project
 from opspec_gen import starters
 

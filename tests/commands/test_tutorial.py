@@ -12,11 +12,11 @@ import sys
 from pathlib import Path
 
 from opspec.commands import build
-from opspec.commands.check import run_check
+from opspec.jobs import run_check
 from opspec.project import BUNDLED
 
 BLOCK = re.compile(r"(?:`(?P<path>[^`\s]+)`:\n\n)?^```(?P<kind>\w+)\n(?P<body>.*?)^```", re.S | re.M)
-SMALL_SPEC = Path(__file__).parents[1] / "generator/patch/data/index.bs"
+SMALL_SPEC = Path(__file__).parents[1] / "gen/patch/data/index.bs"
 
 
 def edited(text, diff):

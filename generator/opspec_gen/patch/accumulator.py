@@ -3,14 +3,14 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from opspec_gen.model import Model, Op
-from opspec_gen.model.model import Defined
-from opspec_gen.model.schema import OpDefinition
 from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
-from opspec_gen.patch.source import Span
-from opspec_gen.patch.structure import Structure
-from opspec_gen.render.changes import Changes
+from opspec_model import Model, Op
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.bikeshed.text import Span
+from opspec_model.changes import Changes
+from opspec_model.model import Defined
+from opspec_model.schema import OpDefinition
 
 _BUILD_STEP = (
     "1. If [=this=].{{MLGraphBuilder/[[context]]}} does not [=MLContext/support the accumulator type=] of "
@@ -48,7 +48,7 @@ def _accumulated_values(draft: Draft, ops: list[Op]) -> str:
     return "\n".join(f"- {sentence}" for sentence in sentences) if len(ops) > 1 else sentences[0]
 
 
-def _share_arguments(spec: Structure, op: Op, other: Op) -> bool:
+def _share_arguments(spec: Spec, op: Op, other: Op) -> bool:
     return other.name in spec.methods and spec.arguments(other.name) == spec.arguments(op.name)
 
 
@@ -59,7 +59,7 @@ def _after_arguments(draft: Draft, op: Op) -> int:
     return attached.end() if attached else end
 
 
-def fitted(changes: Changes, spec: Structure) -> Changes:
+def fitted(changes: Changes, spec: Spec) -> Changes:
     """The changes of a proposal that builds on the option, for a spec whose ops may not have it yet.
 
     Those ops stay as they are. A new op takes the option all the same, in dictionaries of its own.

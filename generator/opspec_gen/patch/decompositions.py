@@ -3,17 +3,18 @@
 import re
 import textwrap
 
-from opspec_gen.errors import Diagnostic, Location
-from opspec_gen.model import Op
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.helpers import Helpers
-from opspec_gen.patch.source import Span
-from opspec_gen.proposal import Proposal
 from opspec_gen.render.engine import render
 from opspec_gen.render.markup import Markup, code_block, listed
 from opspec_gen.render.prose import op_link
-from opspec_gen.snippets import same_code
-from opspec_gen.upstream.functions import Block, Declaration, find_declarations
+from opspec_model import Op
+from opspec_model.bikeshed.blocks import Block
+from opspec_model.bikeshed.functions import Declaration
+from opspec_model.bikeshed.text import Span
+from opspec_model.errors import Diagnostic, Location
+from opspec_model.javascript import outer_names, same_code
+from opspec_model.proposal import Proposal
 
 _APPENDIX, _HELPERS = "emulation", "emulation-helpers"
 _COMMENT_WIDTH = 77
@@ -29,7 +30,7 @@ class Decompositions:
         self.draft, self.spec, changes = draft, draft.spec, draft.changes
         new = [op for op in changes.new_ops if op.definition.decomposition and op not in changes.replaced]
         self.ops = [*changes.replaced, *new]
-        found = [entry for entry in find_declarations(draft.file.text) if not entry.block.is_example]
+        found = [entry for entry in draft.spec.declarations if not entry.block.is_example]
         self.upstream = {entry.name: entry for entry in reversed(found)}
         self._roots = {*self.spec.methods, *draft.model.emulations} & self.upstream.keys()
         # A helper with a block to itself is there for its own sake, and stays even if nothing calls it.
@@ -168,8 +169,8 @@ class Decompositions:
 
     def _remarks(self, ops: list[Op], home: Home) -> list[str]:
         """Where to find the helpers that are not in the block, and each function's caveats."""
-        code = " ".join([*(self.helpers.function(op) for op in ops), *self._printed_in(home)])
-        called = (name for name, at in self._homes.items() if at != home and re.search(rf"\b{name}\(", code))
+        used = outer_names("\n".join([*(self.helpers.function(op) for op in ops), *self._printed_in(home)]))
+        called = (name for name, at in self._homes.items() if at != home and name in used)
         links = [f"[[#{self._section_id(self._homes[name])}|{name}()]]" for name in called]
         remarks = [f"This uses the {listed(links)} helper{'s' * (len(links) > 1)}."] if links else []
         shares_block = self._decompositions_in(home) > 1

@@ -4,18 +4,19 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from opspec_gen.errors import Diagnostic, Location
-from opspec_gen.model import Op
-from opspec_gen.patch.source import Edit, Span
-from opspec_gen.patch.structure import Mismatch, Structure
-from opspec_gen.render.changes import Changes
+from opspec_gen.patch.edits import Edit, SpecFile
 from opspec_gen.render.sections import Sections
-from opspec_gen.render.surface import surface_of
+from opspec_model import Op
+from opspec_model.bikeshed.spec import Mismatch, Spec
+from opspec_model.bikeshed.text import Span
+from opspec_model.changes import Changes
+from opspec_model.errors import Diagnostic, Location
+from opspec_model.surface import surface_of
 
 
 class Draft:
-    def __init__(self, spec: Structure, changes: Changes) -> None:
-        self.spec, self.file, self.changes = spec, spec.file, changes
+    def __init__(self, spec: Spec, file: SpecFile, changes: Changes) -> None:
+        self.spec, self.file, self.changes = spec, file, changes
         self.model = changes.after
         self.sections, self.surface = Sections(self.model), surface_of(self.model)
         self.edits: list[Edit] = []
@@ -100,11 +101,11 @@ class Draft:
         """Another proposal may have brought the same type first."""
         spec = self.spec
         if name in spec.enums:
-            span = spec.enums[name]
-            same = [match[1] for match in spec.search_all(r'"([^"]*)"', span)] == self.model.enums.get(name)
+            same = spec.enums[name] == self.model.enums.get(name)
         else:
-            span, ours = spec.dictionaries[name].span, self.surface.dictionaries.get(name)
+            ours = self.surface.dictionaries.get(name)
             same = ours is not None and ours.inherits == spec.dictionaries[name].inherits
             same = same and ours is not None and ours.members.keys() == spec.own_members(name).keys()
         if not same:
-            raise spec.mismatch(f"{name} is already defined here, and not as the proposal has it", span.start)
+            message = f"{name} is already defined here, and not as the proposal has it"
+            raise spec.mismatch(message, spec.idl[name].span.start)

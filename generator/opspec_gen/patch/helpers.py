@@ -4,14 +4,12 @@ The spec's snippets share one scope: a function in one block may call a helper i
 """
 
 import hashlib
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
-from opspec_gen.model import Model, Op
-from opspec_gen.model.model import without_comments
-from opspec_gen.snippets import same_code, snippet_of
-from opspec_gen.upstream.functions import Declaration
+from opspec_model import Model, Op, javascript
+from opspec_model.bikeshed.functions import Declaration
+from opspec_model.snippets import snippet_of
 
 
 class Helpers:
@@ -52,7 +50,8 @@ class Helpers:
     def digest(self, name: str) -> str:
         """Of upstream's function and its own helpers. Comments and layout do not count."""
         names = sorted(self._reached([name], self._roots))
-        code = "".join(without_comments(self._upstream[each].code) for each in names)
+        trees = (javascript.parse(self._upstream[each].code) for each in names)
+        code = "".join(javascript.text_of(token) for tree in trees for token in javascript.tokens(tree))
         return "sha256-" + hashlib.sha256("".join(code.split()).encode()).hexdigest()[:8]
 
     def _spare_names(self, name: str) -> Iterator[str]:
@@ -60,11 +59,10 @@ class Helpers:
 
     def _is_upstream(self, name: str) -> bool:
         found = self._upstream.get(self._names[name])
-        return found is not None and same_code(found.code, self._with_names(self._ours[name]))
+        return found is not None and javascript.same_code(found.code, self._with_names(self._ours[name]))
 
     def _with_names(self, code: str) -> str:
-        call = r"(?<![\w$])(?<![^.]\.)[A-Za-z]\w*(?=\s*\()"
-        return re.sub(call, lambda match: self._names.get(match[0], match[0]), code)
+        return javascript.renamed(code, self._names)
 
     def _reached(self, names: Iterable[str], avoiding: Iterable[str] = ()) -> set[str]:
         reached, pending = set(), list(names)

@@ -1,13 +1,14 @@
 """Case data as JavaScript source, laid out as WPT's files are."""
 
 import json
-import math
 import re
 import textwrap
 from itertools import groupby
 from typing import Any
 
-from opspec_gen.snippets import js_literal
+from opspec_model.data_types import compact
+from opspec_model.graph import Tensor
+from opspec_model.js_values import BigInt, Special, js_literal
 
 _WIDTH = 80
 _SHORTEST_FILL = 16
@@ -42,25 +43,22 @@ def literal(value: Any, indent: str = "", taken: int = 0) -> str:
     return opening + "\n" + "".join(f"{inner}{entry},\n" for entry in entries) + indent + closing
 
 
-def tensor_data(data: Any, shape: list[int], data_type: str) -> Code | list[Code]:
+def tensor_data(tensor: Tensor) -> Code | list[Code]:
     """Long runs become fills. WPT reads a lone number as a fill only if there are several elements."""
-    numbers = [number(item, data_type) for item in (data if isinstance(data, list) else [data])]
-    if not isinstance(data, list) and math.prod(shape) > 1:
-        return number(data) if not data_type.endswith("64") else _fill(math.prod(shape), numbers[0])
+    values, data_type = compact(tensor.array), tensor.data_type
+    if values.size < tensor.size and values.size == 1:
+        fill = number(values.item(), data_type)
+        return _fill(tensor.size, fill) if data_type.endswith("64") else fill
     entries: list[Code] = []
-    for spelled, run in groupby(numbers):
+    for spelled, run in groupby(number(item, data_type) for item in tensor.array.ravel().tolist()):
         count = len(list(run))
         entries += [Code(f"...{_fill(count, spelled)}")] if count >= _SHORTEST_FILL else [spelled] * count
     return entries
 
 
-def number(value: Any, data_type: str = "") -> Code:
-    """A number as the case format spells it."""
-    if isinstance(value, dict):
-        return Code(f"{int(value['bigint'])}n")
-    if isinstance(value, int) and (data_type.endswith("int64") or (not data_type and abs(value) >= 2**53)):
-        return Code(f"{value}n")
-    return Code(json.dumps(float(value) if isinstance(value, str) else value).removesuffix(".0"))
+def number(value: float, data_type: str = "") -> Code:
+    is_long = isinstance(value, int) and (data_type.endswith("int64") or abs(value) >= 2**53)
+    return Code(f"{value}n" if is_long or isinstance(value, BigInt) else json.dumps(value).removesuffix(".0"))
 
 
 def _fill(count: int, spelled: str) -> Code:
@@ -70,4 +68,6 @@ def _fill(count: int, spelled: str) -> Code:
 def _scalar(value: Any) -> str:
     if isinstance(value, Code):
         return value
-    return js_literal(value) if isinstance(value, str | bool) else "null" if value is None else number(value)
+    if isinstance(value, Special):
+        return value.value
+    return js_literal(value) if isinstance(value, str | bool) else number(value)

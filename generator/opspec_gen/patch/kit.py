@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opspec_gen.errors import Diagnostic, InputError, Location
-from opspec_gen.files import read_text
-from opspec_gen.model import Op
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.selection import CONFORMANCE, CaseSource, wpt_files
 from opspec_gen.patch.templating import render
-from opspec_gen.proposal import Proposal
 from opspec_gen.render.document import DECISION, Document
 from opspec_gen.render.markup import Markup, listed
+from opspec_model import Op
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.files import read_text
+from opspec_model.proposal import Proposal
 
 PATCH, DESCRIPTION = "spec.patch", "pr.md"
 _GAP = "(to be written)"

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from opspec_gen.errors import did_you_mean
-from opspec_gen.model import Op
 from opspec_gen.patch.draft import Draft
-from opspec_gen.patch.source import Span
-from opspec_gen.patch.structure import Section, Structure
 from opspec_gen.render.prose import op_link
+from opspec_model import Op
+from opspec_model.bikeshed.spec import Section, Spec
+from opspec_model.bikeshed.text import Span
+from opspec_model.errors import did_you_mean
 
 _LISTED_OP = r"\{\{MLGraphBuilder/(\w+)\([^}]*\}\}"
 _CATEGORY_ROW = rf"<td>\s*([^<{{]+?)\s*(?:</td>)?\s*<td>((?:\s*{_LISTED_OP}\s*,?)+)"
@@ -30,7 +30,7 @@ def add_op(draft: Draft, op: Op, decomposition: str) -> None:
     draft.add_section(_alphabetical_place(neighbours, op.name), level, text)
 
 
-def _op_sections(spec: Structure) -> list[Section]:
+def _op_sections(spec: Spec) -> list[Section]:
     found = {spec.section_at(method.span.start) for method in spec.methods.values() if method.options}
     if not found:
         raise spec.mismatch("found no section that declares an operation of MLGraphBuilder")

@@ -1,19 +1,19 @@
 """Gives existing ops their new options: in the IDL, the member lists, the arguments and the steps."""
 
-import re
 import textwrap
 
-from opspec_gen.model import Op
 from opspec_gen.patch import accumulator, steps
 from opspec_gen.patch.draft import Draft
-from opspec_gen.patch.source import Span
-from opspec_gen.patch.structure import Section, methods_of
 from opspec_gen.render import idl
 from opspec_gen.render.markup import code_block, idl_link, listed
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import blocks
 from opspec_gen.render.steps import Steps
-from opspec_gen.render.surface import ALL_LIMITS
+from opspec_model import Op
+from opspec_model.bikeshed.spec import Section, methods_of
+from opspec_model.bikeshed.text import Span
+from opspec_model.limits import is_output
+from opspec_model.surface import ALL_LIMITS
 
 _IDL_WIDTH = 88
 
@@ -40,7 +40,7 @@ def _require_unchanged(draft: Draft, op: Op, gained: list[str]) -> None:
         for name, member in spec.own_members(dictionary).items():
             if name in gained:
                 raise spec.mismatch(f"{dictionary} already has {name}", member.span.start)
-    names = re.findall(r"(\w+)\s*(?:=[^,]*)?(?:,|$)", spec.text[slice(*method.parameters)].strip())
+    names = [argument.name for argument in method.arguments or ()]
     if names != [*op.definition.arguments, "options"]:
         message = f"{op.name}() takes {', '.join(names)} here, which is not what its definition says"
         raise spec.mismatch(message, method.span.start)
@@ -71,7 +71,7 @@ def _define_types(draft: Draft, op: Op) -> None:
             text = f"{heading}\n{blocks([code_block(definition, 'idl'), draft.sections.members(name)])}"
             draft.add_section(parent.span.end, parent.level, text)
             continue
-        interface = spec.method(op.name).interface
+        interface = spec.method(op.name).definition_start
         draft.insert_lines(interface, definition + "\n", draft.file.indent_at(interface))
         if name in draft.surface.options:
             draft.insert_block(spec.arguments(op.name).span.start, draft.sections.members(name))
@@ -84,7 +84,7 @@ def _section_of_parent(draft: Draft, limits: str) -> Section | None:
     """Limits that serve several sections go next to the dictionary that they extend, if it has a heading."""
     spec, parent = draft.spec, draft.surface.limits[limits].inherits
     users = [op for op in draft.changes.extended if op.limits_dictionary == limits]
-    places = {spec.section_at(spec.method(op.name).interface) for op in users}
+    places = {spec.section_at(spec.method(op.name).definition_start) for op in users}
     titled = (section for section in spec.sections if parent and idl_link(parent) in section.title)
     return next(titled, None) if len(places) > 1 else None
 
@@ -100,10 +100,10 @@ def _retype_options(draft: Draft, op: Op) -> None:
     if method.options == op.options_dictionary:
         return
     start = draft.file.line_start(method.span.start)
-    parameter = spec.search(r"(\s*)optional\s+\w+(\s+options\b.*)", Span(*method.parameters))
+    parameter = spec.search(r"(\s*)optional\s+\w+(\s+options\b.*)", method.arguments_span)
     assert parameter
     head, last = spec.text[start : parameter.start()], f"optional {op.options_dictionary}{parameter[2]}"
-    aligned = " " * (method.parameters.start - draft.file.line_start(method.parameters.start))
+    aligned = " " * (method.arguments_span.start - draft.file.line_start(method.arguments_span.start))
     for gap in (parameter[1], "\n" + aligned, "\n    "):
         if len(f"{head}{gap}{last});".split("\n")[-1]) <= _IDL_WIDTH:
             break
@@ -172,12 +172,12 @@ def _add_table_rows(draft: Draft, op: Op, operands: list[str]) -> None:
     if not operands:
         return
     spec = draft.spec
-    for table in spec.elements("table", rf"link-for=[^>]*MLGraphBuilder/{op.name}\("):
-        if output := spec.search(r"<tr>\s*<td>\*output", table.content):
+    for table in spec.limits_tables.get(op.name, ()):
+        if output := next((row for name, row in table.rows.items() if is_output(name)), None):
             for name in operands:
                 cells = "".join(f"<td>{cell}</td>\n" for cell in draft.sections.limits_row(op, name))
                 row = f"<tr>\n{textwrap.indent(cells, '  ')}</tr>"
-                draft.insert_lines(output.start(), row, draft.file.indent_at(output.start()))
+                draft.insert_lines(output.start, row, draft.file.indent_at(output.start))
             return
     raise spec.mismatch(f"found no table of tensor limits for {op_link(op)}", spec.method(op.name).span.start)
 

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 
-from opspec_gen.errors import InputError, Location
-from opspec_gen.model import Model
 from opspec_gen.patch import accumulator, new_ops, options
 from opspec_gen.patch.decompositions import Decompositions
 from opspec_gen.patch.draft import Draft
-from opspec_gen.patch.source import SpecFile
-from opspec_gen.patch.structure import Structure
-from opspec_gen.proposal import Proposal
+from opspec_gen.patch.edits import SpecFile
 from opspec_gen.render.document import Document
+from opspec_model import Model
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.bikeshed.text import TextFile
+from opspec_model.errors import InputError, Location
+from opspec_model.proposal import Proposal
 
 NORMATIVE = "normative.bs"
 
@@ -21,8 +21,8 @@ def plan_patch(
     file: SpecFile, model: Model, name: str, proposals: Callable[[str], Proposal], overwrite: bool = False
 ) -> Draft:
     """`proposals` loads one by name. The edits are only of use if there are no `mismatches`."""
-    spec, proposal = Structure(file), proposals(name)
-    draft = Draft(spec, accumulator.fitted(proposal.changes(model), spec))
+    spec, proposal = Spec(file), proposals(name)
+    draft = Draft(spec, file, accumulator.fitted(proposal.changes(model), spec))
     if not spec.methods:
         with draft.attempt():
             raise spec.mismatch("declares no method of MLGraphBuilder; is it the WebNN specification?")
@@ -90,7 +90,7 @@ def _add_normative(draft: Draft, proposal: Proposal) -> None:
     text, placement = Document(proposal, draft.model).fragment(NORMATIVE), proposal.manifest.normative
     if not text.strip():
         return
-    spec, own = draft.spec, Structure(SpecFile(Path(), text))
+    spec, own = draft.spec, Spec(TextFile(proposal.folder / NORMATIVE, text))
     if own.methods:
         message = (
             f"declares {next(iter(own.methods))}(), whose section the patch writes; splice it in index.bs"

@@ -13,13 +13,13 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_gen.errors import InputError, Location, did_you_mean
+from opspec_model.errors import InputError, Location, did_you_mean
 
 # A git hook sets these, and they would point our commands at its repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-class Refused(Exception):
+class NotOpened(Exception):
     """git or gh failed. The arguments are lines for the user: what happened, then details."""
 
 
@@ -30,7 +30,7 @@ class Repository:
         self.folder = folder
         try:
             self.head = self.git("rev-parse", "--verify", "HEAD")
-        except Refused:
+        except NotOpened:
             raise InputError("--open needs a git checkout with a commit", Location(folder)) from None
         self.prefix = self.git("rev-parse", "--show-prefix")
 
@@ -41,7 +41,7 @@ class Repository:
         )
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip().splitlines()
-            raise Refused(f"{' '.join(command[:2])} failed", *said)
+            raise NotOpened(f"{' '.join(command[:2])} failed", *said)
         return done.stdout
 
     def git(self, *words: str, stdin: bytes = b"", **variables: str) -> str:
@@ -50,7 +50,7 @@ class Repository:
     def succeeds(self, *words: str) -> bool:
         try:
             self.git(*words)
-        except Refused:
+        except NotOpened:
             return False
         return True
 
@@ -58,7 +58,7 @@ class Repository:
         """A file of the folder as HEAD has it."""
         try:
             return self.run(["git", "cat-file", "blob", f"{self.head}:{self.prefix}{name}"]).decode()
-        except (Refused, UnicodeDecodeError):
+        except (NotOpened, UnicodeDecodeError):
             raise InputError("--open needs it committed, as UTF-8", Location(self.folder / name)) from None
 
     def commit(self, files: dict[str, str], message: str) -> str:
@@ -130,18 +130,18 @@ class PullRequest:
         commit = repository.commit(self.files, self.message)
         try:
             repository.git("push", "--no-follow-tags", "--", self.remote, f"{commit}:{self._ref}")
-        except Refused as failure:
-            raise Refused(
+        except NotOpened as failure:
+            raise NotOpened(
                 f"the push to {self.remote} failed; no branch was made", *failure.args[1:]
             ) from None
         try:
             # The empty old value makes git refuse to move a branch that has appeared meanwhile.
             repository.git("update-ref", self._ref, commit, "")
             return repository.run(self._gh_command).decode(errors="replace").strip()
-        except Refused as failure:
+        except NotOpened as failure:
             finish = f"to finish, run in the checkout: {shlex.join(self._gh_command)}"
             cause, *said = failure.args
-            raise Refused(f"the branch '{self.branch}' is pushed, but {cause}", *said, finish) from None
+            raise NotOpened(f"the branch '{self.branch}' is pushed, but {cause}", *said, finish) from None
 
     @property
     def _ref(self) -> str:

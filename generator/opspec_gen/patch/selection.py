@@ -1,16 +1,16 @@
 """Chooses the cases that test a proposal, and names the WPT files that hold them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-from opspec_gen.errors import InputError, did_you_mean
-from opspec_gen.model import Model, Op
-from opspec_gen.model.cases import own_cases
 from opspec_gen.patch import wpt
-from opspec_gen.patch.wpt import Case
-from opspec_gen.proposal import Proposal
-from opspec_gen.render.changes import Changes
+from opspec_model import Model, Op
+from opspec_model.changes import Changes
+from opspec_model.data_types import is_float
+from opspec_model.errors import InputError, did_you_mean
+from opspec_model.graph import Case, Tolerance
+from opspec_model.proposal import Proposal
+from opspec_model.yaml_cases import own_cases
 
 CONFORMANCE, VALIDATION = "wpt", "wpt-validation"
 _MOST_ADDED_ULP = 16
@@ -23,7 +23,7 @@ class CaseSource:
     model: Model
     """With every proposal, since an op's own cases may use the options of any."""
     accumulator_cases: list[Case]
-    tolerance: Callable[[Case], dict[str, Any]]
+    tolerance: Callable[[Case], Tolerance]
     """What the definition of the case's op allows for it."""
 
 
@@ -41,9 +41,9 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
         if op.name not in whole and cases:
             gained = op.options.keys() - changes.before.op(op.name).options.keys()
             cases = [case for case in cases if gained & wpt.options_of(case).keys()]
-        cases = [case | {"tolerance": _fair_tolerance(case, source)} for case in cases]
+        cases = [replace(case, tolerance=_fair_tolerance(case, source)) for case in cases]
         if op in gaining and model.accumulation:
-            cases += [case for case in source.accumulator_cases if _op_of(case) == op.name]
+            cases += [case for case in source.accumulator_cases if case.ops == (op.name,)]
         if cases:
             text = wpt.conformance_file(model, op, cases, proposal.name, op in changes.new_ops)
             files[f"{CONFORMANCE}/{wpt.file_name(op.name, proposal.name)}"] = text
@@ -59,25 +59,21 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
 
 
 def _own(op: Op, source: CaseSource) -> list[Case]:
-    cases = [case.value for case in own_cases(source.model.op(op.name))]
+    cases = own_cases(source.model.op(op.name))
     return [case for case in cases if wpt.options_of(case).keys() <= op.options.keys()]
 
 
-def _fair_tolerance(case: Case, source: CaseSource) -> dict[str, Any]:
+def _fair_tolerance(case: Case, source: CaseSource) -> Tolerance:
     """A case may ask more of our code than the op's tolerance asks of a browser, so loosen it.
 
     Not all the way: the tolerance of a long float16 sum would let an infinity pass.
     """
-    usual, own = source.tolerance(case), case.get("tolerance")
+    usual, own = source.tolerance(case), case.tolerance
     if own is None:
         return usual
-    output = next(iter(case["graph"]["expectedOutputs"].values()))["descriptor"]["dataType"]
+    output = next(iter(case.graph.expected.values())).data_type
     accumulation = source.model.accumulation
     asks_for_more = accumulation and accumulation.option in wpt.options_of(case)
-    if asks_for_more or usual["metric"] != own["metric"] or not output.startswith("float"):
-        return dict(own)
-    return usual | {"value": max(own["value"], min(usual["value"], _MOST_ADDED_ULP))}
-
-
-def _op_of(case: Case) -> str:
-    return str(case["graph"]["operators"][0]["name"])
+    if asks_for_more or usual.metric != own.metric or not is_float(output):
+        return own
+    return replace(usual, value=max(own.value, min(usual.value, _MOST_ADDED_ULP)))

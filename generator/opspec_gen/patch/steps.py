@@ -2,9 +2,9 @@
 
 import re
 
-from opspec_gen.model import Op
 from opspec_gen.patch.draft import Draft
-from opspec_gen.patch.source import Span
+from opspec_model import Op
+from opspec_model.bikeshed.text import Span
 
 _STEP = r"^([ \t]*)\d+\. "
 

@@ -4,14 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from opspec_gen.model import Model, Op
-from opspec_gen.model.cases import SPELLED_NUMBERS
-from opspec_gen.model.support import support_limits
 from opspec_gen.patch import javascript
 from opspec_gen.patch.templating import render
-
-type Case = dict[str, Any]
-"""In the JSON format of WPT's cases, with one operator and a tolerance."""
+from opspec_model import Model, Op
+from opspec_model.graph import Case, Tensor
+from opspec_model.support import support_limits
 
 SUFFIX = ".tentative.https.any.js"
 
@@ -56,62 +53,34 @@ def validation_file(model: Model, calls: Sequence[Case], others: Sequence[str], 
 
 
 def options_of(case: Case) -> dict[str, Any]:
-    return dict(case["graph"]["operators"][0]["arguments"][-1].get("options", {}))
+    return case.graph.calls[0].options
 
 
 def _test(op: Op, case: Case) -> dict[str, Any]:
-    graph, name = case["graph"], case["name"]
+    assert case.tolerance
     return {
-        "name": name if name.startswith(op.name) else f"{op.name}: {name}",
-        "tolerance": {"metricType": case["tolerance"]["metric"], "value": case["tolerance"]["value"]},
-        "graph": {
-            "inputs": _tensors(graph["inputs"]),
-            "operators": [
-                operator | {"arguments": _with_numbers(operator["arguments"])}
-                for operator in graph["operators"]
-            ],
-            "expectedOutputs": _tensors(graph["expectedOutputs"]),
-        },
+        "name": case.name if case.name.startswith(op.name) else f"{op.name}: {case.name}",
+        "tolerance": {"metricType": case.tolerance.metric, "value": case.tolerance.value},
+        "graph": case.graph.layout(javascript.tensor_data),
     }
-
-
-def _tensors(tensors: dict[str, Any]) -> dict[str, Any]:
-    def data(tensor: dict[str, Any]) -> object:
-        descriptor = tensor["descriptor"]
-        return javascript.tensor_data(tensor["data"], descriptor["shape"], descriptor["dataType"])
-
-    return {name: tensor | {"data": data(tensor)} for name, tensor in tensors.items()}
-
-
-def _with_numbers(value: Any) -> Any:
-    if value in SPELLED_NUMBERS or (isinstance(value, dict) and value.keys() == {"bigint"}):
-        return javascript.number(value)
-    if isinstance(value, dict):
-        return {key: _with_numbers(item) for key, item in value.items()}
-    return [_with_numbers(item) for item in value] if isinstance(value, list) else value
 
 
 def _call(model: Model, case: Case) -> dict[str, Any]:
     """A case's call without its data. Operands of the first one's type take the type under test."""
     assert model.accumulation
-    inputs, operator = case["graph"]["inputs"], case["graph"]["operators"][0]
-    op = model.op(operator["name"])
-    first_name, first = next(iter(op.inputs.items()))
-    usual_type = next(iter(inputs.values()))["descriptor"]["dataType"]
+    call = case.graph.call.without(model.accumulation.option)
+    first_name, first = next(iter(model.op(call.op).inputs.items()))
+    usual_type = call.tensors[0][1].data_type
 
-    def described(value: Any) -> Any:
-        if isinstance(value, str) and value in inputs:
-            descriptor = inputs[value]["descriptor"]
-            own_type = {} if descriptor["dataType"] == usual_type else {"dataType": descriptor["dataType"]}
-            return {"operand": descriptor["shape"]} | own_type
-        return [described(item) for item in value] if isinstance(value, list) else _with_numbers(value)
+    def described(_: str, tensor: Tensor) -> dict[str, Any]:
+        own_type = {} if tensor.data_type == usual_type else {"dataType": tensor.data_type}
+        return {"operand": list(tensor.shape)} | own_type
 
-    arguments = [value for group in operator["arguments"] for key, value in group.items() if key != "options"]
-    options = {key: value for key, value in options_of(case).items() if key != model.accumulation.option}
+    call = call.mapped(described)
     return {
-        "name": op.name,
-        "args": described(arguments),
-        "options": {key: described(value) for key, value in options.items()},
+        "name": call.op,
+        "args": list(call.arguments.values()),
+        "options": call.options,
         "input": first_name,
         "dataTypes": [name for name in model.accumulation.types if name in first.types],
         "takesInt32": "int32" in first.types,

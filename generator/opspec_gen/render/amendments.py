@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-from opspec_gen.model import Op
 from opspec_gen.render import idl
-from opspec_gen.render.changes import Changes
 from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import Sections, blocks
 from opspec_gen.render.steps import Steps
+from opspec_model import Op
+from opspec_model.changes import Changes
 
 
 def amended_names(changes: Changes, among: Collection[str]) -> list[str]:

@@ -8,7 +8,7 @@ from opspec_gen.render import markup
 from opspec_gen.render.engine import render
 from opspec_gen.render.markup import Markup, one_line
 
-type Row = Sequence[object]
+type Cells = Sequence[object]
 
 # A column of cells with at most this many characters does not wrap.
 _SHORT = 12
@@ -21,7 +21,7 @@ class Dialect(Protocol):
     def link(self, title: object, url: str) -> Markup: ...
     def from_bikeshed(self, prose: str) -> Markup: ...
     def table(
-        self, head: Row, rows: Sequence[Row], caption: object = None, id: str | None = None
+        self, head: Cells, rows: Sequence[Cells], caption: object = None, id: str | None = None
     ) -> Markup: ...
 
 
@@ -34,7 +34,9 @@ class Bikeshed:
     def from_bikeshed(self, prose: str) -> Markup:
         return Markup(prose)
 
-    def table(self, head: Row, rows: Sequence[Row], caption: object = None, id: str | None = None) -> Markup:
+    def table(
+        self, head: Cells, rows: Sequence[Cells], caption: object = None, id: str | None = None
+    ) -> Markup:
         kinds = [
             "number" if numeric else "short" if all(len(str(row[n])) <= _SHORT for row in rows) else "long"
             for n, numeric in enumerate(_numeric_columns(head, rows))
@@ -70,12 +72,14 @@ class Markdown:
         prose = re.sub(r"\[=(?:[^\]]*[/|])?([^\]]*)=\]", r"\1", prose)
         return Markup(prose.replace("|", "\\|"))
 
-    def table(self, head: Row, rows: Sequence[Row], caption: object = None, id: str | None = None) -> Markup:
+    def table(
+        self, head: Cells, rows: Sequence[Cells], caption: object = None, id: str | None = None
+    ) -> Markup:
         rule = [Markup("--:" if numeric else "---") for numeric in _numeric_columns(head, rows)]
         lines = [f"| {' | '.join(map(self.text, row))} |" for row in (head, rule, *rows)]
         return Markup("\n".join([*lines, *(["", self.text(caption)] if caption else [])]))
 
 
-def _numeric_columns(head: Row, rows: Sequence[Row]) -> list[bool]:
+def _numeric_columns(head: Cells, rows: Sequence[Cells]) -> list[bool]:
     number = re.compile(r"[−+-]?([\d,.]+(e[−+-]?\d+)?[%×]?|∞)|NaN|—")
     return [all(number.fullmatch(str(row[column])) for row in rows) for column in range(len(head))]

@@ -11,10 +11,6 @@ from typing import Any
 
 from jinja2 import FunctionLoader, TemplateSyntaxError, UndefinedError
 
-from opspec_gen.errors import Diagnostic, InputError, Location, did_you_mean
-from opspec_gen.files import read_text
-from opspec_gen.model import Model
-from opspec_gen.proposal import Proposal
 from opspec_gen.render import figures, page, regions
 from opspec_gen.render.dialects import Bikeshed, Dialect, Markdown
 from opspec_gen.render.engine import Engine
@@ -22,13 +18,17 @@ from opspec_gen.render.ledger import Ledger
 from opspec_gen.render.origins import Origins
 from opspec_gen.render.sections import Sections
 from opspec_gen.render.splices import BikeshedSplices, Splices
-from opspec_gen.snippets import Source
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
+from opspec_model.files import read_text
+from opspec_model.proposal import Proposal
+from opspec_model.snippets import Source
 
 PAGE, DECISION = "index.bs", "decision.md"
 
 
 class Document:
-    """`backends` are the records of `opspec_gen.backends`."""
+    """`backends` are the records of `opspec_model.backends`."""
 
     def __init__(self, proposal: Proposal, model: Model, backends: Sequence[dict[str, Any]] = ()) -> None:
         self.proposal, self.changes, self.backends = proposal, proposal.changes(model), list(backends)

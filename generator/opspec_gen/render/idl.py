@@ -3,11 +3,11 @@
 import json
 from collections.abc import Collection, Iterable, Mapping
 
-from opspec_gen.model import Model, Op
-from opspec_gen.model.schema import Member
-from opspec_gen.render.changes import Changes
-from opspec_gen.render.surface import ALL_LIMITS, surface_of
-from opspec_gen.snippets import js_literal
+from opspec_model import Model, Op
+from opspec_model.changes import Changes
+from opspec_model.js_values import js_literal
+from opspec_model.schema import Member
+from opspec_model.surface import ALL_LIMITS, surface_of
 
 # The spec's lint refuses longer lines.
 _WIDTH = 88

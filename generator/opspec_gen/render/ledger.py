@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from opspec_gen.errors import Diagnostic, Location
-from opspec_gen.render.changes import Changes
+from opspec_model.changes import Changes
+from opspec_model.errors import Diagnostic, Location
 
 IDL, MEMBERS, ARGUMENTS, LIMITS = "IDL", "member list", "argument list", "limits table"
 STEPS, SNIPPET = "steps", "decomposition"

@@ -7,15 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_gen.errors import Diagnostic, InputError, Location
-from opspec_gen.files import staged_directory, write_text
-from opspec_gen.model import Model
-from opspec_gen.model.support import support_limits
-from opspec_gen.processors import usable_processors
 from opspec_gen.render import idl, polyfill
 from opspec_gen.render.bikeshed import run_bikeshed
 from opspec_gen.render.document import DECISION, PAGE, Document
-from opspec_gen.snippets import Source, snippet_of
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.files import staged_directory, write_text
+from opspec_model.processors import usable_processors
+from opspec_model.snippets import Source, snippet_of
+from opspec_model.support import support_limits
 
 IMAGES = "images"
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from opspec_gen.model import Model
-from opspec_gen.proposal import Proposal
-from opspec_gen.render.changes import Changes
 from opspec_gen.render.engine import TEMPLATES, render
 from opspec_gen.render.markup import Markup
 from opspec_gen.render.prose import signature
-from opspec_gen.render.surface import surface_of
+from opspec_model import Model
+from opspec_model.changes import Changes
+from opspec_model.proposal import Proposal
+from opspec_model.surface import surface_of
 
 FOOT = "</main>\n</body>\n</html>\n"
 

@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Iterable
 
-from opspec_gen.model import Model, Op
-from opspec_gen.model.schema import Accumulation
 from opspec_gen.render.engine import render
 from opspec_gen.render.markup import Markup
-from opspec_gen.snippets import js_literal
+from opspec_model import Model, Op
+from opspec_model.js_values import js_literal
+from opspec_model.schema import Accumulation
 
 
 def core(accumulation: Accumulation) -> str:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Mapping
 
-from opspec_gen.errors import Location
-from opspec_gen.model import DATA_TYPES, Model, Op
 from opspec_gen.render import markup
 from opspec_gen.render.markup import Markup, idl_link
-from opspec_gen.render.surface import surface_of
+from opspec_model import Model, Op
+from opspec_model.errors import Location
+from opspec_model.surface import surface_of
 
 _UPSTREAM_SIGNS = {"×": "*", "÷": "/", "−": "-"}
 
@@ -60,7 +60,7 @@ class Prose:
         return markup.code(op.definition.formula.translate(self._signs))
 
     def linked(self, prose: str, links: Mapping[str, str], location: Location | None) -> Markup:
-        types = {f'"{name}"': markup.data_type(name) for name in DATA_TYPES}
+        types = {f'"{name}"': markup.data_type(name) for name in self.model.data_types}
         links = {**types, **links, **{f"options.{name}": link for name, link in links.items()}}
         line = " ".join(prose.translate(self._signs).split())
         line = re.sub(r"`([^`]+)`", lambda match: links.get(match[1], match[0]), line)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from opspec_gen.errors import InputError, Location
+from opspec_model.errors import InputError, Location
 
 _OPEN, _CLOSE = r"<!--\s*splice:", "<!-- /splice -->"
 _MARKER = re.compile(rf"{_OPEN}(?P<call>.*?)-->|<!--\s*/splice\s*-->", re.S)

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 
-from opspec_gen.errors import Location
-from opspec_gen.model import DATA_TYPES, Model, Op, Ranks
-from opspec_gen.model.idl_types import IdlType
-from opspec_gen.model.schema import Accumulation
 from opspec_gen.render import idl, markup
 from opspec_gen.render.engine import render
 from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link, signature
 from opspec_gen.render.steps import Steps, table_id
-from opspec_gen.render.surface import ALL_LIMITS, surface_of
-from opspec_gen.snippets import snippet_of
+from opspec_model import Model, Op, Ranks
+from opspec_model.errors import Location
+from opspec_model.idl_types import IdlType
+from opspec_model.schema import Accumulation
+from opspec_model.snippets import snippet_of
+from opspec_model.surface import ALL_LIMITS, surface_of
 
 
 def blocks(parts: Iterable[str]) -> Markup:
@@ -96,7 +96,7 @@ class Sections:
         if row.same_type_as:
             types = f"[=/same type as|same as=] {self._operand(op, row.same_type_as)}"
         else:
-            types = "[=/any data type|any=]" if len(row.types) == len(DATA_TYPES) else _types(row.types)
+            types = "[=/any data type|any=]" if row.is_any_type else _types(row.types)
         if row.same_rank_as:
             ranks = f"[=/same rank as|same as=] {self._operand(op, row.same_rank_as)}"
         else:

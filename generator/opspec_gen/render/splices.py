@@ -7,20 +7,20 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from opspec_gen.backends import COLUMNS
-from opspec_gen.errors import InputError, did_you_mean
-from opspec_gen.model import Op
-from opspec_gen.model.schema import Accumulation
-from opspec_gen.model.support import support_limits
 from opspec_gen.render import amendments, figures, idl, ledger, polyfill
-from opspec_gen.render.changes import Changes
 from opspec_gen.render.dialects import Bikeshed, Dialect
 from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.plot import line_plot
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import Sections, blocks
 from opspec_gen.render.tables import Tables
-from opspec_gen.snippets import snippet_of
+from opspec_model import Op
+from opspec_model.backends import COLUMNS
+from opspec_model.changes import Changes
+from opspec_model.errors import InputError, did_you_mean
+from opspec_model.schema import Accumulation
+from opspec_model.snippets import snippet_of
+from opspec_model.support import support_limits
 
 type Names = str | Iterable[str]
 

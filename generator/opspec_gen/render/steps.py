@@ -3,14 +3,13 @@
 import re
 from collections.abc import Collection, Iterable
 
-from opspec_gen.model import DATA_TYPES, Op, Ranks
 from opspec_gen.render import markup
 from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.notation import as_code, in_notation
 from opspec_gen.render.prose import Prose
+from opspec_model import Op, Ranks, javascript
 
 THROW = "then [=exception/throw=] a {{TypeError}}."
-_DEFAULT = re.compile(r"options\.(\w+) \?\? (.+)", re.S)
 _DATA_TYPE = "[=MLOperand/dataType=]"
 
 
@@ -20,23 +19,20 @@ def table_id(op: Op) -> str:
 
 def sizes_used(op: Op, expressions: Iterable[str]) -> dict[str, str]:
     """The named sizes that some expressions need, directly or not."""
-    sizes, wanted = op.definition.sizes, " ".join(expressions)
-    for name in reversed(sizes):
-        wanted += f" {sizes[name]}" if _mentions(wanted, name) else ""
-    return {name: size for name, size in sizes.items() if _mentions(wanted, name)}
+    wanted = op.names_in(expressions)
+    return {name: size for name, size in op.definition.sizes.items() if name in wanted}
 
 
 class Steps:
     def __init__(self, prose: Prose, op: Op) -> None:
         self.prose, self.op = prose, op
-        self._parameters = {**op.options, **op.definition.arguments}
         self._stated: set[str] = set()
         self._defaulted: set[str] = set()
         self._variables = {name: prose.variable(op, name) for name in op.definition.arguments}
         self._variables |= {f"options.{name}": prose.variable(op, name) for name in op.options}
         self._variables |= {name: Markup(f"|{name}|") for name in op.definition.sizes}
         printed = [row.shape for row in op.limits.values() if row.shape]
-        printed += [m[2] for size in op.definition.sizes.values() if (m := _DEFAULT.fullmatch(size.strip()))]
+        printed += [found[1] for found in map(_option_or, op.definition.sizes.values()) if found]
         if not all(in_notation(it, self._variables) for it in (*printed, *sizes_used(op, printed).values())):
             # Bikeshed does not see a variable inside code, and would take it for unused.
             self._variables |= {name: markup.code(name) for name in op.definition.sizes}
@@ -60,7 +56,7 @@ class Steps:
         checks = [
             index
             for index, check in enumerate(self.op.definition.checks)
-            if any(_mentions(check.require, f"options.{name}") for name in options)
+            if set(options).intersection(javascript.properties_read(check.require, "options"))
         ]
         return [*self._operand_steps(operands), *self._check_steps(checks), *self._shape_steps(operands)]
 
@@ -97,16 +93,16 @@ class Steps:
         """A size such as `options.padding ?? [0, 0]` gives its value to an option that a check speaks of."""
         steps = []
         for size in self.op.definition.sizes.values():
-            match = _DEFAULT.fullmatch(size.strip())
+            match = _option_or(size)
             if (
                 match
-                and match[1] in self.op.options
-                and (option := self.prose.variable(self.op, match[1])) in conditions
+                and match[0] in self.op.options
+                and (option := self.prose.variable(self.op, match[0])) in conditions
             ):
-                steps += self._lets([match[2]])
-                value = self._expression(match[2])
+                steps += self._lets([match[1]])
+                value = self._expression(match[1])
                 steps.append(f"1. If {option} does not [=map/exist=], then set it to {value}.")
-                self._defaulted.add(match[1])
+                self._defaulted.add(match[0])
         return steps
 
     def _lets(self, expressions: Iterable[str]) -> list[str]:
@@ -116,10 +112,10 @@ class Steps:
         self._stated |= sizes.keys()
         return [f"1. Let {self._variables[name]} be {self._expression(it)}." for name, it in sizes.items()]
 
-    def _expression(self, javascript: str) -> str:
-        if (match := _DEFAULT.fullmatch(javascript.strip())) and match[1] in self._defaulted:
-            javascript = f"options.{match[1]}"
-        return in_notation(javascript, self._variables) or as_code(javascript)
+    def _expression(self, code: str) -> str:
+        if (match := _option_or(code)) and match[0] in self._defaulted:
+            code = f"options.{match[0]}"
+        return in_notation(code, self._variables) or as_code(code)
 
     def _operand_steps(self, names: Iterable[str]) -> list[str]:
         return [step for name in names for step in self._guarded(name, self._limit_conditions(name))]
@@ -138,7 +134,7 @@ class Steps:
         return next(name for name in self.op.definition.arguments if name in self.op.inputs)
 
     def _is_list(self, name: str) -> bool:
-        return self._parameters[name].idl_type.name == "sequence"
+        return self.op.parameters[name].idl_type.name == "sequence"
 
     def _one(self, name: str) -> str:
         return self.prose.variable(self.op, name) + ("[0]" if self._is_list(name) else "")
@@ -150,7 +146,7 @@ class Steps:
         row, operand = self.op.limits[name], self._each(name)
         table = f"(according to [this table](#{table_id(self.op)}))"
         conditions = [f"[=MLGraphBuilder/validating operand=] with [=this=] and {operand} returns false"]
-        if row.same_type_as or len(row.types) < len(DATA_TYPES):
+        if row.same_type_as or not row.is_any_type:
             conditions.append(f"{operand}'s {_DATA_TYPE} is not one of its [=/allowed data types=] {table}")
         if row.same_rank_as or row.ranks != Ranks():
             conditions.append(f"{operand}'s [=MLOperand/rank=] is not one of its [=/allowed ranks=] {table}")
@@ -169,7 +165,7 @@ class Steps:
         return [
             f"1. If {self._one(row.type_from)} is not {markup.data_types(row.types, 'or')}, {THROW}"
             for row in self.op.outputs.values()
-            if row.type_from and len(row.types) < len(DATA_TYPES)
+            if row.type_from and not row.is_any_type
         ]
 
     def _connections(self) -> list[str]:
@@ -214,5 +210,10 @@ def _nested(head: str, steps: list[str]) -> list[str]:
     return [f"1. {head}", *(f"    {step}" for step in steps)]
 
 
-def _mentions(expression: str, name: str) -> bool:
-    return re.search(rf"(?<![\w$])(?<![^.]\.){re.escape(name)}\b", expression) is not None
+def _option_or(expression: str) -> tuple[str, str] | None:
+    """The name and the default, if it reads `options.NAME ?? DEFAULT`."""
+    node = javascript.parse_expression(expression)
+    left, operator, right = (javascript.part(node, name) for name in ("left", "operator", "right"))
+    owner, name = (javascript.text_of(javascript.part(left, name)) for name in ("object", "property"))
+    is_option = left.type == "member_expression" and owner == "options"
+    return (name, javascript.text_of(right)) if operator.type == "??" and is_option else None

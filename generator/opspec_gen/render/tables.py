@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from opspec_gen.backends import COLUMNS, table_rows
-from opspec_gen.errors import did_you_mean
-from opspec_gen.model import DATA_TYPES, Op
 from opspec_gen.render.dialects import Dialect
 from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link
 from opspec_gen.render.steps import sizes_used
+from opspec_model import Op
+from opspec_model.backends import COLUMNS, table_rows
+from opspec_model.data_types import is_float
+from opspec_model.errors import did_you_mean
 
 
 class Tables:
@@ -31,8 +32,8 @@ class Tables:
             tolerance = op.definition.tolerance
             types = {name for row in op.outputs.values() for name in row.types}
             kinds: dict[str, list[str]] = {}
-            for name in (name for name in DATA_TYPES if name in types):
-                kinds.setdefault(tolerance.for_type(name), []).append(name if "float" in name else "integers")
+            for name in (name for name in op.data_types if name in types):
+                kinds.setdefault(tolerance.for_type(name), []).append(name if is_float(name) else "integers")
             unit = "ULP" if tolerance.metric == "ULP" else "absolute"
             limits = [
                 f"{code(value)} {unit}" + (f" in {listed(dict.fromkeys(names))}" if len(kinds) > 1 else "")

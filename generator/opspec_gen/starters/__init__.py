@@ -2,13 +2,14 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from string import Template
 
-from opspec_gen.errors import InputError, Location
-from opspec_gen.json_schema import RECORDS, schema_text
-from opspec_gen.model import Model
+from opspec_model import Model
+from opspec_model.errors import InputError, Location
+from opspec_model.json_schema import RECORDS, schema_text
 
 type Files = dict[Path, str]
 
@@ -27,8 +28,8 @@ def project_files(root: Path) -> Files:
     return {root / "opspec.yaml": _fill("opspec.yaml")}
 
 
-def schema_files(root: Path) -> Files:
-    return {_schema_path(root, kind): schema_text(kind) for kind in RECORDS}
+def schema_files(root: Path, data_types: Sequence[str]) -> Files:
+    return {_schema_path(root, kind): schema_text(kind, data_types) for kind in RECORDS}
 
 
 def op_files(root: Path, model: Model, name: str, proposal: str) -> Files:

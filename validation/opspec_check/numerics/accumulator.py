@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from opspec_check.numerics.formats import FORMATS, ROUNDINGS, covers, format_named
+from opspec_check.numerics.rounding import ROUNDINGS, covers, format_named
+from opspec_model.data_types import TYPES
 
 SUM_FORMATS = ("float16", "bfloat16", "float32", "float64")
 ORDERS = ("sequential", "pairwise", "lanes", "blocks", "aligned")
@@ -124,7 +125,7 @@ class Accumulator:
         def join(stage: str) -> str:
             return next(wide for wide in SUM_FORMATS if covers(wide, stage) and covers(wide, requested))
 
-        format, bits = join(self.format), FORMATS[requested].precision - 1
+        format, bits = join(self.format), TYPES[requested].precision - 1
         if self.order != "aligned":
             return replace(self, format=format, inner=self.inner and join(self.inner))
         if bits > _RANGES["aligned_bits"][1]:

@@ -6,7 +6,7 @@ A sum of K products takes at most 2K roundings. Each may go to either neighbour,
 import numpy as np
 from numpy.typing import ArrayLike
 
-from opspec_check.numerics.formats import Floats, format_named
+from opspec_check.numerics.rounding import Floats, format_named
 
 
 @np.errstate(over="ignore")

@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from opspec_check.numerics.accumulator import Accumulator
-from opspec_check.numerics.formats import Floats, round_to
+from opspec_check.numerics.rounding import Floats, round_to
 
 _ZERO = np.zeros(())
 _NO_EXPONENT = -(2**20)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from opspec_check.numerics.accumulator import Accumulator
-from opspec_check.numerics.formats import FORMATS, covers
+from opspec_check.numerics.rounding import covers
+from opspec_model.data_types import is_float
 
 ACCUMULATOR_TYPES = ("float16", "float32")
 
@@ -36,7 +37,7 @@ class Profile:
 
     def supported(self, input_type: str) -> list[str]:
         """The values of `accumulatorType` that `opSupportLimits` reports for this input type."""
-        if input_type not in FORMATS:
+        if not is_float(input_type):
             return []
         available = [*self.accumulator_types, *([input_type] if self.honours_input_type else [])]
         return [name for name in ACCUMULATOR_TYPES if any(covers(wide, name) for wide in available)]
@@ -49,7 +50,7 @@ class Profile:
                 f"this backend supports {', '.join(supported) or 'none'}"
             )
         chosen = self.accumulator
-        if chosen is None or input_type not in FORMATS:
+        if chosen is None or not is_float(input_type):
             return None
         stages = {chosen.format, chosen.term_format} - {input_type}
         if self.honours_input_type and any(covers(input_type, stage) for stage in stages):

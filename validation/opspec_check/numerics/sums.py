@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from opspec_check.numerics import plain
 from opspec_check.numerics.accumulator import Accumulator
-from opspec_check.numerics.formats import FORMATS, Floats
+from opspec_check.numerics.rounding import Floats
+from opspec_model.data_types import is_float
 
 # Rough costs, in units of one plain multiply-add: numpy's overhead for each term, and one compilation.
 _TERM_COST = 1_000
@@ -72,7 +73,7 @@ def _pays_to_compile(accumulator: Accumulator, terms: int, outputs: int) -> bool
 
 def _floats(x: ArrayLike) -> NDArray[Any]:
     x = np.asarray(x)
-    return x if x.dtype.name in FORMATS else _wide(x)
+    return x if is_float(x) else _wide(x)
 
 
 def _wide(x: NDArray[Any]) -> Floats:

@@ -8,11 +8,11 @@ from llvmlite import ir
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.compiled.emitter import Emitter, Tile, Value
 from opspec_check.numerics.compiled.processor import Processor
-from opspec_check.numerics.formats import FORMATS
+from opspec_model.data_types import TYPES
 
 
 @dataclass
-class Arithmetic:
+class EmittedArithmetic:
     """Emits the steps of one accumulator. The caller picks a carrier in which products are exact."""
 
     emitter: Emitter
@@ -58,7 +58,7 @@ class Arithmetic:
         signs = error.as_bits() ^ sum.as_bits()
         overshot = inexact & signs.map(lambda s, zero: code.icmp_signed("<", s, zero), self.emitter.mask(0))
         if format == "float64":
-            overshot |= (abs(sum) > FORMATS[format].largest) & (abs(x) < math.inf) & (abs(y) < math.inf)
+            overshot |= (abs(sum) > TYPES[format].largest) & (abs(x) < math.inf) & (abs(y) < math.inf)
         # Truncate in the carrier; for nearest, also make an inexact result odd.
         bits = sum.as_bits().map(lambda s, flag: code.add(s, code.sext(flag, integers)), overshot)
         if self.nearest:
@@ -79,23 +79,23 @@ class Arithmetic:
             x = self._by_instruction(x, format) or software(x, format)
         if self.mode.flush:
             zero = self.emitter.constant(0).call("copysign", x)
-            x = (abs(x) < FORMATS[format].smallest_normal).choose(zero, x)
+            x = (abs(x) < TYPES[format].smallest_normal).choose(zero, x)
         return x
 
     def _split(self, x: Tile, format: str) -> Tile:
         """Round to the format's precision, whatever the exponent: x = sx − (s − 1)x, and the last rounds."""
-        scale = FORMATS[format].epsilon / FORMATS["float32"].epsilon
+        scale = TYPES[format].epsilon / TYPES["float32"].epsilon
         return x.call("fma", self.emitter.constant(scale), x * (1 - scale))
 
     def _cut(self, x: Tile, format: str) -> Tile:
         """Truncate to the format's precision, whatever the exponent."""
-        spare_bits = FORMATS[self.emitter.carrier].precision - FORMATS[format].precision
+        spare_bits = TYPES[self.emitter.carrier].precision - TYPES[format].precision
         return (x.as_bits() & self.emitter.mask(-(1 << spare_bits))).as_floats()
 
     def _half_product(self, a: Tile, b: Tile) -> Tile:
         """Add a number whose float32 ULP is the product's float16 ULP, and take it away again."""
-        scale = FORMATS["float16"].epsilon / FORMATS["float32"].epsilon
-        floor = self.emitter.constant(1.5 * scale * FORMATS["float16"].smallest_normal)
+        scale = TYPES["float16"].epsilon / TYPES["float32"].epsilon
+        floor = self.emitter.constant(1.5 * scale * TYPES["float16"].smallest_normal)
         # Positive floats are ordered as their bits are, and more of the processor's units compare integers.
         shifter = (abs(a) * (abs(b) * scale)).as_bits().map(self._larger_integer, floor.as_bits()).as_floats()
         return a.call("fma", b, shifter) - shifter
@@ -134,7 +134,7 @@ class Arithmetic:
 
     def _to_nearest(self, x: Tile, format: str) -> Tile:
         """Adding a power of two whose ULP is the format's makes the carrier's own addition round."""
-        target, carrier = FORMATS[format], FORMATS[self.emitter.carrier]
+        target, carrier = TYPES[format], TYPES[self.emitter.carrier]
         scale = target.epsilon / carrier.epsilon
         # The caller keeps finite values of a float32 carrier far below its largest over `scale`.
         ceiling = 2.0 ** math.frexp(min(target.largest, carrier.largest / scale / 4))[1]
@@ -144,9 +144,9 @@ class Arithmetic:
         return overflows.choose(self.emitter.constant(math.inf), magnitude).call("copysign", x)
 
     def _toward_zero(self, x: Tile, format: str) -> Tile:
-        target, emitter = FORMATS[format], self.emitter
+        target, emitter = TYPES[format], self.emitter
         cut = self._cut(x, format)
-        if target.min_exponent == FORMATS[emitter.carrier].min_exponent:
+        if target.min_exponent == TYPES[emitter.carrier].min_exponent:
             return cut
         subnormal = (x * (1 / target.smallest_subnormal)).call("trunc") * target.smallest_subnormal
         cut = (abs(x) < target.smallest_normal).choose(subnormal, cut)

@@ -8,11 +8,12 @@ import numpy as np
 
 from opspec_check.numerics import plain
 from opspec_check.numerics.accumulator import Accumulator
-from opspec_check.numerics.compiled.operands import Array, examine, in_reach, pack
+from opspec_check.numerics.compiled.operands import examine, in_reach, pack
 from opspec_check.numerics.compiled.processor import Processor, host
-from opspec_check.numerics.compiled.program import Plan, program_for
-from opspec_check.numerics.formats import Floats
-from opspec_gen.processors import usable_processors
+from opspec_check.numerics.compiled.program import LoopPlan, program_for
+from opspec_check.numerics.rounding import Floats
+from opspec_model.data_types import Array
+from opspec_model.processors import usable_processors
 
 _TERMS_PER_THREAD = 4_000_000  # below this, starting a thread costs more than it saves
 
@@ -41,7 +42,7 @@ def _multiply(a: Array, b: Array, mode: Accumulator, processor: Processor, runni
     operands = examine(a, b, mode, processor)
     carrier = operands.carrier
     tile = _tile(processor.vector_bytes // np.dtype(carrier).itemsize, m, n)
-    plan = Plan(mode, processor, carrier, operands.tame, *tile, running)
+    plan = LoopPlan(mode, processor, carrier, operands.tame, *tile, running)
     panels = math.ceil(n / plan.columns)
 
     matrices = (np.arange(math.prod(x.shape[:-2])).reshape(x.shape[:-2]) for x in (a, b))

@@ -2,17 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.compiled.halves import as_float32
 from opspec_check.numerics.compiled.processor import Processor
-from opspec_check.numerics.formats import FORMATS
-
-Array = NDArray[Any]
+from opspec_model.data_types import TYPES, Array
 
 # Rounding to nearest at most doubles a term, and blocks do so twice. The rest covers the norms' own error.
 _GROWTH = 5
@@ -41,7 +37,7 @@ def examine(a: Array, b: Array, mode: Accumulator, processor: Processor) -> Oper
         return Operands(left, right, "float32")
     if not all(x.dtype == np.float16 or _is_short(single) for x, single in ((a, left), (b, right))):
         return Operands(left, right, "float64")
-    largest = min(FORMATS[stage].largest for stage in stages)
+    largest = min(TYPES[stage].largest for stage in stages)
     tame = a.shape[-1] <= _LONGEST_TAME_SUM and _GROWTH * _longest(left) * _longest(right.mT) < largest
     return Operands(left, right, "float32", tame)
 

@@ -6,9 +6,9 @@ from typing import Protocol
 
 from llvmlite import ir
 
-from opspec_check.numerics.compiled.arithmetic import Arithmetic
+from opspec_check.numerics.compiled.arithmetic import EmittedArithmetic
 from opspec_check.numerics.compiled.emitter import INDEX, Tile, Value, Variable
-from opspec_check.numerics.formats import covers
+from opspec_check.numerics.rounding import covers
 
 Operands = Callable[[Value], tuple[Tile, Tile]]  # loads the two factors of term k
 
@@ -16,8 +16,8 @@ _TREE_LEVELS = 48  # more terms than memory holds
 _FALSE = ir.IntType(1)(0)
 
 
-class Sum(Protocol):
-    def __init__(self, steps: Arithmetic, operands: Operands) -> None: ...
+class EmittedSum(Protocol):
+    def __init__(self, steps: EmittedArithmetic, operands: Operands) -> None: ...
 
     def include(self, k: Value) -> None:
         """Take term k."""
@@ -26,8 +26,8 @@ class Sum(Protocol):
         """The result after `count` terms."""
 
 
-class Sequential:
-    def __init__(self, steps: Arithmetic, operands: Operands) -> None:
+class EmittedSequential:
+    def __init__(self, steps: EmittedArithmetic, operands: Operands) -> None:
         self.steps, self.operands, self.sum = steps, operands, Variable(steps.emitter)
         self.sum.clear()
 
@@ -41,7 +41,7 @@ class Sequential:
 class _Tree:
     """A binary counter: level i holds the sum of 2^i leaves whenever bit i of the count is set."""
 
-    def __init__(self, steps: Arithmetic, representable: bool) -> None:
+    def __init__(self, steps: EmittedArithmetic, representable: bool) -> None:
         self.steps, self.representable = steps, representable
         self.levels, self.carry = Variable(steps.emitter, _TREE_LEVELS), Variable(steps.emitter)
 
@@ -70,8 +70,8 @@ class _Tree:
         return self.carry.get()
 
 
-class Pairwise:
-    def __init__(self, steps: Arithmetic, operands: Operands) -> None:
+class EmittedPairwise:
+    def __init__(self, steps: EmittedArithmetic, operands: Operands) -> None:
         self.steps, self.operands = steps, operands
         self.tree = _Tree(steps, representable=not steps.mode.fused)
 
@@ -82,8 +82,8 @@ class Pairwise:
         return self.tree.value(count)
 
 
-class Lanes:
-    def __init__(self, steps: Arithmetic, operands: Operands) -> None:
+class EmittedLanes:
+    def __init__(self, steps: EmittedArithmetic, operands: Operands) -> None:
         self.steps, self.operands, self.count = steps, operands, INDEX(steps.mode.lanes)
         self.lanes = Variable(steps.emitter, steps.mode.lanes)
         with steps.emitter.range(INDEX(0), self.count) as lane:
@@ -103,7 +103,7 @@ class Lanes:
 class _Blocked(ABC):
     """A running sum that takes in a block whenever one is full and another term arrives."""
 
-    def __init__(self, steps: Arithmetic, operands: Operands) -> None:
+    def __init__(self, steps: EmittedArithmetic, operands: Operands) -> None:
         self.steps, self.operands, self.sum = steps, operands, Variable(steps.emitter)
         self.sum.clear()
         self.start = steps.emitter.counter(INDEX(0))
@@ -128,10 +128,10 @@ class _Blocked(ABC):
     def value(self, count: Value) -> Tile: ...
 
 
-class Blocks(_Blocked):
-    def __init__(self, steps: Arithmetic, operands: Operands) -> None:
+class EmittedBlocks(_Blocked):
+    def __init__(self, steps: EmittedArithmetic, operands: Operands) -> None:
         super().__init__(steps, operands)
-        self.block = Sequential(steps, operands)
+        self.block = EmittedSequential(steps, operands)
 
     def begin_block(self) -> None:
         self.block.sum.clear()
@@ -145,10 +145,10 @@ class Blocks(_Blocked):
         return self.steps.add(self.sum.get(), self.block.value(count), mode.format, representable)
 
 
-class Aligned(_Blocked):
+class EmittedAligned(_Blocked):
     """Needs the float64 carrier, and products between 2^-800 and 2^800."""
 
-    def __init__(self, steps: Arithmetic, operands: Operands) -> None:
+    def __init__(self, steps: EmittedArithmetic, operands: Operands) -> None:
         super().__init__(steps, operands)
         self.largest = Variable(steps.emitter)
         self.begin_block()
@@ -173,10 +173,10 @@ class Aligned(_Blocked):
         return self.steps.round(units.get() * last_place, mode.format)
 
 
-SUMS: dict[str, type[Sum]] = {
-    "sequential": Sequential,
-    "pairwise": Pairwise,
-    "lanes": Lanes,
-    "blocks": Blocks,
-    "aligned": Aligned,
+SUMS: dict[str, type[EmittedSum]] = {
+    "sequential": EmittedSequential,
+    "pairwise": EmittedPairwise,
+    "lanes": EmittedLanes,
+    "blocks": EmittedBlocks,
+    "aligned": EmittedAligned,
 }

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from llvmlite import ir
 
 from opspec_check.numerics.accumulator import Accumulator
-from opspec_check.numerics.compiled.arithmetic import Arithmetic
+from opspec_check.numerics.compiled.arithmetic import EmittedArithmetic
 from opspec_check.numerics.compiled.emitter import INDEX, Emitter, Tile, Value
 from opspec_check.numerics.compiled.orders import SUMS
 from opspec_check.numerics.compiled.processor import Processor, compile_module
 
 
 @dataclass(frozen=True)
-class Plan:
+class LoopPlan:
     """Everything that is fixed at compile time. A tile is `rows` by `vectors` registers of `width` sums."""
 
     mode: Accumulator
@@ -40,7 +40,7 @@ class Program:
         out is float64 [batches, m, panels × columns], with k in place of m = 1 for running sums.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: LoopPlan) -> None:
         self._engine = compile_module(str(_emit(plan)), plan.processor)
         signature = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4, *[ctypes.c_int64] * 5)
         self.call = signature(self._engine.get_function_address("tiles"))
@@ -49,7 +49,7 @@ class Program:
 program_for = functools.cache(Program)
 
 
-def _emit(plan: Plan) -> Value:
+def _emit(plan: LoopPlan) -> Value:
     scalar = ir.FloatType() if plan.carrier == "float32" else ir.DoubleType()
     pointers = [type.as_pointer() for type in (scalar, scalar, ir.DoubleType(), INDEX)]
     module = ir.Module()
@@ -93,7 +93,9 @@ def _emit(plan: Plan) -> Value:
                 address = element(out, batch, height, rows[row], panels, panel, INDEX(plan.columns), INDEX(0))
                 code.store(code.fpext(part, doubles), vector_at(address, vector, doubles), align=8)
 
-        sum = SUMS[plan.mode.order](Arithmetic(emitter, plan.mode, plan.processor, plan.tame), operands)
+        sum = SUMS[plan.mode.order](
+            EmittedArithmetic(emitter, plan.mode, plan.processor, plan.tame), operands
+        )
         with emitter.range(INDEX(0), terms) as k:
             sum.include(k)
             if plan.running:

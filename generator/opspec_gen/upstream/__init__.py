@@ -1,1 +1,0 @@
-"""Reading and patching a specification that others wrote."""

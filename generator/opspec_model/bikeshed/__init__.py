@@ -1,0 +1,1 @@
+"""The one reader of Bikeshed sources: blocks, IDL, functions, tables and sections."""

@@ -1,0 +1,169 @@
+"""What a schema cannot check: that the definitions agree with one another."""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from opspec_model import javascript
+from opspec_model.errors import InputError, Location, did_you_mean
+from opspec_model.idl_types import BUILT_IN
+from opspec_model.limits import require_type
+from opspec_model.model import Definitions, Model, Op
+from opspec_model.schema import Member, Parameter
+from opspec_model.yaml_cases import own_cases
+from opspec_model.yaml_reader import Node
+
+_MOST_LISTED = 25
+
+
+def check_references(definitions: Definitions) -> None:
+    """Every name resolves, so that a model can be made."""
+    dictionaries = definitions.dictionaries
+    for dictionary in dictionaries.values():
+        if dictionary.value.inherits:
+            _require_known(
+                "dictionary", dictionary.value.inherits, dictionaries, dictionary.node.at("inherits")
+            )
+        for name, member in dictionary.value.members.items():
+            _check_type(definitions, member, dictionary.node.child("members", name))
+            _check_default(definitions, member, dictionary.node.at("members", name, "default"))
+    parents = {name: [entry.value.inherits] for name, entry in dictionaries.items() if entry.value.inherits}
+    _forbid_cycle("dictionaries", parents, lambda name: dictionaries[name].node.at("inherits"))
+    for name, helper in definitions.helpers.items():
+        if not _defines_function(helper.value, name):
+            raise InputError(f"the helper's text must define 'function {name}('", helper.node.at())
+    for op in definitions.ops.values():
+        _require_known("dictionary", op.value.options, dictionaries, op.node.at("options"))
+        for name, argument in op.value.arguments.items():
+            if name in ("builder", "options"):
+                raise InputError(f"'{name}' is added for you; leave it out", op.node.at("arguments", name))
+            _check_type(definitions, argument, op.node.child("arguments", name))
+
+
+def check_model(model: Model) -> None:
+    for op in (model.ops | model.emulations).values():
+        _check_operands(op)
+        own_cases(op)
+        for index, caveat in enumerate(op.definition.caveats):
+            for name in caveat.data_types:
+                require_type(name, model.data_types, op.node.at("caveats", index, "dataTypes"))
+    if model.accumulation and (node := model.definitions.accumulation_node):
+        for name in model.accumulation.types:
+            require_type(name, model.data_types, node.at("types"))
+    _check_limits_dictionaries(model)
+    _check_only_sums_gain_the_option(model)
+    calls = {name: _builder_calls(model, op) for name, op in model.ops.items()}
+    _forbid_cycle("decompositions", calls, lambda name: model.ops[name].node.at("decomposition"))
+
+
+def _require_known(what: str, name: str, known: Collection[str], location: Location) -> None:
+    if name not in known:
+        choices = f"; choose from {', '.join(sorted(known))}" if 0 < len(known) <= _MOST_LISTED else ""
+        raise InputError(f"there is no {what} '{name}'{did_you_mean(name, known) or choices}", location)
+
+
+def _forbid_cycle(what: str, edges: dict[str, list[str]], locate: Callable[[str], Location]) -> None:
+    try:
+        TopologicalSorter(edges).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        raise InputError(f"a cycle of {what}: {' → '.join(cycle)}", locate(cycle[0])) from None
+
+
+def _check_type(definitions: Definitions, parameter: Parameter, node: Node) -> None:
+    for name in sorted(parameter.idl_type.leaves()):
+        _require_known("type", name, BUILT_IN | definitions.enums.keys(), node.at("type"))
+
+
+def _check_default(definitions: Definitions, member: Member, location: Location) -> None:
+    value, kind = member.default, member.idl_type.name
+    if value is None:
+        return
+    if kind in definitions.enums:
+        fits = value in definitions.enums[kind].value
+    elif isinstance(value, bool):
+        fits = kind == "boolean"
+    elif isinstance(value, str):
+        fits = kind.endswith("String") and not re.search(r'["<\n]', value)
+    elif kind in ("long", "unsigned long"):
+        fits = isinstance(value, int) and (value >= 0 or kind == "long")
+    else:
+        fits = kind == "MLNumber" or (kind in ("double", "float") and math.isfinite(value))
+    if not fits:
+        raise InputError(f"the default {value!r} is not a value of the type {member.type}", location)
+
+
+def _check_operands(op: Op) -> None:
+    parameters = op.parameters
+    operands = [name for name, parameter in parameters.items() if parameter.idl_type.holds_operands]
+    for name in op.inputs:
+        _require_known("operand argument or option", name, operands, op.node.at("operands", name))
+    for name in operands:
+        if name not in op.inputs:
+            raise InputError(f"'{name}' is an operand, so it needs a row of limits", op.node.at("operands"))
+    if not op.inputs.keys() & op.definition.arguments.keys():
+        raise InputError("an op needs an operand among its arguments", op.node.at("arguments"))
+    if not op.outputs:
+        raise InputError("the limits lack a row for 'output'", op.node.at("operands"))
+    for name, row in op.outputs.items():
+        location = op.node.at("operands", name)
+        if row.type_from:
+            _require_known("argument or option", row.type_from, parameters, location)
+        elif row.same_type_as:
+            _require_known("operand argument", row.same_type_as, op.definition.arguments, location)
+        elif len(row.types) > 1:
+            raise InputError("say which type it has: 'types: same as OPERAND', or 'typeFrom'", location)
+
+
+def _check_limits_dictionaries(model: Model) -> None:
+    first_user: dict[str, Op] = {}
+    for op in _todays_first(model):
+        other = first_user.setdefault(op.definition.support_limits, op)
+        if other.limits.keys() != op.limits.keys():
+            raise InputError(
+                f"{op.definition.support_limits} has the members {', '.join(other.limits)} "
+                f"(from {other.name}), but {op.name} has the operands {', '.join(op.limits)}; "
+                "name a new one in 'supportLimits'",
+                op.node.at("supportLimits"),
+            )
+
+
+def _todays_first(model: Model) -> list[Op]:
+    return sorted(model.ops.values(), key=lambda op: op.definition.proposal is not None)
+
+
+def _check_only_sums_gain_the_option(model: Model) -> None:
+    if not model.accumulation:
+        return
+    others = [op for op in model.ops.values() if not op.definition.accumulates]
+    shared = {("options", op.options_dictionary): op for op in others}
+    shared |= {("supportLimits", op.limits_dictionary): op for op in others}
+    for op in model.ops.values():
+        for key, name in (("options", op.options_dictionary), ("supportLimits", op.limits_dictionary)):
+            if op.definition.accumulates and (key, name) in shared:
+                raise InputError(
+                    f"{op.name} shares {name} with {shared[key, name].name}, which does not sum; "
+                    f"name a new dictionary in 'accumulates.{key}'",
+                    op.node.at("accumulates"),
+                )
+    for op in others:
+        if model.accumulation.option in op.options:
+            message = f"{op.name} has the option {model.accumulation.option} but no 'accumulates'"
+            raise InputError(message, op.node.at("options"))
+
+
+def _defines_function(code: str, name: str) -> bool:
+    """By its tokens, so that a syntax error in the function is reported as one."""
+    words = [javascript.text_of(token) for token in javascript.tokens(javascript.parse(code))]
+    return ("function", name) in pairwise(words)
+
+
+def _builder_calls(model: Model, op: Op) -> list[str]:
+    if op.definition.decomposition is None:
+        return []
+    texts = [op.definition.decomposition, *(model.helpers[name].value for name in model.helpers_of(op))]
+    return [
+        name for text in texts for name in javascript.properties_read(text, "builder") if name in model.ops
+    ]

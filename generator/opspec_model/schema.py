@@ -1,0 +1,277 @@
+"""What a file in `opdefs/` may hold. The docstrings become the manual's YAML reference.
+
+Prose fields are Bikeshed markup. An expression is JavaScript, with the op's arguments, its
+`options` (defaults filled in) and its `sizes` in scope; an operand has `shape` and `dataType`.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from opspec_model.idl_types import OPERAND, IdlType, parse_idl_type
+from opspec_model.records import Record
+
+DATA_TYPE_FORMAT = "data-type"
+DataTypeName = Annotated[str, Field(json_schema_extra={"format": DATA_TYPE_FORMAT})]
+"""One of the values that the definitions give MLOperandDataType."""
+
+
+@dataclass(frozen=True)
+class _Matching:
+    """A pattern that JSON Schema shows, and that messages put in words."""
+
+    pattern: str
+    what: str
+
+    def check(self, text: str) -> str:
+        if not re.fullmatch(self.pattern, text, re.ASCII):
+            raise ValueError(f"{text!r} is not {self.what}")
+        return text
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        return AfterValidator(self.check).__get_pydantic_core_schema__(source, handler)
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | {"pattern": f"^{self.pattern}$"}
+
+
+def _number_as_text(value: object) -> object:
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
+
+
+def _checked_idl_type(text: object) -> object:
+    if isinstance(text, str):
+        parse_idl_type(text)
+    return text
+
+
+def _one_tolerance_for_all(value: object) -> object:
+    return value if isinstance(value, dict) else {"default": value}
+
+
+Name = Annotated[str, _Matching(r"[A-Za-z][A-Za-z0-9_]*", "a name of letters and digits")]
+ProposalName = Annotated[str, _Matching(r"[a-z0-9]+(-[a-z0-9]+)*", "a name like accumulation-precision")]
+EnumValue = Annotated[str, _Matching(r"[\w-]+", "an enum value of letters, digits and hyphens")]
+Expression = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
+
+
+class Parameter(Record):
+    """An argument of an op."""
+
+    type: Annotated[str, BeforeValidator(_checked_idl_type)] = OPERAND
+    """Its Web IDL type. Quote one that starts with `[EnforceRange]`."""
+    description: str
+    """Prose."""
+    domain: Literal["finite", "non-negative", "positive"] | None = None
+    """The values that the op is meant for, such as a variance's. Each is finite. The search keeps to them."""
+
+    @property
+    def idl_type(self) -> IdlType:
+        return parse_idl_type(self.type)
+
+
+class Member(Parameter):
+    """A member of an options dictionary."""
+
+    default: bool | int | float | str | None = None
+    """Its Web IDL default, if it has one."""
+    proposal: ProposalName | None = None
+    """The proposal that adds it; left out, it is in today's WebNN."""
+
+
+class Dictionary(Record):
+    """An options dictionary."""
+
+    inherits: Name | None = "MLOperatorOptions"
+    """The dictionary that it extends."""
+    members: dict[Name, Member] = Field(default_factory=dict)
+    """Its own members, in IDL order."""
+
+
+class OperandLimits(Record):
+    """One row of an op's tensor limits table."""
+
+    types: str | list[str]
+    """Allowed data types: a list, `any`, or `same as OPERAND`."""
+    required_types: list[DataTypeName] | None = None
+    """Those that every implementation supports. Default: all allowed ones, or the other operand's."""
+    ranks: Expression = "any"
+    """Allowed ranks: `2`, `0 to 2`, `1 to N`, `any`, or `same as OPERAND`."""
+    required_ranks: Expression | None = None
+    """Those that every implementation supports. Default: the allowed ones up to 5, or the other operand's."""
+    shape: Expression | None = None
+    """An expression for its shape. Inputs are validated and searched by it; results are held to it."""
+    type_from: Name | None = None
+    """For an output: the argument or option that names its data type."""
+
+
+class Check(Record):
+    """A validation step beyond types, ranks and shapes."""
+
+    require: Expression
+    """An expression that is true for a valid call."""
+    otherwise: str
+    """Prose that completes "If …, then throw a TypeError"."""
+
+
+class Accumulates(Record):
+    """Marks an op that sums, which gives it the accumulator option."""
+
+    covers: str
+    """Prose: which of its values are held at the accumulator's precision."""
+    terms: Expression
+    """An expression for the number of terms in its longest sum."""
+    options: Name | None = None
+    """A new options dictionary, needed when the op shares its own with an op that does not sum."""
+    support_limits: Name | None = None
+    """Likewise, a new support limits dictionary."""
+
+
+class ToleranceRule(Record):
+    """How far a result may be from the expected one. A lone expression stands for `default`."""
+
+    metric: Literal["ULP", "ATOL"] = "ULP"
+    """Units in the last place, or absolute difference."""
+    float32: Expression | None = None
+    """An expression for float32 outputs."""
+    float16: Expression | None = None
+    """An expression for float16 outputs."""
+    default: Expression = "0"
+    """An expression for every other output type."""
+    in_graphs: bool = True
+    """Whether it counts in a graph of several ops, whose tolerance is the sum of theirs."""
+
+    def for_type(self, data_type: str) -> str:
+        return {"float32": self.float32, "float16": self.float16}.get(data_type) or self.default
+
+
+class CaseDefinition(Record):
+    """One call and its result. A tensor is a number, nested lists, or `{shape, data, dataType}`."""
+
+    name: Expression
+    """A title, unique in the op. Plain text."""
+    data_type: DataTypeName = "float32"
+    """The type of every tensor that names none."""
+    arguments: dict[str, Any]
+    """Each argument, by name."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Options, by name."""
+    expect: Any
+    """The output tensor, or a list of them for an op that returns a sequence."""
+    tolerance: Annotated[float, Field(ge=0)] | None = None
+    """In ULP, in place of the op's tolerance."""
+
+
+class ExpectedFailure(Record):
+    """A WPT case that is known to fail. The check fails if it starts to pass."""
+
+    case: str
+    """Its name in WPT."""
+    via: Literal["kernel", "decomposition", "both"]
+    """Which evaluation fails."""
+    distance: float
+    """The measured distance, in the case's metric. The check fails if it grows."""
+    reason: str
+    """The cause. Plain text."""
+
+
+class Example(Record):
+    """One call in float32, written as in a case."""
+
+    arguments: dict[str, Any]
+    """Each argument, by name."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Options, by name."""
+
+
+class Caveat(Record):
+    """A limit of the decomposition that the search accepts, printed beside the snippet."""
+
+    kind: Literal["overflow", "inaccurate"]
+    """The kind of finding that it accounts for."""
+    data_types: list[DataTypeName]
+    """The input types that it holds for."""
+    text: str
+    """Prose: when it happens."""
+    example: Example | None = None
+    """A call that shows it, which the search then need not find. It warns if the call comes out right."""
+
+
+class OpDefinition(Record):
+    """One operation."""
+
+    proposal: ProposalName | None = None
+    """The proposal that adds it; left out, it is in today's WebNN."""
+    method: bool = True
+    """False for a function that the spec only emulates, such as squeeze."""
+    description: str
+    """Prose: what it does, in a sentence or two."""
+    formula: Expression
+    """The plain formula, printed beside the decomposition. Plain text."""
+    arguments: dict[Name, Parameter]
+    """Its arguments in order, without `options`."""
+    options: Name = "MLOperatorOptions"
+    """Its options dictionary."""
+    returns: Literal["MLOperand", "sequence<MLOperand>"] = "MLOperand"
+    """Its Web IDL return type."""
+    support_limits: Name = "MLSingleInputSupportLimits"
+    """Its dictionary in `opSupportLimits()`, whose members are the keys of `operands`."""
+    operands: dict[Name, OperandLimits]
+    """Limits for each operand, then for `output` (or `outputs`, or `output0`, `output1`, …)."""
+    sizes: dict[Name, Expression] = Field(default_factory=dict)
+    """Named expressions, such as K, for use in later ones."""
+    checks: list[Check] = Field(default_factory=list)
+    """Further validation steps."""
+    accumulates: Accumulates | None = None
+    """Present if the op sums."""
+    decomposition: str | None = None
+    """The body of a JavaScript function of `builder`, the arguments and `options`."""
+    caveats: list[Caveat] = Field(default_factory=list)
+    """Known limits of the decomposition."""
+    tolerance: Annotated[
+        ToleranceRule,
+        BeforeValidator(_one_tolerance_for_all, json_schema_input_type=ToleranceRule | str | float),
+    ]
+    """The conformance tolerance."""
+    cases: list[CaseDefinition] = Field(default_factory=list)
+    """Cases of its own."""
+    expected_failures: list[ExpectedFailure] = Field(default_factory=list)
+    """WPT cases that are known to fail."""
+
+
+class Accumulation(Record):
+    """The option that every op with `accumulates` gains."""
+
+    proposal: ProposalName
+    """The proposal that adds it."""
+    option: Name
+    """The option's name."""
+    description: str
+    """Prose for the option."""
+    types: list[DataTypeName]
+    """The input types that take the option, and the values that it may have."""
+    limits_member: Name
+    """The member of the op's support limits that reports it."""
+    limits_dictionary: Name
+    """That member's type, which lists the supported values by input type."""
+
+
+class DefinitionFile(Record):
+    """A YAML file anywhere under `opdefs/`, except in `opdefs/backends/`."""
+
+    format: Literal[1]
+    """The version of this format."""
+    enums: dict[Name, list[EnumValue]] = Field(default_factory=dict)
+    """Web IDL enums and their values."""
+    dictionaries: dict[Name, Dictionary] = Field(default_factory=dict)
+    """Options dictionaries."""
+    helpers: dict[Name, str] = Field(default_factory=dict)
+    """Whole JavaScript functions, printed with each decomposition that calls them."""
+    accumulation: Accumulation | None = None
+    """The accumulator option; defined once."""
+    family: dict[str, Any] = Field(default_factory=dict)
+    """Keys that all ops of this file share. An op's own keys win, at any depth."""
+    ops: dict[Name, OpDefinition] = Field(default_factory=dict)
+    """Operations, by name."""

@@ -1,0 +1,101 @@
+"""The dictionaries and enums that a model's ops put in WebNN's API."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from opspec_model import Model, Op
+from opspec_model.errors import InputError
+from opspec_model.schema import Accumulation, Dictionary, Member
+
+ALL_LIMITS = "MLOpSupportLimits"
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Only what a method can reach, so a proposal that is left out leaves no trace."""
+
+    enums: dict[str, list[str]]
+    options: dict[str, Dictionary]
+    limits: dict[str, Dictionary]
+
+    @property
+    def dictionaries(self) -> dict[str, Dictionary]:
+        return self.options | self.limits
+
+    @property
+    def names(self) -> set[str]:
+        return {*self.enums, *self.options, *self.limits}
+
+    def lineage(self, dictionary: str | None) -> list[str]:
+        """A dictionary and its ancestors, oldest first."""
+        return [*self.lineage(self.dictionaries[dictionary].inherits), dictionary] if dictionary else []
+
+    def owner(self, dictionary: str, member: str) -> str:
+        """The dictionary that declares a member, which may be inherited."""
+        return next(name for name in self.lineage(dictionary) if member in self.dictionaries[name].members)
+
+    def names_used_by(self, op: Op) -> list[str]:
+        """An op's enums, options dictionaries and limits dictionaries."""
+        limits = self.lineage(op.limits_dictionary)
+        nested = [member.type for name in limits for member in self.limits[name].members.values()]
+        enums = [name for name in _types_of(op) if name in self.enums]
+        return [
+            *enums,
+            *self.lineage(op.options_dictionary),
+            *(n for n in nested if n in self.limits),
+            *limits,
+        ]
+
+
+@lru_cache(maxsize=16)
+def surface_of(model: Model) -> Surface:
+    enums: dict[str, list[str]] = {}
+    options: dict[str, Dictionary] = {}
+    limits: dict[str, Dictionary] = {}
+    if model.accumulation:
+        limits[model.accumulation.limits_dictionary] = _accumulator_limits(model.accumulation)
+    for op in model.ops.values():
+        enums |= {name: model.enums[name] for name in _types_of(op) if name in model.enums}
+        name: str | None = op.options_dictionary
+        while name:
+            options[name] = model.dictionaries[name]
+            name = options[name].inherits
+        _add_limits(limits, op, model.accumulation)
+    return Surface(enums, options, limits)
+
+
+def _types_of(op: Op) -> list[str]:
+    parameters = [*op.definition.arguments.values(), *op.options.values()]
+    return list(dict.fromkeys(name for entry in parameters for name in sorted(entry.idl_type.leaves())))
+
+
+def _add_limits(limits: dict[str, Dictionary], op: Op, accumulation: Accumulation | None) -> None:
+    base = op.definition.support_limits
+    rows = {
+        name: Member(type="MLTensorLimits", description=f"{{{{MLTensorLimits}}}} for {name} operand.")
+        for name in op.limits
+    }
+    limits.setdefault(base, Dictionary(inherits=None, members=rows))
+    if not (accumulation and op.definition.accumulates):
+        return
+    own = limits.setdefault(op.limits_dictionary, Dictionary(inherits=base))
+    if op.limits_dictionary != base and own.inherits != base:
+        message = f"{op.limits_dictionary} cannot extend both {own.inherits} and {base}; name another"
+        raise InputError(message, op.node.at("accumulates", "supportLimits"))
+    member = Member(
+        type=accumulation.limits_dictionary,
+        description=f"The supported values of `{accumulation.option}`, by input data type.",
+    )
+    members = own.members | {accumulation.limits_member: member}
+    limits[op.limits_dictionary] = Dictionary(inherits=own.inherits, members=members)
+
+
+def _accumulator_limits(accumulation: Accumulation) -> Dictionary:
+    members: dict[str, Member] = {
+        name: Member(
+            type="MLDataTypeList",
+            description=f'The supported values for {{{{MLOperandDataType/"{name}"}}}} input.',
+        )
+        for name in accumulation.types
+    }
+    return Dictionary(inherits=None, members=members)

@@ -1,0 +1,66 @@
+"""The check and the build, as several commands run them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TextIO
+
+from opspec import console
+from opspec.project import Project
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, Location
+
+if TYPE_CHECKING:
+    from opspec_check.verify.check.report import CheckReport
+    from opspec_gen.render.document import Document
+    from opspec_gen.render.output import Built
+
+
+def run_check(
+    model: Model,
+    ops: Sequence[str] = (),
+    wpt: Sequence[Path] = (),
+    search: Literal["quick", "deep"] | None = "quick",
+    seed: int = 0,
+) -> "CheckReport":
+    """Check, with progress on standard error. `report.status` is the exit status."""
+    from opspec_check.formats.case_files import load_cases
+    from opspec_check.verify.check.jobs import check
+
+    for name in ops:
+        model.op(name)
+    files = load_cases(wpt, model)
+    explained = any(problem.severity == "error" for problem in files.problems)
+    if wpt and not explained and all(case.skip_reason for case in files.cases):
+        files.problems.append(Diagnostic("--wpt found no case to run", Location(wpt[0])))
+    return check(model, ops, files, search=search, seed=seed, progress=console.progress)
+
+
+def show_report(report: "CheckReport", format: str = "text", stream: TextIO | None = None) -> None:
+    for diagnostic in report.diagnostics:
+        console.show(diagnostic, format, stream)
+    *details, total = report.summary()
+    for line in details:
+        print(console.printable(line), file=stream)
+    print(console.paint(total, "error" if report.status else "success", stream), file=stream)
+
+
+def load_documents(project: Project, names: Sequence[str] = ()) -> list["Document"]:
+    """With no names, every proposal."""
+    from opspec_gen.render.document import Document
+    from opspec_model.backends import load_backends
+    from opspec_model.proposal import find_proposals, load_proposal
+
+    backends = load_backends(*project.opdefs_folders)
+    return [
+        Document(load_proposal(name, project.spec_folders), project.model, backends)
+        for name in dict.fromkeys(names or find_proposals(project.spec_folders))
+    ]
+
+
+def build_proposals(project: Project, names: Sequence[str], out: Path) -> "Built":
+    """The build without the check. With names, the IDL and the limits hold only those proposals."""
+    from opspec_gen.render.output import build
+
+    documents = load_documents(project, names)
+    applied = [name for document in documents for name in document.changes.after.proposals]
+    return build(project.model.with_proposals(applied) if names else project.model, documents, out)

@@ -1,0 +1,80 @@
+"""What the search tries."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from opspec_check.verify.search.drafts import Drafter
+from opspec_check.verify.search.lab import Lab
+from opspec_check.verify.search.plan import AUDIT, DEEP, QUICK, Plan
+from opspec_check.verify.search.subject import Subject
+from opspec_model.errors import Location
+from opspec_model.snippets import Source
+
+
+def trials_of(model, name, depth, count=500, seed="0"):
+    lab = Lab(model, Subject.of(model, model.op(name)))
+    plan = Plan(Drafter(lab, seed), depth)
+    trials = list(itertools.islice(itertools.chain(plan.always(), plan.while_there_is_time()), count))
+    assert all(map(lab.allows, trials))
+    return [trial for trial in trials if trial not in plan.drafter.titles]
+
+
+def test_a_quick_search_takes_every_float16(model):
+    arrays = [trial.arrays[0] for trial in trials_of(model, "tanh", QUICK)]
+    assert max(len(np.unique(x.view(np.uint16))) for x in arrays if x.dtype == np.float16) == 2**16
+
+
+def test_a_quick_search_takes_every_axis(model):
+    assert {trial.values["axis"] for trial in trials_of(model, "softmax", QUICK, 10)} >= {0, 1, 2, 3, 4}
+
+
+def test_types_shapes_axes_and_special_values(model):
+    trials = trials_of(model, "reduceL1", DEEP, 350)
+    arrays = [trial.arrays[0] for trial in trials]
+    assert {x.dtype.name for x in arrays} == set(model.op("reduceL1").inputs["input"].types)
+    assert {size for x in arrays for size in x.shape} >= {1, 2047, 2048, 2049, 65535, 65536, 65537}
+    assert {x.ndim for x in arrays} >= {0, 1, 2, 3, 4, 5}
+    assert {axis for trial in trials for axis in trial.values.get("axes", ())} >= {0, 1, 2, 3}
+    assert {trial.values.get("keepDimensions") for trial in trials} == {None, False, True}
+    assert any(trial.values.get("axes") == [] for trial in trials)
+    bits = {
+        int(bits) for x in arrays if x.dtype == np.float16 for bits in np.unique(x.ravel().view(np.uint16))
+    }
+    # ±0, the smallest subnormal, the largest number, ±Infinity and NaN.
+    assert bits >= {0x0000, 0x8000, 0x0001, 0x7BFF, 0x7C00, 0xFC00, 0x7E00}
+
+
+@pytest.mark.parametrize("name", ["gru", "gemm", "conv3d", "layerNormalization", "quantizeLinear", "split"])
+def test_shapes_that_depend_on_one_another_are_solved(model, name):
+    op = model.op(name)
+    trials = trials_of(model, name, QUICK, 50)
+    assert len({trial.arrays[0].shape for trial in trials}) >= 4
+    for option in op.options.keys() - {"label"}:
+        assert {option in trial.values for trial in trials} == {True, False}, option
+
+
+def test_a_thorough_search_makes_a_call_in_which_a_dilation_matters(model):
+    lab = Lab(model, Subject(model.op("averagePool2d"), Source.join([]), Location(Path()), is_foreign=True))
+    # A dilation shows only along a window of two or more.
+    assert any(
+        dilation > 1 and size > 1
+        for trial in Plan(Drafter(lab, "0 averagePool2d"), AUDIT).always()
+        for dilation, size in zip(
+            trial.values.get("dilations", ()), trial.values.get("windowDimensions", ()), strict=False
+        )
+    )
+
+
+def test_operands_keep_to_their_domain(model):
+    scales = [trial.values["scale"].array for trial in trials_of(model, "quantizeLinear", DEEP, 150)]
+    assert all(np.isfinite(scale).all() and (scale > 0).all() for scale in scales)
+
+
+def test_a_seed_fixes_the_trials(model):
+    def numbers(seed):
+        return [x.tobytes() for trial in trials_of(model, "gemm", QUICK, 15, seed) for x in trial.arrays]
+
+    assert numbers("1") == numbers("1") != numbers("2")

@@ -1,0 +1,121 @@
+"""The bundled proposals, against a spec that has every op, written from the definitions."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import quickjs
+
+from opspec.cli import main
+from opspec_check.formats.case_files import load_cases
+from opspec_evidence import conformance
+from opspec_gen.drift import find_drift
+from opspec_gen.render.sections import Sections
+from opspec_model.support import support_limits
+
+WITH_CASTS = "cast(matmul(cast(a, float32), cast(b, float32)), float16)"
+
+
+@pytest.fixture(scope="module")
+def whole(model, small, tmp_path_factory):
+    today, folder = model.with_proposals([]), tmp_path_factory.mktemp("whole")
+    head = small.text.split("### cast ###")[0] + "### Reductions ### {#api-mlgraphbuilder-reduce}\n\n"
+    sections, parts = Sections(today), [head]
+    new = sections.surface.names - set(re.findall(r"(?:enum|dictionary) (\w+)", head))
+    for op in today.ops.values():
+        parts.append(sections.op_section(op, new, snippet="") + "\n\n")
+        new -= set(sections.surface.names_used_by(op))
+    parts.append(small.text[small.text.index("Algorithms {#algorithms}") :])
+    parts += [
+        f"<pre>\n    function {name}() {{}}\n</pre>\n" for name in today.emulations if name != "squeeze"
+    ]
+    (folder / "index.bs").write_text("".join(parts), encoding="utf-8")
+    for name in ("accumulation-precision", "stable-decompositions"):
+        flags = ["--upstream", str(folder), "--out", str(folder / name), "--no-check", "--overwrite"]
+        assert main(["propose", name, *flags]) == 0
+    return folder
+
+
+def statuses(outcome):
+    return [case["status"] for case in json.loads(outcome.out)["cases"]]
+
+
+def numbers_in(graph):
+    return graph.layout(lambda tensor: tensor.array.astype(tensor.data_type).tobytes())
+
+
+def test_the_patched_spec_is_the_proposed_model(whole, model, git_apply, tmp_path):
+    patch = (whole / "accumulation-precision/spec.patch").read_text(encoding="utf-8")
+    patched = git_apply((whole / "index.bs").read_text(encoding="utf-8"), patch)
+    (tmp_path / "index.bs").write_text(patched, encoding="utf-8")
+    proposed = model.with_proposals(["accumulation-precision"])
+    assert find_drift(proposed, whole / "index.bs").differences
+    assert find_drift(proposed, tmp_path / "index.bs").differences == []
+
+
+def test_the_wpt_files_hold_the_conformance_cases(whole, model):
+    loaded = load_cases([whole / "accumulation-precision/wpt"], model)
+    expected = {case.name: case for case in conformance.generate(model)}
+    assert loaded.problems == [] and sorted(case.name for case in loaded.cases) == sorted(expected)
+    for case in loaded.cases:
+        original = expected[case.name]
+        assert (case.tolerance, numbers_in(case.graph)) == (original.tolerance, numbers_in(original.graph))
+
+
+def test_they_pass_with_the_option_honoured_and_fail_with_it_ignored(whole, cli, tmp_path):
+    folder = whole / "accumulation-precision/wpt"
+    assert set(statuses(cli("run", folder, "--accumulator", "float16", "--json"))) == {"pass"}
+    for file in folder.iterdir():
+        ignored = file.read_text(encoding="utf-8").replace("accumulatorType: 'float32'", "label: ''")
+        (tmp_path / file.name).write_text(ignored, encoding="utf-8")
+    assert set(statuses(cli("run", tmp_path, "--accumulator", "float16", "--json"))) == {"fail"}
+
+
+def test_the_stable_decompositions_pass_their_wpt_files(whole, cli):
+    outcome = cli("run", whole / "stable-decompositions/wpt", "--via", "decomposition", "--json")
+    assert set(statuses(outcome)) == {"pass"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "failing"),
+    [
+        (None, None),
+        ("takes any type", "is an integer type"),
+        ("takes any input", "is given for integer input"),
+        ("falls back", "agrees with the limits on float32 for float16 input"),
+    ],
+)
+def test_the_validation_tests_catch_a_faulty_browser(whole, model, fault, failing):
+    [file] = (whole / "accumulation-precision/wpt-validation").iterdir()
+    limits = support_limits(model, lambda input_type: sorted({"float16", input_type}))
+    engine = quickjs.Context()
+    engine.eval(Path(__file__).with_name("fake_webnn.js").read_text(encoding="utf-8"))
+    engine.eval(f"runValidationTests(...{json.dumps([file.read_text(encoding='utf-8'), limits, [fault]])})")
+    while engine.execute_pending_job():
+        pass
+    result = json.loads(engine.eval("result"))
+    assert result["count"] > 100 and bool(result["failed"]) == bool(fault)
+    assert all(failing in name for name in result["failed"])
+
+
+@pytest.mark.parametrize(
+    ("limits", "graph"),
+    [
+        ({"accumulatorTypes": {"float16": ["float16", "float32"]}}, "matmul(a, b, float32)"),
+        ({"accumulatorTypes": {"float16": ["float16"]}}, WITH_CASTS),
+        ({}, WITH_CASTS),
+    ],
+)
+def test_the_example_of_feature_detection(whole, limits, graph):
+    patch = (whole / "accumulation-precision/spec.patch").read_text(encoding="utf-8")
+    [example] = re.findall(r'<pre highlight="js">\n(.*?)\+</pre>', patch, re.S)
+    stand_ins = f"""
+        const context = {{opSupportLimits: () => ({{matmul: {json.dumps(limits)}}})}};
+        const [a, b] = ['a', 'b'].map((name) => ({{dataType: 'float16', toString: () => name}}));
+        const builder = {{
+          cast: (x, type) => `cast(${{x}}, ${{type}})`,
+          matmul: (x, y, options) => `matmul(${{[x, y, ...Object.values(options ?? {{}})].join(', ')}})`,
+        }};
+    """
+    assert quickjs.Context().eval(stand_ins + re.sub(r"(?m)^\+", "", example) + "product") == graph

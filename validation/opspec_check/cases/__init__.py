@@ -1,1 +1,0 @@
-"""Graph cases: reading, running and judging them."""

@@ -1,0 +1,1 @@
+"""Case files: JSON, and web-platform-tests as it is published."""

@@ -1,0 +1,83 @@
+"""Finds and reads case files: JSON, WPT's `.any.js`, folders of either, and WPT checkouts."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from opspec_check.formats.json_cases import read_case
+from opspec_check.formats.json_text import JsonFile
+from opspec_check.formats.loaded import LoadedCases
+from opspec_check.formats.wpt.any_js import read_any_js
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.graph import Origin
+
+MAX_CASES = 100_000
+
+_WPT_FOLDERS = ("webnn/conformance_tests", "conformance_tests")
+
+
+def load_cases(paths: Sequence[Path], model: Model) -> LoadedCases:
+    """The cases under `paths`, in order. A file that cannot be read is listed, and the rest go on."""
+    files = [file for path in paths for file in case_files(path)]
+    scripts = [file for file in files if file.suffix.lower() == ".js"]
+    from_scripts = dict(zip(scripts, read_any_js(scripts, model), strict=True))
+    loaded = LoadedCases()
+    for file in files:
+        found = from_scripts.get(file) or _read_json(file, model)
+        if not (found.cases or found.problems):
+            found.problems.append(Diagnostic("holds no graph cases", Location(file), severity="note"))
+        loaded.cases += found.cases
+        loaded.problems += found.problems
+    return loaded
+
+
+def case_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise InputError("there is no such file or folder", Location(path))
+    if not path.is_dir():
+        return [path]
+    folder = next((path / name for name in _WPT_FOLDERS if (path / name).is_dir()), path)
+    found = sorted(
+        file
+        for file in folder.rglob("*")
+        if file.name.lower().endswith((".json", ".any.js"))
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    )
+    if not found:
+        raise InputError("holds no case files (*.json or *.any.js)", Location(path))
+    return found
+
+
+def _read_json(path: Path, model: Model) -> LoadedCases:
+    """`{"cases": [...]}`, a bare list of cases, or one case."""
+    try:
+        file = JsonFile(path)
+        top = file.value if isinstance(file.value, dict) else {}
+        if top.get("format", 1) != 1:
+            raise InputError(
+                "its format is not one that this release reads; upgrade opspec", file.at("format")
+            )
+        if "graph" in top:
+            return LoadedCases([read_case(top, 1, model, _origin(top, top), file.at)])
+        keys, listed = (("cases",), top.get("cases", [])) if file.value is top else ((), file.value)
+        if not isinstance(listed, list):
+            raise InputError('expected a list of cases, as in {"cases": [...]}', file.at(*keys))
+        if len(listed) > MAX_CASES:
+            raise InputError(f"holds more than the limit of {MAX_CASES:,} cases", Location(path))
+    except InputError as error:
+        return LoadedCases(problems=[error.diagnostic])
+    return LoadedCases(
+        [
+            read_case(case, index + 1, model, _origin(case, top), partial(file.at, *keys, index))
+            for index, case in enumerate(listed)
+        ]
+    )
+
+
+def _origin(case: Any, top: dict[str, Any]) -> Origin:
+    """A case counts as WPT's if its source, or its file's, names a file of WPT."""
+    sources = (top.get("source"), case.get("source") if isinstance(case, dict) else None)
+    return "wpt" if any(isinstance(source, str) and ".any.js" in source for source in sources) else "file"

@@ -1,0 +1,189 @@
+"""Reads WPT's `.any.js` files by running them. The engine has no files or network, and a deadline."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import quickjs
+
+from opspec_check.formats.json_cases import read_case
+from opspec_check.formats.loaded import LoadedCases
+from opspec_check.formats.wpt.dialect import obsolete_reason, respell
+from opspec_check.numerics.profile import UnsupportedAccumulator
+from opspec_check.runtime.builder import Builder
+from opspec_check.runtime.deadline import SnippetClock
+from opspec_check.runtime.engine import Thrown, new_engine
+from opspec_check.runtime.errors import InvalidCall, KernelError, SnippetError
+from opspec_check.runtime.execution import execute
+from opspec_check.runtime.isolation import Stopped, isolated_map
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.files import read_text
+from opspec_model.graph import Case, Origin, Tolerance
+from opspec_model.wording import plural
+
+_ENTRY = "webnn_conformance_test"
+_UTILITIES = "../resources/utils.js"
+_ENTRY_DECLARATION = re.compile(rf"\b(const|let|var|function)(\s+){_ENTRY}\b")
+_UTILITY_NAME = re.compile(r"\b(?:buildAnd\w+|get\w*Tolerance)\b")
+
+
+def read_any_js(paths: Sequence[Path], model: Model) -> list[LoadedCases]:
+    """The cases of each file, or what is wrong with it."""
+    results = isolated_map(partial(_read, model=model), [[path] for path in paths])
+    return [
+        _unreadable(result.reason("the file"), Location(path)) if isinstance(result, Stopped) else result
+        for path, (result,) in zip(paths, results, strict=True)
+    ]
+
+
+def _unreadable(message: str, location: Location | None) -> LoadedCases:
+    return LoadedCases(problems=[Diagnostic(message, location)])
+
+
+def _read(path: Path, model: Model) -> LoadedCases:
+    try:
+        return _TestFile(path, model).read()
+    except InputError as error:
+        return _unreadable(error.message, error.location)
+
+
+@cache
+def _harness() -> str:
+    return Path(__file__).with_name("harness.js").read_text(encoding="utf-8")
+
+
+def _as_javascript_held_it(digits: str) -> float:
+    """JavaScript prints 2 ** 63 as 9223372036854776000, which is another integer but the same double."""
+    return int(digits) if len(digits) < 16 else float(digits)
+
+
+def _fixed(location: Location, *_: object) -> Location:
+    return location
+
+
+def _support_scripts(path: Path, text: str) -> list[Path]:
+    """The scripts that the file's META lines name, as far as they exist in its own part of the checkout."""
+    folder = path.resolve().parent
+    webnn = next(
+        (parent for parent in (folder, *folder.parents[:2]) if parent.name == "webnn"), folder.parent
+    )
+    named = re.findall(r"^//\s*META:\s*script=([\w./-]+\.js)", text, re.M)
+    if not any(name.endswith("/utils.js") for name in named):
+        named.insert(0, _UTILITIES)
+    scripts = (webnn / name.removeprefix("/webnn/") if name[0] == "/" else folder / name for name in named)
+    resolved = dict.fromkeys(script.resolve() for script in scripts)
+    return [script for script in resolved if script.is_relative_to(webnn) and script.is_file()]
+
+
+class _ScriptFailed(InputError):
+    def __init__(self, thrown: Thrown, location: Location) -> None:
+        super().__init__(_cause(thrown), location)
+        self.thrown = thrown
+
+
+class _TestFile:
+    def __init__(self, path: Path, model: Model) -> None:
+        self.path, self.model, self.text = path, model, read_text(path)
+        self.scripts = _support_scripts(path, self.text)
+        self.has_utilities = any(script.name == "utils.js" for script in self.scripts)
+        self.engine = new_engine()
+        self.ask_harness = self.engine.eval(_harness())
+        self.position, self.line = 0, 1
+
+    def read(self) -> LoadedCases:
+        try:
+            self._run_scripts()
+        except _ScriptFailed as error:
+            # A test of something else may need more of a browser than there is here.
+            if _ENTRY in self.text or error.thrown.name not in ("ReferenceError", "TypeError"):
+                raise
+            return LoadedCases()
+        found = LoadedCases()
+        without_tolerance: list[tuple[Case, str]] = []
+        for index, (written, answer) in enumerate(zip(*self._ask(), strict=True)):
+            case = self._case(written, index + 1)
+            if case.is_runnable:
+                answer = self._with_operands(case, index) if "needsOperands" in answer else answer
+                if "tolerance" in answer:
+                    case = replace(case, tolerance=Tolerance(**answer["tolerance"]))
+                elif "fault" in answer:
+                    without_tolerance.append((case, answer["fault"]))
+            found.cases.append(case)
+        if without_tolerance:
+            found.problems.append(self._tolerance_problem(without_tolerance))
+        return found
+
+    def _run_scripts(self) -> None:
+        if not self.has_utilities:
+            for name in set(_UTILITY_NAME.findall(self.text)):
+                self.engine.eval(f"globalThis.{name} = () => {{ throw 'utils.js is absent'; }}; 0")
+        for script in self.scripts:
+            # The harness's own function must be the one that the file calls.
+            self._run(_ENTRY_DECLARATION.sub(r"\1\2$replaced", read_text(script)), script)
+        self._run(self.text, self.path)
+
+    def _run(self, text: str, path: Path) -> None:
+        try:
+            with SnippetClock():
+                self.engine.eval(text.replace("\0", "\\0") + "\n;0")
+                while self.engine.execute_pending_job():
+                    pass
+        except (quickjs.JSException, UnicodeError) as error:
+            thrown = Thrown.read(error)
+            line = min(thrown.lines[-1], text.count("\n") + 1) if thrown.lines else None
+            raise _ScriptFailed(thrown, Location(path, line)) from None
+
+    def _ask(self, *question: object) -> Any:
+        try:
+            with SnippetClock():
+                answer = self.ask_harness(*question)
+            return json.loads(answer, parse_int=_as_javascript_held_it)
+        except (quickjs.JSException, RecursionError, ValueError) as error:
+            raise InputError(
+                f"its cases cannot be read: {_cause(Thrown.read(error))}", Location(self.path)
+            ) from None
+
+    def _case(self, written: dict[str, Any], number: int) -> Case:
+        respell(written)
+        written["obsolete"] = obsolete_reason(written.get("graph"), self.model)
+        # A tentative test belongs to a proposal, and may well ask for more than today's tolerance.
+        origin: Origin = "file" if ".tentative." in self.path.name else "wpt"
+        return read_case(
+            written, number, self.model, origin, partial(_fixed, self._place(written.get("name")))
+        )
+
+    def _place(self, name: object) -> Location:
+        """The line of a case's name. A name that the file computes has none."""
+        for start in (self.position, 0):
+            for quote in "'\"`":
+                if (position := self.text.find(f"{quote}{name}{quote}", start)) >= 0:
+                    self.line = (self.line if start else 1) + self.text.count("\n", start, position)
+                    self.position = position
+                    return Location(self.path, self.line)
+        return Location(self.path)
+
+    def _with_operands(self, case: Case, index: int) -> Any:
+        """The tolerance of a graph may depend on the shapes of its intermediate values."""
+        try:
+            operands = execute(Builder(self.model), case.graph).operands
+        except (InvalidCall, KernelError, SnippetError, UnsupportedAccumulator):
+            return {}  # it is reported when the case runs
+        described = {name: {"shape": o.shape, "dataType": o.data_type} for name, o in operands.items()}
+        return self._ask(index, json.dumps(described))
+
+    def _tolerance_problem(self, faults: list[tuple[Case, str]]) -> Diagnostic:
+        case, cause = faults[0]
+        outcome = f"the definitions' tolerance is used for {plural(len(faults), 'case')}"
+        if not self.has_utilities:
+            return Diagnostic(f"{_UTILITIES} is absent, so {outcome}", Location(self.path), severity="note")
+        note = f'for "{case.name}", {cause:.200}'
+        return Diagnostic(f"its tolerance function fails, so {outcome}", case.locate(), (note,), "warning")
+
+
+def _cause(thrown: Thrown) -> str:
+    return f"the file was stopped: {thrown.memory_fault}" if thrown.memory_fault else thrown.message

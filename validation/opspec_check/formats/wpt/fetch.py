@@ -1,0 +1,76 @@
+"""Makes a shallow, sparse clone of WPT's WebNN tests."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from opspec_model.errors import InputError, Location
+
+REPOSITORY = "https://github.com/web-platform-tests/wpt.git"
+
+_FOLDERS = ("/webnn/conformance_tests/", "/webnn/resources/")
+_MARK = Path(".git", "opspec-cache")
+_ABOUT_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opspec" / "wpt"
+
+
+def fetch(target: Path, repository: str = REPOSITORY, ref: str = "HEAD") -> str:
+    """Put one commit's WebNN tests in `target`, and return its id. A failure keeps the old clone."""
+    for word in (repository, ref):
+        if not word or word.startswith("-"):
+            raise InputError(f"'{word}' is not a repository or a ref")
+    if Path(repository).exists():
+        repository = Path(repository).resolve().as_uri()  # git ignores the depth for a plain path
+    target = target.resolve()
+    _require_replaceable(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".opspec-", dir=target.parent) as scratch:
+        clone = Path(scratch, "new")
+        clone.mkdir()
+        _git(clone, "init", "--quiet")
+        _git(clone, "remote", "add", "origin", repository)
+        _git(clone, "sparse-checkout", "set", "--no-cone", *_FOLDERS)
+        _git(clone, "fetch", "--quiet", "--depth=1", "--filter=blob:none", "--no-tags", "origin", ref)
+        _git(clone, "checkout", "--quiet", "--detach", "FETCH_HEAD")
+        if not (clone / "webnn" / "conformance_tests").is_dir():
+            raise InputError(f"{repository} has no folder webnn/conformance_tests at {ref}")
+        commit = _git(clone, "rev-parse", "HEAD")
+        (clone / _MARK).write_text(commit, encoding="utf-8")
+        if target.exists():
+            target.rename(Path(scratch, "old"))
+        clone.rename(target)
+    return commit
+
+
+def _require_replaceable(target: Path) -> None:
+    if not target.exists() or (target.is_dir() and not any(target.iterdir())):
+        return
+    if not (target / _MARK).is_file():
+        raise InputError("exists, and is not a clone that opspec made; name another folder", Location(target))
+    moved_on = _git(target, "rev-parse", "HEAD") != (target / _MARK).read_text(encoding="utf-8")
+    if moved_on or _git(target, "status", "--porcelain", "--ignored"):
+        raise InputError("has changes that a new clone would lose; move them, or delete it", Location(target))
+
+
+def _git(folder: Path, *words: str) -> str:
+    environment = {name: value for name, value in os.environ.items() if name not in _ABOUT_ANOTHER_REPOSITORY}
+    try:
+        done = subprocess.run(
+            ["git", *words],
+            cwd=folder,
+            env=environment | {"GIT_TERMINAL_PROMPT": "0"},
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+    except FileNotFoundError:
+        raise InputError("fetching WPT needs git on the PATH") from None
+    if done.returncode:
+        lines = done.stderr.strip().split("\n")
+        cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
+        raise InputError(f"git {words[0]} failed: {cause.removeprefix('fatal: ')}")
+    return done.stdout.strip()

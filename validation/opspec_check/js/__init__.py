@@ -1,1 +1,0 @@
-"""Running JavaScript that nobody has vouched for."""

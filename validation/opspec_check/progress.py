@@ -1,7 +1,0 @@
-"""How a long run reports its progress, without knowing of the console."""
-
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-
-type Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
-"""Given a label and a total, it yields a function to call after each unit of work."""

@@ -1,0 +1,1 @@
+"""Runs graphs: a strict MLGraphBuilder, its kernels, and a sandbox for JavaScript."""

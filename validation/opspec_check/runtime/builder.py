@@ -1,0 +1,244 @@
+"""The builder. Each call is computed at once, and its result rounded to its data type."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from opspec_check.numerics.accumulator import Accumulator
+from opspec_check.numerics.conversion import cast_number, narrow, widen
+from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
+from opspec_check.runtime.calls import BoundCall, convert_call, validate_call
+from opspec_check.runtime.errors import InvalidCall, KernelError, TooLarge, require, require_size
+from opspec_check.runtime.events import Event, Observer
+from opspec_check.runtime.kernels.table import Context, KernelTable, built_in_kernels
+from opspec_check.runtime.operand import Buffer, Operand
+from opspec_check.runtime.sandbox import Script
+from opspec_check.runtime.webidl import convert, describe
+from opspec_model import Model, Op
+from opspec_model.data_types import DATA_TYPE_ENUM, TYPES, Array, is_float, type_name
+from opspec_model.errors import Location, did_you_mean
+from opspec_model.graph import Call
+from opspec_model.idl_types import parse_idl_type
+from opspec_model.snippets import snippet_of
+
+type Result = Operand | list[Operand]
+
+_DATA_TYPE = parse_idl_type(DATA_TYPE_ENUM)
+_SHAPE = parse_idl_type("sequence<[EnforceRange] unsigned long>")
+_NUMBER = parse_idl_type("MLNumber")
+
+
+@lru_cache(maxsize=256)
+def script_of(model: Model, op: Op) -> Script:
+    """An op's decomposition, exactly as it is printed."""
+    return Script(snippet_of(model, op).source, strict=True)
+
+
+def as_list(result: Result) -> list[Operand]:
+    return result if isinstance(result, list) else [result]
+
+
+class Builder:
+    """An MLGraphBuilder on an emulated backend.
+
+    With `exact`, no result is rounded: floats keep their nominal type but are held as float64.
+    `observer` sees each result; with `locates`, also the snippet's line that asked for it, which is slow.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        profile: Profile | None = None,
+        *,
+        kernels: KernelTable | None = None,
+        exact: bool = False,
+        observer: Observer | None = None,
+        locates: bool = False,
+    ) -> None:
+        self.model, self.profile, self.kernels = model, profile or Profile(), kernels or built_in_kernels()
+        self.exact, self.observer, self.locates = exact, observer, locates
+        self.location: Location | None = None
+        self._results = 0
+        self._enums = {**model.enums, DATA_TYPE_ENUM: model.data_types}
+
+    def input(self, data: Array, data_type: str | None = None) -> Operand:
+        """An operand with these values. `data_type` is needed only for floats held as float64."""
+        data_type = data_type or type_name(data)
+        if data_type not in self.model.data_types:
+            raise InvalidCall(
+                f"WebNN has no {data_type} tensors; use one of {', '.join(self.model.data_types)}"
+            )
+        _check_dimensions(data.shape)
+        return Operand(self._held(data, data_type), data_type, self)
+
+    def constant(self, *values: Any) -> Operand:
+        """`constant(dataType, number)` or `constant(descriptor, buffer)`."""
+        require(len(values) >= 2, "it takes a data type and a number, or a descriptor and a buffer")
+        first, second = values[:2]
+        if isinstance(first, dict | list | Operand):
+            return self.input(self._read_buffer(first, second))
+        data_type = convert(first, _DATA_TYPE, self._enums, "dataType")
+        number = convert(second, _NUMBER, self._enums, "value")
+        return Operand(cast_number(number, data_type, self.exact), data_type, self)
+
+    def call(self, name: str, *values: Any) -> Result:
+        """Call a method of MLGraphBuilder, with arguments as JavaScript would pass them."""
+        if name == "constant":
+            with _Within(name):
+                constant = self.constant(*values)
+            return self._observed(None, constant.data, constant)
+        if name not in self.model.ops:
+            raise InvalidCall(f"the builder has no method '{name}'{did_you_mean(name, self.model.ops)}")
+        return self.apply(self.bind(self.model.ops[name], values))
+
+    def bind(self, op: Op, values: Sequence[Any]) -> BoundCall:
+        """Convert and validate a call, without computing it."""
+        with _Within(op.name):
+            call = convert_call(op, values, self._enums)
+            for name, operand in call.operands:
+                require(operand.builder is self, f"{name} comes from another builder")
+            validate_call(call, self.model.accumulation)
+        return call
+
+    def bind_written(self, call: Call) -> BoundCall:
+        """Likewise, for a call that holds its tensors."""
+        with_operands = call.mapped(lambda _, tensor: self.input(tensor.array, tensor.data_type))
+        return self.bind(self.model.op(call.op), with_operands.positional)
+
+    def apply(self, call: BoundCall) -> Result:
+        """Compute a call by its kernel."""
+        accumulator, refusal = self._accumulator_for(call)
+        with _Within(call.op.name):
+            wide = self._compute(call, accumulator)
+            for index, array in enumerate(wide):
+                _check_dimensions(array.shape)
+                if (shape := call.op.output_limits(index).shape) and call.evaluate(shape) != [*array.shape]:
+                    raise InvalidCall(f"the result has the shape {[*array.shape]}, not that of '{shape}'")
+            rounding = self.profile.accumulator if call.op.output_limits(0).type_from else accumulator
+            outputs = [
+                Operand(self._held(array, data_type, rounding), data_type, self, refusal)
+                for array, data_type in zip(wide, map(call.output_type, range(len(wide))), strict=True)
+            ]
+        outputs = [self._observed(call, *pair, accumulator) for pair in zip(wide, outputs, strict=True)]
+        return outputs if call.op.returns_sequence else outputs[0]
+
+    def decompose(self, call: BoundCall, script: Script | None = None, with_defaults: bool = False) -> Result:
+        """Compute a call by its op's decomposition, or by the function of the op's name in `script`.
+
+        Like a method's steps, it gets arguments that Web IDL has converted. But unless `with_defaults`, it
+        gets only the options that the caller set, so that the snippet's own defaults are what is tested.
+        """
+        op, values = call.op, list(call.arguments.values())
+        if with_defaults:
+            values.append(call.given_options)
+        elif call.written is not None:
+            values.append({name: value for name, value in call.given_options.items() if name in call.written})
+        result: Result = (script or script_of(self.model, op)).run(op.name, self, values, op.returns_sequence)
+        if refusal := self._accumulator_for(call)[1]:
+            refused = [replace(output, refusal=refusal) for output in as_list(result)]
+            return refused if op.returns_sequence else refused[0]
+        return result
+
+    def build(self, outputs: Mapping[str, Operand]) -> dict[str, Array]:
+        """The values of the outputs. UnsupportedAccumulator stands for WebNN's NotSupportedError."""
+        for operand in outputs.values():
+            if operand.refusal:
+                raise UnsupportedAccumulator(operand.refusal)
+        return {name: operand.data for name, operand in outputs.items()}
+
+    def _held(self, array: Array, data_type: str, rounding: Accumulator | None = None) -> Array:
+        if self.exact and is_float(data_type):
+            return widen(array) if is_float(array) else array.astype(np.float64)
+        if rounding is None:
+            return narrow(array, data_type)
+        return narrow(array, data_type, rounding.rounding, rounding.flush)
+
+    def _accumulator_for(self, call: BoundCall) -> tuple[Accumulator | None, str | None]:
+        refusal = next((operand.refusal for _, operand in call.operands if operand.refusal), None)
+        if not call.op.definition.accumulates:
+            return None, refusal
+        accumulation = self.model.accumulation
+        try:
+            requested = call.options[accumulation.option] if accumulation else None
+            return self.profile.select(call.data_type, requested), refusal
+        except UnsupportedAccumulator as error:
+            return None, f"{call.op.name}: {error}"
+
+    def _observed(
+        self, call: BoundCall | None, wide: Array, output: Operand, accumulator: Accumulator | None = None
+    ) -> Operand:
+        if self.observer is None:
+            return output
+        self._results += 1
+        other = self.observer(
+            Event(self._results, call, wide, output, self.location, accumulator is not None)
+        )
+        return output if other is None else replace(output, data=np.asarray(other))
+
+    def _compute(self, call: BoundCall, accumulator: Accumulator | None) -> list[Array]:
+        op = call.op
+        if kernel := self.kernels.find(call, self.model):
+            return kernel.run(call, Context(call.data_type, call.output_type(), accumulator, self.exact))
+        if op.definition.decomposition is None:
+            message = f"{op.name} has no kernel for this call, so it needs a decomposition"
+            raise KernelError(message, op.node.at(), (f"the call: {call}",))
+        profile = Profile(accumulator, honours_input_type=False)
+        inner = Builder(self.model, profile, kernels=self.kernels, exact=True)
+        adopted = BoundCall(op, inner._adopt(call.arguments), inner._adopt(call.options))
+        return [operand.data for operand in as_list(inner.decompose(adopted, with_defaults=True))]
+
+    def _adopt(self, value: Any) -> Any:
+        """A copy of some arguments, with another builder's operands made ours."""
+        if isinstance(value, Operand):
+            return self.input(value.data, value.data_type)
+        if isinstance(value, dict):
+            return {key: self._adopt(item) for key, item in value.items()}
+        return [self._adopt(item) for item in value] if isinstance(value, list) else value
+
+    def _read_buffer(self, descriptor: Any, buffer: Any) -> Array:
+        if isinstance(descriptor, Operand):
+            descriptor = {"dataType": descriptor.data_type, "shape": descriptor.shape}
+        members = descriptor if isinstance(descriptor, dict) else {}
+        data_type = convert(members.get("dataType"), _DATA_TYPE, self._enums, "descriptor.dataType")
+        shape = convert(members.get("shape"), _SHAPE, self._enums, "descriptor.shape")
+        require(
+            isinstance(buffer, Buffer), f"must be an ArrayBuffer or a view, not {describe(buffer)}", "buffer"
+        )
+        _check_dimensions(shape)
+        # Uint16Array stands in for Float16Array in engines that lack it.
+        views = (data_type, "uint8", "uint16" if data_type == "float16" else "")
+        kind = buffer.kind.removeprefix("Big").removesuffix("Array").lower()
+        require(kind in (*views, "arraybuffer"), f"a {buffer.kind} cannot hold {data_type} data")
+        needed = math.prod(shape) * TYPES[data_type].dtype.itemsize
+        require(
+            len(buffer.content) == needed, f"has {len(buffer.content)} bytes, but needs {needed}", "buffer"
+        )
+        return np.frombuffer(buffer.content, TYPES[data_type].dtype).reshape(shape)
+
+
+class _Within:
+    """Names the method in a refusal. It is a class, since a generator would slow each call down."""
+
+    def __init__(self, method: str) -> None:
+        self.method = method
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, MemoryError):
+            error = TooLarge("there is not enough memory for it")
+            error.method = self.method
+            raise error from None
+        if isinstance(error, InvalidCall):
+            error.method = self.method
+
+
+def _check_dimensions(shape: Sequence[int]) -> None:
+    if 0 in shape:
+        raise InvalidCall(f"the shape {list(shape)} has a dimension of 0")
+    require_size(shape)

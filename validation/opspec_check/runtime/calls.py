@@ -1,0 +1,161 @@
+"""One call of an op: converted as Web IDL says, then validated as its definition says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from opspec_check.runtime.errors import InvalidCall, require
+from opspec_check.runtime.expressions import expressions_of, scope_text
+from opspec_check.runtime.operand import Operand
+from opspec_check.runtime.webidl import Enums, convert, convert_options
+from opspec_model import Limits, Op
+from opspec_model.data_types import is_float
+from opspec_model.graph import Tensor
+from opspec_model.schema import Accumulation
+from opspec_model.wording import show_call
+
+_MOST_SIGNATURES = 4096
+_valid_signatures: set[tuple[object, ...]] = set()
+
+
+@dataclass(frozen=True)
+class BoundCall:
+    """A call with its op, its operands, and the other values as Web IDL has converted them."""
+
+    op: Op
+    arguments: dict[str, Any]
+    options: dict[str, Any]
+    """Every member of the op's dictionary: its default, or None, where it was not given."""
+    written: frozenset[str] | None = None
+    """The options that the caller set, or None if it passed no object."""
+
+    def __str__(self) -> str:
+        def described(value: Any) -> Any:
+            if isinstance(value, Operand):
+                return Tensor(value.data_type, value.shape)
+            return [described(item) for item in value] if isinstance(value, list) else value
+
+        values = self.arguments | {
+            name: it for name, it in self.options.items() if name in (self.written or ())
+        }
+        return show_call(self.op.call({name: described(value) for name, value in values.items()}))
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        return self.arguments | self.options
+
+    @cached_property
+    def operands(self) -> list[tuple[str, Operand]]:
+        """Each operand under the name of its row of limits, arguments first."""
+        return [
+            (name, operand)
+            for name, value in self.values.items()
+            if name in self.op.inputs
+            for operand in (value if isinstance(value, list) else [value])
+            if isinstance(operand, Operand)
+        ]
+
+    @property
+    def data_type(self) -> str:
+        """The type of the first operand."""
+        return self.operands[0][1].data_type
+
+    @property
+    def given_options(self) -> dict[str, Any]:
+        """The options as a browser's steps see them: with defaults, without absent members."""
+        return {name: value for name, value in self.options.items() if value is not None}
+
+    @cached_property
+    def scope(self) -> str:
+        return scope_text(self.arguments | {"options": self.given_options})
+
+    def evaluate(self, expression: str) -> Any:
+        """An expression of the op's definition, for this call."""
+        return expressions_of(self.op).evaluate(expression, self.scope)
+
+    def operand(self, name: str) -> Operand | None:
+        for row, operand in self.operands:
+            if row == name:
+                return operand
+        return None
+
+    def output_type(self, index: int = 0) -> str:
+        row = self.op.output_limits(index)
+        if row.type_from:
+            return str(self.values[row.type_from])
+        source = self.operand(row.same_type_as) if row.same_type_as else None
+        return source.data_type if source else row.types[0]
+
+
+def convert_call(op: Op, values: Sequence[Any], enums: Enums) -> BoundCall:
+    parameters = op.definition.arguments
+    if len(values) < len(parameters):
+        raise InvalidCall(f"it takes {', '.join(parameters)}, but {list(parameters)[len(values)]} is missing")
+    arguments = {
+        name: convert(value, parameter.idl_type, enums, name)
+        for (name, parameter), value in zip(parameters.items(), values, strict=False)
+    }
+    options = values[len(parameters)] if len(values) > len(parameters) else None
+    written = (
+        frozenset(key for key in options if options[key] is not None) if isinstance(options, dict) else None
+    )
+    return BoundCall(op, arguments, convert_options(options, op.options, enums), written)
+
+
+def validate_call(call: BoundCall, accumulation: Accumulation | None) -> None:
+    # Most calls of a snippet are of this kind, and repeat: their validity follows from their descriptors.
+    if list(call.options) == ["label"] and all(
+        isinstance(value, Operand) for value in call.arguments.values()
+    ):
+        descriptors = ((value.shape, value.data_type) for value in call.arguments.values())
+        signature = (call.op, *call.options.values(), *descriptors)
+        if signature not in _valid_signatures:
+            _validate(call, accumulation)
+            if len(_valid_signatures) == _MOST_SIGNATURES:
+                _valid_signatures.clear()
+            _valid_signatures.add(signature)
+    else:
+        _validate(call, accumulation)
+
+
+def _validate(call: BoundCall, accumulation: Accumulation | None) -> None:
+    op = call.op
+    require(call.operands, "it needs at least one operand")
+    for name, operand in call.operands:
+        _check_limits(call, name, operand, op.limits[name])
+    for row in op.outputs.values():
+        if row.type_from:
+            _check_type(row.type_from, call.output_type(), row.types)
+    if accumulation and (requested := call.options.get(accumulation.option)):
+        _check_type(f"options.{accumulation.option}", requested, accumulation.types)
+        require(is_float(call.data_type), f"is for floats, not {call.data_type} input", accumulation.option)
+    if op.definition.checks or any(row.shape for row in op.inputs.values()):
+        _check_expressions(call)
+
+
+def _check_type(what: str, data_type: str, allowed: Sequence[str]) -> None:
+    if data_type not in allowed:
+        raise InvalidCall(f"is {data_type}, but must be {' or '.join(allowed)}", what)
+
+
+def _check_limits(call: BoundCall, name: str, operand: Operand, row: Limits) -> None:
+    _check_type(name, operand.data_type, row.types)
+    other = call.operand(row.same_type_as) if row.same_type_as else None
+    if other and other.data_type != operand.data_type:
+        raise InvalidCall(f"is {operand.data_type}, but {row.same_type_as} is {other.data_type}", name)
+    rank = len(operand.shape)
+    if rank not in row.ranks:
+        raise InvalidCall(f"has the shape {list(operand.shape)}, but its rank must be {row.ranks}", name)
+    other = call.operand(row.same_rank_as) if row.same_rank_as else None
+    if other and len(other.shape) != rank:
+        raise InvalidCall(f"has the rank {rank}, but {row.same_rank_as} has {len(other.shape)}", name)
+
+
+def _check_expressions(call: BoundCall) -> None:
+    result = expressions_of(call.op).validate(call.scope, frozenset(name for name, _ in call.operands))
+    if isinstance(result, int):
+        raise InvalidCall(" ".join(call.op.definition.checks[result].otherwise.split()))
+    for name, operand in call.operands:
+        if name in result and list(operand.shape) != result[name]:
+            raise InvalidCall(f"has the shape {list(operand.shape)}, but must have {result[name]}", name)

@@ -1,0 +1,49 @@
+"""Runs a graph on a builder."""
+
+from typing import Literal, Self
+
+from opspec_check.numerics.conversion import narrow
+from opspec_check.runtime.builder import Builder, as_list
+from opspec_check.runtime.calls import BoundCall
+from opspec_check.runtime.errors import require
+from opspec_check.runtime.operand import Operand
+from opspec_model.data_types import Array
+from opspec_model.graph import Graph, output_names
+
+type Via = Literal["kernel", "decomposition"]
+
+
+class Execution:
+    def __init__(self, builder: Builder, graph: Graph) -> None:
+        self.builder, self.graph = builder, graph
+        self.operands: dict[str, Operand] = {
+            name: builder.input(narrow(tensor.array, tensor.data_type), tensor.data_type)
+            for name, tensor in graph.inputs.items()
+        }
+        """The inputs and, once it has run, every result, by name."""
+        self.calls: list[BoundCall] = []
+        self.outputs: dict[str, Array] = {}
+        """The expected outputs or, if the graph has none, those of its last call."""
+
+    def run(self, via: Via = "kernel", only: str | None = None) -> Self:
+        """Raises InvalidCall, KernelError, SnippetError or UnsupportedAccumulator.
+
+        An op with no decomposition runs by its kernel either way, as does every op but `only`, if given.
+        """
+        builder, names = self.builder, tuple[str, ...]()
+        for written in self.graph.calls:
+            op = builder.model.op(written.op)
+            call = builder.bind(op, written.mapped(lambda _, to: self.operands[to.name]).positional)
+            decomposes = via == "decomposition" and op.definition.decomposition and only in (None, op.name)
+            results = as_list(builder.decompose(call) if decomposes else builder.apply(call))
+            usual = output_names(len(results) if op.returns_sequence else None)
+            names = written.output_names or ((usual,) if isinstance(usual, str) else usual)
+            require(len(names) == len(results), f"{op.name} gives {len(results)} outputs, not {len(names)}")
+            self.operands |= zip(names, results, strict=True)
+            self.calls.append(call)
+        self.outputs = builder.build({name: self.operands[name] for name in self.graph.expected or names})
+        return self
+
+
+def execute(builder: Builder, graph: Graph, via: Via = "kernel", only: str | None = None) -> Execution:
+    return Execution(builder, graph).run(via, only)

@@ -1,0 +1,116 @@
+"""Evaluates the JavaScript expressions of op definitions: sizes, checks, shapes and tolerances."""
+
+import json
+import re
+import threading
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import quickjs
+
+from opspec_check.runtime.engine import Thrown
+from opspec_check.runtime.operand import Operand
+from opspec_model import Op
+from opspec_model.errors import InputError, Location
+
+MAX_SECONDS = 2
+_MAX_BYTES = 64 * 2**20
+# An MLNumber that a double might not hold goes in as a BigInt.
+_LONG_INTEGER = re.compile(r'(?<=": )-?\d{16,}(?=[,}])')
+
+
+def scope_text(values: Mapping[str, Any]) -> str:
+    """Arguments and `options` as a JavaScript literal. It holds no tensor data, so it can key a cache."""
+    return _LONG_INTEGER.sub(r"\g<0>n", _encode(values))
+
+
+def _descriptor(operand: Operand) -> dict[str, Any]:
+    return {"shape": operand.shape, "dataType": operand.data_type}
+
+
+_encode = json.JSONEncoder(default=_descriptor, check_circular=False).encode
+
+
+class _Evaluator:
+    def __init__(self) -> None:
+        self.context = quickjs.Context()
+        self.context.set_memory_limit(_MAX_BYTES)
+        self.context.set_time_limit(MAX_SECONDS)
+        self.context.eval(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
+        self.written: list[tuple[str, Location]] = []
+
+    def compile(self, expression: str, location: Location) -> int:
+        source = json.dumps(f"with ($values) return ({expression}\n);")
+        try:
+            self.context.eval(f"$compiled[{len(self.written)}] = new Function('$values', {source}); 0")
+        except quickjs.JSException as error:
+            raise InputError(f"'{expression}' is not an expression: {_cause(error)}", location) from None
+        self.written.append((expression, location))
+        return len(self.written) - 1
+
+    def run(self, code: str) -> Any:
+        try:
+            return json.loads(self.context.eval(code) or "null")
+        except quickjs.JSException as error:
+            expression, location = self.written[self.context.eval("$running ?? -1")]
+            raise InputError(f"the expression '{expression}' fails: {_cause(error)}", location) from None
+
+
+def _cause(error: Exception) -> str:
+    thrown = Thrown.read(error)
+    return f"it ran for more than {MAX_SECONDS} s" if thrown.is_interruption else thrown.message
+
+
+_engine = cache(_Evaluator)
+_one_at_a_time = threading.RLock()
+
+
+class Expressions:
+    """The compiled expressions of one op."""
+
+    def __init__(self, op: Op) -> None:
+        definition, at = op.definition, op.node.at
+        self._ids: dict[str, int] = {}
+        self._sizes = json.dumps({n: self._id(text, at("sizes", n)) for n, text in definition.sizes.items()})
+        self._checks = [
+            self._id(c.require, at("checks", i, "require")) for i, c in enumerate(definition.checks)
+        ]
+        self._shapes = {
+            name: self._id(row.shape, at("operands", name, "shape"))
+            for name, row in op.inputs.items()
+            if row.shape
+        }
+        for key in ("float32", "float16", "default"):
+            self._id(getattr(definition.tolerance, key) or "0", at("tolerance", key))
+        if definition.accumulates:
+            self._id(definition.accumulates.terms, at("accumulates", "terms"))
+        self._op = op
+        self.evaluate = lru_cache(maxsize=512)(self._evaluate)
+        self.validate = lru_cache(maxsize=512)(self._validate)
+
+    def _id(self, expression: str, location: Location) -> int:
+        if expression not in self._ids:
+            with _one_at_a_time:
+                self._ids[expression] = _engine().compile(expression, location)
+        return self._ids[expression]
+
+    def _evaluate(self, expression: str, scope: str) -> Any:
+        """The value as JSON carries it: NaN, the infinities and undefined come back as None."""
+        compiled = self._id(expression, self._op.node.at())
+        with _one_at_a_time:
+            return _engine().run(f"JSON.stringify($run({compiled}, $scope({scope}, {self._sizes})))")
+
+    def _validate(self, scope: str, present: frozenset[str]) -> int | dict[str, Any]:
+        """The index of the first check that fails, or else the shape that each present operand must have."""
+        shapes = {name: compiled for name, compiled in self._shapes.items() if name in present}
+        if not (self._checks or shapes):
+            return {}
+        with _one_at_a_time:
+            code = f"$validate($scope({scope}, {self._sizes}), {self._checks}, {list(shapes.values())})"
+            result = _engine().run(code)
+        return result if isinstance(result, int) else dict(zip(shapes, result, strict=True))
+
+
+expressions_of = lru_cache(maxsize=2048)(Expressions)

@@ -1,0 +1,26 @@
+"""Linear quantization, with a scale and a zero point for each block."""
+
+import numpy as np
+
+from opspec_check.runtime.kernels.table import kernel
+from opspec_model.data_types import Array
+
+
+def _spread(blocks: Array, shape: tuple[int, ...]) -> Array:
+    """Each element repeated over its block. An axis of size 1 is left to broadcasting."""
+    for axis, size in enumerate(shape):
+        if 1 < blocks.shape[axis] < size:
+            blocks = blocks.repeat(size // blocks.shape[axis], axis)
+    return blocks
+
+
+@kernel
+def quantize_linear(x: Array, scale: Array, zero_point: Array) -> Array:
+    """The builder's conversion to the output type saturates. A NaN counts as 0 steps."""
+    steps = np.nan_to_num(np.rint(x / _spread(scale, x.shape)))
+    return steps + _spread(zero_point, x.shape)
+
+
+@kernel
+def dequantize_linear(x: Array, scale: Array, zero_point: Array) -> Array:
+    return (x.astype(np.int64) - _spread(zero_point, x.shape)) * _spread(scale, x.shape)

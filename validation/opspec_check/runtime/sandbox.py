@@ -1,0 +1,215 @@
+"""Runs a snippet against a builder."""
+
+import json
+import math
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import quickjs
+
+from opspec_check.runtime.deadline import MAX_SNIPPET_SECONDS, SnippetClock
+from opspec_check.runtime.engine import Thrown, new_engine
+from opspec_check.runtime.errors import (
+    InvalidCall,
+    SnippetError,
+    SnippetPastLimit,
+    SnippetWithoutResult,
+    TooLarge,
+)
+from opspec_check.runtime.operand import Buffer, Operand
+from opspec_check.runtime.webidl import describe
+from opspec_model import javascript
+from opspec_model.data_types import Array
+from opspec_model.errors import Location
+from opspec_model.js_values import BigInt, Special
+from opspec_model.snippets import Source
+
+MAX_OPERATIONS = 100_000
+# On small operands the limit is lower, so that a loop that does not end is soon stopped.
+BASE_OPERATIONS, OPERATIONS_AN_ELEMENT = 10_000, 100
+MAX_TENSOR_BYTES = 2**31
+# The engine gives every script the same name, so a snippet's lines are told from ours by starting later.
+_LINE_OFFSET = 200
+
+
+class Host(Protocol):
+    """What a snippet needs of a builder."""
+
+    locates: bool
+    location: Location | None
+
+    def call(self, name: str, *values: Any) -> Any: ...
+
+
+@cache
+def _bridge() -> str:
+    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+class Script:
+    """JavaScript that defines functions of `(builder, …)`.
+
+    A loop that never calls the builder is stopped only under `isolation`.
+    """
+
+    def __init__(self, source: Source, strict: bool = False) -> None:
+        self.source, self._strict = source, strict
+        self._context: Any = None
+        self._running: _Invocation | None = None
+        self._one_at_a_time = threading.RLock()
+
+    def run(self, function: str, builder: Host, values: Sequence[Any], sequence: bool = False) -> Any:
+        """The operand, or with `sequence` the list of operands, that the function returns."""
+        with self._one_at_a_time:
+            return self._run(function, builder, values, sequence)
+
+    def _run(self, function: str, builder: Host, values: Sequence[Any], sequence: bool) -> Any:
+        if self._running:
+            raise SnippetError(f"{function} calls itself through the builder", self.source.origin(1))
+        self._running = run = _Invocation(self, builder, values)
+        try:
+            with run.clock:
+                reply = json.loads(self._invoke(function, run.arguments, builder.locates))
+        except quickjs.JSException as error:
+            self._context = None
+            reply = {"error": str(error), "stack": ""}
+        finally:
+            self._running, builder.location = None, run.outer_location
+        if run.bug:
+            raise run.bug
+        if run.past_limit or "error" in reply:
+            raise self._failure(reply, run)
+        result = run.unpack(reply["value"])
+        items = result if sequence and isinstance(result, list) else [result]
+        if (
+            sequence != isinstance(result, list)
+            or not items
+            or not all(isinstance(i, Operand) for i in items)
+        ):
+            wanted = "an array of MLOperands" if sequence else "an MLOperand"
+            raise SnippetWithoutResult(
+                f"{function} returns {describe(result)}, not {wanted}", self._start_of(function)
+            )
+        return result
+
+    def location_in(self, stack: str) -> Location:
+        """The innermost line of the snippet in a stack trace."""
+        lines = (line - _LINE_OFFSET for line in Thrown.read(stack).lines)
+        return self.source.origin(next((line for line in lines if line > 0), None))
+
+    def _invoke(self, function: str, values: Any, traced: bool) -> str:
+        if self._context is None:
+            context = new_engine()
+            context.add_callable("$host", lambda *request: self._running and self._running.answer(*request))
+            self._call = context.eval(_bridge())
+            context.eval("'use strict';" * self._strict + "\n" * _LINE_OFFSET + self.source.text + "\n;0")
+            self._context = context
+        return str(self._call(self._context.eval(function), json.dumps(values), traced))
+
+    def _failure(self, reply: dict[str, str], run: "_Invocation") -> SnippetError:
+        error = reply.get("error", "")
+        location, thrown = self.location_in(reply.get("stack") or error), Thrown.read(error)
+        if limit := thrown.memory_fault or run.past_limit:
+            self._context = None
+            return SnippetPastLimit(f"the snippet was stopped: {limit}", location)
+        is_refusal = error == f"TypeError: {run.refusal}"
+        return SnippetError(thrown.message, location, run.refusal if is_refusal else None)
+
+    def _start_of(self, function: str) -> Location:
+        nodes = javascript.parts(javascript.parse(self.source.text))
+        rows = (node.start_point.row for node in nodes if function in javascript.bound_names(node))
+        return self.source.origin(next(rows, 0) + 1)
+
+
+class _Invocation:
+    """One call of a snippet: its operands, and what it has used up."""
+
+    def __init__(self, script: Script, builder: Host, values: Sequence[Any]) -> None:
+        self.script, self.builder, self.outer_location = script, builder, builder.location
+        self.operands: list[Operand] = []
+        self.operations = self.tensor_bytes = 0
+        self.counted: set[int] = set()
+        self.arguments = self.pack(list(values))
+        elements = sum(operand.data.size for operand in self.operands)
+        self.most_operations = min(BASE_OPERATIONS + OPERATIONS_AN_ELEMENT * elements, MAX_OPERATIONS)
+        self.clock = SnippetClock()
+        # Both outlast any try…catch in the snippet.
+        self.past_limit: str | None = None
+        self.bug: BaseException | None = None
+        self.refusal: InvalidCall | None = None
+
+    def answer(self, method: str, values: str, stack: str) -> str:
+        if self.past_limit or self.bug:
+            return json.dumps({"error": "stopped"})
+        self.clock.pause()
+        try:
+            if stack:
+                self.builder.location = self.script.location_in(stack)
+            reply = {"value": self.pack(self.builder.call(method, *self.unpack(json.loads(values))))}
+        except (InvalidCall, SnippetError) as error:
+            reply = {"error": str(error)}
+            self.refusal = error if isinstance(error, InvalidCall) else None
+            if isinstance(error, TooLarge | SnippetPastLimit):
+                self.past_limit = str(error)
+        except BaseException as error:
+            reply, self.bug = {"error": "stopped"}, error
+        self.operations += 1
+        self.past_limit = self.past_limit or self._limit_reached()
+        self.clock.resume()
+        return json.dumps(reply)
+
+    def _limit_reached(self) -> str | None:
+        if self.operations > self.most_operations:
+            return f"it calls the builder more than {self.most_operations:,} times"
+        if self.tensor_bytes > MAX_TENSOR_BYTES:
+            return f"its tensors take more than {MAX_TENSOR_BYTES // 2**30} GiB"
+        return f"it ran for more than {MAX_SNIPPET_SECONDS} s" if self.clock.is_spent else None
+
+    def _count_memory(self, array: Array) -> None:
+        while isinstance(array.base, np.ndarray):
+            array = array.base
+        if id(array) not in self.counted:
+            self.counted.add(id(array))
+            self.tensor_bytes += array.nbytes
+
+    def pack(self, value: Any) -> Any:
+        match value:
+            case Operand():
+                self.operands.append(value)
+                self._count_memory(value.data)
+                return {"operand": [len(self.operands) - 1, value.data_type, value.shape]}
+            case list() | tuple():
+                return [self.pack(item) for item in value]
+            case dict():
+                return {"object": {key: self.pack(item) for key, item in value.items()}}
+            case int() if isinstance(value, BigInt) or abs(value) > 2**53:
+                return {"bigint": str(value)}
+            case float() if not math.isfinite(value):
+                return {"number": json.dumps(value)}
+            case Special():
+                return {"special": value.name}
+        return value
+
+    def unpack(self, value: Any) -> Any:
+        match value:
+            case list():
+                return [self.unpack(item) for item in value]
+            case int() if not isinstance(value, bool):
+                return float(value)
+            case {"operand": index}:
+                return self.operands[index]
+            case {"object": members}:
+                return {key: self.unpack(item) for key, item in members.items()}
+            case {"number": text}:
+                return float(text)
+            case {"bigint": text}:
+                return BigInt(text)
+            case {"special": name}:
+                return Special[name]
+            case {"buffer": [kind, content]}:
+                return Buffer(kind, bytes(content))
+        return value

@@ -1,0 +1,1 @@
+"""Verdicts: one runner of cases, one diagnosis, the search and the audit."""

@@ -1,0 +1,1 @@
+"""Puts the decompositions of any Bikeshed source through the search."""

@@ -1,0 +1,124 @@
+"""What a change to a function fixed and what it broke, judged input by input."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from opspec_check.numerics.conversion import narrow, widen
+from opspec_check.runtime.isolation import Stopped, isolated
+from opspec_check.verify.audit.snippets import DOES_NOT_PARSE
+from opspec_check.verify.search.driver import search_subjects
+from opspec_check.verify.search.findings import Finding
+from opspec_check.verify.search.judge import PAST_LIMIT, Fault, judge
+from opspec_check.verify.search.lab import Lab
+from opspec_check.verify.search.plan import Depth
+from opspec_check.verify.search.subject import Subject
+from opspec_model import Model
+from opspec_model.data_types import Array, is_float
+from opspec_model.graph import Call
+
+_SEVERITY = {"invalid": 3, "wrong": 2, "overflow": 2, "inaccurate": 1}
+# A function that rounds badly is right here and there by luck. To have been better, it must also be
+# right on inputs nearby, and the new one must be well off.
+_NEARBY = (0.9, 0.93, 0.97, 1.02, 1.06, 1.1)
+_WELL_OFF = 8
+
+
+@dataclass(frozen=True)
+class Version:
+    subject: Subject | None
+    findings: tuple[Finding, ...]
+
+    @property
+    def runs(self) -> bool:
+        return all(finding.cause not in (PAST_LIMIT, DOES_NOT_PARSE) for finding in self.findings)
+
+
+def compare(
+    model: Model, old: Version, new: Version, depth: Depth, seed: int
+) -> tuple[list[Finding], list[Finding]]:
+    """The old findings that are fixed, and findings on inputs where the old function did better."""
+    if not (old.subject and new.subject and old.runs and new.runs):
+        stuck = [f for f in (new if old.runs else old).findings if f.cause in (PAST_LIMIT, DOES_NOT_PARSE)]
+        return ([], stuck) if old.runs else (stuck if new.runs else [], [])
+    before, after = Lab(model, old.subject), Lab(model, new.subject)
+    fixed = [f for f in old.findings if _safely(partial(_is_fixed, after, f, new.findings))]
+    if not new.findings:
+        return fixed, []
+    (report,) = search_subjects(
+        model, [new.subject], depth, seed, make_judge=lambda lab: partial(_worse, before, lab)
+    )
+    broken = {finding.key: finding for finding in report.findings}
+    known = {finding.key for finding in old.findings}
+    for finding in new.findings:
+        if finding.key not in known and _safely(partial(_was_better, before, finding)):
+            broken[finding.key] = finding
+    return fixed, list(broken.values())
+
+
+def _safely(question: Callable[[], bool]) -> bool:
+    answer = isolated(question)
+    return not isinstance(answer, Stopped) and answer
+
+
+def _is_fixed(lab: Lab, finding: Finding, remaining: tuple[Finding, ...]) -> bool:
+    """Its example no longer shows it, nor anything worse, and the fault has not merely moved."""
+    for other in remaining:
+        if other.key == finding.key and (finding.kind != "overflow" or other.operation == finding.operation):
+            return False
+    faults = judge(lab, finding.trial) if finding.trial else None
+    return faults is not None and not any(
+        _SEVERITY[fault.kind] > _SEVERITY[finding.kind]
+        or (fault.kind == finding.kind and finding.symptom == fault.symptom)
+        for fault in faults
+    )
+
+
+def _was_better(lab: Lab, finding: Finding) -> bool:
+    faults = judge(lab, finding.trial) if finding.trial else None
+    return faults is not None and all(_SEVERITY[fault.kind] < _SEVERITY[finding.kind] for fault in faults)
+
+
+@np.errstate(all="ignore")
+def _worse(old: Lab, new: Lab, trial: Call) -> list[Fault] | None:
+    """The new function's faults, on those elements where the old one did better."""
+    faults = judge(new, trial)
+    if not faults:
+        return faults
+    earlier = judge(old, trial) or []
+    worse = []
+    for fault in faults:
+        left = _unshared(fault, earlier)
+        if left and left.miss and fault.kind == "inaccurate":
+            left = _only(left, left.miss.excess > _WELL_OFF)
+            for factor in _NEARBY:
+                left = left and _unshared(left, judge(old, _scaled(trial, factor)) or [])
+        if left:
+            worse.append(left)
+    return worse
+
+
+def _unshared(fault: Fault, others: list[Fault]) -> Fault | None:
+    left: Fault | None = fault
+    for other in others:
+        if left and _SEVERITY[other.kind] >= _SEVERITY[fault.kind]:
+            if left.miss is None or other.miss is None:
+                return None
+            if other.miss.output == left.miss.output:
+                left = _only(left, other.miss.excess == 0)
+    return left
+
+
+def _only(fault: Fault, elements: Array) -> Fault | None:
+    assert fault.miss
+    excess = np.where(elements, fault.miss.excess, 0)
+    return replace(fault, miss=replace(fault.miss, excess=excess)) if excess.any() else None
+
+
+def _scaled(trial: Call, factor: float) -> Call:
+    return trial.with_arrays(
+        narrow(np.asarray(widen(array) * factor), array.dtype.name) if is_float(array) else array
+        for array in trial.arrays
+    )

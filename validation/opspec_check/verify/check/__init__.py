@@ -1,0 +1,1 @@
+"""Checks kernels and decompositions against cases, and against each other."""

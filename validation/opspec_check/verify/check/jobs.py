@@ -1,0 +1,74 @@
+"""Plans a check, and runs it in worker processes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from opspec_check.formats.loaded import LoadedCases
+from opspec_check.verify.check.plain_calls import plain_case
+from opspec_check.verify.check.report import CheckReport
+from opspec_check.verify.progress import Progress, silent
+from opspec_check.verify.runner import Job, Runner
+from opspec_check.verify.search.driver import search_ops
+from opspec_check.verify.search.report import SearchReport
+from opspec_check.verify.syntax import compile_definitions
+from opspec_check.verify.verdicts import VIAS
+from opspec_model import Model, Op
+from opspec_model.errors import Diagnostic, did_you_mean
+from opspec_model.graph import Case
+from opspec_model.yaml_cases import own_cases
+
+
+def check(
+    model: Model,
+    names: Sequence[str] = (),
+    files: LoadedCases | None = None,
+    *,
+    search: Literal["quick", "deep"] | None = "quick",
+    seed: int = 0,
+    progress: Progress = silent,
+) -> CheckReport:
+    """Check the named ops, or all, on their own cases and on those of `files` that use them.
+
+    Their decompositions are then searched for failing inputs, unless `search` is None.
+    Raises InputError for a bad definition.
+    """
+    ops = {name: model.op(name) for name in names} or model.ops | model.emulations
+    files = files or LoadedCases()
+    compile_definitions(model, ops.values())
+    jobs = [job for op in ops.values() for job in _own_jobs(model, op)]
+    selected = [case for case in files.cases if not names or not ops.keys().isdisjoint(case.ops)]
+    for case in selected:
+        decomposes = any(name in ops and ops[name].definition.decomposition for name in case.ops)
+        jobs.append((_unless_undefined(model, case), VIAS if decomposes else VIAS[:1]))
+    problems = list(files.problems)
+    if files.cases and not selected:
+        problems.append(Diagnostic(f"no case in the files uses {' or '.join(ops)}", severity="warning"))
+    with progress("checking cases", len(jobs)) as advance:
+        found = Runner(model, tests_definitions=True).run_all(jobs, advance)
+    results = [(case, result) for (case, _), result in zip(jobs, found, strict=True)]
+
+    searches: dict[str, SearchReport | None] = {
+        name: None for name, op in ops.items() if search and op.definition.decomposition
+    }
+    stopped = {name for _, result in results for verdict in result.verdicts for name in verdict.stopped}
+    subjects = [ops[name] for name in searches if name not in stopped]
+    with progress("searching decompositions", len(subjects)) as advance:
+        reports = search_ops(model, subjects, search == "deep", seed, advance)
+    return CheckReport(ops, results, searches | {report.name: report for report in reports}, problems)
+
+
+def _unless_undefined(model: Model, case: Case) -> Case:
+    """WPT may know an op that the definitions lack. That is a gap in them, and no fault of the file."""
+    undefined = [name for name in case.ops if name not in model.ops and name not in model.emulations]
+    if case.origin == "wpt" and case.fault and undefined:
+        reason = f"there is no definition of '{undefined[0]}'{did_you_mean(undefined[0], model.ops)}"
+        return replace(case, fault=None, skip_reason=reason)
+    return case
+
+
+def _own_jobs(model: Model, op: Op) -> list[Job]:
+    cases = own_cases(op)
+    jobs: list[Job] = [(case, VIAS if op.definition.decomposition else VIAS[:1]) for case in cases]
+    plain = plain_case(model, op, cases)
+    return [*jobs, (plain, ("decomposition",))] if plain else jobs

@@ -1,0 +1,1 @@
+"""A seeded search for inputs on which a decomposition goes wrong, driven by the definitions alone."""

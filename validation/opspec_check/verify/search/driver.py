@@ -1,0 +1,116 @@
+"""Searches several functions, each in a worker process that may hang or die."""
+
+import mmap
+import pickle
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from opspec_check.runtime.errors import KernelError
+from opspec_check.runtime.isolation import Stopped, isolated_map
+from opspec_check.verify.diagnosis import Blame
+from opspec_check.verify.search.findings import Finding, make_finding
+from opspec_check.verify.search.hunt import Hunt, Judge
+from opspec_check.verify.search.judge import PAST_LIMIT, Fault, judge
+from opspec_check.verify.search.lab import Lab
+from opspec_check.verify.search.plan import DEEP, QUICK, Depth
+from opspec_check.verify.search.report import SearchReport
+from opspec_check.verify.search.subject import Subject
+from opspec_model import Model, Op
+from opspec_model.errors import Diagnostic
+from opspec_model.graph import Call
+
+_NOTE_BYTES = 2**14
+_FEW_TRIALS = 3
+
+
+def search_ops(
+    model: Model,
+    ops: Iterable[Op],
+    deep: bool = False,
+    seed: int = 0,
+    on_result: Callable[[], object] | None = None,
+) -> list[SearchReport]:
+    """Search the decomposition of each op that has one."""
+    subjects = [Subject.of(model, op) for op in ops if op.definition.decomposition]
+    reports = search_subjects(model, subjects, DEEP if deep else QUICK, seed, on_result)
+    return [
+        replace(report, remarks=(*report.remarks, *_idle_caveats(subject.op, report, deep)))
+        for subject, report in zip(subjects, reports, strict=True)
+    ]
+
+
+def search_subjects(
+    model: Model,
+    subjects: Sequence[Subject],
+    depth: Depth,
+    seed: int = 0,
+    on_result: Callable[[], object] | None = None,
+    make_judge: Callable[[Lab], Judge] = lambda lab: partial(judge, lab),
+) -> list[SearchReport]:
+    # A worker notes each trial in shared memory first, so that a hang can be reported with its input.
+    with mmap.mmap(-1, _NOTE_BYTES * max(1, len(subjects))) as notes:
+
+        def search(index: int) -> SearchReport:
+            lab = Lab(model, subjects[index])
+            faults_of = make_judge(lab)
+
+            def noted(trial: Call) -> list[Fault] | None:
+                note = pickle.dumps(trial) if trial.size < _NOTE_BYTES else b""
+                if 0 < len(note) <= _NOTE_BYTES:
+                    notes[index * _NOTE_BYTES : index * _NOTE_BYTES + len(note)] = note
+                else:
+                    notes[index * _NOTE_BYTES] = 0
+                return faults_of(trial)
+
+            hunt = Hunt(lab, noted, depth, seed)
+            try:
+                findings = tuple(hunt.run())
+            except KernelError as error:
+                # Another spec's function is not to blame for our definitions.
+                if lab.subject.is_foreign:
+                    raise
+                return SearchReport(lab.op.name, lab.subject.location, hunt.trials, (), (error.diagnostic,))
+            return SearchReport(
+                lab.op.name, lab.subject.location, hunt.trials, findings, _too_few(lab, hunt, findings)
+            )
+
+        results = isolated_map(search, [[index] for index in range(len(subjects))], on_result)
+        return [
+            _stopped(Lab(model, subject), result, notes[index * _NOTE_BYTES : (index + 1) * _NOTE_BYTES])
+            if isinstance(result, Stopped)
+            else result
+            for index, (subject, (result,)) in enumerate(zip(subjects, results, strict=True))
+        ]
+
+
+def _stopped(lab: Lab, stopped: Stopped, note: bytes) -> SearchReport:
+    name, location = lab.op.name, lab.subject.location
+    finding = Finding(name, "invalid", "", PAST_LIMIT, stopped.reason(), location)
+    if note[0]:
+        fault = Fault("invalid", PAST_LIMIT, stopped.reason())
+        finding = make_finding(lab, pickle.loads(note), fault, PAST_LIMIT, Blame(stopped.reason()))
+    return SearchReport(name, location, 1, (finding,))
+
+
+def _too_few(lab: Lab, hunt: Hunt, findings: tuple[Finding, ...]) -> tuple[Diagnostic, ...]:
+    if findings or hunt.trials >= len(hunt.drafter.cases) + _FEW_TRIALS:
+        return ()
+    message = f"{lab.op.name}: the search could make up almost no valid call, so it proves little"
+    hint = "give each operand whose shape follows from the others a 'shape' expression, and add a case"
+    return (Diagnostic(message, lab.op.node.at("operands"), (hint,), "warning"),)
+
+
+def _idle_caveats(op: Op, report: SearchReport, deep: bool) -> Iterable[Diagnostic]:
+    is_complete = not report.is_cut_short and all(finding.kind != "invalid" for finding in report.findings)
+    confirmed = {finding.kind for finding in report.findings if finding.accepted}
+    for index, caveat in enumerate(op.definition.caveats):
+        location = op.node.at("caveats", index)
+        if others := [name for name in caveat.data_types if name != "float32"]:
+            message = f"{op.name}: a caveat accounts for float32 only, not for {', '.join(others)}"
+            yield Diagnostic(message, location, severity="warning")
+        elif (deep or caveat.example) and is_complete and caveat.kind not in confirmed:
+            message = f"{op.name}: the search finds no '{caveat.kind}' in float32 to confirm this caveat"
+            yield Diagnostic(
+                message, location, ("remove it, or give it an 'example' that shows the limit",), "warning"
+            )

@@ -1,0 +1,225 @@
+"""Decides whether a trial shows a fault, and of which kind."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from opspec_check.numerics.conversion import narrow, widen
+from opspec_check.numerics.distances import absolute_distances, ulp_distances
+from opspec_check.runtime.errors import InvalidCall, SnippetError, SnippetPastLimit
+from opspec_check.verify import arithmetics
+from opspec_check.verify.arithmetics import Arithmetic, on_floats
+from opspec_check.verify.diagnosis import Cause
+from opspec_check.verify.search.lab import Lab
+from opspec_check.verify.search.leeway import open_results, pulled, sensitivities
+from opspec_check.verify.tolerances import tolerance_of
+from opspec_model.data_types import Array, is_float, type_name
+from opspec_model.errors import Location
+from opspec_model.graph import Call, Tolerance
+
+type Kind = Literal["invalid", "wrong", "overflow", "inaccurate"]
+
+KINDS: tuple[Kind, ...] = ("invalid", "wrong", "overflow", "inaccurate")
+PAST_LIMIT = "it does not finish"
+# A long sum's tolerance can span the whole type. A value lost to the range is a fault all the same.
+_RANGE_ULP = 16
+_SMALL_TRIAL = 1_000
+_CERTAIN = 100
+
+
+@dataclass(frozen=True)
+class Miss:
+    """Some elements of one output, which are at fault in the same way."""
+
+    cause: Cause
+    output: int
+    data_type: str
+    actual: Array
+    truth: Array
+    tolerance: Tolerance
+    excess: Array
+    """Each element's error in tolerances, or zero where it is not at fault in this way."""
+
+    @property
+    def index(self) -> tuple[int, ...]:
+        """The worst element."""
+        return tuple(int(i) for i in np.unravel_index(np.argmax(self.excess), self.excess.shape))
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: Kind
+    symptom: str
+    """What tells it from another fault of its kind, with nothing in it that depends on the input."""
+    detail: str = ""
+    location: Location | None = None
+    miss: Miss | None = field(default=None, compare=False)
+    operation: str | None = None
+    """The method that refused a call."""
+
+    @property
+    def excess(self) -> float:
+        return float(self.miss.excess.max()) if self.miss else math.inf
+
+
+@np.errstate(all="ignore")
+def judge(lab: Lab, trial: Call) -> list[Fault] | None:
+    """The faults that a trial shows. None if it says nothing, as when it is not a valid call."""
+    try:
+        call = lab.bind(trial)
+        try:
+            truths = lab.reference(trial)
+        except SnippetError:
+            # An op without a kernel is its decomposition, which is about to fail in the same way.
+            if lab.subject.is_foreign:
+                return None
+            truths = []
+        outputs = lab.run(trial)
+    except InvalidCall:
+        return None
+    except SnippetPastLimit as error:
+        is_fair = trial.size <= _SMALL_TRIAL
+        return [Fault("invalid", PAST_LIMIT, error.message, error.location)] if is_fair else None
+    except SnippetError as error:
+        method = error.refusal.method if error.refusal else None
+        return [Fault("invalid", _gist(error), error.message, error.location, operation=method)]
+    if not truths:
+        return None
+    if len(outputs) != len(truths):
+        return [Fault("wrong", "count", f"it returns {len(outputs)} operands, not {len(truths)}")]
+    faults: list[Fault] = []
+    for index, (output, truth) in enumerate(zip(outputs, truths, strict=True)):
+        name = f"output {index}" if lab.op.returns_sequence else "the output"
+        row, data_type, rank = lab.op.output_limits(index), call.output_type(index), len(output.shape)
+        peer = call.operand(row.same_rank_as) if row.same_rank_as else None
+        if output.data_type != data_type:
+            return [Fault("wrong", "type", f"{name} is {output.data_type}, not {data_type}")]
+        if output.shape != truth.shape:
+            detail = f"{name} has the shape {list(output.shape)}, not {list(truth.shape)}"
+            return [Fault("wrong", "shape", detail)]
+        if rank not in row.ranks or (peer and rank != len(peer.shape)):
+            wanted = len(peer.shape) if peer else row.ranks
+            return [Fault("wrong", "shape", f"{name} has the rank {rank}, not {wanted}")]
+        tolerance = tolerance_of([call], data_type)
+        faults += _Examination(lab, trial, index, output.data, truth, tolerance).faults()
+    return faults
+
+
+def _gist(error: SnippetError) -> str:
+    """What was thrown, less the operand, shapes, types and numbers that vary. Baselines store this text."""
+    refusal = error.refusal
+    message = f"TypeError: {refusal.worded(refusal.subject and '…')}" if refusal else error.message
+    return re.sub(r"\[[^\]]*\]|\b(?:float|u?int)\d+\b|(?<!\w)-?\d[\d.e+-]*", "…", message)
+
+
+class _Examination:
+    """One output against its true value. The costly runs are made only for elements that need them."""
+
+    def __init__(
+        self, lab: Lab, trial: Call, output: int, actual: Array, truth: Array, tolerance: Tolerance
+    ) -> None:
+        self.lab, self.trial, self.output, self.truth, self.tolerance = lab, trial, output, truth, tolerance
+        self.held, self.data_type = actual, type_name(actual)
+        self.strict = tolerance
+        if tolerance.metric == "ULP":
+            self.strict = Tolerance("ULP", min(tolerance.value, _RANGE_ULP))
+        # With rounding off, an integer has no reason to differ at all.
+        self.exact_tolerance = tolerance if is_float(self.data_type) else Tolerance("ULP", 0)
+        self.slack: Array | None = None
+
+    @cached_property
+    def actual(self) -> Array:
+        return widen(self.held)
+
+    def faults(self) -> Iterator[Fault]:
+        floor = min(self.strict.value, self.exact_tolerance.value)
+        suspect = self._distance(self.held, self.truth) > floor
+        if suspect.any():
+            is_exact = self.tolerance.value == 0
+            suspect &= ~open_results(self.lab, self.trial, self.output, self.truth, self.data_type, is_exact)
+        if not suspect.any():
+            return
+        if is_float(self.data_type):
+            self._allow_for_conditioning(suspect)
+            suspect &= self._error(self.actual) > floor
+            if not suspect.any():
+                return
+        wrong = self._wrong(suspect)
+        yield from self._fault("wrong", "value", wrong, self.exact_tolerance)
+        if not is_float(self.data_type):
+            self._allow_for_conditioning(suspect & ~wrong)
+        error = self._error(self.actual)
+        # If the true value is itself out of range, nothing is promised about the way there.
+        in_range = np.isfinite(narrow(self.truth, self.data_type))
+        rest = suspect & ~wrong & in_range & (error > self.strict.value)
+        overflows = self._changed_by(arithmetics.without_overflow, rest)
+        yield from self._fault("overflow", "overflow", overflows, self.strict)
+        rest = rest & ~overflows
+        if len(self.trial.arrays) > 1 and any(np.isinf(array).any() for array in self.trial.arrays):
+            # An infinite operand times a factor that rounds to 0 is NaN in any finite precision.
+            rest = rest & ~np.isnan(self.actual)
+        underflows = self._changed_by(arithmetics.without_range, rest)
+        yield from self._fault("overflow", "underflow", underflows, self.strict)
+        rest = rest & ~underflows
+        beyond = (error > self.tolerance.value) | ~np.isfinite(self.actual)
+        yield from self._fault("inaccurate", "rounding", rest & beyond, self.tolerance)
+
+    def _changed_by(self, arithmetic: Arithmetic, among: Array) -> Array:
+        if not among.any():
+            return among
+        return np.asarray(among & (self._distance(self._run(arithmetic), self.actual) > self.strict.value))
+
+    def _allow_for_conditioning(self, suspect: Array) -> None:
+        if self.tolerance.value == 0 or not suspect.any():
+            return
+        error = absolute_distances(self.actual, self.truth)[suspect]
+        for count, estimate in enumerate(sensitivities(self.lab, self.trial, self.output, self.truth), 1):
+            self.slack, slack = estimate, estimate[suspect]
+            if ((error <= slack) | ((count >= 3) & (error > _CERTAIN * slack))).all():
+                return
+
+    def _wrong(self, suspect: Array) -> Array:
+        limit = self.exact_tolerance.value
+        exact = self._run(arithmetics.unrounded)
+        differs = suspect & (self._error(exact) > limit) & (self._error(self.actual) > limit)
+        if differs.any():
+            # At a tie, only one of the two directions moves the result.
+            moves = (
+                absolute_distances(self._run(arithmetics.shaken(self.lab.model, sign)), exact)
+                for sign in (1, -1)
+            )
+            differs &= _CERTAIN * np.minimum(*moves) < absolute_distances(exact, self.truth)
+        return np.asarray(differs)
+
+    def _run(self, arithmetic: Arithmetic) -> Array:
+        return self.lab.run(self.trial, on_floats(arithmetic))[self.output].data
+
+    def _error(self, values: Array) -> Array:
+        return self._distance(pulled(values, self.truth, self.slack, self.data_type), self.truth)
+
+    def _distance(self, values: Array, target: Array) -> Array:
+        if self.tolerance.metric == "ULP":
+            return np.asarray(ulp_distances(values, narrow(target, self.data_type), self.data_type))
+        return np.asarray(
+            np.minimum(
+                absolute_distances(values, target), absolute_distances(values, narrow(target, self.data_type))
+            )
+        )
+
+    def _fault(self, kind: Kind, symptom: Cause, where: Array, tolerance: Tolerance) -> Iterator[Fault]:
+        if where.any():
+            unit = self.tolerance.value or 1
+            excess = np.where(np.isfinite(self.actual), self._error(self.actual) / unit, np.inf)
+            # A case keeps the op's own tolerance wherever that is enough to show the fault.
+            if self._distance(self.actual, self.truth)[where].min() > self.tolerance.value:
+                tolerance = self.tolerance
+            elif kind == "inaccurate":
+                tolerance = self.tolerance if np.isfinite(self.actual[where]).all() else self.strict
+            excess = np.where(where, excess, 0)
+            miss = Miss(symptom, self.output, self.data_type, self.actual, self.truth, tolerance, excess)
+            yield Fault(kind, symptom, miss=miss)

@@ -1,0 +1,76 @@
+"""Runs a call by its reference and by the function under test, and counts the work."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from opspec_check.numerics.conversion import widen
+from opspec_check.runtime.builder import Builder, as_list
+from opspec_check.runtime.calls import BoundCall
+from opspec_check.runtime.errors import InvalidCall, TooLarge
+from opspec_check.runtime.events import Event, Observer
+from opspec_check.runtime.kernels.table import built_in_kernels
+from opspec_check.runtime.operand import Operand
+from opspec_check.verify.search.subject import Subject
+from opspec_model import Model
+from opspec_model.data_types import Array
+from opspec_model.graph import Call, Tensor
+
+MAX_OPERATIONS = 5_000
+# Work is counted, not timed, so that a seed gives the same search everywhere. A unit is one builder call.
+_ELEMENTS_IN_A_UNIT = 3_000
+
+
+class Lab:
+    def __init__(self, model: Model, subject: Subject) -> None:
+        self.model, self.subject, self.op = model, subject, subject.op
+        self.work = 0.0
+
+    def bind(self, call: Call) -> BoundCall:
+        """Raises InvalidCall unless the definition allows the call."""
+        self.work += 2
+        return Builder(self.model).bind_written(call)
+
+    def allows(self, call: Call) -> bool:
+        try:
+            self.bind(call)
+        except InvalidCall:
+            return False
+        return True
+
+    def reference(self, call: Call, change: Callable[[str, Array], Array] | None = None) -> list[Array]:
+        """The op's true outputs, floats as float64. `change` alters each operand, once it is float64 too."""
+        builder = Builder(self.model, exact=True, observer=self._counting(None))
+
+        def operand(name: str, tensor: Tensor) -> Operand:
+            data = widen(tensor.array)
+            return Operand(np.asarray(change(name, data)) if change else data, tensor.data_type, builder)
+
+        bound = builder.bind(self.op, call.mapped(operand).positional)
+        if builder.kernels.find(bound, self.model) is None and self.op.definition.decomposition:
+            return [output.data for output in as_list(builder.decompose(bound))]
+        events: list[Event] = []
+        builder.observer = events.append
+        builder.apply(bound)
+        self.work += 2 + len(call.tensors) + call.size / _ELEMENTS_IN_A_UNIT
+        return [widen(event.wide) for event in events]
+
+    def has_reference(self, call: BoundCall) -> bool:
+        """Whether the true outputs come from something other than the subject."""
+        return self.subject.is_foreign or built_in_kernels().find(call, self.model) is not None
+
+    def run(self, call: Call, observer: Observer | None = None, locates: bool = False) -> list[Operand]:
+        """The subject's outputs. With an observer, nothing is rounded unless by it. Raises SnippetError."""
+        exact, subject = observer is not None, self.subject
+        builder = Builder(self.model, exact=exact, observer=self._counting(observer), locates=locates)
+        self.work += 2
+        return as_list(builder.decompose(builder.bind_written(call), subject.script, subject.is_foreign))
+
+    def _counting(self, observer: Observer | None) -> Observer:
+        def count(event: Event) -> Array | None:
+            if event.number > MAX_OPERATIONS:
+                raise TooLarge(f"it calls the builder more than {MAX_OPERATIONS:,} times on a small input")
+            self.work += 1 + event.wide.size / _ELEMENTS_IN_A_UNIT
+            return observer(event) if observer else None
+
+        return count

@@ -1,0 +1,1 @@
+"""Studies of real backends and models: probes, experiments and benchmarks."""

@@ -1,0 +1,119 @@
+"""What the WebNN spec's decompositions get wrong, beside what ours give on the same inputs.
+
+It also searches the three formulas that the description of pull request 957 proposes.
+"""
+
+import hashlib
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opspec_check.numerics.conversion import narrow
+from opspec_check.verify.audit.result import audit
+from opspec_check.verify.search.driver import search_subjects
+from opspec_check.verify.search.findings import Finding
+from opspec_check.verify.search.judge import KINDS, judge
+from opspec_check.verify.search.lab import Lab
+from opspec_check.verify.search.plan import AUDIT
+from opspec_check.verify.search.report import SearchReport
+from opspec_check.verify.search.subject import Subject
+from opspec_model import Model
+from opspec_model.data_types import Array
+from opspec_model.errors import Location
+from opspec_model.files import read_text
+from opspec_model.js_values import read_number
+from opspec_model.snippets import Source
+from opspec_model.wording import show_nested, show_number
+
+PROPOSAL = "stable-decompositions"
+
+_PULL_REQUEST = "https://github.com/webmachinelearning/webnn/pull/957"
+# Each formula, and our own reading of it as code.
+_PROPOSED = {
+    "reduceLogSumExp": (
+        "log(reduceSum(exp(x − max))) + max",
+        """const top = builder.reduceMax(x, {axes: options.axes, keepDimensions: true});
+        const logarithm = builder.log(builder.reduceSum(builder.exp(builder.sub(x, top)), options));
+        return builder.add(logarithm, builder.reshape(top, logarithm.shape));""",
+    ),
+    "softplus": (
+        "max(0, x) + log(1 + exp(−|x|))",
+        """const decay = builder.exp(builder.neg(builder.abs(x)));
+        return builder.add(builder.max(of(0), x), builder.log(builder.add(of(1), decay)));""",
+    ),
+    "tanh": (
+        "sign(x) × (1 − e) / (1 + e), with e = exp(−2|x|)",
+        """const e = builder.exp(builder.mul(of(-2), builder.abs(x)));
+        return builder.mul(builder.sign(x), builder.div(builder.sub(of(1), e), builder.add(of(1), e)));""",
+    ),
+}
+
+
+def run(model: Model, upstream: Path) -> dict[str, Any]:
+    path = upstream / "index.bs" if upstream.is_dir() else upstream
+    reports = audit(model, path).reports
+    kinds = Counter(finding.kind for report in reports for finding in report.findings)
+    faulty = [report for report in reports if report.findings]
+    return {
+        "specSha256": hashlib.sha256(read_text(path).encode()).hexdigest(),
+        "summary": {
+            "decompositions": len(reports),
+            "faulty": len(faulty),
+            "findings": kinds.total(),
+            "findingsByKind": {kind: kinds[kind] for kind in KINDS},
+            "functionsByWorstKind": {k: [r.name for r in faulty if r.findings[0].kind == k] for k in KINDS},
+            "clean": [report.name for report in reports if not report.findings],
+        },
+        "functions": [{"name": r.name, "line": r.location.line, "findings": _rows(model, r)} for r in faulty],
+        "proposed": {
+            "source": _PULL_REQUEST,
+            "note": "The formulas are from the description of the pull request; the code is this project's.",
+            "functions": [
+                {"name": r.name, "formula": _PROPOSED[r.name][0], "findings": _rows(model, r)}
+                for r in search_subjects(model, [_proposed(model, name) for name in _PROPOSED], AUDIT)
+            ],
+        },
+    }
+
+
+def _proposed(model: Model, name: str) -> Subject:
+    head = f"function {name}(builder, x, options) {{ const of = (n) => builder.constant(x.dataType, n);"
+    here = Location(Path(__file__))
+    return Subject(model.op(name), Source.generated(f"{head}\n{_PROPOSED[name][1]}}}", here), here, True)
+
+
+def _rows(model: Model, report: SearchReport) -> list[dict[str, Any]]:
+    ours = Lab(model, Subject.of(model, model.op(report.name)))
+    return [_row(ours, finding) for finding in report.findings]
+
+
+def _row(ours: Lab, finding: Finding) -> dict[str, Any]:
+    row = {
+        "kind": finding.kind,
+        "dataType": finding.data_type,
+        "cause": finding.cause,
+        "line": finding.location.line,
+        "operation": finding.operation,
+        "what": finding.what,
+        "input": finding.call,
+    }
+    if finding.trial is None:
+        return row
+    output, error = finding.error.get("output", 0), finding.error
+    result = ours.run(finding.trial)[output].data
+    truth = narrow(ours.reference(finding.trial)[output], result.dtype.name)
+
+    def text(array: Array) -> str:
+        return show_number(array[tuple(error["index"])]) if error else show_nested(array)
+
+    actual = narrow(np.asarray(read_number(error.get("actual", 0))), result.dtype.name)[()]
+    return row | {
+        "gives": show_number(actual) if error else "an error" if finding.kind == "invalid" else finding.what,
+        "right": text(truth),
+        "ours": text(result),
+        "oursPasses": judge(ours, finding.trial) == [],
+        "absoluteError": error.get("absoluteError"),
+        "ulp": error.get("ulp"),
+    }

@@ -1,0 +1,113 @@
+"""The static page that runs the probes in a browser."""
+
+import base64
+import gzip
+import json
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opspec_evidence.probe.adapters import require
+from opspec_evidence.probe.backend import Refused
+from opspec_evidence.probe.suite import Probe
+from opspec_model.data_types import Array
+from opspec_model.errors import InputError, Location
+from opspec_model.files import staged_directory
+
+_SCRIPTS = ("suite.js", "verdicts.js", "runners.js", "page.js")
+_ORT_FILES = ("ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm")
+
+
+def export_page(probes: list[Probe], folder: Path, onnxruntime_web: Path | None = None) -> Path:
+    """Writes one self-contained file. onnxruntime-web, if its npm package is given, is copied beside it."""
+    runtime = _runtime_files(onnxruntime_web) if onnxruntime_web else []
+    store = _Store()
+    suite = {"onnxruntimeWeb": bool(runtime), "probes": [_spell(p, store, bool(runtime)) for p in probes]}
+    parts = {
+        "SUITE": _packed(json.dumps(suite).encode()),
+        "BYTES": _packed(bytes(store.content)),
+        "SCRIPT": "\n".join(_source(name) for name in _SCRIPTS),
+    }
+    page = _source("index.html")
+    for name, text in parts.items():
+        page = page.replace(f"@{name}@", text)
+    with staged_directory(folder) as stage:
+        (stage / "index.html").write_text(page, encoding="utf-8", newline="\n")
+        for path in runtime:
+            (stage / path.name).write_bytes(path.read_bytes())
+    return folder / "index.html"
+
+
+class _Store:
+    """The bytes of every array, each kept once."""
+
+    def __init__(self) -> None:
+        self.content = bytearray()
+        self._offsets: dict[bytes, int] = {}
+
+    def add(self, array: Array, dtype: str) -> list[int]:
+        """Its start and end."""
+        raw = array.astype(dtype).tobytes()
+        if raw not in self._offsets:
+            self._offsets[raw] = len(self.content)
+            self.content += raw
+        return [self._offsets[raw], self._offsets[raw] + len(raw)]
+
+    def indices(self, array: Array) -> list[int] | None:
+        """None stands for 0, 1, 2 and so on, which does not compress."""
+        return None if np.array_equal(array, np.arange(len(array))) else self.add(array, "<u4")
+
+
+def _spell(probe: Probe, store: _Store, with_onnx: bool) -> dict[str, Any]:
+    """The graph is in the JSON case format, but that its data stands in the store."""
+    checks = [
+        {
+            "role": c.role,
+            "places": store.indices(c.places),
+            "low": store.add(c.low, "<f8"),
+            "high": store.add(c.high, "<f8"),
+        }
+        for c in probe.checks
+    ]
+    return {
+        "digest": probe.digest,
+        "name": probe.name,
+        "op": probe.op,
+        "casts": probe.casts,
+        "isCase": probe.is_case,
+        "graph": probe.graph.layout(lambda tensor: store.add(tensor.array, "<f2")),
+        "watched": store.indices(probe.watched),
+        "watchedCount": len(probe.watched),
+        "checks": checks,
+        "onnx": _onnx(probe, store) if with_onnx else None,
+    }
+
+
+def _onnx(probe: Probe, store: _Store) -> dict[str, Any]:
+    from opspec_evidence.probe.adapters.onnx_model import translate
+
+    try:
+        model = translate(probe.graph)
+    except Refused as refusal:
+        return {"refusal": str(refusal)}
+    shapes = {name: feed.shape for name, feed in model.feeds.items()}
+    return {"model": store.add(np.frombuffer(model.content, np.uint8), "u1"), "shapes": shapes}
+
+
+def _runtime_files(package: Path) -> list[Path]:
+    require("a page with onnxruntime-web", ("onnx",), "onnxruntime")
+    paths = [package / "dist" / name for name in _ORT_FILES]
+    if not all(path.is_file() for path in paths):
+        advice = "run `npm install onnxruntime-web`, and name node_modules/onnxruntime-web"
+        raise InputError(f"is not the package onnxruntime-web; {advice}", Location(package))
+    return paths
+
+
+def _packed(content: bytes) -> str:
+    return base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
+
+
+def _source(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
