@@ -51,8 +51,9 @@ def complaints(upstream, tmp_path_factory):
         bikeshed = [sys.executable, "-m", "bikeshed", "--no-update", "--quiet", "--die-on=warning", "spec"]
         for command in ([*bikeshed, path.name, "index.html"], ["node", tools / "lint.mjs"]):
             done = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
-            if said := (done.stdout + done.stderr).strip() or done.returncode * "it failed in silence":
-                return said
+            said = (done.stdout + done.stderr).replace("Linting succeeded.", "").strip()
+            if said or done.returncode:
+                return said or f"it ended with status {done.returncode}"
         return ""
 
     return run
