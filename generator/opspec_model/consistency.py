@@ -45,6 +45,7 @@ def check_references(definitions: Definitions) -> None:
 def check_model(model: Model) -> None:
     for op in (model.ops | model.emulations).values():
         _check_operands(op)
+        _check_tolerance(op)
         own_cases(op)
         for index, caveat in enumerate(op.definition.caveats):
             for name in caveat.data_types:
@@ -115,6 +116,16 @@ def _check_operands(op: Op) -> None:
             _require_known("operand argument", row.same_type_as, op.definition.arguments, location)
         elif len(row.types) > 1:
             raise InputError("say which type it has: 'types: same as OPERAND', or 'typeFrom'", location)
+
+
+def _check_tolerance(op: Op) -> None:
+    rule = op.definition.tolerance
+    known = [*op.data_types, "metric", "default", "inGraphs"]
+    for name in rule.model_extra or ():
+        if name not in known:
+            raise InputError(
+                f"unknown key '{name}'{did_you_mean(name, known)}", op.node.at("tolerance", name)
+            )
 
 
 def _check_limits_dictionaries(model: Model) -> None:

@@ -27,6 +27,10 @@ def json_schema(kind: str, data_types: Sequence[str]) -> Schema:
     schema["definitions"] = schema.pop("$defs")
     if kind == "definitions":
         _spell_out_limits(schema["definitions"]["OperandLimits"]["properties"], data_types)
+        _list_tolerances(schema["definitions"]["ToleranceRule"], data_types)
+        schema["definitions"]["CaseDefinition"]["oneOf"] = [
+            {"required": [key]} for key in ("expect", "throws")
+        ]
         _allow_families(schema)
     return {"$schema": _DRAFT, "title": f"opspec {kind}", **schema}
 
@@ -64,6 +68,13 @@ def _spell_out_limits(row: Schema, data_types: Sequence[str]) -> None:
     row["types"]["anyOf"] = [listed, {"enum": ["any", *data_types]}, same_as]
     row["ranks"]["anyOf"] = [count, closed, unbounded, {"enum": ["any"]}, same_as]
     row["requiredRanks"]["anyOf"] = [count, closed, {"type": "null"}]
+
+
+def _list_tolerances(rule: Schema, data_types: Sequence[str]) -> None:
+    for name in data_types:
+        described = {"description": f"An expression for {name} outputs."}
+        rule["properties"].setdefault(name, rule["properties"]["float32"] | described)
+    rule["additionalProperties"] = False
 
 
 def _allow_families(schema: Schema) -> None:

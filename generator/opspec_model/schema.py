@@ -6,9 +6,9 @@ Prose fields are Bikeshed markup. An expression is JavaScript, with the op's arg
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from opspec_model.idl_types import OPERAND, IdlType, parse_idl_type
 from opspec_model.records import Record
@@ -102,7 +102,10 @@ class OperandLimits(Record):
     required_ranks: Expression | None = None
     """Those that every implementation supports. Default: the allowed ones up to 5, or the other operand's."""
     shape: Expression | None = None
-    """An expression for its shape. Inputs are validated and searched by it; results are held to it."""
+    """An expression for its shape. Inputs are validated and searched by it; results are held to it.
+    In the row `outputs` it gives a list of shapes. In the rows `output0`, `output1`, … it gives one shape,
+    or `null` where that output is absent.
+    """
     type_from: Name | None = None
     """For an output: the argument or option that names its data type."""
 
@@ -112,8 +115,13 @@ class Check(Record):
 
     require: Expression
     """An expression that is true for a valid call."""
-    otherwise: str
-    """Prose that completes "If …, then throw a TypeError"."""
+    otherwise: str = ""
+    """The error's message: prose that completes "If …, then throw a TypeError"."""
+
+    @property
+    def message(self) -> str:
+        """Why a call is refused, on one line."""
+        return " ".join((self.otherwise or f"`{self.require.strip()}` does not hold").split())
 
 
 class Accumulates(Record):
@@ -130,7 +138,13 @@ class Accumulates(Record):
 
 
 class ToleranceRule(Record):
-    """How far a result may be from the expected one. A lone expression stands for `default`."""
+    """How far a result may be from the expected one. A lone expression stands for `default`.
+
+    Any other data type may be a key too, as `float32` and `float16` are.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Expression] = Field(init=False)
 
     metric: Literal["ULP", "ATOL"] = "ULP"
     """Units in the last place, or absolute difference."""
@@ -143,8 +157,14 @@ class ToleranceRule(Record):
     in_graphs: bool = True
     """Whether it counts in a graph of several ops, whose tolerance is the sum of theirs."""
 
+    @property
+    def by_type(self) -> dict[str, str]:
+        """The expressions of the data types that have their own."""
+        written = {"float32": self.float32, "float16": self.float16, **self.__pydantic_extra__}
+        return {name: expression for name, expression in written.items() if expression}
+
     def for_type(self, data_type: str) -> str:
-        return {"float32": self.float32, "float16": self.float16}.get(data_type) or self.default
+        return self.by_type.get(data_type, self.default)
 
 
 class CaseDefinition(Record):
@@ -158,10 +178,20 @@ class CaseDefinition(Record):
     """Each argument, by name."""
     options: dict[str, Any] = Field(default_factory=dict)
     """Options, by name."""
-    expect: Any
+    expect: Any = None
     """The output tensor, or a list of them for an op that returns a sequence."""
+    throws: Literal["TypeError"] | None = None
+    """In place of `expect`: the error that the call must throw."""
     tolerance: Annotated[float, Field(ge=0)] | None = None
     """In ULP, in place of the op's tolerance."""
+
+    @model_validator(mode="after")
+    def _has_one_outcome(self) -> Self:
+        if self.expect is None and self.throws is None:
+            raise ValueError("a case needs the key 'expect', or 'throws: TypeError'")
+        if self.expect is not None and self.throws is not None:
+            raise ValueError("a case has 'expect' or 'throws', not both")
+        return self
 
 
 class ExpectedFailure(Record):
@@ -228,6 +258,13 @@ class OpDefinition(Record):
     """Present if the op sums."""
     decomposition: str | None = None
     """The body of a JavaScript function of `builder`, the arguments and `options`."""
+    reference: str | None = None
+    """The body of a JavaScript function of the arguments and `options`, which computes the op's values.
+    An operand has `shape`, `dataType` and `data` (flat, row-major). It returns flat data, or a list of
+    such for several outputs. It serves the calls that no kernel knows, and must agree with it on the rest.
+    """
+    declared_only: bool = False
+    """True while only the op's signature and limits are known, as after an import. It is not executed."""
     caveats: list[Caveat] = Field(default_factory=list)
     """Known limits of the decomposition."""
     tolerance: Annotated[
