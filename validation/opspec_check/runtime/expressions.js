@@ -14,7 +14,9 @@ const equal = (a, b) => a.length === b.length && a.every((item, index) => item =
 // Whether two shapes are equal, except perhaps at `axis`.
 const equalBut = (axis, a, b) => equal(a.toSpliced(axis, 1), b.toSpliced(axis, 1)) && a.length === b.length;
 // Whether a tensor may have a dimension of this size.
-const isDimension = (size) => size > 0 && size < 2 ** 31;
+const isDimension = (size) => Number.isInteger(size) && size > 0 && size < 2 ** 31;
+// Whether an op may take or give this many tensors.
+const isTensorCount = (count) => Number.isInteger(count) && count > 0 && count <= 8192;
 // Whether the axes are distinct, and each is below `rank`.
 const areAxes = (axes, rank) => distinct(axes) && axes.every((axis) => axis < rank);
 
@@ -28,6 +30,17 @@ function broadcast(a, b) {
 
 // Whether the shape `from` broadcasts to the shape `to`, one way.
 const broadcastsTo = (from, to) => equal(broadcast(from, to) ?? [NaN], to);
+
+// Whether the shapes have one rank, and each size in `from` divides the size in `to`.
+const broadcastsInBlocks = (from, to) =>
+  from.length === to.length && to.every((size, axis) => size % from[axis] === 0);
+// The shape that has a layout such as 'nhwc', from the size for each letter: `{n: 1, c: 3, h: 8, w: 8}`.
+const inLayout = (layout, sizes) => [...layout].map((letter) => sizes[letter]);
+// The shape without the given axes, or with 1 at each of them if `keepDimensions` is true.
+const reducedShape = (shape, axes, keepDimensions) =>
+  shape.flatMap((size, axis) => (!axes.includes(axis) ? [size] : keepDimensions ? [1] : []));
+// The largest value of an integer data type.
+const largest = (dataType) => Number(castTo(dataType, Infinity));
 
 // WebNN's cast of an MLNumber to a data type.
 function castTo(dataType, number) {
