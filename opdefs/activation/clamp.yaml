@@ -15,11 +15,12 @@ ops:
     options: MLClampOptions
     operands:
       input: {types: any, requiredTypes: [float32, float16]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
+    sizes:
+      lowest: castTo(input.dataType, options.minValue ?? -Infinity)
+      highest: castTo(input.dataType, options.maxValue ?? Infinity)
     checks:
-      - require: >
-          !(castTo(input.dataType, options.minValue ?? -Infinity) >
-            castTo(input.dataType, options.maxValue ?? Infinity))
+      - require: "!(lowest > highest)"
         otherwise: the option `minValue` is above `maxValue` once both are cast to the data type of `input`
     decomposition: |
       // For an integer type, an infinity becomes the end of its range.

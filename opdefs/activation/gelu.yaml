@@ -9,7 +9,7 @@ ops:
       input: {description: The input tensor., domain: finite}
     operands:
       input: {types: [float32, float16]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     decomposition: |
       const x = widen(builder, input);
       const constant = (value) => builder.constant(x.dataType, value);

@@ -15,7 +15,7 @@ ops:
     options: MLHardSigmoidOptions
     operands:
       input: {types: [float32, float16]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     decomposition: |
       const line = builder.linear(
         widen(builder, input), {alpha: options.alpha, beta: options.beta});

@@ -11,9 +11,11 @@ ops:
     operands:
       input: {types: [float32, float16, int64, int32, int8], requiredTypes: [float32, float16]}
       slope: {types: same as input}
-      output: {types: same as input}
+      output: {types: same as input, shape: outputShape}
+    sizes:
+      outputShape: broadcast(input.shape, slope.shape)
     checks:
-      - require: broadcast(input.shape, slope.shape)
+      - require: outputShape
         otherwise: the shapes of `input` and `slope` cannot be broadcast together
     decomposition: |
       const zero = builder.constant(input.dataType, 0);

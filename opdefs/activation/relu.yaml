@@ -8,7 +8,7 @@ ops:
       input: {description: The input tensor.}
     operands:
       input: {types: [float32, float16, int64, int32, int8], requiredTypes: [float32, float16]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     decomposition: |
       return builder.max(input, builder.constant(input.dataType, 0));
     tolerance: 0

@@ -9,7 +9,7 @@ ops:
       input: {description: The input tensor., domain: finite}
     operands:
       input: {types: [float32, float16]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     decomposition: |
       // Far out the result is -1 or 1, also where Infinity / Infinity would be NaN.
       const x = builder.clamp(

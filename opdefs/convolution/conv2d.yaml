@@ -67,17 +67,24 @@ family:
     input: {types: [float32, float16], ranks: 4}
     filter: {types: same as input, ranks: 4}
     bias: {types: same as input, ranks: 1, shape: "[outputChannels]"}
-    output: {types: same as input, ranks: 4}
+    output:
+      types: same as input
+      ranks: 4
+      shape: "inLayout(options.inputLayout, {n: batches, c: outputChannels, h: outputHeight, w: outputWidth})"
   sizes:
-    inputChannels: input.shape[options.inputLayout.indexOf('c')]
-    filterInputChannels: filter.shape[options.filterLayout.indexOf('i')]
-    inputSizes: "['h', 'w'].map((axis) => input.shape[options.inputLayout.indexOf(axis)])"
-    filterSizes: "['h', 'w'].map((axis) => filter.shape[options.filterLayout.indexOf(axis)])"
     padding: options.padding ?? [0, 0, 0, 0]
     strides: options.strides ?? [1, 1]
     dilations: options.dilations ?? [1, 1]
-    spans: filterSizes.map((size, i) => (size - 1) * dilations[i] + 1)
-    K: product(filterSizes) * inputChannels / options.groups
+    batches: input.shape[options.inputLayout.indexOf('n')]
+    inputChannels: input.shape[options.inputLayout.indexOf('c')]
+    inputHeight: input.shape[options.inputLayout.indexOf('h')]
+    inputWidth: input.shape[options.inputLayout.indexOf('w')]
+    filterInputChannels: filter.shape[options.filterLayout.indexOf('i')]
+    filterHeight: filter.shape[options.filterLayout.indexOf('h')]
+    filterWidth: filter.shape[options.filterLayout.indexOf('w')]
+    dilatedHeight: (filterHeight - 1) * dilations[0] + 1
+    dilatedWidth: (filterWidth - 1) * dilations[1] + 1
+    K: filterHeight * filterWidth * inputChannels / options.groups
   accumulates:
     covers: the products, their sum, and the addition of `bias`
     terms: "K + (options.bias ? 1 : 0)"
@@ -92,9 +99,8 @@ ops:
     options: MLConv2dOptions
     sizes:
       outputChannels: filter.shape[options.filterLayout.indexOf('o')]
-      outputSizes: >-
-        inputSizes.map((size, i) =>
-        Math.floor((size + padding[2 * i] + padding[2 * i + 1] - spans[i]) / strides[i]) + 1)
+      outputHeight: Math.floor((inputHeight + padding[0] + padding[1] - dilatedHeight) / strides[0]) + 1
+      outputWidth: Math.floor((inputWidth + padding[2] + padding[3] - dilatedWidth) / strides[1]) + 1
     checks:
       - &fourPaddings
         require: padding.length === 4
@@ -105,15 +111,12 @@ ops:
       - &twoDilations
         require: dilations.length === 2 && !dilations.includes(0)
         otherwise: "`dilations` does not have 2 items, or one of them is 0"
-      - &someGroups
-        require: options.groups > 0
-        otherwise: "`groups` is 0"
+      - require: options.groups > 0 && outputChannels % options.groups === 0
+        otherwise: "`groups` is 0, or the number of output channels is not a multiple of it"
       - require: inputChannels === filterInputChannels * options.groups
         otherwise: "`input` does not have `groups` times as many channels as `filter` has input channels"
-      - require: outputChannels % options.groups === 0
-        otherwise: the number of output channels is not a multiple of `groups`
       - &validOutput
-        require: outputSizes.every(isDimension)
+        require: isDimension(outputHeight) && isDimension(outputWidth)
         otherwise: the output's height or width is not a valid dimension
     cases:
       - name: does not flip the filter
@@ -139,31 +142,31 @@ ops:
     formula: y[n, o, p × stride + t × dilation − padding] += x[n, i, p] × filter[i, o, t], from y = bias[o]
     options: MLConvTranspose2dOptions
     sizes:
-      outputChannels: filter.shape[options.filterLayout.indexOf('o')] * options.groups
+      filterOutputChannels: filter.shape[options.filterLayout.indexOf('o')]
+      outputChannels: filterOutputChannels * options.groups
       outputPadding: options.outputPadding ?? [0, 0]
-      leastSizes: >-
-        inputSizes.map((size, i) => (size - 1) * strides[i] + spans[i] - padding[2 * i] - padding[2 * i + 1])
-      outputSizes: options.outputSizes ?? leastSizes.map((size, i) => size + outputPadding[i])
+      leastHeight: (inputHeight - 1) * strides[0] + dilatedHeight - padding[0] - padding[1]
+      leastWidth: (inputWidth - 1) * strides[1] + dilatedWidth - padding[2] - padding[3]
+      outputHeight: "options.outputSizes ? options.outputSizes[0] : leastHeight + outputPadding[0]"
+      outputWidth: "options.outputSizes ? options.outputSizes[1] : leastWidth + outputPadding[1]"
     checks:
       - *fourPaddings
       - *twoStrides
       - *twoDilations
       - require: outputPadding.length === 2
         otherwise: "`outputPadding` does not have 2 items"
-      - require: outputSizes.length === 2
+      - require: "!options.outputSizes || options.outputSizes.length === 2"
         otherwise: "`outputSizes` does not have 2 items"
-      - require: options.outputSizes || outputPadding.every((size, i) => size < strides[i])
-        otherwise: "`outputSizes` is absent, and an item of `outputPadding` is not less than its stride"
-      - *someGroups
+      - require: options.groups > 0 && inputChannels % options.groups === 0
+        otherwise: "`groups` is 0, or the number of input channels is not a multiple of it"
       - require: inputChannels === filterInputChannels
         otherwise: "`input` and `filter` differ in their number of input channels"
-      - require: inputChannels % options.groups === 0
-        otherwise: the number of input channels is not a multiple of `groups`
       - require: isDimension(outputChannels)
         otherwise: the number of output channels is not a valid dimension
-      - require: outputSizes.every((size, i) => size >= leastSizes[i] && size < leastSizes[i] + strides[i])
-        otherwise: >
-          an item of `outputSizes` is less than the size computed without it, or exceeds it by a stride or more
+      - require: outputHeight >= leastHeight && outputHeight < leastHeight + strides[0]
+        otherwise: "`outputSizes` or `outputPadding` takes rows from the output, or adds as many as its stride"
+      - require: outputWidth >= leastWidth && outputWidth < leastWidth + strides[1]
+        otherwise: "`outputSizes` or `outputPadding` takes columns from the output, or adds as many as its stride"
       - *validOutput
     cases:
       - name: overlapping copies add up

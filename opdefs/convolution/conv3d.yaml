@@ -46,30 +46,35 @@ ops:
     supportLimits: MLConv2dSupportLimits
     operands:
       input: {types: [float32, float16], ranks: 5}
-      filter:
-        types: same as input
-        ranks: 5
-        shape: >-
-          filter.shape.with(options.filterLayout.indexOf('i'), inputChannels / options.groups)
+      filter: {types: same as input, ranks: 5}
       bias: {types: same as input, ranks: 1, shape: "[outputChannels]"}
       output:
         types: same as input
         ranks: 5
         shape: >-
-          options.inputLayout === 'ncdhw' ?
-          [input.shape[0], outputChannels, ...outputSizes] : [input.shape[0], ...outputSizes, outputChannels]
+          inLayout(options.inputLayout,
+          {n: batches, c: outputChannels, d: outputDepth, h: outputHeight, w: outputWidth})
     sizes:
-      inputChannels: input.shape[options.inputLayout.indexOf('c')]
-      outputChannels: filter.shape[options.filterLayout.indexOf('o')]
-      inputSizes: "['d', 'h', 'w'].map((axis) => input.shape[options.inputLayout.indexOf(axis)])"
-      filterSizes: "['d', 'h', 'w'].map((axis) => filter.shape[options.filterLayout.indexOf(axis)])"
       padding: options.padding ?? [0, 0, 0, 0, 0, 0]
       strides: options.strides ?? [1, 1, 1]
       dilations: options.dilations ?? [1, 1, 1]
-      outputSizes: >-
-        inputSizes.map((size, i) => Math.floor(
-        (size + padding[2 * i] + padding[2 * i + 1] - (filterSizes[i] - 1) * dilations[i] - 1) / strides[i]) + 1)
-      K: product(filterSizes) * inputChannels / options.groups
+      batches: input.shape[options.inputLayout.indexOf('n')]
+      inputChannels: input.shape[options.inputLayout.indexOf('c')]
+      inputDepth: input.shape[options.inputLayout.indexOf('d')]
+      inputHeight: input.shape[options.inputLayout.indexOf('h')]
+      inputWidth: input.shape[options.inputLayout.indexOf('w')]
+      outputChannels: filter.shape[options.filterLayout.indexOf('o')]
+      filterInputChannels: filter.shape[options.filterLayout.indexOf('i')]
+      filterDepth: filter.shape[options.filterLayout.indexOf('d')]
+      filterHeight: filter.shape[options.filterLayout.indexOf('h')]
+      filterWidth: filter.shape[options.filterLayout.indexOf('w')]
+      dilatedDepth: (filterDepth - 1) * dilations[0] + 1
+      dilatedHeight: (filterHeight - 1) * dilations[1] + 1
+      dilatedWidth: (filterWidth - 1) * dilations[2] + 1
+      outputDepth: Math.floor((inputDepth + padding[0] + padding[1] - dilatedDepth) / strides[0]) + 1
+      outputHeight: Math.floor((inputHeight + padding[2] + padding[3] - dilatedHeight) / strides[1]) + 1
+      outputWidth: Math.floor((inputWidth + padding[4] + padding[5] - dilatedWidth) / strides[2]) + 1
+      K: filterDepth * filterHeight * filterWidth * filterInputChannels
     checks:
       - require: padding.length === 6
         otherwise: "`padding` does not have 6 items"
@@ -77,11 +82,11 @@ ops:
         otherwise: "`strides` does not have 3 items, or one of them is 0"
       - require: dilations.length === 3 && !dilations.includes(0)
         otherwise: "`dilations` does not have 3 items, or one of them is 0"
-      - require: options.groups > 0
-        otherwise: "`groups` is 0"
-      - require: inputChannels % options.groups === 0 && outputChannels % options.groups === 0
-        otherwise: the number of input channels or of output channels is not a multiple of `groups`
-      - require: outputSizes.every(isDimension)
+      - require: options.groups > 0 && outputChannels % options.groups === 0
+        otherwise: "`groups` is 0, or the number of output channels is not a multiple of it"
+      - require: inputChannels === filterInputChannels * options.groups
+        otherwise: "`input` does not have `groups` times as many channels as `filter` has input channels"
+      - require: isDimension(outputDepth) && isDimension(outputHeight) && isDimension(outputWidth)
         otherwise: the output's depth, height or width is not a valid dimension
     accumulates:
       covers: the products, their sum, and the addition of `bias`

@@ -8,9 +8,11 @@ family:
   operands:
     a: {types: any, requiredTypes: [float32, float16, int32]}
     b: {types: same as a}
-    output: {types: same as a}
+    output: {types: same as a, shape: outputShape}
+  sizes:
+    outputShape: broadcast(a.shape, b.shape)
   checks:
-    - require: broadcast(a.shape, b.shape)
+    - require: outputShape
       otherwise: the shapes of `a` and `b` cannot be broadcast together
 
 ops:

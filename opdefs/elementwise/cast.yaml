@@ -15,6 +15,7 @@ ops:
         types: any
         requiredTypes: [float32, float16, int32, int8, uint8]
         ranks: same as input
+        shape: input.shape
         typeFrom: dataType
     tolerance: {float32: 1, float16: 1, inGraphs: false}
     cases:

@@ -5,7 +5,7 @@ family:
     input: {description: The input tensor.}
   operands:
     input: {types: [float32, float16]}
-    output: {types: same as input, ranks: same as input}
+    output: {types: same as input, ranks: same as input, shape: input.shape}
   tolerance: {inGraphs: false}
 
 ops:

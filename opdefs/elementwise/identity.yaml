@@ -8,7 +8,7 @@ ops:
       input: {description: The input tensor.}
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     tolerance: 0
     cases:
       - name: changes nothing

@@ -8,9 +8,11 @@ family:
   operands:
     a: {types: [uint8]}
     b: {types: same as a}
-    output: {types: [uint8]}
+    output: {types: [uint8], shape: outputShape}
+  sizes:
+    outputShape: broadcast(a.shape, b.shape)
   checks:
-    - require: broadcast(a.shape, b.shape)
+    - require: outputShape
       otherwise: the shapes of `a` and `b` cannot be broadcast together
   tolerance: 0
 

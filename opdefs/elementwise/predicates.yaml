@@ -6,7 +6,7 @@ family:
   supportLimits: MLLogicalNotSupportLimits
   operands:
     a: {types: any, requiredTypes: [float32, float16]}
-    output: {types: [uint8]}
+    output: {types: [uint8], shape: a.shape}
   tolerance: {default: 0, inGraphs: false}
 
 ops:
@@ -26,7 +26,7 @@ ops:
     formula: a ≠ a
     # WebNN's table allows any type, but its steps refuse integers.
     checks: &floatsOnly
-      - require: a.dataType.includes('float')
+      - require: "['float32', 'float16'].includes(a.dataType)"
         otherwise: the data type of `a` is not a floating-point type
     cases:
       - name: an infinity is a number

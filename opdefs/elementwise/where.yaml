@@ -13,9 +13,12 @@ ops:
       condition: {types: [uint8]}
       trueValue: {types: any, requiredTypes: [float32, float16, int32]}
       falseValue: {types: same as trueValue}
-      output: {types: same as trueValue}
+      output: {types: same as trueValue, shape: outputShape}
+    sizes:
+      valueShape: broadcast(trueValue.shape, falseValue.shape)
+      outputShape: broadcast(condition.shape, valueShape)
     checks:
-      - require: broadcast(condition.shape, broadcast(trueValue.shape, falseValue.shape))
+      - require: valueShape && outputShape
         otherwise: the shapes of `condition`, `trueValue` and `falseValue` cannot be broadcast together
     decomposition: |
       const shapes = [condition.shape, trueValue.shape, falseValue.shape];

@@ -18,6 +18,9 @@ ops:
       axes:
         type: sequence<[EnforceRange] unsigned long>
         description: The axes to remove; one whose size is not 1 stays. An empty list stands for all axes.
+    operands:
+      output:
+        shape: input.shape.filter((size, axis) => size !== 1 || (axes.length > 0 && !axes.includes(axis)))
     checks:
       - require: areAxes(axes, input.shape.length)
         otherwise: the list `axes` repeats an axis or names one that `input` lacks
@@ -43,6 +46,11 @@ ops:
       axes:
         type: sequence<[EnforceRange] unsigned long>
         description: The positions that the new axes have in the output.
+    operands:
+      output:
+        shape: >-
+          range(input.shape.length + axes.length).map((axis) =>
+          axes.includes(axis) ? 1 : input.shape[axis - axes.filter((other) => other < axis).length])
     checks:
       - require: areAxes(axes, input.shape.length + axes.length)
         otherwise: the list `axes` repeats an axis or names one that the output lacks
@@ -65,6 +73,9 @@ ops:
     formula: the shape [product of the sizes before axis, product of the others]
     arguments:
       axis: {type: "[EnforceRange] unsigned long", description: The first axis that goes into the columns.}
+    operands:
+      output:
+        shape: "[product(input.shape.slice(0, axis)), product(input.shape.slice(axis))]"
     checks:
       - require: axis <= input.shape.length
         otherwise: the value of `axis` is above the rank of `input`

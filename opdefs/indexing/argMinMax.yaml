@@ -13,7 +13,11 @@ family:
   options: MLArgMinMaxOptions
   operands:
     input: {types: any, requiredTypes: [float32, float16, int32], ranks: 1 to N}
-    output: {types: [int32, int64], requiredTypes: [int32], typeFrom: outputDataType}
+    output:
+      types: [int32, int64]
+      requiredTypes: [int32]
+      typeFrom: outputDataType
+      shape: reducedShape(input.shape, [axis], options.keepDimensions)
   checks:
     - require: axis < input.shape.length
       otherwise: the value of `axis` is not below the rank of `input`

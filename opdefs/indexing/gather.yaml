@@ -22,7 +22,9 @@ ops:
     formula: output[i…, j…, k…] = input[i…, indices[j…], k…]
     options: MLGatherOptions
     operands:
-      output: {ranks: 1 to N}
+      output:
+        ranks: 1 to N
+        shape: "[...input.shape.slice(0, options.axis), ...indices.shape, ...input.shape.slice(options.axis + 1)]"
     checks:
       - &hasAxis
         require: options.axis < input.shape.length
@@ -48,7 +50,7 @@ ops:
     operands:
       input: {requiredTypes: [float32, float16, int32]}
       indices: {ranks: same as input}
-      output: {ranks: same as input}
+      output: {ranks: same as input, shape: indices.shape}
     checks:
       - *hasAxis
       - require: equalBut(options.axis, indices.shape, input.shape)
@@ -64,8 +66,11 @@ ops:
     formula: output[i…, k…] = input[indices[i…, 0], indices[i…, 1], …, k…]
     operands:
       indices: {ranks: 1 to N}
+      output: {shape: "[...indices.shape.slice(0, -1), ...input.shape.slice(coordinateSize)]"}
+    sizes:
+      coordinateSize: indices.shape.at(-1)
     checks:
-      - require: indices.shape.at(-1) <= input.shape.length
+      - require: coordinateSize <= input.shape.length
         otherwise: the last dimension of `indices` is above the rank of `input`
     cases:
       - name: short coordinates read rows

@@ -15,7 +15,7 @@ family:
     input: {types: any, requiredTypes: [float32, float16, int32], ranks: 1 to N}
     indices: {types: [int32, uint32, int64], requiredTypes: [int32]}
     updates: {types: same as input}
-    output: {types: same as input}
+    output: {types: same as input, shape: input.shape}
   tolerance: 0
 
 ops:
@@ -45,10 +45,12 @@ ops:
     formula: output[indices[i…, 0], indices[i…, 1], …, k…] = updates[i…, k…]
     operands:
       indices: {ranks: 1 to N}
-      updates: {shape: "[...indices.shape.slice(0, -1), ...input.shape.slice(indices.shape.at(-1))]"}
+      updates: {shape: "[...indices.shape.slice(0, -1), ...input.shape.slice(coordinateSize)]"}
       output: {ranks: 1 to N}
+    sizes:
+      coordinateSize: indices.shape.at(-1)
     checks:
-      - require: indices.shape.at(-1) <= input.shape.length
+      - require: coordinateSize <= input.shape.length
         otherwise: the last dimension of `indices` is above the rank of `input`
     cases:
       - name: short coordinates write rows

@@ -22,7 +22,7 @@ ops:
       a: {types: [float32, float16], ranks: 2}
       b: {types: same as a, ranks: 2, shape: "options.bTranspose ? [N, K] : [K, N]"}
       c: {types: same as a, ranks: 0 to 2}
-      output: {types: same as a, ranks: 2}
+      output: {types: same as a, ranks: 2, shape: "[M, N]"}
     sizes:
       M: "a.shape[options.aTranspose ? 1 : 0]"
       K: "a.shape[options.aTranspose ? 0 : 1]"

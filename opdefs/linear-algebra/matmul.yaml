@@ -12,12 +12,15 @@ ops:
     supportLimits: MLBinarySupportLimits
     operands:
       a: {types: [float32, float16], ranks: 2 to N}
-      b: {types: same as a, ranks: 2 to N, shape: "[...b.shape.slice(0, -2), K, b.shape.at(-1)]"}
-      output: {types: same as a, ranks: 2 to N}
+      b: {types: same as a, ranks: 2 to N, shape: "[...b.shape.slice(0, -2), K, N]"}
+      output: {types: same as a, ranks: 2 to N, shape: "[...batchShape, M, N]"}
     sizes:
+      M: a.shape.at(-2)
       K: a.shape.at(-1)
+      N: b.shape.at(-1)
+      batchShape: broadcast(a.shape.slice(0, -2), b.shape.slice(0, -2))
     checks:
-      - require: broadcast(a.shape.slice(0, -2), b.shape.slice(0, -2))
+      - require: batchShape
         otherwise: the shapes of `a` and `b`, without their last two dimensions, cannot be broadcast together
     accumulates:
       covers: the products and their sum

@@ -12,17 +12,20 @@ ops:
     supportLimits: MLConcatSupportLimits
     operands:
       inputs: {types: any, requiredTypes: [float32, float16, int32], ranks: 1 to N}
-      output: {types: same as inputs, ranks: same as inputs}
+      output: {types: same as inputs, ranks: same as inputs, shape: "first.shape.with(axis, totalSize)"}
+    sizes:
+      first: inputs[0]
+      totalSize: sum(inputs.map((input) => input.shape[axis]))
     checks:
-      - require: inputs.length <= 8192
-        otherwise: there are more than 8192 `inputs`
-      - require: axis < inputs[0].shape.length
+      - require: isTensorCount(inputs.length)
+        otherwise: the number of `inputs` is not from 1 to 8192
+      - require: axis < first.shape.length
         otherwise: the value of `axis` is not below the rank of the first of `inputs`
-      - require: inputs.every((x) => x.dataType === inputs[0].dataType)
+      - require: inputs.every((input) => input.dataType === first.dataType)
         otherwise: the `inputs` differ in data type
-      - require: inputs.every((x) => equalBut(axis, x.shape, inputs[0].shape))
+      - require: inputs.every((input) => equalBut(axis, input.shape, first.shape))
         otherwise: the `inputs` differ in rank, or in size along an axis other than `axis`
-      - require: isDimension(sum(inputs.map((x) => x.shape[axis])))
+      - require: isDimension(totalSize)
         otherwise: the total size along `axis` is not a valid dimension
     tolerance: 0
     cases:

@@ -29,15 +29,17 @@ ops:
     options: MLPadOptions
     operands:
       input: {types: any, requiredTypes: [float32, float16]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: outputShape}
+    sizes:
+      outputShape: input.shape.map((size, axis) => beginningPadding[axis] + size + endingPadding[axis])
     checks:
       - require: beginningPadding.length === input.shape.length && endingPadding.length === input.shape.length
         otherwise: the length of `beginningPadding` or `endingPadding` is not the rank of `input`
       - require: >
           options.mode !== 'reflection' ||
-          input.shape.every((size, axis) => Math.max(beginningPadding[axis], endingPadding[axis]) < size)
+          input.shape.every((size, axis) => beginningPadding[axis] < size && endingPadding[axis] < size)
         otherwise: the option `mode` is reflection and a padding is not below the size of its axis
-      - require: input.shape.every((size, axis) => isDimension(beginningPadding[axis] + size + endingPadding[axis]))
+      - require: outputShape.every(isDimension)
         otherwise: a padded size is not a valid dimension
     tolerance: 0
     cases:

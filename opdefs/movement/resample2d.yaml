@@ -31,15 +31,16 @@ ops:
     options: MLResample2dOptions
     operands:
       input: {types: [float32, float16, uint8, int8], requiredTypes: [float32, float16], ranks: 4}
-      output: {types: same as input, ranks: 4}
+      output: {types: same as input, ranks: 4, shape: "input.shape.with(axes[0], outputSizes[0]).with(axes[1], outputSizes[1])"}
     sizes:
       axes: options.axes ?? [2, 3]
       scales: options.scales ?? [1, 1]
-      outputSizes: options.sizes ?? axes.map((axis, i) => Math.floor(input.shape[axis] * scales[i]))
+      scaledSizes: axes.map((axis, index) => Math.floor(input.shape[axis] * scales[index]))
+      outputSizes: options.sizes ?? scaledSizes
     checks:
       - require: scales.length === 2 && scales.every((scale) => scale > 0)
         otherwise: the option `scales` is not two positive numbers
-      - require: axes.length === 2 && areAxes(axes, 4)
+      - require: axes.length === 2 && areAxes(axes, input.shape.length)
         otherwise: the option `axes` is not two different axes of `input`
       - require: outputSizes.length === 2 && outputSizes.every(isDimension)
         otherwise: the output sizes, from `sizes` or else from `scales`, are not two valid dimensions

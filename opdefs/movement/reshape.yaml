@@ -11,7 +11,7 @@ ops:
         description: The shape of the output. An empty list makes a scalar.
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32, int8, uint8]}
-      output: {types: same as input}
+      output: {types: same as input, shape: newShape}
     checks:
       - require: newShape.every(isDimension)
         otherwise: an item of `newShape` is not a valid dimension

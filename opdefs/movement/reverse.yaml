@@ -16,7 +16,7 @@ ops:
     options: MLReverseOptions
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     checks:
       - require: areAxes(options.axes ?? [], input.shape.length)
         otherwise: the option `axes` repeats an axis or names one that `input` lacks

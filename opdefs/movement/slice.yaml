@@ -22,11 +22,15 @@ ops:
     options: MLSliceOptions
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32, int8, uint8]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: outputShape}
+    sizes:
+      rank: input.shape.length
+      strides: options.strides ?? input.shape.map(() => 1)
+      outputShape: sizes.map((size, axis) => Math.ceil(size / strides[axis]))
     checks:
-      - require: "[starts, sizes, options.strides ?? starts].every((list) => list.length === input.shape.length)"
+      - require: starts.length === rank && sizes.length === rank && strides.length === rank
         otherwise: the length of `starts`, `sizes` or `strides` is not the rank of `input`
-      - require: "!sizes.includes(0) && !options.strides?.includes(0)"
+      - require: "!sizes.includes(0) && !strides.includes(0)"
         otherwise: an item of `sizes` or `strides` is 0
       - require: input.shape.every((size, axis) => starts[axis] + sizes[axis] <= size)
         otherwise: the box of `starts` and `sizes` reaches past the end of `input`

@@ -19,14 +19,18 @@ ops:
     supportLimits: MLSplitSupportLimits
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32], ranks: 1 to N}
-      outputs: {types: same as input, ranks: same as input}
+      outputs:
+        types: same as input
+        ranks: same as input
+        shape: partSizes.map((size) => input.shape.with(options.axis, size))
     sizes:
       length: input.shape[options.axis]
-      parts: splits.length ?? splits
+      parts: "Array.isArray(splits) ? splits.length : splits"
+      partSizes: "Array.isArray(splits) ? splits : Array(splits).fill(length / splits)"
     checks:
       - require: options.axis < input.shape.length
         otherwise: the option `axis` is not below the rank of `input`
-      - require: parts >= 1 && parts <= 8192
+      - require: isTensorCount(parts)
         otherwise: the number of parts is not from 1 to 8192
       - require: Array.isArray(splits) || length % splits === 0
         otherwise: the number `splits` does not divide the size of `input` along `axis`

@@ -9,11 +9,13 @@ ops:
       repetitions: {type: sequence<unsigned long>, description: The number of copies along each axis.}
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: outputShape}
+    sizes:
+      outputShape: input.shape.map((size, axis) => size * repetitions[axis])
     checks:
       - require: repetitions.length === input.shape.length
         otherwise: the length of `repetitions` is not the rank of `input`
-      - require: input.shape.every((size, axis) => isDimension(size * repetitions[axis]))
+      - require: outputShape.every(isDimension)
         otherwise: an item of `repetitions` is 0, or makes a size that is not a valid dimension
     tolerance: 0
     cases:

@@ -16,11 +16,12 @@ ops:
     options: MLTransposeOptions
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32]}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: "permutation.map((axis) => input.shape[axis])"}
     sizes:
       rank: input.shape.length
+      permutation: options.permutation ?? range(rank).map((axis) => rank - 1 - axis)
     checks:
-      - require: "!options.permutation || options.permutation.length === rank && areAxes(options.permutation, rank)"
+      - require: permutation.length === rank && areAxes(permutation, rank)
         otherwise: the option `permutation` does not name each axis of `input` exactly once
     tolerance: 0
     cases:

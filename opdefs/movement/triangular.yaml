@@ -18,7 +18,7 @@ ops:
     options: MLTriangularOptions
     operands:
       input: {types: any, requiredTypes: [float32, float16], ranks: 2 to N}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     tolerance: {default: 0, inGraphs: false}
     cases:
       - name: clears even a NaN

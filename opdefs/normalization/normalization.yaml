@@ -73,7 +73,7 @@ ops:
       variance: *perFeature
       scale: *perFeature
       bias: *perFeature
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     checks:
       - require: options.axis < input.shape.length
         otherwise: "`axis` is not less than the rank of `input`"
@@ -129,7 +129,7 @@ ops:
       input: {types: [float32, float16], ranks: 4}
       scale: &perChannel {types: same as input, ranks: 1, shape: "[channels]"}
       bias: *perChannel
-      output: {types: same as input, ranks: 4}
+      output: {types: same as input, ranks: 4, shape: input.shape}
     sizes:
       channels: input.shape[options.layout.indexOf('c')]
       N: product(input.shape.slice(1)) / channels
@@ -185,7 +185,7 @@ ops:
       input: {types: [float32, float16]}
       scale: &perElement {types: same as input, shape: "axes.map((axis) => input.shape[axis])"}
       bias: *perElement
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     sizes:
       axes: options.axes ?? range(input.shape.length).slice(1)
       N: product(axes.map((axis) => input.shape[axis]))

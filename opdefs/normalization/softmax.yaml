@@ -9,7 +9,7 @@ ops:
       axis: {type: "[EnforceRange] unsigned long", description: The dimension along which the shares add up to 1.}
     operands:
       input: {types: [float32, float16], ranks: 1 to N}
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     sizes:
       N: input.shape[axis]
     checks:

@@ -40,17 +40,27 @@ family:
   options: MLPool2dOptions
   operands:
     input: {types: [float32, float16], ranks: 4}
-    output: {types: same as input, ranks: 4}
+    output:
+      types: same as input
+      ranks: 4
+      shape: "inLayout(options.layout, {n: batches, c: channels, h: outputSizes[0], w: outputSizes[1]})"
   sizes:
-    inputSizes: "['h', 'w'].map((axis) => input.shape[options.layout.indexOf(axis)])"
-    window: options.windowDimensions ?? inputSizes
+    batches: input.shape[options.layout.indexOf('n')]
+    channels: input.shape[options.layout.indexOf('c')]
+    inputHeight: input.shape[options.layout.indexOf('h')]
+    inputWidth: input.shape[options.layout.indexOf('w')]
+    window: options.windowDimensions ?? [inputHeight, inputWidth]
     padding: options.padding ?? [0, 0, 0, 0]
     strides: options.strides ?? [1, 1]
     dilations: options.dilations ?? [1, 1]
-    unrounded: >-
-      inputSizes.map((size, i) =>
-      (size + padding[2 * i] + padding[2 * i + 1] - (window[i] - 1) * dilations[i] - 1) / strides[i] + 1)
-    outputSizes: options.outputSizes ?? unrounded.map(Math[options.outputShapeRounding])
+    dilatedHeight: (window[0] - 1) * dilations[0] + 1
+    dilatedWidth: (window[1] - 1) * dilations[1] + 1
+    exactHeight: (inputHeight + padding[0] + padding[1] - dilatedHeight) / strides[0] + 1
+    exactWidth: (inputWidth + padding[2] + padding[3] - dilatedWidth) / strides[1] + 1
+    roundedDown: "[Math.floor(exactHeight), Math.floor(exactWidth)]"
+    roundedUp: "[Math.ceil(exactHeight), Math.ceil(exactWidth)]"
+    rounded: "options.outputShapeRounding === 'floor' ? roundedDown : roundedUp"
+    outputSizes: options.outputSizes ?? rounded
     N: product(window)
   checks:
     - require: window.length === 2 && !window.includes(0)
@@ -61,7 +71,7 @@ family:
       otherwise: "`strides` does not have 2 items, or one of them is 0"
     - require: dilations.length === 2 && !dilations.includes(0)
       otherwise: "`dilations` does not have 2 items, or one of them is 0"
-    - require: "[Math.floor, Math.ceil].some((round) => equal(outputSizes, unrounded.map(round)))"
+    - require: equal(outputSizes, roundedDown) || equal(outputSizes, roundedUp)
       otherwise: "`outputSizes` is neither the height and width rounded down, nor both rounded up"
     - require: outputSizes.every(isDimension)
       otherwise: the output's height or width is not a valid dimension

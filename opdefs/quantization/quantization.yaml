@@ -32,9 +32,9 @@ family:
     input: {}
     scale: {ranks: same as input}
     zeroPoint: {ranks: same as input, shape: scale.shape}
-    output: {ranks: same as input}
+    output: {ranks: same as input, shape: input.shape}
   checks:
-    - require: input.shape.every((size, axis) => size % scale.shape[axis] === 0)
+    - require: broadcastsInBlocks(scale.shape, input.shape)
       otherwise: a dimension of `scale` does not divide that of `input`
   tolerance: {default: 1, inGraphs: false}
 

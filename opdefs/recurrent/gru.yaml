@@ -69,8 +69,11 @@ ops:
       bias: &biases {types: same as input, ranks: 2, shape: "[numDirections, 3 * hiddenSize]"}
       recurrentBias: *biases
       initialHiddenState: {types: same as input, ranks: 3, shape: "[numDirections, batchSize, hiddenSize]"}
-      output0: {types: same as input, ranks: 3}
-      output1: {types: same as input, ranks: 4}
+      output0: {types: same as input, ranks: 3, shape: "[numDirections, batchSize, hiddenSize]"}
+      output1:
+        types: same as input
+        ranks: 4
+        shape: "options.returnSequence ? [steps, numDirections, batchSize, hiddenSize] : null"
     sizes:
       numDirections: "options.direction === 'both' ? 2 : 1"
     checks: &checks
@@ -177,7 +180,7 @@ ops:
       hiddenState: {types: same as input, ranks: 2, shape: "[batchSize, hiddenSize]"}
       bias: &bias {types: same as input, ranks: 1, shape: "[3 * hiddenSize]"}
       recurrentBias: *bias
-      output: {types: same as input, ranks: 2}
+      output: {types: same as input, ranks: 2, shape: "[batchSize, hiddenSize]"}
     checks: *checks
     accumulates:
       covers: the products, their sums with the biases, the gates, and the new hidden state

@@ -86,9 +86,12 @@ ops:
       peepholeWeight: {types: same as input, ranks: 2, shape: "[numDirections, 3 * hiddenSize]"}
       initialHiddenState: &states {types: same as input, ranks: 3, shape: "[numDirections, batchSize, hiddenSize]"}
       initialCellState: *states
-      output0: {types: same as input, ranks: 3}
-      output1: {types: same as input, ranks: 3}
-      output2: {types: same as input, ranks: 4}
+      output0: {types: same as input, ranks: 3, shape: "[numDirections, batchSize, hiddenSize]"}
+      output1: {types: same as input, ranks: 3, shape: "[numDirections, batchSize, hiddenSize]"}
+      output2:
+        types: same as input
+        ranks: 4
+        shape: "options.returnSequence ? [steps, numDirections, batchSize, hiddenSize] : null"
     sizes:
       numDirections: "options.direction === 'both' ? 2 : 1"
     accumulates:
@@ -199,8 +202,8 @@ ops:
       bias: &bias {types: same as input, ranks: 1, shape: "[4 * hiddenSize]"}
       recurrentBias: *bias
       peepholeWeight: {types: same as input, ranks: 1, shape: "[3 * hiddenSize]"}
-      output0: {types: same as input, ranks: 2}
-      output1: {types: same as input, ranks: 2}
+      output0: {types: same as input, ranks: 2, shape: "[batchSize, hiddenSize]"}
+      output1: {types: same as input, ranks: 2, shape: "[batchSize, hiddenSize]"}
     accumulates:
       covers: the products, their sums with the biases and peepholes, the gates, and the new states
     decomposition: |

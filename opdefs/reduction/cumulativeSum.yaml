@@ -19,7 +19,7 @@ ops:
         types: [float32, float16, int32, uint32, int64, uint64]
         requiredTypes: [float32, float16, int32]
         ranks: 1 to N
-      output: {types: same as input, ranks: same as input}
+      output: {types: same as input, ranks: same as input, shape: input.shape}
     sizes:
       N: input.shape[axis]
     checks:

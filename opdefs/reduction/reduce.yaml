@@ -17,7 +17,7 @@ family:
   options: MLReduceOptions
   operands:
     input: {types: [float32, float16]}
-    output: {types: same as input}
+    output: {types: same as input, shape: "reducedShape(input.shape, axes, options.keepDimensions)"}
   sizes:
     axes: options.axes ?? range(input.shape.length)
     N: product(axes.map((axis) => input.shape[axis]))
