@@ -14,7 +14,7 @@ from opspec import console
 from opspec.jobs import run_check, show_report
 from opspec.project import Project
 from opspec_gen.patch.edits import SpecFile
-from opspec_gen.patch.pull_request import NotOpened, PullRequest, Repository
+from opspec_gen.patch.pull_request import WEBNN, NotOpened, PullRequest, Repository
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files import staged_directory
@@ -42,6 +42,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--yes", action="store_true", help="do not ask first")
     group.add_argument("--branch", metavar="NAME", help="the new branch (default: the proposal's name)")
     group.add_argument("--remote", metavar="NAME", help="the remote to push to (default: origin)")
+    group.add_argument(
+        "--repo",
+        metavar="OWNER/NAME",
+        help=f"the one to merge into (default: the remote upstream, or {WEBNN})",
+    )
     group.add_argument("--base", metavar="NAME", help="the branch to merge into (default: gh's choice)")
 
 
@@ -49,7 +54,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     from opspec_gen.patch.plan import plan_patch
     from opspec_model.proposal import load_proposal
 
-    for flag in ("yes", "branch", "remote", "base"):
+    for flag in ("yes", "branch", "remote", "repo", "base"):
         if getattr(args, flag) and not args.open:
             raise InputError(f"--{flag} has a meaning only with --open")
     proposals = partial(load_proposal, folders=project.spec_folders)
@@ -144,7 +149,10 @@ def _pull_request(
     }
     message = "\n\n".join(filter(None, [title, manifest.summary.strip(), manifest.issue])) + "\n"
     remote, branch = args.remote or "origin", args.branch or proposal.name
-    return PullRequest(repository, remote, branch, args.base, title, message, args.out / DESCRIPTION, files)
+    target = args.repo or repository.hosted_name("upstream") or WEBNN
+    return PullRequest(
+        repository, target, remote, branch, args.base, title, message, args.out / DESCRIPTION, files
+    )
 
 
 def _open(args: argparse.Namespace, request: PullRequest) -> int:

@@ -15,6 +15,8 @@ from pathlib import Path
 
 from opspec_model.errors import InputError, Location, did_you_mean
 
+WEBNN = "webmachinelearning/webnn"
+_HOSTED = re.compile(r"(?:(?:https?|ssh)://[^/]+/|[^/:]{2,}:)([\w.-]+/[^/]+?)(?:\.git)?/?")
 # A git hook sets these, and they would point our commands at its repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
@@ -54,6 +56,16 @@ class Repository:
             return False
         return True
 
+    def hosted_name(self, remote: str) -> str | None:
+        """OWNER/NAME, if there is such a remote and it is on a code host."""
+        # As configured, and as `insteadOf` rewrites it: either may be the one that names the host.
+        questions: list[tuple[str, ...]] = [
+            ("config", f"remote.{remote}.{key}") for key in ("pushurl", "url")
+        ]
+        questions.append(("remote", "get-url", "--push", "--", remote))
+        urls = (self.git(*words) for words in questions if self.succeeds(*words))
+        return next((found[1] for url in urls if (found := _HOSTED.fullmatch(url))), None)
+
     def committed_text(self, name: str) -> str:
         """A file of the folder as HEAD has it."""
         try:
@@ -80,6 +92,8 @@ class Repository:
 @dataclass(frozen=True)
 class PullRequest:
     repository: Repository
+    target: str
+    """The repository that is asked to merge, as gh names it."""
     remote: str
     branch: str
     base: str | None
@@ -97,16 +111,30 @@ class PullRequest:
         if self.remote not in remotes:
             hint = did_you_mean(self.remote, remotes) or "; name one with --remote"
             raise InputError(f"has no remote '{self.remote}'{hint}", here)
-        if self.branch.startswith("-") or not repository.succeeds("check-ref-format", self._ref):
+        if not re.fullmatch(r"([\w.:-]+/)?\w[\w.-]*/[\w.-]+", self.target):
+            raise InputError(f"--repo takes OWNER/NAME, such as {WEBNN}, not '{self.target}'")
+        is_allowed = repository.succeeds("check-ref-format", self._ref) and not self.branch.startswith(
+            "refs/"
+        )
+        if self.branch.startswith("-") or self.branch in ("HEAD", "@") or not is_allowed:
             raise InputError(f"'{self.branch}' is not a name that git allows for a branch")
         if not repository.succeeds("var", "GIT_AUTHOR_IDENT"):
             raise InputError("git does not know who you are; set user.name and user.email", here)
-        if repository.git("for-each-ref", self._ref):
-            raise InputError(f"already has a branch '{self.branch}'; name another with --branch", here)
-        if repository.git("ls-remote", "--heads", "--", self._url, self._ref):
-            raise InputError(
-                f"{self.remote} already has a branch '{self.branch}'; name another with --branch"
-            )
+        if clash := self._clash(repository.git("for-each-ref", "--format=%(refname)").split()):
+            raise InputError(f"already has {clash}; name another with --branch", here)
+        if clash := self._clash(
+            repository.git("ls-remote", "--heads", "--tags", "--", self._url).split()[1::2]
+        ):
+            raise InputError(f"{self.remote} already has {clash}; name another with --branch")
+
+    def _clash(self, refs: list[str]) -> str | None:
+        """A ref that has the branch's name, or a branch that is a folder of it or lies in it."""
+        for ref in refs:
+            _, kind, name = [*ref.split("/", 2), ""][:3]
+            nests = f"{name}/".startswith(f"{self.branch}/") or self.branch.startswith(f"{name}/")
+            if name == self.branch or (kind == "heads" and nests):
+                return f"a {'branch' if kind in ('heads', 'remotes') else 'tag'} '{name}'"
+        return None
 
     def describe(self) -> list[str]:
         repository = self.repository
@@ -119,7 +147,10 @@ class PullRequest:
         if own := repository.git("log", "--format=%h %s", "-20", repository.head, "--not", "--remotes"):
             lines += ["   That also publishes these commits, which no remote has yet:"]
             lines += [f"     {line}" for line in own.split("\n")]
-        lines += [f"3. Run: {shlex.join(self._gh_command)}"]
+        lines += [
+            f"3. Open a draft pull request against {self.target}:",
+            f"     {shlex.join(self._gh_command)}",
+        ]
         if repository.git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no"):
             lines += ["Your uncommitted changes stay where they are, and are not in the commit."]
         return lines
@@ -153,13 +184,10 @@ class PullRequest:
 
     @property
     def _gh_command(self) -> list[str]:
-        head = head_label(self._url, self.branch)
+        # gh finds a branch of a fork as OWNER:BRANCH, and one of the target itself by its bare name.
+        source = self.repository.hosted_name(self.remote)
+        is_fork = source and not f"/{self.target}".lower().endswith(f"/{source}".lower())
+        head = f"{source.partition('/')[0]}:{self.branch}" if source and is_fork else self.branch
         base = ["--base", self.base] if self.base else []
         text = ["--title", self.title, "--body-file", str(self.body.resolve())]
-        return ["gh", "pr", "create", "--draft", "--head", head, *base, *text]
-
-
-def head_label(remote_url: str, branch: str) -> str:
-    """gh finds a branch of a fork only as OWNER:BRANCH."""
-    hosted = re.fullmatch(r"(?:(?:https?|ssh)://[^/]+/|[^/:]{2,}:)([\w.-]+)/[^/]+/?", remote_url)
-    return f"{hosted[1]}:{branch}" if hosted else branch
+        return ["gh", "pr", "create", "--draft", "--repo", self.target, "--head", head, *base, *text]

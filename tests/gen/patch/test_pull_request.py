@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from opspec_gen.patch.pull_request import head_label
+WEBNN = "webmachinelearning/webnn"
 
 
 def git(folder, *words):
@@ -99,7 +99,18 @@ def test_it_commits_pushes_and_opens_a_draft_around_uncommitted_work(open_reques
         "proposals/stable/wpt/softplus-stable.tentative.https.any.js",
     ]
     text = ["--title", "Stable snippets", "--body-file", str(tmp_path / "kit/pr.md")]
-    assert setup.gh_arguments == ["pr", "create", "--draft", "--head", "stable", "--base", "main", *text]
+    assert setup.gh_arguments == [
+        "pr",
+        "create",
+        "--draft",
+        "--repo",
+        WEBNN,
+        "--head",
+        "stable",
+        "--base",
+        "main",
+        *text,
+    ]
 
 
 @pytest.mark.parametrize(("answer", "status"), [("y\n", 0), ("n\n", 1), ("\n", 1), ("", 1)])
@@ -157,7 +168,10 @@ def test_when_gh_fails_it_says_how_to_finish(open_request, setup):
     script(setup.tools / "gh", "echo not logged in >&2; exit 4")
     outcome = open_request("--yes", "--branch", "topic/x")
     assert outcome.status == 1 and "topic/x" in setup.branches()[1]
-    assert "not logged in" in outcome.err and "gh pr create --draft --head topic/x" in outcome.err
+    assert (
+        "not logged in" in outcome.err
+        and f"gh pr create --draft --repo {WEBNN} --head topic/x" in outcome.err
+    )
 
 
 def test_a_checkout_with_crlf_commits_the_repositorys_own_line_ends(open_request, setup, small):
@@ -174,15 +188,34 @@ def test_a_folder_that_is_no_checkout(open_request, setup):
 
 
 @pytest.mark.parametrize(
-    ("url", "label"),
+    ("origin", "upstream", "flags", "wanted"),
     [
-        ("https://example.org/ann/webnn.git", "ann:b"),
-        ("git@example.org:ann/webnn", "ann:b"),
-        ("ssh://git@example.org/ann/webnn.git/", "ann:b"),
-        ("/srv/ann/webnn.git", "b"),
-        ("file:///ann/webnn.git", "b"),
-        ("C:/ann/webnn", "b"),
+        ("https://example.org/ann/webnn.git", None, [], f"--repo {WEBNN} --head ann:stable"),
+        ("git@example.org:ann/webnn", "https://example.org/wg/ml", [], "--repo wg/ml --head ann:stable"),
+        (
+            "ssh://git@example.org/Ann/webnn.git/",
+            None,
+            ["--repo", "ann/webnn"],
+            "--repo ann/webnn --head stable",
+        ),
+        (f"https://example.org/{WEBNN}", None, [], f"--repo {WEBNN} --head stable"),
     ],
 )
-def test_the_branch_of_a_fork_is_named_with_its_owner(url, label):
-    assert head_label(url, "b") == label
+def test_the_plan_names_the_target_and_a_forks_owner(open_request, setup, origin, upstream, flags, wanted):
+    # git itself goes on using the folder.
+    git(setup.checkout, "config", f"url.{setup.remote}.insteadOf", origin)
+    git(setup.checkout, "remote", "set-url", "origin", origin)
+    if upstream:
+        git(setup.checkout, "remote", "add", "upstream", upstream)
+    outcome = open_request("--yes", *flags)
+    assert f"pull request against {wanted.split()[1]}" in outcome.out
+    assert wanted in " ".join(setup.gh_arguments)
+
+
+@pytest.mark.parametrize("branch", ["HEAD", "main/more", "v1", "origin/main", "theirs", "refs/heads/x"])
+def test_a_name_that_clashes_is_refused_before_the_push(open_request, setup, branch):
+    git(setup.checkout, "tag", "v1")
+    git(setup.remote, "branch", "theirs/work", "main")
+    before = setup.branches()
+    assert open_request("--yes", "--branch", branch).status == 2
+    assert (setup.branches(), setup.gh_arguments) == (before, None)
