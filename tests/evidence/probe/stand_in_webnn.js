@@ -28,7 +28,7 @@ globalThis.MLGraphBuilder = function () {
 };
 
 const context = {
-  accelerated: settings.accelerated ?? true,
+  ...('accelerated' in settings && {accelerated: settings.accelerated}),
   createTensor: async (descriptor) => ({...descriptor, destroy() {}}),
   writeTensor(tensor, view) {
     if (!tensor.writable) throw new TypeError('not writable');

@@ -138,6 +138,16 @@ def test_a_fallback_to_the_cpu_measures_nothing(tab, page_file, model, fallback)
     assert tab.is_disabled("#save")
 
 
+@pytest.mark.parametrize(("devices", "is_confirmed"), [([], False), (["npu"], True)])
+def test_only_the_browser_can_confirm_the_device(tab, model, cli, tmp_path, devices, is_confirmed):
+    install_webnn(tab, model, devices=devices)
+    tab.goto(export_page(build_suite(model, ["reduceL1"]), tmp_path).as_uri())
+    run_probes(tab)
+    record = save_and_import(tab, cli, tmp_path)
+    texts = tab.inner_text("#status"), record["title"], record.get("note", "")
+    assert ["unconfirmed" in text for text in texts] == [not is_confirmed] * 3
+
+
 @pytest.fixture
 def server(tmp_path):
     class Quiet(SimpleHTTPRequestHandler):

@@ -33,7 +33,7 @@ PAGE_BACKENDS = {
     "webnn-cpu": "WebNN, CPU",
     "onnxruntime-web-wasm": "onnxruntime-web, wasm",
 }
-_UNCONFIRMED = "The page asked for this type of device; a browser may choose another without saying so."
+_UNCONFIRMED = "The device is unconfirmed: the page asked for this type, and the browser did not say."
 
 
 def _one_line(text: str) -> str:
@@ -50,6 +50,8 @@ class SavedRun(Record):
     backend: str
     version: _Line
     device: _Line
+    device_confirmed: bool = False
+    """Whether the browser said of each graph that it ran on the type of device that was asked for."""
     driver: _Line
     date: Date
     outputs: dict[str, str]
@@ -91,9 +93,10 @@ def import_run(model: Model, path: Path, ops: list[str], progress: Progress) -> 
     if not answered:
         advice = "run a page that this release wrote (opspec probe --page DIR)"
         raise InputError(f"answers none of the probes; {advice}", Location(path))
-    note = _UNCONFIRMED if saved.backend.startswith("webnn") else None
+    note = _UNCONFIRMED if saved.backend.startswith("webnn") and not saved.device_confirmed else None
+    title = PAGE_BACKENDS[saved.backend] + " (unconfirmed)" * bool(note)
     identity = Identity(saved.version, saved.device, saved.driver, note)
-    record = _head(saved.backend, PAGE_BACKENDS[saved.backend], identity, saved.date)
+    record = _head(saved.backend, title, identity, saved.date)
     return record | {"ops": _infer(model, [p for p in probes if p.op in answered], observations, progress)}
 
 

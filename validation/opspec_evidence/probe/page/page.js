@@ -45,12 +45,14 @@ async function start(event) {
     lastRun = {
       backend,
       version: runner.version,
+      deviceConfirmed: runner.isConfirmed(),
       driver: navigator.userAgent,
       date: new Date().toISOString().slice(0, 10),
       outputs: Object.fromEntries(outputs.map(([digest, watched]) => [digest, toBase64(watched)])),
       refusals: Object.fromEntries(refusals),
     };
-    element('status').textContent = `Done: ${outputs.length} of ${observations.length} graphs ran.`;
+    element('status').textContent = `Done: ${outputs.length} of ${observations.length} graphs ran.` +
+      (lastRun.deviceConfirmed ? '' : ' The device is unconfirmed: the browser did not say where they ran.');
     element('save').disabled = false;
   } catch (error) {
     element('status').textContent = `Nothing was measured: ${reasonOf(error)}`;

@@ -1,7 +1,9 @@
-// A runner is {version, run, close}. run(probe) gives the float16 bits of each output, or throws.
+// A runner is {version, run, close, isConfirmed}. run(probe) gives the float16 bits of each output, or throws.
 
 async function openWebNN(deviceType) {
-  // The spec has `accelerated`; Chromium also has `deviceType` and `graph.devices`.
+  // The spec has `accelerated`, which Chromium lacks. Chromium has `deviceType`, and `graph.devices`, which
+  // may be empty. So only a graph that names its device confirms it.
+  let isConfirmed = true;
   const accelerated = deviceType !== 'cpu';
   const context = await navigator.ml.createContext({deviceType, accelerated});
   if (accelerated && context.accelerated === false) throw new Error('the browser would fall back to the CPU');
@@ -27,6 +29,7 @@ async function openWebNN(deviceType) {
     try {
       const elsewhere = graph.devices?.find((device) => device !== deviceType);
       if (elsewhere) throw new Error(`it would fall back to the ${elsewhere.toUpperCase()}`);
+      isConfirmed &&= graph.devices?.length > 0;
       for (const [name, {descriptor, data, constant}] of Object.entries(probe.graph.inputs)) {
         if (constant) continue;
         inputs[name] = await context.createTensor({...descriptor, writable: true});
@@ -43,7 +46,7 @@ async function openWebNN(deviceType) {
     }
   }
 
-  return {version: 'navigator.ml', run, close: () => context.destroy()};
+  return {version: 'navigator.ml', run, close: () => context.destroy(), isConfirmed: () => isConfirmed};
 }
 
 async function openOnnxRuntimeWeb() {
@@ -65,7 +68,7 @@ async function openOnnxRuntimeWeb() {
     }
   }
 
-  return {version: ort.env.versions.web, run, close() {}};
+  return {version: ort.env.versions.web, run, close() {}, isConfirmed: () => true};
 }
 
 const runners = new Map();
