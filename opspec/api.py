@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from opspec.fork_gate import ForkGate
 from opspec.project import Project
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile
@@ -17,6 +18,9 @@ from opspec_model.errors import InputError, did_you_mean
 from opspec_model.schema import Parameter
 
 __all__ = ["Accumulator", "evaluate"]
+
+
+_fork_gate = ForkGate()
 
 
 @cache
@@ -39,6 +43,7 @@ def _small_floats(values: Iterable[Any]) -> set[str]:
     return {name for name in names if name not in known and is_float(name) and TYPES[name].dtype.itemsize < 4}
 
 
+@_fork_gate.passing()
 def evaluate(
     op: str, /, *arguments: Any, accumulator: Accumulator | str | None = None, **options: Any
 ) -> Any:
@@ -84,6 +89,8 @@ def evaluate(
 def _as_javascript(builder: Builder, value: Any, parameter: Parameter) -> Any:
     if isinstance(value, list | tuple | range):
         return [_as_javascript(builder, item, parameter) for item in value]
+    if isinstance(value, np.ma.MaskedArray):
+        raise TypeError("WebNN has no masked tensors; say what stands under the mask with .filled(value)")
     if isinstance(value, np.ndarray | np.generic):
         return builder.input(np.asarray(value)) if parameter.idl_type.holds_operands else value.tolist()
     if value is not None and parameter.idl_type.holds_operands:
