@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from opspec import __version__, commands, console, discovery
+from opspec import __version__, commands, console, discovery, process
 from opspec_model.errors import Diagnostic, InputError, Location
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
@@ -40,31 +40,48 @@ def make_parser(names: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        process.survive_closed_streams()
+        process.end_cleanly_on_signals()
+        _trim_start_and_exit()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    if argv is None:
-        _trim_start_and_exit()
-    args = argparse.Namespace()
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
-        from opspec.project import Project
-
-        status = int(args.run(args, Project.find(args.opdefs)))
-        sys.stdout.flush()
+        status = _run(args)
+        if getattr(args, "format", None) == "github":
+            console.job_summary.write(args.parser.prog, status)
         return status
-    except InputError as error:
-        problem = error.diagnostic
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _BROKEN_PIPE
-    except OSError as error:
-        problem = Diagnostic(error.strerror or str(error), error.filename and Location(Path(error.filename)))
-    except MemoryError:
-        problem = _OUT_OF_MEMORY
+    except (InputError, OSError) as error:
+        return _report(error, "text")
     except KeyboardInterrupt:
         return _INTERRUPTED
-    console.show(problem, getattr(args, "format", "text"), sys.stderr)
+    except process.Terminated as termination:
+        return termination.status
+    finally:
+        process.flush_or_discard(sys.stdout)
+
+
+def _run(args: argparse.Namespace) -> int:
+    from opspec.project import Project
+
+    try:
+        status = int(args.run(args, Project.find(args.opdefs)))
+        sys.stdout.flush()
+    except (InputError, OSError, MemoryError) as error:
+        return _report(error, getattr(args, "format", "text"))
+    return status
+
+
+def _report(error: InputError | OSError | MemoryError, format: str) -> int:
+    if isinstance(error, BrokenPipeError):
+        return _BROKEN_PIPE
+    if isinstance(error, OSError):
+        problem = Diagnostic(error.strerror or str(error), error.filename and Location(Path(error.filename)))
+    else:
+        problem = error.diagnostic if isinstance(error, InputError) else _OUT_OF_MEMORY
+    console.show(problem, format, sys.stderr)
     return 2
 
 

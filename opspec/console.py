@@ -10,11 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from opspec import github
 from opspec_model.errors import Diagnostic
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "success": "1;32", "strong": "1"}
 _QUIET_SECONDS = 0.5
 _LOG_SECONDS = 15
+
+job_summary = github.JobSummary()
 
 
 def paint(text: str, style: str, stream: TextIO | None = None) -> str:
@@ -38,25 +41,16 @@ def add_format_argument(parser: argparse.ArgumentParser) -> None:
 def show(diagnostic: Diagnostic, format: str = "text", stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     if format == "github":
-        print(_annotation(diagnostic), file=stream)
+        place = f"{diagnostic.location}: " if diagnostic.location else ""
+        lines = [printable(line) for line in (place + diagnostic.message, *diagnostic.notes)]
+        job_summary.add(diagnostic, lines)
+        print(github.annotation(diagnostic, lines), file=stream)
         return
     place = paint(printable(f"{diagnostic.location}: "), "strong", stream) if diagnostic.location else ""
     severity = paint(f"{diagnostic.severity}:", diagnostic.severity, stream)
     print(f"{place}{severity} {printable(diagnostic.message)}", file=stream)
     for note in diagnostic.notes:
         print(f"    {printable(note)}", file=stream)
-
-
-def _annotation(diagnostic: Diagnostic) -> str:
-    def escape(text: str, special: str) -> str:
-        return "".join(f"%{ord(character):02X}" if character in special else character for character in text)
-
-    location = diagnostic.location
-    properties = {"file": location.file, "line": location.line} if location else {}
-    listed = ",".join(f"{key}={escape(str(value), '%\r\n:,')}" for key, value in properties.items() if value)
-    command = "notice" if diagnostic.severity == "note" else diagnostic.severity
-    message = "\n".join(printable(line) for line in (diagnostic.message, *diagnostic.notes))
-    return f"::{command} {listed}".rstrip() + "::" + escape(message, "%\r\n")
 
 
 def print_json(document: object) -> None:

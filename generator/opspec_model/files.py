@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from opspec_model.errors import InputError, Location
@@ -34,34 +34,76 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+@contextmanager
+def _naming(stand_in: Path, path: Path) -> Iterator[None]:
+    """An error about a scratch file or folder, or about no file at all, is about the user's."""
+    try:
+        yield
+    except OSError as error:
+        named = Path(os.fsdecode(error.filename)) if error.filename else stand_in
+        if named.is_relative_to(stand_in):
+            error.filename = str(path / named.relative_to(stand_in))
+        raise
+
+
 def write_text(path: Path, text: str) -> None:
     """Replace a file in one step."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        partial.write_text(text, encoding="utf-8", newline="\n")
-        partial.replace(path)
+        with _naming(partial, path):
+            partial.write_text(text, encoding="utf-8", newline="\n")
+            partial.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 @contextmanager
 def staged_directory(target: Path) -> Iterator[Path]:
-    """A scratch folder whose files move into `target` only if the block succeeds.
+    """A scratch folder whose files move into `target`, all or none, if the block succeeds.
 
     Other files in `target` stay: it may be a folder that the user keeps things in.
     """
-    if target.exists() and not target.is_dir():
-        raise InputError("is a file, but the output needs a folder", Location(target))
-    target = target.resolve()
     # On the target's own file system, so that the moves are renames.
-    nearest = next(folder for folder in (target, *target.parents) if folder.exists())
-    stage = Path(tempfile.mkdtemp(prefix=".opspec-", dir=nearest))
+    nearest = next(folder for folder in (target, *target.absolute().parents) if folder.exists())
+    if not nearest.is_dir():
+        raise InputError("is a file, but the output needs a folder", Location(nearest))
     try:
-        yield stage
-        for file in sorted(path for path in stage.rglob("*") if path.is_file()):
-            destination = target / file.relative_to(stage)
-            destination.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(destination)
+        scratch = Path(tempfile.mkdtemp(prefix=".opspec-", dir=nearest.resolve()))
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", Location(target)) from None
+    try:
+        with _naming(stage := scratch / "new", target):
+            stage.mkdir()
+            yield stage
+            _move_all(stage, target, scratch)
     finally:
-        shutil.rmtree(stage)
+        shutil.rmtree(scratch)
+
+
+def _move_all(stage: Path, target: Path, scratch: Path) -> None:
+    with ExitStack() as undo:
+        for number, file in enumerate(sorted(path for path in stage.rglob("*") if path.is_file())):
+            destination = target / file.relative_to(stage)
+            for folder in reversed(destination.parents):
+                if not folder.exists():
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
+                elif not folder.is_dir():
+                    raise InputError("is a file, but the output needs a folder", Location(folder))
+            if destination.is_dir():
+                raise InputError("is a folder, but the output needs a file", Location(destination))
+            # Each undoing is noted first, so that an interrupt cannot fall between the two.
+            if os.path.lexists(destination):
+                undo.callback(_move_back, old := scratch / str(number), destination)
+                destination.replace(old)
+            else:
+                undo.callback(destination.unlink, missing_ok=True)
+            file.replace(destination)
+        undo.pop_all()
+
+
+def _move_back(old: Path, destination: Path) -> None:
+    if os.path.lexists(old):
+        old.replace(destination)

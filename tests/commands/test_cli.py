@@ -40,7 +40,10 @@ def test_a_project_is_found_from_below_and_lies_over_the_bundled_definitions(tmp
     ("format", "expected"),
     [
         ("text", "a,b.yaml:3: error: 100%\\n::stop\n    \\x1b[2J\n    : :warning::x\n"),
-        ("github", "::error file=a%2Cb.yaml,line=3::100%25\\n::stop%0A\\x1b[2J%0A: :warning::x\n"),
+        (
+            "github",
+            "::error file=a%2Cb.yaml,line=3::a,b.yaml:3: 100%25\\n::stop%0A\\x1b[2J%0A: :warning::x\n",
+        ),
     ],
 )
 def test_text_from_a_file_stays_text(format, expected):

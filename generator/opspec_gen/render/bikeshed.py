@@ -23,6 +23,13 @@ _COMMAND = [
     "spec",
 ]
 _PROBLEMS = ("fatal", "link", "warning", "lint")
+_running: set[subprocess.Popen[str]] = set()
+
+
+def stop_bikeshed() -> None:
+    """Ends the runs that other threads are waiting for."""
+    for process in list(_running):
+        process.kill()
 
 
 def run_bikeshed(path: Path, source: Source | None = None) -> tuple[str | None, list[Diagnostic]]:
@@ -30,22 +37,26 @@ def run_bikeshed(path: Path, source: Source | None = None) -> tuple[str | None, 
     with tempfile.TemporaryDirectory(prefix="opspec-") as scratch:
         output = Path(scratch, "index.html")
         # Its own process: Bikeshed keeps global state, exits on errors, and iterates over sets.
-        done = subprocess.run(
+        with subprocess.Popen(
             [sys.executable, *_COMMAND, f"./{path.name}", output],
             cwd=path.parent,
             env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            check=False,
-        )
+        ) as done:
+            _running.add(done)
+            try:
+                said, complained = done.communicate()
+            finally:
+                _running.discard(done)
+                done.kill()
         html = output.read_text(encoding="utf-8") if done.returncode == 0 and output.exists() else None
-    messages = [
-        json.loads(line.strip(" ,")) for line in done.stdout.split("\n") if line.startswith('  {"lineNum"')
-    ]
+    messages = [json.loads(line.strip(" ,")) for line in said.split("\n") if line.startswith('  {"lineNum"')]
     diagnostics = [_diagnostic(m, path, source) for m in messages if m["messageType"] in _PROBLEMS]
     if html is None and not any(diagnostic.severity == "error" for diagnostic in diagnostics):
-        notes = tuple(done.stderr.strip().split("\n")[-5:])
+        notes = tuple(complained.strip().split("\n")[-5:])
         location = Location(source.origins[-1].path if source else path)
         diagnostics.append(Diagnostic(f"Bikeshed stopped with status {done.returncode}", location, notes))
     return html, list(dict.fromkeys(diagnostics))

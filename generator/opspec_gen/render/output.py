@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opspec_gen.render import idl, polyfill
-from opspec_gen.render.bikeshed import run_bikeshed
+from opspec_gen.render.bikeshed import run_bikeshed, stop_bikeshed
 from opspec_gen.render.document import DECISION, PAGE, Document
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
@@ -104,7 +104,10 @@ def _copy_images(source: Path, target: Path) -> None:
 
 def _typeset(stage: Path, sources: dict[str, Source], diagnostics: list[Diagnostic]) -> bool:
     with ThreadPoolExecutor(usable_processors()) as pool:
-        results = list(pool.map(lambda name: run_bikeshed(stage / name / PAGE, sources[name]), sources))
+        try:
+            results = list(pool.map(lambda name: run_bikeshed(stage / name / PAGE, sources[name]), sources))
+        finally:
+            stop_bikeshed()
     for name, (html, messages) in zip(sources, results, strict=True):
         diagnostics += messages
         if html is not None:

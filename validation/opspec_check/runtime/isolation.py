@@ -118,6 +118,8 @@ def _serve(
 ) -> None:
     parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.SIG_DFL)  # the parent cleans up
     enforce_in_this_process()
     try:
         while True:
