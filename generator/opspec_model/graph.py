@@ -16,7 +16,22 @@ MAX_ELEMENTS = 2**27
 MAX_RANK = 32
 """Of any tensor that opspec computes with. WebNN may allow more."""
 
+MAX_DIMENSION = 2**31 - 1
+"""WebNN's own bound, on each dimension and on the number of elements."""
+
+ERROR_NAMES = ("TypeError", "NotSupportedError")
+"""Those that a case can expect."""
+
 type Origin = Literal["definition", "wpt", "file"]
+
+
+def dimension_fault(shape: Sequence[int]) -> str | None:
+    """Why WebNN has no tensor of this shape. It leaves the rank and the byte length to each browser."""
+    if shape and (least := min(shape)) < 1:
+        return f"the shape {list(shape)} has a dimension of {least}"
+    if math.prod(shape) > MAX_DIMENSION:
+        return f"the shape {list(shape)} has more than the {MAX_DIMENSION:,} elements that WebNN allows"
+    return None
 
 
 def size_fault(shape: Sequence[int]) -> str | None:
@@ -190,6 +205,8 @@ class Graph:
     calls: tuple[Call, ...]
     expected: dict[str, Tensor] = field(default_factory=dict)
     """Some of the calls' outputs, by name."""
+    expected_error: str | None = None
+    """The name of the error that building it must throw, in place of any outputs."""
 
     @classmethod
     def of(cls, call: Call, expected: Tensor | list[Tensor] | None = None) -> "Graph":
@@ -215,6 +232,13 @@ class Graph:
     def call(self) -> Call:
         """The reverse of `of`: its first call, with the tensors in it."""
         return self.calls[0].mapped(lambda _, reference: self.inputs[reference.name])
+
+    @property
+    def needs_values(self) -> bool:
+        """If not, descriptors alone settle it, and nothing is computed."""
+        if self.expected_error or any(tensor.data is None for tensor in self.inputs.values()):
+            return False
+        return not self.expected or any(tensor.data is not None for tensor in self.expected.values())
 
     @cached_property
     def ops(self) -> tuple[str, ...]:
@@ -244,9 +268,8 @@ class Graph:
         ]
         expected = {name: laid_out(tensor) for name, tensor in self.expected.items()}
         inputs = {name: laid_out(tensor) for name, tensor in self.inputs.items()}
-        return {"inputs": inputs, "operators": operators} | (
-            {"expectedOutputs": expected} if expected else {}
-        )
+        outcomes = {"expectedOutputs": expected, "expectedError": self.expected_error}
+        return {"inputs": inputs, "operators": operators} | {key: it for key, it in outcomes.items() if it}
 
 
 @dataclass(frozen=True)

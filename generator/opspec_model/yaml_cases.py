@@ -1,11 +1,12 @@
 """Reads the cases and calls that a definition holds."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from opspec_model.errors import InputError, did_you_mean
-from opspec_model.graph import Call, Case, Graph, Tensor, Tolerance, read_value, size_fault
+from opspec_model.graph import Call, Case, Graph, Tensor, Tolerance, dimension_fault, read_value, size_fault
 from opspec_model.js_values import read_number
 from opspec_model.limits import Limits, require_type
 from opspec_model.model import Op
@@ -21,7 +22,7 @@ def own_cases(op: Op) -> list[Case]:
             raise InputError(f"{op.name} already has a case named '{case.name}'", node.at("name"))
         require_type(case.data_type, op.data_types, node.at("dataType"))
         tolerance = None if case.tolerance is None else Tolerance("ULP", case.tolerance)
-        graph = _CaseReader(op, case.data_type, node).graph()
+        graph = _CaseReader(op, case.data_type, node, node.value.get("throws")).graph()
         cases[case.name] = Case(case.name, graph, tolerance, "definition", partial(node.at))
     return list(cases.values())
 
@@ -32,8 +33,8 @@ def read_call(op: Op, data_type: str, node: Node) -> Call:
 
 
 class _CaseReader:
-    def __init__(self, op: Op, data_type: str, node: Node) -> None:
-        self.op, self.data_type, self.node = op, data_type, node
+    def __init__(self, op: Op, data_type: str, node: Node, throws: str | None = None) -> None:
+        self.op, self.data_type, self.node, self.throws = op, data_type, node, throws
         self.types: dict[str, str] = {}
         """Of the operands that have been read."""
 
@@ -46,11 +47,17 @@ class _CaseReader:
         return Call(self.op.name, {name: given[name] for name in parameters}, options)
 
     def graph(self) -> Graph:
-        call, expect = self.call(), self.node.child("expect")
+        call = self.call()
+        if self.throws:
+            return replace(Graph.of(call), expected_error=self.throws)
+        expect = self.node.child("expect")
         expected = [
             self.tensor(node, self.output_type(self.op.output_limits(index), call))
             for index, node in enumerate(_items(expect) if self.op.returns_sequence else [expect])
         ]
+        bare = next((name for name, tensor in call.tensors if tensor.data is None), None)
+        if bare and any(tensor.data is not None for tensor in expected):
+            raise InputError(f"'{bare}' has no data, so the case can expect only a shape", expect.at())
         return Graph.of(call, expected if self.op.returns_sequence else expected[0])
 
     def values(self, section: str, parameters: dict[str, Parameter]) -> dict[str, Any]:
@@ -95,19 +102,22 @@ class _CaseReader:
         for key in written:
             if key not in keys:
                 raise InputError(f"unknown key '{key}'{did_you_mean(key, keys)}", node.at(key))
-        if "data" not in written:
-            raise InputError("the tensor lacks the key 'data'", node.at())
+        if "data" not in written and "shape" not in written:
+            raise InputError("the tensor lacks the key 'data', or 'shape' if it is to have none", node.at())
         data_type = require_type(written.get("dataType", data_type), self.op.data_types, node.at("dataType"))
 
-        data, nesting = _flatten(node.child("data"))
+        data, nesting = _flatten(node.child("data")) if "data" in written else ([], [])
         shape = written.get("shape", nesting)
-        if not isinstance(shape, list) or not all(type(size) is int and size > 0 for size in shape):
+        least = 0 if self.throws else 1
+        if not isinstance(shape, list) or not all(type(size) is int and size >= least for size in shape):
             raise InputError(f"the shape {shape!r} is not a list of positive integers", node.at("shape"))
-        if fault := size_fault(shape):
+        if not self.throws and (fault := dimension_fault(shape) or (size_fault(shape) if data else None)):
             raise InputError(fault, node.at("shape"))
         if nesting and len(data) != math.prod(shape):
             message = f"the shape {shape} holds {math.prod(shape)} elements, but the data has {len(data)}"
             raise InputError(message, node.at("data"))
+        if not data or dimension_fault(shape) or size_fault(shape):
+            return Tensor(data_type, tuple(shape))
         return Tensor.written(data_type, shape, data if nesting else data[0])
 
 

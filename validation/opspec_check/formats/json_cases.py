@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
@@ -9,10 +10,22 @@ from pydantic.alias_generators import to_camel
 
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, Location, did_you_mean
-from opspec_model.graph import Call, Case, Graph, Origin, Tensor, Tolerance, read_value, size_fault
+from opspec_model.graph import (
+    ERROR_NAMES,
+    Call,
+    Case,
+    Graph,
+    Origin,
+    Tensor,
+    Tolerance,
+    dimension_fault,
+    read_value,
+    size_fault,
+)
 from opspec_model.js_values import read_number
 
 MAX_ARGUMENT_DEPTH = 16
+_NUMPY_RANK = 64
 
 type Keys = tuple[str | int, ...]
 
@@ -26,14 +39,24 @@ class _Malformed(ValueError):
         """The way on to the part at fault."""
 
 
+@dataclass(frozen=True)
+class _Reading:
+    model: Model
+    expects_error: bool
+
+
 class _Written(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, strict=True, defer_build=True)
+
+    @classmethod
+    def keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_slips(cls, value: Any) -> Any:
         """Other tools may add keys, so only one that looks like a slip for an absent key is refused."""
-        known = [field.alias or name for name, field in cls.model_fields.items()]
+        known = cls.keys()
         for key in value if isinstance(value, dict) else ():
             if key not in known and (hint := did_you_mean(key, set(known) - value.keys())):
                 raise _Malformed(f"unknown key '{key}'{hint}", key)
@@ -58,18 +81,20 @@ class _WrittenTolerance(_Written):
 
 
 def _data_type(name: str, info: ValidationInfo) -> str:
-    known = _model(info).data_types
+    known = _reading(info).model.data_types
     if name not in known:
         raise _Malformed(f"WebNN has no data type {_shown(name)}; the types are {', '.join(known)}")
     return name
 
 
-def _shape(written: list[Any]) -> list[int]:
+def _shape(written: list[Any], info: ValidationInfo) -> list[int]:
+    """A case that expects an error may have an input that WebNN refuses."""
+    may_be_invalid = _reading(info).expects_error
     for size in written:
-        if type(size) not in (int, float) or not 1 <= size < 2**64 or size % 1:
+        if type(size) not in (int, float) or not (not may_be_invalid) <= size < 2**64 or size % 1:
             raise _Malformed(f"a dimension must be a positive integer, not {_shown(size)}")
     shape = list(map(int, written))  # some writers spell 2 as 2.0
-    if fault := size_fault(shape):
+    if not may_be_invalid and (fault := dimension_fault(shape)):
         raise _Malformed(fault)
     return shape
 
@@ -100,7 +125,7 @@ def _number(value: Any, what: str, *keys: int) -> float:
 
 class _WrittenTensor(_Written):
     descriptor: _WrittenDescriptor
-    data: Annotated[Any, AfterValidator(_numbers)]
+    data: Annotated[Any, AfterValidator(_numbers)] = None
     constant: Any = False
 
     @model_validator(mode="after")
@@ -113,12 +138,14 @@ class _WrittenTensor(_Written):
         return self
 
     def read(self) -> Tensor:
-        tensor = Tensor.written(self.descriptor.data_type, self.descriptor.shape, self.data)
-        return Tensor(tensor.data_type, tensor.shape, tensor.data, bool(self.constant))
+        data_type, shape = self.descriptor.data_type, self.descriptor.shape
+        has_values = self.data is not None and not dimension_fault(shape) and len(shape) <= _NUMPY_RANK
+        data = Tensor.written(data_type, shape, self.data).data if has_values else None
+        return Tensor(data_type, tuple(shape), data, bool(self.constant))
 
 
 def _op(name: str, info: ValidationInfo) -> str:
-    model = _model(info)
+    model = _reading(info).model
     if name not in model.ops and name not in model.emulations:
         raise _Malformed(f"there is no op '{name:.60}'{did_you_mean(name[:60], model.ops)}")
     return name
@@ -156,10 +183,24 @@ class _WrittenCall(_Written):
         return Call(self.name, arguments, options, self.outputs)
 
 
+def _error_name(name: str | None) -> str | None:
+    if name is not None and name not in ERROR_NAMES:
+        raise _Malformed(f"the error must be {' or '.join(map(repr, ERROR_NAMES))}, not {_shown(name)}")
+    return name
+
+
 class _WrittenGraph(_Written):
     inputs: dict[str, _WrittenTensor]
     operators: list[_WrittenCall]
     expected_outputs: dict[str, _WrittenTensor] | None = None
+    expected_error: Annotated[str | None, AfterValidator(_error_name)] = None
+
+    @property
+    def past_limit(self) -> str | None:
+        """Why its numbers cannot even be read into arrays."""
+        tensors = [*self.inputs.values(), *(self.expected_outputs or {}).values()]
+        shapes = [it.descriptor.shape for it in tensors if it.data is not None and not self.expected_error]
+        return next((size_fault(shape) for shape in shapes if len(shape) > _NUMPY_RANK), None)
 
     def read(self, model: Model) -> Graph:
         if not self.operators:
@@ -172,12 +213,18 @@ class _WrittenGraph(_Written):
                 raise _Malformed(str(error), "operators", index, "arguments") from None
             outputs.update(calls[-1].output_names)
         expected = self.expected_outputs or {}
+        if expected and self.expected_error:
+            raise _Malformed("a graph cannot expect both outputs and an error", "expectedError")
+        bare = next((name for name, tensor in self.inputs.items() if tensor.data is None), None)
+        if bare is not None and any(tensor.data is not None for tensor in expected.values()):
+            raise _Malformed(f"'{bare}' lacks the key 'data', yet the outputs have some", "inputs", bare)
         for name in expected:
             if name not in outputs:
                 message = f"no operator has the output '{name}'{did_you_mean(name, outputs)}"
                 raise _Malformed(message, "expectedOutputs", name)
         inputs = {name: tensor.read() for name, tensor in self.inputs.items()}
-        return Graph(inputs, tuple(calls), {name: tensor.read() for name, tensor in expected.items()})
+        wanted = {name: tensor.read() for name, tensor in expected.items()}
+        return Graph(inputs, tuple(calls), wanted, self.expected_error)
 
 
 class _WrittenCase(_Written):
@@ -196,10 +243,12 @@ def read_case(written: Any, number: int, model: Model, origin: Origin, at: Calla
     if reason := members.get("obsolete"):
         return Case(name, _outline(members), None, origin, at, skip_reason=f"obsolete: {reason}")
     try:
-        case = _WrittenCase.model_validate(written, context=model)
+        graph = members.get("graph")
+        reading = _Reading(model, isinstance(graph, dict) and bool(graph.get("expectedError")))
+        case = _WrittenCase.model_validate(written, context=reading)
         stated = case.newer_tolerance or case.tolerance
         tolerance = Tolerance(stated.metric, stated.value) if stated else None
-        return Case(name, case.graph.read(model), tolerance, origin, at)
+        return Case(name, case.graph.read(model), tolerance, origin, at, case.graph.past_limit)
     except ValidationError as failure:
         message, keys = _explain(failure.errors()[0])
     except _Malformed as error:
@@ -217,8 +266,8 @@ def _outline(case: dict[str, Any]) -> Graph:
     return Graph({}, tuple(Call(name, {}) for name in names if isinstance(name, str)))
 
 
-def _model(info: ValidationInfo) -> Model:
-    assert isinstance(info.context, Model)
+def _reading(info: ValidationInfo) -> _Reading:
+    assert isinstance(info.context, _Reading)
     return info.context
 
 

@@ -31,7 +31,10 @@ def cases_text(cases: Iterable[Case], source: str) -> str:
 
 def tensor_json(tensor: Tensor) -> Iterator[str]:
     """As JSON text, in small pieces: as Python objects, a large tensor would take many times its own size."""
-    array = tensor.array
+    descriptor = json.dumps({"shape": tensor.shape, "dataType": tensor.data_type})
+    if (array := tensor.data) is None:
+        yield f'{{"descriptor": {descriptor}}}'
+        return
     if array.size > FILL_ABOVE and is_uniform(array):
         yield '{"data": ' + json.dumps(_spell_numbers(array.flat[:1])[0])
     else:
@@ -39,7 +42,7 @@ def tensor_json(tensor: Tensor) -> Iterator[str]:
         for start in range(0, array.size, _PIECE):
             yield ", " * bool(start) + json.dumps(_spell_numbers(array.flat[start : start + _PIECE]))[1:-1]
         yield "]"
-    yield f', "descriptor": {json.dumps({"shape": tensor.shape, "dataType": tensor.data_type})}}}'
+    yield f', "descriptor": {descriptor}}}'
 
 
 def _spell_data(tensor: Tensor) -> Any:

@@ -12,7 +12,15 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.conversion import cast_number, narrow, widen
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
 from opspec_check.runtime.calls import BoundCall, convert_call, validate_call
-from opspec_check.runtime.errors import InvalidCall, KernelError, TooLarge, require, require_size
+from opspec_check.runtime.errors import (
+    InvalidCall,
+    KernelError,
+    ResultMismatch,
+    TooLarge,
+    require,
+    require_dimensions,
+    require_size,
+)
 from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import Context, KernelTable, built_in_kernels
 from opspec_check.runtime.operand import Buffer, Operand
@@ -21,9 +29,10 @@ from opspec_check.runtime.webidl import convert, describe
 from opspec_model import Model, Op
 from opspec_model.data_types import DATA_TYPE_ENUM, TYPES, Array, is_float, type_name
 from opspec_model.errors import Location, did_you_mean
-from opspec_model.graph import Call
+from opspec_model.graph import Call, Tensor
 from opspec_model.idl_types import parse_idl_type
 from opspec_model.snippets import snippet_of
+from opspec_model.wording import plural
 
 type Result = Operand | list[Operand]
 
@@ -68,12 +77,15 @@ class Builder:
     def input(self, data: Array, data_type: str | None = None) -> Operand:
         """An operand with these values. `data_type` is needed only for floats held as float64."""
         data_type = data_type or type_name(data)
-        if data_type not in self.model.data_types:
-            raise InvalidCall(
-                f"WebNN has no {data_type} tensors; use one of {', '.join(self.model.data_types)}"
-            )
-        _check_dimensions(data.shape)
+        self._check_descriptor(data_type, data.shape)
+        require_size(data.shape)
         return Operand(self._held(data, data_type), data_type, self)
+
+    def operand_for(self, tensor: Tensor) -> Operand:
+        """An input of a case, whose numbers may be written wider than its type."""
+        self._check_descriptor(tensor.data_type, tensor.shape)
+        require_size(tensor.shape)
+        return self.input(narrow(tensor.array, tensor.data_type), tensor.data_type)
 
     def constant(self, *values: Any) -> Operand:
         """`constant(dataType, number)` or `constant(descriptor, buffer)`."""
@@ -113,11 +125,10 @@ class Builder:
         """Compute a call by its kernel."""
         accumulator, refusal = self._accumulator_for(call)
         with _Within(call.op.name):
+            for shape in call.declared.shapes:
+                require_size(shape or ())
             wide = self._compute(call, accumulator)
-            for index, array in enumerate(wide):
-                _check_dimensions(array.shape)
-                if (shape := call.op.output_limits(index).shape) and call.evaluate(shape) != [*array.shape]:
-                    raise InvalidCall(f"the result has the shape {[*array.shape]}, not that of '{shape}'")
+            _hold_to_definition(call, [array.shape for array in wide])
             rounding = self.profile.accumulator if call.op.output_limits(0).type_from else accumulator
             outputs = [
                 Operand(self._held(array, data_type, rounding), data_type, self, refusal)
@@ -149,6 +160,13 @@ class Builder:
             if operand.refusal:
                 raise UnsupportedAccumulator(operand.refusal)
         return {name: operand.data for name, operand in outputs.items()}
+
+    def _check_descriptor(self, data_type: str, shape: Sequence[int]) -> None:
+        if data_type not in self.model.data_types:
+            raise InvalidCall(
+                f"WebNN has no {data_type} tensors; use one of {', '.join(self.model.data_types)}"
+            )
+        require_dimensions(shape)
 
     def _held(self, array: Array, data_type: str, rounding: Accumulator | None = None) -> Array:
         if self.exact and is_float(data_type):
@@ -188,16 +206,12 @@ class Builder:
             raise KernelError(message, op.node.at(), (f"the call: {call}",))
         profile = Profile(accumulator, honours_input_type=False)
         inner = Builder(self.model, profile, kernels=self.kernels, exact=True)
-        adopted = BoundCall(op, inner._adopt(call.arguments), inner._adopt(call.options))
-        return [operand.data for operand in as_list(inner.decompose(adopted, with_defaults=True))]
-
-    def _adopt(self, value: Any) -> Any:
-        """A copy of some arguments, with another builder's operands made ours."""
-        if isinstance(value, Operand):
-            return self.input(value.data, value.data_type)
-        if isinstance(value, dict):
-            return {key: self._adopt(item) for key, item in value.items()}
-        return [self._adopt(item) for item in value] if isinstance(value, list) else value
+        adopted = call.with_operands(lambda operand: inner.input(operand.data, operand.data_type))
+        outputs = as_list(inner.decompose(adopted, with_defaults=True))
+        for index, output in enumerate(outputs):
+            if output.data_type != (wanted := call.output_type(index)):
+                raise _mismatch(call, index, "types", f"the type {output.data_type}, not {wanted}")
+        return [output.data for output in outputs]
 
     def _read_buffer(self, descriptor: Any, buffer: Any) -> Array:
         if isinstance(descriptor, Operand):
@@ -208,11 +222,14 @@ class Builder:
         require(
             isinstance(buffer, Buffer), f"must be an ArrayBuffer or a view, not {describe(buffer)}", "buffer"
         )
-        _check_dimensions(shape)
+        require_dimensions(shape)
         # Uint16Array stands in for Float16Array in engines that lack it.
         views = (data_type, "uint8", "uint16" if data_type == "float16" else "")
         kind = buffer.kind.removeprefix("Big").removesuffix("Array").lower()
-        require(kind in (*views, "arraybuffer"), f"a {buffer.kind} cannot hold {data_type} data")
+        require(
+            kind in (*views, "arraybuffer", "sharedarraybuffer"),
+            f"a {buffer.kind} cannot hold {data_type} data",
+        )
         needed = math.prod(shape) * TYPES[data_type].dtype.itemsize
         require(
             len(buffer.content) == needed, f"has {len(buffer.content)} bytes, but needs {needed}", "buffer"
@@ -230,15 +247,30 @@ class _Within:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, MemoryError):
+        if isinstance(error, MemoryError) and not isinstance(error, TooLarge):
             error = TooLarge("there is not enough memory for it")
             error.method = self.method
             raise error from None
-        if isinstance(error, InvalidCall):
+        if isinstance(error, InvalidCall | TooLarge):
             error.method = self.method
 
 
-def _check_dimensions(shape: Sequence[int]) -> None:
-    if 0 in shape:
-        raise InvalidCall(f"the shape {list(shape)} has a dimension of 0")
-    require_size(shape)
+def _hold_to_definition(call: BoundCall, shapes: Sequence[tuple[int, ...]]) -> None:
+    declared = call.declared
+    if declared.is_counted and len(shapes) != len(declared.shapes):
+        raise _mismatch(call, 0, "shape", f"{plural(len(shapes), 'output')}, not {len(declared.shapes)}")
+    for index, shape in enumerate(shapes):
+        if (wanted := declared.shape(index)) is None:
+            require_dimensions(shape)
+            require_size(shape)
+        elif shape != wanted:
+            expression = " ".join(str(call.op.limits[declared.row(index)].shape).split())
+            difference = f"the shape {list(shape)}, not that of '{expression}', which is {list(wanted)}"
+            raise _mismatch(call, index, "shape", difference)
+
+
+def _mismatch(call: BoundCall, index: int, key: str, difference: str) -> ResultMismatch:
+    row = call.declared.row(index)
+    notes = (f"the call: {call}", f"fix: mend the {key} of '{row}', or add a check that refuses such a call")
+    location = call.op.node.at("operands", row, key)
+    return ResultMismatch(f"{call.op.name}: the result has {difference}", location, notes)

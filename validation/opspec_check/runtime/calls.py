@@ -1,22 +1,22 @@
 """One call of an op: converted as Web IDL says, then validated as its definition says."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from opspec_check.runtime.errors import InvalidCall, require
+from opspec_check.runtime.declared import Declared, declared_outputs
+from opspec_check.runtime.errors import InvalidCall, require, require_dimensions
 from opspec_check.runtime.expressions import expressions_of, scope_text
 from opspec_check.runtime.operand import Operand
 from opspec_check.runtime.webidl import Enums, convert, convert_options
 from opspec_model import Limits, Op
 from opspec_model.data_types import is_float
-from opspec_model.graph import Tensor
 from opspec_model.schema import Accumulation
 from opspec_model.wording import show_call
 
 _MOST_SIGNATURES = 4096
-_valid_signatures: set[tuple[object, ...]] = set()
+_valid_signatures: dict[tuple[object, ...], Declared] = {}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class BoundCall:
     def __str__(self) -> str:
         def described(value: Any) -> Any:
             if isinstance(value, Operand):
-                return Tensor(value.data_type, value.shape)
+                return value.descriptor
             return [described(item) for item in value] if isinstance(value, list) else value
 
         values = self.arguments | {
@@ -74,14 +74,29 @@ class BoundCall:
         """An expression of the op's definition, for this call."""
         return expressions_of(self.op).evaluate(expression, self.scope)
 
+    def with_operands(self, change: Callable[[Operand], Operand]) -> "BoundCall":
+        def visit(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: visit(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [visit(item) for item in value]
+            return change(value) if isinstance(value, Operand) else value
+
+        return BoundCall(self.op, visit(self.arguments), visit(self.options), self.written)
+
     def operand(self, name: str) -> Operand | None:
         for row, operand in self.operands:
             if row == name:
                 return operand
         return None
 
+    @cached_property
+    def declared(self) -> Declared:
+        """The outputs of a valid call, as far as its definition states them."""
+        return declared_outputs(self.op, expressions_of(self.op).output_shapes(self.scope), self)
+
     def output_type(self, index: int = 0) -> str:
-        row = self.op.output_limits(index)
+        row = self.op.limits[self.declared.row(index)]
         if row.type_from:
             return str(self.values[row.type_from])
         source = self.operand(row.same_type_as) if row.same_type_as else None
@@ -104,17 +119,20 @@ def convert_call(op: Op, values: Sequence[Any], enums: Enums) -> BoundCall:
 
 
 def validate_call(call: BoundCall, accumulation: Accumulation | None) -> None:
+    """Raises InvalidCall, or ResultMismatch if the definition gives a valid call no shape."""
     # Most calls of a snippet are of this kind, and repeat: their validity follows from their descriptors.
     if list(call.options) == ["label"] and all(
         isinstance(value, Operand) for value in call.arguments.values()
     ):
         descriptors = ((value.shape, value.data_type) for value in call.arguments.values())
         signature = (call.op, *call.options.values(), *descriptors)
-        if signature not in _valid_signatures:
+        if known := _valid_signatures.get(signature):
+            vars(call)["declared"] = known
+        else:
             _validate(call, accumulation)
             if len(_valid_signatures) == _MOST_SIGNATURES:
                 _valid_signatures.clear()
-            _valid_signatures.add(signature)
+            _valid_signatures[signature] = call.declared
     else:
         _validate(call, accumulation)
 
@@ -124,38 +142,49 @@ def _validate(call: BoundCall, accumulation: Accumulation | None) -> None:
     require(call.operands, "it needs at least one operand")
     for name, operand in call.operands:
         _check_limits(call, name, operand, op.limits[name])
-    for row in op.outputs.values():
+    for name, row in op.outputs.items():
         if row.type_from:
-            _check_type(row.type_from, call.output_type(), row.types)
+            _check_type(row.type_from, str(call.values[row.type_from]), row.types, name)
     if accumulation and (requested := call.options.get(accumulation.option)):
         _check_type(f"options.{accumulation.option}", requested, accumulation.types)
         require(is_float(call.data_type), f"is for floats, not {call.data_type} input", accumulation.option)
     if op.definition.checks or any(row.shape for row in op.inputs.values()):
         _check_expressions(call)
+    for shape in call.declared.shapes:
+        require_dimensions(shape or (), "the output")
 
 
-def _check_type(what: str, data_type: str, allowed: Sequence[str]) -> None:
+def _check_type(what: str, data_type: str, allowed: Sequence[str], row: str | None = None) -> None:
     if data_type not in allowed:
-        raise InvalidCall(f"is {data_type}, but must be {' or '.join(allowed)}", what)
+        raise InvalidCall(f"is {data_type}, but must be {' or '.join(allowed)}", what).by_row(
+            row or what, "type"
+        )
 
 
 def _check_limits(call: BoundCall, name: str, operand: Operand, row: Limits) -> None:
     _check_type(name, operand.data_type, row.types)
     other = call.operand(row.same_type_as) if row.same_type_as else None
     if other and other.data_type != operand.data_type:
-        raise InvalidCall(f"is {operand.data_type}, but {row.same_type_as} is {other.data_type}", name)
+        raise InvalidCall(
+            f"is {operand.data_type}, but {row.same_type_as} is {other.data_type}", name
+        ).by_row(name, "type")
     rank = len(operand.shape)
     if rank not in row.ranks:
-        raise InvalidCall(f"has the shape {list(operand.shape)}, but its rank must be {row.ranks}", name)
+        complaint = f"has the shape {list(operand.shape)}, but its rank must be {row.ranks}"
+        raise InvalidCall(complaint, name).by_row(name, "rank")
     other = call.operand(row.same_rank_as) if row.same_rank_as else None
     if other and len(other.shape) != rank:
-        raise InvalidCall(f"has the rank {rank}, but {row.same_rank_as} has {len(other.shape)}", name)
+        complaint = f"has the rank {rank}, but {row.same_rank_as} has {len(other.shape)}"
+        raise InvalidCall(complaint, name).by_row(name, "rank")
 
 
 def _check_expressions(call: BoundCall) -> None:
     result = expressions_of(call.op).validate(call.scope, frozenset(name for name, _ in call.operands))
     if isinstance(result, int):
-        raise InvalidCall(" ".join(call.op.definition.checks[result].otherwise.split()))
+        check = call.op.definition.checks[result]
+        complaint = check.otherwise or f"`{check.require.strip()}` does not hold"
+        raise InvalidCall(" ".join(complaint.split()), check=result)
     for name, operand in call.operands:
         if name in result and list(operand.shape) != result[name]:
-            raise InvalidCall(f"has the shape {list(operand.shape)}, but must have {result[name]}", name)
+            complaint = f"has the shape {list(operand.shape)}, but must have {result[name]}"
+            raise InvalidCall(complaint, name).by_row(name, "shape")

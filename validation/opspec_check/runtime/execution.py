@@ -2,13 +2,12 @@
 
 from typing import Literal, Self
 
-from opspec_check.numerics.conversion import narrow
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.calls import BoundCall
-from opspec_check.runtime.errors import require
-from opspec_check.runtime.operand import Operand
+from opspec_check.runtime.errors import OutputCountError
+from opspec_check.runtime.operand import Operand, Placeholder
 from opspec_model.data_types import Array
-from opspec_model.graph import Graph, output_names
+from opspec_model.graph import Graph, Tensor, output_names
 
 type Via = Literal["kernel", "decomposition"]
 
@@ -17,16 +16,24 @@ class Execution:
     def __init__(self, builder: Builder, graph: Graph) -> None:
         self.builder, self.graph = builder, graph
         self.operands: dict[str, Operand] = {
-            name: builder.input(narrow(tensor.array, tensor.data_type), tensor.data_type)
-            for name, tensor in graph.inputs.items()
+            name: builder.operand_for(tensor) for name, tensor in graph.inputs.items()
         }
         """The inputs and, once it has run, every result, by name."""
         self.calls: list[BoundCall] = []
         self.outputs: dict[str, Array] = {}
         """The expected outputs or, if the graph has none, those of its last call."""
 
+    @property
+    def tensors(self) -> dict[str, Tensor]:
+        """The outputs, with no data if the builder computes none."""
+        operands = {name: self.operands[name] for name in self.outputs}
+        return {
+            name: it.descriptor if isinstance(it, Placeholder) else Tensor(it.data_type, it.shape, it.data)
+            for name, it in operands.items()
+        }
+
     def run(self, via: Via = "kernel", only: str | None = None) -> Self:
-        """Raises InvalidCall, KernelError, SnippetError or UnsupportedAccumulator.
+        """Raises InvalidCall, KernelError, SnippetError, TooLarge or UnsupportedAccumulator.
 
         An op with no decomposition runs by its kernel either way, as does every op but `only`, if given.
         """
@@ -38,7 +45,8 @@ class Execution:
             results = as_list(builder.decompose(call) if decomposes else builder.apply(call))
             usual = output_names(len(results) if op.returns_sequence else None)
             names = written.output_names or ((usual,) if isinstance(usual, str) else usual)
-            require(len(names) == len(results), f"{op.name} gives {len(results)} outputs, not {len(names)}")
+            if len(names) != len(results):
+                raise OutputCountError(f"{op.name} gives {len(results)} outputs, not {len(names)}")
             self.operands |= zip(names, results, strict=True)
             self.calls.append(call)
         self.outputs = builder.build({name: self.operands[name] for name in self.graph.expected or names})

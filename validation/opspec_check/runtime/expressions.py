@@ -82,12 +82,18 @@ class Expressions:
             for name, row in op.inputs.items()
             if row.shape
         }
+        self._outputs = {
+            name: self._id(row.shape, at("operands", name, "shape"))
+            for name, row in op.outputs.items()
+            if row.shape
+        }
         for key in ("float32", "float16", "default"):
             self._id(getattr(definition.tolerance, key) or "0", at("tolerance", key))
         if definition.accumulates:
             self._id(definition.accumulates.terms, at("accumulates", "terms"))
         self._op = op
         self.evaluate = lru_cache(maxsize=512)(self._evaluate)
+        self.output_shapes = lru_cache(maxsize=512)(self._output_shapes)
         self.validate = lru_cache(maxsize=512)(self._validate)
 
     def _id(self, expression: str, location: Location) -> int:
@@ -101,6 +107,14 @@ class Expressions:
         compiled = self._id(expression, self._op.node.at())
         with _one_at_a_time:
             return _engine().run(f"JSON.stringify($run({compiled}, $scope({scope}, {self._sizes})))")
+
+    def _output_shapes(self, scope: str) -> dict[str, Any]:
+        """What each row of outputs that states a shape gives, for a valid call."""
+        if not self._outputs:
+            return {}
+        with _one_at_a_time:
+            code = f"$validate($scope({scope}, {self._sizes}), [], {list(self._outputs.values())})"
+            return dict(zip(self._outputs, _engine().run(code), strict=True))
 
     def _validate(self, scope: str, present: frozenset[str]) -> int | dict[str, Any]:
         """The index of the first check that fails, or else the shape that each present operand must have."""

@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from opspec_model.data_types import Array
+from opspec_model.graph import Tensor
+
+_NO_DATA = np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +23,25 @@ class Operand:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.data.shape
+
+    @property
+    def descriptor(self) -> Tensor:
+        return Tensor(self.data_type, self.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Placeholder(Operand):
+    """An MLOperand of any size, with no value."""
+
+    dimensions: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, tensor: Tensor, builder: object, refusal: str | None = None) -> "Placeholder":
+        return cls(_NO_DATA, tensor.data_type, builder, refusal, tuple(tensor.shape))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.dimensions
 
 
 @dataclass(frozen=True)

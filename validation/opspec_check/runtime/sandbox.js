@@ -32,7 +32,7 @@
     if (value === null) return {special: 'NULL'};
     if (ids.has(value)) return {operand: ids.get(value)};
     if (depth > MAX_DEPTH) return {object: {}};
-    if (value instanceof ArrayBuffer || ArrayBuffer.isView(value)) {
+    if (value instanceof ArrayBuffer || value instanceof SharedArrayBuffer || ArrayBuffer.isView(value)) {
       const bytes = new Uint8Array(value.buffer ?? value, value.byteOffset ?? 0, value.byteLength);
       return {buffer: [value[Symbol.toStringTag], Array.from(bytes)]};
     }

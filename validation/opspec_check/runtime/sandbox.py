@@ -17,6 +17,7 @@ from opspec_check.runtime.errors import (
     InvalidCall,
     SnippetError,
     SnippetPastLimit,
+    SnippetTooLarge,
     SnippetWithoutResult,
     TooLarge,
 )
@@ -115,7 +116,8 @@ class Script:
         location, thrown = self.location_in(reply.get("stack") or error), Thrown.read(error)
         if limit := thrown.memory_fault or run.past_limit:
             self._context = None
-            return SnippetPastLimit(f"the snippet was stopped: {limit}", location)
+            kind = SnippetTooLarge if run.is_too_large else SnippetPastLimit
+            return kind(f"the snippet was stopped: {limit}", location)
         is_refusal = error == f"TypeError: {run.refusal}"
         return SnippetError(thrown.message, location, run.refusal if is_refusal else None)
 
@@ -139,6 +141,7 @@ class _Invocation:
         self.clock = SnippetClock()
         # Both outlast any try…catch in the snippet.
         self.past_limit: str | None = None
+        self.is_too_large = False
         self.bug: BaseException | None = None
         self.refusal: InvalidCall | None = None
 
@@ -150,11 +153,12 @@ class _Invocation:
             if stack:
                 self.builder.location = self.script.location_in(stack)
             reply = {"value": self.pack(self.builder.call(method, *self.unpack(json.loads(values))))}
-        except (InvalidCall, SnippetError) as error:
+        except (InvalidCall, SnippetError, TooLarge) as error:
             reply = {"error": str(error)}
             self.refusal = error if isinstance(error, InvalidCall) else None
             if isinstance(error, TooLarge | SnippetPastLimit):
                 self.past_limit = str(error)
+                self.is_too_large = isinstance(error, TooLarge | SnippetTooLarge)
         except BaseException as error:
             reply, self.bug = {"error": "stopped"}, error
         self.operations += 1

@@ -14,6 +14,7 @@ from opspec_check.runtime.errors import (
     SnippetError,
     SnippetPastLimit,
     SnippetWithoutResult,
+    TooLarge,
 )
 from opspec_check.runtime.events import Observer
 from opspec_check.runtime.execution import Execution, Via, execute
@@ -25,7 +26,7 @@ from opspec_check.verify.verdicts import Verdict
 from opspec_model import Model, Op, javascript
 from opspec_model.data_types import Array
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.graph import Case
+from opspec_model.graph import Case, Tensor
 from opspec_model.snippets import snippet_of
 from opspec_model.wording import SMALL, show_call, show_descriptor, show_tensor
 
@@ -51,6 +52,16 @@ def refusal(case: Case, via: Via, reason: str, lead: str = "") -> Verdict:
         ": ".join(filter(None, (culprit, lead, reason))), case.locate(), tuple(case_notes(case))
     )
     return Verdict(via, "error", reason, culprit=culprit, diagnostic=diagnostic)
+
+
+def accepted(case: Case, via: Via, outputs: dict[str, Tensor]) -> Verdict:
+    """A graph that is to throw, and does not."""
+    given = ", ".join(show_descriptor(tensor.data_type, tensor.shape) for tensor in outputs.values())
+    culprit = " + ".join(case.ops)
+    reason = f"expected a {case.graph.expected_error}, but the call is accepted and gives {given}"
+    advice = "fix: add a check that refuses such a call, or mend the case"
+    diagnostic = Diagnostic(f"{culprit}: {reason}", case.locate(), (*case_notes(case), advice))
+    return Verdict(via, "failed", reason, culprit=culprit, diagnostic=diagnostic, advice=advice)
 
 
 def beyond_kernel(case: Case, via: Via, error: KernelError) -> Verdict:
@@ -125,7 +136,7 @@ class Failure:
         alone = next((name for name in names if len(names) == 1 or not self._passes(name)), None)
         op = self.model.op(alone or names[0])
         line: Location | None = None
-        if not largest_gap(kernel.outputs, gap.reference, gap.tolerance).passes:
+        if not largest_gap(kernel.tensors, gap.reference, gap.tolerance).passes:
             cause, advice = "the kernel fails this case too", ""
         elif gap.element is None:
             cause, advice = "", "fix: return the type and the shape that the op itself has"
@@ -147,11 +158,13 @@ class Failure:
         return self.gap.detail if is_stated else f"{self.gap.detail} (WPT's is {stated})"
 
     def _passes(self, only: str | None, exact: bool = False) -> bool:
+        if not self.case.graph.needs_values:
+            return False
         try:
             outputs = execute(
                 Builder(self.model, exact=exact), self.case.graph, "decomposition", only
             ).outputs
-        except (InvalidCall, SnippetError):
+        except (InvalidCall, KernelError, SnippetError, TooLarge):
             return False
         reference = self.gap.reference
         rounded = {name: narrow(outputs[name], tensor.data_type) for name, tensor in reference.items()}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from opspec_check.numerics.distances import Farthest, farthest
-from opspec_model.data_types import Array, type_name
+from opspec_model.data_types import Array
 from opspec_model.graph import Tensor, Tolerance
 from opspec_model.wording import show_descriptor, show_number
 
@@ -27,7 +27,7 @@ class Gap:
 
     @property
     def distance(self) -> float:
-        return self.element.distance if self.element else math.inf
+        return self.element.distance if self.element else math.inf if self.mismatch else 0
 
     @property
     def passes(self) -> bool:
@@ -36,7 +36,7 @@ class Gap:
     @property
     def headline(self) -> str:
         if self.element is None:
-            return str(self.mismatch)
+            return self.mismatch or "got the expected shape and type"
         shown_as = self.data_type if self.tolerance.metric == "ULP" else "float64"
         got = show_number(self.element.actual, self.data_type)
         return f"got {got} for {show_number(self.element.expected, shown_as)}"
@@ -56,15 +56,20 @@ def tensors_of(outputs: Mapping[str, Array]) -> dict[str, Tensor]:
     return {name: Tensor.of(array) for name, array in outputs.items()}
 
 
-def largest_gap(outputs: Mapping[str, Array], reference: Mapping[str, Tensor], tolerance: Tolerance) -> Gap:
+def largest_gap(
+    outputs: Mapping[str, Array | Tensor], reference: Mapping[str, Tensor], tolerance: Tolerance
+) -> Gap:
+    """Where either side has no data, only the descriptors are compared."""
     gaps = []
     for name, wanted in reference.items():
-        got = outputs[name]
-        descriptors = (type_name(got), got.shape), (wanted.data_type, wanted.shape)
+        got = output if isinstance(output := outputs[name], Tensor) else Tensor.of(output)
+        descriptors = (got.data_type, got.shape), (wanted.data_type, wanted.shape)
         if descriptors[0] != descriptors[1]:
             mismatch = "got {} for {}".format(*(show_descriptor(*it) for it in descriptors))
             return Gap(reference, name, tolerance, mismatch=mismatch)
-        gaps.append(
-            Gap(reference, name, tolerance, farthest(got, wanted.array, wanted.data_type, tolerance.metric))
-        )
-    return max(gaps, key=lambda gap: gap.distance)
+        if got.data is None or wanted.data is None:
+            gaps.append(Gap(reference, name, tolerance))
+        else:
+            element = farthest(got.data, wanted.data, wanted.data_type, tolerance.metric)
+            gaps.append(Gap(reference, name, tolerance, element))
+    return max(gaps, key=lambda gap: (gap.distance, gap.element is not None))

@@ -5,14 +5,22 @@ from dataclasses import replace
 
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
 from opspec_check.runtime.builder import Builder
-from opspec_check.runtime.errors import InvalidCall, KernelError, SnippetError
+from opspec_check.runtime.descriptors import DescriptorBuilder
+from opspec_check.runtime.errors import (
+    InvalidCall,
+    KernelError,
+    OutputCountError,
+    SnippetError,
+    SnippetTooLarge,
+    TooLarge,
+)
 from opspec_check.runtime.execution import Execution, Via, execute
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.verify import failures
-from opspec_check.verify.gaps import Gap, largest_gap, tensors_of
+from opspec_check.verify.gaps import Gap, largest_gap
 from opspec_check.verify.tolerances import tolerance_of
-from opspec_check.verify.verdicts import AFTER_STOP, CaseResult, ToleranceDifference, Verdict
+from opspec_check.verify.verdicts import AFTER_STOP, REFUSED_FIRST, CaseResult, ToleranceDifference, Verdict
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, Location, did_you_mean
 from opspec_model.graph import Case, Tolerance
@@ -53,7 +61,9 @@ class Runner:
         first = self._execute(case, "kernel" if self.tests_definitions else vias[0])
         warnings = tuple(self._ignored_options(case))
         if isinstance(first, Verdict):
-            reason = first.reason if first.status == "skipped" else "it does not run by kernel"
+            reason = {"skipped": first.reason, "passed": REFUSED_FIRST}.get(
+                first.status, "it does not run by kernel"
+            )
             others = (Verdict(via, "skipped", reason) for via in vias[1:])
             return CaseResult((replace(first, via=vias[0]), *others), warnings=warnings)
 
@@ -71,8 +81,12 @@ class Runner:
         stopped = [self.model.op(name) for name in self._stopped.intersection(case.ops)]
         if any(via == "decomposition" or not built_in_kernels().of(op) for op in stopped):
             return Verdict(via, "skipped", AFTER_STOP)
+        graph = case.graph
+        builder = (Builder if graph.needs_values else DescriptorBuilder)(self.model, self.profile)
         try:
-            return execute(Builder(self.model, self.profile), case.graph, via)
+            run = execute(builder, graph, "kernel" if graph.expected_error else via)
+        except (TooLarge, SnippetTooLarge) as error:
+            return Verdict(via, "skipped", f"past a limit of opspec: {error}")
         except SnippetError as error:
             verdict = failures.thrown(self.model, case, via, error)
             self._stopped.update(verdict.stopped)
@@ -80,19 +94,24 @@ class Runner:
         except KernelError as error:
             return failures.beyond_kernel(case, via, error)
         except (InvalidCall, UnsupportedAccumulator) as error:
+            kind = "TypeError" if isinstance(error, InvalidCall) else "NotSupportedError"
+            if kind == graph.expected_error and not isinstance(error, OutputCountError):
+                return Verdict(via, "passed", detail=f"{kind}: {error}", check=getattr(error, "check", None))
             fits = not (self.tests_definitions and via == "decomposition")
             lead = (
                 "the builder refuses it" if fits else "what the decomposition returns does not fit the graph"
             )
-            kind = "TypeError" if isinstance(error, InvalidCall) else "NotSupportedError"
             return failures.refusal(case, via, f"{kind}: {error}", lead)
+        return failures.accepted(case, via, run.tensors) if graph.expected_error else run
 
     def _tolerances(self, case: Case, run: Execution) -> tuple[list[Tolerance], ToleranceDifference | None]:
         """Each that the case must meet."""
         stated = case.tolerance
+        if not case.graph.needs_values:
+            return [Tolerance("ULP", 0)], None
         if stated and not self.tests_definitions:
             return [stated], None
-        output = next(iter((case.graph.expected or tensors_of(run.outputs)).values()))
+        output = next(iter((case.graph.expected or run.tensors).values()))
         defined = tolerance_of(run.calls, output.data_type)
         accumulation = self.model.accumulation
         # The definitions' tolerance allows for any accumulator, so it does not apply to a requested one.
@@ -107,13 +126,13 @@ class Runner:
     ) -> Verdict:
         references = [(case.graph.expected, tolerance) for tolerance in tolerances if case.graph.expected]
         if run is not kernel:
-            references.append((tensors_of(kernel.outputs), tolerances[0]))
-        gaps = [largest_gap(run.outputs, *reference) for reference in references]
+            references.append((kernel.tensors, tolerances[0]))
+        gaps = [largest_gap(run.tensors, *reference) for reference in references]
         if gaps:
             verdict = self._verdict(case, via, next((gap for gap in gaps if not gap.passes), gaps[0]), kernel)
         else:
             verdict = Verdict(via, "ran", "the case expects no outputs")
-        return verdict if self.tests_definitions else replace(verdict, outputs=tensors_of(run.outputs))
+        return verdict if self.tests_definitions else replace(verdict, outputs=run.tensors)
 
     def _verdict(self, case: Case, via: Via, gap: Gap, kernel: Execution) -> Verdict:
         known = self._known_failure(case, via)

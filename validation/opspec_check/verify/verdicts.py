@@ -12,6 +12,7 @@ type Status = Literal["passed", "failed", "error", "expectedToFail", "ran", "ski
 
 VIAS: tuple[Via, ...] = ("kernel", "decomposition")
 AFTER_STOP = "its decomposition was stopped on an earlier case"
+REFUSED_FIRST = "the call is refused before any decomposition runs"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Verdict:
     stopped: tuple[str, ...] = ()
     """The ops whose decompositions may have gone past a limit, and are not to be waited for again."""
     outputs: dict[str, Tensor] = field(default_factory=dict)
+    check: int | None = None
+    """For a call that is rightly refused: the index of the definition's check that did it, if one did."""
 
 
 @dataclass(frozen=True)

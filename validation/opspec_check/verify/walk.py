@@ -11,7 +11,7 @@ from opspec_check.numerics.conversion import widen
 from opspec_check.numerics.distances import Farthest, farthest
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
 from opspec_check.runtime.builder import Builder
-from opspec_check.runtime.errors import InvalidCall, SnippetError
+from opspec_check.runtime.errors import InvalidCall, SnippetError, TooLarge
 from opspec_check.runtime.events import Event
 from opspec_check.runtime.execution import Execution, execute
 from opspec_check.runtime.isolation import Stopped, isolated
@@ -93,7 +93,7 @@ def _walk(model: Model, op: Op, case: Case, profile: Profile) -> Walk:
         walk.outputs = [
             _value(name, rounded.operands[name], exact.operands[name]) for name in rounded.outputs
         ]
-    except (InvalidCall, UnsupportedAccumulator) as error:
+    except (InvalidCall, TooLarge, UnsupportedAccumulator) as error:
         raise InputError(str(error), case.locate()) from None
     except SnippetError as error:
         walk.failure = Diagnostic(f"{op.name}: {error}", error.location)

@@ -17,7 +17,7 @@ from opspec_check.numerics.profile import UnsupportedAccumulator
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.deadline import SnippetClock
 from opspec_check.runtime.engine import Thrown, new_engine
-from opspec_check.runtime.errors import InvalidCall, KernelError, SnippetError
+from opspec_check.runtime.errors import InvalidCall, KernelError, SnippetError, TooLarge
 from opspec_check.runtime.execution import execute
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_model import Model
@@ -171,7 +171,7 @@ class _TestFile:
         """The tolerance of a graph may depend on the shapes of its intermediate values."""
         try:
             operands = execute(Builder(self.model), case.graph).operands
-        except (InvalidCall, KernelError, SnippetError, UnsupportedAccumulator):
+        except (InvalidCall, KernelError, SnippetError, TooLarge, UnsupportedAccumulator):
             return {}  # it is reported when the case runs
         described = {name: {"shape": o.shape, "dataType": o.data_type} for name, o in operands.items()}
         return self._ask(index, json.dumps(described))

@@ -1,0 +1,58 @@
+"""Validates calls and gives their outputs' shapes and types, from descriptors alone."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from opspec_check.runtime.builder import Builder, Result, as_list
+from opspec_check.runtime.calls import BoundCall
+from opspec_check.runtime.errors import TooLarge, require_size
+from opspec_check.runtime.operand import Operand, Placeholder
+from opspec_model import Model
+from opspec_model.data_types import TYPES
+from opspec_model.graph import Call, Tensor
+
+
+class DescriptorBuilder(Builder):
+    """A builder that computes nothing, so its operands may have any size that WebNN allows."""
+
+    def operand_for(self, tensor: Tensor) -> Operand:
+        self._check_descriptor(tensor.data_type, tensor.shape)
+        return Placeholder.of(tensor, self)
+
+    def apply(self, call: BoundCall) -> Result:
+        refusal = self._accumulator_for(call)[1]
+        outputs: list[Operand] = [Placeholder.of(tensor, self, refusal) for tensor in self.outputs_of(call)]
+        return outputs if call.op.returns_sequence else outputs[0]
+
+    def outputs_of(self, call: BoundCall) -> list[Tensor]:
+        if call.declared.is_complete:
+            return [Tensor(call.output_type(i), shape or ()) for i, shape in enumerate(call.declared.shapes)]
+        try:
+            return self._measured(call)
+        except TooLarge as error:
+            raise TooLarge(f"{error}; its definition states no output shape, so it must be run") from None
+
+    def _measured(self, call: BoundCall) -> list[Tensor]:
+        """A definition need not state its outputs' shapes. They are then those of a run on zeros."""
+        builder = Builder(self.model, kernels=self.kernels)
+
+        def zeros(operand: Operand) -> Operand:
+            require_size(operand.shape)
+            return builder.input(np.broadcast_to(np.zeros((), TYPES[operand.data_type].dtype), operand.shape))
+
+        return [output.descriptor for output in as_list(builder.apply(call.with_operands(zeros)))]
+
+
+_builder_for = lru_cache(maxsize=8)(DescriptorBuilder)
+
+
+def describe(model: Model, call: Call) -> list[Tensor]:
+    """The descriptors of a call's outputs. Raises InvalidCall where WebNN throws a TypeError.
+
+    A definition that gives a valid call no shape raises ResultMismatch. One that states no shape at all has
+    to be run, which may raise TooLarge or SnippetError.
+    """
+    builder = _builder_for(model)
+    values = call.mapped(lambda _, tensor: builder.operand_for(tensor)).positional
+    return builder.outputs_of(builder.bind(model.op(call.op), values))
