@@ -22,7 +22,6 @@ ops:
       outputs:
         types: same as input
         ranks: same as input
-        shape: partSizes.map((size) => input.shape.with(options.axis, size))
     sizes:
       length: input.shape[options.axis]
       parts: "Array.isArray(splits) ? splits.length : splits"
