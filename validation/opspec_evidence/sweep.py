@@ -7,7 +7,7 @@ import numpy as np
 from opspec_check.numerics.conversion import narrow
 from opspec_check.numerics.distances import ulp_distances
 from opspec_check.runtime.builder import Builder, as_list
-from opspec_check.runtime.errors import InvalidCall, SnippetError
+from opspec_check.runtime.errors import InvalidCall, SnippetError, TooLarge
 from opspec_check.runtime.events import Event
 from opspec_check.verify.search.subject import is_unary
 from opspec_model import Model, Op
@@ -53,7 +53,7 @@ def sweep(model: Model, op: Op) -> Sweep | None:
         moved = run(Builder(model, exact=True), wide - np.sign(wide) * _ulp(wide) / 2)
         result = run(Builder(model), INPUTS, decomposed)
         uncast = run(Builder(model, observer=_as_float16), INPUTS, decomposed) if decomposed else None
-    except (InvalidCall, SnippetError):
+    except (InvalidCall, SnippetError, TooLarge):
         return None
     if exact.shape != INPUTS.shape:
         return None

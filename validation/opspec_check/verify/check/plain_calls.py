@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from opspec_check.runtime.builder import Builder
-from opspec_check.runtime.errors import InvalidCall
+from opspec_check.runtime.errors import InvalidCall, TooLarge
 from opspec_model import Model, Op
 from opspec_model.graph import Case, Graph
 
@@ -16,7 +16,7 @@ def plain_case(model: Model, op: Op, cases: list[Case]) -> Case | None:
         call = replace(case.graph.call, options={}, outputs=())
         try:
             Builder(model).bind_written(call)
-        except InvalidCall:
+        except (InvalidCall, TooLarge):
             continue
         return Case(f"{case.name}, with options omitted", Graph.of(call), None, "definition", case.locate)
     return replace(

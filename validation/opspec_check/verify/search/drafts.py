@@ -10,7 +10,7 @@ import numpy as np
 
 from opspec_check.numerics.conversion import narrow
 from opspec_check.runtime.calls import BoundCall, convert_call
-from opspec_check.runtime.errors import InvalidCall
+from opspec_check.runtime.errors import InvalidCall, TooLarge
 from opspec_check.runtime.expressions import expressions_of
 from opspec_check.runtime.operand import Operand
 from opspec_check.verify.search.lab import Lab
@@ -151,7 +151,7 @@ class Drafter:
                     call = self._unchecked(trial)
             self.lab.work += 2
             failed = expressions_of(self.op).validate(call.scope, frozenset(n for n, _ in call.operands))
-        except (InvalidCall, InputError):
+        except (InvalidCall, InputError, TooLarge):
             return -1
         if isinstance(failed, int):
             return failed

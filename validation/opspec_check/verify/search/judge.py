@@ -11,7 +11,7 @@ import numpy as np
 
 from opspec_check.numerics.conversion import narrow, widen
 from opspec_check.numerics.distances import absolute_distances, ulp_distances
-from opspec_check.runtime.errors import InvalidCall, SnippetError, SnippetPastLimit
+from opspec_check.runtime.errors import InvalidCall, SnippetError, SnippetPastLimit, TooLarge
 from opspec_check.verify import arithmetics
 from opspec_check.verify.arithmetics import Arithmetic, on_floats
 from opspec_check.verify.diagnosis import Cause
@@ -80,7 +80,7 @@ def judge(lab: Lab, trial: Call) -> list[Fault] | None:
                 return None
             truths = []
         outputs = lab.run(trial)
-    except InvalidCall:
+    except (InvalidCall, TooLarge):
         return None
     except SnippetPastLimit as error:
         is_fair = trial.size <= _SMALL_TRIAL

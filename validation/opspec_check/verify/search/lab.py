@@ -7,7 +7,7 @@ import numpy as np
 from opspec_check.numerics.conversion import widen
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.calls import BoundCall
-from opspec_check.runtime.errors import InvalidCall, TooLarge
+from opspec_check.runtime.errors import InvalidCall, SnippetPastLimit, TooLarge
 from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.runtime.operand import Operand
@@ -34,7 +34,7 @@ class Lab:
     def allows(self, call: Call) -> bool:
         try:
             self.bind(call)
-        except InvalidCall:
+        except (InvalidCall, TooLarge):
             return False
         return True
 
@@ -69,7 +69,8 @@ class Lab:
     def _counting(self, observer: Observer | None) -> Observer:
         def count(event: Event) -> Array | None:
             if event.number > MAX_OPERATIONS:
-                raise TooLarge(f"it calls the builder more than {MAX_OPERATIONS:,} times on a small input")
+                message = f"it calls the builder more than {MAX_OPERATIONS:,} times on a small input"
+                raise SnippetPastLimit(message, self.subject.location)
             self.work += 1 + event.wide.size / _ELEMENTS_IN_A_UNIT
             return observer(event) if observer else None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from opspec_check.numerics.distances import absolute_distances
-from opspec_check.runtime.errors import InvalidCall, SnippetError
+from opspec_check.runtime.errors import InvalidCall, SnippetError, TooLarge
 from opspec_check.verify.search.lab import Lab
 from opspec_check.verify.search.subject import is_unary
 from opspec_model.data_types import TYPES, Array, is_float
@@ -69,7 +69,7 @@ def sensitivities(lab: Lab, trial: Call, output: int, truth: Array) -> Iterator[
         nudged = {name: number * (1 + random.uniform(-reach, reach)) for name, number in numbers.items()}
         try:
             moved = lab.reference(trial.with_values(nudged), nudge)[output]
-        except (InvalidCall, SnippetError):
+        except (InvalidCall, SnippetError, TooLarge):
             continue
         farthest = np.maximum(farthest, absolute_distances(moved, truth))
         yield farthest

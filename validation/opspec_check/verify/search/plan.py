@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from opspec_check.runtime.errors import InvalidCall, SnippetError
+from opspec_check.runtime.errors import InvalidCall, SnippetError, TooLarge
 from opspec_check.verify.search import values
 from opspec_check.verify.search.drafts import Drafter, Typing, hollow
 from opspec_check.verify.search.subject import is_unary, names_axes
@@ -158,7 +158,7 @@ class Plan:
         lab, without = self.drafter.lab, trial.without(option)
         try:
             return not all(map(np.array_equal, lab.reference(trial), lab.reference(without)))
-        except (InvalidCall, SnippetError):
+        except (InvalidCall, SnippetError, TooLarge):
             return False
 
     def _shapes(self) -> Iterator[Call | None]:
