@@ -36,6 +36,8 @@ def check_references(definitions: Definitions) -> None:
             raise InputError(f"the helper's text must define 'function {name}('", helper.node.at())
     for op in definitions.ops.values():
         _require_known("dictionary", op.value.options, dictionaries, op.node.at("options"))
+        if op.value.section:
+            _require_known("section", op.value.section, definitions.sections, op.node.at("section"))
         for name, argument in op.value.arguments.items():
             if name in ("builder", "options"):
                 raise InputError(f"'{name}' is added for you; leave it out", op.node.at("arguments", name))

@@ -50,7 +50,7 @@ def _add_file(definitions: Definitions, node: Node, defined_here: dict[tuple[str
             raise InputError(f"'{name}' is already defined at {defined_here[section, name]}", location)
         defined_here[section, name] = location
 
-    for section in ("enums", "dictionaries", "helpers", "ops"):
+    for section in ("enums", "dictionaries", "helpers", "sections", "ops"):
         for name, value in getattr(file, section).items():
             claim(section, name)
             getattr(definitions, section)[name] = Defined(value, node.child(section, name))

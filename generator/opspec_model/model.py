@@ -10,7 +10,7 @@ from opspec_model.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES, find_type
 from opspec_model.errors import InputError, did_you_mean
 from opspec_model.graph import Call
 from opspec_model.limits import Limits, is_output, resolve_limits
-from opspec_model.schema import Accumulation, Dictionary, Member, OpDefinition, Parameter
+from opspec_model.schema import Accumulation, Dictionary, Member, OpDefinition, Parameter, SectionDefinition
 from opspec_model.yaml_reader import Node
 
 
@@ -29,6 +29,7 @@ class Definitions:
     enums: dict[str, Defined[list[str]]] = field(default_factory=dict)
     dictionaries: dict[str, Defined[Dictionary]] = field(default_factory=dict)
     helpers: dict[str, Defined[str]] = field(default_factory=dict)
+    sections: dict[str, Defined[SectionDefinition]] = field(default_factory=dict)
     ops: dict[str, Defined[OpDefinition]] = field(default_factory=dict)
     accumulation: Accumulation | None = None
     accumulation_node: Node | None = None

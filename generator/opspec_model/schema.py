@@ -51,9 +51,15 @@ def _one_tolerance_for_all(value: object) -> object:
     return value if isinstance(value, dict) else {"default": value}
 
 
+def _one_as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 Name = Annotated[str, _Matching(r"[A-Za-z][A-Za-z0-9_]*", "a name of letters and digits")]
 ProposalName = Annotated[str, _Matching(r"[a-z0-9]+(-[a-z0-9]+)*", "a name like accumulation-precision")]
 EnumValue = Annotated[str, _Matching(r"[\w-]+", "an enum value of letters, digits and hyphens")]
+OneOrMore = Annotated[list[str], BeforeValidator(_one_as_list, json_schema_input_type=list[str] | str)]
+HeadingId = Annotated[str, _Matching(r"[a-z][a-z0-9-]*", "an id of small letters, digits and hyphens")]
 Expression = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
 
 
@@ -184,6 +190,8 @@ class CaseDefinition(Record):
     """In place of `expect`: the error that the call must throw."""
     tolerance: Annotated[float, Field(ge=0)] | None = None
     """In ULP, in place of the op's tolerance."""
+    example: bool = False
+    """Whether the op's section prints it as an example."""
 
     @model_validator(mode="after")
     def _has_one_outcome(self) -> Self:
@@ -229,6 +237,21 @@ class Caveat(Record):
     """A call that shows it, which the search then need not find. It warns if the call comes out right."""
 
 
+class SectionDefinition(Record):
+    """A section of the specification that several ops share. An op joins it with its key `section`."""
+
+    title: str
+    """Its heading. Plain text."""
+    heading_id: HeadingId
+    """The id of its heading."""
+    operation: str
+    """Plain text that completes "To create a … operation", such as `pooling`."""
+    description: str
+    """Prose: what its ops have in common."""
+    notes: list[str] = Field(default_factory=list)
+    """Prose, printed as notes."""
+
+
 class OpDefinition(Record):
     """One operation."""
 
@@ -240,12 +263,22 @@ class OpDefinition(Record):
     """Prose: what it does, in a sentence or two."""
     formula: Expression
     """The plain formula, printed beside the decomposition. Plain text."""
+    category: OneOrMore = Field(default_factory=list)
+    """Its row or rows in the table of operators by category. Plain text."""
+    section: Name | None = None
+    """The key in `sections` of the section that it shares; left out, it has one of its own."""
+    heading_id: HeadingId | None = None
+    """The id of its heading. Default: `api-mlgraphbuilder-` and its name, or none in a shared section."""
+    notes: list[str] = Field(default_factory=list)
+    """Prose, printed as notes."""
     arguments: dict[Name, Parameter]
     """Its arguments in order, without `options`."""
     options: Name = "MLOperatorOptions"
     """Its options dictionary."""
     returns: Literal["MLOperand", "sequence<MLOperand>"] = "MLOperand"
     """Its Web IDL return type."""
+    result: str | None = None
+    """Prose: what it returns."""
     support_limits: Name = "MLSingleInputSupportLimits"
     """Its dictionary in `opSupportLimits()`, whose members are the keys of `operands`."""
     operands: dict[Name, OperandLimits]
@@ -306,6 +339,8 @@ class DefinitionFile(Record):
     """Options dictionaries."""
     helpers: dict[Name, str] = Field(default_factory=dict)
     """Whole JavaScript functions, printed with each decomposition that calls them."""
+    sections: dict[Name, SectionDefinition] = Field(default_factory=dict)
+    """Sections that several ops share."""
     accumulation: Accumulation | None = None
     """The accumulator option; defined once."""
     family: dict[str, Any] = Field(default_factory=dict)
