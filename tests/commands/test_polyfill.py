@@ -86,7 +86,7 @@ def call_of(call, options):
 def random_calls(name, data_type):
     """Each own case of the op on random data, as it is and with every optional operand."""
     op, random = TODAY.op(name), np.random.default_rng(7)
-    for case in own_cases(op):
+    for case in (case for case in own_cases(op) if case.graph.needs_values):
         call = case.graph.call.without("accumulatorType")
         call = call.with_arrays(random.uniform(0.1, 2, x.shape).astype(data_type) for x in call.arrays)
         yield call

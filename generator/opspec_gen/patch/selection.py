@@ -59,7 +59,7 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
 
 
 def _own(op: Op, source: CaseSource) -> list[Case]:
-    cases = own_cases(source.model.op(op.name))
+    cases = [case for case in own_cases(source.model.op(op.name)) if case.graph.needs_values]
     return [case for case in cases if wpt.options_of(case).keys() <= op.options.keys()]
 
 

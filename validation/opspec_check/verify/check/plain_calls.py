@@ -10,6 +10,7 @@ from opspec_model.graph import Case, Graph
 
 def plain_case(model: Model, op: Op, cases: list[Case]) -> Case | None:
     """If all of an op's cases give options: the first that is valid without them. It expects no outputs."""
+    cases = [case for case in cases if case.graph.needs_values]
     if not (op.definition.decomposition and cases and all(case.graph.calls[0].options for case in cases)):
         return None
     for case in cases:

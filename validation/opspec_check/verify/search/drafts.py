@@ -42,7 +42,8 @@ class Drafter:
         self.random = random.Random(seed)
         self.titles: dict[Call, str] = {}
         """Of the calls that the definition itself holds."""
-        self.cases = list(filter(None, (self._written(it.graph.call, it.name) for it in own_cases(self.op))))
+        valued = [case for case in own_cases(self.op) if case.graph.needs_values]
+        self.cases = list(filter(None, (self._written(case.graph.call, case.name) for case in valued)))
         self.culprits = [self.op.names_in([check.require]) for check in self.op.definition.checks]
         roots = {name: row.types for name, row in self.op.inputs.items() if not row.same_type_as}
         self.typings = [dict(zip(roots, types, strict=True)) for types in itertools.product(*roots.values())]
