@@ -58,3 +58,12 @@ ops:
         arguments: {input: [9007199254740992, 9007199254740994]}
         options: {minValue: 9007199254740993}
         expect: [9007199254740993, 9007199254740994]
+      - {name: crossed bounds, arguments: {input: {shape: [2]}}, options: {minValue: 2, maxValue: 1}, throws: TypeError}
+      - name: bounds that round apart
+        arguments: {input: {shape: [2], dataType: int32}}
+        options: {minValue: 1.5, maxValue: 1.4}
+        throws: TypeError
+      - name: bounds that cross in the last of 64 bits
+        arguments: {input: {shape: [1], dataType: int64}}
+        options: {minValue: 9007199254740993, maxValue: 9007199254740992}
+        throws: TypeError

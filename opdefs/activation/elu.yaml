@@ -36,3 +36,4 @@ ops:
         options: {alpha: -10000}
         expect: [3934.6934, 0.00953673862, 0, 3]
         tolerance: 2
+      - {name: an infinite alpha, arguments: {input: {shape: [2]}}, options: {alpha: Infinity}, throws: TypeError}

@@ -30,3 +30,7 @@ ops:
         dataType: int64
         arguments: {input: [-3002399751580331, 9007199254740993], slope: 3}
         expect: [-9007199254740993, 9007199254740993]
+      - {name: shapes that do not broadcast, arguments: {input: {shape: [2]}, slope: {shape: [3]}}, throws: TypeError}
+      - name: two data types
+        arguments: {input: {shape: [2]}, slope: {shape: [2], dataType: int32}}
+        throws: TypeError

@@ -20,3 +20,4 @@ ops:
         dataType: int64
         arguments: {input: [-9223372036854775808, 9223372036854775807]}
         expect: [0, 9223372036854775807]
+      - {name: an unsigned type, arguments: {input: {shape: [2], dataType: uint8}}, throws: TypeError}

@@ -104,7 +104,6 @@ ops:
     checks:
       - &fourPaddings
         require: padding.length === 4
-        otherwise: "`padding` does not have 4 items"
       - &twoStrides
         require: strides.length === 2 && !strides.includes(0)
         otherwise: "`strides` does not have 2 items, or one of them is 0"
@@ -134,6 +133,24 @@ ops:
         options: {groups: 2, inputLayout: nhwc, filterLayout: hwio, bias: [100, 200]}
         expect: [[[[105, 310]]]]
         tolerance: 0
+      - name: too many paddings
+        arguments: &image {input: {shape: [1, 4, 5, 5]}, filter: {shape: [6, 4, 3, 3]}}
+        options: {padding: [0, 0, 0, 0, 0]}
+        throws: TypeError
+      - {name: too many strides, arguments: *image, options: {strides: [1, 1, 1]}, throws: TypeError}
+      - {name: a stride of 0, arguments: *image, options: {strides: [1, 0]}, throws: TypeError}
+      - {name: too many dilations, arguments: *image, options: {dilations: [1, 1, 1]}, throws: TypeError}
+      - {name: a dilation of 0, arguments: *image, options: {dilations: [0, 1]}, throws: TypeError}
+      - {name: no batch axis, arguments: {<<: *image, input: {shape: [4, 5, 5]}}, throws: TypeError}
+      - {name: no groups, arguments: *image, options: {groups: 0}, throws: TypeError}
+      - {name: too few input channels for the groups, arguments: *image, options: {groups: 2}, throws: TypeError}
+      - name: uneven groups of outputs
+        arguments: {<<: *image, filter: {shape: [6, 1, 3, 3]}}
+        options: {groups: 4}
+        throws: TypeError
+      - {name: a bias for each input channel, arguments: *image, options: {bias: {shape: [4]}}, throws: TypeError}
+      - {name: a filter higher than the input, arguments: *image, options: {dilations: [3, 1]}, throws: TypeError}
+      - {name: too high an output, arguments: *image, options: {padding: [2147483648, 0, 0, 0]}, throws: TypeError}
 
   convTranspose2d:
     description: >
@@ -154,15 +171,12 @@ ops:
       - *twoStrides
       - *twoDilations
       - require: outputPadding.length === 2
-        otherwise: "`outputPadding` does not have 2 items"
       - require: "!options.outputSizes || options.outputSizes.length === 2"
         otherwise: "`outputSizes` does not have 2 items"
       - require: options.groups > 0 && inputChannels % options.groups === 0
         otherwise: "`groups` is 0, or the number of input channels is not a multiple of it"
       - require: inputChannels === filterInputChannels
         otherwise: "`input` and `filter` differ in their number of input channels"
-      - require: isDimension(outputChannels)
-        otherwise: the number of output channels is not a valid dimension
       - require: outputHeight >= leastHeight && outputHeight < leastHeight + strides[0]
         otherwise: "`outputSizes` or `outputPadding` takes rows from the output, or adds as many as its stride"
       - require: outputWidth >= leastWidth && outputWidth < leastWidth + strides[1]
@@ -189,3 +203,28 @@ ops:
         arguments: {input: [[[[1, 2]]]], filter: [[[[Infinity, 3]]]]}
         expect: [[[[Infinity, Infinity, 6]]]]
         tolerance: 0
+      - name: too many paddings
+        arguments: &small {input: {shape: [1, 4, 5, 5]}, filter: {shape: [4, 6, 3, 3]}}
+        options: {padding: [0, 0, 0, 0, 0]}
+        throws: TypeError
+      - {name: too many strides, arguments: *small, options: {strides: [1, 1, 1]}, throws: TypeError}
+      - {name: a stride of 0, arguments: *small, options: {strides: [1, 0]}, throws: TypeError}
+      - {name: too many dilations, arguments: *small, options: {dilations: [1, 1, 1]}, throws: TypeError}
+      - {name: a dilation of 0, arguments: *small, options: {dilations: [0, 1]}, throws: TypeError}
+      - {name: no batch axis, arguments: {<<: *small, input: {shape: [4, 5, 5]}}, throws: TypeError}
+      - {name: no groups, arguments: *small, options: {groups: 0}, throws: TypeError}
+      - {name: uneven groups of inputs, arguments: *small, options: {groups: 3}, throws: TypeError}
+      - {name: input channels that differ, arguments: {<<: *small, filter: {shape: [3, 6, 3, 3]}}, throws: TypeError}
+      - {name: a bias for each input channel, arguments: *small, options: {bias: {shape: [4]}}, throws: TypeError}
+      - {name: too many output paddings, arguments: *small, options: {outputPadding: [0, 0, 0]}, throws: TypeError}
+      - name: an output padding of a whole stride
+        arguments: *small
+        options: {outputPadding: [1, 0]}
+        throws: TypeError
+      - {name: too many output sizes, arguments: *small, options: {outputSizes: [7, 7, 7]}, throws: TypeError}
+      - {name: too low an output, arguments: *small, options: {outputSizes: [6, 7]}, throws: TypeError}
+      - name: too wide an output
+        arguments: *small
+        options: {strides: [2, 2], outputSizes: [11, 13]}
+        throws: TypeError
+      - {name: padding that leaves nothing, arguments: *small, options: {padding: [4, 3, 0, 0]}, throws: TypeError}

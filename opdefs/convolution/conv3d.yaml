@@ -77,7 +77,6 @@ ops:
       K: filterDepth * filterHeight * filterWidth * filterInputChannels
     checks:
       - require: padding.length === 6
-        otherwise: "`padding` does not have 6 items"
       - require: strides.length === 3 && !strides.includes(0)
         otherwise: "`strides` does not have 3 items, or one of them is 0"
       - require: dilations.length === 3 && !dilations.includes(0)
@@ -149,3 +148,20 @@ ops:
           filter: {shape: [1, 1, 2, 1, 2], data: 1}
         expect: {shape: [1, 1, 1, 1, 1], data: [32]}
         tolerance: 0
+      - name: too many paddings
+        arguments: &volume {input: {shape: [1, 4, 5, 5, 5]}, filter: {shape: [6, 4, 3, 3, 3]}}
+        options: {padding: [0, 0, 0, 0, 0, 0, 0]}
+        throws: TypeError
+      - {name: too many strides, arguments: *volume, options: {strides: [1, 1, 1, 1]}, throws: TypeError}
+      - {name: a stride of 0, arguments: *volume, options: {strides: [1, 1, 0]}, throws: TypeError}
+      - {name: too many dilations, arguments: *volume, options: {dilations: [1, 1, 1, 1]}, throws: TypeError}
+      - {name: a dilation of 0, arguments: *volume, options: {dilations: [0, 1, 1]}, throws: TypeError}
+      - {name: no batch axis, arguments: {<<: *volume, input: {shape: [4, 5, 5, 5]}}, throws: TypeError}
+      - {name: no groups, arguments: *volume, options: {groups: 0}, throws: TypeError}
+      - {name: too few input channels for the groups, arguments: *volume, options: {groups: 2}, throws: TypeError}
+      - name: uneven groups of outputs
+        arguments: {<<: *volume, filter: {shape: [6, 1, 3, 3, 3]}}
+        options: {groups: 4}
+        throws: TypeError
+      - {name: a bias for each input channel, arguments: *volume, options: {bias: {shape: [4]}}, throws: TypeError}
+      - {name: a filter deeper than the input, arguments: *volume, options: {dilations: [3, 1, 1]}, throws: TypeError}

@@ -28,6 +28,7 @@ ops:
         dataType: int64
         arguments: {a: [9007199254740992, 9223372036854775807], b: 1}
         expect: [9007199254740993, -9223372036854775808]
+      - &unequal {name: shapes that do not broadcast, arguments: {a: {shape: [2]}, b: {shape: [3]}}, throws: TypeError}
 
   sub:
     description: Subtracts the second tensor from the first, element by element.
@@ -41,6 +42,7 @@ ops:
         dataType: uint8
         arguments: {a: [0, 9], b: 1}
         expect: [255, 8]
+      - *unequal
 
   mul:
     description: Multiplies two tensors, element by element.
@@ -55,6 +57,7 @@ ops:
         dataType: uint64
         arguments: {a: 4294967297, b: 4294967295}
         expect: 18446744073709551615
+      - *unequal
 
   div:
     description: >
@@ -73,6 +76,7 @@ ops:
         dataType: int64
         arguments: {a: [9223372036854775807, -9223372036854775807], b: [1, 10]}
         expect: [9223372036854775807, -922337203685477580]
+      - *unequal
 
   max:
     description: Takes the larger of each pair of elements.
@@ -86,6 +90,7 @@ ops:
         dataType: uint64
         arguments: {a: 18446744073709551614, b: 18446744073709551615}
         expect: 18446744073709551615
+      - *unequal
 
   min:
     description: Takes the smaller of each pair of elements.
@@ -99,6 +104,7 @@ ops:
         dataType: int64
         arguments: {a: 9007199254740993, b: 9007199254740994}
         expect: 9007199254740993
+      - *unequal
 
   pow:
     description: Raises each element of the first tensor to the power that the second gives.
@@ -116,3 +122,5 @@ ops:
         dataType: int32
         arguments: {a: [2, 1, -1, -1], b: [-1, -5, -3, -4]}
         expect: [0, 1, -1, 1]
+      - *unequal
+      - {name: two data types, arguments: {a: {shape: [2]}, b: {shape: [2], dataType: int32}}, throws: TypeError}

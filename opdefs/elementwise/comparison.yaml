@@ -30,6 +30,7 @@ ops:
           a: [9007199254740992, 9007199254740993, 9007199254740994]
           b: 9007199254740993
         expect: [0, 1, 0]
+      - &unequal {name: shapes that do not broadcast, arguments: {a: {shape: [2]}, b: {shape: [3]}}, throws: TypeError}
 
   notEqual:
     description: Gives 1 where the two elements differ or either is NaN, and 0 elsewhere.
@@ -37,6 +38,7 @@ ops:
     cases:
       - {name: "less, equal, greater, zeros and NaN", arguments: *floats, expect: [1, 0, 1, 0, 1]}
       - {name: neighbouring 64-bit integers, dataType: int64, arguments: *integers, expect: [1, 0, 1]}
+      - *unequal
 
   greater:
     description: Gives 1 where the element of `a` is above that of `b`, and 0 elsewhere.
@@ -44,6 +46,7 @@ ops:
     cases:
       - {name: "less, equal, greater, zeros and NaN", arguments: *floats, expect: [0, 0, 1, 0, 0]}
       - {name: neighbouring 64-bit integers, dataType: int64, arguments: *integers, expect: [0, 0, 1]}
+      - *unequal
 
   greaterOrEqual:
     description: Gives 1 where the element of `a` is at least that of `b`, and 0 elsewhere.
@@ -51,6 +54,7 @@ ops:
     cases:
       - {name: "less, equal, greater, zeros and NaN", arguments: *floats, expect: [0, 1, 1, 1, 0]}
       - {name: neighbouring 64-bit integers, dataType: int64, arguments: *integers, expect: [0, 1, 1]}
+      - *unequal
 
   lesser:
     description: Gives 1 where the element of `a` is below that of `b`, and 0 elsewhere.
@@ -58,6 +62,7 @@ ops:
     cases:
       - {name: "less, equal, greater, zeros and NaN", arguments: *floats, expect: [1, 0, 0, 0, 0]}
       - {name: neighbouring 64-bit integers, dataType: int64, arguments: *integers, expect: [1, 0, 0]}
+      - *unequal
 
   lesserOrEqual:
     description: Gives 1 where the element of `a` is at most that of `b`, and 0 elsewhere.
@@ -65,3 +70,4 @@ ops:
     cases:
       - {name: "less, equal, greater, zeros and NaN", arguments: *floats, expect: [1, 1, 0, 1, 0]}
       - {name: neighbouring 64-bit integers, dataType: int64, arguments: *integers, expect: [1, 1, 0]}
+      - *unequal

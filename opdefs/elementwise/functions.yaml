@@ -39,6 +39,7 @@ ops:
         dataType: float16
         arguments: {input: [11, 12]}
         expect: [59874.14, Infinity]
+      - {name: integers, arguments: {input: {shape: [2], dataType: int32}}, throws: TypeError}
 
   log:
     description: Gives the natural logarithm of each element, and NaN for a negative one.

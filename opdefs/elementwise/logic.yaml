@@ -24,6 +24,7 @@ ops:
       - name: works on truth, not on bits
         arguments: &table {a: [0, 0, 255, 2], b: [0, 7, 0, 4]}
         expect: [0, 0, 0, 1]
+      - &unequal {name: shapes that do not broadcast, arguments: {a: {shape: [2]}, b: {shape: [3]}}, throws: TypeError}
 
   logicalOr:
     description: Gives 1 where at least one of the two elements is true, and 0 elsewhere.
@@ -32,6 +33,8 @@ ops:
       - name: works on truth, not on bits
         arguments: *table
         expect: [0, 1, 1, 1]
+      - *unequal
+      - {name: floats, arguments: {a: {shape: [2], dataType: float32}, b: {shape: [2]}}, throws: TypeError}
 
   logicalXor:
     description: Gives 1 where just one of the two elements is true, and 0 elsewhere.
@@ -40,3 +43,4 @@ ops:
       - name: works on truth, not on bits
         arguments: *table
         expect: [0, 1, 1, 0]
+      - *unequal

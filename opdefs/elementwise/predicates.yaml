@@ -20,6 +20,7 @@ ops:
       - name: any value but 0 is true
         arguments: {a: [0, 1, 2, 255]}
         expect: [1, 0, 0, 0]
+      - {name: a wider integer, arguments: {a: {shape: [2], dataType: int32}}, throws: TypeError}
 
   isNaN:
     description: Gives 1 where the element is NaN, and 0 elsewhere.
@@ -32,6 +33,7 @@ ops:
       - name: an infinity is a number
         arguments: {a: [NaN, Infinity, -Infinity, 0]}
         expect: [1, 0, 0, 0]
+      - &integers {name: integers, arguments: {a: {shape: [2], dataType: int32}}, throws: TypeError}
 
   isInfinite:
     description: Gives 1 where the element is an infinity of either sign, and 0 elsewhere.
@@ -42,3 +44,4 @@ ops:
         dataType: float16
         arguments: {a: [NaN, Infinity, -Infinity, 65504]}
         expect: [0, 1, 1, 0]
+      - *integers

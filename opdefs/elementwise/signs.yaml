@@ -20,6 +20,7 @@ ops:
         dataType: int64
         arguments: {input: -9223372036854775807}
         expect: 9223372036854775807
+      - {name: an unsigned type, arguments: {input: {shape: [2], dataType: uint8}}, throws: TypeError}
 
   neg:
     description: Gives each element the opposite sign.

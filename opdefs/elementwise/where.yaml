@@ -48,3 +48,15 @@ ops:
           trueValue: {data: 1, dataType: uint64}
           falseValue: 18446744073709551615
         expect: 18446744073709551615
+      - name: a condition of floats
+        arguments: {condition: {shape: [], dataType: float32}, trueValue: 1, falseValue: 2}
+        throws: TypeError
+      - name: two data types
+        arguments: {condition: 1, trueValue: {shape: [2]}, falseValue: {shape: [2], dataType: int32}}
+        throws: TypeError
+      - name: a condition that does not broadcast
+        arguments: {condition: {shape: [3]}, trueValue: {shape: [2]}, falseValue: 2}
+        throws: TypeError
+      - name: values that do not broadcast
+        arguments: {condition: 1, trueValue: {shape: [2]}, falseValue: {shape: [3]}}
+        throws: TypeError

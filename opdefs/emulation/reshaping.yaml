@@ -38,6 +38,7 @@ ops:
       - name: takes axes past 9
         arguments: {input: {shape: [1, 1, 1, 2, 1, 1, 1, 1, 1, 1, 1, 3], data: 7}, axes: [2, 10]}
         expect: {shape: [1, 1, 2, 1, 1, 1, 1, 1, 1, 3], data: 7}
+      - {name: no such axis, arguments: {input: {shape: [1]}, axes: [1]}, throws: TypeError}
 
   unsqueeze:
     description: Inserts axes of size 1.
@@ -67,6 +68,8 @@ ops:
       - name: takes axes past 9
         arguments: {input: {shape: [1, 1, 1, 1, 1, 1, 1, 1, 1, 2], data: 7}, axes: [2, 10]}
         expect: {shape: [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2], data: 7}
+      - {name: no such axis, arguments: {input: {shape: [1]}, axes: [2]}, throws: TypeError}
+      - {name: a repeated axis, arguments: {input: {shape: [1]}, axes: [0, 0]}, throws: TypeError}
 
   flatten:
     description: Makes a matrix, whose rows run over the axes before `axis` and whose columns run over the rest.
@@ -78,7 +81,6 @@ ops:
         shape: "[product(input.shape.slice(0, axis)), product(input.shape.slice(axis))]"
     checks:
       - require: axis <= input.shape.length
-        otherwise: the value of `axis` is above the rank of `input`
     decomposition: |
       const rows = elementCount(input.shape.slice(0, axis));
       return builder.reshape(input, [rows, elementCount(input.shape) / rows]);
@@ -89,3 +91,4 @@ ops:
       - name: a scalar becomes a matrix
         arguments: {input: 7, axis: 0}
         expect: [[7]]
+      - {name: an axis past the rank, arguments: {input: {shape: [1]}, axis: 2}, throws: TypeError}

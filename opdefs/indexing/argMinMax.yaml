@@ -20,7 +20,6 @@ family:
       shape: reducedShape(input.shape, [axis], options.keepDimensions)
   checks:
     - require: axis < input.shape.length
-      otherwise: the value of `axis` is not below the rank of `input`
   tolerance: 0
 
 ops:
@@ -35,6 +34,12 @@ ops:
         dataType: int64
         arguments: {input: [9007199254740993, 9007199254740992], axis: 0}
         expect: 1
+      - &noAxis {name: no such axis, arguments: {input: {shape: [2]}, axis: 1}, throws: TypeError}
+      - {name: a scalar, arguments: {input: {shape: []}, axis: 0}, throws: TypeError}
+      - name: unsigned indices
+        arguments: {input: {shape: [2]}, axis: 0}
+        options: {outputDataType: uint32}
+        throws: TypeError
 
   argMax:
     description: Finds the index of the largest element along an axis. Among equal ones, any may be chosen.
@@ -48,3 +53,4 @@ ops:
         dataType: uint64
         arguments: {input: [18446744073709551614, 18446744073709551615], axis: 0}
         expect: 1
+      - *noAxis

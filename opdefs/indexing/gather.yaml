@@ -28,7 +28,6 @@ ops:
     checks:
       - &hasAxis
         require: options.axis < input.shape.length
-        otherwise: the option `axis` is not below the rank of `input`
     cases:
       - name: the indices take the place of the axis
         arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: {data: [[2, 0]], dataType: uint32}}
@@ -42,6 +41,14 @@ ops:
           input: [1, 2, 3]
           indices: {data: [3, -4, 9223372036854775807, -9223372036854775808], dataType: int64}
         expect: [3, 1, 3, 1]
+      - name: indices of floats
+        arguments: {input: {shape: [2]}, indices: {shape: [1], dataType: float32}}
+        throws: TypeError
+      - &noAxis
+        name: no such axis
+        arguments: {input: {shape: [2]}, indices: [0, 0]}
+        options: {axis: 1}
+        throws: TypeError
 
   gatherElements:
     description: Reads single elements along one axis. The output has the shape of `indices`.
@@ -60,6 +67,11 @@ ops:
         arguments: {input: [[1, 2], [3, 4]], indices: [[1, 1, 0], [0, -1, -2]]}
         options: {axis: 1}
         expect: [[2, 2, 1], [3, 4, 3]]
+      - *noAxis
+      - {name: two ranks, arguments: {input: {shape: [2, 2]}, indices: {shape: [2]}}, throws: TypeError}
+      - name: sizes that differ off the axis
+        arguments: {input: {shape: [2, 2]}, indices: {shape: [2, 1]}}
+        throws: TypeError
 
   gatherND:
     description: Reads elements or slices by their coordinates, which lie along the last axis of `indices`.
@@ -79,3 +91,5 @@ ops:
       - name: one full coordinate reads a scalar
         arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: [0, -1]}
         expect: 3
+      - {name: a scalar index, arguments: {input: {shape: [2]}, indices: {shape: []}}, throws: TypeError}
+      - {name: too many coordinates, arguments: {input: {shape: [2]}, indices: {shape: [2]}}, throws: TypeError}

@@ -29,7 +29,6 @@ ops:
       output: {ranks: same as input}
     checks:
       - require: options.axis < input.shape.length
-        otherwise: the option `axis` is not below the rank of `input`
       - require: equalBut(options.axis, indices.shape, input.shape)
         otherwise: the sizes of `indices` and `input` differ along an axis other than `axis`
     cases:
@@ -37,6 +36,16 @@ ops:
         arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: [[0], [-1]], updates: [[70], [80]]}
         options: {axis: 1}
         expect: [[70, 2, 3], [4, 5, 80]]
+      - {name: no such axis, arguments: {input: [1], indices: [0], updates: [2]}, options: {axis: 1}, throws: TypeError}
+      - name: two data types
+        arguments: {input: {shape: [2]}, indices: [0], updates: {shape: [1], dataType: int32}}
+        throws: TypeError
+      - name: more updates than indices
+        arguments: {input: {shape: [2]}, indices: [0], updates: {shape: [2]}}
+        throws: TypeError
+      - name: sizes that differ off the axis
+        arguments: {input: {shape: [2, 2]}, indices: [[0]], updates: [[1]]}
+        throws: TypeError
 
   scatterND:
     description: >
@@ -59,3 +68,9 @@ ops:
       - name: one full coordinate writes a scalar
         arguments: {input: [[1, 2], [3, 4]], indices: [1, 0], updates: 9}
         expect: [[1, 2], [9, 4]]
+      - name: too many coordinates
+        arguments: {input: {shape: [2]}, indices: {shape: [2]}, updates: 1}
+        throws: TypeError
+      - name: too short a row
+        arguments: {input: {shape: [2, 3]}, indices: [[0]], updates: {shape: [1, 2]}}
+        throws: TypeError

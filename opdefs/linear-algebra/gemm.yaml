@@ -82,3 +82,13 @@ ops:
         arguments: {a: [[0.0009765625]], b: [[0.5]]}
         options: {alpha: 1048576}
         expect: [[512]]
+      - name: a does not fit transposed
+        arguments: &factors {a: {shape: [3, 4]}, b: {shape: [4, 5]}}
+        options: {aTranspose: true}
+        throws: TypeError
+      - {name: b does not fit transposed, arguments: *factors, options: {bTranspose: true}, throws: TypeError}
+      - {name: c does not broadcast, arguments: *factors, options: {c: {shape: [3]}}, throws: TypeError}
+      - name: c would enlarge the product
+        arguments: {a: [[1]], b: [[1]]}
+        options: {c: {shape: [3, 1]}}
+        throws: TypeError

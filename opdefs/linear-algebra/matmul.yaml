@@ -42,3 +42,11 @@ ops:
         arguments: {a: [[Infinity, 1]], b: [[0, -2], [1, 1]]}
         expect: [[NaN, -Infinity]]
         tolerance: 0
+      - {name: inner sizes that differ, arguments: {a: {shape: [3, 4]}, b: {shape: [3, 5]}}, throws: TypeError}
+      - name: batches that do not broadcast
+        arguments: {a: {shape: [2, 3, 4]}, b: {shape: [3, 4, 5]}}
+        throws: TypeError
+      - {name: a vector, arguments: {a: {shape: [3, 4]}, b: {shape: [4]}}, throws: TypeError}
+      - name: two data types
+        arguments: {a: {shape: [3, 4]}, b: {shape: [4, 5], dataType: float16}}
+        throws: TypeError

@@ -35,3 +35,15 @@ ops:
       - name: takes a single tensor
         arguments: {inputs: [[1, 2]], axis: 0}
         expect: [1, 2]
+      - {name: no inputs, arguments: {inputs: [], axis: 0}, throws: TypeError}
+      - {name: no such axis, arguments: {inputs: [{shape: [2]}], axis: 1}, throws: TypeError}
+      - name: two data types
+        arguments: {inputs: [{shape: [2]}, {shape: [2], dataType: int32}], axis: 0}
+        throws: TypeError
+      - name: sizes that differ off the axis
+        arguments: {inputs: [{shape: [2, 2]}, {shape: [2, 3]}], axis: 0}
+        throws: TypeError
+      - {name: two ranks, arguments: {inputs: [{shape: [2, 2]}, {shape: [2]}], axis: 1}, throws: TypeError}
+      - name: too long an output
+        arguments: {inputs: [{shape: [2147483647]}, {shape: [1]}], axis: 0}
+        throws: TypeError

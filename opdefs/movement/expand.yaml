@@ -25,3 +25,7 @@ ops:
       - name: a scalar stays one
         arguments: {input: 7, newShape: []}
         expect: 7
+      - {name: another size, arguments: {input: {shape: [2]}, newShape: [3]}, throws: TypeError}
+      - {name: a lower rank, arguments: {input: {shape: [2, 1]}, newShape: [2]}, throws: TypeError}
+      - {name: shrinking to 1, arguments: {input: {shape: [2]}, newShape: [1]}, throws: TypeError}
+      - {name: a size of 0, arguments: {input: {shape: [1]}, newShape: [0]}, throws: TypeError}

@@ -67,3 +67,18 @@ ops:
       - name: takes a scalar
         arguments: {input: 7, beginningPadding: [], endingPadding: []}
         expect: 7
+      - name: too many beginnings
+        arguments: {input: &two {shape: [2]}, beginningPadding: [1, 1], endingPadding: [1]}
+        throws: TypeError
+      - {name: too few endings, arguments: {input: *two, beginningPadding: [1], endingPadding: []}, throws: TypeError}
+      - name: a reflection that begins too early
+        arguments: {input: *two, beginningPadding: [2], endingPadding: [0]}
+        options: {mode: reflection}
+        throws: TypeError
+      - name: a reflection that ends too late
+        arguments: {input: *two, beginningPadding: [0], endingPadding: [2]}
+        options: {mode: reflection}
+        throws: TypeError
+      - name: too long an output
+        arguments: {input: *two, beginningPadding: [2147483646], endingPadding: [0]}
+        throws: TypeError

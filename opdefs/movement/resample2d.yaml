@@ -68,3 +68,18 @@ ops:
         options: {mode: linear, axes: [3, 0], sizes: [1, 4]}
         expect: {shape: [4, 1, 1, 1], data: [0, 64, 191, 255]}
         tolerance: 0
+      - {name: a matrix, arguments: {input: {shape: [2, 2]}}, throws: TypeError}
+      - name: three scales
+        arguments: &image {input: {shape: [1, 1, 2, 2]}}
+        options: {scales: [1, 1, 1]}
+        throws: TypeError
+      - name: a scale of 0 that sizes override
+        arguments: *image
+        options: {scales: [1, 0], sizes: [1, 1]}
+        throws: TypeError
+      - {name: a scale that leaves nothing, arguments: *image, options: {scales: [1, 0.4]}, throws: TypeError}
+      - {name: a size of 0, arguments: *image, options: {sizes: [1, 0]}, throws: TypeError}
+      - {name: three sizes, arguments: *image, options: {sizes: [1, 1, 1]}, throws: TypeError}
+      - {name: a repeated axis, arguments: *image, options: {axes: [2, 2]}, throws: TypeError}
+      - {name: no such axis, arguments: *image, options: {axes: [2, 4]}, throws: TypeError}
+      - {name: one axis, arguments: *image, options: {axes: [2]}, throws: TypeError}

@@ -25,3 +25,6 @@ ops:
       - name: makes a scalar
         arguments: {input: [[7]], newShape: []}
         expect: 7
+      - {name: more elements, arguments: {input: {shape: [2]}, newShape: [3]}, throws: TypeError}
+      - {name: a size of 0, arguments: {input: {shape: [2]}, newShape: [0, 2]}, throws: TypeError}
+      - {name: a size of -1, arguments: {input: {shape: [2]}, newShape: [-1]}, throws: TypeError}

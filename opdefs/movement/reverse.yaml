@@ -33,3 +33,5 @@ ops:
         arguments: {input: [1, 2]}
         options: {axes: []}
         expect: [1, 2]
+      - {name: no such axis, arguments: {input: {shape: [2]}}, options: {axes: [1]}, throws: TypeError}
+      - {name: a repeated axis, arguments: {input: {shape: [2]}}, options: {axes: [0, 0]}, throws: TypeError}

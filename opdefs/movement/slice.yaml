@@ -46,3 +46,15 @@ ops:
       - name: takes a scalar
         arguments: {input: 7, starts: [], sizes: []}
         expect: 7
+      - {name: too many starts, arguments: {input: &four {shape: [4]}, starts: [0, 0], sizes: [1]}, throws: TypeError}
+      - {name: too few sizes, arguments: {input: *four, starts: [0], sizes: []}, throws: TypeError}
+      - name: too many strides
+        arguments: {input: *four, starts: [0], sizes: [1]}
+        options: {strides: [1, 1]}
+        throws: TypeError
+      - {name: a size of 0, arguments: {input: *four, starts: [0], sizes: [0]}, throws: TypeError}
+      - name: a stride of 0
+        arguments: {input: *four, starts: [0], sizes: [1]}
+        options: {strides: [0]}
+        throws: TypeError
+      - {name: past the end, arguments: {input: *four, starts: [2], sizes: [3]}, throws: TypeError}

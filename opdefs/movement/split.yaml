@@ -22,13 +22,13 @@ ops:
       outputs:
         types: same as input
         ranks: same as input
+        shape: partSizes.map((size) => input.shape.with(options.axis, size))
     sizes:
       length: input.shape[options.axis]
       parts: "Array.isArray(splits) ? splits.length : splits"
       partSizes: "Array.isArray(splits) ? splits : Array(splits).fill(length / splits)"
     checks:
       - require: options.axis < input.shape.length
-        otherwise: the option `axis` is not below the rank of `input`
       - require: isTensorCount(parts)
         otherwise: the number of parts is not from 1 to 8192
       - require: Array.isArray(splits) || length % splits === 0
@@ -56,3 +56,10 @@ ops:
         arguments: {input: [[1, 2, 3], [4, 5, 6]], splits: [1, 2]}
         options: {axis: 1}
         expect: [[[1], [4]], [[2, 3], [5, 6]]]
+      - {name: no such axis, arguments: {input: {shape: [4]}, splits: 2}, options: {axis: 1}, throws: TypeError}
+      - {name: no parts, arguments: {input: {shape: [4]}, splits: 0}, throws: TypeError}
+      - {name: an empty list, arguments: {input: {shape: [4]}, splits: []}, throws: TypeError}
+      - {name: too many parts, arguments: {input: {shape: [8193]}, splits: 8193}, throws: TypeError}
+      - {name: unequal parts, arguments: {input: {shape: [4]}, splits: 3}, throws: TypeError}
+      - {name: an empty part, arguments: {input: {shape: [4]}, splits: [4, 0]}, throws: TypeError}
+      - {name: parts that fall short, arguments: {input: {shape: [4]}, splits: [1, 2]}, throws: TypeError}

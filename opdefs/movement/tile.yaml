@@ -14,7 +14,6 @@ ops:
       outputShape: input.shape.map((size, axis) => size * repetitions[axis])
     checks:
       - require: repetitions.length === input.shape.length
-        otherwise: the length of `repetitions` is not the rank of `input`
       - require: outputShape.every(isDimension)
         otherwise: an item of `repetitions` is 0, or makes a size that is not a valid dimension
     tolerance: 0
@@ -25,3 +24,8 @@ ops:
       - name: takes a scalar
         arguments: {input: 7, repetitions: []}
         expect: 7
+      - {name: too many repetitions, arguments: {input: {shape: [2]}, repetitions: [1, 1]}, throws: TypeError}
+      - {name: no copy, arguments: {input: {shape: [2]}, repetitions: [0]}, throws: TypeError}
+      - name: a negative count wraps to a huge one
+        arguments: {input: {shape: [2]}, repetitions: [-1]}
+        throws: TypeError

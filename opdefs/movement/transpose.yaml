@@ -32,3 +32,6 @@ ops:
         arguments: {input: [[[1, 2, 3], [4, 5, 6]]]}
         options: {permutation: [2, 0, 1]}
         expect: [[[1, 4]], [[2, 5]], [[3, 6]]]
+      - {name: too few axes, arguments: {input: {shape: [2, 2]}}, options: {permutation: [0]}, throws: TypeError}
+      - {name: a repeated axis, arguments: {input: {shape: [2, 2]}}, options: {permutation: [0, 0]}, throws: TypeError}
+      - {name: no such axis, arguments: {input: {shape: [2, 2]}}, options: {permutation: [0, 2]}, throws: TypeError}

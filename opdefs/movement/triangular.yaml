@@ -32,3 +32,8 @@ ops:
         arguments: {input: [[1, 2], [3, 4]]}
         options: {diagonal: -2147483648}
         expect: [[1, 2], [3, 4]]
+      - {name: a vector, arguments: {input: {shape: [2]}}, throws: TypeError}
+      - name: a diagonal past a long
+        arguments: {input: {shape: [2, 2]}}
+        options: {diagonal: 2147483648}
+        throws: TypeError

@@ -76,7 +76,6 @@ ops:
       output: {types: same as input, ranks: same as input, shape: input.shape}
     checks:
       - require: options.axis < input.shape.length
-        otherwise: "`axis` is not less than the rank of `input`"
     decomposition: |
       const x = widen(builder, input);
       const axes = [options.axis];
@@ -117,6 +116,14 @@ ops:
         arguments: {input: [[60000]], mean: [-60000], variance: [10000]}
         expect: [[1200]]
         tolerance: 0
+      - name: no such axis
+        arguments: &features {input: {shape: [2, 3]}, mean: {shape: [3]}, variance: {shape: [3]}}
+        options: {axis: 2}
+        throws: TypeError
+      - {name: too few means, arguments: {<<: *features, mean: {shape: [2]}}, throws: TypeError}
+      - {name: too few variances, arguments: {<<: *features, variance: {shape: [2]}}, throws: TypeError}
+      - {name: too few scales, arguments: *features, options: {scale: {shape: [2]}}, throws: TypeError}
+      - {name: too few biases, arguments: *features, options: {bias: {shape: [2]}}, throws: TypeError}
 
   instanceNormalization:
     description: >
@@ -173,6 +180,11 @@ ops:
         options: {layout: nhwc}
         expect: [[[[1, -1]], [[-1, 1]]]]
         tolerance: 0
+      - name: too many scales
+        arguments: &image {input: {shape: [1, 4, 5, 5]}}
+        options: {scale: {shape: [5]}}
+        throws: TypeError
+      - {name: too few biases, arguments: *image, options: {layout: nhwc, bias: {shape: [4]}}, throws: TypeError}
 
   layerNormalization:
     description: >
@@ -232,3 +244,13 @@ ops:
         arguments: {input: [[-2, -1.75, -1.5]]}
         expect: [[-1.224609375, 0, 1.224609375]]
         tolerance: 2
+      - name: a repeated axis
+        arguments: &batch {input: {shape: [2, 3, 4]}}
+        options: {axes: [0, 0]}
+        throws: TypeError
+      - {name: no such axis, arguments: *batch, options: {axes: [3]}, throws: TypeError}
+      - {name: scales for the last axis alone, arguments: *batch, options: {scale: {shape: [4]}}, throws: TypeError}
+      - name: biases in another order
+        arguments: *batch
+        options: {axes: [2, 1], bias: {shape: [3, 4]}}
+        throws: TypeError

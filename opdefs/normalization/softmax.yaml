@@ -14,7 +14,6 @@ ops:
       N: input.shape[axis]
     checks:
       - require: axis < input.shape.length
-        otherwise: "`axis` is not less than the rank of `input`"
     accumulates:
       covers: the exponentials (relative to the largest), their sum, and the division by it
       terms: N
@@ -40,3 +39,4 @@ ops:
         arguments: {input: {shape: [65536], data: 3}, axis: 0}
         expect: {shape: [65536], data: 0.0000152587890625}
         tolerance: 0
+      - {name: no such axis, arguments: {input: {shape: [2, 3]}, axis: 2}, throws: TypeError}

@@ -66,7 +66,6 @@ family:
     - require: window.length === 2 && !window.includes(0)
       otherwise: "`windowDimensions` does not have 2 items, or one of them is 0"
     - require: padding.length === 4
-      otherwise: "`padding` does not have 4 items"
     - require: strides.length === 2 && !strides.includes(0)
       otherwise: "`strides` does not have 2 items, or one of them is 0"
     - require: dilations.length === 2 && !dilations.includes(0)
@@ -97,6 +96,25 @@ ops:
         options: {layout: nhwc}
         expect: [[[[50000, 1.5]]]]
         tolerance: 0
+      - name: too many paddings
+        arguments: &image {input: {shape: [1, 4, 5, 5]}}
+        options: {padding: [0, 0, 0, 0, 0]}
+        throws: TypeError
+      - {name: too many strides, arguments: *image, options: {strides: [1, 1, 1]}, throws: TypeError}
+      - {name: a stride of 0, arguments: *image, options: {strides: [1, 0]}, throws: TypeError}
+      - {name: too many dilations, arguments: *image, options: {dilations: [1, 1, 1]}, throws: TypeError}
+      - {name: a dilation of 0, arguments: *image, options: {dilations: [0, 1]}, throws: TypeError}
+      - {name: no batch axis, arguments: {input: {shape: [4, 5, 5]}}, throws: TypeError}
+      - {name: an empty window, arguments: *image, options: {windowDimensions: [0, 1]}, throws: TypeError}
+      - name: a window higher than the input
+        arguments: *image
+        options: {windowDimensions: [6, 1]}
+        throws: TypeError
+      - {name: one output size, arguments: *image, options: {outputSizes: [1]}, throws: TypeError}
+      - name: one size rounded down and one up
+        arguments: *image
+        options: {windowDimensions: [2, 2], strides: [2, 2], outputSizes: [2, 3]}
+        throws: TypeError
 
   l2Pool2d:
     description: Slides a window over each channel, and gives the Euclidean length of the elements in it.

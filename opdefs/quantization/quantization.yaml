@@ -88,6 +88,16 @@ ops:
           zeroPoint: {data: [4294967291], dataType: uint32}
         expect: [4294967295, 4294487291]
         tolerance: 0
+      - {name: two ranks, arguments: {input: {shape: [4]}, scale: 1, zeroPoint: 0}, throws: TypeError}
+      - name: uneven blocks
+        arguments: {input: {shape: [4]}, scale: {shape: [3]}, zeroPoint: {shape: [3]}}
+        throws: TypeError
+      - name: too few zero points
+        arguments: {input: {shape: [4]}, scale: {shape: [2]}, zeroPoint: [0]}
+        throws: TypeError
+      - name: two float types
+        arguments: {input: {shape: [4]}, scale: {shape: [1], dataType: float16}, zeroPoint: [0]}
+        throws: TypeError
 
   dequantizeLinear:
     description: Maps integers back to floats, with a scale and a zero point for each block.
@@ -120,3 +130,9 @@ ops:
           scale: {data: [9.5367431640625e-7], dataType: float16}
           zeroPoint: [-2147483648]
         expect: [4096]
+      - name: two integer types
+        arguments: {input: {shape: [4], dataType: uint8}, scale: [1], zeroPoint: {shape: [1], dataType: int32}}
+        throws: TypeError
+      - name: more scales than elements
+        arguments: {input: {shape: [1], dataType: uint8}, scale: [1, 1], zeroPoint: [0, 0]}
+        throws: TypeError

@@ -77,8 +77,6 @@ ops:
     sizes:
       numDirections: "options.direction === 'both' ? 2 : 1"
     checks: &checks
-      - require: isDimension(6 * hiddenSize)
-        otherwise: 6 times `hiddenSize` is not a valid dimension
       - require: "!options.activations || options.activations.length === 2"
         otherwise: "`activations` does not have 2 items"
     accumulates:
@@ -162,6 +160,31 @@ ops:
           - [[[0.564607028], [0.444180761]]]
           - [[[[0.564607028], [0.444180761]]], [[[0.403412132], [0.410457429]]]]
         tolerance: 1
+      - name: one activation too many
+        arguments: &sequence
+          input: {shape: [2, 1, 3]}
+          weight: {shape: [1, 6, 3]}
+          recurrentWeight: {shape: [1, 6, 2]}
+          steps: 2
+          hiddenSize: 2
+        options: {activations: [relu, relu, relu]}
+        throws: TypeError
+      - {name: an empty hidden state, arguments: {<<: *sequence, hiddenSize: 0}, throws: TypeError}
+      - {name: weights for another hidden size, arguments: {<<: *sequence, hiddenSize: 3}, throws: TypeError}
+      - name: recurrent weights that do not fit
+        arguments: {<<: *sequence, recurrentWeight: {shape: [1, 6, 3]}}
+        throws: TypeError
+      - {name: too few biases, arguments: *sequence, options: {bias: {shape: [1, 2]}}, throws: TypeError}
+      - name: too few recurrent biases
+        arguments: *sequence
+        options: {recurrentBias: {shape: [1, 2]}}
+        throws: TypeError
+      - {name: no steps, arguments: {<<: *sequence, steps: 0}, throws: TypeError}
+      - {name: weights for one direction, arguments: *sequence, options: {direction: both}, throws: TypeError}
+      - name: a state for two batches
+        arguments: *sequence
+        options: {initialHiddenState: {shape: [1, 2, 2]}}
+        throws: TypeError
 
   gruCell:
     description: Takes one time step of a gated recurrent unit, and gives the next hidden state.
@@ -293,3 +316,20 @@ ops:
         options:
           activations: [relu, relu]
         expect: [[4.25]]
+      - name: one activation too many
+        arguments: &step
+          input: {shape: [1, 3]}
+          weight: {shape: [6, 3]}
+          recurrentWeight: {shape: [6, 2]}
+          hiddenState: {shape: [1, 2]}
+          hiddenSize: 2
+        options: {activations: [relu, relu, relu]}
+        throws: TypeError
+      - {name: an empty hidden state, arguments: {<<: *step, hiddenSize: 0}, throws: TypeError}
+      - {name: weights for another hidden size, arguments: {<<: *step, hiddenSize: 3}, throws: TypeError}
+      - name: recurrent weights that do not fit
+        arguments: {<<: *step, recurrentWeight: {shape: [6, 3]}}
+        throws: TypeError
+      - {name: too few biases, arguments: *step, options: {bias: {shape: [2]}}, throws: TypeError}
+      - {name: too few recurrent biases, arguments: *step, options: {recurrentBias: {shape: [2]}}, throws: TypeError}
+      - {name: a state for two batches, arguments: {<<: *step, hiddenState: {shape: [2, 2]}}, throws: TypeError}

@@ -54,8 +54,6 @@ family:
     batchSize: input.shape.at(-2)
     inputSize: input.shape.at(-1)
   checks:
-    - require: isDimension(8 * hiddenSize)
-      otherwise: 8 times `hiddenSize` is not a valid dimension
     - require: "!options.activations || options.activations.length === 3"
       otherwise: "`activations` does not have 3 items"
   accumulates:
@@ -181,6 +179,36 @@ ops:
           - [[[1.34460912], [1.38439129]]]
           - [[[[0.44767795], [0.480550118]]], [[[0.301756941], [0.305021242]]]]
         tolerance: 1
+      - name: one activation too many
+        arguments: &sequence
+          input: {shape: [2, 1, 3]}
+          weight: {shape: [1, 8, 3]}
+          recurrentWeight: {shape: [1, 8, 2]}
+          steps: 2
+          hiddenSize: 2
+        options: {activations: [relu, relu, relu, relu]}
+        throws: TypeError
+      - {name: an empty hidden state, arguments: {<<: *sequence, hiddenSize: 0}, throws: TypeError}
+      - {name: weights for another hidden size, arguments: {<<: *sequence, hiddenSize: 3}, throws: TypeError}
+      - name: recurrent weights that do not fit
+        arguments: {<<: *sequence, recurrentWeight: {shape: [1, 8, 3]}}
+        throws: TypeError
+      - {name: too few biases, arguments: *sequence, options: {bias: {shape: [1, 2]}}, throws: TypeError}
+      - name: too few recurrent biases
+        arguments: *sequence
+        options: {recurrentBias: {shape: [1, 2]}}
+        throws: TypeError
+      - {name: no steps, arguments: {<<: *sequence, steps: 0}, throws: TypeError}
+      - {name: weights for one direction, arguments: *sequence, options: {direction: both}, throws: TypeError}
+      - name: a state for two batches
+        arguments: *sequence
+        options: {initialHiddenState: {shape: [1, 2, 2]}}
+        throws: TypeError
+      - name: cells for two directions
+        arguments: *sequence
+        options: {initialCellState: {shape: [2, 1, 2]}}
+        throws: TypeError
+      - {name: four peepholes, arguments: *sequence, options: {peepholeWeight: {shape: [1, 8]}}, throws: TypeError}
 
   lstmCell:
     description: Takes one time step of a long short-term memory, and gives the next hidden and cell states.
@@ -293,3 +321,23 @@ ops:
           - [[0.380797078]]
           - [[1]]
         tolerance: 1
+      - name: one activation too many
+        arguments: &step
+          input: {shape: [1, 3]}
+          weight: {shape: [8, 3]}
+          recurrentWeight: {shape: [8, 2]}
+          hiddenState: {shape: [1, 2]}
+          cellState: {shape: [1, 2]}
+          hiddenSize: 2
+        options: {activations: [relu, relu, relu, relu]}
+        throws: TypeError
+      - {name: an empty hidden state, arguments: {<<: *step, hiddenSize: 0}, throws: TypeError}
+      - {name: weights for another hidden size, arguments: {<<: *step, hiddenSize: 3}, throws: TypeError}
+      - name: recurrent weights that do not fit
+        arguments: {<<: *step, recurrentWeight: {shape: [8, 3]}}
+        throws: TypeError
+      - {name: too few biases, arguments: *step, options: {bias: {shape: [2]}}, throws: TypeError}
+      - {name: too few recurrent biases, arguments: *step, options: {recurrentBias: {shape: [2]}}, throws: TypeError}
+      - {name: a state for two batches, arguments: {<<: *step, hiddenState: {shape: [2, 2]}}, throws: TypeError}
+      - {name: too many cells, arguments: {<<: *step, cellState: {shape: [1, 3]}}, throws: TypeError}
+      - {name: four peepholes, arguments: *step, options: {peepholeWeight: {shape: [8]}}, throws: TypeError}

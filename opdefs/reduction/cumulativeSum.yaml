@@ -24,7 +24,6 @@ ops:
       N: input.shape[axis]
     checks:
       - require: axis < input.shape.length
-        otherwise: "`axis` is not less than the rank of `input`"
     accumulates:
       covers: the running sum, from one element to the next
       terms: N
@@ -44,3 +43,5 @@ ops:
         dataType: uint64
         arguments: {input: [18446744073709551613, 1, 1], axis: 0}
         expect: [18446744073709551613, 18446744073709551614, 18446744073709551615]
+      - {name: no such axis, arguments: {input: {shape: [2, 3]}, axis: 2}, throws: TypeError}
+      - {name: a negative axis wraps to a huge one, arguments: {input: {shape: [2, 3]}, axis: -1}, throws: TypeError}

@@ -55,6 +55,9 @@ ops:
         arguments: {input: [9007199254740993, 2]}
         expect: 9007199254740995
         tolerance: 0
+      - &twice {name: a repeated axis, arguments: {input: {shape: [2, 3]}}, options: {axes: [0, 0]}, throws: TypeError}
+      - {name: no such axis, arguments: {input: {shape: [2, 3]}}, options: {axes: [2]}, throws: TypeError}
+      - {name: a negative axis, arguments: {input: {shape: [2, 3]}}, options: {axes: [-1]}, throws: TypeError}
 
   reduceL1:
     description: Sums the absolute values of the elements along some dimensions.
@@ -76,6 +79,7 @@ ops:
         arguments: {input: [18446744073709551613, 2]}
         expect: 18446744073709551615
         tolerance: 0
+      - *twice
 
   reduceSumSquare:
     description: Sums the squares of the elements along some dimensions.
@@ -102,6 +106,7 @@ ops:
         arguments: {input: [-3000000001, 1]}
         expect: 9000000006000000002
         tolerance: 0
+      - *twice
 
   reduceL2:
     description: Gives the Euclidean length of the elements along some dimensions.
@@ -141,6 +146,7 @@ ops:
         arguments: {input: [-Infinity, 1]}
         expect: Infinity
         tolerance: 0
+      - *twice
 
   reduceMean:
     description: Averages the elements along some dimensions.
@@ -171,6 +177,8 @@ ops:
         arguments: {input: {shape: [65536], data: 100}}
         expect: 100
         tolerance: 0
+      - *twice
+      - {name: integers, arguments: {input: {shape: [2], dataType: int32}}, throws: TypeError}
 
   reduceLogSum:
     description: Gives the natural logarithm of the sum of the elements along some dimensions.
@@ -195,6 +203,7 @@ ops:
         arguments: {input: [32768, 32768]}
         expect: 11.090354888959125
         tolerance: 1
+      - *twice
 
   reduceLogSumExp:
     description: >
@@ -255,6 +264,7 @@ ops:
         options: {keepDimensions: true}
         expect: [11.090354888959125]
         tolerance: 1
+      - *twice
 
   reduceMax:
     description: Gives the largest element along some dimensions.
@@ -271,6 +281,7 @@ ops:
         dataType: uint64
         arguments: {input: [18446744073709551613, 18446744073709551614]}
         expect: 18446744073709551614
+      - *twice
 
   reduceMin:
     description: Gives the smallest element along some dimensions.
@@ -286,6 +297,7 @@ ops:
         dataType: int64
         arguments: {input: [-9007199254740992, -9007199254740993]}
         expect: -9007199254740993
+      - *twice
 
   reduceProduct:
     description: Multiplies the elements along some dimensions.
@@ -310,3 +322,4 @@ ops:
         arguments: {input: [3000000001, -3000000001]}
         expect: -9000000006000000001
         tolerance: 0
+      - *twice

@@ -65,7 +65,7 @@ def printed_snippets(page):
 
 def run_own_cases(model, op, text):
     script = Script(Source.written_at(text, Location(op.node.path, 1)), strict=True)
-    cases = own_cases(op)
+    cases = [case for case in own_cases(op) if case.graph.needs_values]
     assert cases
     for case in cases:
         builder, expected = Builder(model), case.graph.expected
