@@ -10,6 +10,8 @@ ops:
   clamp:
     description: Moves each element that lies outside two bounds to the nearer one.
     formula: min(max(x, minValue), maxValue)
+    category: [Mathematics, Activation]
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     options: MLClampOptions

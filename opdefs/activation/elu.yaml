@@ -9,6 +9,8 @@ ops:
   elu:
     description: Keeps each positive element, and bends the negative ones along an exponential that levels off.
     formula: max(0, x) + alpha × (exp(min(0, x)) − 1)
+    category: Activation
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     options: MLEluOptions

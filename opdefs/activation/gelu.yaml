@@ -4,6 +4,9 @@ ops:
   gelu:
     description: Multiplies each element by the chance that a standard normal variable lies below it.
     formula: x × (1 + erf(x / √2)) / 2
+    category: Activation
+    headingId: api-mlgraphbuilder-gelu-method
+    result: It has the shape and the data type of `input`.
     arguments:
       # WebNN's formula has no value at an infinity, so other snippets are not held to the limit.
       input: {description: The input tensor., domain: finite}

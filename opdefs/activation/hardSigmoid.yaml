@@ -10,6 +10,9 @@ ops:
   hardSigmoid:
     description: Applies a straight line, cut off at 0 and 1, as a cheap stand-in for the sigmoid.
     formula: max(0, min(1, alpha × x + beta))
+    category: Activation
+    headingId: api-mlgraphbuilder-hard-sigmoid
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     options: MLHardSigmoidOptions

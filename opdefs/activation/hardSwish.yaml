@@ -4,6 +4,9 @@ ops:
   hardSwish:
     description: Multiplies each element by a ramp that rises from 0 at −3 to 1 at 3.
     formula: x × max(0, min(6, x + 3)) / 6
+    category: Activation
+    headingId: api-mlgraphbuilder-hard-swish
+    result: It has the shape and the data type of `input`.
     arguments:
       # WebNN's formula has no value at an infinity, so other snippets are not held to the limit.
       input: {description: The input tensor., domain: finite}

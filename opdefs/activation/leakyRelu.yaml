@@ -9,6 +9,8 @@ ops:
   leakyRelu:
     description: Multiplies each negative element by a constant, and keeps the others.
     formula: max(0, x) + alpha × min(0, x)
+    category: Activation
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     options: MLLeakyReluOptions

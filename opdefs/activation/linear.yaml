@@ -10,6 +10,8 @@ ops:
   linear:
     description: Scales each element and adds an offset.
     formula: alpha × x + beta
+    category: Activation
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     options: MLLinearOptions

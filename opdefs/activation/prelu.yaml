@@ -4,6 +4,8 @@ ops:
   prelu:
     description: Multiplies each negative element by its own slope, and keeps the others.
     formula: max(0, x) + slope × min(0, x)
+    category: Activation
+    result: It has the shape to which `input` and `slope` are broadcast.
     arguments:
       input: {description: The input tensor.}
       slope: {description: The factors for negative elements. It and `input` are broadcast to a common shape.}

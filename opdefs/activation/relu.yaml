@@ -4,6 +4,9 @@ ops:
   relu:
     description: Replaces each negative element with 0.
     formula: max(0, x)
+    category: Activation
+    headingId: api-mlgraphbuilder-relu-method
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     operands:

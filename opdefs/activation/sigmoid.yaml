@@ -4,6 +4,9 @@ ops:
   sigmoid:
     description: Squeezes each element into the range from 0 to 1, along the logistic curve.
     formula: 1 / (1 + exp(−x))
+    category: Activation
+    headingId: api-mlgraphbuilder-sigmoid-method
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     operands:

@@ -4,6 +4,9 @@ ops:
   softplus:
     description: Applies a smooth curve that tends to 0 for negative elements and to the element itself for positive ones.
     formula: ln(1 + exp(x))
+    category: Activation
+    headingId: api-mlgraphbuilder-softplus-method
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     operands:

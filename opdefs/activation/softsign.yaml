@@ -4,6 +4,9 @@ ops:
   softsign:
     description: Squeezes each element into the range from −1 to 1, more gently than tanh does.
     formula: x / (1 + |x|)
+    category: Activation
+    headingId: api-mlgraphbuilder-softsign-method
+    result: It has the shape and the data type of `input`.
     arguments:
       # WebNN's formula has no value at an infinity, so other snippets are not held to the limit.
       input: {description: The input tensor., domain: finite}

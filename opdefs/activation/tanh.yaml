@@ -4,6 +4,9 @@ ops:
   tanh:
     description: Gives the hyperbolic tangent of each element, which lies between −1 and 1.
     formula: (exp(2x) − 1) / (exp(2x) + 1)
+    category: [Mathematics, Activation]
+    headingId: api-mlgraphbuilder-tanh-method
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     operands:

@@ -23,7 +23,8 @@ dictionaries:
       inputLayout: &inputLayout
         type: MLInputOperandLayout
         default: nchw
-        description: The order of the dimensions of the input and the output.
+        description: >
+          The order of the dimensions of the input and the output: batches (n), channels (c), height (h) and width (w).
       filterLayout:
         type: MLConv2dFilterOperandLayout
         default: oihw
@@ -59,6 +60,7 @@ dictionaries:
       bias: *bias
 
 family:
+  category: Convolution
   arguments:
     input: {description: "A batch of images, in `inputLayout`."}
     filter: {description: "The weights, in `filterLayout`."}
@@ -96,6 +98,12 @@ ops:
       Slides a filter over each image. An output is the sum of the products of the filter's weights and
       the elements under them, in all channels of its group.
     formula: y[n, o, p] = Σ x[n, i, p × stride + t × dilation − padding] × filter[o, i, t] + bias[o]
+    result: >
+      A batch of images, in `inputLayout`, with a channel for each output channel of `filter`. Its height and its
+      width are each `floor((inputSize + beginningPadding + endingPadding - (filterSize - 1) * dilation - 1) /
+      stride) + 1`.
+    notes:
+      - With as many `groups` as input channels, each channel is filtered alone. That is a *depthwise* convolution.
     options: MLConv2dOptions
     sizes:
       outputChannels: filter.shape[options.filterLayout.indexOf('o')]
@@ -119,6 +127,7 @@ ops:
         otherwise: the output's height or width is not a valid dimension
     cases:
       - name: does not flip the filter
+        example: true
         arguments: {input: [[[[1, 2, 3], [4, 5, 6]]]], filter: [[[[1, 10], [100, 1000]]]]}
         expect: [[[[5421, 6532]]]]
         tolerance: 0
@@ -157,6 +166,14 @@ ops:
       Adds a copy of the filter to the output for each input element, scaled by that element.
       It is the transpose of the linear map that conv2d computes.
     formula: y[n, o, p × stride + t × dilation − padding] += x[n, i, p] × filter[i, o, t], from y = bias[o]
+    result: >
+      A batch of images, in `inputLayout`. Unless `outputSizes` gives them, its height and its width are each
+      `(inputSize - 1) * stride + (filterSize - 1) * dilation + 1 - beginningPadding - endingPadding +
+      outputPadding`.
+    notes:
+      - >
+        With a stride above 1, {{MLGraphBuilder/conv2d()}} maps several input sizes to one output size.
+        `outputPadding` or `outputSizes` says which of them to go back to.
     options: MLConvTranspose2dOptions
     sizes:
       filterOutputChannels: filter.shape[options.filterLayout.indexOf('o')]
@@ -184,6 +201,7 @@ ops:
       - *validOutput
     cases:
       - name: overlapping copies add up
+        example: true
         arguments: {input: [[[[1, 2]]]], filter: [[[[1, 10, 100]]]]}
         options: {strides: [1, 2]}
         expect: [[[[1, 10, 102, 20, 200]]]]

@@ -39,6 +39,11 @@ ops:
       Slides a filter through each volume. An output is the sum of the products of the filter's weights and
       the elements under them, in all channels of its group.
     formula: y[n, o, p] = Σ x[n, i, p × stride + t × dilation − padding] × filter[o, i, t] + bias[o]
+    category: Convolution
+    result: >
+      A batch of volumes, in `inputLayout`, with a channel for each output channel of `filter`. Its depth, height
+      and width are each `floor((inputSize + beginningPadding + endingPadding - (filterSize - 1) * dilation - 1) /
+      stride) + 1`.
     arguments:
       input: {description: "A batch of volumes, in `inputLayout`."}
       filter: {description: "The weights, in `filterLayout`."}

@@ -1,6 +1,19 @@
 format: 1
 
+sections:
+  binary:
+    title: Element-wise binary operations
+    headingId: api-mlgraphbuilder-binary
+    operation: element-wise binary
+    description: >
+      Each of these computes one element from each pair of elements of two tensors. The operands must be
+      [=bidirectionally broadcastable=]. The output has the higher of their ranks, and along each dimension the
+      larger of their sizes.
+
 family:
+  category: Mathematics
+  section: binary
+  result: It has the data type of `a`, and the shape to which `a` and `b` are broadcast.
   arguments:
     a: {description: The first operand.}
     b: {description: The second operand. The two are broadcast to a common shape.}

@@ -6,6 +6,12 @@ ops:
       Converts each element to another data type. A float type takes the nearest value, or an infinity
       beyond its range. An integer type takes the whole part of a float, or the low bits of an integer.
     formula: x as dataType
+    category: Tensor casting
+    result: It has the shape of `input`, and the data type `dataType`.
+    notes:
+      - >
+        The result is [=implementation-defined=] where a float is out of the range of the integer type that it is
+        cast to. Clamp it first where that matters.
     arguments:
       input: {description: The input tensor.}
       dataType: {type: MLOperandDataType, description: The data type of the output.}

@@ -1,6 +1,22 @@
 format: 1
 
+sections:
+  logical:
+    title: Element-wise logical operations
+    headingId: api-mlgraphbuilder-logical
+    operation: element-wise logical
+    description: >
+      Each of these compares, combines or tests elements, and gives 1 for true and 0 for false. Where there are two
+      operands, they must be [=bidirectionally broadcastable=].
+    notes:
+      - >
+        A comparison with NaN is false, except in {{MLGraphBuilder/notEqual()}}. So
+        {{MLGraphBuilder/greaterOrEqual()}} is not the negation of {{MLGraphBuilder/lesser()}}.
+
 family:
+  category: Logical
+  section: logical
+  result: It holds 0s and 1s, in the shape to which `a` and `b` are broadcast.
   arguments:
     a: {description: The left side of the comparison.}
     b: {description: The right side. The two are broadcast to a common shape.}

@@ -1,6 +1,16 @@
 format: 1
 
+sections:
+  unary:
+    title: Element-wise unary operations
+    headingId: api-mlgraphbuilder-unary
+    operation: element-wise unary
+    description: Each of these applies one function to every element of a tensor.
+
 family:
+  category: Mathematics
+  section: unary
+  result: It has the shape and the data type of `input`.
   arguments:
     input: {description: The input tensor.}
   operands:

@@ -4,6 +4,9 @@ ops:
   identity:
     description: Gives a copy of its input.
     formula: x
+    category: Mathematics
+    section: unary
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     operands:

@@ -1,6 +1,9 @@
 format: 1
 
 family:
+  category: Logical
+  section: logical
+  result: It holds 0s and 1s, in the shape to which `a` and `b` are broadcast.
   arguments:
     a: {description: The first operand. Any value but 0 is true.}
     b: {description: The second operand. The two are broadcast to a common shape.}

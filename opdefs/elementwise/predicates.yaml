@@ -1,6 +1,9 @@
 format: 1
 
 family:
+  category: Logical
+  section: logical
+  result: It holds 0s and 1s, in the shape of `a`.
   arguments:
     a: {description: The tensor to test.}
   supportLimits: MLLogicalNotSupportLimits

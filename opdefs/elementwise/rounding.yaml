@@ -1,6 +1,9 @@
 format: 1
 
 family:
+  category: Mathematics
+  section: unary
+  result: It has the shape and the data type of `input`.
   arguments:
     input: {description: The input tensor.}
   operands:

@@ -4,6 +4,8 @@ ops:
   where:
     description: Picks each element from one of two tensors. All three operands are broadcast to a common shape.
     formula: trueValue if condition ≠ 0, else falseValue
+    category: Tensor manipulation
+    result: It has the data type of `trueValue`, and the shape to which the three operands are broadcast.
     arguments:
       condition: {description: Which tensor to pick from. Any value but 0 is true.}
       trueValue: {description: The elements to pick where `condition` is true.}

@@ -14,6 +14,7 @@ ops:
   squeeze:
     description: Removes axes of size 1.
     formula: the shape without those of the axes that have size 1
+    headingId: emulation-squeeze
     arguments:
       axes:
         type: sequence<[EnforceRange] unsigned long>
@@ -43,6 +44,7 @@ ops:
   unsqueeze:
     description: Inserts axes of size 1.
     formula: the shape with a 1 at each of the axes
+    headingId: emulation-unsqueeze
     arguments:
       axes:
         type: sequence<[EnforceRange] unsigned long>
@@ -74,6 +76,7 @@ ops:
   flatten:
     description: Makes a matrix, whose rows run over the axes before `axis` and whose columns run over the rest.
     formula: the shape [product of the sizes before axis, product of the others]
+    headingId: emulation-flatten
     arguments:
       axis: {type: "[EnforceRange] unsigned long", description: The first axis that goes into the columns.}
     operands:

@@ -6,7 +6,19 @@ dictionaries:
       keepDimensions: {type: boolean, default: false, description: Whether the output keeps `axis` with size 1.}
       outputDataType: {type: MLOperandDataType, default: int32, description: The data type of the indices.}
 
+sections:
+  argMinMax:
+    title: argMin/argMax operations
+    headingId: api-mlgraphbuilder-argminmax
+    operation: argMin/argMax
+    description: Each of these finds where, along one axis, the input has its smallest or its largest element.
+
 family:
+  category: Reduction
+  section: argMinMax
+  result: >
+    The indices along `axis`, of the data type `outputDataType`. It has the shape of `input` without that axis, or
+    with a size of 1 there if `keepDimensions` is true.
   arguments:
     input: {description: The input tensor.}
     axis: {type: "[EnforceRange] unsigned long", description: The axis to search along.}

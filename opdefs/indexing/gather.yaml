@@ -6,6 +6,11 @@ dictionaries:
       axis: {type: "[EnforceRange] unsigned long", default: 0, description: The axis that `indices` select along.}
 
 family:
+  category: Tensor manipulation
+  notes:
+    - >
+      The values of `indices` are known only when the graph runs, so one that is out of range throws no error. An
+      implementation clamps it, so that nothing outside the tensor is touched.
   arguments:
     input: {description: The tensor to read from.}
     indices: {description: The positions to read. A negative one counts from the end.}
@@ -20,6 +25,7 @@ ops:
   gather:
     description: Reads whole slices along one axis. In the output, the axes of `indices` take the place of that axis.
     formula: output[i…, j…, k…] = input[i…, indices[j…], k…]
+    result: The slices that were read. Its rank is that of `input`, less 1, plus that of `indices`.
     options: MLGatherOptions
     operands:
       output:
@@ -30,10 +36,12 @@ ops:
         require: options.axis < input.shape.length
     cases:
       - name: the indices take the place of the axis
+        example: true
         arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: {data: [[2, 0]], dataType: uint32}}
         options: {axis: 1}
         expect: [[[3, 1]], [[6, 4]]]
       - name: a scalar index drops the axis
+        example: true
         arguments: {input: [[1, 2], [3, 4]], indices: -1}
         expect: [3, 4]
       - name: an index out of range is clamped
@@ -53,6 +61,7 @@ ops:
   gatherElements:
     description: Reads single elements along one axis. The output has the shape of `indices`.
     formula: output[i…, j, k…] = input[i…, indices[i…, j, k…], k…]
+    result: The elements that were read, in the shape of `indices`.
     options: MLGatherOptions
     operands:
       input: {requiredTypes: [float32, float16, int32]}
@@ -64,6 +73,7 @@ ops:
         otherwise: the sizes of `indices` and `input` differ along an axis other than `axis`
     cases:
       - name: each row has indices of its own
+        example: true
         arguments: {input: [[1, 2], [3, 4]], indices: [[1, 1, 0], [0, -1, -2]]}
         options: {axis: 1}
         expect: [[2, 2, 1], [3, 4, 3]]
@@ -76,6 +86,9 @@ ops:
   gatherND:
     description: Reads elements or slices by their coordinates, which lie along the last axis of `indices`.
     formula: output[i…, k…] = input[indices[i…, 0], indices[i…, 1], …, k…]
+    result: >
+      The elements or slices that were read. Its shape is that of `indices` without the last dimension, followed by
+      the dimensions of `input` that the coordinates do not reach.
     operands:
       indices: {ranks: 1 to N}
       output: {shape: "[...indices.shape.slice(0, -1), ...input.shape.slice(coordinateSize)]"}
@@ -86,9 +99,11 @@ ops:
         otherwise: the last dimension of `indices` is above the rank of `input`
     cases:
       - name: short coordinates read rows
+        example: true
         arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: [[1], [-2]]}
         expect: [[4, 5, 6], [1, 2, 3]]
       - name: one full coordinate reads a scalar
+        example: true
         arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: [0, -1]}
         expect: 3
       - {name: a scalar index, arguments: {input: {shape: [2]}, indices: {shape: []}}, throws: TypeError}

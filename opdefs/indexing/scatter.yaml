@@ -6,6 +6,12 @@ dictionaries:
       axis: {type: "[EnforceRange] unsigned long", default: 0, description: The axis that `indices` select along.}
 
 family:
+  category: Tensor manipulation
+  notes:
+    - >
+      The values of `indices` are known only when the graph runs, so one that is out of range throws no error. An
+      implementation clamps it, so that nothing outside the tensor is touched.
+  result: A copy of `input`, with `updates` written at `indices`.
   arguments:
     input: {description: The tensor that the output starts as.}
     indices: {description: The positions to write. A negative one counts from the end.}
@@ -33,6 +39,7 @@ ops:
         otherwise: the sizes of `indices` and `input` differ along an axis other than `axis`
     cases:
       - name: each row has indices of its own
+        example: true
         arguments: {input: [[1, 2, 3], [4, 5, 6]], indices: [[0], [-1]], updates: [[70], [80]]}
         options: {axis: 1}
         expect: [[70, 2, 3], [4, 5, 80]]
@@ -63,9 +70,11 @@ ops:
         otherwise: the last dimension of `indices` is above the rank of `input`
     cases:
       - name: short coordinates write rows
+        example: true
         arguments: {input: [[1, 2], [3, 4], [5, 6]], indices: [[-1], [0]], updates: [[70, 71], [80, 81]]}
         expect: [[80, 81], [3, 4], [70, 71]]
       - name: one full coordinate writes a scalar
+        example: true
         arguments: {input: [[1, 2], [3, 4]], indices: [1, 0], updates: 9}
         expect: [[1, 2], [9, 4]]
       - name: too many coordinates

@@ -13,6 +13,8 @@ ops:
   gemm:
     description: Multiplies two matrices, scales the product, and adds a scaled third operand.
     formula: y[m, n] = alpha × Σₖ a[m, k] × b[k, n] + beta × c[m, n]
+    category: Matrix multiplication
+    result: The scaled sum, of shape *[M, N]*.
     arguments:
       a: {description: "The left factor: *[M, K]*, or *[K, M]* with `aTranspose`."}
       b: {description: "The right factor: *[K, N]*, or *[N, K]* with `bTranspose`."}

@@ -6,6 +6,9 @@ ops:
       Multiplies matrices, which are the last two dimensions of each operand.
       The dimensions before them are broadcast.
     formula: y[…, m, n] = Σₖ a[…, m, k] × b[…, k, n]
+    category: Matrix multiplication
+    result: >
+      The products, of shape *[…, M, N]*, where the leading dimensions are those of `a` and `b`, broadcast together.
     arguments:
       a: {description: "The left factor, of shape *[…, M, K]*."}
       b: {description: "The right factor, of shape *[…, K, N]*."}

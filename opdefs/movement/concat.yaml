@@ -4,6 +4,8 @@ ops:
   concat:
     description: Joins tensors end to end along one axis.
     formula: output = inputs[0], inputs[1], … along the axis
+    category: Tensor manipulation
+    result: The joined tensor. Its size along `axis` is the sum of those of `inputs`.
     arguments:
       inputs:
         type: sequence<MLOperand>

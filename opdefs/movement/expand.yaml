@@ -4,6 +4,8 @@ ops:
   expand:
     description: Broadcasts a tensor to a shape, repeating it along new leading axes and along axes of size 1.
     formula: output[i] = input[i, with 0 on each axis of size 1]
+    category: Tensor manipulation
+    result: The repeated tensor, of shape `newShape`.
     arguments:
       input: {description: The input tensor.}
       newShape:

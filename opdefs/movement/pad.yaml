@@ -18,6 +18,8 @@ ops:
   pad:
     description: Adds elements before and after a tensor, along each axis.
     formula: output[beginningPadding + i] = input[i]
+    category: Tensor manipulation
+    result: The padded tensor. Each size is that of `input`, plus the two paddings of that axis.
     arguments:
       input: {description: The input tensor.}
       beginningPadding:
@@ -44,13 +46,16 @@ ops:
     tolerance: 0
     cases:
       - name: fills with zeros by default
+        example: true
         arguments: {input: [[1, 2]], beginningPadding: [1, 0], endingPadding: [0, 1]}
         expect: [[0, 0, 0], [1, 2, 0]]
       - name: repeats the edge
+        example: true
         arguments: {input: [1, 2], beginningPadding: [3], endingPadding: [1]}
         options: {mode: edge}
         expect: [1, 1, 1, 1, 2, 2]
       - name: a reflection does not repeat the edge
+        example: true
         arguments: {input: [1, 2, 3], beginningPadding: [2], endingPadding: [1]}
         options: {mode: reflection}
         expect: [3, 2, 1, 2, 3, 2]

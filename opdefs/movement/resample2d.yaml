@@ -26,6 +26,9 @@ ops:
   resample2d:
     description: Resizes two axes of a tensor, as an image is resized, with each element at the centre of its cell.
     formula: output[i] = input at (i + ½) × input size / output size − ½, kept inside the input
+    category: Tensor manipulation
+    headingId: api-mlgraphbuilder-resample2d-method
+    result: The resized tensor. Its other two axes are those of `input`.
     arguments:
       input: {description: The input tensor.}
     options: MLResample2dOptions
@@ -54,6 +57,7 @@ ops:
         options: {scales: [2, 0.5]}
         expect: [[[[1, 3], [1, 3]]]]
       - name: blends, and holds the edges
+        example: true
         arguments: {input: [[[[0, 4], [8, 12]]]]}
         options: {mode: linear, sizes: [1, 4], scales: [9, 9]}
         expect: [[[[4, 5, 7, 8]]]]

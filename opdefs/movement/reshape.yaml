@@ -4,6 +4,9 @@ ops:
   reshape:
     description: Gives the same elements, in the same row-major order, another shape.
     formula: output.flat[i] = input.flat[i]
+    category: Tensor manipulation
+    headingId: api-mlgraphbuilder-reshape-method
+    result: The elements of `input`, in the shape `newShape`.
     arguments:
       input: {description: The input tensor.}
       newShape:

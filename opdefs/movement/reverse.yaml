@@ -11,6 +11,9 @@ ops:
   reverse:
     description: Reverses the order of the elements along some axes.
     formula: output[i] = input[size − 1 − i] along each of the axes
+    category: Tensor manipulation
+    headingId: api-mlgraphbuilder-reverse-method
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: The input tensor.}
     options: MLReverseOptions

@@ -11,6 +11,8 @@ ops:
   slice:
     description: Cuts a box out of a tensor, and keeps every element in it or every nth.
     formula: output[i] = input[starts + i × strides]
+    category: Tensor manipulation
+    result: The kept elements. Each size is that in `sizes`, divided by its stride and rounded up.
     arguments:
       input: {description: The input tensor.}
       starts:
@@ -37,9 +39,11 @@ ops:
     tolerance: 0
     cases:
       - name: cuts a box
+        example: true
         arguments: {input: [[1, 2, 3], [4, 5, 6]], starts: [1, 1], sizes: [1, 2]}
         expect: [[5, 6]]
       - name: sizes count elements of the input
+        example: true
         arguments: {input: [0, 1, 2, 3, 4, 5, 6], starts: [1], sizes: [5]}
         options: {strides: [2]}
         expect: [1, 3, 5]

@@ -9,6 +9,8 @@ ops:
   split:
     description: Cuts a tensor into consecutive parts along one axis.
     formula: concat(outputs, axis) = input
+    category: Tensor manipulation
+    result: The parts, in order. They differ from `input` only in their size along `axis`.
     arguments:
       input: {description: The input tensor.}
       splits:
@@ -53,6 +55,7 @@ ops:
         arguments: {input: [1, 2, 3, 4, 5, 6], splits: 3}
         expect: [[1, 2], [3, 4], [5, 6]]
       - name: cuts columns of given widths
+        example: true
         arguments: {input: [[1, 2, 3], [4, 5, 6]], splits: [1, 2]}
         options: {axis: 1}
         expect: [[[1], [4]], [[2, 3], [5, 6]]]

@@ -4,6 +4,8 @@ ops:
   tile:
     description: Lays copies of a whole tensor side by side along each axis.
     formula: output[i] = input[i mod input.shape]
+    category: Tensor manipulation
+    result: The tiled tensor. Each size is that of `input`, times its item of `repetitions`.
     arguments:
       input: {description: The input tensor.}
       repetitions: {type: sequence<unsigned long>, description: The number of copies along each axis.}

@@ -11,6 +11,8 @@ ops:
   transpose:
     description: Puts the axes of a tensor in another order.
     formula: output.shape[i] = input.shape[permutation[i]]
+    category: Tensor manipulation
+    result: The elements of `input`, with its axes in the order of `permutation`.
     arguments:
       input: {description: The input tensor.}
     options: MLTransposeOptions
@@ -29,6 +31,7 @@ ops:
         arguments: {input: [[1, 2, 3], [4, 5, 6]]}
         expect: [[1, 4], [2, 5], [3, 6]]
       - name: the permutation names the source of each axis
+        example: true
         arguments: {input: [[[1, 2, 3], [4, 5, 6]]]}
         options: {permutation: [2, 0, 1]}
         expect: [[[1, 4]], [[2, 5]], [[3, 6]]]

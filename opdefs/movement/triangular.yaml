@@ -13,6 +13,8 @@ ops:
   triangular:
     description: Keeps one triangle of each matrix in the last two axes, and sets the rest to 0.
     formula: x where column − row ≥ diagonal (upper) or ≤ diagonal (lower), else 0
+    category: Tensor manipulation
+    result: It has the shape and the data type of `input`.
     arguments:
       input: {description: A matrix or a batch of matrices.}
     options: MLTriangularOptions
@@ -25,6 +27,7 @@ ops:
         arguments: {input: [[1, 2, 3], [NaN, 5, 6]]}
         expect: [[1, 2, 3], [0, 5, 6]]
       - name: keeps the lower triangle and one diagonal more
+        example: true
         arguments: {input: [[1, 2, 3], [4, 5, 6]]}
         options: {upper: false, diagonal: 1}
         expect: [[1, 2, 0], [4, 5, 6]]

@@ -56,11 +56,14 @@ helpers:
     }
 
 family:
+  category: Normalization
+  result: The normalized tensor, in the shape of `input`.
   formula: (x − mean) / √(variance + epsilon) × scale + bias
 
 ops:
   batchNormalization:
     description: Normalizes each feature with a given mean and variance, then scales and shifts it.
+    headingId: api-mlgraphbuilder-batchnorm
     arguments:
       input: {description: The tensor to normalize.}
       mean: {description: The mean of each feature.}
@@ -128,6 +131,7 @@ ops:
   instanceNormalization:
     description: >
       Normalizes each channel of each image with its own mean and variance, then scales and shifts it.
+    headingId: api-mlgraphbuilder-instancenorm
     arguments:
       input: {description: "A batch of images, in `layout`."}
     options: MLInstanceNormalizationOptions
@@ -189,6 +193,7 @@ ops:
   layerNormalization:
     description: >
       Normalizes the input with its mean and variance over some dimensions, then scales and shifts it.
+    headingId: api-mlgraphbuilder-layernorm
     arguments:
       input: {description: The tensor to normalize.}
     options: MLLayerNormalizationOptions

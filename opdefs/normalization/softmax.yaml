@@ -4,6 +4,9 @@ ops:
   softmax:
     description: Turns the elements along one dimension into shares of 1, in proportion to their exponentials.
     formula: exp(x) / Σ exp(x)
+    category: Activation
+    headingId: api-mlgraphbuilder-softmax-method
+    result: The shares, in the shape of `input`.
     arguments:
       input: {description: The tensor of scores.}
       axis: {type: "[EnforceRange] unsigned long", description: The dimension along which the shares add up to 1.}

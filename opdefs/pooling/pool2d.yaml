@@ -34,7 +34,24 @@ dictionaries:
           The output's *[height, width]*, as one of the two roundings gives them.
           If present, `outputShapeRounding` has no effect.
 
+sections:
+  pooling:
+    title: Pooling operations
+    headingId: api-mlgraphbuilder-pool2d
+    operation: pooling
+    description: >
+      Each of these moves a window over every channel of a batch of images, and gives one value for each of its
+      positions.
+    notes:
+      - Without `windowDimensions`, the window covers the whole image. That is *global* pooling.
+
 family:
+  category: Pooling
+  section: pooling
+  result: >
+    A batch of images, in `layout`, with the channels of `input`. Unless `outputSizes` gives them, its height and
+    its width are each `(inputSize + beginningPadding + endingPadding - (windowSize - 1) * dilation - 1) / stride +
+    1`, rounded as `outputShapeRounding` says.
   arguments:
     input: {description: "A batch of images, in `layout`."}
   options: MLPool2dOptions
@@ -79,6 +96,7 @@ ops:
   averagePool2d:
     description: Slides a window over each channel, and averages the elements in it.
     formula: (Σ x) / count, over the window's elements inside the input
+    headingId: api-mlgraphbuilder-pool2d-average
     accumulates:
       covers: the sum and its division by the number of elements
       terms: N
@@ -119,6 +137,7 @@ ops:
   l2Pool2d:
     description: Slides a window over each channel, and gives the Euclidean length of the elements in it.
     formula: √(Σ x²), over the window
+    headingId: api-mlgraphbuilder-pool2d-l2
     accumulates:
       covers: the squares, their sum and its square root
       terms: N
@@ -187,6 +206,7 @@ ops:
   maxPool2d:
     description: Slides a window over each channel, and gives the largest element in it.
     formula: max x, over the window's elements inside the input
+    headingId: api-mlgraphbuilder-pool2d-max
     operands:
       input: {types: any, requiredTypes: [float32, float16]}
     tolerance: 0

@@ -21,6 +21,11 @@ helpers:
     }
 
 family:
+  category: Tensor quantization
+  notes:
+    - >
+      Along each axis, the size of `scale` divides that of `input`, and the quotient is the size of a block. A
+      `scale` of one element serves the whole tensor.
   arguments:
     input: {description: The input tensor.}
     scale:
@@ -42,6 +47,7 @@ ops:
   quantizeLinear:
     description: Maps floats to integers, with a scale and a zero point for each block. Results saturate.
     formula: roundEven(input / scale) + zeroPoint, clamped to the range of the output type
+    result: The integers, in the shape of `input` and the data type of `zeroPoint`.
     operands:
       input: {types: [float32, float16]}
       scale: {types: same as input}
@@ -77,6 +83,7 @@ ops:
         expect: [-128, -128, -33, 127, 127]
         tolerance: 0
       - name: each block has its own scale and zero point
+        example: true
         arguments: {input: [[8, 16, 8, 16], [8, 16, 8, 16]], scale: [[1, 2], [4, 8]], zeroPoint: [[0, 10], [20, 30]]}
         expect: [[8, 16, 14, 18], [22, 24, 31, 32]]
         tolerance: 0
@@ -102,6 +109,7 @@ ops:
   dequantizeLinear:
     description: Maps integers back to floats, with a scale and a zero point for each block.
     formula: (input − zeroPoint) × scale
+    result: The floats, in the shape of `input` and the data type of `scale`.
     operands:
       input: {types: [uint8, int8, uint32, int32], requiredTypes: [uint8, int8]}
       scale: {types: [float32, float16]}
@@ -116,6 +124,7 @@ ops:
       return builder.cast(y, scale.dataType);
     cases:
       - name: each block has its own scale and zero point
+        example: true
         dataType: uint8
         arguments: {input: [[0, 255, 0, 255]], scale: [[0.5, 2]], zeroPoint: [[128, 5]]}
         expect: [[-64, 63.5, -10, 500]]

@@ -39,6 +39,12 @@ dictionaries:
       activations: *activations
 
 family:
+  category: Recurrent Neural Networks
+  notes:
+    - >
+      In the formula, *x* is the input of one step and *h* the hidden state. *W*, *R*, *b* and *b′* are the parts of
+      `weight`, `recurrentWeight`, `bias` and `recurrentBias` for each gate, and *f* and *g* are the `activations`.
+      If `resetAfter` is false, *r* scales *h* before its product with *R*.
   formula: >-
     z, r = f(W·x + b + R·h + b′); n = g(W·x + b + r × (R·h + b′)); h ← z × h + (1 − z) × n
   sizes:
@@ -50,6 +56,9 @@ family:
 ops:
   gru:
     description: Runs a gated recurrent unit over a sequence, in one direction or both.
+    result: >
+      The hidden state after the last step: *[numDirections, batchSize, hiddenSize]*. If `returnSequence` is true,
+      the hidden state of every step follows, in the order of time: *[steps, numDirections, batchSize, hiddenSize]*.
     arguments:
       input: {description: "The sequence: *[steps, batchSize, inputSize]*."}
       weight: {description: "The weights of the input: *[numDirections, 3 * hiddenSize, inputSize]*."}
@@ -188,6 +197,7 @@ ops:
 
   gruCell:
     description: Takes one time step of a gated recurrent unit, and gives the next hidden state.
+    result: "The hidden state after this step: *[batchSize, hiddenSize]*."
     arguments:
       input: {description: "This step's input: *[batchSize, inputSize]*."}
       weight: {description: "The weights of the input: *[3 * hiddenSize, inputSize]*."}

@@ -47,6 +47,12 @@ dictionaries:
       activations: *activations
 
 family:
+  category: Recurrent Neural Networks
+  notes:
+    - >
+      In the formula, *x* is the input of one step, *h* the hidden state and *c* the cell state. *W*, *R*, *b*, *b′*
+      and *p* are the parts of `weight`, `recurrentWeight`, `bias`, `recurrentBias` and `peepholeWeight` for each
+      gate, and *f₁*, *f₂* and *f₃* are the `activations`.
   formula: >-
     i, o, f = f₁(W·x + b + R·h + b′ + p × c); g = f₂(W·x + b + R·h + b′); c ← f × c + i × g; h ← o × f₃(c)
   returns: sequence<MLOperand>
@@ -64,6 +70,10 @@ ops:
     description: >
       Runs a long short-term memory over a sequence, in one direction or both, and gives the last
       hidden and cell states.
+    result: >
+      The hidden state and the cell state after the last step, each *[numDirections, batchSize, hiddenSize]*. If
+      `returnSequence` is true, the hidden state of every step follows, in the order of time: *[steps,
+      numDirections, batchSize, hiddenSize]*.
     arguments:
       input: {description: "The sequence: *[steps, batchSize, inputSize]*."}
       weight: {description: "The weights of the input: *[numDirections, 4 * hiddenSize, inputSize]*."}
@@ -212,6 +222,7 @@ ops:
 
   lstmCell:
     description: Takes one time step of a long short-term memory, and gives the next hidden and cell states.
+    result: The hidden state and the cell state after this step, each *[batchSize, hiddenSize]*.
     arguments:
       input: {description: "This step's input: *[batchSize, inputSize]*."}
       weight: {description: "The weights of the input: *[4 * hiddenSize, inputSize]*."}

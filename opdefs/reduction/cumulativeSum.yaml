@@ -10,6 +10,8 @@ ops:
   cumulativeSum:
     description: Gives the running sum along one dimension.
     formula: y[i] = x[0] + … + x[i]
+    category: Reduction
+    result: The running sums, in the shape of `input`.
     arguments:
       input: {description: The tensor to sum.}
       axis: {type: unsigned long, description: The dimension along which the sums run.}
@@ -31,6 +33,7 @@ ops:
     tolerance: {float32: N - 1, float16: N - 1, inGraphs: false}
     cases:
       - name: runs down the columns
+        example: true
         arguments: {input: [[1, 10], [2, 20], [4, 40]], axis: 0}
         expect: [[1, 10], [3, 30], [7, 70]]
         tolerance: 0

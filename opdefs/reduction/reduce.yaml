@@ -11,7 +11,25 @@ dictionaries:
         default: false
         description: Whether each reduced dimension stays in the output, with size 1.
 
+sections:
+  reduction:
+    title: Reduction operations
+    headingId: api-mlgraphbuilder-reduce
+    operation: reduction
+    description: >
+      Each of these combines the elements along the dimensions in `axes` into one, for each position along the other
+      dimensions.
+    notes:
+      - >
+        `keepDimensions` changes the shape of the output and none of its values, so a platform that lacks it can
+        reshape the result.
+
 family:
+  category: Reduction
+  section: reduction
+  result: >
+    It has the shape of `input` without the reduced dimensions, or with a size of 1 in each of them if
+    `keepDimensions` is true. A scalar `input` gives a scalar.
   arguments:
     input: {description: The tensor to reduce.}
   options: MLReduceOptions
@@ -41,6 +59,7 @@ ops:
     tolerance: N
     cases:
       - name: sums along one axis, and keeps it
+        example: true
         arguments: {input: [[1, 2, 3], [10, 20, 30]]}
         options: {axes: [1], keepDimensions: true}
         expect: [[6], [60]]
