@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from opspec_model import javascript
+from opspec_model.caveats import check_caveats
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.idl_types import BUILT_IN
 from opspec_model.limits import require_type
@@ -49,9 +50,7 @@ def check_model(model: Model) -> None:
         _check_operands(op)
         _check_tolerance(op)
         own_cases(op)
-        for index, caveat in enumerate(op.definition.caveats):
-            for name in caveat.data_types:
-                require_type(name, model.data_types, op.node.at("caveats", index, "dataTypes"))
+        check_caveats(op)
     if model.accumulation and (node := model.definitions.accumulation_node):
         for name in model.accumulation.types:
             require_type(name, model.data_types, node.at("types"))

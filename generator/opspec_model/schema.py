@@ -224,17 +224,49 @@ class Example(Record):
     """Options, by name."""
 
 
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Magnitudes(Record):
+    """The large numbers, the small ones, or both. The sign does not count."""
+
+    above: Positive | None = None
+    """Those above this, infinities included."""
+    below: Positive | None = None
+    """Those below this, but not 0."""
+
+
+class ErrorBound(Record):
+    """The largest error of an element of the result: the sum of an absolute and a relative part."""
+
+    absolute: Positive | None = None
+    """A distance."""
+    times: Name | None = None
+    """Multiplies `absolute` by the largest magnitude under this name, as in `where`; by 1 if it is absent."""
+    relative: Positive | None = None
+    """A share of the element's true value."""
+
+
 class Caveat(Record):
-    """A limit of the decomposition that the search accepts, printed beside the snippet."""
+    """A limit of the decomposition that the search accepts, printed beside the snippet with its bounds."""
 
     kind: Literal["overflow", "inaccurate"]
     """The kind of finding that it accounts for."""
     data_types: list[DataTypeName]
     """The input types that it holds for."""
     text: str
-    """Prose: when it happens."""
+    """Prose: what goes wrong. Sentences for `where` and `maxError` are printed after it."""
+    where: dict[Name, Magnitudes] = Field(default_factory=dict)
+    """It applies only if one of these has such a number: an operand, a number among the arguments and
+    options, `inputs` for any operand, or `output` for the true value of the element that is off."""
+    max_error: ErrorBound | None = None
+    """It accounts for no larger error. Left out, the error may be of any size."""
     example: Example | None = None
     """A call that shows it, which the search then need not find. It warns if the call comes out right."""
+
+    @property
+    def is_bounded(self) -> bool:
+        return bool(self.where or self.max_error)
 
 
 class SectionDefinition(Record):

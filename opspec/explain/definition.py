@@ -7,6 +7,7 @@ from typing import Any
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_gen.render import idl
 from opspec_model import Limits, Model, Op
+from opspec_model.caveats import caveat_prose
 from opspec_model.js_values import js_literal, spell_number
 from opspec_model.schema import Member
 from opspec_model.snippets import snippet_of
@@ -34,7 +35,8 @@ def definition_data(model: Model, op: Op) -> dict[str, Any]:
         "hasKernel": built_in_kernels().of(op) is not None,
         "snippet": snippet_of(model, op).text if written.decomposition else None,
         "caveats": [
-            {"kind": caveat.kind, "dataTypes": caveat.data_types, "text": _one_line(caveat.text)}
+            caveat.model_dump(by_alias=True, exclude={"example"}, exclude_defaults=True)
+            | {"text": _one_line(caveat_prose(op, caveat)), "bounded": caveat.is_bounded}
             for caveat in written.caveats
         ],
         "cases": [case.name for case in written.cases],
@@ -48,7 +50,10 @@ def definition_sections(op: Op, data: dict[str, Any]) -> dict[str, list[str]]:
         *([] if data["method"] else ["It is no method of MLGraphBuilder: the spec only emulates it."]),
         *([] if data["hasKernel"] else ["It has no kernel: its decomposition, unrounded, defines it."]),
     ]
-    caveats = (f"{', '.join(c['dataTypes'])}, {c['kind']}: {c['text']}" for c in data["caveats"])
+    caveats = (
+        f"{', '.join(c['dataTypes'])}, {c['kind']}{', unbounded' * (not c['bounded'])}: {c['text']}"
+        for c in data["caveats"]
+    )
     sections = {
         f"{op.name} ({data['definedAt']})": _wrapped([data["description"], *remarks]),
         "Formula": [data["formula"]],

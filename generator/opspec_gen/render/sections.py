@@ -9,6 +9,7 @@ from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link, signature
 from opspec_gen.render.steps import Steps, table_id
 from opspec_model import Model, Op, Ranks
+from opspec_model.caveats import caveat_prose
 from opspec_model.errors import Location
 from opspec_model.idl_types import IdlType
 from opspec_model.schema import Accumulation
@@ -126,7 +127,7 @@ class Sections:
         return [
             Markup(
                 f"For {markup.data_types(caveat.data_types)} input: "
-                + self.prose.of_op(op, caveat.text, op.node.at("caveats", index, "text"))
+                + self.prose.of_op(op, caveat_prose(op, caveat), op.node.at("caveats", index, "text"))
             )
             for index, caveat in enumerate(op.definition.caveats)
         ]
