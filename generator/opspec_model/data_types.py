@@ -32,6 +32,11 @@ class DataType:
     has_negative_zero: bool = False
 
     @property
+    def bits(self) -> int:
+        """Of one element in a buffer, where types narrower than a byte are packed."""
+        return int(re.findall(r"\d+", self.name)[0])
+
+    @property
     def epsilon(self) -> float:
         """One ULP of 1: the largest relative error of a step to either neighbour."""
         return math.ldexp(1, 1 - self.precision)

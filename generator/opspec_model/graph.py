@@ -282,6 +282,14 @@ class Tolerance:
         return f"{size} ULP" if self.metric == "ULP" else f"{size} (absolute)"
 
 
+@dataclass(frozen=True)
+class ScriptOutcome:
+    """How a test that is a script, not a graph, came out."""
+
+    failure: str | None
+    detail: str = ""
+
+
 def _nowhere() -> None:
     return None
 
@@ -302,6 +310,8 @@ class Case:
     """Why it is not to be run, as when today's WebNN rejects it or leaves its result open."""
     fault: Diagnostic | None = None
     """What is malformed in it."""
+    outcome: ScriptOutcome | None = None
+    """Of one of WPT's validation tests, which has already run. Its graph has only its last calls."""
 
     @property
     def ops(self) -> tuple[str, ...]:
@@ -309,4 +319,4 @@ class Case:
 
     @property
     def is_runnable(self) -> bool:
-        return not (self.fault or self.skip_reason)
+        return not (self.fault or self.skip_reason or self.outcome)

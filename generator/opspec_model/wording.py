@@ -97,6 +97,10 @@ def show_call(call: Call) -> str:
                 return js_literal(value)
             case Special():
                 return value.value
+            case None:
+                return "undefined"
+            case _ if not isinstance(value, int | float | np.number):
+                return "a buffer"
         return show_number(value, digits=6)
 
     listed = ", ".join(map(show, call.positional))

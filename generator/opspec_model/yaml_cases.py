@@ -22,7 +22,7 @@ def own_cases(op: Op) -> list[Case]:
             raise InputError(f"{op.name} already has a case named '{case.name}'", node.at("name"))
         require_type(case.data_type, op.data_types, node.at("dataType"))
         tolerance = None if case.tolerance is None else Tolerance("ULP", case.tolerance)
-        graph = _CaseReader(op, case.data_type, node, node.value.get("throws")).graph()
+        graph = _CaseReader(op, case.data_type, node, case.throws).graph()
         cases[case.name] = Case(case.name, graph, tolerance, "definition", partial(node.at))
     return list(cases.values())
 

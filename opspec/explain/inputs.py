@@ -95,6 +95,8 @@ def chosen_case(model: Model, op: Op, file: Path | None, choice: str | None) -> 
         if problem := next((problem for problem in loaded.problems if problem.severity == "error"), None):
             raise InputError(problem.message, problem.location)
         cases = [case for case in loaded.cases if op.name in case.ops]
+    # A case that only validates has no values to show.
+    cases = [case for case in cases if case.graph.needs_values and not case.outcome]
     if not cases:
         raise InputError(f"has no case of {op.name}", Location(file) if file else op.node.at())
     by_choice = {str(number): case for number, case in enumerate(cases, 1)} | {c.name: c for c in cases[::-1]}

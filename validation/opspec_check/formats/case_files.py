@@ -9,20 +9,26 @@ from opspec_check.formats.json_cases import read_case
 from opspec_check.formats.json_text import JsonFile
 from opspec_check.formats.loaded import LoadedCases
 from opspec_check.formats.wpt.any_js import read_any_js
+from opspec_check.formats.wpt.validation import NewBuilder
+from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.graph import Origin
 
 MAX_CASES = 100_000
 
-_WPT_FOLDERS = ("webnn/conformance_tests", "conformance_tests")
+_WPT_FOLDERS = ("conformance_tests", "validation_tests")
 
 
-def load_cases(paths: Sequence[Path], model: Model) -> LoadedCases:
-    """The cases under `paths`, in order. A file that cannot be read is listed, and the rest go on."""
+def load_cases(paths: Sequence[Path], model: Model, new_builder: NewBuilder | None = None) -> LoadedCases:
+    """The cases under `paths`, in order. A file that cannot be read is listed, and the rest go on.
+
+    WPT's validation tests run as they are read: on the definitions, or on what `new_builder` gives.
+    """
+    new_builder = new_builder or partial(DescriptorBuilder, model)
     files = [file for path in paths for file in case_files(path)]
     scripts = [file for file in files if file.suffix.lower() == ".js"]
-    from_scripts = dict(zip(scripts, read_any_js(scripts, model), strict=True))
+    from_scripts = dict(zip(scripts, read_any_js(scripts, model, new_builder), strict=True))
     loaded = LoadedCases()
     for file in files:
         found = from_scripts.get(file) or _read_json(file, model)
@@ -38,9 +44,10 @@ def case_files(path: Path) -> list[Path]:
         raise InputError("there is no such file or folder", Location(path))
     if not path.is_dir():
         return [path]
-    folder = next((path / name for name in _WPT_FOLDERS if (path / name).is_dir()), path)
+    of_wpt = [root / name for root in (path / "webnn", path) for name in _WPT_FOLDERS]
     found = sorted(
         file
+        for folder in [folder for folder in of_wpt if folder.is_dir()] or [path]
         for file in folder.rglob("*")
         if file.name.lower().endswith((".json", ".any.js"))
         and file.is_file()

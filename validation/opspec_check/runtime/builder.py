@@ -1,6 +1,5 @@
 """The builder. Each call is computed at once, and its result rounded to its data type."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -11,6 +10,7 @@ import numpy as np
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.conversion import cast_number, narrow, widen
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
+from opspec_check.runtime.buffers import read_buffer
 from opspec_check.runtime.calls import BoundCall, convert_call, validate_call
 from opspec_check.runtime.errors import (
     InvalidCall,
@@ -23,11 +23,11 @@ from opspec_check.runtime.errors import (
 )
 from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import Context, KernelTable, built_in_kernels
-from opspec_check.runtime.operand import Buffer, Operand
+from opspec_check.runtime.operand import Operand
 from opspec_check.runtime.sandbox import Script
-from opspec_check.runtime.webidl import convert, describe
+from opspec_check.runtime.webidl import convert
 from opspec_model import Model, Op
-from opspec_model.data_types import DATA_TYPE_ENUM, TYPES, Array, is_float, type_name
+from opspec_model.data_types import DATA_TYPE_ENUM, Array, is_float, type_name
 from opspec_model.errors import Location, did_you_mean
 from opspec_model.graph import Call, Tensor
 from opspec_model.idl_types import parse_idl_type
@@ -92,7 +92,7 @@ class Builder:
         require(len(values) >= 2, "it takes a data type and a number, or a descriptor and a buffer")
         first, second = values[:2]
         if isinstance(first, dict | list | Operand):
-            return self.input(self._read_buffer(first, second))
+            return self.input(read_buffer(second, self.read_descriptor(first)))
         data_type = convert(first, _DATA_TYPE, self._enums, "dataType")
         number = convert(second, _NUMBER, self._enums, "value")
         return Operand(cast_number(number, data_type, self.exact), data_type, self)
@@ -213,28 +213,14 @@ class Builder:
                 raise _mismatch(call, index, "types", f"the type {output.data_type}, not {wanted}")
         return [output.data for output in outputs]
 
-    def _read_buffer(self, descriptor: Any, buffer: Any) -> Array:
+    def read_descriptor(self, descriptor: Any) -> Tensor:
+        """Converts an MLOperandDescriptor."""
         if isinstance(descriptor, Operand):
-            descriptor = {"dataType": descriptor.data_type, "shape": descriptor.shape}
+            return descriptor.descriptor
         members = descriptor if isinstance(descriptor, dict) else {}
         data_type = convert(members.get("dataType"), _DATA_TYPE, self._enums, "descriptor.dataType")
         shape = convert(members.get("shape"), _SHAPE, self._enums, "descriptor.shape")
-        require(
-            isinstance(buffer, Buffer), f"must be an ArrayBuffer or a view, not {describe(buffer)}", "buffer"
-        )
-        require_dimensions(shape)
-        # Uint16Array stands in for Float16Array in engines that lack it.
-        views = (data_type, "uint8", "uint16" if data_type == "float16" else "")
-        kind = buffer.kind.removeprefix("Big").removesuffix("Array").lower()
-        require(
-            kind in (*views, "arraybuffer", "sharedarraybuffer"),
-            f"a {buffer.kind} cannot hold {data_type} data",
-        )
-        needed = math.prod(shape) * TYPES[data_type].dtype.itemsize
-        require(
-            len(buffer.content) == needed, f"has {len(buffer.content)} bytes, but needs {needed}", "buffer"
-        )
-        return np.frombuffer(buffer.content, TYPES[data_type].dtype).reshape(shape)
+        return Tensor(data_type, tuple(shape))
 
 
 class _Within:

@@ -182,8 +182,7 @@ def _check_expressions(call: BoundCall) -> None:
     result = expressions_of(call.op).validate(call.scope, frozenset(name for name, _ in call.operands))
     if isinstance(result, int):
         check = call.op.definition.checks[result]
-        complaint = check.otherwise or f"`{check.require.strip()}` does not hold"
-        raise InvalidCall(" ".join(complaint.split()), check=result)
+        raise InvalidCall(" ".join(check.message.split()), check=result)
     for name, operand in call.operands:
         if name in result and list(operand.shape) != result[name]:
             complaint = f"has the shape {list(operand.shape)}, but must have {result[name]}"

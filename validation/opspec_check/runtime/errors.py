@@ -51,6 +51,10 @@ class TooLarge(MemoryError):
         return f"{self.method}: {self.args[0]}" if self.method else str(self.args[0])
 
 
+class NotExecuted(Exception):
+    """Nothing here can answer a call, which is no fault of the call's. Its case is skipped."""
+
+
 class KernelError(InputError):
     """A definition allows a call that its op's kernel cannot compute."""
 

@@ -1,16 +1,15 @@
 """Runs a snippet against a builder."""
 
 import json
-import math
 import threading
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 import quickjs
 
+from opspec_check.runtime.carrier import Carrier, connect
 from opspec_check.runtime.deadline import MAX_SNIPPET_SECONDS, SnippetClock
 from opspec_check.runtime.engine import Thrown, new_engine
 from opspec_check.runtime.errors import (
@@ -21,12 +20,11 @@ from opspec_check.runtime.errors import (
     SnippetWithoutResult,
     TooLarge,
 )
-from opspec_check.runtime.operand import Buffer, Operand
+from opspec_check.runtime.operand import Operand
 from opspec_check.runtime.webidl import describe
 from opspec_model import javascript
 from opspec_model.data_types import Array
 from opspec_model.errors import Location
-from opspec_model.js_values import BigInt, Special
 from opspec_model.snippets import Source
 
 MAX_OPERATIONS = 100_000
@@ -44,11 +42,6 @@ class Host(Protocol):
     location: Location | None
 
     def call(self, name: str, *values: Any) -> Any: ...
-
-
-@cache
-def _bridge() -> str:
-    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 class Script:
@@ -105,11 +98,13 @@ class Script:
     def _invoke(self, function: str, values: Any, traced: bool) -> str:
         if self._context is None:
             context = new_engine()
-            context.add_callable("$host", lambda *request: self._running and self._running.answer(*request))
-            self._call = context.eval(_bridge())
+            self._call = connect(context, Path(__file__).with_suffix(".js"), self._answer)
             context.eval("'use strict';" * self._strict + "\n" * _LINE_OFFSET + self.source.text + "\n;0")
             self._context = context
         return str(self._call(self._context.eval(function), json.dumps(values), traced))
+
+    def _answer(self, method: str, values: str, stack: str) -> str | None:
+        return self._running.answer(method, values, stack) if self._running else None
 
     def _failure(self, reply: dict[str, str], run: "_Invocation") -> SnippetError:
         error = reply.get("error", "")
@@ -127,12 +122,12 @@ class Script:
         return self.source.origin(next(rows, 0) + 1)
 
 
-class _Invocation:
+class _Invocation(Carrier):
     """One call of a snippet: its operands, and what it has used up."""
 
     def __init__(self, script: Script, builder: Host, values: Sequence[Any]) -> None:
         self.script, self.builder, self.outer_location = script, builder, builder.location
-        self.operands: list[Operand] = []
+        super().__init__()
         self.operations = self.tensor_bytes = 0
         self.counted: set[int] = set()
         self.arguments = self.pack(list(values))
@@ -181,39 +176,6 @@ class _Invocation:
             self.tensor_bytes += array.nbytes
 
     def pack(self, value: Any) -> Any:
-        match value:
-            case Operand():
-                self.operands.append(value)
-                self._count_memory(value.data)
-                return {"operand": [len(self.operands) - 1, value.data_type, value.shape]}
-            case list() | tuple():
-                return [self.pack(item) for item in value]
-            case dict():
-                return {"object": {key: self.pack(item) for key, item in value.items()}}
-            case int() if isinstance(value, BigInt) or abs(value) > 2**53:
-                return {"bigint": str(value)}
-            case float() if not math.isfinite(value):
-                return {"number": json.dumps(value)}
-            case Special():
-                return {"special": value.name}
-        return value
-
-    def unpack(self, value: Any) -> Any:
-        match value:
-            case list():
-                return [self.unpack(item) for item in value]
-            case int() if not isinstance(value, bool):
-                return float(value)
-            case {"operand": index}:
-                return self.operands[index]
-            case {"object": members}:
-                return {key: self.unpack(item) for key, item in members.items()}
-            case {"number": text}:
-                return float(text)
-            case {"bigint": text}:
-                return BigInt(text)
-            case {"special": name}:
-                return Special[name]
-            case {"buffer": [kind, content]}:
-                return Buffer(kind, bytes(content))
-        return value
+        if isinstance(value, Operand):
+            self._count_memory(value.data)
+        return super().pack(value)

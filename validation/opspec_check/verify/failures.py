@@ -26,7 +26,7 @@ from opspec_check.verify.verdicts import Verdict
 from opspec_model import Model, Op, javascript
 from opspec_model.data_types import Array
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.graph import Case, Tensor
+from opspec_model.graph import Case, ScriptOutcome, Tensor
 from opspec_model.snippets import snippet_of
 from opspec_model.wording import SMALL, show_call, show_descriptor, show_tensor
 
@@ -62,6 +62,17 @@ def accepted(case: Case, via: Via, outputs: dict[str, Tensor]) -> Verdict:
     advice = "fix: add a check that refuses such a call, or mend the case"
     diagnostic = Diagnostic(f"{culprit}: {reason}", case.locate(), (*case_notes(case), advice))
     return Verdict(via, "failed", reason, culprit=culprit, diagnostic=diagnostic, advice=advice)
+
+
+def of_script(case: Case, via: Via, outcome: ScriptOutcome) -> Verdict:
+    culprit, reason = " + ".join(case.ops) or "the builder", str(outcome.failure)
+    calls = [f"its last call: {show_call(call)}" for call in case.graph.calls[-1:]]
+    facts = [*calls, *filter(None, [outcome.detail])]
+    advice = "fix: mend the definition, or list a test that is wrong under 'expectedFailures'"
+    diagnostic = Diagnostic(
+        f"{culprit}: {reason}", case.locate(), (f'in the test "{case.name}"', *facts, advice)
+    )
+    return Verdict(via, "failed", reason, None, "; ".join(facts), culprit, diagnostic, advice)
 
 
 def beyond_kernel(case: Case, via: Via, error: KernelError) -> Verdict:

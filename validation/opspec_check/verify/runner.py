@@ -9,6 +9,7 @@ from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.errors import (
     InvalidCall,
     KernelError,
+    NotExecuted,
     OutputCountError,
     SnippetError,
     SnippetTooLarge,
@@ -20,13 +21,15 @@ from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.verify import failures
 from opspec_check.verify.gaps import Gap, largest_gap
 from opspec_check.verify.tolerances import tolerance_of
-from opspec_check.verify.verdicts import AFTER_STOP, REFUSED_FIRST, CaseResult, ToleranceDifference, Verdict
+from opspec_check.verify.verdicts import AFTER_STOP, CaseResult, ToleranceDifference, Verdict
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, Location, did_you_mean
-from opspec_model.graph import Case, Tolerance
+from opspec_model.graph import Case, ScriptOutcome, Tolerance
 from opspec_model.schema import ExpectedFailure
 
 type Job = tuple[Case, tuple[Via, ...]]
+
+_PASSES = "is listed as an expected failure, but passes"
 
 
 class Runner:
@@ -56,14 +59,18 @@ class Runner:
 
     def run(self, case: Case, vias: tuple[Via, ...] = ("kernel",)) -> CaseResult:
         """In this process. A snippet that went past a limit is not tried again."""
+        if case.outcome:
+            return CaseResult((self._of_script(case, case.outcome, vias[0]),))
         if not case.is_runnable:
             return CaseResult((Verdict(vias[0], "skipped", case.skip_reason or "the case is malformed"),))
         first = self._execute(case, "kernel" if self.tests_definitions else vias[0])
         warnings = tuple(self._ignored_options(case))
+        if isinstance(first, Verdict) and case.graph.expected_error:
+            return CaseResult(
+                (replace(first, via=vias[0]),), warnings=warnings
+            )  # no decomposition is reached
         if isinstance(first, Verdict):
-            reason = {"skipped": first.reason, "passed": REFUSED_FIRST}.get(
-                first.status, "it does not run by kernel"
-            )
+            reason = first.reason if first.status == "skipped" else "it does not run by kernel"
             others = (Verdict(via, "skipped", reason) for via in vias[1:])
             return CaseResult((replace(first, via=vias[0]), *others), warnings=warnings)
 
@@ -87,6 +94,8 @@ class Runner:
             run = execute(builder, graph, "kernel" if graph.expected_error else via)
         except (TooLarge, SnippetTooLarge) as error:
             return Verdict(via, "skipped", f"past a limit of opspec: {error}")
+        except NotExecuted as error:
+            return Verdict(via, "skipped", str(error))
         except SnippetError as error:
             verdict = failures.thrown(self.model, case, via, error)
             self._stopped.update(verdict.stopped)
@@ -103,6 +112,18 @@ class Runner:
             )
             return failures.refusal(case, via, f"{kind}: {error}", lead)
         return failures.accepted(case, via, run.tensors) if graph.expected_error else run
+
+    def _of_script(self, case: Case, outcome: ScriptOutcome, via: Via) -> Verdict:
+        known = self._known_failure(case, via)
+        if outcome.failure is not None:
+            verdict = failures.of_script(case, via, outcome)
+            if known is None:
+                return verdict
+            return Verdict(via, "expectedToFail", " ".join(known[1].reason.split()), detail=verdict.reason)
+        if known is None or not self.tests_definitions:
+            return Verdict(via, "passed", detail=outcome.detail)
+        diagnostic = Diagnostic(f'{known[0]}: "{case.name}" {_PASSES}', known[2], ("fix: remove the entry",))
+        return Verdict(via, "failed", _PASSES, culprit=known[0], diagnostic=diagnostic)
 
     def _tolerances(self, case: Case, run: Execution) -> tuple[list[Tolerance], ToleranceDifference | None]:
         """Each that the case must meet."""
@@ -147,7 +168,7 @@ class Runner:
 
         op, entry, location = known
         if gap.passes:
-            reason = "is listed as an expected failure, but passes"
+            reason = _PASSES
             advice = f"fix: remove the entry{', or narrow its via' if entry.via == 'both' else ''}"
         elif self.tests_definitions and (gap.distance > entry.distance or gap.mismatch):
             recorded = Tolerance(gap.tolerance.metric, entry.distance)

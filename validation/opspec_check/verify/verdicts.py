@@ -12,7 +12,6 @@ type Status = Literal["passed", "failed", "error", "expectedToFail", "ran", "ski
 
 VIAS: tuple[Via, ...] = ("kernel", "decomposition")
 AFTER_STOP = "its decomposition was stopped on an earlier case"
-REFUSED_FIRST = "the call is refused before any decomposition runs"
 
 
 @dataclass(frozen=True)

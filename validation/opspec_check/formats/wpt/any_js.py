@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,21 @@ import quickjs
 from opspec_check.formats.json_cases import read_case
 from opspec_check.formats.loaded import LoadedCases
 from opspec_check.formats.wpt.dialect import obsolete_reason, respell
+from opspec_check.formats.wpt.scripts import (
+    ScriptFailed,
+    cause_of,
+    meta_values,
+    new_window,
+    own_script,
+    run_script,
+    support_scripts,
+)
+from opspec_check.formats.wpt.validation import NewBuilder, is_validation_file, read_validation_file
 from opspec_check.numerics.profile import UnsupportedAccumulator
-from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.deadline import SnippetClock
-from opspec_check.runtime.engine import Thrown, new_engine
-from opspec_check.runtime.errors import InvalidCall, KernelError, SnippetError, TooLarge
+from opspec_check.runtime.descriptors import DescriptorBuilder
+from opspec_check.runtime.engine import Thrown
+from opspec_check.runtime.errors import InvalidCall, KernelError, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.execution import execute
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_model import Model
@@ -32,9 +42,9 @@ _ENTRY_DECLARATION = re.compile(rf"\b(const|let|var|function)(\s+){_ENTRY}\b")
 _UTILITY_NAME = re.compile(r"\b(?:buildAnd\w+|get\w*Tolerance)\b")
 
 
-def read_any_js(paths: Sequence[Path], model: Model) -> list[LoadedCases]:
+def read_any_js(paths: Sequence[Path], model: Model, new_builder: NewBuilder) -> list[LoadedCases]:
     """The cases of each file, or what is wrong with it."""
-    results = isolated_map(partial(_read, model=model), [[path] for path in paths])
+    results = isolated_map(partial(_read, model=model, new_builder=new_builder), [[path] for path in paths])
     return [
         _unreadable(result.reason("the file"), Location(path)) if isinstance(result, Stopped) else result
         for path, (result,) in zip(paths, results, strict=True)
@@ -45,16 +55,14 @@ def _unreadable(message: str, location: Location | None) -> LoadedCases:
     return LoadedCases(problems=[Diagnostic(message, location)])
 
 
-def _read(path: Path, model: Model) -> LoadedCases:
+def _read(path: Path, model: Model, new_builder: NewBuilder) -> LoadedCases:
     try:
-        return _TestFile(path, model).read()
+        text = read_text(path)
+        if is_validation_file(path, text):
+            return read_validation_file(path, text, model, new_builder)
+        return _TestFile(path, text, model).read()
     except InputError as error:
         return _unreadable(error.message, error.location)
-
-
-@cache
-def _harness() -> str:
-    return Path(__file__).with_name("harness.js").read_text(encoding="utf-8")
 
 
 def _as_javascript_held_it(digits: str) -> float:
@@ -66,39 +74,21 @@ def _fixed(location: Location, *_: object) -> Location:
     return location
 
 
-def _support_scripts(path: Path, text: str) -> list[Path]:
-    """The scripts that the file's META lines name, as far as they exist in its own part of the checkout."""
-    folder = path.resolve().parent
-    webnn = next(
-        (parent for parent in (folder, *folder.parents[:2]) if parent.name == "webnn"), folder.parent
-    )
-    named = re.findall(r"^//\s*META:\s*script=([\w./-]+\.js)", text, re.M)
-    if not any(name.endswith("/utils.js") for name in named):
-        named.insert(0, _UTILITIES)
-    scripts = (webnn / name.removeprefix("/webnn/") if name[0] == "/" else folder / name for name in named)
-    resolved = dict.fromkeys(script.resolve() for script in scripts)
-    return [script for script in resolved if script.is_relative_to(webnn) and script.is_file()]
-
-
-class _ScriptFailed(InputError):
-    def __init__(self, thrown: Thrown, location: Location) -> None:
-        super().__init__(_cause(thrown), location)
-        self.thrown = thrown
-
-
 class _TestFile:
-    def __init__(self, path: Path, model: Model) -> None:
-        self.path, self.model, self.text = path, model, read_text(path)
-        self.scripts = _support_scripts(path, self.text)
+    def __init__(self, path: Path, text: str, model: Model) -> None:
+        self.path, self.model, self.text = path, model, text
+        named = meta_values(text, "script")
+        names_utilities = any(name.endswith("/utils.js") for name in named)
+        self.scripts = support_scripts(path, named if names_utilities else [_UTILITIES, *named])
         self.has_utilities = any(script.name == "utils.js" for script in self.scripts)
-        self.engine = new_engine()
-        self.ask_harness = self.engine.eval(_harness())
+        self.engine = new_window()
+        self.ask_harness = self.engine.eval(own_script("harness.js"))
         self.position, self.line = 0, 1
 
     def read(self) -> LoadedCases:
         try:
             self._run_scripts()
-        except _ScriptFailed as error:
+        except ScriptFailed as error:
             # A test of something else may need more of a browser than there is here.
             if _ENTRY in self.text or error.thrown.name not in ("ReferenceError", "TypeError"):
                 raise
@@ -124,19 +114,9 @@ class _TestFile:
                 self.engine.eval(f"globalThis.{name} = () => {{ throw 'utils.js is absent'; }}; 0")
         for script in self.scripts:
             # The harness's own function must be the one that the file calls.
-            self._run(_ENTRY_DECLARATION.sub(r"\1\2$replaced", read_text(script)), script)
-        self._run(self.text, self.path)
-
-    def _run(self, text: str, path: Path) -> None:
-        try:
-            with SnippetClock():
-                self.engine.eval(text.replace("\0", "\\0") + "\n;0")
-                while self.engine.execute_pending_job():
-                    pass
-        except (quickjs.JSException, UnicodeError) as error:
-            thrown = Thrown.read(error)
-            line = min(thrown.lines[-1], text.count("\n") + 1) if thrown.lines else None
-            raise _ScriptFailed(thrown, Location(path, line)) from None
+            text = _ENTRY_DECLARATION.sub(r"\1\2$replaced", read_text(script))
+            run_script(self.engine, text, script, SnippetClock())
+        run_script(self.engine, self.text, self.path, SnippetClock())
 
     def _ask(self, *question: object) -> Any:
         try:
@@ -145,7 +125,7 @@ class _TestFile:
             return json.loads(answer, parse_int=_as_javascript_held_it)
         except (quickjs.JSException, RecursionError, ValueError) as error:
             raise InputError(
-                f"its cases cannot be read: {_cause(Thrown.read(error))}", Location(self.path)
+                f"its cases cannot be read: {cause_of(Thrown.read(error))}", Location(self.path)
             ) from None
 
     def _case(self, written: dict[str, Any], number: int) -> Case:
@@ -170,8 +150,8 @@ class _TestFile:
     def _with_operands(self, case: Case, index: int) -> Any:
         """The tolerance of a graph may depend on the shapes of its intermediate values."""
         try:
-            operands = execute(Builder(self.model), case.graph).operands
-        except (InvalidCall, KernelError, SnippetError, TooLarge, UnsupportedAccumulator):
+            operands = execute(DescriptorBuilder(self.model), case.graph).operands
+        except (InvalidCall, KernelError, NotExecuted, SnippetError, TooLarge, UnsupportedAccumulator):
             return {}  # it is reported when the case runs
         described = {name: {"shape": o.shape, "dataType": o.data_type} for name, o in operands.items()}
         return self._ask(index, json.dumps(described))
@@ -183,7 +163,3 @@ class _TestFile:
             return Diagnostic(f"{_UTILITIES} is absent, so {outcome}", Location(self.path), severity="note")
         note = f'for "{case.name}", {cause:.200}'
         return Diagnostic(f"its tolerance function fails, so {outcome}", case.locate(), (note,), "warning")
-
-
-def _cause(thrown: Thrown) -> str:
-    return f"the file was stopped: {thrown.memory_fault}" if thrown.memory_fault else thrown.message

@@ -9,7 +9,7 @@ from opspec_model.errors import InputError, Location
 
 REPOSITORY = "https://github.com/web-platform-tests/wpt.git"
 
-_FOLDERS = ("/webnn/conformance_tests/", "/webnn/resources/")
+_FOLDERS = ("/webnn/conformance_tests/", "/webnn/validation_tests/", "/webnn/resources/")
 _MARK = Path(".git", "opspec-cache")
 _ABOUT_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 

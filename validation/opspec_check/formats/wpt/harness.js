@@ -5,16 +5,6 @@
   const stringify = JSON.stringify;
 
   Object.assign(globalThis, {
-    self: globalThis,
-    window: globalThis,
-    navigator: {ml: {}, userAgent: ''},
-    location: {search: '?cpu'},
-    console: {log: ignore, warn: ignore, error: ignore},
-    URLSearchParams: class {
-      get() { return null; }
-      getAll() { return []; }
-      has() { return false; }
-    },
     setup: ignore,
     test: ignore,
     promise_setup: ignore,

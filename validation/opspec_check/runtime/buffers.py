@@ -1,0 +1,32 @@
+"""Reads the buffer that `constant()` is given."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from opspec_check.runtime.errors import require, require_dimensions
+from opspec_check.runtime.operand import Buffer
+from opspec_check.runtime.webidl import describe
+from opspec_model.data_types import TYPES, Array
+from opspec_model.graph import Tensor
+
+
+def read_buffer(buffer: Any, descriptor: Tensor) -> Array:
+    """Types narrower than a byte are packed, the first element in the lowest bits, as WPT packs them."""
+    held = TYPES[descriptor.data_type]
+    complaint = f"must be an ArrayBuffer or a view, not {describe(buffer)}"
+    require(isinstance(buffer, Buffer), complaint, "buffer")
+    require_dimensions(descriptor.shape)
+    # A float's bits may come as unsigned integers where engines have no array of that type.
+    views = (held.name, "uint8", "uint16" if held.is_float and held.bits == 16 else "")
+    kind = buffer.kind.removeprefix("Big").removesuffix("Array").lower()
+    is_plain = buffer.kind in ("ArrayBuffer", "SharedArrayBuffer")
+    require(is_plain or kind in views, f"a {buffer.kind} cannot hold {held.name} data")
+    needed = math.ceil(descriptor.size * held.bits / 8)
+    require(len(buffer.content) == needed, f"has {len(buffer.content)} bytes, but needs {needed}", "buffer")
+    if held.bits >= 8:
+        return np.frombuffer(buffer.content, held.dtype).reshape(descriptor.shape)
+    bits = np.unpackbits(np.frombuffer(buffer.content, np.uint8), bitorder="little")
+    rows = bits[: descriptor.size * held.bits].reshape(-1, held.bits)
+    return np.packbits(rows, axis=1, bitorder="little").view(held.dtype).reshape(descriptor.shape)

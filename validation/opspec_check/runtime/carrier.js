@@ -1,0 +1,55 @@
+// Carries values between JavaScript and Python, as JSON. Python converts and validates them.
+(() => {
+  const ids = new WeakMap();
+  const MAX_DEPTH = 8;
+
+  class MLOperand {
+    #dataType;
+    #shape;
+    constructor(id, dataType, shape) {
+      ids.set(this, id);
+      this.#dataType = dataType;
+      this.#shape = Object.freeze(shape);
+    }
+    get dataType() { return this.#dataType; }
+    get shape() { return this.#shape; }
+  }
+
+  function pack(value, depth) {
+    switch (typeof value) {
+      case 'undefined': return null;
+      case 'boolean': case 'string': return value;
+      case 'bigint': return {bigint: String(value)};
+      case 'function': return {special: 'FUNCTION'};
+      case 'symbol': return {special: 'SYMBOL'};
+      case 'number':
+        if (Object.is(value, -0)) return {number: '-0'};
+        return Number.isFinite(value) ? value : {number: String(value)};
+    }
+    if (value === null) return {special: 'NULL'};
+    if (ids.has(value)) return {operand: ids.get(value)};
+    if (depth > MAX_DEPTH) return {object: {}};
+    if (value instanceof ArrayBuffer || value instanceof SharedArrayBuffer || ArrayBuffer.isView(value)) {
+      const bytes = new Uint8Array(value.buffer ?? value, value.byteOffset ?? 0, value.byteLength);
+      return {buffer: [value[Symbol.toStringTag], Array.from(bytes)]};
+    }
+    if (value[Symbol.iterator]) return Array.from(value, (item) => pack(item, depth + 1));
+    const object = {};
+    for (const key in value) object[key] = pack(value[key], depth + 1);
+    return {object};
+  }
+
+  function unpack(value) {
+    if (value === null) return undefined;
+    if (typeof value !== 'object') return value;
+    if (Array.isArray(value)) return value.map(unpack);
+    if (value.operand) return new MLOperand(...value.operand);
+    if (value.number) return Number(value.number);
+    if (value.bigint) return BigInt(value.bigint);
+    if (value.special) return null;
+    return Object.fromEntries(Object.entries(value.object).map(([key, item]) => [key, unpack(item)]));
+  }
+
+  globalThis.MLOperand = MLOperand;
+  return {pack: (value) => pack(value, 0), unpack};
+})()
