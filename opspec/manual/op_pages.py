@@ -134,8 +134,8 @@ class OpPages:
             yield f"Shapes and sizes, as {md.page_link('expressions', '../yaml.md#expressions')}:"
             yield md.rows(["Name", "Is"], sizes, "keys")
         if definition.checks:
-            yield "A call also throws a `TypeError` if:"
-            yield md.bullets([md.prose(one_line(check.otherwise)) for check in definition.checks])
+            yield "A call also throws a `TypeError` unless each of these holds:"
+            yield md.bullets([md.code(check.require) for check in definition.checks])
         yield md.heading("Tolerance")
         yield Tables(md, self.sections.prose).tolerances([op], None)
 

@@ -48,6 +48,11 @@ def code_block(source: str, language: str = "js") -> Markup:
     return Markup(f'<pre highlight="{attribute(language)}">\n{escaped}\n</pre>')
 
 
+def slug(words: str) -> str:
+    """Fit for an id."""
+    return "-".join(re.findall(r"[a-z0-9]+", words.lower()))
+
+
 def link(title: object, url: str) -> Markup:
     return Markup(f'<a href="{attribute(web_address(url))}">{text(title)}</a>')
 

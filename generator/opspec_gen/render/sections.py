@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from opspec_gen.render import idl, markup
 from opspec_gen.render.engine import render
+from opspec_gen.render.examples import examples_of, script_of
 from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link, signature
 from opspec_gen.render.steps import Steps, table_id
@@ -15,10 +16,16 @@ from opspec_model.idl_types import IdlType
 from opspec_model.schema import Accumulation
 from opspec_model.snippets import snippet_of
 from opspec_model.surface import ALL_LIMITS, surface_of
+from opspec_model.yaml_reader import Node
 
 
 def blocks(parts: Iterable[str]) -> Markup:
     return Markup("\n\n".join(filter(None, parts)))
+
+
+def heading(title: str, id: str, level: int) -> Markup:
+    hashes = "#" * level
+    return Markup(f"{hashes} {markup.text(title)} {hashes} {{#{id}}}")
 
 
 class Sections:
@@ -37,12 +44,11 @@ class Sections:
         if snippet is None and op.definition.decomposition:
             snippet = self.snippet(op, formula=False)
         defined = [name for name in self.surface.names_used_by(op) if name in new]
-        description = self.prose.of_op(op, op.definition.description, op.node.at("description"))
-        hashes = "#" * level
+        id = op.definition.heading_id or f"api-mlgraphbuilder-{op.name.lower()}"
         return blocks(
             [
-                f"{hashes} {op.name} {hashes} {{#api-mlgraphbuilder-{op.name.lower()}}}\n"
-                f"{description} The calculation follows the expression {self.prose.formula(op)}.",
+                f"{heading(op.name, id, level)}\n"
+                f"{self.description(op)} The calculation follows the expression {self.prose.formula(op)}.",
                 markup.code_block(idl.op_block(self.model, op, defined), "idl"),
                 *(self.members(name) for name in defined if name in self.surface.options),
                 self.arguments(op),
@@ -51,9 +57,26 @@ class Sections:
                 *(self.members(name) for name in defined if name in self.surface.limits),
                 self.support_member(op),
                 self.steps(op),
+                self.notes(op, op.definition.notes, op.node),
+                self.examples(op),
                 snippet or "",
             ]
         )
+
+    def description(self, op: Op) -> Markup:
+        return self.prose.of_op(op, op.definition.description, op.node.at("description"))
+
+    def notes(self, op: Op, notes: list[str], node: Node) -> Markup:
+        """Those of an op, or of the section that it shares."""
+        texts = [self.prose.of_op(op, note, node.at("notes", index)) for index, note in enumerate(notes)]
+        return blocks(f'<div class="note">\n  {text}\n</div>' for text in texts)
+
+    def examples(self, op: Op) -> Markup:
+        """The cases that are marked as examples, so each has been run."""
+        examples = [
+            (_sentence(case.name, op), markup.code_block(script_of(op, case))) for case in examples_of(op)
+        ]
+        return render("examples.bs", op=op_link(op), examples=examples) if examples else Markup()
 
     def member_entry(self, dictionary: str, name: str) -> Markup:
         return Markup(f": <dfn>{name}</dfn>\n:: {self.prose.of_member(dictionary, name)}")
@@ -66,12 +89,16 @@ class Sections:
         lead = f"{idl_link(dictionary)} {verb} the following member{'s' * (len(entries) > 1)}:"
         return _member_list(lead, dictionary, entries)
 
-    def support_member(self, op: Op) -> Markup:
-        lead = f"{idl_link(ALL_LIMITS)} has the following member for {op_link(op)}:"
-        entry = Markup(f": <dfn>{op.name}</dfn>\n:: Support limits for operator {op_link(op)}.")
-        return _member_list(lead, ALL_LIMITS, [entry])
+    def support_member(self, *ops: Op) -> Markup:
+        whose = f"member for {op_link(ops[0])}" if len(ops) == 1 else "members for these operators"
+        entries = [
+            Markup(f": <dfn>{op.name}</dfn>\n:: Support limits for operator {op_link(op)}.") for op in ops
+        ]
+        return _member_list(f"{idl_link(ALL_LIMITS)} has the following {whose}:", ALL_LIMITS, entries)
 
-    def arguments(self, op: Op) -> Markup:
+    def arguments(self, op: Op, *others: Op, named: bool = False) -> Markup:
+        """`others` have the same arguments. With `named`, the list says whose they are."""
+        result = op.definition.result
         arguments = [
             {
                 "name": name,
@@ -82,15 +109,23 @@ class Sections:
         ]
         return render(
             "arguments.bs",
-            method=Markup(signature(op)),
+            method=Markup(", ".join(map(signature, (op, *others)))),
+            whose=named and listed(map(op_link, (op, *others))),
+            result=result and self.prose.of_op(op, result, op.node.at("result")),
             arguments=arguments,
             options=idl_link(op.options_dictionary),
             sequence=op.returns_sequence,
         )
 
-    def limits_table(self, op: Op) -> Markup:
-        rows = [self.limits_row(op, name) for name in op.limits]
-        return render("limits.bs", id=table_id(op), method=Markup(signature(op)), op=op_link(op), rows=rows)
+    def limits_table(self, op: Op, *others: Op, id: str | None = None) -> Markup:
+        """`others` have the same limits."""
+        return render(
+            "limits.bs",
+            id=id or table_id(op),
+            method=Markup(", ".join(map(signature, (op, *others)))),
+            op=Markup("/".join(map(op_link, (op, *others)))),
+            rows=[self.limits_row(op, name) for name in op.limits],
+        )
 
     def limits_row(self, op: Op, name: str) -> list[Markup]:
         row = op.limits[name]
@@ -182,6 +217,11 @@ def _member_list(lead: str, dictionary: str, entries: list[Markup]) -> Markup:
         if entries
         else Markup()
     )
+
+
+def _sentence(title: str, op: Op) -> str:
+    """With a capital, unless it starts with the name of an argument or an option."""
+    return title if title.partition(" ")[0] in op.parameters else title[:1].upper() + title[1:]
 
 
 def _types(names: Iterable[str]) -> str:
