@@ -51,8 +51,12 @@ def method(op: Op) -> str:
 
 def op_block(model: Model, op: Op, new: Collection[str]) -> str:
     """An op's method and its member of MLOpSupportLimits, with those of its types that are in `new`."""
-    names = [name for name in surface_of(model).names_used_by(op) if name in new]
-    return _join(*_signatures(model, names, [op]), *_limits(model, names, [op]))
+    return ops_block(model, [op], [name for name in surface_of(model).names_used_by(op) if name in new])
+
+
+def ops_block(model: Model, ops: list[Op], names: list[str]) -> str:
+    """The same for the ops of one section, with the enums and dictionaries that are named."""
+    return _join(*_signatures(model, names, ops), *_limits(model, names, ops))
 
 
 def whole(model: Model) -> str:
