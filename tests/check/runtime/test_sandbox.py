@@ -114,7 +114,7 @@ def test_a_snippet_has_no_way_out(run):
         ("const all = []; for (;;) all.push(new Array(1e4).fill(1));", "memory"),
         ("for (;;) x = builder.neg(x);", "more than 50 times"),
         ("for (;;) builder.tile(x, [500, 500]);", "tensors take more"),
-        ("try { builder.tile(x, [1e6, 1e6]); } catch {} return x;", "past the limit"),
+        ("try { builder.tile(x, [2**14, 2**14]); } catch {} return x;", "past the limit"),
     ],
 )
 def test_a_greedy_snippet_is_stopped(run, monkeypatch, body, cause):

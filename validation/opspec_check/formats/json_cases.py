@@ -25,6 +25,8 @@ from opspec_model.graph import (
 from opspec_model.js_values import read_number
 
 MAX_ARGUMENT_DEPTH = 16
+FREE_KEYS = ("comment", "description", "note", "notes", "source")
+FREE_PREFIXES = ("x-", "_", "$")
 _NUMPY_RANK = 64
 
 type Keys = tuple[str | int, ...]
@@ -43,23 +45,31 @@ class _Malformed(ValueError):
 class _Reading:
     model: Model
     expects_error: bool
+    is_foreign: bool
+    """Whether it is from one of WPT's scripts, which may gain keys for a browser's use."""
 
 
 class _Written(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, strict=True, defer_build=True)
 
     @classmethod
-    def keys(cls) -> list[str]:
+    def known_keys(cls) -> list[str]:
         return [field.alias or name for name, field in cls.model_fields.items()]
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_slips(cls, value: Any) -> Any:
-        """Other tools may add keys, so only one that looks like a slip for an absent key is refused."""
-        known = cls.keys()
+    def _refuse_unknown_keys(cls, value: Any, info: ValidationInfo) -> Any:
+        """A key that is ignored may be an expectation that is never checked."""
+        known = cls.known_keys()
         for key in value if isinstance(value, dict) else ():
-            if key not in known and (hint := did_you_mean(key, set(known) - value.keys())):
-                raise _Malformed(f"unknown key '{key}'{hint}", key)
+            if key in known or key in FREE_KEYS or key.startswith(FREE_PREFIXES):
+                continue
+            if homes := [place for place, part in _PLACES.items() if key in part.known_keys()]:
+                raise _Malformed(f"the key '{key}' belongs {homes[0]}", key)
+            hint = did_you_mean(key, set(known) - value.keys())
+            if hint or not _reading(info).is_foreign:
+                advice = f"; the keys here are {', '.join(known)}, and any that starts with 'x-'"
+                raise _Malformed(f"unknown key '{key}'{hint or advice}", key)
         return value
 
 
@@ -229,14 +239,31 @@ class _WrittenGraph(_Written):
 
 class _WrittenCase(_Written):
     name: Any = None
-    source: Any = None
+    format: Any = None
     obsolete: Any = None
     tolerance: _WrittenTolerance | None = None
     newer_tolerance: _WrittenTolerance | None = None
     graph: _WrittenGraph
 
 
-def read_case(written: Any, number: int, model: Model, origin: Origin, at: Callable[..., Location]) -> Case:
+_PLACES: dict[str, type[_Written]] = {
+    "inside 'graph'": _WrittenGraph,
+    "in the case, beside 'graph'": _WrittenCase,
+    "inside a tensor's 'descriptor'": _WrittenDescriptor,
+    "in a tensor, beside 'descriptor'": _WrittenTensor,
+    "in an item of 'operators'": _WrittenCall,
+    "inside 'tolerance'": _WrittenTolerance,
+}
+
+
+def read_case(
+    written: Any,
+    number: int,
+    model: Model,
+    origin: Origin,
+    at: Callable[..., Location],
+    is_foreign: bool = False,
+) -> Case:
     """`at(*keys)` gives the line of one of its parts. A malformed case comes back with its fault."""
     members = written if isinstance(written, dict) else {}
     name = str(members["name"]) if isinstance(members.get("name"), str | int) else f"case {number}"
@@ -244,7 +271,7 @@ def read_case(written: Any, number: int, model: Model, origin: Origin, at: Calla
         return Case(name, _outline(members), None, origin, at, skip_reason=f"obsolete: {reason}")
     try:
         graph = members.get("graph")
-        reading = _Reading(model, isinstance(graph, dict) and bool(graph.get("expectedError")))
+        reading = _Reading(model, isinstance(graph, dict) and bool(graph.get("expectedError")), is_foreign)
         case = _WrittenCase.model_validate(written, context=reading)
         stated = case.newer_tolerance or case.tolerance
         tolerance = Tolerance(stated.metric, stated.value) if stated else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from opspec_check.numerics.rounding import round_to
-from opspec_model.data_types import TYPES, Array, DataType, compact, is_float
+from opspec_model.data_types import TYPES, Array, DataType, compact, is_float, type_name
 
 
 def _keeping_broadcast(convert: Callable[[Array], Array], array: Array) -> Array:
@@ -15,7 +15,13 @@ def _keeping_broadcast(convert: Callable[[Array], Array], array: Array) -> Array
 
 
 def widen(array: Array) -> Array:
-    """Floats as float64. Integers stay as they are, so that they wrap and 64 bits stay exact."""
+    """Floats as float64. Integers stay as they are, so that they wrap and 64 bits stay exact.
+
+    But those narrower than a byte, with which numpy can do little, become bytes.
+    """
+    if array.dtype.kind == "V" and not is_float(array):
+        byte = np.int8 if TYPES[type_name(array)].lowest else np.uint8
+        return _keeping_broadcast(lambda values: values.astype(byte), array)
     if array.dtype == np.float64 or not (is_float(array) or array.dtype == np.bool_):
         return array
     return _keeping_broadcast(lambda values: values.astype(np.float64), array)
@@ -28,6 +34,7 @@ def narrow(array: Array, data_type: str, rounding: str = "nearest-even", flush: 
     dtype = target.dtype
 
     def convert(values: Array) -> Array:
+        values = values if is_float(values) or values.dtype in (dtype, np.bool_) else widen(values)
         if not target.is_float:
             return _saturate(widen(values), target) if is_float(values) else values.astype(dtype, copy=False)
         # ml_dtypes converts by way of float32, which would round twice.

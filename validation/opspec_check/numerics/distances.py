@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opspec_check.numerics.conversion import narrow
-from opspec_model.data_types import Array, compact, is_float
+from opspec_check.numerics.conversion import narrow, widen
+from opspec_model.data_types import TYPES, Array, compact, is_float, type_name
 
 _PIECE = 2**18
 
@@ -14,6 +14,7 @@ _PIECE = 2**18
 def ulp_distances(actual: Array, expected: Array, data_type: str) -> Array:
     """Steps of `data_type` between each pair, both rounded to it. NaN is infinitely far from a number."""
     if not is_float(data_type):
+        actual, expected = widen(actual), widen(expected)
         larger, smaller = np.maximum(actual, expected), np.minimum(actual, expected)
         return np.asarray(larger.astype(np.uint64) - smaller.astype(np.uint64), np.float64)
     steps = np.abs(_ordinal(narrow(actual, data_type)) - _ordinal(narrow(expected, data_type)))
@@ -22,7 +23,7 @@ def ulp_distances(actual: Array, expected: Array, data_type: str) -> Array:
 
 
 def _ordinal(values: Array) -> Array:
-    sign = 1 << (8 * values.itemsize - 1)
+    sign = 1 << (TYPES[type_name(values)].bits - 1)
     bits = values.view(f"u{values.itemsize}").astype(np.int64)
     return np.where(bits >= sign, sign - bits, bits)
 

@@ -15,6 +15,7 @@ from opspec_check.runtime.calls import BoundCall, convert_call, validate_call
 from opspec_check.runtime.errors import (
     InvalidCall,
     KernelError,
+    NotExecuted,
     ResultMismatch,
     TooLarge,
     require,
@@ -24,6 +25,7 @@ from opspec_check.runtime.errors import (
 from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import Context, KernelTable, built_in_kernels
 from opspec_check.runtime.operand import Operand
+from opspec_check.runtime.references import reference_of
 from opspec_check.runtime.sandbox import Script
 from opspec_check.runtime.webidl import convert
 from opspec_model import Model, Op
@@ -47,6 +49,10 @@ def script_of(model: Model, op: Op) -> Script:
     return Script(snippet_of(model, op).source, strict=True)
 
 
+def not_executed(op: Op) -> NotExecuted:
+    return NotExecuted(f"{op.name} is declared but not executed")
+
+
 def as_list(result: Result) -> list[Operand]:
     return result if isinstance(result, list) else [result]
 
@@ -56,6 +62,7 @@ class Builder:
 
     With `exact`, no result is rounded: floats keep their nominal type but are held as float64.
     `observer` sees each result; with `locates`, also the snippet's line that asked for it, which is slow.
+    With `prefers_references`, an op's reference serves even the calls that its kernel knows.
     """
 
     def __init__(
@@ -67,9 +74,11 @@ class Builder:
         exact: bool = False,
         observer: Observer | None = None,
         locates: bool = False,
+        prefers_references: bool = False,
     ) -> None:
         self.model, self.profile, self.kernels = model, profile or Profile(), kernels or built_in_kernels()
         self.exact, self.observer, self.locates = exact, observer, locates
+        self.prefers_references = prefers_references
         self.location: Location | None = None
         self._results = 0
         self._enums = {**model.enums, DATA_TYPE_ENUM: model.data_types}
@@ -199,10 +208,15 @@ class Builder:
 
     def _compute(self, call: BoundCall, accumulator: Accumulator | None) -> list[Array]:
         op = call.op
-        if kernel := self.kernels.find(call, self.model):
+        if op.definition.declared_only:
+            raise not_executed(op)
+        reference = reference_of(op) if op.definition.reference else None
+        if not (reference and self.prefers_references) and (kernel := self.kernels.find(call, self.model)):
             return kernel.run(call, Context(call.data_type, call.output_type(), accumulator, self.exact))
+        if reference:
+            return reference.run(call, self.exact)
         if op.definition.decomposition is None:
-            message = f"{op.name} has no kernel for this call, so it needs a decomposition"
+            message = f"{op.name} has no kernel for this call, so it needs a decomposition or a reference"
             raise KernelError(message, op.node.at(), (f"the call: {call}",))
         profile = Profile(accumulator, honours_input_type=False)
         inner = Builder(self.model, profile, kernels=self.kernels, exact=True)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from opspec_check.runtime.builder import Builder, Result, as_list
+from opspec_check.runtime.builder import Builder, Result, as_list, not_executed
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import TooLarge, require_size
 from opspec_check.runtime.operand import Operand, Placeholder
@@ -28,6 +28,8 @@ class DescriptorBuilder(Builder):
     def outputs_of(self, call: BoundCall) -> list[Tensor]:
         if call.declared.is_complete:
             return [Tensor(call.output_type(i), shape or ()) for i, shape in enumerate(call.declared.shapes)]
+        if call.op.definition.declared_only:
+            raise not_executed(call.op)
         try:
             return self._measured(call)
         except TooLarge as error:
@@ -51,7 +53,7 @@ def describe(model: Model, call: Call) -> list[Tensor]:
     """The descriptors of a call's outputs. Raises InvalidCall where WebNN throws a TypeError.
 
     A definition that gives a valid call no shape raises ResultMismatch. One that states no shape at all has
-    to be run, which may raise TooLarge or SnippetError.
+    to be run, which may raise TooLarge, SnippetError or NotExecuted.
     """
     builder = _builder_for(model)
     values = call.mapped(lambda _, tensor: builder.operand_for(tensor)).positional

@@ -63,6 +63,10 @@ class ResultMismatch(KernelError):
     """A valid call's result does not have the shapes or the types that the definition declares."""
 
 
+class ReferenceFault(KernelError):
+    """An op's `reference` throws, does not end, or returns something other than its outputs' data."""
+
+
 class SnippetError(Exception):
     """A snippet does not parse, throws, or returns no operand."""
 

@@ -3,7 +3,7 @@
 import json
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import quickjs
 from opspec_check.runtime.engine import Thrown
 from opspec_check.runtime.operand import Operand
 from opspec_model import Op
+from opspec_model.data_types import TYPES, UNDECLARED_TYPES, is_float
 from opspec_model.errors import InputError, Location
 
 MAX_SECONDS = 2
@@ -33,12 +34,26 @@ def _descriptor(operand: Operand) -> dict[str, Any]:
 _encode = json.JSONEncoder(default=_descriptor, check_circular=False).encode
 
 
+def load_library(engine: Any, data_types: Iterable[str] = ()) -> None:
+    """The functions that expressions and references may call."""
+    for name in ("expressions.js", "small_floats.js"):
+        engine.eval(Path(__file__).with_name(name).read_text(encoding="utf-8") + "\n;0")
+    _teach_formats(engine, data_types)
+
+
+def _teach_formats(engine: Any, data_types: Iterable[str]) -> None:
+    for held in (TYPES[name] for name in data_types if name not in UNDECLARED_TYPES and is_float(name)):
+        format = {"precision": held.precision, "minExponent": held.min_exponent}
+        format_text = json.dumps(format | {"largest": held.largest, "overflow": held.overflow})
+        engine.eval(f"$floatFormats.{held.name} = {format_text};0")
+
+
 class _Evaluator:
     def __init__(self) -> None:
         self.context = quickjs.Context()
         self.context.set_memory_limit(_MAX_BYTES)
         self.context.set_time_limit(MAX_SECONDS)
-        self.context.eval(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
+        load_library(self.context)
         self.written: list[tuple[str, Location]] = []
 
     def compile(self, expression: str, location: Location) -> int:
@@ -87,10 +102,12 @@ class Expressions:
             for name, row in op.outputs.items()
             if row.shape
         }
-        for key in ("float32", "float16", "default"):
-            self._id(getattr(definition.tolerance, key) or "0", at("tolerance", key))
+        for key, text in {**definition.tolerance.by_type, "default": definition.tolerance.default}.items():
+            self._id(text, at("tolerance", key))
         if definition.accumulates:
             self._id(definition.accumulates.terms, at("accumulates", "terms"))
+        with _one_at_a_time:
+            _teach_formats(_engine().context, op.data_types)
         self._op = op
         self.evaluate = lru_cache(maxsize=512)(self._evaluate)
         self.output_shapes = lru_cache(maxsize=512)(self._output_shapes)

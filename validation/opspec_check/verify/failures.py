@@ -18,7 +18,6 @@ from opspec_check.runtime.errors import (
 )
 from opspec_check.runtime.events import Observer
 from opspec_check.runtime.execution import Execution, Via, execute
-from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.verify.arithmetics import on_floats, without_overflow, without_range
 from opspec_check.verify.diagnosis import Cause, blame
 from opspec_check.verify.gaps import Gap, largest_gap
@@ -127,9 +126,12 @@ class Failure:
     case: Case
     gap: Gap
 
-    def of_kernel(self) -> Verdict:
-        if all(built_in_kernels().of(self.model.op(name)) for name in self.case.ops):
+    def of_kernel(self, run: Execution) -> Verdict:
+        others = [call.op for call in run.calls if not run.builder.kernels.find(call, self.model)]
+        if not others:
             who, advice = "the kernel", "fix: check the expected values first, and then the tolerance"
+        elif all(op.definition.reference for op in others):
+            who, advice = "the reference", "fix: either the op's reference or the expected values are wrong"
         else:
             who = "the decomposition, even without rounding,"
             advice = "fix: this op has no kernel, so either its formula or the expected values are wrong"
@@ -140,6 +142,15 @@ class Failure:
         diagnostic = Diagnostic(f"{culprit}: {reason}", self.case.locate(), notes)
         return Verdict(
             "kernel", "failed", reason, self.gap.distance, self._detail, culprit, diagnostic, advice
+        )
+
+    def of_reference(self, op: Op) -> Verdict:
+        reason = f"the reference {self.gap.headline}, the kernel's result"
+        advice = "fix: a reference must agree with the kernel on every call that the kernel knows"
+        notes = (*case_notes(self.case), self.gap.detail, advice)
+        diagnostic = Diagnostic(f"{op.name}: {reason}", op.node.at("reference"), notes)
+        return Verdict(
+            "kernel", "failed", reason, self.gap.distance, self.gap.detail, op.name, diagnostic, advice
         )
 
     def of_decomposition(self, kernel: Execution) -> Verdict:

@@ -19,6 +19,8 @@ from opspec_check.runtime.execution import Execution, Via, execute
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.verify import failures
+from opspec_check.verify.agreement import disagreement
+from opspec_check.verify.conditioning import ill_conditioning
 from opspec_check.verify.gaps import Gap, largest_gap
 from opspec_check.verify.tolerances import tolerance_of
 from opspec_check.verify.verdicts import AFTER_STOP, CaseResult, ToleranceDifference, Verdict
@@ -82,11 +84,20 @@ class Runner:
             verdicts.append(
                 found if isinstance(found, Verdict) else self._judge(case, via, found, first, tolerances)
             )
+        if self.tests_definitions and vias[0] == "kernel" and verdicts[0].status in ("passed", "ran"):
+            verdicts[0] = disagreement(case, first, tolerances[0]) or verdicts[0]
+        # WPT's cases have met real implementations, and a hung snippet is not waited for again.
+        is_untried = case.origin != "wpt" and self._stopped.isdisjoint(case.ops)
+        if is_untried and case.graph.expected and case.graph.needs_values:
+            warnings += tuple(filter(None, [ill_conditioning(first, tolerances[0])]))
         return CaseResult(tuple(verdicts), difference, warnings)
 
     def _execute(self, case: Case, via: Via) -> Execution | Verdict:
         stopped = [self.model.op(name) for name in self._stopped.intersection(case.ops)]
-        if any(via == "decomposition" or not built_in_kernels().of(op) for op in stopped):
+        if any(
+            via == "decomposition" or not (built_in_kernels().of(op) or op.definition.reference)
+            for op in stopped
+        ):
             return Verdict(via, "skipped", AFTER_STOP)
         graph = case.graph
         builder = (Builder if graph.needs_values else DescriptorBuilder)(self.model, self.profile)
@@ -161,7 +172,7 @@ class Runner:
             return Verdict(via, "passed", distance=gap.distance)
         if known is None and self.tests_definitions:
             failure = failures.Failure(self.model, case, gap)
-            return failure.of_kernel() if via == "kernel" else failure.of_decomposition(kernel)
+            return failure.of_kernel(kernel) if via == "kernel" else failure.of_decomposition(kernel)
         verdict = Verdict(via, "failed", gap.headline, gap.distance, gap.detail)
         if known is None:
             return verdict

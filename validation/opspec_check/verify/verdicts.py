@@ -45,6 +45,12 @@ class ToleranceDifference:
     honoured: bool
     """Whether the stated one alone was used."""
 
+    @property
+    def is_stricter(self) -> bool:
+        """A file may ask less error of its own cases than the op is allowed in general. That is no drift."""
+        stated, defined = self.stated, self.defined
+        return stated.value == 0 or (stated.metric == defined.metric and stated.value < defined.value)
+
 
 @dataclass(frozen=True)
 class CaseResult:

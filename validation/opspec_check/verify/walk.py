@@ -11,7 +11,7 @@ from opspec_check.numerics.conversion import widen
 from opspec_check.numerics.distances import Farthest, farthest
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
 from opspec_check.runtime.builder import Builder
-from opspec_check.runtime.errors import InvalidCall, SnippetError, TooLarge
+from opspec_check.runtime.errors import InvalidCall, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.events import Event
 from opspec_check.runtime.execution import Execution, execute
 from opspec_check.runtime.isolation import Stopped, isolated
@@ -93,7 +93,7 @@ def _walk(model: Model, op: Op, case: Case, profile: Profile) -> Walk:
         walk.outputs = [
             _value(name, rounded.operands[name], exact.operands[name]) for name in rounded.outputs
         ]
-    except (InvalidCall, TooLarge, UnsupportedAccumulator) as error:
+    except (InvalidCall, NotExecuted, TooLarge, UnsupportedAccumulator) as error:
         raise InputError(str(error), case.locate()) from None
     except SnippetError as error:
         walk.failure = Diagnostic(f"{op.name}: {error}", error.location)
@@ -104,7 +104,7 @@ def _walk(model: Model, op: Op, case: Case, profile: Profile) -> Walk:
 def _gaps(model: Model, case: Case, rounded: Execution) -> dict[str, Gap]:
     kernel = tensors_of(execute(Builder(model), case.graph).outputs)
     tolerance = case.tolerance or tolerance_of(rounded.calls, next(iter(kernel.values())).data_type)
-    has_kernels = all(rounded.builder.kernels.of(call.op) for call in rounded.calls)
+    has_kernels = all(rounded.builder.kernels.judges(call, model) for call in rounded.calls)
     references = {"kernel" if has_kernels else "unrounded": kernel, "expected": case.graph.expected}
     return {
         name: largest_gap(rounded.outputs, wanted, tolerance) for name, wanted in references.items() if wanted

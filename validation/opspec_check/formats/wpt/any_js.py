@@ -134,7 +134,12 @@ class _TestFile:
         # A tentative test belongs to a proposal, and may well ask for more than today's tolerance.
         origin: Origin = "file" if ".tentative." in self.path.name else "wpt"
         return read_case(
-            written, number, self.model, origin, partial(_fixed, self._place(written.get("name")))
+            written,
+            number,
+            self.model,
+            origin,
+            partial(_fixed, self._place(written.get("name"))),
+            is_foreign=True,
         )
 
     def _place(self, name: object) -> Location:

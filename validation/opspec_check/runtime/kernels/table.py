@@ -22,9 +22,11 @@ from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import InvalidCall, KernelError, require_size
 from opspec_check.runtime.operand import Operand
 from opspec_model import Model, Op
-from opspec_model.data_types import Array, compact
+from opspec_model.data_types import Array, compact, is_float
 from opspec_model.errors import InputError
 from opspec_model.schema import Parameter
+
+_NO_ANSWER = "fix: add a check that refuses such a call, or give the op a `reference`"
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Kernel:
             raise
         except Exception as error:  # numpy has a dozen ways to refuse
             message = f"{op.name}: its definition allows a call that its kernel cannot compute"
-            notes = (f"the call: {call}", f"the kernel: {error}", "fix: add a check that refuses such a call")
+            notes = (f"the call: {call}", f"the kernel: {error}", _NO_ANSWER)
             raise KernelError(message, op.node.at("checks"), notes) from None
         if self.elementwise and arrays[0].shape != shape:
             return [np.broadcast_to(arrays[0], shape)]
@@ -78,7 +80,7 @@ class Kernel:
     def _plain(self, value: Any, parameter: Parameter, context: Context) -> Any:
         if isinstance(value, Operand):
             data = compact(value.data) if self.elementwise else value.data
-            return widen(data) if self.widen else data
+            return widen(data) if self.widen or not is_float(data) else data
         if isinstance(value, list) and parameter.idl_type.holds_operands:
             return [self._plain(item, parameter, context) for item in value]
         if value is not None and parameter.type == "MLNumber":
@@ -95,10 +97,14 @@ class KernelTable:
     def of(self, op: Op) -> Kernel | None:
         return self._by_name.get(_key(op.name))
 
+    def judges(self, call: BoundCall, model: Model) -> bool:
+        """Whether a call's values come from a kernel or a reference, and not from its own decomposition."""
+        return bool(call.op.definition.reference or self.find(call, model))
+
     def find(self, call: BoundCall, model: Model) -> Kernel | None:
         """None if the op has no kernel, or the call sets an option that its kernel does not take.
 
-        Raises KernelError for a value of an enum that the kernel does not know.
+        Raises KernelError for a value of an enum that the kernel does not know, if no reference serves it.
         """
         if (found := self.of(call.op)) is None:
             return None
@@ -107,11 +113,16 @@ class KernelTable:
             given = call.values[name]
             for value in given if isinstance(given, list) else [given]:
                 if value is not None and value not in known:
+                    if op.definition.reference:
+                        return None
                     enum = model.definitions.enums.get(min(op.parameters[name].idl_type.leaves()), op)
                     message = f"{op.name}: its kernel does not know the {name} '{value}'"
-                    raise KernelError(
-                        message, enum.node.at(), (f"the call: {call}", f"it knows {', '.join(known)}")
+                    notes = (
+                        f"the call: {call}",
+                        f"it knows {', '.join(known)}",
+                        "fix: give it a `reference`",
                     )
+                    raise KernelError(message, enum.node.at(), notes)
         accumulator = model.accumulation and model.accumulation.option
         ignored = (name for name in _options_left(found, op) if name != accumulator)
         return None if any(call.options[name] != op.options[name].default for name in ignored) else found
