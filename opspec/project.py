@@ -1,12 +1,15 @@
 """Where the definitions and proposals are: those bundled with opspec, under the user's own."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from opspec_model import Model, load_model
+from opspec_model import Model
+from opspec_model.catalog import Catalog
 from opspec_model.errors import InputError
+from opspec_model.loader import load_catalog
 from opspec_model.records import Record, validate
 from opspec_model.yaml_reader import read_yaml
 
@@ -29,6 +32,8 @@ class Project:
     root: Path | None = None
     """The user's own project, if there is one."""
     base_opdefs: Path = BUNDLED / "opdefs"
+    chosen: tuple[str, ...] = ()
+    """If any are named, the changes of the project's other proposals are left out of `model`."""
 
     @classmethod
     def find(cls, opdefs: Path | None = None) -> "Project":
@@ -51,8 +56,22 @@ class Project:
         return self._layers(BUNDLED / "spec", "spec")
 
     @cached_property
+    def catalog(self) -> Catalog:
+        return load_catalog(self.opdefs_folders, self.spec_folders, BUNDLED / "spec")
+
+    @cached_property
     def model(self) -> Model:
-        return load_model(self.opdefs_folders)
+        """With every proposal applied. Two that conflict are an error."""
+        return self.catalog.everything(self.chosen)
+
+    @property
+    def today(self) -> Model:
+        """With no proposal applied."""
+        return self.catalog.model(frozenset())
+
+    def only(self, proposals: Iterable[str]) -> "Project":
+        """With some proposals chosen. None leaves it as it is."""
+        return replace(self, chosen=chosen) if (chosen := tuple(proposals)) else self
 
     @property
     def data_types(self) -> tuple[str, ...]:

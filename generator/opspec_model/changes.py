@@ -1,29 +1,91 @@
 """What a proposal changes: the difference between the model without it and with it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
-from opspec_model import Model, Op
+from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import Change
+from opspec_model.comparison import ModelComparison
+from opspec_model.definitions import OWNER_KINDS, Rename
+from opspec_model.model import Model, Op
+from opspec_model.overlay.renames import with_renames
 from opspec_model.schema import Member
 from opspec_model.surface import surface_of
+
+_RENAMED = {"op": kinds.OpRenamed, "dictionary": kinds.DictionaryRenamed, "enum": kinds.EnumRenamed}
+_RENAMED_PARTS = {
+    "argument": kinds.ArgumentRenamed,
+    "option": kinds.OptionRenamed,
+    "value": kinds.EnumValueRenamed,
+}
 
 
 class Changes:
     def __init__(self, before: Model, after: Model, replaced: Iterable[str] = ()) -> None:
         self.before, self.after = before, after
-        self.replaced = [after.op(name) for name in replaced]
-        """Ops whose decompositions it replaces."""
+        self._named = list(replaced)
+        self.renames = after.definitions.renames[len(before.definitions.renames) :]
+        """In the order in which they are made. Each has the names of its own time."""
+        if self.renames:
+            before = Model(with_renames(before.definitions, self.renames), before.proposals)
+        self.renamed = before
+        """The earlier model with the renames alone."""
         self.new_ops = [op for name, op in after.ops.items() if name not in before.ops]
         self.adds_accumulation = after.accumulation is not None and before.accumulation is None
         old_ops = [op for name, op in after.ops.items() if name in before.ops]
         self.accumulating = [op for op in old_ops if op.definition.accumulates and self.adds_accumulation]
         """Existing ops that gain the accumulator option."""
-        self.extended = [op for op in old_ops if op.options.keys() != before.ops[op.name].options.keys()]
+        self.extended = [op for op in old_ops if op.options.keys() - before.ops[op.name].options.keys()]
         """Existing ops that gain any option."""
         old, new = surface_of(before), surface_of(after)
         self.new_enums = [name for name in new.enums if name not in old.enums]
         self.new_dictionaries = [name for name in new.options if name not in old.options]
         self.new_limits = [name for name in new.limits if name not in old.limits]
+
+    @cached_property
+    def items(self) -> list[Change]:
+        """Every difference: renames first, then enums, dictionaries, and the ops by name."""
+        found = [*self._renames(), *ModelComparison(self.renamed, self.after).changes()]
+        rewritten = {it.op for it in found if isinstance(it, kinds.DecompositionChanged)}
+        for op in (self.after.op(name) for name in self._named if name not in rewritten):
+            text = op.definition.decomposition
+            found.append(kinds.DecompositionChanged(op.name, text, text, at=op.node.at("decomposition")))
+        return found
+
+    def of[C: Change](self, *wanted: type[C]) -> list[C]:
+        return [change for change in self.items if isinstance(change, wanted)]
+
+    def old_op(self, name: str) -> Op:
+        """An op of the later model, as the earlier one has it."""
+        return self.before.op(replace(self.after.definitions, renames=self.renames).old_name("op", "", name))
+
+    @cached_property
+    def replaced(self) -> list[Op]:
+        """Ops whose decompositions it replaces."""
+        rewritten = (change.op for change in self.of(kinds.DecompositionChanged) if change.new)
+        return [self.after.op(name) for name in dict.fromkeys([*self._named, *rewritten])]
+
+    def _renames(self) -> Iterator[Change]:
+        old_limits, new_limits = surface_of(self.before).limits, surface_of(self.renamed).limits
+        for index, rename in enumerate(self.renames):
+            owner, new = _last_names(rename, self.renames[index + 1 :])
+            if rename.owner:
+                yield _RENAMED_PARTS[rename.kind](owner, new, old=rename.old, at=rename.at)
+            else:
+                yield _RENAMED[rename.kind](new, old=rename.old, at=rename.at)
+            if rename.kind in ("argument", "option"):
+                for name in self._limits_with(rename, new):
+                    if rename.old in old_limits[name].members and new in new_limits[name].members:
+                        yield kinds.LimitsMemberRenamed(name, new, old=rename.old, at=rename.at)
+
+    def _limits_with(self, rename: Rename, operand: str) -> list[str]:
+        """The dictionaries of support limits that have an operand under its new name in the later model."""
+        kept = surface_of(self.after).limits
+        names = (op.definition.support_limits for op in self.renamed.ops.values() if operand in op.limits)
+        return [
+            name for name in dict.fromkeys(names) if name in kept and rename.old not in kept[name].members
+        ]
 
     @property
     def new_names(self) -> list[str]:
@@ -32,12 +94,31 @@ class Changes:
     @property
     def ops(self) -> list[Op]:
         """Every op that it adds or touches."""
-        return sorted({*self.new_ops, *self.extended, *self.replaced}, key=lambda op: op.name)
+        known = self.after.ops | self.after.emulations
+        names = {change.op for change in self.of(kinds.OpChange) if not getattr(change, "follows", False)}
+        names |= {change.op for change in self.of(kinds.ShapeChanged)}
+        types = {
+            it.dictionary
+            for it in self.of(kinds.DictionaryChange)
+            if not isinstance(it, kinds.DictionaryRemoved)
+        }
+        types |= {it.enum for it in self.of(kinds.EnumChange) if not isinstance(it, kinds.DataTypeAdded)}
+        surface = surface_of(self.after)
+        names |= {
+            name for name, op in self.after.ops.items() if types.intersection(surface.names_used_by(op))
+        }
+        touched = {
+            *self.new_ops,
+            *self.extended,
+            *self.replaced,
+            *(known[name] for name in names & known.keys()),
+        }
+        return sorted(touched, key=lambda op: op.name)
 
     @cached_property
     def added_members(self) -> dict[str, dict[str, Member]]:
         """Members that existing dictionaries gain, of options and of limits alike."""
-        old, new = surface_of(self.before).dictionaries, surface_of(self.after).dictionaries
+        old, new = surface_of(self.renamed).dictionaries, surface_of(self.after).dictionaries
         added = {
             name: {key: member for key, member in new[name].members.items() if key not in old[name].members}
             for name in new
@@ -53,3 +134,13 @@ class Changes:
         earlier = [*self.extended, *self.new_ops[: self.new_ops.index(op)]]
         taken = {name for other in earlier for name in surface.names_used_by(other)}
         return [name for name in surface.names_used_by(op) if name in self.new_names and name not in taken]
+
+
+def _last_names(rename: Rename, later: Iterable[Rename]) -> tuple[str, str]:
+    owner, name = rename.owner, rename.new
+    for other in later:
+        if (other.kind, other.owner, other.old) == (rename.kind, owner, name):
+            name = other.new
+        elif (other.kind, other.old) == (OWNER_KINDS.get(rename.kind), owner):
+            owner = other.new
+    return owner, name

@@ -9,10 +9,10 @@ from itertools import pairwise
 from opspec_model import javascript
 from opspec_model.caveats import check_caveats
 from opspec_model.errors import InputError, Location, did_you_mean
-from opspec_model.idl_types import BUILT_IN
+from opspec_model.idl_types import BUILT_IN, OPERAND, parse_idl_type
 from opspec_model.limits import require_type
 from opspec_model.model import Definitions, Model, Op
-from opspec_model.schema import Member, Parameter
+from opspec_model.schema import LimitsMember, Member, Parameter
 from opspec_model.yaml_cases import own_cases
 from opspec_model.yaml_reader import Node
 
@@ -35,7 +35,16 @@ def check_references(definitions: Definitions) -> None:
     for name, helper in definitions.helpers.items():
         if not _defines_function(helper.value, name):
             raise InputError(f"the helper's text must define 'function {name}('", helper.node.at())
+    for shared in definitions.shared_options.values():
+        _check_type(definitions, shared.value, shared.node)
+        _check_default(definitions, shared.value, shared.node.at("default"))
+        if shared.value.idl_type.holds_operands:
+            raise InputError("a shared option needs a 'type' that is not an operand", shared.node.at("type"))
+        for name in shared.value.ops:
+            _require_known("op", name, definitions.ops, shared.node.at("ops", name))
+        _check_limits_members(definitions, shared.value.limits_members, shared.node.child("limitsMembers"))
     for op in definitions.ops.values():
+        _check_limits_members(definitions, op.value.limits_members, op.node.child("limitsMembers"))
         _require_known("dictionary", op.value.options, dictionaries, op.node.at("options"))
         if op.value.section:
             _require_known("section", op.value.section, definitions.sections, op.node.at("section"))
@@ -51,11 +60,9 @@ def check_model(model: Model) -> None:
         _check_tolerance(op)
         own_cases(op)
         check_caveats(op)
-    if model.accumulation and (node := model.definitions.accumulation_node):
-        for name in model.accumulation.types:
-            require_type(name, model.data_types, node.at("types"))
     _check_limits_dictionaries(model)
-    _check_only_sums_gain_the_option(model)
+    for name in model.shared_options:
+        _check_shared_option(model, name)
     calls = {name: _builder_calls(model, op) for name, op in model.ops.items()}
     _forbid_cycle("decompositions", calls, lambda name: model.ops[name].node.at("decomposition"))
 
@@ -77,6 +84,23 @@ def _forbid_cycle(what: str, edges: dict[str, list[str]], locate: Callable[[str]
 def _check_type(definitions: Definitions, parameter: Parameter, node: Node) -> None:
     for name in sorted(parameter.idl_type.leaves()):
         _require_known("type", name, BUILT_IN | definitions.enums.keys(), node.at("type"))
+
+
+def _check_limits_members(definitions: Definitions, members: dict[str, LimitsMember], node: Node) -> None:
+    known = (
+        (BUILT_IN - {OPERAND})
+        | definitions.enums.keys()
+        | {"MLDataTypeList", "MLRankRange", "MLTensorLimits"}
+    )
+    for name, member in members.items():
+        if member.members and (
+            member.type in known | definitions.dictionaries.keys() or not member.type.isalnum()
+        ):
+            raise InputError("with 'members', the type needs a new name", node.at(name, "type"))
+        types = [(["members", key], it.type) for key, it in member.members.items()]
+        for keys, written in types or [([], member.type)]:
+            for leaf in sorted(parse_idl_type(written).leaves()):
+                _require_known("type", leaf, known, node.at(name, *keys, "type"))
 
 
 def _check_default(definitions: Definitions, member: Member, location: Location) -> None:
@@ -133,37 +157,47 @@ def _check_limits_dictionaries(model: Model) -> None:
     first_user: dict[str, Op] = {}
     for op in _todays_first(model):
         other = first_user.setdefault(op.definition.support_limits, op)
-        if other.limits.keys() != op.limits.keys():
+        theirs, ours = ([*it.limits, *it.definition.limits_members] for it in (other, op))
+        if set(theirs) != set(ours):
             raise InputError(
-                f"{op.definition.support_limits} has the members {', '.join(other.limits)} "
-                f"(from {other.name}), but {op.name} has the operands {', '.join(op.limits)}; "
+                f"{op.definition.support_limits} has the members {', '.join(theirs)} "
+                f"(from {other.name}), but {op.name} has the operands {', '.join(ours)}; "
                 "name a new one in 'supportLimits'",
                 op.node.at("supportLimits"),
             )
 
 
 def _todays_first(model: Model) -> list[Op]:
-    return sorted(model.ops.values(), key=lambda op: op.definition.proposal is not None)
+    changed = model.definitions.changed
+    return sorted(
+        model.ops.values(), key=lambda op: bool(op.definition.proposal or ("ops", op.name) in changed)
+    )
 
 
-def _check_only_sums_gain_the_option(model: Model) -> None:
-    if not model.accumulation:
-        return
-    others = [op for op in model.ops.values() if not op.definition.accumulates]
+def _check_shared_option(model: Model, name: str) -> None:
+    """No op gains it, or its support limits, only because it shares a dictionary with one that should."""
+    entry = model.definitions.shared_options[name]
+    sums = bool(entry.value.accumulator_types)
+    for data_type in entry.value.accumulator_types:
+        require_type(data_type, model.data_types, entry.node.at("accumulatorTypes"))
+    others = [op for op in model.ops.values() if name not in op.shared_options]
     shared = {("options", op.options_dictionary): op for op in others}
-    shared |= {("supportLimits", op.limits_dictionary): op for op in others}
+    if entry.value.limits_members:
+        shared |= {("supportLimits", op.limits_dictionary): op for op in others}
     for op in model.ops.values():
-        for key, name in (("options", op.options_dictionary), ("supportLimits", op.limits_dictionary)):
-            if op.definition.accumulates and (key, name) in shared:
+        for key, dictionary in (("options", op.options_dictionary), ("supportLimits", op.limits_dictionary)):
+            if name in op.shared_options and (other := shared.get((key, dictionary))):
+                why = "does not sum" if sums else f"does not take {name}"
+                where = f"accumulates.{key}" if sums else f"ops.{op.name}.{key}"
                 raise InputError(
-                    f"{op.name} shares {name} with {shared[key, name].name}, which does not sum; "
-                    f"name a new dictionary in 'accumulates.{key}'",
-                    op.node.at("accumulates"),
+                    f"{op.name} shares {dictionary} with {other.name}, which {why}; "
+                    f"name a new dictionary in '{where}'",
+                    op.node.at("accumulates") if sums else entry.node.at("ops", op.name),
                 )
     for op in others:
-        if model.accumulation.option in op.options:
-            message = f"{op.name} has the option {model.accumulation.option} but no 'accumulates'"
-            raise InputError(message, op.node.at("options"))
+        if name in op.options and (sums or op.options[name].proposal == entry.value.proposal):
+            lacks = "no 'accumulates'" if sums else "is not among its ops"
+            raise InputError(f"{op.name} has the option {name} but {lacks}", op.node.at("options"))
 
 
 def _defines_function(code: str, name: str) -> bool:

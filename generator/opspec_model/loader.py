@@ -3,18 +3,28 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from opspec_model.consistency import check_model, check_references
+from opspec_model.catalog import Catalog
+from opspec_model.consistency import check_references
+from opspec_model.definitions import SECTIONS, Defined, Definitions
 from opspec_model.errors import InputError, Location
-from opspec_model.model import Defined, Definitions, Model
+from opspec_model.model import Model
 from opspec_model.records import validate
 from opspec_model.schema import DefinitionFile
+from opspec_model.shared_options import accumulation_of, as_shared_option
 from opspec_model.yaml_reader import Node, YamlMapping, read_yaml
 
 BACKENDS_FOLDER = "backends"
 
 
-def load_model(folders: Sequence[Path]) -> Model:
+def load_model(folders: Sequence[Path], spec_folders: Sequence[Path] = ()) -> Model:
     """Every definition under `folders`, with all proposals applied. A later folder overrides an earlier."""
+    return load_catalog(folders, spec_folders).everything()
+
+
+def load_catalog(
+    folders: Sequence[Path], spec_folders: Sequence[Path], bundled: Path | None = None
+) -> Catalog:
+    """`bundled` is the one of `spec_folders` whose proposals come with opspec."""
     definitions = Definitions()
     for folder in folders:
         defined_here: dict[tuple[str, str], Location] = {}
@@ -22,10 +32,9 @@ def load_model(folders: Sequence[Path]) -> Model:
             _add_file(definitions, read_yaml(path), defined_here)
     if not definitions.ops:
         raise InputError("holds no op definitions (*.yaml or *.yml)", Location(folders[-1]))
+    definitions.accumulation = accumulation_of(definitions.shared_options)
     check_references(definitions)
-    model = Model(definitions)
-    check_model(model)
-    return model
+    return Catalog(definitions, spec_folders, bundled)
 
 
 def yaml_files(folder: Path) -> list[Path]:
@@ -50,16 +59,18 @@ def _add_file(definitions: Definitions, node: Node, defined_here: dict[tuple[str
             raise InputError(f"'{name}' is already defined at {defined_here[section, name]}", location)
         defined_here[section, name] = location
 
-    for section in ("enums", "dictionaries", "helpers", "sections", "ops"):
-        for name, value in getattr(file, section).items():
+    for section, attribute in SECTIONS.items():
+        for name, value in getattr(file, attribute).items():
             claim(section, name)
-            getattr(definitions, section)[name] = Defined(value, node.child(section, name))
+            definitions.section(section)[name] = Defined(value, node.child(section, name))
     if file.accumulation:
         claim("accumulation", "option")
-        definitions.accumulation, definitions.accumulation_node = (
-            file.accumulation,
-            node.child("accumulation"),
-        )
+        options = definitions.shared_options
+        definitions.shared_options = {
+            name: it for name, it in options.items() if not it.value.accumulator_types
+        }
+        shared = as_shared_option(file.accumulation, node.child("accumulation"))
+        definitions.shared_options[file.accumulation.option] = shared
 
 
 def _apply_family(file: object) -> None:

@@ -7,38 +7,15 @@ from typing import Any
 
 from opspec_model import javascript
 from opspec_model.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES, find_type
+from opspec_model.definitions import Defined, Definitions
 from opspec_model.errors import InputError, did_you_mean
 from opspec_model.graph import Call
 from opspec_model.limits import Limits, is_output, resolve_limits
-from opspec_model.schema import Accumulation, Dictionary, Member, OpDefinition, Parameter, SectionDefinition
+from opspec_model.schema import Dictionary, LimitsMember, Member, OpDefinition, Parameter
+from opspec_model.shared_options import Gains, add_shared_options
 from opspec_model.yaml_reader import Node
 
-
-@dataclass(frozen=True)
-class Defined[T]:
-    """A definition and the place where it was written."""
-
-    value: T
-    node: Node
-
-
-@dataclass
-class Definitions:
-    """Everything in the files, with every proposal in it."""
-
-    enums: dict[str, Defined[list[str]]] = field(default_factory=dict)
-    dictionaries: dict[str, Defined[Dictionary]] = field(default_factory=dict)
-    helpers: dict[str, Defined[str]] = field(default_factory=dict)
-    sections: dict[str, Defined[SectionDefinition]] = field(default_factory=dict)
-    ops: dict[str, Defined[OpDefinition]] = field(default_factory=dict)
-    accumulation: Accumulation | None = None
-    accumulation_node: Node | None = None
-
-    @property
-    def proposals(self) -> frozenset[str]:
-        members = [member for entry in self.dictionaries.values() for member in entry.value.members.values()]
-        additions = [*members, *(entry.value for entry in self.ops.values()), self.accumulation]
-        return frozenset(addition.proposal for addition in additions if addition and addition.proposal)
+__all__ = ["Defined", "Definitions", "Model", "Op"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +31,39 @@ class Op:
     limits: dict[str, Limits]
     data_types: tuple[str, ...]
     """All that its model has."""
+    shared_options: tuple[str, ...]
+    limits_members: dict[str, LimitsMember]
+    """The members of its support limits that are not operands."""
+    model: "Model" = field(repr=False)
+
+    @cached_property
+    def original(self) -> "Op | None":
+        """The op as its kernel knows it, if a proposal changed its name, its parameters or their values."""
+        unchanged = self.model.unchanged
+        name = self.model.definitions.old_name("op", "", self.name)
+        found = unchanged.ops.get(name) or unchanged.emulations.get(name)
+        return found if found and found._vocabulary != self._vocabulary else None
+
+    @property
+    def _vocabulary(self) -> list[object]:
+        enums = [self.model.enums.get(min(it.idl_type.leaves())) for it in self.parameters.values()]
+        return [self.name, list(self.definition.arguments), list(self.options), enums]
+
+    def old_name(self, parameter: str) -> str:
+        """What an argument or an option was called before any rename."""
+        old_name = self.model.definitions.old_name
+        if parameter in self.definition.arguments:
+            return old_name("argument", self.name, parameter)
+        return old_name("option", self.model.declaring(self.options_dictionary, parameter), parameter)
+
+    def old_value(self, parameter: str, value: Any) -> Any:
+        """Likewise for a parameter's value, or for each in a list."""
+        if isinstance(value, list):
+            return [self.old_value(parameter, item) for item in value]
+        if isinstance(value, str):
+            for enum in self.parameters[parameter].idl_type.leaves():
+                value = self.model.definitions.old_name("value", enum, value)
+        return value
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
@@ -98,8 +108,13 @@ class Model:
     def __init__(self, definitions: Definitions, proposals: Iterable[str] | None = None) -> None:
         self.definitions = definitions
         self.proposals = definitions.proposals if proposals is None else frozenset(proposals)
+        shared = {
+            name: it for name, it in definitions.shared_options.items() if self._includes(it.value.proposal)
+        }
+        self.shared_options = {name: entry.value for name, entry in shared.items()}
         accumulation = definitions.accumulation
-        self.accumulation = accumulation if accumulation and self._includes(accumulation.proposal) else None
+        self.accumulation = accumulation if accumulation and accumulation.option in shared else None
+        """The shared option that tells the emulator how to sum."""
         self.enums = {name: entry.value for name, entry in definitions.enums.items()}
         self.data_types = tuple(filter(find_type, self.enums.get(DATA_TYPE_ENUM, UNDECLARED_TYPES)))
         """Those of WebNN's types that opspec can compute with."""
@@ -109,16 +124,18 @@ class Model:
             for name, entry in definitions.dictionaries.items()
         }
         included = {name: op for name, op in definitions.ops.items() if self._includes(op.value.proposal)}
-        if self.accumulation:
-            self._add_accumulator_option(self.accumulation, [op.value for op in included.values()])
-        resolved = [self._resolve(name, included[name]) for name in sorted(included)]
+        gains = add_shared_options(shared, included, self.dictionaries)
+        resolved = [self._resolve(name, included[name], gains[name]) for name in sorted(included)]
         self.ops = {op.name: op for op in resolved if op.definition.method}
         """The methods of MLGraphBuilder."""
         self.emulations = {op.name: op for op in resolved if not op.definition.method}
         """Functions that the spec defines only by emulation."""
 
     def with_proposals(self, proposals: Iterable[str]) -> "Model":
-        return Model(self.definitions, proposals)
+        """With those proposals and no others, whichever this model has."""
+        select = self.definitions.select
+        model: Model = select(frozenset(proposals)) if select else Model(self.definitions, proposals)
+        return model
 
     def with_types_like(self, known: str, others: Sequence[str]) -> "Model":
         """With further data types, which each operand allows if it allows `known`."""
@@ -136,7 +153,8 @@ class Model:
         written = self.definitions
         types = replace(written.enums[DATA_TYPE_ENUM], value=[*self.data_types, *others])
         ops = {name: widened(entry) for name, entry in written.ops.items()}
-        return Model(replace(written, enums=written.enums | {DATA_TYPE_ENUM: types}, ops=ops), self.proposals)
+        enums = written.enums | {DATA_TYPE_ENUM: types}
+        return Model(replace(written, enums=enums, ops=ops, original=None, select=None), self.proposals)
 
     def op(self, name: str) -> Op:
         if found := self.ops.get(name) or self.emulations.get(name):
@@ -171,27 +189,38 @@ class Model:
         members = {name: m for name, m in dictionary.members.items() if self._includes(m.proposal)}
         return dictionary.model_copy(update={"members": members})
 
-    def _add_accumulator_option(self, accumulation: Accumulation, ops: list[OpDefinition]) -> None:
-        member = Member(
-            type="MLOperandDataType", description=accumulation.description, proposal=accumulation.proposal
-        )
-        for op in ops:
-            if op.accumulates:
-                name = op.accumulates.options or op.options
-                base = self.dictionaries.get(name) or Dictionary(inherits=op.options)
-                members = base.members | {accumulation.option: member}
-                self.dictionaries[name] = base.model_copy(update={"members": members})
-
-    def _resolve(self, name: str, entry: Defined[OpDefinition]) -> Op:
-        definition = entry.value
-        split = definition.accumulates if self.accumulation else None
-        options = (split and split.options) or definition.options
-        support_limits = (split and split.support_limits) or definition.support_limits
-        limits = resolve_limits(definition.operands, entry.node.child("operands"), self.data_types)
-        members = self.members(options)
-        left_out = self._all_members(definition.options) - members.keys()
+    def _resolve(self, name: str, entry: Defined[OpDefinition], gains: Gains) -> Op:
+        limits = resolve_limits(entry.value.operands, entry.node.child("operands"), self.data_types)
+        members = self.members(gains.options_dictionary)
+        left_out = self._all_members(entry.value.options) - members.keys()
         limits = {operand: row for operand, row in limits.items() if operand not in left_out}
-        return Op(name, definition, entry.node, options, support_limits, members, limits, self.data_types)
+        entry = gains.checked(entry)
+        return Op(
+            name,
+            entry.value,
+            entry.node,
+            gains.options_dictionary,
+            gains.limits_dictionary,
+            members,
+            limits,
+            self.data_types,
+            tuple(gains.options),
+            entry.value.limits_members | gains.limits_members,
+            self,
+        )
+
+    def declaring(self, dictionary: str, member: str) -> str:
+        """The dictionary that declares a member, which may be inherited."""
+        own = self.dictionaries[dictionary]
+        return (
+            dictionary if member in own.members or not own.inherits else self.declaring(own.inherits, member)
+        )
+
+    @cached_property
+    def unchanged(self) -> "Model":
+        """As it is without the proposals that change what exists."""
+        original = self.definitions.original
+        return Model(original, self.proposals) if original else self
 
     def _all_members(self, dictionary: str) -> set[str]:
         """With those of proposals that are not applied."""

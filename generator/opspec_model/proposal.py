@@ -10,15 +10,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from opspec_model import Model
 from opspec_model.changes import Changes
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.files import read_text
+from opspec_model.model import Model
 from opspec_model.records import Record, validate
 from opspec_model.schema import Name, ProposalName
 from opspec_model.yaml_reader import Node, read_yaml
 
 MANIFEST_FILES = ("proposal.yaml", "proposal.yml")
+MAX_BASES = 64
 
 
 class Placement(Record):
@@ -31,7 +32,7 @@ class Placement(Record):
 
 
 class Manifest(Record):
-    """`spec/NAME/proposal.yaml`. Ops and options join the proposal by saying `proposal: NAME`."""
+    """`spec/NAME/proposal.yaml`. What the proposal changes is in `changes.yaml` beside it."""
 
     format: Literal[1]
     """The version of this format."""
@@ -93,29 +94,43 @@ def find_proposals(folders: Sequence[Path]) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
+def check_folder_name(folder: Path) -> None:
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", folder.name):
+        raise InputError("a proposal's folder needs a name like accumulation-precision", Location(folder))
+
+
 def _manifests(folder: Path) -> list[Path]:
     return [file for name in MANIFEST_FILES for file in folder.glob(name, case_sensitive=False)]
 
 
 def load_proposal(name: str, folders: Sequence[Path]) -> Proposal:
-    return _load(name, find_proposals(folders), (), None)
+    return _load(name, find_proposals(folders), (), None, {})
 
 
-def _load(name: str, known: dict[str, Path], waiting: tuple[str, ...], named_at: Location | None) -> Proposal:
+def _load(
+    name: str,
+    known: dict[str, Path],
+    waiting: tuple[str, ...],
+    named_at: Location | None,
+    loaded: dict[str, Proposal],
+) -> Proposal:
+    if name in loaded:
+        return loaded[name]
+    if len(waiting) > MAX_BASES:
+        raise InputError(f"proposals build on one another more than {MAX_BASES} deep", named_at)
     if name not in known:
         hint = did_you_mean(name, known) or f"; those with a proposal.yaml are {', '.join(known) or 'none'}"
         raise InputError(f"there is no proposal '{name}'{hint}", named_at)
     if name in waiting:
         raise InputError(f"a cycle of proposals: {' → '.join((*waiting, name))}", named_at)
     folder = known[name]
-    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
-        raise InputError("a proposal's folder needs a name like accumulation-precision", Location(folder))
+    check_folder_name(folder)
     node = read_yaml(_manifests(folder)[0])
     manifest = validate(Manifest, node)
     bases: list[str] = []
     for index, base in enumerate(manifest.builds_on):
-        bases += [*_load(base, known, (*waiting, name), node.at("buildsOn", index)).builds_on, base]
-    return Proposal(name, folder, manifest, node, tuple(dict.fromkeys(bases)))
+        bases += [*_load(base, known, (*waiting, name), node.at("buildsOn", index), loaded).builds_on, base]
+    return loaded.setdefault(name, Proposal(name, folder, manifest, node, tuple(dict.fromkeys(bases))))
 
 
 def _read_json(path: Path) -> Any:

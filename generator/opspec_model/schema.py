@@ -55,6 +55,11 @@ def _one_as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _names_as_keys(value: object) -> object:
+    is_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
+    return {name: {} for name in value} if isinstance(value, list) and is_names else value
+
+
 Name = Annotated[str, _Matching(r"[A-Za-z][A-Za-z0-9_]*", "a name of letters and digits")]
 ProposalName = Annotated[str, _Matching(r"[a-z0-9]+(-[a-z0-9]+)*", "a name like accumulation-precision")]
 EnumValue = Annotated[str, _Matching(r"[\w-]+", "an enum value of letters, digits and hyphens")]
@@ -130,17 +135,73 @@ class Check(Record):
         return " ".join((self.otherwise or f"`{self.require.strip()}` does not hold").split())
 
 
-class Accumulates(Record):
+class SharedCheck(Check):
+    """What a shared option's checks become in one op. No file holds one."""
+
+    option: str
+    operand: str
+    """The op's first operand."""
+    algorithm: str | None
+
+
+class Split(Record):
+    """New dictionaries for an op that shares its own with an op that does not take a shared option."""
+
+    options: Name | None = None
+    """A new options dictionary, which extends the op's."""
+    support_limits: Name | None = None
+    """Likewise, a new support limits dictionary."""
+
+
+class Accumulates(Split):
     """Marks an op that sums, which gives it the accumulator option."""
 
     covers: str
     """Prose: which of its values are held at the accumulator's precision."""
     terms: Expression
     """An expression for the number of terms in its longest sum."""
-    options: Name | None = None
-    """A new options dictionary, needed when the op shares its own with an op that does not sum."""
-    support_limits: Name | None = None
-    """Likewise, a new support limits dictionary."""
+
+
+class LimitsField(Record):
+    """A member of a dictionary of support limits."""
+
+    type: Annotated[str, BeforeValidator(_checked_idl_type)]
+    """Its Web IDL type, such as `boolean` or `MLDataTypeList`."""
+    description: str
+    """Prose."""
+
+
+class LimitsMember(LimitsField):
+    """A member of an op's support limits, beside those of its operands."""
+
+    members: dict[Name, LimitsField] = Field(default_factory=dict)
+    """With these, `type` names a new dictionary that has them."""
+    required: Any = None
+    """The value that `limits.json` reports for it."""
+
+
+class SharedOption(Member):
+    """One option on many ops."""
+
+    ops: Annotated[
+        dict[Name, Split],
+        BeforeValidator(_names_as_keys, json_schema_input_type=dict[Name, Split] | list[Name]),
+    ] = Field(default_factory=dict)
+    """The ops that take it."""
+    checks: list[Check] = Field(default_factory=list)
+    """Validation steps for each of them, where the option is given. `value` is the option's value, and
+    `operand` the op's first operand.
+    """
+    algorithm: Annotated[str, _Matching(r"[a-z][a-z0-9 -]*", "a name like validate rounding mode")] | None = (
+        None
+    )
+    """A name under which the checks are printed once, as an algorithm that each op calls."""
+    limits_members: dict[Name, LimitsMember] = Field(default_factory=dict)
+    """Members that the support limits of each of those ops gain."""
+    accumulator_types: list[DataTypeName] = Field(default_factory=list)
+    """Makes it the option by which a graph asks opspec's emulator to sum in one of these types.
+    Every op with `accumulates` then takes it.
+    """
 
 
 class ToleranceRule(Record):
@@ -313,6 +374,8 @@ class OpDefinition(Record):
     """Prose: what it returns."""
     support_limits: Name = "MLSingleInputSupportLimits"
     """Its dictionary in `opSupportLimits()`, whose members are the keys of `operands`."""
+    limits_members: dict[Name, LimitsMember] = Field(default_factory=dict)
+    """Further members of that dictionary."""
     operands: dict[Name, OperandLimits]
     """Limits for each operand, then for `output` (or `outputs`, or `output0`, `output1`, …)."""
     sizes: dict[Name, Expression] = Field(default_factory=dict)
@@ -344,7 +407,7 @@ class OpDefinition(Record):
 
 
 class Accumulation(Record):
-    """The option that every op with `accumulates` gains."""
+    """A short way to write the shared option that every op with `accumulates` takes."""
 
     proposal: ProposalName
     """The proposal that adds it."""
@@ -373,8 +436,10 @@ class DefinitionFile(Record):
     """Whole JavaScript functions, printed with each decomposition that calls them."""
     sections: dict[Name, SectionDefinition] = Field(default_factory=dict)
     """Sections that several ops share."""
+    shared_options: dict[Name, SharedOption] = Field(default_factory=dict)
+    """Options that many ops take."""
     accumulation: Accumulation | None = None
-    """The accumulator option; defined once."""
+    """The accumulator option, in place of the one that the proposal accumulation-precision has."""
     family: dict[str, Any] = Field(default_factory=dict)
     """Keys that all ops of this file share. An op's own keys win, at any depth."""
     ops: dict[Name, OpDefinition] = Field(default_factory=dict)

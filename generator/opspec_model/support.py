@@ -22,9 +22,7 @@ def _limits_of(model: Model, op: Op, supported: Callable[[str], list[str]] | Non
         }
         for name, row in op.limits.items()
     }
-    if op.definition.accumulates and (accumulation := model.accumulation):
-        limits[accumulation.limits_member] = {
-            input_type: supported(input_type) if supported else list(accumulation.types)
-            for input_type in accumulation.types
-        }
+    limits |= {name: it.required for name, it in op.limits_members.items() if it.required is not None}
+    if supported and (accumulation := model.accumulation) and accumulation.option in op.shared_options:
+        limits[accumulation.limits_member] = {name: supported(name) for name in accumulation.types}
     return limits

@@ -1,11 +1,12 @@
 """The dictionaries and enums that a model's ops put in WebNN's API."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from opspec_model import Model, Op
 from opspec_model.errors import InputError
-from opspec_model.schema import Accumulation, Dictionary, Member
+from opspec_model.model import Model, Op
+from opspec_model.schema import Dictionary, LimitsField, Member
 
 ALL_LIMITS = "MLOpSupportLimits"
 
@@ -52,50 +53,45 @@ def surface_of(model: Model) -> Surface:
     enums: dict[str, list[str]] = {}
     options: dict[str, Dictionary] = {}
     limits: dict[str, Dictionary] = {}
-    if model.accumulation:
-        limits[model.accumulation.limits_dictionary] = _accumulator_limits(model.accumulation)
+    for member in (it for op in model.ops.values() for it in op.limits_members.values() if it.members):
+        limits[member.type] = Dictionary(inherits=None, members=_as_members(member.members))
     for op in model.ops.values():
         enums |= {name: model.enums[name] for name in _types_of(op) if name in model.enums}
         name: str | None = op.options_dictionary
         while name:
             options[name] = model.dictionaries[name]
             name = options[name].inherits
-        _add_limits(limits, op, model.accumulation)
+        _add_limits(limits, op)
     return Surface(enums, options, limits)
 
 
 def _types_of(op: Op) -> list[str]:
-    parameters = [*op.definition.arguments.values(), *op.options.values()]
+    nested = (it for member in op.limits_members.values() for it in member.members.values())
+    reported = [*op.limits_members.values(), *nested]
+    parameters = [*op.parameters.values(), *(Member(type=it.type, description="") for it in reported)]
     return list(dict.fromkeys(name for entry in parameters for name in sorted(entry.idl_type.leaves())))
 
 
-def _add_limits(limits: dict[str, Dictionary], op: Op, accumulation: Accumulation | None) -> None:
+def _add_limits(limits: dict[str, Dictionary], op: Op) -> None:
     base = op.definition.support_limits
     rows = {
         name: Member(type="MLTensorLimits", description=f"{{{{MLTensorLimits}}}} for {name} operand.")
         for name in op.limits
     }
-    limits.setdefault(base, Dictionary(inherits=None, members=rows))
-    if not (accumulation and op.definition.accumulates):
+    limits.setdefault(
+        base, Dictionary(inherits=None, members=rows | _as_members(op.definition.limits_members))
+    )
+    gained = {name: it for name, it in op.limits_members.items() if name not in op.definition.limits_members}
+    if not gained:
         return
     own = limits.setdefault(op.limits_dictionary, Dictionary(inherits=base))
     if op.limits_dictionary != base and own.inherits != base:
         message = f"{op.limits_dictionary} cannot extend both {own.inherits} and {base}; name another"
         raise InputError(message, op.node.at("accumulates", "supportLimits"))
-    member = Member(
-        type=accumulation.limits_dictionary,
-        description=f"The supported values of `{accumulation.option}`, by input data type.",
+    limits[op.limits_dictionary] = Dictionary(
+        inherits=own.inherits, members=own.members | _as_members(gained)
     )
-    members = own.members | {accumulation.limits_member: member}
-    limits[op.limits_dictionary] = Dictionary(inherits=own.inherits, members=members)
 
 
-def _accumulator_limits(accumulation: Accumulation) -> Dictionary:
-    members: dict[str, Member] = {
-        name: Member(
-            type="MLDataTypeList",
-            description=f'The supported values for {{{{MLOperandDataType/"{name}"}}}} input.',
-        )
-        for name in accumulation.types
-    }
-    return Dictionary(inherits=None, members=members)
+def _as_members(fields: Mapping[str, LimitsField]) -> dict[str, Member]:
+    return {name: Member(type=it.type, description=it.description) for name, it in fields.items()}

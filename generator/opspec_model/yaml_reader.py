@@ -6,7 +6,7 @@ forgets lines, so only its parser is used.
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,12 +45,31 @@ class Place:
 
     key: int
     text: int
+    path: Path | None = None
+    """Its file. The entries of a changed definition come from several."""
 
 
 class YamlMapping(dict[str, Any]):
     def __init__(self) -> None:
         super().__init__()
         self.places: dict[Any, Place] = {}
+
+    @classmethod
+    def of(cls, entries: Iterable[tuple[str, Any, Place]]) -> "YamlMapping":
+        mapping = cls()
+        for key, value, place in entries:
+            mapping[key], mapping.places[key] = value, place
+        return mapping
+
+    def entries(self) -> list[tuple[str, Any, Place]]:
+        return [(key, value, self.places[key]) for key, value in self.items()]
+
+    def with_entry(self, key: str, value: Any, place: Place) -> "YamlMapping":
+        return self.of([*self.entries(), (key, value, place)])
+
+    def without(self, *keys: str) -> "YamlMapping":
+        gone = set(keys)
+        return self.of(entry for entry in self.entries() if entry[0] not in gone)
 
     def over(self, defaults: "YamlMapping") -> "YamlMapping":
         """This mapping with `defaults` filled in, at every depth, keeping each entry's line."""
@@ -68,6 +87,17 @@ class YamlSequence(list[Any]):
         super().__init__()
         self.places: dict[Any, Place] = {}
 
+    @classmethod
+    def of(cls, entries: Iterable[tuple[Any, Place]]) -> "YamlSequence":
+        sequence = cls()
+        for value, place in entries:
+            sequence.places[len(sequence)] = place
+            sequence.append(value)
+        return sequence
+
+    def entries(self) -> list[tuple[Any, Place]]:
+        return [(value, self.places[index]) for index, value in enumerate(self)]
+
 
 @dataclass(frozen=True)
 class Node:
@@ -83,13 +113,24 @@ class Node:
         for key in keys:
             if key in getattr(value, "places", ()):
                 value, place = value[key], value.places[key]
-        return Node(self.path, value, place)
+        return Node(place.path or self.path, value, place)
 
     def at(self, *keys: str | int) -> Location:
-        return Location(self.path, self.child(*keys).place.key)
+        found = self.child(*keys)
+        return Location(found.path, found.place.key)
 
     def text_at(self, *keys: str | int) -> Location:
-        return Location(self.path, self.child(*keys).place.text)
+        found = self.child(*keys)
+        return Location(found.path, found.place.text)
+
+
+def placed_at(value: Any, place: Place) -> Any:
+    """Plain data, as if all of it were written at one place."""
+    if isinstance(value, dict):
+        return YamlMapping.of((key, placed_at(item, place), place) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return YamlSequence.of((placed_at(item, place), place) for item in value)
+    return value
 
 
 def read_yaml(path: Path) -> Node:
@@ -196,7 +237,7 @@ class _YamlReader:
     def sequence(self, depth: int) -> YamlSequence:
         items = YamlSequence()
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            items.places[len(items)] = _place(event, event)
+            items.places[len(items)] = self.place(event, event)
             items.append(self.value(event, depth))
         return items
 
@@ -209,7 +250,7 @@ class _YamlReader:
                 first = entries.places[key.value].key
                 raise self.error(f"the key '{key.value}' is repeated; it first stands on line {first}", key)
             event = next(self.events)
-            entries.places[key.value] = _place(key, event)
+            entries.places[key.value] = self.place(key, event)
             entries[key.value] = self.value(event, depth)
         if isinstance(entries.get("<<"), YamlMapping):
             base = entries.pop("<<")
@@ -218,7 +259,6 @@ class _YamlReader:
             entries.places = base.places | entries.places
         return entries
 
-
-def _place(key: Any, value: Any) -> Place:
-    is_block = getattr(value, "style", None) in ("|", ">")
-    return Place(key.start_mark.line + 1, value.start_mark.line + 1 + is_block)
+    def place(self, key: Any, value: Any) -> Place:
+        is_block = getattr(value, "style", None) in ("|", ">")
+        return Place(key.start_mark.line + 1, value.start_mark.line + 1 + is_block, self.path)

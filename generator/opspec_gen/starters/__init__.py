@@ -10,18 +10,14 @@ from string import Template
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.json_schema import RECORDS, schema_text
+from opspec_model.overlay.code import is_keyword
 
 type Files = dict[Path, str]
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _LONGEST_NAME = 64
 # The op's name becomes that of a JavaScript function, and of a member of MLGraphBuilder.
-_RESERVED = re.compile(
-    "arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|"
-    "extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|"
-    "private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|"
-    "with|yield|build|builder|constant|constructor|input|options|output|then|toJSON|toString"
-)
+_RESERVED = re.compile("build|builder|constant|constructor|input|options|output|then|toJSON|toString")
 
 
 def project_files(root: Path) -> Files:
@@ -36,7 +32,7 @@ def op_files(root: Path, model: Model, name: str, proposal: str) -> Files:
     camel = re.sub(r"[-_ ]+(.)", lambda match: match[1].upper(), name[:1].lower() + name[1:])
     _require_name(name, r"[a-z][A-Za-z0-9]*", "an op's name is in camel case, like rmsNormalization", camel)
     _require_proposal_name(proposal)
-    if _RESERVED.fullmatch(name):
+    if is_keyword(name) or _RESERVED.fullmatch(name):
         raise InputError(f"'{name}' has a meaning in JavaScript or on the builder; choose another name")
     dictionary = f"ML{name[0].upper()}{name[1:]}Options"
     # A project's definition replaces a bundled one of its name, in silence.

@@ -1,0 +1,182 @@
+"""The definitions and the proposals that can be laid over them. It makes the model for any set of those."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+from opspec_model.consistency import check_model
+from opspec_model.data_types import DATA_TYPE_ENUM
+from opspec_model.definitions import Definitions
+from opspec_model.errors import InputError, Location, did_you_mean
+from opspec_model.model import Model
+from opspec_model.overlay.apply import applied
+from opspec_model.overlay.conflicts import are_related, check_conflicts, conflict
+from opspec_model.overlay.file import Overlay, changes_file, read_overlay
+from opspec_model.overlay.leftovers import blamed
+from opspec_model.overlay.paths import rewritten
+from opspec_model.proposal import check_folder_name, find_proposals, load_proposal
+from opspec_model.surface import surface_of
+from opspec_model.yaml_reader import YamlMapping
+
+
+class Catalog:
+    def __init__(
+        self, definitions: Definitions, spec_folders: Sequence[Path], bundled: Path | None = None
+    ) -> None:
+        """The proposals in the folder `bundled` lie under the others, as the bundled definitions do."""
+        self._spec_folders = spec_folders
+        self._written = replace(definitions, select=self.model)
+        self._models: dict[frozenset[str], Model] = {}
+        self._overlays: dict[str, Overlay] = {}
+        self._manifests = find_proposals(spec_folders)
+        folders = {
+            it.name: it for folder in spec_folders for it in sorted(folder.glob("[!.]*")) if it.is_dir()
+        }
+        files = {name: changes_file(folder) or self._inherited(name) for name, folder in folders.items()}
+        self._files = {name: file for name, file in files.items() if file}
+        self._bundled = {name for name, file in self._files.items() if file.parent.parent == bundled}
+        for name in sorted(self._bundled):
+            self._overlays[name] = _fitted(self._overlay(name), definitions)
+            self._written.accumulation = applied(self._written, self._overlays[name]).accumulation
+
+    def _inherited(self, name: str) -> Path | None:
+        """A folder that overrides another and has no changes file keeps the other's."""
+        files = (changes_file(folder / name) for folder in reversed(self._spec_folders))
+        return next(filter(None, files), None)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset({*self._manifests, *self._files, *self._written.proposals})
+
+    def everything(self, chosen: Iterable[str] = ()) -> Model:
+        """With every proposal. If some are `chosen`, the project's other changes files are left out."""
+        for name in chosen:
+            if name not in self.names:
+                hint = (
+                    did_you_mean(name, self.names) or f"; there are {', '.join(sorted(self.names)) or 'none'}"
+                )
+                raise InputError(f"there is no proposal '{name}'{hint}")
+        own = {*chosen} or self._files.keys() - self._bundled
+        others = self._files.keys() - self._bundled - own
+        applicable = {name for name in self._bundled if self._overlays[name].node.value}
+        return self.model(frozenset((self._written.proposals - others) | applicable | own))
+
+    def model(self, proposals: frozenset[str]) -> Model:
+        """With those proposals, and those that they build on."""
+        if proposals not in self._models:
+            with_bases = proposals.union(*map(self._bases, proposals))
+            self._models[proposals] = (
+                self._made(proposals) if with_bases == proposals else self.model(with_bases)
+            )
+        return self._models[proposals]
+
+    def _bases(self, name: str) -> tuple[str, ...]:
+        if name in self._overlays:
+            return self._overlays[name].builds_on
+        has_changes = self._files.keys() - self._bundled
+        return (
+            load_proposal(name, self._spec_folders).builds_on
+            if has_changes and name in self._manifests
+            else ()
+        )
+
+    def _overlay(self, name: str) -> Overlay:
+        if name not in self._overlays:
+            check_folder_name(self._files[name].parent)
+            self._overlays[name] = read_overlay(self._files[name], name, self._bases(name))
+        return self._overlays[name]
+
+    def _made(self, proposals: frozenset[str]) -> Model:
+        overlays = self._in_order(proposals)
+        own = [overlay for overlay in overlays if overlay.proposal not in self._bundled]
+        if all(are_related(one, other) for one, other in pairwise(own)):
+            return self._checked(overlays, proposals, is_repeat=False)
+        for overlay in own:
+            # Alone, a bad change gets its own error, and not that of a conflict.
+            self.model(frozenset({overlay.proposal}))
+        check_conflicts(own)
+        try:
+            return self._checked(overlays, proposals, is_repeat=True)
+        except InputError as error:
+            raise self._as_conflict(error, own, proposals) from None
+
+    def _in_order(self, proposals: frozenset[str]) -> list[Overlay]:
+        """Each after those that it builds on. A rename comes late, so that it is carried through the rest."""
+        overlays = {name: self._overlay(name) for name in sorted(proposals & self._files.keys())}
+        ordered: dict[str, Overlay] = {}
+        for overlay in sorted(
+            overlays.values(), key=lambda it: (it.proposal not in self._bundled, self._renames(it))
+        ):
+            for name in (*overlay.builds_on, overlay.proposal):
+                if name in overlays:
+                    ordered.setdefault(name, overlays[name])
+        return list(ordered.values())
+
+    def _renames(self, overlay: Overlay) -> bool:
+        names = (name for name in (*overlay.builds_on, overlay.proposal) if name in self._files)
+        return any(self._overlay(name).renames for name in names)
+
+    def _checked(self, overlays: list[Overlay], proposals: frozenset[str], is_repeat: bool) -> Model:
+        definitions, earlier = self._written, list[Overlay]()
+        for overlay in overlays:
+            definitions = applied(definitions, overlay, is_repeat and bool(earlier))
+            if overlay.proposal in self._bundled:
+                definitions.changed = {}
+            else:
+                earlier.append(overlay)
+        try:
+            model = Model(definitions, proposals)
+            check_model(model)
+            if earlier:
+                surface_of(model)
+        except InputError as error:
+            if earlier:
+                # The definitions may be at fault without any change.
+                self.model(proposals - {overlay.proposal for overlay in earlier} & self._written.proposals)
+            raise blamed(error, definitions) from None
+        return model
+
+    def _as_conflict(self, error: InputError, own: list[Overlay], proposals: frozenset[str]) -> InputError:
+        """Each holds alone, so find the first two that do not hold together."""
+        for index, later in enumerate(own):
+            for first in (it for it in own[:index] if not are_related(it, later)):
+                pair = frozenset(name for it in (first, later) for name in (*it.builds_on, it.proposal))
+                pair |= proposals & self._bundled
+                try:
+                    self._checked(self._in_order(pair), pair, is_repeat=True)
+                except InputError as found:
+                    one, other = (
+                        (first, later)
+                        if found.location and found.location.path == first.node.path
+                        else (later, first)
+                    )
+                    at = found.location or one.node.at()
+                    clash = conflict(one, at, other, _cause_in(other, one), found.message)
+                    return InputError(clash.message, at, (*found.notes, *clash.notes))
+        return error
+
+
+def _cause_in(overlay: Overlay, other: Overlay) -> Location:
+    """The entry that both name, or else the first."""
+    paths = [(section, name) for section in overlay.node.value for name in overlay.entries(section)]
+    common = [path for path in paths if path[1] in other.node.value.get(path[0], ())]
+    return overlay.node.at(*next(iter(common or paths), ()))
+
+
+def _fitted(overlay: Overlay, definitions: Definitions) -> Overlay:
+    """A bundled proposal, for definitions that `--opdefs` may have replaced.
+
+    They may lack some of its ops, or have its option already under the key `accumulation`.
+    """
+    if overlay.proposal in {it.value.proposal for it in definitions.shared_options.values()} or (
+        DATA_TYPE_ENUM not in definitions.enums
+    ):
+        return replace(overlay, node=replace(overlay.node, value=YamlMapping()), renames=())
+
+    def known(ops: YamlMapping) -> YamlMapping:
+        return ops.without(*(ops.keys() - definitions.ops.keys()))
+
+    written = rewritten(overlay.node.value, ["sharedOptions.*.ops"], known, YamlMapping)
+    return replace(overlay, node=replace(overlay.node, value=written))

@@ -1,0 +1,156 @@
+"""Lists the differences between two models that have the same names for the same things."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import Change
+from opspec_model.data_types import DATA_TYPE_ENUM
+from opspec_model.errors import Location
+from opspec_model.model import Model, Op
+from opspec_model.op_comparison import OpComparison
+from opspec_model.overlay.leftovers import said_at
+from opspec_model.schema import Dictionary
+from opspec_model.surface import surface_of
+
+
+class ModelComparison:
+    def __init__(self, before: Model, after: Model) -> None:
+        self.before, self.after = before, after
+        self.old, self.new = surface_of(before), surface_of(after)
+
+    def changes(self) -> Iterator[Change]:
+        yield from self._enums()
+        yield from self._dictionaries()
+        yield from self._shared()
+        old_ops, new_ops = (model.ops | model.emulations for model in (self.before, self.after))
+        for name in sorted(old_ops.keys() | new_ops.keys()):
+            at = self.at("ops", name)
+            if name not in old_ops:
+                yield kinds.OpAdded(name, at=at)
+            elif name not in new_ops:
+                yield kinds.OpRemoved(name, at=at)
+            else:
+                yield from OpComparison(old_ops[name], new_ops[name]).changes()
+
+    def at(self, section: str, name: str, *keys: str) -> Location:
+        """Where a changes file says so, or else where the key stands or stood."""
+        if said := said_at(self.after.definitions, section, name, *keys):
+            return said
+        models = (self.after, self.before)
+        entry = next(it for model in models if (it := model.definitions.section(section).get(name)))
+        return entry.node.at(*keys)
+
+    def _user(self, name: str) -> tuple[Op, str | None]:
+        """An op for whose sake a dictionary or an enum comes or goes, and the shared option behind that."""
+        model, surface = (self.after, self.new) if name in self.new.names else (self.before, self.old)
+        users = [op for op in model.ops.values() if name in surface.names_used_by(op)]
+        op = next((op for op in users if ("ops", op.name) in self.after.definitions.changed), users[0])
+        is_written = name in model.definitions.dictionaries or name == op.definition.support_limits
+        return op, None if is_written or name in model.enums else next(iter(op.shared_options), None)
+
+    def _origin(self, name: str, *keys: str) -> dict[str, Any]:
+        definitions = self.after.definitions
+        for section in ("dictionaries", "enums"):
+            is_written = name in definitions.section(section) or name in self.before.definitions.section(
+                section
+            )
+            if is_written and (said_at(definitions, section, name) or name in self.new.names):
+                return {"at": self.at(section, name, *keys)}
+        op, shared = self._user(name)
+        if shared:
+            return {"at": self.at("sharedOptions", shared), "shared": shared}
+        return {"at": self.at("ops", op.name, *(["operands", *keys[1:2]] if keys else ["supportLimits"]))}
+
+    def _enums(self) -> Iterator[Change]:
+        old, new = dict(self.old.enums), dict(self.new.enums)
+        if DATA_TYPE_ENUM in self.before.enums and DATA_TYPE_ENUM in self.after.enums:
+            old[DATA_TYPE_ENUM], new[DATA_TYPE_ENUM] = (
+                it.enums[DATA_TYPE_ENUM] for it in (self.before, self.after)
+            )
+        yield from (kinds.EnumRemoved(name, **self._origin(name)) for name in old if name not in new)
+        for name, values in new.items():
+            if name not in old:
+                yield kinds.EnumAdded(name, **self._origin(name))
+                continue
+            is_types, node = name == DATA_TYPE_ENUM, self.after.definitions.enums[name].node
+            had, has = set(old[name]), set(values)
+            removed = kinds.DataTypeRemoved if is_types else kinds.EnumValueRemoved
+            added = kinds.DataTypeAdded if is_types else kinds.EnumValueAdded
+            yield from (removed(name, it, at=self.at("enums", name)) for it in old[name] if it not in has)
+            yield from (
+                added(name, it, at=node.at(index)) for index, it in enumerate(values) if it not in had
+            )
+            if [it for it in old[name] if it in has] != [it for it in values if it in had]:
+                yield kinds.EnumReordered(name, at=self.at("enums", name))
+
+    def _dictionaries(self) -> Iterator[Change]:
+        old, new = self.old.dictionaries, self.new.dictionaries
+        yield from (kinds.DictionaryRemoved(name, **self._origin(name)) for name in old if name not in new)
+        for name, dictionary in new.items():
+            if name not in old:
+                yield kinds.DictionaryAdded(name, **self._origin(name))
+            elif dictionary != old[name]:
+                yield from self._members(name, old[name], dictionary)
+
+    def _members(self, name: str, old: Dictionary, new: Dictionary) -> Iterator[Change]:
+        if old.inherits != new.inherits:
+            yield kinds.InheritanceChanged(name, old.inherits, new.inherits, **self._origin(name, "inherits"))
+        is_limits = name in self.new.limits
+        for key in old.members | new.members:
+            was, now = old.members.get(key), new.members.get(key)
+            if was is None:
+                added = kinds.LimitsMemberAdded if is_limits else kinds.OptionAdded
+                yield added(name, key, **self._member_origin(name, key))
+            elif now is None:
+                removed = kinds.LimitsMemberRemoved if is_limits else kinds.OptionRemoved
+                yield removed(name, key, **self._member_origin(name, key))
+            else:
+                for field in (field for field in type(now).model_fields if field != "proposal"):
+                    values = getattr(was, field), getattr(now, field)
+                    if values[0] != values[1] or isinstance(values[0], bool) != isinstance(values[1], bool):
+                        yield _MEMBER_KINDS[field](
+                            name, key, *values, **self._member_origin(name, key, field)
+                        )
+
+    def _member_origin(self, dictionary: str, member: str, *keys: str) -> dict[str, Any]:
+        for model in (self.after, self.before):
+            written = model.definitions.dictionaries.get(dictionary)
+            if written and member in written.value.members:
+                return {"at": self.at("dictionaries", dictionary, "members", member, *keys)}
+            for name, option in model.shared_options.items():
+                if member == name or member in option.limits_members:
+                    return {"at": self.at("sharedOptions", name, *keys), "shared": name}
+        return self._origin(dictionary, "members", member)
+
+    def _shared(self) -> Iterator[Change]:
+        old, new = (_sections(model) for model in (self.before, self.after))
+        for name in old | new:
+            if old.get(name) != new.get(name):
+                yield kinds.SectionChanged(name, old.get(name), new.get(name), at=self.at("sections", name))
+        old, new = (_algorithms(model) for model in (self.before, self.after))
+        for name in old | new:
+            was, now = old.get(name), new.get(name)
+            if not (was and now and (was.algorithm, was.checks) == (now.algorithm, now.checks)):
+                yield kinds.SharedOptionChanged(
+                    name, was, now, at=self.at("sharedOptions", name), shared=name
+                )
+
+
+_MEMBER_KINDS = {
+    "type": kinds.MemberTypeChanged,
+    "default": kinds.DefaultChanged,
+    "description": kinds.MemberDescriptionChanged,
+    "domain": kinds.DomainChanged,
+}
+
+
+def _sections(model: Model) -> dict[str, Any]:
+    used = {op.definition.section for op in model.ops.values()}
+    return {name: entry.value for name, entry in model.definitions.sections.items() if name in used}
+
+
+def _algorithms(model: Model) -> dict[str, Any]:
+    return {
+        name: option for name, option in model.shared_options.items() if option.algorithm and option.checks
+    }

@@ -1,0 +1,1 @@
+"""Laying a proposal's `changes.yaml` over the definitions."""

@@ -1,0 +1,211 @@
+"""Renames in JavaScript. Each function takes an expression or a function's body, and keeps its lines."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import count
+
+from opspec_model.javascript import (
+    Syntax,
+    outer_references,
+    parse,
+    part,
+    parts,
+    string_value,
+    text_of,
+    unwrapped,
+    walk,
+)
+
+type Edit = tuple[int, int, str]
+
+_HEAD, _TAIL = "(function () {", "\n})"
+_SHORTHANDS = ("shorthand_property_identifier", "shorthand_property_identifier_pattern")
+_NAMES = ("identifier", *_SHORTHANDS)
+_KEYWORDS = re.compile(
+    "arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|"
+    "extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|"
+    "private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|"
+    "with|yield"
+)
+
+
+def _tree(code: str) -> Syntax:
+    return parse(_HEAD + code + _TAIL)
+
+
+def _edited(code: str, edits: Iterable[Edit]) -> str:
+    text, pieces, done = (_HEAD + code).encode(errors="replace"), [], len(_HEAD)
+    for start, end, new in sorted(set(edits)):
+        if start >= done:
+            pieces += [text[done:start], new.encode()]
+            done = end
+    return b"".join([*pieces, text[done:]]).decode(errors="replace") if pieces else code
+
+
+def _replaced(node: Syntax, text: str) -> Edit:
+    return node.start_byte, node.end_byte, text
+
+
+def _respelled(string: Syntax, text: str) -> Edit:
+    return string.start_byte + 1, string.end_byte - 1, text
+
+
+def _variable(node: Syntax, name: str) -> Edit:
+    return _replaced(node, f"{text_of(node)}: {name}" if node.type in _SHORTHANDS else name)
+
+
+def is_keyword(name: str) -> bool:
+    return _KEYWORDS.fullmatch(name) is not None
+
+
+def free_names(code: str) -> set[str]:
+    return {text_of(node) for node in outer_references(_tree(code))}
+
+
+def with_variable_renamed(code: str, old: str, new: str) -> str:
+    """A local variable that has the new name gives way."""
+    if old not in code:
+        return code
+    root = _tree(code)
+    outer = list(outer_references(root))
+    edits = [_variable(node, new) for node in outer if text_of(node) == old]
+    if edits:
+        names, free = [node for node in walk(root) if node.type in _NAMES], {node.id for node in outer}
+        taken = set(map(text_of, names))
+        spare = next(name for number in count(1) if (name := f"{new}{number}") not in taken)
+        edits += [_variable(node, spare) for node in names if text_of(node) == new and node.id not in free]
+    return _edited(code, edits)
+
+
+def _keys(node: Syntax, name: str, new: str) -> Iterator[Edit]:
+    """Of an object or a pattern."""
+    for entry in parts(node):
+        key = entry.child_by_field_name("key") or part(entry, "left")
+        if string_value(key) == name:
+            yield _respelled(key, new)
+        elif text_of(key) == name:
+            yield _replaced(key, f"{new}: {name}" if key.type in _SHORTHANDS else new)
+
+
+def _properties(root: Syntax, owner: str, old: str, new: str) -> Iterator[Edit]:
+    for node in walk(root):
+        if node.type == "member_expression" and text_of(part(node, "object")) == owner:
+            if text_of(part(node, "property")) == old:
+                yield _replaced(part(node, "property"), new)
+        elif node.type == "subscript_expression" and text_of(part(node, "object")) == owner:
+            if string_value(part(node, "index")) == old:
+                yield _respelled(part(node, "index"), new)
+        elif node.type == "object_pattern" and text_of(part(node.parent or node, "value")) == owner:
+            yield from _keys(node, old, new)
+
+
+def _calls(root: Syntax) -> Iterator[tuple[str, list[Syntax]]]:
+    """Each call of `builder.NAME` or of a plain function, with its arguments."""
+    for node in walk(root):
+        if node.type == "call_expression":
+            yield "".join(text_of(part(node, "function")).split()), parts(part(node, "arguments"))
+
+
+def _computed_methods(root: Syntax) -> Iterator[Syntax]:
+    """The `f` of each `builder[f]`."""
+    for node in walk(root):
+        is_method = node.type == "subscript_expression" and text_of(part(node, "object")) == "builder"
+        if is_method and part(node, "index").type != "string":
+            yield part(node, "index")
+
+
+def _translated(node: Syntax, given: str, wanted: str) -> Edit:
+    text = text_of(node) if node.type in ("identifier", "member_expression") else f"({text_of(node)})"
+    choice = f"{text} === '{given}' ? '{wanted}' : {text}"
+    is_index = node.parent is not None and node.parent.child_by_field_name("index") == node
+    is_argument = node.parent is not None and node.parent.type == "arguments"
+    return _replaced(node, choice if is_index or is_argument else f"({choice})")
+
+
+def with_method_renamed(code: str, old: str, new: str, is_enum_value: bool) -> str:
+    """With `is_enum_value`, the code may choose the method by a value that keeps the old name."""
+    if old not in code and not is_enum_value:
+        return code
+    root = _tree(code)
+    chosen = [_translated(node, old, new) for node in _computed_methods(root) if is_enum_value]
+    return _edited(code, [*_properties(root, "builder", old, new), *chosen])
+
+
+def _objects(root: Syntax) -> dict[str, Syntax]:
+    """The variables that start as an object literal."""
+    declared = (node for node in walk(root) if node.type == "variable_declarator")
+    return {
+        text_of(part(it, "name")): part(it, "value") for it in declared if part(it, "value").type == "object"
+    }
+
+
+def with_option_renamed(
+    code: str, old: str, new: str, has_new: bool, takes_new: Callable[[str, int], bool | None]
+) -> str:
+    """`has_new` says whether the code's own `options` have the new name.
+
+    `takes_new(callee, position)` says which name an argument must have; None if it holds no such option.
+    """
+    root = _tree(code)
+    edits = list(_properties(root, "options", old, new)) if has_new else []
+    objects = _objects(root)
+    for callee, arguments in _calls(root):
+        for position, argument in enumerate(map(unwrapped, arguments)):
+            if (wants_new := takes_new(callee, position)) is None:
+                continue
+            passed = objects.get(text_of(argument), argument)
+            given, wanted = (new, old) if has_new else (old, new)
+            adapted = f"...options, {wanted}: options.{given}"
+            if passed.type == "object":
+                edits += _keys(passed, old, new) if wants_new else ()
+                spreads = (it for it in parts(passed) if text_of(it) == "...options")
+                edits += [_replaced(it, adapted) for it in spreads if wants_new != has_new]
+            elif text_of(passed) == "options" and wants_new != has_new:
+                edits.append(_replaced(passed, f"{{{adapted}}}"))
+    return _edited(code, edits)
+
+
+def with_value_renamed(
+    code: str,
+    old: str,
+    new: str,
+    *,
+    parameters: Collection[str],
+    is_method: bool,
+    holders: Callable[[str, int], Collection[str] | None],
+) -> str:
+    """`parameters` are those of the code that hold the enum, and `is_method` says if `old` names an op.
+
+    `holders(callee, position)` gives the options of that argument that hold the enum, or "" if the
+    argument itself does; it is None for a function that is not a method of the builder.
+    """
+    if not parameters and old not in code:
+        return code
+    root = _tree(code)
+    objects = _objects(root)
+    passed: dict[int, bool] = {}
+    for callee, arguments in _calls(root):
+        for position, argument in enumerate(arguments):
+            if (names := holders(callee, position)) is not None:
+                given = objects.get(text_of(argument), argument)
+                pairs = [it for it in parts(given) if given.type == "object" and it.type == "pair"]
+                values = [(text_of(part(it, "key")), part(it, "value")) for it in pairs] or [("", given)]
+                for name, value in values:
+                    if name in names or value.type == "string":
+                        passed |= {node.id: name in names for node in walk(value)}
+    strings = (node for node in walk(root) if string_value(node) == old)
+    edits = [_respelled(node, new) for node in strings if passed.get(node.id, bool(parameters))]
+    spelled = [node for node in walk(root) if _is_spelled_out(node, parameters)]
+    spelled += _computed_methods(root) if parameters and is_method else ()
+    return _edited(code, [*edits, *(_translated(node, new, old) for node in spelled)])
+
+
+def _is_spelled_out(node: Syntax, parameters: Collection[str]) -> bool:
+    """Whether the code may use the value's letters, as in `options.layout.indexOf('h')`."""
+    if node.type not in ("identifier", "member_expression") or not (user := node.parent):
+        return False
+    if text_of(node).removeprefix("options.") not in parameters:
+        return False
+    if user.type == "arguments":
+        return part(user.parent or user, "function").type == "identifier"
+    return user.type in ("member_expression", "subscript_expression", "spread_element")
