@@ -16,7 +16,7 @@ from opspec_model.javascript import (
     walk,
 )
 
-type Edit = tuple[int, int, str]
+type _Edit = tuple[int, int, str]
 
 _HEAD, _TAIL = "(function () {", "\n})"
 _SHORTHANDS = ("shorthand_property_identifier", "shorthand_property_identifier_pattern")
@@ -33,7 +33,7 @@ def _tree(code: str) -> Syntax:
     return parse(_HEAD + code + _TAIL)
 
 
-def _edited(code: str, edits: Iterable[Edit]) -> str:
+def _edited(code: str, edits: Iterable[_Edit]) -> str:
     text, pieces, done = (_HEAD + code).encode(errors="replace"), [], len(_HEAD)
     for start, end, new in sorted(set(edits)):
         if start >= done:
@@ -42,15 +42,15 @@ def _edited(code: str, edits: Iterable[Edit]) -> str:
     return b"".join([*pieces, text[done:]]).decode(errors="replace") if pieces else code
 
 
-def _replaced(node: Syntax, text: str) -> Edit:
+def _replaced(node: Syntax, text: str) -> _Edit:
     return node.start_byte, node.end_byte, text
 
 
-def _respelled(string: Syntax, text: str) -> Edit:
+def _respelled(string: Syntax, text: str) -> _Edit:
     return string.start_byte + 1, string.end_byte - 1, text
 
 
-def _variable(node: Syntax, name: str) -> Edit:
+def _variable(node: Syntax, name: str) -> _Edit:
     return _replaced(node, f"{text_of(node)}: {name}" if node.type in _SHORTHANDS else name)
 
 
@@ -77,7 +77,7 @@ def with_variable_renamed(code: str, old: str, new: str) -> str:
     return _edited(code, edits)
 
 
-def _keys(node: Syntax, name: str, new: str) -> Iterator[Edit]:
+def _keys(node: Syntax, name: str, new: str) -> Iterator[_Edit]:
     """Of an object or a pattern."""
     for entry in parts(node):
         key = entry.child_by_field_name("key") or part(entry, "left")
@@ -87,7 +87,7 @@ def _keys(node: Syntax, name: str, new: str) -> Iterator[Edit]:
             yield _replaced(key, f"{new}: {name}" if key.type in _SHORTHANDS else new)
 
 
-def _properties(root: Syntax, owner: str, old: str, new: str) -> Iterator[Edit]:
+def _properties(root: Syntax, owner: str, old: str, new: str) -> Iterator[_Edit]:
     for node in walk(root):
         if node.type == "member_expression" and text_of(part(node, "object")) == owner:
             if text_of(part(node, "property")) == old:
@@ -114,7 +114,7 @@ def _computed_methods(root: Syntax) -> Iterator[Syntax]:
             yield part(node, "index")
 
 
-def _translated(node: Syntax, given: str, wanted: str) -> Edit:
+def _translated(node: Syntax, given: str, wanted: str) -> _Edit:
     text = text_of(node) if node.type in ("identifier", "member_expression") else f"({text_of(node)})"
     choice = f"{text} === '{given}' ? '{wanted}' : {text}"
     is_index = node.parent is not None and node.parent.child_by_field_name("index") == node

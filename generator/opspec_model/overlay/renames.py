@@ -168,8 +168,8 @@ class _Carrier:
         """In the limits and the prose."""
         same_as = self._words(r"(?<=^same as ){}$")
         self._edit("ops", ops, ["operands.*.types", "operands.*.ranks"], same_as)
-        self._edit("ops", ops, ["operands.*.typeFrom"], self._exact)
-        self._edit("ops", ops, ["operands"], self._key, YamlMapping)
+        self._edit("ops", ops, ["operands.*.typeFrom", "caveats.*.maxError.times"], self._exact)
+        self._edit("ops", ops, ["operands", "caveats.*.where"], self._key, YamlMapping)
         self._edit("ops", ops, ["formula"], self._words(r"\b{}\b"))
         word = self._words(r"\b{}\b")
 
