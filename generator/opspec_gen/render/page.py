@@ -20,7 +20,8 @@ type as; same rank as; bidirectionally broadcastable; bidirectionally broadcasti
 broadcastable; broadcasting; unidirectionally broadcastable; unidirectionally broadcasting; cast;
 computational graph; create an MLOperand; create an MLOperandDescriptor; valid dimension; operators;
 MLGraphBuilder/validate operand; MLGraphBuilder/graph; MLOperand/dataType; MLOperand/rank;
-MLOperand/shape; list/equal; operator/input; operator/output; operator/label
+MLOperand/shape; list/equal; operator/input; operator/output; operator/label; valid tensor count;
+MLOperandDescriptor/check dimensions
 """
 
 

@@ -1,7 +1,6 @@
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_gen.render.notation import as_code, in_notation
 from opspec_model.errors import InputError
 from opspec_model.proposal import find_proposals, load_proposal
 
@@ -222,20 +221,7 @@ def test_steps_check_an_option_without_a_default_only_if_it_exists(document):
     lines = [line.strip() for line in document('<<< steps("gruCell") >>>').fragment("index.bs").split("\n")]
     option = "|options|.{{MLGruCellOptions/activations}}"
     guard = lines.index(f"1. If {option} [=map/exists=], then:")
-    assert lines[guard + 1].startswith(f"1. If {option} does not have 2 items")
-
-
-@pytest.mark.parametrize(
-    ("javascript", "spelled"),
-    [
-        ("[N, 3 * x.shape[0]]", "« |N|, 3 * |x|'s [=MLOperand/shape=][0] »"),
-        ("x.shape.at(-1)", "|x|'s [=MLOperand/shape=][|x|'s [=MLOperand/rank=] - 1]"),
-        ("x.shape.with(0, 'a'.length)", "`x.shape.with(0, 'a'.length)`"),
-        ("[...x.shape][N]", "<code>« ...x.shape »&#91;N&#93;</code>"),
-    ],
-)
-def test_expressions_in_steps(javascript, spelled):
-    assert (in_notation(javascript, {"x": "|x|", "N": "|N|"}) or as_code(javascript)) == spelled
+    assert lines[guard + 1].startswith("1. If its [=list/size=] is not 2, then")
 
 
 def test_an_existing_op_can_be_described(document, model):

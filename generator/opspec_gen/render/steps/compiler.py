@@ -1,0 +1,368 @@
+"""Turns terms into steps. A size is stated where it is first needed, after the checks that guard it."""
+
+from collections import ChainMap
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+
+from opspec_gen.render.steps import terms
+from opspec_gen.render.steps.absence import has_value
+from opspec_gen.render.steps.definition import OpTerms
+from opspec_gen.render.steps.facts import Facts
+from opspec_gen.render.steps.outline import Step
+from opspec_gen.render.steps.phrases import CLOSED, PATH, SENTENCE, SUM, Phrases
+from opspec_gen.render.steps.terms import FALSE, TRUE, Term, negated
+from opspec_gen.render.steps.variables import Variables, name_for
+from opspec_gen.render.steps.writer import Scope, StepWriter
+
+THROW = "[=exception/Throw=] a {{TypeError}}."
+
+
+class StepCompiler(StepWriter):
+    def __init__(
+        self,
+        op: OpTerms,
+        enums: Mapping[str, Sequence[str]],
+        names: dict[Term, str],
+        variables: Variables,
+    ) -> None:
+        super().__init__(Scope([], ChainMap(names), Facts(op.op.inputs)), variables)
+        self._op, self._enums = op, enums
+        self.defaulted: Collection[Term] = ()
+        """The sizes that may be stated by giving an absent option its value."""
+        self.wanted_names: dict[Term, str] = {}
+
+    @property
+    def phrases(self) -> Phrases:
+        return Phrases(self.scope.names, self.variable_for)
+
+    def require(self, condition: Term) -> None:
+        self._throw_if(self.scope.facts.simplified(negated(condition)))
+        self.assume(condition)
+
+    def _throw_if(self, condition: Term) -> None:
+        match condition:
+            case Term("or", alternatives):
+                for alternative in alternatives:
+                    self._throw_if(alternative)
+            case Term("and", ()):
+                self.say(THROW)
+            case Term("and", parts):
+                joined = 1 if parts[0].kind == "exists" else max(self._joinable(condition), 1)
+                with self.branch(terms.all_of(*parts[:joined])):
+                    self._throw_if(terms.all_of(*parts[joined:]))
+            case Term("if", (test, then, otherwise)):
+                for taken in self._either(test):
+                    self._throw_if(then if taken else otherwise)
+            case Term("some", (over, variable, body)) if not self.phrases.is_clause(condition):
+                with self._loop(over, variable, body):
+                    self._throw_if(body)
+            case _:
+                with self.branch(condition):
+                    self.say(THROW)
+        self.assume(negated(condition))
+
+    @contextmanager
+    def branch(self, condition: Term) -> Iterator[None]:
+        """Steps under "If …". They join those of the step before, if that has the same condition."""
+        if condition == TRUE:
+            yield
+            return
+        scope, last = self.scope, self.scope.last_branch
+        if not (last and last.guard == condition and last.before and scope.steps[-1:] == [last.before[0]]):
+            last = scope.last_branch = self.block(self.say(f"If {self._test(condition)}, then:"), condition)
+        with self.within(last):
+            yield
+
+    def _either(self, test: Term) -> Iterator[bool]:
+        """True among the steps under "If …", then False among those under "Otherwise"."""
+        first = self.say(f"If {self._test(test)}, then:")
+        with self.within(self.block(first, test)):
+            yield True
+        with self.within(self.block(self.say("Otherwise:"), negated(test), first)):
+            yield False
+
+    def _test(self, condition: Term) -> str:
+        if self.phrases.is_clause(condition):
+            return self.phrases.clause(condition)
+        if condition.kind in ("and", "or") and self._joinable(condition) == len(condition.parts):
+            return f" {condition.kind} ".join(map(self.phrases.clause, condition.parts))
+        return f"{self.variable_for(condition)} is true"
+
+    def _joinable(self, condition: Term) -> int:
+        """How many of its first parts fit in one sentence. Only the first may need unguarded steps."""
+        for index, part in enumerate(condition.parts):
+            if not self.phrases.is_clause(part) or (index and not self._is_safe(self._needs(part))):
+                return index
+        return len(condition.parts)
+
+    def _needs(self, term: Term) -> list[Term]:
+        """The values that get steps of their own before a sentence can have the term."""
+        found: list[Term] = []
+
+        def note(value: Term) -> str:
+            found.append(value)
+            return ""
+
+        phrases = Phrases(self.scope.names, note)
+        if term.type == terms.BOOLEAN and phrases.is_clause(term):
+            phrases.clause(term)
+        else:
+            phrases.value(term)
+        return found
+
+    def _is_safe(self, values: list[Term], facts: Facts | None = None) -> bool:
+        return all((facts or self.scope.facts).proves(has_value(it, throughout=True)) for it in values)
+
+    @contextmanager
+    def _loop(self, over: Term, variable: Term, body: Term) -> Iterator[None]:
+        inside = list(terms.subterms(body, ("each", "size")))
+        items = [it for it in inside if it.kind == "each" and it.parts[1] == variable]
+        by_index = over.kind == "range" or variable in inside
+        index_names = (variable.value.index, "index", "dimension")
+        item_names: tuple[str, ...] = (
+            variable.value.item,
+            "operand" if over.type.holds_operands else "size",
+            "item",
+        )
+        if over.type.holds_operands and len(variable.value.item) == 1:
+            item_names = item_names[1:]
+        with ExitStack() as stack:
+            if by_index:
+                numbers = self.phrases.spelled(terms.range_of(*terms.bounds_of(over)))
+                name = stack.enter_context(self.variables.of_loop(*index_names))
+                step = self.say(f"[=list/For each=] {name} in {numbers}:")
+            else:
+                listed = self.phrases.value(over, CLOSED)
+                name = stack.enter_context(self.variables.of_loop(*item_names))
+                step = self.say(f"[=list/For each=] {name} of {listed}:")
+            stack.enter_context(self.within(self.block(step, terms.in_bounds(over, variable))))
+            if by_index:
+                self.scope.names[variable] = name
+            if by_index and items:
+                at = f"{self.phrases.value(over, PATH)}[{name}]"
+                name = stack.enter_context(self.variables.of_loop(*item_names)) if len(items) > 1 else at
+                if name != at:
+                    self.say(f"Let {name} be {at}.")
+            self.scope.names.update(dict.fromkeys(items, name))
+            yield
+
+    def variable_for(self, term: Term, wanted: str | None = None) -> str:
+        if term in self.scope.names:
+            return self.scope.names[term]
+        if term.kind in ("size", "layout"):
+            with self._as_early_as_is_safe(term):
+                self._state(term)
+        else:
+            name = self.variables.new(wanted or self.wanted_names.get(term) or name_for(term))
+            self._assign(name, term)
+            self.scope.names[term] = name
+        return self.scope.names[term]
+
+    @contextmanager
+    def _as_early_as_is_safe(self, size: Term) -> Iterator[None]:
+        """Before the loops and branches that are open, so that it is stated once."""
+        inner, options = None, {it for it in terms.subterms(size) if it.kind == "optional"}
+        scope = self.scope
+        while scope.outer and scope.before and self._is_safe([size], scope.before[1]):
+            if (
+                scope.guard.kind == "exists"
+                and scope.guard.parts[0] in options
+                and size not in self.defaulted
+            ):
+                break
+            inner, scope = scope, scope.outer
+        if not (inner and inner.before):
+            yield
+            return
+        step, facts = inner.before
+        early = Scope([], scope.names, facts, scope.outer, scope.before, scope.guard)
+        with self.within(early):
+            yield
+        place = scope.steps.index(step)
+        scope.steps[place:place] = early.steps
+
+    def _state(self, size: Term) -> None:
+        definition = size.parts[0] if size.kind == "size" else size
+        if definition.kind == "layout" and definition not in self.scope.names:
+            self._unpack(*definition.parts)
+        if size in self.scope.names:
+            return
+        with self.at(self._op.op.node.at("sizes", size.value)):
+            definition = self.scope.facts.simplified(definition)
+            if size in self.defaulted and definition.kind == "if" and self._is_short(definition.parts[2]):
+                test, option, default = definition.parts
+                value = self.phrases.value(default, SENTENCE)
+                self.say(f"If {self.phrases.clause(negated(test))}, then set it to {value}.")
+                self.scope.names[size] = self.scope.names[option]
+            else:
+                name = self.variables.of_size(size.value)
+                self._assign(name, definition)
+                self.scope.names[size] = name
+
+    def _is_short(self, value: Term) -> bool:
+        """Whether a sentence can have it, whether or not a condition in that sentence holds."""
+        if self.phrases.tightness(value) == SENTENCE:
+            return all(map(self._is_short, value.parts))
+        return all(it.kind in ("size", "layout") for it in self._needs(value)) and self._is_safe(
+            self._needs(value)
+        )
+
+    def _unpack(self, operand: Term, layout: Term) -> None:
+        """Names all dimensions of an operand."""
+        layouts, names = self._enums[layout.type.name], {}
+        shape = self.phrases.value(terms.shape_of(operand))
+        for letter in layouts[0]:
+            dimension = Term("layout", (operand, layout), letter, terms.UNSIGNED)
+            size = next((it for it in self._op.sizes if it.parts[0] == dimension), None)
+            name = self.variables.of_size(size.value) if size else self.variables.new(name_for(dimension))
+            names[letter] = self.scope.names[dimension] = self.scope.names[size or dimension] = name
+        for value in self._cases(layout, layouts):
+            self.say(f"Let « {', '.join(names[letter] for letter in value)} » be {shape}.")
+
+    def _cases(self, subject: Term, values: Sequence[str]) -> Iterator[str]:
+        """Each value, among the steps for it."""
+        switch = self.say(f"Switch on {self.phrases.value(subject)}:")
+        for value in values:
+            literal = terms.literal(value, subject.type)
+            switch.children.append(Step(self.phrases.value(literal), self.origin, is_case=True))
+            with self.within(self.block(switch.children[-1], Term("==", (subject, literal)), switch)):
+                yield value
+
+    def _assign(self, name: str, term: Term, is_new: bool = True) -> None:
+        def give(value: str) -> None:
+            self.say(f"Let {name} be {value}." if is_new else f"Set {name} to {value}.")
+
+        phrases = self.phrases
+        if self.scope.names.get(term) == name:
+            return None
+        if term in self.scope.names or term.kind in ("size", "layout") or phrases.tightness(term) is not None:
+            return give(phrases.value(term, SENTENCE))
+        match term:
+            case Term("if", (test, then, otherwise)):
+                if arms := self._arms(term):
+                    for value in self._cases(test.parts[0], list(arms)):
+                        self._assign(name, arms[value], is_new)
+                elif not is_new and self.scope.names.get(otherwise) == name:
+                    with self.branch(test):
+                        self._assign(name, then, is_new)
+                elif is_new and self._joins(test) and self._fits(then) and self._fits(otherwise):
+                    is_default = test == Term("exists", (then,))
+                    clause = "it [=map/exists=]" if is_default else self._test(test)
+                    give(f"{phrases.value(then)} if {clause}, or {phrases.value(otherwise)} otherwise")
+                else:
+                    for taken in self._either(test):
+                        self._assign(name, then if taken else otherwise, is_new)
+            case Term("and" | "or" as kind, (first, *rest)) if not self._joins(term):
+                others = terms.rebuilt(term, rest)
+                branches = (others, FALSE) if kind == "and" else (TRUE, others)
+                self._assign(name, Term("if", (first, *branches)), is_new)
+            case Term("every" | "some" as kind, (over, variable, body)) if not phrases.is_clause(term):
+                give("true" if kind == "every" else "false")
+                with self._loop(over, variable, body), self.branch(body if kind == "some" else negated(body)):
+                    self.say(f"Set {name} to {'false' if kind == 'every' else 'true'}.")
+                    self.say("[=iteration/Break=].")
+            case _ if not is_new:
+                give(self.variable_for(term))
+            case Term("fold", (over, variable, body, total, start)):
+                self._assign(name, start)
+                self.scope.names[total] = name
+                with self._loop(over, variable, body):
+                    self._assign(name, body, is_new=False)
+            case _ if term.type == terms.BOOLEAN:
+                give(f"true if {self._test(term)}, or false otherwise")
+            case _:
+                for it in terms.subterms(term, ("size", "layout", "each")):
+                    if it.kind in ("size", "layout") and self._is_safe([it]):
+                        self.variable_for(it)
+                self._build(name, term)
+        return None
+
+    def _joins(self, test: Term) -> bool:
+        """Whether it can stand before ", or … otherwise"."""
+        return self.phrases.is_clause(test) or (
+            test.kind == "and" and self._joinable(test) == len(test.parts)
+        )
+
+    def _fits(self, value: Term) -> bool:
+        return self.phrases.tightness(value) != SENTENCE and self._is_short(value)
+
+    def _arms(self, term: Term) -> dict[str, Term]:
+        """By value, if it chooses by an enum and reads better as a switch."""
+        subject, arms = term.parts[0].parts[:1], dict[str, Term]()
+        is_list = term.type.name == "sequence"
+        while term.kind == "if" and term.parts[0].kind == "==" and term.parts[0].parts[:1] == subject:
+            if (value := term.parts[0].parts[1]).kind != "literal":
+                break
+            arms.setdefault(value.value, term.parts[1])
+            term = term.parts[2]
+        values = self._enums.get(subject[0].type.name, ()) if arms else ()
+        if len(values) == len(arms) + 1 and arms.keys() < set(values) and (is_list or len(arms) > 1):
+            return {value: arms.get(value, term) for value in values}
+        return {}
+
+    def _build(self, name: str, items: Term) -> None:
+        """Gives the name a list of its own, which later steps may change."""
+        match items:
+            case _ if (
+                items in self.scope.names or self.phrases.tightness(items) == PATH or items.kind == "size"
+            ):
+                self.say(f"Let {name} be a [=list/clone=] of {self.phrases.value(items)}.")
+            case Term("with", (of, index, value)):
+                self._build(name, of)
+                self.say(
+                    f"Set {name}[{self.phrases.value(index, SUM)}] to {self.phrases.value(value, SENTENCE)}."
+                )
+            case Term("reversed", (of,)):
+                self._build(name, of)
+                self.say(f"Reverse the order of the items in {name}.")
+            case Term("repeat", (count, value)):
+                limit, each = self.phrases.value(count), self.phrases.value(value)
+                self.say(f"Let {name} be a new [=/list=].")
+                self.say(
+                    f"While {name}'s [=list/size=] is less than {limit}, [=list/append=] {each} to {name}."
+                )
+            case Term("list", (Term("spread", (first,)), *rest)):
+                self._build(name, first)
+                self._extend(name, terms.list_of(*rest))
+            case Term("list", parts):
+                written = next((index for index, it in enumerate(parts) if it.kind == "spread"), len(parts))
+                self.say(f"Let {name} be {self.phrases.value(terms.list_of(*parts[:written]))}.")
+                self._extend(name, terms.list_of(*parts[written:]))
+            case _:
+                self.say(f"Let {name} be a new [=/list=].")
+                self._extend(name, items)
+
+    def _extend(self, name: str, items: Term) -> None:
+        nothing = terms.list_of()
+        match None if items in self.scope.names else items:
+            case Term("list", parts):
+                for it in parts:
+                    if it.kind == "spread":
+                        self._extend(name, it.parts[0])
+                    else:
+                        self.say(f"[=list/Append=] {self._item(it, name)} to {name}.")
+            case Term("if", (test, then, otherwise)) if nothing in (then, otherwise):
+                with self.branch(test if otherwise == nothing else negated(test)):
+                    self._extend(name, then if otherwise == nothing else otherwise)
+            case Term("if", (test, then, otherwise)):
+                for taken in self._either(test):
+                    self._extend(name, then if taken else otherwise)
+            case Term("collect", (over, variable, Term("list", (Term("if", (test, *both)),)))):
+                body = terms.choice(test, *map(terms.list_of, both))
+                self._extend(name, Term("collect", (over, variable, body)))
+            case Term("collect", (over, variable, body)):
+                with self._loop(over, variable, body):
+                    self._extend(name, body)
+            case Term("slice" | "range" as kind, (*of, start, end)):
+                variable = Term("variable", (), terms.LoopNames(), terms.UNSIGNED)
+                body = terms.list_of(terms.item(of[0], variable) if kind == "slice" else variable)
+                for whole in of:
+                    self.phrases.value(whole, PATH)
+                self._extend(name, Term("collect", (terms.range_of(start, end), variable, body)))
+            case _:
+                self.say(f"[=list/Extend=] {name} with {self.phrases.value(items)}.")
+
+    def _item(self, term: Term, of: str) -> str:
+        if self.phrases.tightness(term) is None and term.kind not in ("size", "layout"):
+            return self.variable_for(term, of.strip("|")[:-1] if of.endswith("s|") and len(of) > 4 else None)
+        return self.phrases.value(term)

@@ -1,0 +1,170 @@
+"""The steps that hold operands to the op's table of limits."""
+
+from collections.abc import Iterable, Sequence
+
+from opspec_gen.render.steps import terms
+from opspec_gen.render.steps.absence import compared
+from opspec_gen.render.steps.compiler import THROW, StepCompiler
+from opspec_gen.render.steps.definition import OpTerms
+from opspec_gen.render.steps.library import FUNCTIONS, METHODS, every
+from opspec_gen.render.steps.outline import Step
+from opspec_gen.render.steps.terms import Term
+from opspec_gen.render.steps.variables import capitalized
+from opspec_model import Ranks
+from opspec_model.data_types import DATA_TYPE_ENUM
+from opspec_model.idl_types import IdlType
+
+ALLOWED_TYPES = "|allowedDataTypes|"
+_DATA_TYPE = IdlType(DATA_TYPE_ENUM)
+
+
+def series(items: Sequence[str], conjunction: str = "and") -> str:
+    """With the spec's comma before the last of three or more."""
+    *rest, last = items
+    return f"{', '.join(rest)}{',' * (len(rest) > 1)} {conjunction} {last}" if rest else last
+
+
+class OperandSteps:
+    """`table` is the id of the table to link to. Without one, the steps state each limit themselves."""
+
+    def __init__(
+        self, op: OpTerms, writer: StepCompiler, table: str | None, given: str | None = None
+    ) -> None:
+        """`given` names the operand whose types the algorithm is given as |allowedDataTypes|."""
+        self._terms, self._op, self._writer = op, op.op, writer
+        self._table, self._given = table, given
+
+    def data_type(self, name: str) -> Term:
+        """Of an operand, or of the first in a list of them."""
+        return Term("dataType", (self.first(name),), type=_DATA_TYPE)
+
+    def first(self, name: str) -> Term:
+        operand = self._terms.parameters[name]
+        return terms.item(operand, terms.ZERO) if self.is_list(name) else operand
+
+    def is_list(self, name: str) -> bool:
+        return self._op.parameters[name].idl_type.name == "sequence"
+
+    def exists(self, name: str) -> Term:
+        operand = self._terms.parameters[name]
+        return Term("exists", (operand,)) if operand.kind == "optional" else terms.TRUE
+
+    def validating(self, names: Iterable[str]) -> None:
+        def throw_if_foreign(operands: str) -> None:
+            self._throw_if(
+                f"[=MLGraphBuilder/validating operand=] with [=this=] and {operands} returns false"
+            )
+
+        names = list(names)
+        single = [name for name in names if not self.is_list(name)]
+        if len(single) > 1:
+            listed = [self._each(it) + " (if it [=map/exists=])" * (it in self._op.options) for it in single]
+            throw_if_foreign(f"any of {series(listed)}")
+        for name in names:
+            if len(single) == 1 or name not in single:
+                with self._writer.branch(self.exists(name)):
+                    throw_if_foreign(self._each(name))
+
+    def types(self, names: Iterable[str]) -> None:
+        rows = {name: self._op.limits[name] for name in names}
+        limited = [name for name, row in rows.items() if row.same_type_as or not row.is_any_type]
+        if self._table:
+            table = f"(according to [this table](#{self._table}))"
+            self._by_table(limited, "dataType", f"is not one of its [=/allowed data types=] {table}")
+            return
+        for name, row in rows.items():
+            with self._writer.at(self._op.node.at("operands", name)):
+                if name == self._given:
+                    data_type = self._writer.phrases.value(self.data_type(name))
+                    self._throw_if(f"{ALLOWED_TYPES} is given and it does not [=list/contain=] {data_type}")
+                elif name in limited:
+                    self._state(name, "dataType", row.same_type_as)
+
+    def ranks(self, names: Iterable[str]) -> None:
+        rows = {name: self._op.limits[name] for name in names}
+        limited = [name for name, row in rows.items() if row.same_rank_as or row.ranks != Ranks()]
+        if self._table:
+            self._by_table(limited, "rank", "is not its [=/allowed rank=]")
+            return
+        for name in limited:
+            with self._writer.at(self._op.node.at("operands", name)):
+                self._state(name, "rank", rows[name].same_rank_as)
+
+    def output_types(self) -> None:
+        """Those that the caller chooses."""
+        for name, row in self._op.outputs.items():
+            if row.type_from and not row.is_any_type:
+                with self._writer.at(self._op.node.at("operands", name, "types")):
+                    self._writer.require(_is_one_of(self._terms.parameters[row.type_from], row.types))
+
+    def shape(self, name: str) -> None:
+        expected, operand = self._terms.shapes[name], self._terms.parameters[name]
+
+        def has_it(operand: Term, *_: Term) -> Term:
+            shape = terms.shape_of(operand)
+            if expected.kind == "with" and expected.parts[0] == shape:
+                return compared("==", terms.item(shape, expected.parts[1]), expected.parts[2])
+            wanted = self._writer.scope.facts.simplified(expected)
+            self._writer.wanted_names[wanted] = f"expected{capitalized(name)}Shape"
+            return FUNCTIONS["equal"](shape, expected)
+
+        holds = every(operand, has_it, "operand") if self.is_list(name) else has_it(operand)
+        with self._writer.at(self._op.node.at("operands", name, "shape")):
+            self._writer.require(terms.any_of(terms.negated(self.exists(name)), holds))
+
+    def _each(self, name: str) -> str:
+        variable = self._writer.phrases.value(self._terms.parameters[name])
+        return f"any [=list/item=] in {variable}" if self.is_list(name) else variable
+
+    def _throw_if(self, condition: str) -> None:
+        self._writer.say(f"If {condition}, then:").children.append(Step(THROW, self._writer.origin))
+
+    def _by_table(self, names: list[str], aspect: str, predicate: str) -> None:
+        link, writer = f"[=MLOperand/{aspect}=]", self._writer
+        plain = [name for name in names if name not in self._op.options and not self.is_list(name)]
+        if len(plain) > 1:
+            with writer.at(self._op.node.at("operands", plain[0])):
+                self._throw_if(
+                    f"the {link} of any of {series(list(map(self._each, plain)), 'or')} {predicate}"
+                )
+        for name in names:
+            if len(plain) == 1 or name not in plain:
+                with writer.at(self._op.node.at("operands", name)):
+                    if self.is_list(name):
+                        self._state(name, aspect, getattr(self._op.limits[name], _SAME_AS[aspect]))
+                    else:
+                        with writer.branch(self.exists(name)):
+                            self._throw_if(f"{self._each(name)}'s {link} {predicate}")
+
+    def _state(self, name: str, aspect: str, same_as: str | None) -> None:
+        row, operand = self._op.limits[name], self._terms.parameters[name]
+
+        def of(operand: Term) -> Term:
+            is_type = aspect == "dataType"
+            return (
+                Term(aspect, (operand,), type=_DATA_TYPE)
+                if is_type
+                else terms.length(terms.shape_of(operand))
+            )
+
+        def is_allowed(operand: Term, *_: Term) -> Term:
+            bounds = (">=", row.ranks.min or None), ("<=", row.ranks.max)
+            if aspect == "dataType":
+                own = terms.TRUE if row.is_any_type else _is_one_of(of(operand), row.types)
+            elif row.ranks.min == row.ranks.max:
+                own = Term("==", (of(operand), terms.literal(row.ranks.min)))
+            else:
+                own = terms.all_of(*(Term(s, (of(operand), terms.literal(n))) for s, n in bounds if n))
+            if same_as not in self._op.inputs:
+                return own
+            return terms.choice(self.exists(same_as), Term("==", (of(operand), of(self.first(same_as)))), own)
+
+        holds = every(operand, is_allowed, "operand") if self.is_list(name) else is_allowed(operand)
+        self._writer.require(terms.any_of(terms.negated(self.exists(name)), holds))
+
+
+_SAME_AS = {"dataType": "same_type_as", "rank": "same_rank_as"}
+
+
+def _is_one_of(data_type: Term, names: Iterable[str]) -> Term:
+    return METHODS["includes"](terms.list_of(*(terms.literal(it, _DATA_TYPE) for it in names)), data_type)

@@ -1,0 +1,330 @@
+"""Turns the syntax tree of an expression into a term."""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from opspec_gen.render.steps import library, terms
+from opspec_gen.render.steps.absence import compared, is_present
+from opspec_gen.render.steps.library import Callback, NoWords, listed, number, truth
+from opspec_gen.render.steps.terms import FALSE, NONE, TRUE, Term, choice, literal, negated
+from opspec_model.data_types import DATA_TYPE_ENUM
+from opspec_model.idl_types import OPERAND, IdlType
+from opspec_model.javascript import Syntax, parameters_of, part, parts, string_value, text_of, unwrapped
+
+_CONSTANTS = {"Infinity": math.inf, "Number.MAX_SAFE_INTEGER": 2**53 - 1, "Math.PI": math.pi}
+_STRING_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "includes": str.__contains__,
+    "startsWith": str.startswith,
+    "endsWith": str.endswith,
+}
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What the names in an op's expressions stand for."""
+
+    named: Callable[[str], Term | None]
+    """An argument or a size."""
+    options: Mapping[str, Term]
+    enums: Mapping[str, Sequence[str]]
+    fixed_ranks: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class ExpressionReader:
+    """Each method raises `NoWords` for JavaScript that has no term."""
+
+    words: Vocabulary
+    local: Mapping[str, Term]
+
+    def condition(self, node: Syntax) -> Term:
+        node = unwrapped(node)
+        sign = part(node, "operator").type
+        if node.type == "binary_expression" and sign in ("&&", "||"):
+            sides = (self.condition(part(node, side)) for side in ("left", "right"))
+            return terms.all_of(*sides) if sign == "&&" else terms.any_of(*sides)
+        if node.type == "ternary_expression":
+            return choice(*(self.condition(it) for it in parts(node)))
+        return truth(self.value(node))
+
+    def value(self, node: Syntax) -> Term:
+        node = unwrapped(node)
+        text = text_of(node)
+        if text in _CONSTANTS:
+            return literal(_CONSTANTS[text])
+        match node.type:
+            case "number":
+                return literal(_number(text))
+            case "string" if (string := string_value(node)) is not None:
+                return literal(string)
+            case "true" | "false":
+                return TRUE if text == "true" else FALSE
+            case "null" | "undefined":
+                return NONE
+            case "identifier" | "shorthand_property_identifier":
+                return self._name(text)
+            case "array":
+                return terms.list_of(*map(self._item, parts(node)))
+            case "unary_expression":
+                return self._unary(part(node, "operator").type, part(node, "argument"))
+            case "binary_expression":
+                return self._binary(part(node, "operator").type, part(node, "left"), part(node, "right"))
+            case "ternary_expression":
+                test, then, otherwise = parts(node)
+                return choice(self.condition(test), self.value(then), self.value(otherwise))
+            case "member_expression" | "subscript_expression" | "call_expression" | "new_expression":
+                guard, value = self._chain(node)
+                return choice(guard, value, NONE)
+        raise NoWords
+
+    def _name(self, name: str) -> Term:
+        if found := self.local.get(name) or self.words.named(name):
+            return found
+        raise NoWords
+
+    def _item(self, node: Syntax) -> Term:
+        if node.type == "spread_element":
+            return terms.spread(listed(self.value(parts(node)[0])))
+        return self.value(node)
+
+    def _unary(self, sign: str, node: Syntax) -> Term:
+        if sign == "!":
+            return negated(self.condition(node))
+        value = number(self.value(node))
+        if sign not in "+-":
+            raise NoWords
+        if sign == "+":
+            return value
+        if (known := terms.number_in(value)) is not None:
+            return literal(-known)
+        return Term("negative", (value,), type=terms.common_type([terms.INTEGER, value.type]))
+
+    def _binary(self, sign: str, left: Syntax, right: Syntax) -> Term:
+        if sign in ("===", "==", "!==", "!="):
+            same = self._same(unwrapped(left), unwrapped(right), is_strict=len(sign) == 3)
+            return negated(same) if sign[0] == "!" else same
+        if sign == "in" and text_of(right) == "options":
+            return is_present(self.words.options.get(string_value(left) or "", NONE))
+        a, b = self.value(left), self.value(right)
+        if sign == "??":
+            return choice(is_present(a), a, b)
+        if sign in ("&&", "||"):
+            return choice(truth(a), b, a) if sign == "&&" else choice(truth(a), a, b)
+        if sign in terms.ORDERINGS:
+            return compared(sign, number(a), number(b))
+        if sign in ("+", "-", "*", "/", "%"):
+            return terms.arithmetic(sign, number(a), number(b))
+        if sign == "**":
+            return library.math("pow", a, b)
+        raise NoWords
+
+    def _same(self, left: Syntax, right: Syntax, is_strict: bool) -> Term:
+        if part(left, "operator").type == "typeof":
+            value = self.value(part(left, "argument"))
+            if value.type.name != "union" or string_value(right) not in ("number", "object"):
+                raise NoWords
+            is_list = Term("isList", (value,))
+            return terms.all_of(
+                is_present(value), is_list if string_value(right) == "object" else negated(is_list)
+            )
+        if right.type == "member_expression" and left.type == "member_expression":
+            for one, other in ((left, right), (right, left)):
+                if (items := self._size_of_set(one)) and self.value(other) == terms.length(items):
+                    return library.FUNCTIONS["distinct"](items)
+        a, b = self.value(left), self.value(right)
+        for value, nothing in ((a, right), (b, left)):
+            if nothing.type in ("null", "undefined"):
+                missing = {it.kind for it in terms.subterms(value, ("broadcast",))} & {"none", "broadcast"}
+                if is_strict and (nothing.type == "null") != bool(missing):
+                    raise NoWords
+                return negated(is_present(value))
+        if a.type == b.type == terms.BOOLEAN:
+            if "optional" in (a.kind, b.kind) and not {a, b} & {TRUE, FALSE}:
+                raise NoWords
+            return terms.all_of(is_present(a), is_present(b), choice(b, a, negated(a)))
+        if {a.type.name, b.type.name} & {"sequence", "boolean", OPERAND}:
+            raise NoWords
+        if a.kind == b.kind == "literal":
+            return TRUE if a == b else FALSE
+        return compared("==", self._like(a, b), self._like(b, a))
+
+    def _size_of_set(self, node: Syntax) -> Term | None:
+        """The list, if it reads `new Set(LIST).size`."""
+        made = unwrapped(part(node, "object"))
+        is_set = made.type == "new_expression" and text_of(part(made, "constructor")) == "Set"
+        arguments = parts(part(made, "arguments"))
+        is_match = is_set and text_of(part(node, "property")) == "size" and len(arguments) == 1
+        return self.value(arguments[0]) if is_match else None
+
+    def _like(self, term: Term, other: Term) -> Term:
+        """With its strings as values of the other's enum, so that they link there."""
+        if term.kind == "list":
+            return replace(term, parts=tuple(self._like(it, other) for it in term.parts))
+        is_value = term.kind == "literal" and term.value in self.words.enums.get(other.type.name, ())
+        return replace(term, type=other.type) if is_value else term
+
+    def _chain(self, node: Syntax) -> tuple[Term, Term]:
+        """When a chain of properties and calls does not stop at a `?.`, and its value then."""
+        is_call = node.type in ("call_expression", "new_expression")
+        link = (node.child_by_field_name("function") or part(node, "constructor")) if is_call else node
+        arguments = parts(part(node, "arguments"))
+        if is_call and (result := self._function_call(link, arguments)):
+            return TRUE, result
+        if link.type not in ("member_expression", "subscript_expression") or node.type == "new_expression":
+            if is_call:
+                raise NoWords
+            return TRUE, self.value(node)
+        inner, key = part(link, "object"), link.child_by_field_name("index")
+        name = text_of(part(link, "property")) if key is None else string_value(key)
+        if text_of(inner) == "options" and name and not is_call and "options" not in self.local:
+            return TRUE, self.words.options.get(name, NONE)
+        if key and unwrapped(inner).type == "object" and not is_call:
+            entries = self._entries(unwrapped(inner))
+            return TRUE, self._by_value(self.value(key), lambda value: entries.get(value, NONE))
+        guard, owner = self._chain(inner) if text_of(inner) not in _CONSTANTS else (TRUE, NONE)
+        if any(child.type == "optional_chain" for child in link.children):
+            guard = terms.all_of(guard, is_present(owner))
+        if is_call:
+            return guard, self._method(owner, name, arguments)
+        return guard, self._property(owner, name) if name or key is None else self._index(owner, key)
+
+    def _property(self, owner: Term, name: str | None) -> Term:
+        if owner.type.name == OPERAND and name == "shape":
+            return terms.shape_of(owner)
+        if owner.type.name == OPERAND and name == "dataType":
+            return Term("dataType", (owner,), type=IdlType(DATA_TYPE_ENUM))
+        if name != "length":
+            raise NoWords
+        if owner.type.name in self.words.enums:
+            return self._by_value(owner, lambda value: literal(len(value)))
+        return terms.length(listed(owner))
+
+    def _index(self, owner: Term, key: Syntax) -> Term:
+        key = unwrapped(key)
+        function, letters = part(key, "function"), parts(part(key, "arguments"))
+        if owner.kind == "shape" and text_of(part(function, "property")) == "indexOf" and len(letters) == 1:
+            (operand,), layout = owner.parts, self.value(part(function, "object"))
+            letter, rank = self.value(letters[0]).value, self.words.fixed_ranks.get(operand.value)
+            layouts = self.words.enums.get(layout.type.name, ())
+            # Each layout must order the same letters, one for each dimension.
+            alphabets = {frozenset(it) if len(it) == len(set(it)) == rank else frozenset() for it in layouts}
+            if len(alphabets) == 1 and letter in alphabets.pop():
+                return Term("layout", (operand, layout), letter, terms.UNSIGNED)
+        return terms.item(listed(owner), number(self.value(key)))
+
+    def _by_value(self, subject: Term, result: Callable[[str], Term]) -> Term:
+        """One result for each value that a string can have."""
+        if subject.kind == "literal":
+            return result(str(subject.value))
+        if subject.type.name not in self.words.enums or is_present(subject).kind == "exists":
+            raise NoWords
+        *others, last = self.words.enums[subject.type.name]
+        found = result(last)
+        for value in reversed(others):
+            found = choice(Term("==", (subject, literal(value, subject.type))), result(value), found)
+        return found
+
+    def _entries(self, node: Syntax) -> dict[str, Term]:
+        entries = {}
+        for entry in parts(node):
+            key = part(entry, "key")
+            if entry.type not in ("pair", "shorthand_property_identifier") or "computed" in key.type:
+                raise NoWords
+            entries[string_value(key) or text_of(key)] = self.value(part(entry, "value"))
+        return entries
+
+    def _function_call(self, function: Syntax, arguments: list[Syntax]) -> Term | None:
+        name, kinds = text_of(function), [it.type for it in arguments]
+        if name == "inLayout" and kinds[1:] == ["object"]:
+            sizes = self._entries(arguments[1])
+            layout = self.value(arguments[0])
+            return self._by_value(layout, lambda value: terms.list_of(*(sizes.get(it, NONE) for it in value)))
+        if name == "Array.from" and len(arguments) in (1, 2):
+            if kinds[0] == "object":
+                items = library.count_up_to(self._entries(arguments[0]).get("length", terms.ZERO))
+            else:
+                items = listed(self.value(arguments[0]))
+            return self._method(items, "map", arguments[1:]) if arguments[1:] else items
+        if known := self._function(function):
+            return _called(known, *map(self._item, arguments))
+        return None
+
+    def _function(self, node: Syntax) -> Callable[..., Term] | None:
+        name = text_of(node)
+        if name in self.local or self.words.named(name):
+            return None
+        if name.removeprefix("Math.") in library.MATH and "." in name:
+            return partial(library.math, name.removeprefix("Math."))
+        if node.type == "subscript_expression" and text_of(part(node, "object")) == "Math":
+            key = self.value(part(node, "index"))
+            if set(self.words.enums.get(key.type.name, [""])) <= set(library.MATH):
+                return lambda value: self._by_value(key, lambda name: library.math(name, value))
+        return library.FUNCTIONS.get(name)
+
+    def _method(self, owner: Term, name: str | None, arguments: list[Syntax]) -> Term:
+        if name in library.METHODS_WITH_CALLBACK and arguments:
+            rest = map(self.value, arguments[1:])
+            return _called(
+                library.METHODS_WITH_CALLBACK[name], listed(owner), self._callback(arguments[0]), *rest
+            )
+        values = [self._item(it) for it in arguments]
+        if owner.type.name in self.words.enums and [it.kind for it in values] == ["literal"]:
+            piece = str(values[0].value)
+            if name == "indexOf":
+                return self._by_value(owner, lambda value: literal(value.find(piece)))
+            if name in _STRING_TESTS:
+                matching = [it for it in self.words.enums[owner.type.name] if _STRING_TESTS[name](it, piece)]
+                return library.METHODS["includes"](
+                    terms.list_of(*(literal(it, owner.type) for it in matching)), owner
+                )
+        # These two change the list that they are called on, which is harmless if nothing else has it.
+        if name == "reverse" and owner.kind in ("list", "collect", "slice", "range", "with"):
+            name = "toReversed"
+        if name not in library.METHODS:
+            raise NoWords
+        if name == "includes" and values:
+            owner = self._like(owner, values[0])
+        return _called(library.METHODS[name], listed(owner), *values)
+
+    def _callback(self, node: Syntax) -> Callback:
+        node = unwrapped(node)
+        if known := self._function(node):
+            if text_of(node) in ("Math.min", "Math.max", "Math.pow"):
+                raise NoWords
+            return Callback(lambda value, *_: _called(known, value), ("size",))
+        parameters, body = parameters_of(node), part(node, "body")
+        if node.type != "arrow_function" or any(it.type != "identifier" for it in parameters):
+            raise NoWords
+        if body.type == "statement_block" and [it.type for it in parts(body)] == ["return_statement"]:
+            body = next(iter(parts(parts(body)[0])), body)
+        names = [text_of(it) for it in parameters]
+
+        def inside(arguments: tuple[Term, ...]) -> ExpressionReader:
+            return replace(self, local={**self.local, **dict(zip(names, arguments, strict=False))})
+
+        return Callback(
+            lambda *arguments: inside(arguments).value(body),
+            tuple(name.strip("_$") for name in names),
+            lambda *arguments: inside(arguments).condition(body),
+        )
+
+
+def _called(function: Callable[..., Term], *arguments: Term | Callback) -> Term:
+    try:
+        bound = inspect.signature(function).bind(*arguments)
+    except TypeError:
+        raise NoWords from None
+    single = [it for it in bound.arguments.values() if isinstance(it, Term)]
+    if any(it.kind == "spread" for it in single):
+        raise NoWords
+    return function(*arguments)
+
+
+def _number(text: str) -> float:
+    try:
+        return int(text.removesuffix("n"), 0)
+    except ValueError:
+        return float(text)

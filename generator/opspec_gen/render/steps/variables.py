@@ -1,0 +1,82 @@
+"""The names of an algorithm's variables."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from opspec_gen.render.steps import terms
+from opspec_gen.render.steps.terms import Term
+
+_PARAMETERS = ("argument", "option", "optional")
+_LETTERS = {"n": "Batches", "c": "Channels", "d": "Depth", "h": "Height", "w": "Width"}
+_LETTERS |= {"i": "InputChannels", "o": "OutputChannels"}
+# The spec keeps single letters for tensors.
+_SPELLED_OUT = {"i": "index", "j": "innerIndex", "d": "size", "s": "size", "n": "size", "x": "item"}
+
+
+class Variables:
+    def __init__(self, taken: Iterable[str], sizes: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._sizes = dict.fromkeys(sizes, "")
+        self._of_loops: set[str] = set()
+
+    def new(self, wanted: str) -> str:
+        name = self._free(wanted, self._of_loops | self._sizes.keys())
+        self._taken.add(name)
+        return f"|{name}|"
+
+    def of_size(self, size: str) -> str:
+        """The same each time, since a size is stated again in each branch that needs it."""
+        if not self._sizes[size]:
+            self._sizes[size] = self._free(size, self._of_loops | self._sizes.keys() - {size})
+            self._taken.add(self._sizes[size])
+        return f"|{self._sizes[size]}|"
+
+    @contextmanager
+    def of_loop(self, *wanted: str) -> Iterator[str]:
+        """The first of the names that is free. A later loop may have it again."""
+        names = [_SPELLED_OUT.get(it, it) for it in wanted]
+        name = next((it for it in names if self._free(it, set(self._sizes)) == it), None)
+        name = name or self._free(names[0], set(self._sizes))
+        self._taken.add(name)
+        self._of_loops.add(name)
+        yield f"|{name}|"
+        self._taken.remove(name)
+
+    def _free(self, wanted: str, reserved: set[str]) -> str:
+        names = (f"{wanted}{number if number > 1 else ''}" for number in count(1))
+        return next(name for name in names if name not in self._taken and name not in reserved)
+
+
+def capitalized(name: str) -> str:
+    return name[:1].upper() + name[1:]
+
+
+def _of(owner: str, noun: str) -> str:
+    return f"{noun[0].lower()}{noun[1:]}{owner.upper()}" if len(owner) <= 1 else owner + noun
+
+
+def name_for(term: Term) -> str:
+    """For a value that the definition gives no name."""
+    sources = (it for it in terms.subterms(term, ("size",)) if it.kind in (*_PARAMETERS, "size"))
+    source = next((str(it.value) for it in sources), "")
+    match term:
+        case Term("layout", _, letter):
+            return _of(source, _LETTERS.get(letter, f"Size{capitalized(letter)}"))
+        case Term("if", (Term("exists", (option,)), then, _)) if then == option:
+            return source
+        case Term("cast"):
+            return f"cast{capitalized(source)}"
+        case Term("broadcast"):
+            return "broadcastShape"
+        case Term("slice", (_, start, _)):
+            return _of(source, "LeadingSizes" if start == terms.ZERO else "TrailingSizes")
+        case Term("product", (Term("shape"),)):
+            return _of(source, "ElementCount")
+        case Term("sum" | "product" as kind):
+            return _of(source, capitalized(kind))
+        case Term("fold", (_, _, _, total, _)):
+            return str(total.value.index)
+        case Term("range"):
+            return "indices"
+    return {"boolean": "condition", "sequence": "values"}.get(term.type.name, "value")
