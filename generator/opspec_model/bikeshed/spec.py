@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from opspec_model.bikeshed.algorithms import Algorithm, find_algorithms
 from opspec_model.bikeshed.blocks import Block, blank, find_blocks
 from opspec_model.bikeshed.functions import Declaration, find_declarations
 from opspec_model.bikeshed.idl import IdlDefinition, IdlMember, parse_idl
-from opspec_model.bikeshed.tables import LimitsTable, limits_tables
+from opspec_model.bikeshed.tables import LimitsTable, find_tables
 from opspec_model.bikeshed.text import Span, TextFile
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.files import read_text
@@ -89,8 +90,24 @@ class Spec:
         return [found for block in self.scripts for found in find_declarations(block, self.file)]
 
     @cached_property
+    def tables(self) -> list[LimitsTable]:
+        """Every table of tensor limits, readable or not."""
+        return find_tables(self.text, self.file)
+
+    @cached_property
     def limits_tables(self) -> dict[str, list[LimitsTable]]:
-        return limits_tables(self.text, self.file)
+        """Each op's tables. Raises InputError if any table cannot be read."""
+        by_op: dict[str, list[LimitsTable]] = {}
+        for table in self.tables:
+            if table.fault:
+                raise table.fault
+            for op in table.ops:
+                by_op.setdefault(op, []).append(table)
+        return by_op
+
+    @cached_property
+    def algorithms(self) -> list[Algorithm]:
+        return find_algorithms(_without(self.text, self.blocks), self.file)
 
     def mismatch(self, message: str, offset: int | None = None) -> Mismatch:
         return Mismatch(message, Location(self.file.path) if offset is None else self.file.at(offset))

@@ -8,13 +8,20 @@ from opspec_model.errors import InputError
 
 COLUMNS = ("allowed data types", "required data types", "allowed ranks", "required ranks")
 
+_CAPTION = re.compile(r"<caption\b[^<>]*>\s*(?:Tensor\s+limits|Constraints)\s+for([^<]*)", re.I)
+_ROW = re.compile(r"<tr\b.*?(?=<tr\b|</table|\Z)", re.S | re.I)
+_CELL = re.compile(r"<t([dh])\b[^<>]*>(.*?)(?=</?t[dhr]\b|</thead|\Z)", re.S | re.I)
+_METHOD = re.compile(r"(?:MLGraphBuilder/|\{\{)(\w+)\(")
+
 
 @dataclass(frozen=True)
 class TableRow:
     cells: tuple[str, ...]
-    """One for each of COLUMNS, as a reader sees it."""
+    """One for each of COLUMNS, as a reader sees it. Empty where the table lacks that column."""
     offsets: tuple[int, ...]
     start: int
+    sources: tuple[str, ...]
+    """The same cells, with their markup."""
 
 
 @dataclass(frozen=True)
@@ -22,37 +29,49 @@ class LimitsTable:
     rows: dict[str, TableRow]
     """By operand, named as a definition names it."""
     span: Span
+    id: str
+    ops: tuple[str, ...]
+    """Those that its caption names or, if that names none, its `link-for`."""
+    columns: tuple[str, ...]
+    """Those of COLUMNS that it has. Older revisions have no required types or ranks."""
+    fault: InputError | None
+    """Why it cannot be read. It then has no rows."""
 
 
-def limits_tables(text: str, file: TextFile) -> dict[str, list[LimitsTable]]:
-    """Each op's tables: those that name it in their caption or, if that names no op, in `link-for`."""
-    tables: dict[str, list[LimitsTable]] = {}
+def find_tables(text: str, file: TextFile) -> list[LimitsTable]:
+    tables = []
     for match in re.finditer(r"<table\b.*?(?:</table\s*>|\Z)", text, re.S | re.I):
-        caption = re.search(r"<caption\b[^>]*>\s*Tensor\s+limits\s+for(.*?)</caption", match[0], re.S | re.I)
-        tag = match[0].partition(">")[0]
-        if caption or re.search(r"""\bid=["']?tensor-limits-""", tag):
-            table = _table(text, Span(*match.span()), file)
-            methods = r"(?:MLGraphBuilder/|\{\{)(\w+)\("
-            for op in re.findall(methods, caption[1] if caption else "") or re.findall(methods, tag):
-                tables.setdefault(op, []).append(table)
+        caption, tag, span = _CAPTION.search(match[0]), match[0].partition(">")[0], Span(*match.span())
+        named = re.search(r"""\bid=["']?([\w-]+)""", tag)
+        identifier = named[1] if named else ""
+        if caption or identifier.startswith(("tensor-limits-", "constraints-")):
+            ops = tuple(_METHOD.findall(caption[1] if caption else "") or _METHOD.findall(tag))
+            try:
+                columns, rows = _read(text, span, file)
+                tables.append(LimitsTable(rows, span, identifier, ops, columns, None))
+            except InputError as fault:
+                tables.append(LimitsTable({}, span, identifier, ops, (), fault))
     return tables
 
 
-def _table(text: str, span: Span, file: TextFile) -> LimitsTable:
+def _read(text: str, span: Span, file: TextFile) -> tuple[tuple[str, ...], dict[str, TableRow]]:
+    columns: tuple[str, ...] = COLUMNS
     rows = {}
-    for row in re.compile(r"<tr\b.*?(?=<tr\b|</table)", re.S | re.I).finditer(text, *span):
-        cells = list(re.compile(r"<td\b[^>]*>(.*?)(?=</?t[dr]\b|$)", re.S | re.I).finditer(text, *row.span()))
-        if not cells:
+    for row in _ROW.finditer(text, *span):
+        cells = list(_CELL.finditer(text, *row.span()))
+        if all(cell[1].lower() == "h" for cell in cells):
+            headings = tuple(_plain(cell[2]).lower() for cell in cells[1:])
+            columns = headings if set(headings) & set(COLUMNS) else columns
             continue
-        if len(cells) != len(COLUMNS) + 1:
-            message = f"a row of tensor limits has {len(COLUMNS) + 1} cells, not {len(cells)}"
+        if len(cells) != len(columns) + 1:
+            message = f"a row of tensor limits has {len(columns) + 1} cells, not {len(cells)}"
             raise InputError(message, file.at(cells[0].start()))
-        operand, *values = (_plain(cell[1]) for cell in cells)
-        offsets = tuple(cell.start() for cell in cells[1:])
-        rows[re.sub(r"^outputs\[(\d+)\].*", r"output\1", operand)] = TableRow(
-            tuple(values), offsets, row.start()
-        )
-    return LimitsTable(rows, span)
+        under = dict(zip(columns, cells[1:], strict=True))
+        sources = tuple(under[column][2] if column in under else "" for column in COLUMNS)
+        offsets = tuple(under.get(column, cells[0]).start() for column in COLUMNS)
+        operand = re.sub(r"^outputs\[(\d+)\].*", r"output\1", _plain(cells[0][2]))
+        rows[operand] = TableRow(tuple(map(_plain, sources)), offsets, row.start(), sources)
+    return tuple(column for column in COLUMNS if column in columns), rows
 
 
 def _plain(cell: str) -> str:
