@@ -60,7 +60,7 @@ def test_it_shows_the_definition(explain):
         "c same as a float32, float16 0 to 2 0 to 2",
         "Tolerance (ULP) float32, float16 2 * K",
         "function gemm(builder, a, b, options = {}) {",
-        "Caveats float32, overflow:",
+        "Caveats float32, overflow",
     ):
         assert part in text
 

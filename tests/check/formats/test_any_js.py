@@ -45,7 +45,7 @@ def checkout(tmp_path):
             (webnn / folder).mkdir(parents=True, exist_ok=True)
         if utils:
             (webnn / "resources" / "utils.js").write_text(utils + convention[0])
-        (webnn / "validation_tests" / "other.https.any.js").write_text("not read (")
+        (webnn / "idlharness.https.any.js").write_text("not read (")
         path = webnn / "conformance_tests" / f"{name}.https.any.js"
         path.write_text(f"{HEAD}const tests = [\n{tests}];\n{convention[1]}")
         return path

@@ -85,7 +85,7 @@ class Runner:
                 found if isinstance(found, Verdict) else self._judge(case, via, found, first, tolerances)
             )
         if self.tests_definitions and vias[0] == "kernel" and verdicts[0].status in ("passed", "ran"):
-            verdicts[0] = disagreement(case, first, tolerances[0]) or verdicts[0]
+            verdicts[0] = disagreement(case, first) or verdicts[0]
         # WPT's cases have met real implementations, and a hung snippet is not waited for again.
         is_untried = case.origin != "wpt" and self._stopped.isdisjoint(case.ops)
         if is_untried and case.graph.expected and case.graph.needs_values:
