@@ -29,6 +29,8 @@ class StepCompiler(StepWriter):
         self._op, self._enums = op, enums
         self.defaulted: Collection[Term] = ()
         """The sizes that may be stated by giving an absent option its value."""
+        self.refusal = THROW
+        """The step that follows when a requirement fails."""
         self.wanted_names: dict[Term, str] = {}
 
     @property
@@ -45,7 +47,7 @@ class StepCompiler(StepWriter):
                 for alternative in alternatives:
                     self._throw_if(alternative)
             case Term("and", ()):
-                self.say(THROW)
+                self.say(self.refusal)
             case Term("and", parts):
                 joined = 1 if parts[0].kind == "exists" else max(self._joinable(condition), 1)
                 with self.branch(terms.all_of(*parts[:joined])):
@@ -58,7 +60,7 @@ class StepCompiler(StepWriter):
                     self._throw_if(body)
             case _:
                 with self.branch(condition):
-                    self.say(THROW)
+                    self.say(self.refusal)
         self.assume(negated(condition))
 
     @contextmanager

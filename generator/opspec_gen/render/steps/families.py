@@ -6,8 +6,8 @@ from opspec_gen.render import markup
 from opspec_gen.render.prose import Prose
 from opspec_gen.render.steps.method import Steps
 from opspec_gen.render.steps.operands import ALLOWED_TYPES, series
+from opspec_gen.render.steps.phrases import type_link
 from opspec_model import Op
-from opspec_model.idl_types import IdlType
 
 
 def _typed_operand(op: Op) -> str | None:
@@ -37,7 +37,7 @@ class SharedSteps:
         self._given = typed if typed and len({op.limits[typed].types for op in ops}) > 1 else None
         parameters = [
             "[=string=] |op|",
-            *(f"{_type(it.idl_type)} |{name}|" for name, it in first.definition.arguments.items()),
+            *(f"{type_link(it.idl_type)} |{name}|" for name, it in first.definition.arguments.items()),
             f"{markup.idl_link(first.options_dictionary)} |options|",
             *[f"optional [=/list=] {ALLOWED_TYPES}"] * bool(self._given),
         ]
@@ -62,9 +62,3 @@ class SharedSteps:
             "    1. If that [=exception/throws=] an error, then re-[=exception/throw=] the error.",
             "1. Return |output|.",
         ]
-
-
-def _type(of: IdlType) -> str:
-    if of.name == "union":
-        return f"({' or '.join(map(_type, of.parts))})"
-    return "[=/list=]" if of.parts else markup.idl_link(of.name)

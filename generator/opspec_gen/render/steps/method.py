@@ -1,18 +1,19 @@
 """The steps of an op's method, whole or in parts."""
 
-import re
 from collections.abc import Collection, Iterable
 
 from opspec_gen.render.prose import Prose
 from opspec_gen.render.steps import outline, terms
-from opspec_gen.render.steps.absence import has_value
+from opspec_gen.render.steps.absence import has_value, is_present
 from opspec_gen.render.steps.compiler import StepCompiler
 from opspec_gen.render.steps.definition import OpTerms
 from opspec_gen.render.steps.operands import OperandSteps
 from opspec_gen.render.steps.outputs import OutputSteps
+from opspec_gen.render.steps.shared_options import calling_step
 from opspec_gen.render.steps.terms import Term
 from opspec_gen.render.steps.variables import Variables
 from opspec_model import Op
+from opspec_model.schema import SharedCheck
 
 _RESERVED = ("options", "op", "allowedDataTypes")
 
@@ -80,8 +81,6 @@ class Steps:
         operands.types(arguments)
         operands.ranks(arguments)
         operands.output_types()
-        if self.prose.model.accumulation and op.definition.accumulates:
-            writer.say(self.accumulator())
         for index, check in enumerate(op.definition.checks):
             check_limits_for(check.require)
             self._check(index)
@@ -125,7 +124,7 @@ class Steps:
         return self._lines()
 
     def for_options(self, options: Collection[str]) -> list[str]:
-        """The steps that a method gains with some options, the accumulator option aside."""
+        """The steps that a method gains with some options."""
         op = self.op
         operands = [name for name in options if name in op.inputs]
         checks = [
@@ -136,6 +135,8 @@ class Steps:
     def output_shape(self, row: str = "output") -> tuple[list[str], str]:
         """The steps that work it out, and a phrase for it."""
         self._assume_checks(len(self._terms.checks))
+        if row in self._terms.shapes:
+            self._writer.assume(is_present(self._terms.shapes[row]))
         phrase = OutputSteps(self._terms, self._writer, self._operands).shape(row)
         return self._lines(), phrase
 
@@ -148,17 +149,20 @@ class Steps:
     def accumulator(self, operand: str | None = None, dictionary: str | None = None) -> str:
         accumulation = self.prose.model.accumulation
         assert accumulation
-        link = self.prose.option_link(dictionary or self.op.options_dictionary, accumulation.option)
-        first = self._writer.phrases.value(self._operands.first(next(iter(self.op.inputs))))
-        return (
-            f"If |options|.{link} [=map/exists=] and [=MLGraphBuilder/validating accumulator type=] given "
-            f"{f'|{operand}|' if operand else first} and |options|.{link} returns false, "
-            "then [=exception/throw=] a {{TypeError}}."
-        )
+        given = f"|{operand}|" if operand else self._first_operand(next(iter(self.op.inputs)))
+        return calling_step(self.prose, accumulation.option, dictionary or self.op.options_dictionary, given)
+
+    def _first_operand(self, name: str) -> str:
+        return self._writer.phrases.value(self._operands.first(name))
 
     def _check(self, index: int) -> None:
-        with self._writer.at(self.op.node.at("checks", index, "require")):
-            self._writer.require(self._terms.checks[index])
+        check, writer = self.op.definition.checks[index], self._writer
+        with writer.at(self.op.node.at("checks", index, "require")):
+            if isinstance(check, SharedCheck) and check.algorithm:
+                operand = self._first_operand(check.operand)
+                writer.say(calling_step(self.prose, check.option, self.op.options_dictionary, operand))
+            else:
+                writer.require(self._terms.checks[index])
         self._passed = max(self._passed, index + 1)
 
     def _assume_checks(self, count: int) -> None:
@@ -178,15 +182,4 @@ class Steps:
 
     def _lines(self) -> list[str]:
         steps, self._writer.scope.steps = self._writer.scope.steps, []
-        for step in steps:
-            _use_pronoun(step)
-        return outline.lines(steps, lambda origin: self.prose.linked("", {}, origin))
-
-
-def _use_pronoun(step: outline.Step) -> None:
-    """Directly under "If X exists", X's property is "its"."""
-    if match := re.fullmatch(r"If (\S+) \[=map/exists=\], then:", step.text):
-        for child in step.children:
-            if not child.text.startswith(f"If {match[1]}'s ") or child.children[1:]:
-                break
-            child.text = child.text.replace(f"{match[1]}'s", "its", 1)
+        return outline.lines(steps, self.prose)

@@ -102,8 +102,8 @@ class OperandSteps:
 
         def has_it(operand: Term, *_: Term) -> Term:
             shape = terms.shape_of(operand)
-            if expected.kind == "with" and expected.parts[0] == shape:
-                return compared("==", terms.item(shape, expected.parts[1]), expected.parts[2])
+            if (pairs := self._open_sizes(shape, expected)) is not None and len(pairs) <= 1:
+                return terms.all_of(*(compared("==", *pair) for pair in pairs))
             wanted = self._writer.scope.facts.simplified(expected)
             self._writer.wanted_names[wanted] = f"expected{capitalized(name)}Shape"
             return FUNCTIONS["equal"](shape, expected)
@@ -111,6 +111,26 @@ class OperandSteps:
         holds = every(operand, has_it, "operand") if self.is_list(name) else has_it(operand)
         with self._writer.at(self._op.node.at("operands", name, "shape")):
             self._writer.require(terms.any_of(terms.negated(self.exists(name)), holds))
+
+    def _open_sizes(self, shape: Term, expected: Term) -> list[tuple[Term, Term]] | None:
+        """Each size with what it must be, but for those that the expected shape takes from this one."""
+        facts, rank = self._writer.scope.facts, terms.length(shape)
+        match facts.simplified(expected):
+            case Term("with", (of, index, size)) if of == shape:
+                return [(terms.item(shape, index), size)]
+            case Term("list", (Term("spread", (Term("slice", (of, terms.ZERO, end)),)), *sizes)) if (
+                of == shape
+            ):
+                indices = [terms.arithmetic("-", rank, terms.literal(n)) for n in range(len(sizes), 0, -1)]
+            case Term("list", (*sizes,)):
+                end, indices = terms.ZERO, [terms.literal(n) for n in range(len(sizes))]
+            case _:
+                return None
+        has_rank = terms.implied("==", rank, terms.arithmetic("+", end, terms.literal(len(sizes))))
+        if len(sizes) < 2 or any(it.kind == "spread" for it in sizes) or not facts.proves(has_rank):
+            return None
+        pairs = [(terms.item(shape, index), size) for index, size in zip(indices, sizes, strict=True)]
+        return [pair for pair in pairs if not facts.proves(terms.implied("==", *pair))]
 
     def _each(self, name: str) -> str:
         variable = self._writer.phrases.value(self._terms.parameters[name])

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
+from opspec_gen.render.prose import Prose
 from opspec_model.errors import Location
 
 _VARIABLE = re.compile(r"\|(\w+)\|")
@@ -19,8 +20,11 @@ class Step:
     """One value of a switch, with the steps for it."""
 
 
-def lines(steps: list[Step], mark: Callable[[Location], str]) -> list[str]:
-    return list(_lines(_tidied(steps), mark))
+def lines(steps: list[Step], prose: Prose) -> list[str]:
+    """Each with the mark of its origin, if the prose leaves such marks."""
+    for step in steps:
+        _use_pronoun(step)
+    return list(_lines(_tidied(steps), lambda origin: prose.linked("", {}, origin)))
 
 
 def excusing_unused(text: list[str], others: Collection[str]) -> list[str]:
@@ -65,3 +69,12 @@ def _tidied(steps: list[Step]) -> list[Step]:
         else:
             found.append(Step(step.text, step.origin, children, step.is_case))
     return found
+
+
+def _use_pronoun(step: Step) -> None:
+    """Directly under "If X exists", X's property is "its"."""
+    if match := re.fullmatch(r"If (\S+) \[=map/exists=\], then:", step.text):
+        for child in step.children:
+            if not child.text.startswith(f"If {match[1]}'s ") or child.children[1:]:
+                break
+            child.text = child.text.replace(f"{match[1]}'s", "its", 1)

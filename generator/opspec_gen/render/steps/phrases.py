@@ -142,7 +142,7 @@ class Phrases:
                 return f"{value(option)} {'[=map/exists=]' if holds else 'does not [=map/exist=]'}"
             case Term("isList", (union,)):
                 wanted = next(it for it in union.type.parts if (it.name == "sequence") == holds)
-                return f"{value(union)} is {'an' if wanted.name[0] in 'uM' else 'a'} {_type_link(wanted)}"
+                return f"{value(union)} is {'an' if wanted.name[0] in 'uM' else 'a'} {type_link(wanted)}"
             case Term("contains", (of, wanted)) if holds and terms.number_in(wanted) is not None:
                 return f"any [=list/item=] in {value(of)} is {value(wanted)}"
             case Term("contains", (of, wanted)):
@@ -171,8 +171,10 @@ def _subject_first(atom: Term) -> Term:
     return atom
 
 
-def _type_link(of: IdlType) -> str:
-    return f"[=sequence=]<{_type_link(of.parts[0])}>" if of.parts else markup.idl_link(of.name)
+def type_link(of: IdlType) -> str:
+    if of.name == "union":
+        return f"({' or '.join(map(type_link, of.parts))})"
+    return f"[=sequence=]<{type_link(of.parts[0])}>" if of.parts else markup.idl_link(of.name)
 
 
 def as_code(expression: str) -> str:

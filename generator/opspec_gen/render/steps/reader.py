@@ -285,6 +285,9 @@ class ExpressionReader:
             name = "toReversed"
         if name not in library.METHODS:
             raise NoWords
+        rank = self.words.fixed_ranks.get(owner.parts[0].value) if owner.kind == "shape" else None
+        if name == "at" and rank and len(values) == 1 and -rank <= (terms.number_in(values[0]) or 0) < 0:
+            return terms.item(owner, literal(rank + values[0].value))
         if name == "includes" and values:
             owner = self._like(owner, values[0])
         return _called(library.METHODS[name], listed(owner), *values)

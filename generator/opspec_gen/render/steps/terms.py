@@ -146,6 +146,8 @@ def item(of: Term, index: Term) -> Term:
     items, at = written_items(of), number_in(index)
     if items is not None and isinstance(at, int):
         return items[at] if 0 <= at < len(items) else NONE
+    if index.kind == "if" and all(number_in(it) is not None for it in index.parts[1:]):
+        return choice(index.parts[0], item(of, index.parts[1]), item(of, index.parts[2]))
     return Term("item", (of, index), type=item_type(of.type))
 
 
