@@ -7,6 +7,8 @@ import argparse
 import json
 import sys
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +18,9 @@ from opspec_model.errors import Diagnostic, InputError
 
 if TYPE_CHECKING:
     from opspec_check.numerics.profile import Profile
+    from opspec_check.runtime.steps_builder import StepsBuilder
     from opspec_check.verify.verdicts import CaseResult
+    from opspec_model import Model
     from opspec_model.graph import Case
 
 _SPELLINGS = {"passed": "pass", "failed": "fail", "expectedToFail": "fail"}
@@ -33,7 +37,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="JSON or .any.js, a folder of them, or a WPT checkout",
     )
     parser.add_argument(
-        "--via", choices=["kernel", "decomposition"], default="kernel", help="how ops run (default: kernel)"
+        "--via",
+        choices=["kernel", "decomposition", "steps"],
+        default="kernel",
+        help="how ops run; steps give shapes and types only (default: kernel)",
+    )
+    parser.add_argument(
+        "--spec",
+        type=Path,
+        metavar="FILE.bs",
+        help="with --via steps: run this file's steps, not the printed ones",
     )
     parser.add_argument(
         "--accumulator",
@@ -55,11 +68,16 @@ def run(args: argparse.Namespace, project: Project) -> int:
     from opspec_check.verify.syntax import compile_definitions
 
     profile, model = _profile(args), project.model
-    files = load_cases(args.files, model)
+    if args.spec and args.via != "steps":
+        raise InputError("--spec names the steps to run, so it needs --via steps")
+    by_steps = _steps(model, args.spec) if args.via == "steps" else None
+    files = load_cases(args.files, model, by_steps)
     decomposed = {name for case in files.cases if case.is_runnable for name in model.decomposed(case.ops)}
     compile_definitions(model, map(model.op, sorted(decomposed)))
     with console.progress("running cases", len(files.cases)) as advance:
-        found = Runner(model, profile).run_all([(case, (args.via,)) for case in files.cases], advance)
+        found = Runner(model, profile, by_steps=by_steps).run_all(
+            [(case, (args.via,)) for case in files.cases], advance
+        )
     results = list(zip(files.cases, found, strict=True))
     counts = Counter(_status(*result) for result in results)
     problems = [*files.problems, *(case.fault for case in files.cases if case.fault)]
@@ -73,6 +91,22 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if any(problem.severity == "error" for problem in problems):
         return 2
     return 1 if counts["fail"] or counts["error"] else 0
+
+
+def _steps(model: "Model", path: Path | None) -> Callable[[], "StepsBuilder"]:
+    """A file need not define the algorithms that it links to: a proposal's page does not."""
+    from opspec_gen.render.executable import executable_text
+
+    from opspec_check.runtime.steps.interpreter import Interpreter
+    from opspec_check.runtime.steps_builder import StepsBuilder
+    from opspec_model.bikeshed.spec import Spec
+    from opspec_model.bikeshed.text import TextFile
+
+    source = executable_text(model, list(model.ops.values()))
+    printed = Spec(TextFile(Path("the printed steps"), source.text))
+    if path is None:
+        return partial(StepsBuilder, model, Interpreter(printed), source.origin)
+    return partial(StepsBuilder, model, Interpreter(Spec.read(path)))
 
 
 def _profile(args: argparse.Namespace) -> "Profile":

@@ -122,7 +122,7 @@ class Builder:
             call = convert_call(op, values, self._enums)
             for name, operand in call.operands:
                 require(operand.builder is self, f"{name} comes from another builder")
-            validate_call(call, self.model.accumulation)
+            validate_call(call)
         return call
 
     def bind_written(self, call: Call) -> BoundCall:
@@ -188,10 +188,8 @@ class Builder:
         refusal = next((operand.refusal for _, operand in call.operands if operand.refusal), None)
         if not call.op.definition.accumulates:
             return None, refusal
-        accumulation = self.model.accumulation
         try:
-            requested = call.options[accumulation.option] if accumulation else None
-            return self.profile.select(call.data_type, requested), refusal
+            return self.profile.select(call.data_type, call.requested_accumulator), refusal
         except UnsupportedAccumulator as error:
             return None, f"{call.op.name}: {error}"
 

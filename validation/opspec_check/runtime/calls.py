@@ -11,8 +11,6 @@ from opspec_check.runtime.expressions import expressions_of, scope_text
 from opspec_check.runtime.operand import Operand
 from opspec_check.runtime.webidl import Enums, convert, convert_options
 from opspec_model import Limits, Op
-from opspec_model.data_types import is_float
-from opspec_model.schema import Accumulation
 from opspec_model.wording import show_call
 
 _MOST_SIGNATURES = 4096
@@ -66,6 +64,12 @@ class BoundCall:
         """The options as a browser's steps see them: with defaults, without absent members."""
         return {name: value for name, value in self.options.items() if value is not None}
 
+    @property
+    def requested_accumulator(self) -> str | None:
+        """The type that the call asks to be summed in, by whichever shared option is for that."""
+        shared = self.op.model.shared_options
+        return next((self.options[it] for it in self.op.shared_options if shared[it].accumulator_types), None)
+
     @cached_property
     def scope(self) -> str:
         return scope_text(self.arguments | {"options": self.given_options})
@@ -118,7 +122,7 @@ def convert_call(op: Op, values: Sequence[Any], enums: Enums) -> BoundCall:
     return BoundCall(op, arguments, convert_options(options, op.options, enums), written)
 
 
-def validate_call(call: BoundCall, accumulation: Accumulation | None) -> None:
+def validate_call(call: BoundCall) -> None:
     """Raises InvalidCall, or ResultMismatch if the definition gives a valid call no shape."""
     # Most calls of a snippet are of this kind, and repeat: their validity follows from their descriptors.
     if list(call.options) == ["label"] and all(
@@ -129,15 +133,15 @@ def validate_call(call: BoundCall, accumulation: Accumulation | None) -> None:
         if known := _valid_signatures.get(signature):
             vars(call)["declared"] = known
         else:
-            _validate(call, accumulation)
+            _validate(call)
             if len(_valid_signatures) == _MOST_SIGNATURES:
                 _valid_signatures.clear()
             _valid_signatures[signature] = call.declared
     else:
-        _validate(call, accumulation)
+        _validate(call)
 
 
-def _validate(call: BoundCall, accumulation: Accumulation | None) -> None:
+def _validate(call: BoundCall) -> None:
     op = call.op
     require(call.operands, "it needs at least one operand")
     for name, operand in call.operands:
@@ -145,9 +149,6 @@ def _validate(call: BoundCall, accumulation: Accumulation | None) -> None:
     for name, row in op.outputs.items():
         if row.type_from:
             _check_type(row.type_from, str(call.values[row.type_from]), row.types, name)
-    if accumulation and (requested := call.options.get(accumulation.option)):
-        _check_type(f"options.{accumulation.option}", requested, accumulation.types)
-        require(is_float(call.data_type), f"is for floats, not {call.data_type} input", accumulation.option)
     if op.definition.checks or any(row.shape for row in op.inputs.values()):
         _check_expressions(call)
     for shape in call.declared.shapes:

@@ -67,6 +67,10 @@ class ReferenceFault(KernelError):
     """An op's `reference` throws, does not end, or returns something other than its outputs' data."""
 
 
+class CrashedSteps(KernelError):
+    """Algorithm steps neither give a result nor throw a TypeError."""
+
+
 class SnippetError(Exception):
     """A snippet does not parse, throws, or returns no operand."""
 

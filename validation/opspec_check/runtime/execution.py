@@ -9,7 +9,7 @@ from opspec_check.runtime.operand import Operand, Placeholder
 from opspec_model.data_types import Array
 from opspec_model.graph import Graph, Tensor, output_names
 
-type Via = Literal["kernel", "decomposition"]
+type Via = Literal["kernel", "decomposition", "steps"]
 
 
 class Execution:
@@ -36,19 +36,26 @@ class Execution:
         """Raises InvalidCall, KernelError, SnippetError, TooLarge or UnsupportedAccumulator.
 
         An op with no decomposition runs by its kernel either way, as does every op but `only`, if given.
+        By steps, the builder must be a StepsBuilder, and no call is bound to its definition.
         """
         builder, names = self.builder, tuple[str, ...]()
         for written in self.graph.calls:
             op = builder.model.op(written.op)
-            call = builder.bind(op, written.mapped(lambda _, to: self.operands[to.name]).positional)
-            decomposes = via == "decomposition" and op.definition.decomposition and only in (None, op.name)
-            results = as_list(builder.decompose(call) if decomposes else builder.apply(call))
-            usual = output_names(len(results) if op.returns_sequence else None)
+            values = written.mapped(lambda _, to: self.operands[to.name]).positional
+            if via == "steps":
+                result = builder.call(op.name, *values)
+            else:
+                self.calls.append(call := builder.bind(op, values))
+                decomposes = (
+                    via == "decomposition" and op.definition.decomposition and only in (None, op.name)
+                )
+                result = builder.decompose(call) if decomposes else builder.apply(call)
+            results = as_list(result)
+            usual = output_names(len(results) if results is result else None)
             names = written.output_names or ((usual,) if isinstance(usual, str) else usual)
             if len(names) != len(results):
                 raise OutputCountError(f"{op.name} gives {len(results)} outputs, not {len(names)}")
             self.operands |= zip(names, results, strict=True)
-            self.calls.append(call)
         self.outputs = builder.build({name: self.operands[name] for name in self.graph.expected or names})
         return self
 

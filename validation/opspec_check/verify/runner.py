@@ -18,6 +18,7 @@ from opspec_check.runtime.errors import (
 from opspec_check.runtime.execution import Execution, Via, execute
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.runtime.kernels.table import built_in_kernels
+from opspec_check.runtime.steps_builder import StepsBuilder
 from opspec_check.verify import failures
 from opspec_check.verify.agreement import disagreement
 from opspec_check.verify.conditioning import ill_conditioning
@@ -39,10 +40,18 @@ class Runner:
 
     A decomposition must then agree with the kernel, WPT's cases must meet the definitions' tolerance too,
     an expected failure must fail, and each failure is traced to its cause. Otherwise the outputs are kept.
+    To run cases by steps, it needs `by_steps`, which makes a builder of them.
     """
 
-    def __init__(self, model: Model, profile: Profile | None = None, tests_definitions: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        profile: Profile | None = None,
+        tests_definitions: bool = False,
+        by_steps: Callable[[], StepsBuilder] | None = None,
+    ) -> None:
         self.model, self.profile, self.tests_definitions = model, profile, tests_definitions
+        self.by_steps = by_steps
         self._stopped: set[str] = set()
 
     def run_all(self, jobs: Sequence[Job], advance: Callable[[], object] | None = None) -> list[CaseResult]:
@@ -88,7 +97,7 @@ class Runner:
             verdicts[0] = disagreement(case, first) or verdicts[0]
         # WPT's cases have met real implementations, and a hung snippet is not waited for again.
         is_untried = case.origin != "wpt" and self._stopped.isdisjoint(case.ops)
-        if is_untried and case.graph.expected and case.graph.needs_values:
+        if is_untried and case.graph.expected and not isinstance(first.builder, DescriptorBuilder):
             warnings += tuple(filter(None, [ill_conditioning(first, tolerances[0])]))
         return CaseResult(tuple(verdicts), difference, warnings)
 
@@ -100,9 +109,13 @@ class Runner:
         ):
             return Verdict(via, "skipped", AFTER_STOP)
         graph = case.graph
-        builder = (Builder if graph.needs_values else DescriptorBuilder)(self.model, self.profile)
+        if via == "steps":
+            assert self.by_steps
+            builder: Builder = self.by_steps()
+        else:
+            builder = (Builder if graph.needs_values else DescriptorBuilder)(self.model, self.profile)
         try:
-            run = execute(builder, graph, "kernel" if graph.expected_error else via)
+            run = execute(builder, graph, "kernel" if graph.expected_error and via != "steps" else via)
         except (TooLarge, SnippetTooLarge) as error:
             return Verdict(via, "skipped", f"past a limit of opspec: {error}")
         except NotExecuted as error:
@@ -139,15 +152,14 @@ class Runner:
     def _tolerances(self, case: Case, run: Execution) -> tuple[list[Tolerance], ToleranceDifference | None]:
         """Each that the case must meet."""
         stated = case.tolerance
-        if not case.graph.needs_values:
+        if isinstance(run.builder, DescriptorBuilder):
             return [Tolerance("ULP", 0)], None
         if stated and not self.tests_definitions:
             return [stated], None
         output = next(iter((case.graph.expected or run.tensors).values()))
         defined = tolerance_of(run.calls, output.data_type)
-        accumulation = self.model.accumulation
         # The definitions' tolerance allows for any accumulator, so it does not apply to a requested one.
-        asks_for_more = accumulation and any(call.options.get(accumulation.option) for call in run.calls)
+        asks_for_more = any(call.requested_accumulator for call in run.calls)
         if stated is None or stated == defined or case.origin == "definition" or asks_for_more:
             return [stated or defined], None
         honoured = case.origin != "wpt"
@@ -193,7 +205,7 @@ class Runner:
         return replace(verdict, reason=reason, culprit=op, diagnostic=diagnostic, advice=advice)
 
     def _known_failure(self, case: Case, via: Via) -> tuple[str, ExpectedFailure, Location] | None:
-        for name in case.ops if case.origin != "definition" else ():
+        for name in case.ops if case.origin != "definition" and via != "steps" else ():
             op = self.model.op(name)
             for index, entry in enumerate(op.definition.expected_failures):
                 if entry.case == case.name and entry.via in (via, "both"):

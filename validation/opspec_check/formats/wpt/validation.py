@@ -21,7 +21,7 @@ from opspec_check.runtime.operand import Operand
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files import read_text
-from opspec_model.graph import Call, Case, Graph, ScriptOutcome
+from opspec_model.graph import Call, Case, Graph, Origin, ScriptOutcome
 
 type NewBuilder = Callable[[], DescriptorBuilder]
 
@@ -125,7 +125,7 @@ class _Page:
         if repeated and not failure:
             detail = f"it names two inputs '{repeated}', which WebNN now refuses; that was let through"
         locate = partial(_fixed, test.location)
-        origin = "file" if ".tentative." in self.path.name else "wpt"
+        origin: Origin = "file" if ".tentative." in self.path.name else "wpt"
         if reason and not test.fault:
             return Case(name, graph, None, origin, locate, reason)
         return Case(name, graph, None, origin, locate, outcome=ScriptOutcome(failure, detail))

@@ -20,6 +20,7 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.conversion import cast_number, widen
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import InvalidCall, KernelError, require_size
+from opspec_check.runtime.kernels.originals import as_original, was_valid
 from opspec_check.runtime.operand import Operand
 from opspec_model import Model, Op
 from opspec_model.data_types import Array, compact, is_float
@@ -55,18 +56,20 @@ class Kernel:
     @np.errstate(all="ignore")
     def run(self, call: BoundCall, context: Context) -> list[Array]:
         """Raises KernelError if it fails on a call, which the definition should then have refused."""
-        op = call.op
-        positional = [self._plain(v, op.definition.arguments[n], context) for n, v in call.arguments.items()]
+        op, old = call.op, as_original(call)
+        assert old, "the table finds no kernel for such a call"
+        parameters = old.op.parameters
+        positional = [self._plain(value, parameters[name], context) for name, value in old.arguments.items()]
         keywords = {
-            keyword: self._plain(call.options[option], op.options[option], context) if option else context
-            for keyword, option in _keywords(self, op).items()
+            keyword: self._plain(old.options[option], parameters[option], context) if option else context
+            for keyword, option in _keywords(self, old.op).items()
         }
         try:
             if self.elementwise:
                 shape = np.broadcast_shapes(*(operand.shape for _, operand in call.operands))
                 require_size(shape)
             result = self.function(*positional, **keywords)
-            arrays = [np.asarray(array) for array in (result if op.returns_sequence else [result])]
+            arrays = [np.asarray(array) for array in (result if old.op.returns_sequence else [result])]
         except (InvalidCall, MemoryError):
             raise
         except Exception as error:  # numpy has a dozen ways to refuse
@@ -95,7 +98,7 @@ class KernelTable:
         self._by_name = {_key(found.function.__name__): found for found in kernels}
 
     def of(self, op: Op) -> Kernel | None:
-        return self._by_name.get(_key(op.name))
+        return self._by_name.get(_key((op.original or op).name))
 
     def judges(self, call: BoundCall, model: Model) -> bool:
         """Whether a call's values come from a kernel or a reference, and not from its own decomposition."""
@@ -103,19 +106,22 @@ class KernelTable:
 
     def find(self, call: BoundCall, model: Model) -> Kernel | None:
         """None if the op has no kernel, or the call sets an option that its kernel does not take.
+        An op's reference also gets each call that only a proposal's changes make valid.
 
         Raises KernelError for a value of an enum that the kernel does not know, if no reference serves it.
         """
-        if (found := self.of(call.op)) is None:
-            return None
         op = call.op
-        for name, known in _enums(found, op).items():
-            given = call.values[name]
+        if (found := self.of(op)) is None or (old := as_original(call)) is None:
+            return None
+        if op.definition.reference and not was_valid(call):
+            return None
+        for name, known in _enums(found, old.op).items():
+            given = old.values[name]
             for value in given if isinstance(given, list) else [given]:
                 if value is not None and value not in known:
                     if op.definition.reference:
                         return None
-                    enum = model.definitions.enums.get(min(op.parameters[name].idl_type.leaves()), op)
+                    enum = model.definitions.enums.get(min(old.op.parameters[name].idl_type.leaves()), op)
                     message = f"{op.name}: its kernel does not know the {name} '{value}'"
                     notes = (
                         f"the call: {call}",
@@ -123,9 +129,8 @@ class KernelTable:
                         "fix: give it a `reference`",
                     )
                     raise KernelError(message, enum.node.at(), notes)
-        accumulator = model.accumulation and model.accumulation.option
-        ignored = (name for name in _options_left(found, op) if name != accumulator)
-        return None if any(call.options[name] != op.options[name].default for name in ignored) else found
+        ignored = _options_left(found, old.op)
+        return None if any(old.options[name] != old.op.options[name].default for name in ignored) else found
 
 
 @overload
@@ -176,6 +181,7 @@ def _enums(kernel: Kernel, op: Op) -> dict[str, tuple[str, ...]]:
 def _options_left(kernel: Kernel, op: Op) -> list[str]:
     """Those that may bear on the result, but that the kernel does not take. The builder sees to types."""
     taken = {*_keywords(kernel, op).values(), *(row.type_from for row in op.outputs.values()), "label"}
+    taken |= {name for name in op.shared_options if op.model.shared_options[name].accumulator_types}
     return [name for name in op.options if name not in taken]
 
 

@@ -1,0 +1,47 @@
+"""A kernel is written for an op as it is without a proposal's changes. This puts a call in those terms."""
+
+from opspec_check.runtime.calls import BoundCall, validate_call
+from opspec_check.runtime.errors import InvalidCall, ResultMismatch
+
+
+def as_original(call: BoundCall) -> BoundCall | None:
+    """With the old names and values. None if the call has something that the op then had no word for."""
+    op, original = call.op, call.op.original
+    if original is None:
+        return call
+    values = {}
+    for name, value in call.values.items():
+        if (old := op.old_name(name)) in original.parameters:
+            values[old] = op.old_value(name, value)
+        elif name not in op.options or not (value == op.options[name].default or _only_says_how(call, name)):
+            return None
+    arguments = {name: values.get(name) for name in original.definition.arguments}
+    if any(value is None for value in arguments.values()):
+        return None
+    options = {name: values.get(name, member.default) for name, member in original.options.items()}
+    return BoundCall(original, arguments, options)
+
+
+def was_valid(call: BoundCall) -> bool:
+    """Whether the call, with these outputs, was valid before the changes."""
+    op, old = call.op, as_original(call)
+    unchanged = op.model.unchanged
+    if old is None:
+        return False
+    before = op.original or unchanged.ops.get(op.name) or unchanged.emulations.get(op.name)
+    if before is None or before is op:
+        return True
+    old = BoundCall(before, old.arguments, old.options)
+    try:
+        validate_call(old)
+    except (InvalidCall, ResultMismatch):
+        return False
+    return not old.declared.is_complete or old.declared.shapes == call.declared.shapes
+
+
+def _only_says_how(call: BoundCall, option: str) -> bool:
+    """The builder sees to the type of a sum and of an output, so a kernel need not know such an option."""
+    op = call.op
+    if option in op.shared_options and op.model.shared_options[option].accumulator_types:
+        return True
+    return any(row.type_from == option for row in op.outputs.values())

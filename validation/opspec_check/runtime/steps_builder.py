@@ -1,0 +1,65 @@
+"""A builder whose methods are a text's algorithm steps, and not the definitions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from opspec_check.runtime.builder import Result
+from opspec_check.runtime.descriptors import DescriptorBuilder
+from opspec_check.runtime.errors import CrashedSteps, InvalidCall, NotExecuted, TooLarge
+from opspec_check.runtime.operand import Operand, Placeholder
+from opspec_check.runtime.steps.interpreter import Interpreter
+from opspec_check.runtime.steps.outcomes import StepsLimit, StepsStop, StepsThrow
+from opspec_model import Model
+from opspec_model.errors import Location
+from opspec_model.graph import Call
+from opspec_model.wording import show_call
+
+
+class StepsBuilder(DescriptorBuilder):
+    """`origin` gives the place to name for a line of the text, if that was printed from something else."""
+
+    def __init__(
+        self, model: Model, steps: Interpreter, origin: Callable[[int | None], Location] | None = None
+    ) -> None:
+        super().__init__(model)
+        self.steps, self.origin = steps, origin
+
+    def call(self, name: str, *values: Any) -> Result:
+        """Raises InvalidCall, CrashedSteps, NotExecuted or TooLarge."""
+        if name == "constant":
+            return super().call(name, *values)
+        if name not in self.steps.ops:
+            raise NotExecuted(f"{name} has no steps: it is no method of MLGraphBuilder there")
+        if unread := self.steps.unread(name):
+            place = self._place(Location(unread.path, unread.line))
+            raise NotExecuted(f"the steps of {name} are unread, at {place}: {unread.sentence:.200}")
+        call = Call(name, {str(position): self._described(value) for position, value in enumerate(values)})
+        try:
+            result = self.steps.run(call)
+        except StepsStop as stop:
+            raise self._error(stop, call) from None
+        outputs: list[Operand] = [Placeholder.of(tensor, self) for tensor in result.outputs]
+        return outputs if result.is_sequence else outputs[0]
+
+    def _described(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._described(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._described(item) for item in value]
+        if not isinstance(value, Operand):
+            return value
+        if value.builder is not self:
+            raise NotExecuted("steps run with one builder only, and this needs two")
+        return value.descriptor
+
+    def _error(self, stop: StepsStop, call: Call) -> Exception:
+        place = self._place(stop.location)
+        if isinstance(stop, StepsLimit):
+            return TooLarge(f"{call.op}: {stop.cause}, at {place}")
+        if isinstance(stop, StepsThrow) and stop.error == "TypeError":
+            return InvalidCall(f"{call.op}: thrown by {'the IDL' if stop.by_idl else 'the step'} at {place}")
+        what = f"throws {stop.error}" if isinstance(stop, StepsThrow) else f"crashes: {stop.cause}"
+        return CrashedSteps(f"{call.op}: this step {what}", place, (f"the call: {show_call(call)}",))
+
+    def _place(self, location: Location) -> Location:
+        return self.origin(location.line) if self.origin else location
