@@ -211,8 +211,13 @@ class Builder:
         reference = reference_of(op) if op.definition.reference else None
         if not (reference and self.prefers_references) and (kernel := self.kernels.find(call, self.model)):
             return kernel.run(call, Context(call.data_type, call.output_type(), accumulator, self.exact))
-        if reference:
-            return reference.run(call, self.exact)
+        # A reference cannot sum as an emulated backend does, or take large calls. A decomposition can.
+        if reference and not (accumulator and op.definition.decomposition):
+            try:
+                return reference.run(call, self.exact)
+            except TooLarge:
+                if op.definition.decomposition is None:
+                    raise
         if op.definition.decomposition is None:
             message = f"{op.name} has no kernel for this call, so it needs a decomposition or a reference"
             raise KernelError(message, op.node.at(), (f"the call: {call}",))
