@@ -62,11 +62,13 @@ class Drift:
     """Likewise, rows of limits; None for a file of IDL alone."""
 
 
-def find_drift(model: Model, path: Path) -> Drift:
-    """`path` is Bikeshed source, or Web IDL if it ends in .idl or .webidl."""
-    spec = Spec.read(path)
+def find_drift(model: Model, source: Path | Spec) -> Drift:
+    """A path is Bikeshed source, or Web IDL if it ends in .idl or .webidl."""
+    spec = source if isinstance(source, Spec) else Spec.read(source)
     if BUILDER not in spec.idl:
-        raise InputError(f"has no IDL for {BUILDER}; give the spec's index.bs or its .idl", Location(path))
+        raise InputError(
+            f"has no IDL for {BUILDER}; give the spec's index.bs or its .idl", Location(spec.file.path)
+        )
     ours = Spec(TextFile(Path("ours.idl"), idl.whole(model) + _NUMBER * ("MLNumber" in spec.idl))).idl
     differences = list(_idl_differences(model, ours, spec))
 

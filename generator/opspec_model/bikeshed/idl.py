@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from opspec_model.bikeshed.blocks import Block
 from opspec_model.bikeshed.text import Span, TextFile
-from opspec_model.errors import InputError, Location
+from opspec_model.errors import InputError
 from opspec_model.js_values import js_literal
 
 MAX_IDL_CHARACTERS = 250_000
@@ -58,8 +59,6 @@ class IdlDefinition:
 
 
 def parse_idl(blocks: Iterable[Block], file: TextFile) -> dict[str, IdlDefinition]:
-    import widlparser
-
     definitions: dict[str, IdlDefinition] = {}
     characters = 0
     for block in blocks:
@@ -71,27 +70,38 @@ def parse_idl(blocks: Iterable[Block], file: TextFile) -> dict[str, IdlDefinitio
             )
             raise InputError(message, start)
         try:
-            constructs: list[Any] = widlparser.Parser(block.code, _Complaints(start)).constructs
+            constructs = _constructs(block.code)
+        except _Complaint as complaint:
+            raise InputError(f"is not Web IDL: {complaint.args[0]}", start.below(complaint.args[1])) from None
         except RecursionError:
             raise InputError("this Web IDL is nested too deeply", start) from None
         offset = 0
-        for construct in constructs:
+        for construct, source in constructs:
             if construct.idl_type in ("interface", "dictionary", "enum", "typedef"):
-                _add(definitions, construct, _Piece(block, offset, str(construct)))
-            offset += len(str(construct))
+                _add(definitions, construct, _Piece(block, offset, source))
+            offset += len(source)
     return definitions
+
+
+@lru_cache(maxsize=512)
+def _constructs(code: str) -> list[tuple[Any, str]]:
+    """A patch reads its spec again after each edit, and most blocks are then as before."""
+    import widlparser
+
+    return [(construct, str(construct)) for construct in widlparser.Parser(code, _Complaints()).constructs]
+
+
+class _Complaint(Exception):
+    """The cause, and how many lines into the block it is."""
 
 
 class _Complaints:
     """widlparser skips what it cannot read, which would look like a missing member."""
 
-    def __init__(self, start: Location) -> None:
-        self.start = start
-
     def warn(self, message: str) -> None:
         line = re.search(r"LINE: (\d+)", message)
         cause = " ".join(message.partition(" - ")[2].split())[:120]
-        raise InputError(f"is not Web IDL: {cause}", self.start.below(int(line[1]) - 1 if line else 0))
+        raise _Complaint(cause, int(line[1]) - 1 if line else 0)
 
     def note(self, message: str) -> None:
         """Legacy syntax is read all the same."""

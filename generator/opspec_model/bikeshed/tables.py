@@ -60,7 +60,7 @@ def _read(text: str, span: Span, file: TextFile) -> tuple[tuple[str, ...], dict[
     for row in _ROW.finditer(text, *span):
         cells = list(_CELL.finditer(text, *row.span()))
         if all(cell[1].lower() == "h" for cell in cells):
-            headings = tuple(_plain(cell[2]).lower() for cell in cells[1:])
+            headings = tuple(plain(cell[2]).lower() for cell in cells[1:])
             columns = headings if set(headings) & set(COLUMNS) else columns
             continue
         if len(cells) != len(columns) + 1:
@@ -69,12 +69,12 @@ def _read(text: str, span: Span, file: TextFile) -> tuple[tuple[str, ...], dict[
         under = dict(zip(columns, cells[1:], strict=True))
         sources = tuple(under[column][2] if column in under else "" for column in COLUMNS)
         offsets = tuple(under.get(column, cells[0]).start() for column in COLUMNS)
-        operand = re.sub(r"^outputs\[(\d+)\].*", r"output\1", _plain(cells[0][2]))
-        rows[operand] = TableRow(tuple(map(_plain, sources)), offsets, row.start(), sources)
+        operand = re.sub(r"^outputs\[(\d+)\].*", r"output\1", plain(cells[0][2]))
+        rows[operand] = TableRow(tuple(map(plain, sources)), offsets, row.start(), sources)
     return tuple(column for column in COLUMNS if column in columns), rows
 
 
-def _plain(cell: str) -> str:
+def plain(cell: str) -> str:
     """The text that a reader sees, less quotes and "'s items"."""
     cell = re.sub(r"\{\{(?:[^{}]*[/|])?([^{}]*)\}\}", r"\1", cell)
     cell = re.sub(r"\[=(?:[^\]]*[/|])?([^\]]*)=\]", r"\1", cell)
