@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opspec_gen.render import idl, polyfill
 from opspec_gen.render.bikeshed import run_bikeshed, stop_bikeshed
+from opspec_gen.render.chapter import CHAPTER, chapter
 from opspec_gen.render.document import DECISION, PAGE, Document
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
@@ -26,7 +27,7 @@ class Built:
     """If not, nothing was written."""
     diagnostics: list[Diagnostic]
     pages: dict[str, Path]
-    """The HTML of each proposal."""
+    """The HTML of each proposal, and of the operator chapter."""
     files: list[Path]
     """What is generated from the model alone."""
 
@@ -35,9 +36,12 @@ class _Refused(Exception):
     """Leaves the staging folder unused."""
 
 
-def build(model: Model, documents: Sequence[Document], out: Path) -> Built:
-    """The files of `model` and a folder for each proposal. This runs no check of the decompositions."""
+def build(model: Model, documents: Sequence[Document], out: Path, today: Model | None = None) -> Built:
+    """The files of `model`, a folder for each proposal, and the chapter of `today`. This runs no check."""
     files, sources, diagnostics = model_files(model), {}, []
+    if today:
+        sources[CHAPTER] = chapter(today)
+        files[f"{CHAPTER}/{PAGE}"] = sources[CHAPTER].text
     for document in documents:
         name = document.proposal.name
         if (out / name).resolve() == document.proposal.folder.resolve():
