@@ -57,10 +57,13 @@ def load_documents(project: Project, names: Sequence[str] = ()) -> list["Documen
     ]
 
 
-def build_proposals(project: Project, names: Sequence[str], out: Path) -> "Built":
-    """The build without the check. With names, the IDL and the limits hold only those proposals."""
+def build_proposals(project: Project, names: Sequence[str], out: Path, today: Model | None = None) -> "Built":
+    """The build without the check. With names, the IDL and the limits hold only those proposals.
+
+    With `today`, that model's operator chapter is built too.
+    """
     from opspec_gen.render.output import build
 
     documents = load_documents(project, names)
     applied = [name for document in documents for name in document.changes.after.proposals]
-    return build(project.model.with_proposals(applied) if names else project.model, documents, out)
+    return build(project.model.with_proposals(applied) if names else project.model, documents, out, today)
