@@ -1,18 +1,21 @@
 """The check and the build, as several commands run them."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TextIO
 
 from opspec import console
 from opspec.project import Project
-from opspec_model import Model
+from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic, Location
 
 if TYPE_CHECKING:
+    from opspec_check.verify.check.printed_steps import PrintedSteps
     from opspec_check.verify.check.report import CheckReport
     from opspec_gen.render.document import Document
     from opspec_gen.render.output import Built
+    from opspec_model.bikeshed.spec import Spec
 
 
 def run_check(
@@ -32,7 +35,43 @@ def run_check(
     explained = any(problem.severity == "error" for problem in files.problems)
     if wpt and not explained and all(case.skip_reason for case in files.cases):
         files.problems.append(Diagnostic("--wpt found no case to run", Location(wpt[0])))
-    return check(model, ops, files, search=search, seed=seed, progress=console.progress)
+    return check(
+        model,
+        ops,
+        files,
+        search=search,
+        seed=seed,
+        progress=console.progress,
+        print_steps=partial(print_steps, model),
+    )
+
+
+def print_steps(model: Model, ops: Sequence[Op]) -> "PrintedSteps":
+    from opspec_check.verify.check.printed_steps import PrintedSteps
+    from opspec_gen.render.executable import executable_text
+    from opspec_gen.render.steps import unprintable
+
+    excuses = {op.name: warnings for op in ops if (warnings := unprintable(model, [op]))}
+    for op in ops:
+        if not all(row.shape for row in op.outputs.values()):
+            message = f"{op.name} states no shape for its output, so its printed steps cannot be run"
+            hint = "give the row a 'shape' expression"
+            excuses.setdefault(op.name, []).append(
+                Diagnostic(message, op.node.at("operands"), (hint,), "note")
+            )
+    return PrintedSteps(executable_text(model, ops), excuses)
+
+
+def rest_of_webnn(model: Model, spec: "Spec") -> "Spec | None":
+    """For a file that only extends MLGraphBuilder: the algorithms and the IDL that it takes for granted."""
+    from opspec_gen.render.executable import executable_text
+    from opspec_model.bikeshed.spec import BUILDER, Spec
+    from opspec_model.bikeshed.text import TextFile
+
+    if BUILDER not in spec.idl or not spec.idl[BUILDER].is_partial:
+        return None
+    ops = [op for name, op in model.ops.items() if name in spec.methods]
+    return Spec(TextFile(Path("opspec's shared algorithms"), executable_text(model, ops).text))
 
 
 def show_report(report: "CheckReport", format: str = "text", stream: TextIO | None = None) -> None:

@@ -1,7 +1,8 @@
 """Run kernels and decompositions against their cases, and against each other.
 
 With no OP, check them all. Each op's own cases always run; --wpt adds the cases that use it.
-Each decomposition is then searched for inputs on which it goes wrong.
+Each decomposition is then searched for inputs on which it goes wrong, and the steps that opspec prints
+are run on generated calls and held to the builder.
 """
 
 import argparse

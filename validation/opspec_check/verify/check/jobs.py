@@ -1,22 +1,26 @@
 """Plans a check, and runs it in worker processes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
 from opspec_check.formats.loaded import LoadedCases
 from opspec_check.verify.check.plain_calls import plain_case
+from opspec_check.verify.check.printed_steps import PrintedSteps, check_steps
 from opspec_check.verify.check.report import CheckReport
 from opspec_check.verify.progress import Progress, silent
 from opspec_check.verify.runner import Job, Runner
 from opspec_check.verify.search.driver import search_ops
 from opspec_check.verify.search.report import SearchReport
+from opspec_check.verify.steps.calls import BRIEF, USUAL
 from opspec_check.verify.syntax import compile_definitions
 from opspec_check.verify.verdicts import VIAS
 from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic, did_you_mean
 from opspec_model.graph import Case
 from opspec_model.yaml_cases import own_cases
+
+_FEW_OPS = 4
 
 
 def check(
@@ -27,10 +31,12 @@ def check(
     search: Literal["quick", "deep"] | None = "quick",
     seed: int = 0,
     progress: Progress = silent,
+    print_steps: Callable[[list[Op]], PrintedSteps] | None = None,
 ) -> CheckReport:
     """Check the named ops, or all, on their own cases and on those of `files` that use them.
 
     Their decompositions are then searched for failing inputs, unless `search` is None.
+    The steps that `print_steps` gives are run, and held to the builder.
     Raises InputError for a bad definition.
     """
     ops = {name: model.op(name) for name in names} or model.ops | model.emulations
@@ -55,7 +61,16 @@ def check(
     subjects = [ops[name] for name in searches if name not in stopped]
     with progress("searching decompositions", len(subjects)) as advance:
         reports = search_ops(model, subjects, search == "deep", seed, advance)
-    return CheckReport(ops, results, searches | {report.name: report for report in reports}, problems)
+    searches |= {report.name: report for report in reports}
+
+    methods = [op for op in ops.values() if op.definition.method]
+    effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF
+    steps = (
+        check_steps(model, methods, print_steps(methods), effort, seed, progress)
+        if print_steps and methods
+        else []
+    )
+    return CheckReport(ops, results, searches, problems, steps)
 
 
 def _unless_undefined(model: Model, case: Case) -> Case:
@@ -69,6 +84,7 @@ def _unless_undefined(model: Model, case: Case) -> Case:
 
 def _own_jobs(model: Model, op: Op) -> list[Job]:
     cases = own_cases(op)
-    jobs: list[Job] = [(case, VIAS if op.definition.decomposition else VIAS[:1]) for case in cases]
+    decomposes = bool(op.definition.decomposition)
+    jobs: list[Job] = [(it, VIAS if decomposes and not it.graph.expected_error else VIAS[:1]) for it in cases]
     plain = plain_case(model, op, cases)
     return [*jobs, (plain, ("decomposition",))] if plain else jobs

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from opspec_check.verify.check import folding
+from opspec_check.verify.check.printed_steps import StepsVerdict
 from opspec_check.verify.search.report import SearchReport
 from opspec_check.verify.verdicts import AFTER_STOP, VIAS, CaseResult, Status, ToleranceDifference, Verdict
 from opspec_model import Op
@@ -23,13 +24,17 @@ _SEVERITIES = ("note", "warning", "error")
 
 @dataclass(frozen=True)
 class CheckReport:
-    """Counts are of verdicts: a case has one by kernel and one by decomposition, and an op one by search."""
+    """Counts are of verdicts: a case has one by kernel and one by decomposition, and an op one by search.
+
+    Those of the printed steps are counted apart, unless they are failures.
+    """
 
     ops: dict[str, Op]
     results: list[tuple[Case, CaseResult]]
     searches: dict[str, SearchReport | None]
     """By op. None stands for a decomposition that had to be stopped, and so was not searched."""
     file_problems: list[Diagnostic]
+    steps: list[StepsVerdict] = field(default_factory=list)
 
     @cached_property
     def verdicts(self) -> list[tuple[Case, Verdict]]:
@@ -42,7 +47,8 @@ class CheckReport:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        return _count([*(verdict.status for _, verdict in self.verdicts), *self._search_statuses.values()])
+        by_steps = [verdict.status for verdict in self.steps if verdict.status == "failed"]
+        return _count([*(it.status for _, it in self.verdicts), *self._search_statuses.values(), *by_steps])
 
     @property
     def status(self) -> int:
@@ -70,6 +76,8 @@ class CheckReport:
         found += folding.failures(self.verdicts)
         for report in self.search_reports:
             found += folding.search_findings(report.diagnostics())
+        for verdict in self.steps:
+            found += folding.search_findings(list(verdict.diagnostics))
         return sorted(found, key=lambda diagnostic: _SEVERITIES.index(diagnostic.severity))
 
     def summary(self) -> list[str]:
@@ -90,6 +98,9 @@ class CheckReport:
             lines.append(
                 f"by {'search:':14} {_tally(_count(self._search_statuses.values()))} ({calls}{caveats})"
             )
+        if self.steps:
+            calls = plural(sum(verdict.calls for verdict in self.steps), "call")
+            lines.append(f"by {'steps:':14} {_tally(_count(it.status for it in self.steps))} ({calls})")
         subject = f"{plural(len(self.ops), 'op')}, {plural(len(self.results), 'case')}"
         return [*lines, f"{subject}: {_tally(self.counts)}"]
 
@@ -114,6 +125,7 @@ class CheckReport:
             "ops": self.op_counts(),
             "cases": [_verdict_data(case, verdict) for case, verdict in self.verdicts],
             "search": [{**report.as_json(), "passed": report.passed} for report in self.search_reports],
+            "steps": [_steps_data(verdict) for verdict in self.steps],
             "toleranceDifferences": [
                 {"name": case.name, "ops": list(case.ops), **asdict(it)} for case, it in self._differences
             ],
@@ -169,6 +181,13 @@ def _diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:
         "message": diagnostic.message,
         "notes": list(diagnostic.notes),
     }
+
+
+def _steps_data(verdict: StepsVerdict) -> dict[str, Any]:
+    findings = [
+        {k: v for k, v in it.as_json().items() if k in ("kind", "message", "case")} for it in verdict.findings
+    ]
+    return {"name": verdict.name, "status": verdict.status, "calls": verdict.calls, "findings": findings}
 
 
 def _verdict_data(case: Case, verdict: Verdict) -> dict[str, Any]:

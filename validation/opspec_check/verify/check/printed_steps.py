@@ -1,0 +1,120 @@
+"""Holds the steps that opspec prints to the builder, and finds the checks that do nothing or refuse all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from opspec_check.verify.progress import Progress
+from opspec_check.verify.steps.calls import USUAL, Effort, generate
+from opspec_check.verify.steps.comparison import StepsText, Trial, for_each_op
+from opspec_check.verify.steps.findings import StepsFinding, StepsReport, abridged, brief_call
+from opspec_check.verify.steps.oracle import Oracle, Refusal
+from opspec_check.verify.steps.seeds import written_calls
+from opspec_check.verify.steps.shrink import shrink
+from opspec_check.verify.steps.slots import Values
+from opspec_check.verify.verdicts import Status
+from opspec_model import Model, Op
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.bikeshed.text import TextFile
+from opspec_model.errors import Diagnostic, Location
+from opspec_model.snippets import Source
+
+_PRINTED = Path("the printed steps")
+
+
+@dataclass(frozen=True)
+class PrintedSteps:
+    """What the generator printed. The checker cannot import it, so a command hands this down."""
+
+    source: Source
+    excuses: dict[str, list[Diagnostic]] = field(default_factory=dict)
+    """By op: why a part of its steps had to be printed as code or as prose, which cannot be run."""
+
+
+@dataclass(frozen=True)
+class StepsVerdict:
+    name: str
+    status: Status
+    calls: int
+    diagnostics: tuple[Diagnostic, ...]
+    findings: tuple[StepsFinding, ...] = ()
+
+
+def check_steps(
+    model: Model,
+    ops: Sequence[Op],
+    printed: PrintedSteps,
+    effort: Effort | None,
+    seed: int,
+    progress: Progress,
+) -> list[StepsVerdict]:
+    """With no effort, only the calls of each op's own cases are tried."""
+    text = StepsText(Spec(TextFile(_PRINTED, printed.source.text)))
+    names = [name for name in text.steps.ops if any(op.name == name for op in ops)]
+
+    def check_op(name: str) -> StepsVerdict:
+        oracle = Oracle(model, model.ops[name])
+        calls = [it.values for it in generate(oracle, effort, seed)] if effort else written_calls(oracle)
+        report = Trial(text, oracle, [] if text.steps.unread(name) else calls).report()
+        idle = list(_idle_checks(oracle, calls, effort, seed)) if effort else []
+        faults = [*_faults(report, printed), *_undefined_results(oracle)]
+        has_failed = any(fault.severity == "error" for fault in faults)
+        status: Status = "failed" if has_failed else "passed" if report.is_executed else "skipped"
+        return StepsVerdict(name, status, report.calls, (*idle, *faults), report.findings)
+
+    with progress("running the printed steps", len(names)) as advance:
+        return for_each_op(check_op, model, names, advance)
+
+
+def _faults(report: StepsReport, printed: PrintedSteps) -> Iterator[Diagnostic]:
+    def origin(location: Location | None) -> Location:
+        return printed.source.origin(location.line if location else None)
+
+    if report.unread and report.name in printed.excuses:
+        yield from printed.excuses[report.name]
+    elif report.unread:
+        message = f"{report.name}: a printed step cannot be read back, so the steps were not run"
+        notes = (f"| {abridged(report.unread.sentence)}", "write the expression in a plainer way")
+        yield Diagnostic(message, printed.source.origin(report.unread.line), notes)
+    for finding in report.findings:
+        diagnostic = finding.diagnostic("the printed steps differ from the definition: ")
+        advice = "write the expression in a plainer way, or guard it with an earlier check"
+        yield replace(diagnostic, location=origin(diagnostic.location), notes=(*diagnostic.notes, advice))
+
+
+def _undefined_results(oracle: Oracle) -> Iterator[Diagnostic]:
+    """A call that passes the checks, and on which an expression throws or gives no shape."""
+    if oracle.failure:
+        error, values = oracle.failure
+
+        def fails_alike(smaller: Values) -> bool:
+            other = oracle.error_on(smaller)
+            return other is not None and other.location == error.location
+
+        values = shrink(oracle, values, fails_alike)
+        error = oracle.error_on(values) or error
+        notes = (f"smallest call: {brief_call(oracle.call(values))}", "add a check that refuses it sooner")
+        yield Diagnostic(error.message, error.location, notes)
+
+
+def _idle_checks(oracle: Oracle, calls: list[Values], effort: Effort, seed: int) -> Iterator[Diagnostic]:
+    op, checks = oracle.op, range(len(oracle.op.definition.checks))
+    answers = [oracle.answer(values) for values in calls]
+    failed = {it.check for it in answers if isinstance(it, Refusal) and it.check is not None}
+    has_valid_call = any(isinstance(answer, list) for answer in answers)
+    if not effort.finds_limits and not (has_valid_call and failed.issuperset(checks)):
+        yield from _idle_checks(
+            oracle, calls + [it.values for it in generate(oracle, USUAL, seed)], USUAL, seed
+        )
+    elif not has_valid_call and failed:
+        note = "no call that the checks before it allow gets past it"
+        location = op.node.at("checks", max(failed))
+        yield Diagnostic(f"{op.name}: this check refuses every call", location, (note,), "warning")
+    elif has_valid_call:
+        for index in (index for index in checks if index not in failed):
+            notes = (
+                f"| {abridged(' '.join(op.definition.checks[index].require.split()))}",
+                "remove it if the limits or an earlier check imply it; otherwise add a case with 'throws'",
+            )
+            message = f"{op.name}: no call fails this check, of {len(calls):,} tried"
+            yield Diagnostic(message, op.node.at("checks", index), notes, "warning")
