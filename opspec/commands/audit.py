@@ -1,14 +1,18 @@
-"""Execute the decompositions of any Bikeshed source, and search them for faults.
+"""Execute the steps and the decompositions of any Bikeshed source, and search them for faults.
 
 Each function that has an op's name runs verbatim, and is compared with that op's kernel.
+Each method's steps run on generated calls, and are compared with the op's definition.
 """
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from opspec import console
+from opspec.jobs import rest_of_webnn
 from opspec.project import Project
+from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.files import write_text
 
@@ -25,15 +29,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--deep", action="store_true", help="search longer")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the search (default: 0)")
     parser.add_argument("--save-cases", type=Path, metavar="FILE", help="write the findings, for opspec run")
-    parser.add_argument("--json", action="store_true", help="print every function with its findings")
+    parser.add_argument("--json", action="store_true", help="print every function and op with its findings")
     console.add_format_argument(parser)
+
+
+def _with_all_proposals(project: Project) -> Model:
+    """A spec may have adopted any of them. Proposals that exclude each other do not stop the audit."""
+    today = project.today
+    try:
+        return project.model
+    except InputError:
+        return today
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
     from opspec_check.verify.audit.baseline import Baseline
     from opspec_check.verify.audit.result import audit
     from opspec_check.verify.search.plan import AUDIT, DEEP
-    from opspec_check.verify.search.report import findings_text
+    from opspec_check.verify.steps.calls import THOROUGH, USUAL
 
     if args.write_baseline and not args.baseline:
         raise InputError("--write-baseline needs --baseline FILE")
@@ -45,15 +58,23 @@ def run(args: argparse.Namespace, project: Project) -> int:
         raise InputError("there is no such file; --write-baseline makes one", Location(args.baseline))
     baseline = Baseline.read(args.baseline) if args.baseline and not is_new else Baseline()
 
+    model = _with_all_proposals(project)
     result = audit(
-        project.model, args.file, args.against, DEEP if args.deep else AUDIT, args.seed, console.progress
+        model,
+        args.file,
+        args.against,
+        DEEP if args.deep else AUDIT,
+        args.seed,
+        console.progress,
+        baseline=baseline,
+        effort=THOROUGH if args.deep else USUAL,
+        runs_unchanged=args.json or args.write_baseline,
+        fallback_for=partial(rest_of_webnn, model),
     )
     if args.write_baseline:
-        baseline.write(args.baseline, result.findings)
-        baseline = Baseline.read(args.baseline)
-    result.baseline = baseline
+        result.write_baseline(args.baseline)
     if args.save_cases:
-        write_text(args.save_cases, findings_text(result.failures))
+        write_text(args.save_cases, result.cases_text())
 
     stream = sys.stderr if args.json else sys.stdout
     if args.json:
@@ -66,5 +87,6 @@ def run(args: argparse.Namespace, project: Project) -> int:
             console.printable(f"{Location(args.baseline)}: written; give each new entry its reason"),
             file=stream,
         )
-    print(console.paint(result.summary(), "error" if result.failures else "success", stream), file=stream)
-    return 1 if result.failures else 0
+    for line in result.summary():
+        print(console.paint(line, "error" if result.has_failed else "success", stream), file=stream)
+    return int(result.has_failed)

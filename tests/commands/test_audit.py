@@ -62,7 +62,8 @@ def test_a_finding_has_its_line_and_a_case(cli, spec, tmp_path):
 
 
 def test_annotations(cli, spec):
-    assert ",line=3::relu: wrong" in cli("audit", spec(BAD_RELU, OF), "--format", "github").out
+    out = cli("audit", spec(BAD_RELU, OF), "--format", "github").out
+    assert ",line=3::" in out and "relu: wrong" in out
 
 
 @pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\n"), ("utf-8", "  \r\n"), ("utf-16", "\r\n")])

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from opspec_check.numerics.conversion import narrow
-from opspec_check.verify.audit.result import audit
+from opspec_check.verify.audit.functions import audit_functions
+from opspec_check.verify.progress import silent
 from opspec_check.verify.search.driver import search_subjects
 from opspec_check.verify.search.findings import Finding
 from opspec_check.verify.search.judge import KINDS, judge
@@ -20,6 +21,7 @@ from opspec_check.verify.search.plan import AUDIT
 from opspec_check.verify.search.report import SearchReport
 from opspec_check.verify.search.subject import Subject
 from opspec_model import Model
+from opspec_model.bikeshed.spec import Spec
 from opspec_model.data_types import Array
 from opspec_model.errors import Location
 from opspec_model.files import read_text
@@ -53,7 +55,7 @@ _PROPOSED = {
 
 def run(model: Model, upstream: Path) -> dict[str, Any]:
     path = upstream / "index.bs" if upstream.is_dir() else upstream
-    reports = audit(model, path).reports
+    reports = audit_functions(model, Spec.read(path), None, {}, AUDIT, 0, silent).reports
     kinds = Counter(finding.kind for report in reports for finding in report.findings)
     faulty = [report for report in reports if report.findings]
     return {

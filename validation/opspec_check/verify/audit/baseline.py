@@ -1,16 +1,17 @@
 """Findings that a spec has set aside, so that its CI fails on new ones only."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import Field
 
 from opspec_check.verify.search.findings import Finding
 from opspec_check.verify.search.judge import Kind
+from opspec_check.verify.steps.findings import StepsFinding, StepsKind, StepsReport
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.files import write_text
 from opspec_model.records import Record, validate
@@ -18,88 +19,167 @@ from opspec_model.schema import DataTypeName
 from opspec_model.yaml_reader import read_yaml
 
 UNREVIEWED = "not reviewed yet"
-_HEADER = (
-    "# Findings that opspec audit sets aside. Give each a reason, such as a scope that the text states.\n"
-)
+_HEADER = """\
+# Findings that opspec audit sets aside. Give each entry a reason, such as a scope that the text states.
+# The rest is written by --write-baseline, and tells the faults that were reviewed from new ones.
+"""
 
 
-class BaselineEntry(Record):
-    """A finding to set aside. It names no line, so it holds when the text moves."""
+class BaselineFault(Record):
+    """One fault of an entry."""
 
-    function: str
-    """The function's name in the spec."""
-    kind: Kind
-    """The finding's kind."""
+    kind: Literal[Kind, StepsKind, "unread"] | None = None
+    """Left out, any kind."""
     data_type: DataTypeName | None = None
     """Left out, any type."""
     cause: str | None = None
     """As the audit words it. Left out, any cause."""
     operation: str | None = None
     """The first operation to go wrong. Left out, any."""
-    reason: Annotated[str, Field(min_length=1)]
-    """Why it is set aside."""
+    behaviour: str | None = None
+    """For steps: a digest of the calls that show the fault, and of what the steps do with them."""
 
-    def covers(self, finding: Finding) -> bool:
-        return (
-            (self.function, self.kind) == (finding.function, finding.kind)
-            and self.data_type in (None, finding.data_type)
-            and self.cause in (None, finding.cause)
-            and self.operation in (None, finding.operation)
-        )
+    def is_like(self, other: "BaselineFault") -> bool:
+        keys = ("kind", "data_type", "cause", "operation")
+        return all(getattr(self, key) in (None, getattr(other, key)) for key in keys)
+
+
+class BaselineEntry(BaselineFault):
+    """Findings of one function, set aside for one reason. It names no line, so the text may move."""
+
+    function: str
+    """The name of the function, or of the op."""
+    part: Literal["decomposition", "steps"] = "decomposition"
+    """Whether it speaks of the JavaScript function, or of the method's steps."""
+    reason: Annotated[str, Field(min_length=1)]
+    """Why they are set aside."""
+    faults: list[BaselineFault] | None = None
+    """Those that were reviewed. Left out, the entry's own `kind` and `cause` say which it covers."""
+    text: str | None = None
+    """For steps: a digest of the text that was reviewed."""
 
 
 class BaselineFile(Record):
     """What `opspec audit --baseline` reads, and `--write-baseline` writes."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     """The version of this format."""
     findings: list[BaselineEntry] = Field(default_factory=list)
     """Those that do not fail the audit."""
+    reviewed: dict[str, str] = Field(default_factory=dict)
+    """The code of each function as it was reviewed. Where later code does worse, no entry covers it."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Something that an audit found, in the terms of a baseline."""
+
+    function: str
+    part: Literal["decomposition", "steps"]
+    fault: BaselineFault
+    text: str | None = None
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Listing":
+        keys = {"dataType": finding.data_type or None, "operation": finding.operation}
+        return cls(finding.function, "decomposition", _fault(finding.kind, finding.cause, **keys))
+
+    @classmethod
+    def of_steps(cls, report: StepsReport, finding: StepsFinding | None) -> "Listing":
+        """None stands for the step that was not read."""
+        if finding:
+            fault = _fault(finding.kind, finding.cause, behaviour=finding.behaviour or None)
+        else:
+            fault = _fault(
+                "unread", report.unread.sentence if report.unread else None, behaviour=report.digest[:12]
+            )
+        return cls(report.name, "steps", fault, report.digest[:12])
+
+    def matches(self, entry: BaselineEntry, fault: BaselineFault) -> bool:
+        if (entry.function, entry.part) != (self.function, self.part):
+            return False
+        if fault.behaviour and entry.text != self.text:
+            return (fault.kind, fault.behaviour) == (self.fault.kind, self.fault.behaviour)
+        return fault.is_like(self.fault)
+
+    def is_in(self, entry: BaselineEntry) -> bool:
+        return any(self.matches(entry, fault) for fault in _faults_of(entry))
+
+    def written(self) -> dict[str, Any]:
+        keys = self.fault.model_dump(by_alias=True, exclude_none=True)
+        # A fault of logic is the same fault in whichever type it happens to be shown.
+        if self.fault.kind not in ("overflow", "inaccurate"):
+            keys.pop("dataType", None)
+        # An overflow's cause is only its direction, so its operation tells it from a new one.
+        if self.fault.kind != "overflow":
+            keys.pop("operation", None)
+        return keys
 
 
 @dataclass(frozen=True)
 class Baseline:
     entries: tuple[tuple[BaselineEntry, Location], ...] = ()
+    reviewed: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
         node = read_yaml(path)
-        entries = validate(BaselineFile, node).findings
-        return cls(tuple((entry, node.at("findings", index)) for index, entry in enumerate(entries)))
+        file = validate(BaselineFile, node)
+        return cls(tuple((it, node.at("findings", i)) for i, it in enumerate(file.findings)), file.reviewed)
 
-    def entry_for(self, finding: Finding) -> BaselineEntry | None:
-        return next((entry for entry, _ in self.entries if entry.covers(finding)), None)
+    def entry_for(self, listing: Listing) -> BaselineEntry | None:
+        return next((entry for entry, _ in self.entries if listing.is_in(entry)), None)
 
-    def stale(self, findings: list[Finding]) -> list[Diagnostic]:
-        hint = "remove the entry, or run again with --write-baseline"
+    def stale(self, listings: list[Listing], skipped: Iterable[str] = ()) -> list[Diagnostic]:
+        """`skipped` names the ops whose steps were not run."""
+        hint, unknown = "remove it, or run again with --write-baseline", {(op, "steps") for op in skipped}
         return [
             Diagnostic(
-                f"{entry.function} no longer has this {entry.kind} finding", location, (hint,), "warning"
+                " ".join(filter(None, (entry.function, "no longer has this", fault.kind, "finding"))),
+                location,
+                (*filter(None, [fault.cause]), hint),
+                "warning",
             )
             for entry, location in self.entries
-            if not any(map(entry.covers, findings))
+            for fault in _faults_of(entry)
+            if (entry.function, entry.part) not in unknown
+            and not any(listing.matches(entry, fault) for listing in listings)
         ]
 
-    def write(self, path: Path, findings: Iterable[Finding]) -> None:
-        """A file with just these findings. Entries that still hold are kept, with their reasons."""
-        entries = dict.fromkeys(self.entry_for(finding) or _entry(finding) for finding in findings)
-        ordered = sorted(entries, key=lambda entry: entry.function)
-        document = {
-            "format": 1,
-            "findings": [e.model_dump(by_alias=True, exclude_none=True) for e in ordered],
-        }
-        if path.suffix == ".json":
-            write_text(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
-        else:
-            write_text(
-                path, _HEADER + yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=200)
-            )
+
+def write_baseline(
+    path: Path, found: Iterable[tuple[Listing, BaselineEntry | None]], reviewed: Mapping[str, str]
+) -> None:
+    """One entry for each function and reason. A finding that no entry covers is marked as not reviewed."""
+    entries: dict[tuple[str, str, str], dict[str, Any]] = {}
+    for listing, covering in found:
+        reason = covering.reason if covering else UNREVIEWED
+        steps = {"part": listing.part, "text": listing.text} if listing.part == "steps" else {}
+        new: dict[str, Any] = {"function": listing.function, **steps, "reason": reason, "faults": []}
+        faults = entries.setdefault((listing.function, listing.part, reason), new)["faults"]
+        faults += [listing.written()] * (listing.written() not in faults)
+    document = {
+        "format": 2,
+        "findings": [entries[key] for key in sorted(entries)],
+        "reviewed": dict(reviewed),
+    }
+    if path.suffix == ".json":
+        write_text(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+    else:
+        text = yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=400)
+        write_text(path, _HEADER + text)
 
 
-def _entry(finding: Finding) -> BaselineEntry:
-    # A fault of logic is the same fault in whichever type it happens to be shown.
-    data_type = finding.data_type if finding.kind in ("overflow", "inaccurate") else None
-    keys = {"function": finding.function, "kind": finding.kind, "dataType": data_type, "cause": finding.cause}
-    # An overflow's cause is only its direction, so its operation tells it from a new one.
-    keys["operation"] = finding.operation if finding.kind == "overflow" else None
-    return BaselineEntry.model_validate(keys | {"reason": UNREVIEWED})
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        """Code is written as a block. A digest such as 1e5 is quoted, or it would be read as a number."""
+        is_digest = tag.endswith(":str") and value[:1].isdigit()
+        return super().represent_scalar(tag, value, "|" if "\n" in value else "'" if is_digest else style)
+
+
+def _fault(kind: str, cause: str | None, **keys: str | None) -> BaselineFault:
+    return BaselineFault.model_validate({"kind": kind, "cause": cause, **keys})
+
+
+def _faults_of(entry: BaselineEntry) -> list[BaselineFault]:
+    return [entry] if entry.faults is None else entry.faults

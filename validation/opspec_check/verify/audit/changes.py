@@ -1,22 +1,27 @@
 """What a change to a function fixed and what it broke, judged input by input."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from opspec_check.numerics.conversion import narrow, widen
+from opspec_check.runtime.descriptors import describe
+from opspec_check.runtime.errors import InvalidCall, SnippetError, TooLarge
 from opspec_check.runtime.isolation import Stopped, isolated
 from opspec_check.verify.audit.snippets import DOES_NOT_PARSE
 from opspec_check.verify.search.driver import search_subjects
 from opspec_check.verify.search.findings import Finding
+from opspec_check.verify.search.hunt import Judge
 from opspec_check.verify.search.judge import PAST_LIMIT, Fault, judge
 from opspec_check.verify.search.lab import Lab
 from opspec_check.verify.search.plan import Depth
 from opspec_check.verify.search.subject import Subject
 from opspec_model import Model
 from opspec_model.data_types import Array, is_float
+from opspec_model.errors import InputError
 from opspec_model.graph import Call
 
 _SEVERITY = {"invalid": 3, "wrong": 2, "overflow": 2, "inaccurate": 1}
@@ -36,26 +41,72 @@ class Version:
         return all(finding.cause not in (PAST_LIMIT, DOES_NOT_PARSE) for finding in self.findings)
 
 
-def compare(
-    model: Model, old: Version, new: Version, depth: Depth, seed: int
-) -> tuple[list[Finding], list[Finding]]:
-    """The old findings that are fixed, and findings on inputs where the old function did better."""
+@dataclass
+class Comparison:
+    fixed: list[Finding] = field(default_factory=list)
+    eased: list[Finding] = field(default_factory=list)
+    """Faults that remain, each with an input that no longer shows it."""
+    broken: list[Finding] = field(default_factory=list)
+    unrequired: list[Finding] = field(default_factory=list)
+    """What broke only for ranks or types that no backend has to support."""
+
+
+def compare(model: Model, old: Version, new: Version, depth: Depth, seed: int) -> Comparison:
     if not (old.subject and new.subject and old.runs and new.runs):
         stuck = [f for f in (new if old.runs else old).findings if f.cause in (PAST_LIMIT, DOES_NOT_PARSE)]
-        return ([], stuck) if old.runs else (stuck if new.runs else [], [])
-    before, after = Lab(model, old.subject), Lab(model, new.subject)
-    fixed = [f for f in old.findings if _safely(partial(_is_fixed, after, f, new.findings))]
+        return Comparison(broken=stuck) if old.runs else Comparison(fixed=stuck if new.runs else [])
+    result = regressions(model, old, new, depth, seed)
+    after = Lab(model, new.subject)
+    result.fixed = [f for f in old.findings if _safely(partial(_is_fixed, after, f, new.findings))]
+    if old.findings and new.findings:
+        gone = {finding.key for finding in result.fixed}
+        better = _search_for_worse(model, new.subject, old.subject, depth, seed, _always)
+        result.eased = [finding for finding in better if finding.key not in gone]
+    return result
+
+
+def regressions(model: Model, old: Version, new: Version, depth: Depth, seed: int) -> Comparison:
+    """Findings on inputs where the old function did better."""
+    assert old.subject and new.subject
     if not new.findings:
-        return fixed, []
-    (report,) = search_subjects(
-        model, [new.subject], depth, seed, make_judge=lambda lab: partial(_worse, before, lab)
-    )
-    broken = {finding.key: finding for finding in report.findings}
-    known = {finding.key for finding in old.findings}
+        return Comparison()
+    search = partial(_search_for_worse, model, old.subject, new.subject, depth, seed)
+    worse = {finding.key: finding for finding in search(_always)}
+    known, before = {finding.key for finding in old.findings}, Lab(model, old.subject)
     for finding in new.findings:
         if finding.key not in known and _safely(partial(_was_better, before, finding)):
-            broken[finding.key] = finding
-    return fixed, list(broken.values())
+            worse[finding.key] = finding
+    is_required = partial(_is_required, model)
+    broken = {key: it for key, it in worse.items() if it.trial is None or is_required(it.trial)}
+    if len(broken) < len(worse):
+        broken = {finding.key: finding for finding in search(is_required)} | broken
+    return Comparison(
+        broken=list(broken.values()), unrequired=[f for f in worse.values() if f.key not in broken]
+    )
+
+
+def _search_for_worse(
+    model: Model, old: Subject, new: Subject, depth: Depth, seed: int, counts: Callable[[Call], bool]
+) -> tuple[Finding, ...]:
+    before = Lab(model, old)
+
+    def make_judge(lab: Lab) -> Judge:
+        return lambda trial: _worse(before, lab, trial) if counts(trial) else None
+
+    return search_subjects(model, [new], depth, seed, make_judge=make_judge)[0].findings
+
+
+def _always(trial: Call) -> bool:
+    return True
+
+
+def _is_required(model: Model, trial: Call) -> bool:
+    """Whether every backend must support the types and the ranks of a call."""
+    op = model.op(trial.op)
+    rows = [(op.limits[name], tensor) for name, tensor in trial.tensors]
+    with suppress(InvalidCall, InputError, SnippetError, TooLarge):
+        rows += [(op.output_limits(index), it) for index, it in enumerate(describe(model, trial))]
+    return all(it.data_type in row.required_types and len(it.shape) in row.required_ranks for row, it in rows)
 
 
 def _safely(question: Callable[[], bool]) -> bool:

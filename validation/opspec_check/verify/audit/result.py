@@ -1,126 +1,196 @@
-"""The audit of one file, perhaps against an earlier version and a baseline."""
+"""The audit of one file: its decompositions and its steps, less what a baseline sets aside."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from opspec_check.verify.audit.baseline import Baseline
-from opspec_check.verify.audit.changes import Version, compare
-from opspec_check.verify.audit.snippets import Function, Snippets, find_snippets
+from opspec_check.formats.json_writer import cases_text
+from opspec_check.verify.audit.algorithms import StepsAudit, audit_steps
+from opspec_check.verify.audit.baseline import Baseline, BaselineEntry, Listing, write_baseline
+from opspec_check.verify.audit.functions import FunctionsAudit, audit_functions
 from opspec_check.verify.progress import Progress, silent
-from opspec_check.verify.search.driver import search_subjects
 from opspec_check.verify.search.findings import Finding
-from opspec_check.verify.search.hunt import has_caveat
 from opspec_check.verify.search.plan import AUDIT, Depth
-from opspec_check.verify.search.report import SearchReport
+from opspec_check.verify.steps.calls import USUAL, Effort
+from opspec_check.verify.steps.comparison import StepsText
+from opspec_check.verify.steps.findings import StepsFinding, StepsReport
 from opspec_model import Model
 from opspec_model.bikeshed.spec import Spec
-from opspec_model.errors import Diagnostic
+from opspec_model.errors import Diagnostic, Location
 from opspec_model.wording import plural
 
-
-@dataclass
-class Comparison:
-    fixed: list[Finding] = field(default_factory=list)
-    broken: list[Finding] = field(default_factory=list)
-    edited: list[str] = field(default_factory=list)
-    """The functions whose text, or whose helpers' text, is new."""
-    removed: list[Function] = field(default_factory=list)
+type AnyFinding = Finding | StepsFinding
 
 
 @dataclass
 class Audit:
-    snippets: Snippets
-    reports: list[SearchReport]
-    """One for each decomposition."""
-    changes: Comparison | None = None
+    path: Path
+    functions: FunctionsAudit
+    steps: StepsAudit
     baseline: Baseline = field(default_factory=Baseline)
-    limits: list[Finding] = field(default_factory=list)
-    """The float32 limits that caveats declare for our own snippets. They are not among the findings."""
 
-    def set_limits_apart(self) -> None:
-        regressions = self.changes.broken if self.changes else []
-        for index, (function, report) in enumerate(
-            zip(self.snippets.decompositions, self.reports, strict=True)
-        ):
-            if function.subject and function.is_ours:
-                op = function.subject.op
-                limits = [
-                    f for f in report.findings if has_caveat(op, f.kind, f.data_type) and f not in regressions
-                ]
-                self.limits += limits
-                self.reports[index] = replace(
-                    report, findings=tuple(f for f in report.findings if f not in limits)
-                )
+    def entry_for(self, finding: Finding) -> BaselineEntry | None:
+        """An entry covers a fault as it was reviewed, and not an input that has got worse since."""
+        entry, changes = self.baseline.entry_for(Listing.of(finding)), self.functions.changes
+        if any((it.function, it.key) == (finding.function, finding.key) for it in self.functions.unreviewed):
+            return None
+        if entry and changes and finding in changes.broken and finding.function not in self.baseline.reviewed:
+            return None if any(Listing.of(it).is_in(entry) for it in changes.earlier) else entry
+        return entry
+
+    def steps_entry_for(self, report: StepsReport, finding: StepsFinding | None) -> BaselineEntry | None:
+        return self.baseline.entry_for(Listing.of_steps(report, finding))
 
     @property
-    def findings(self) -> list[Finding]:
-        return [finding for report in self.reports for finding in report.findings]
+    def listings(self) -> list[tuple[Listing, BaselineEntry | None]]:
+        return [(Listing.of(it), self.entry_for(it)) for it in self.functions.findings] + [
+            (Listing.of_steps(*it), self.steps_entry_for(*it)) for it in self.steps.found
+        ]
+
+    def write_baseline(self, path: Path) -> None:
+        write_baseline(path, self.listings, self.functions.faulty_code)
+        self.baseline, self.functions.unreviewed = Baseline.read(path), []
 
     @property
-    def failures(self) -> list[Finding]:
-        """Against an earlier version, only what broke; in any case, not what the baseline sets aside."""
-        candidates = self.changes.broken if self.changes else self.findings
-        return [finding for finding in candidates if not self.baseline.entry_for(finding)]
+    def has_failed(self) -> bool:
+        return bool(self._failures or self._steps_failures)
+
+    def cases_text(self) -> str:
+        """A file for `opspec run`, with a case for each finding that fails the audit."""
+        cases = [it.case for it in self._failures] + [it.case for _, it in self._steps_failures if it]
+        return cases_text(filter(None, cases), "found by opspec")
+
+    @property
+    def _failures(self) -> list[Finding]:
+        return [finding for finding in self.functions.candidates if not self.entry_for(finding)]
+
+    @property
+    def _steps_failures(self) -> list[tuple[StepsReport, StepsFinding | None]]:
+        return [found for found in self.steps.candidates if not self.steps_entry_for(*found)]
 
     def diagnostics(self) -> Iterator[Diagnostic]:
-        if changes := self.changes:
-            yield from (replace(f.diagnostic("fixed: "), severity="note") for f in changes.fixed)
-            for function in changes.removed:
-                yield Diagnostic(f"removed: {function.name}", function.location, severity="note")
-            for f in self.findings:
-                if (
-                    f.function in changes.edited
-                    and f not in changes.broken
-                    and not self.baseline.entry_for(f)
-                ):
-                    yield replace(f.diagnostic("still faulty: "), severity="warning")
-        yield from (replace(f.diagnostic("declared limit: "), severity="note") for f in self.limits)
-        yield from (finding.diagnostic("newly broken: " if changes else "") for finding in self.failures)
+        yield from self.functions.notes()
+        yield from self.steps.notes()
+        for op in self.steps.removed:
+            yield Diagnostic(f"removed: the steps of {op}", Location(self.path), severity="note")
+        yield from (replace(it.diagnostic("still faulty: "), severity="warning") for it in self._remaining())
+        prefix = "newly broken: " if self.functions.changes else ""
+        for finding in self._failures:
+            is_worse = not prefix and finding in self.functions.unreviewed
+            yield finding.diagnostic("worse than the code in the baseline: " if is_worse else prefix)
+        for report, found in self._steps_failures:
+            yield found.diagnostic(prefix) if found else report.unread_diagnostic()
         yield from self.warnings
+
+    def _remaining(self) -> Iterator[AnyFinding]:
+        """The faults of edited text that the edit did not cause."""
+        if changes := self.functions.changes:
+            worse = changes.broken + changes.unrequired
+            edited = (it for it in self.functions.findings if it.function in changes.edited)
+            yield from (it for it in edited if it not in worse and not self.entry_for(it))
+        # An edit to a shared algorithm reaches every op, so only those whose results changed are listed.
+        broken = {it.op: it.broken for it in self.steps.changes or () if it.differences or it.fixed}
+        for report, finding in self.steps.found:
+            is_old = finding and report.name in broken and finding not in broken[report.name]
+            yield from [finding] if finding and is_old and not self.steps_entry_for(report, finding) else ()
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        searches = [warning for report in self.reports for warning in report.remarks]
-        return [*self.snippets.warnings, *searches, *self.baseline.stale(self.findings)]
+        snippets, reports = self.functions.snippets, self.steps.reports
+        found = [*snippets.warnings, *(it for report in self.functions.reports for it in report.remarks)]
+        found += [remark for report in reports for remark in report.remarks]
+        if not (snippets.decompositions or reports or self.steps.skipped):
+            hint = "a decomposition is a function that has an op's name and takes the builder first"
+            message = "there is no decomposition to audit, and no method has steps"
+            found.append(Diagnostic(message, Location(self.path), (hint,), "warning"))
+        return found + self.baseline.stale([listing for listing, _ in self.listings], self.steps.skipped)
 
-    def summary(self) -> str:
-        faulty = sum(bool(report.findings) for report in self.reports)
-        audited = plural(len(self.reports), "decomposition")
-        parts = [f"{plural(len(self.findings), 'finding')} in {faulty} of {audited}"]
-        if self.limits:
-            parts.append(plural(len(self.limits), "declared limit"))
-        if set_aside := sum(self.baseline.entry_for(finding) is not None for finding in self.findings):
+    def summary(self) -> list[str]:
+        """A line for the decompositions, and one for the steps if there are any."""
+        has_steps = bool(self.steps.reports or self.steps.skipped)
+        lines = [self._functions_summary()] if self.functions.reports or not has_steps else []
+        return lines + [self._steps_summary()] * has_steps
+
+    def _functions_summary(self) -> str:
+        functions = self.functions
+        faulty = sum(bool(report.findings) for report in functions.reports)
+        audited = plural(len(functions.reports), "decomposition")
+        parts = [f"{plural(len(functions.findings), 'finding')} in {faulty} of {audited}"]
+        if functions.limits:
+            parts.append(plural(len(functions.limits), "declared limit"))
+        if set_aside := sum(self.entry_for(finding) is not None for finding in functions.findings):
             parts.append(f"{set_aside} set aside by the baseline")
-        if self.changes:
-            edited = plural(len(self.changes.edited), "function")
-            parts.append(
-                f"{edited} changed: {len(self.changes.fixed)} fixed, {len(self.changes.broken)} newly broken"
+        if changes := functions.changes:
+            tally = _tally(len(changes.fixed), len(changes.eased), len(changes.broken))
+            parts.append(f"{plural(len(changes.edited), 'function')} changed: {tally}")
+        return "; ".join(parts)
+
+    def _steps_summary(self) -> str:
+        steps, reports = self.steps, self.steps.reports
+        count, faulty = sum(len(it.findings) for it in reports), sum(bool(it.findings) for it in reports)
+        calls = plural(sum(report.calls for report in reports), "call")
+        parts = [
+            f"{plural(count, 'finding')} in the steps of {faulty} of {plural(len(reports), 'op')} ({calls})"
+        ]
+        if unread := sum(not report.is_executed for report in reports):
+            parts.append(f"{unread} unread")
+        if steps.skipped:
+            parts.append(f"{len(steps.skipped)} unchanged and not run")
+        if set_aside := sum(self.steps_entry_for(*found) is not None for found in steps.found):
+            parts.append(f"{set_aside} set aside by the baseline")
+        if steps.changes is not None:
+            counts = (
+                sum(len(getattr(it, key)) for it in steps.changes) for key in ("fixed", "eased", "broken")
             )
+            parts.append(f"{plural(len(steps.changes), 'op')} changed: {_tally(*counts)}")
         return "; ".join(parts)
 
     def as_json(self) -> dict[str, Any]:
-        def described(finding: Finding) -> dict[str, Any]:
-            entry = self.baseline.entry_for(finding)
-            return finding.as_json() | ({"accepted": True, "reason": entry.reason} if entry else {})
+        functions, reports = self.functions, {report.name: report for report in self.steps.reports}
 
-        functions = [
-            r.as_json() | {"role": "decomposition", "findings": list(map(described, r.findings))}
-            for r in self.reports
+        def described(finding: AnyFinding) -> dict[str, Any]:
+            if isinstance(finding, Finding):
+                return finding.as_json() | _acceptance(self.entry_for(finding))
+            return finding.as_json() | _acceptance(self.steps_entry_for(reports[finding.op], finding))
+
+        listed = [
+            report.as_json() | {"role": "decomposition", "findings": list(map(described, report.findings))}
+            for report in functions.reports
         ]
-        functions += [
+        listed += [
             {"name": helper.name, "line": helper.location.line, "findings": [], "role": "helper"}
-            for helper in self.snippets.helpers
+            for helper in functions.snippets.helpers
         ]
-        document: dict[str, Any] = {"functions": sorted(functions, key=lambda function: function["line"])}
-        document["limits"] = [{"function": f.function} | f.as_json() for f in self.limits]
-        if self.changes:
-            document["fixed"] = [{"function": f.function} | f.as_json() for f in self.changes.fixed]
-            document["broken"] = [{"function": f.function} | described(f) for f in self.changes.broken]
-            document["removed"] = [function.name for function in self.changes.removed]
-        return document | {"warnings": [f"{w.location}: {w.message}" for w in self.warnings]}
+        document: dict[str, Any] = {
+            "functions": sorted(listed, key=lambda function: function["line"]),
+            "algorithms": [
+                it.as_json() | {"findings": list(map(described, it.findings))} for it in reports.values()
+            ],
+            "limits": [{"function": it.function} | it.as_json() for it in functions.limits],
+        }
+        if changes := functions.changes:
+            steps = self.steps.changes or []
+            fixed: list[AnyFinding] = [
+                *changes.fixed,
+                *(finding for change in steps for finding in change.fixed),
+            ]
+            eased: list[AnyFinding] = [
+                *changes.eased,
+                *(finding for change in steps for finding in change.eased),
+            ]
+            broken: list[AnyFinding] = [
+                *changes.broken,
+                *(finding for change in steps for finding in change.broken),
+            ]
+            document["fixed"] = [_owner(it) | it.as_json() | {"partly": it in eased} for it in fixed + eased]
+            document["broken"] = [_owner(it) | described(it) for it in broken]
+            document["unrequired"] = [_owner(it) | it.as_json() for it in changes.unrequired]
+            document["changed"] = self.steps.changes_as_json()
+            document["removed"] = list(
+                dict.fromkeys([*(it.name for it in changes.removed), *self.steps.removed])
+            )
+        return document | {"warnings": [f"{it.location}: {it.message}" for it in self.warnings]}
 
 
 def audit(
@@ -130,69 +200,32 @@ def audit(
     depth: Depth = AUDIT,
     seed: int = 0,
     progress: Progress = silent,
+    *,
+    baseline: Baseline | None = None,
+    effort: Effort = USUAL,
+    runs_unchanged: bool = True,
+    fallback_for: Callable[[Spec], Spec | None] = lambda _: None,
 ) -> Audit:
-    snippets = find_snippets(model, Spec.read(path))
-    earlier = find_snippets(model, Spec.read(against)).decompositions if against else []
-    pairs = _pair(snippets.decompositions, earlier)
-    replaced = [old for new, old in pairs if old and _text(old) != _text(new)]
-    functions = [*snippets.decompositions, *replaced]
-    subjects = [function.subject for function in functions if function.subject]
-    with progress("searching", len(subjects)) as advance:
-        searched = iter(search_subjects(model, subjects, depth, seed, advance))
-    reports = [
-        SearchReport(f.name, f.location, 0, (f.syntax_error,)) if f.syntax_error else next(searched)
-        for f in functions
-    ]
-    result = Audit(snippets, reports[: len(pairs)])
-    if against:
-        result.changes = Comparison(removed=[f for f in earlier if all(f is not old for _, old in pairs)])
-        with progress("comparing", len(pairs)) as advance:
-            _compare_all(
-                result,
-                pairs,
-                iter(reports[len(pairs) :]),
-                partial(compare, model, depth=depth, seed=seed),
-                advance,
-            )
-    result.set_limits_apart()
-    return result
+    """`fallback_for` supplies the algorithms that a file links to, if it is only a part of WebNN."""
+    spec, old, baseline = Spec.read(path), Spec.read(against) if against else None, baseline or Baseline()
+    functions = audit_functions(model, spec, old, baseline.reviewed, depth, seed, progress)
+    new_text, old_text = (
+        StepsText(spec, fallback_for(spec)),
+        StepsText(old, fallback_for(old)) if old else None,
+    )
+    steps = audit_steps(model, new_text, old_text, effort, seed, progress, runs_unchanged)
+    return Audit(path, functions, steps, baseline)
 
 
-def _compare_all(
-    result: Audit,
-    pairs: list[tuple[Function, Function | None]],
-    old_reports: Iterator[SearchReport],
-    compare: Callable[[Version, Version], tuple[list[Finding], list[Finding]]],
-    advance: Callable[[], None],
-) -> None:
-    changes = result.changes
-    assert changes
-    for index, ((new, old), report) in enumerate(zip(pairs, result.reports, strict=True)):
-        advance()
-        if old and _text(old) == _text(new):
-            continue
-        fixed, broken = list[Finding](), list(report.findings)
-        if old:
-            versions = Version(old.subject, next(old_reports).findings), Version(new.subject, report.findings)
-            fixed, broken = compare(*versions)
-        changes.edited.append(new.name)
-        changes.fixed += fixed
-        changes.broken += broken
-        # Of two examples of one fault, the one that used to work says more.
-        merged = {finding.key: finding for finding in (*report.findings, *broken)}
-        result.reports[index] = replace(report, findings=tuple(merged.values()))
+def _owner(finding: AnyFinding) -> dict[str, Any]:
+    if isinstance(finding, Finding):
+        return {"function": finding.function, "part": "decomposition"}
+    return {"function": finding.op, "name": finding.op, "part": "steps"}
 
 
-def _pair(new: list[Function], old: list[Function]) -> list[tuple[Function, Function | None]]:
-    """Each function with its earlier self. Those that share a name are paired in order."""
-    unclaimed = list(old)
-    pairs = []
-    for function in new:
-        match = next((other for other in unclaimed if other.name == function.name), None)
-        unclaimed = [other for other in unclaimed if other is not match]
-        pairs.append((function, match))
-    return pairs
+def _acceptance(entry: BaselineEntry | None) -> dict[str, Any]:
+    return {"accepted": True, "reason": entry.reason} if entry else {}
 
 
-def _text(function: Function) -> str | None:
-    return function.subject.source.text if function.subject else None
+def _tally(fixed: int, eased: int, broken: int) -> str:
+    return f"{fixed + eased} fixed{f' ({eased} in part)' * bool(eased)}, {broken} newly broken"

@@ -68,11 +68,6 @@ def find_snippets(model: Model, source: Spec) -> Snippets:
             spec.warnings.append(
                 Diagnostic(message, location, ("to audit it, define the op in YAML",), "warning")
             )
-    if not spec.decompositions:
-        hint = "a decomposition is a function that has an op's name and takes the builder first"
-        spec.warnings.append(
-            Diagnostic("there is no decomposition to audit", Location(path), (hint,), "warning")
-        )
     return spec
 
 

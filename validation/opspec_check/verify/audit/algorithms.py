@@ -1,0 +1,145 @@
+"""The audit of a spec's steps, op by op, perhaps against an earlier version."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from opspec_check.verify.progress import Progress
+from opspec_check.verify.steps.calls import Effort
+from opspec_check.verify.steps.comparison import StepsText, Trial, for_each_op, unrun_report
+from opspec_check.verify.steps.findings import StepsFinding, StepsReport
+from opspec_check.verify.steps.oracle import Oracle, validation_of
+from opspec_check.verify.steps.versions import StepsChange, compare_versions
+from opspec_model import Model, Op
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.errors import Diagnostic, InputError, did_you_mean
+
+
+@dataclass
+class StepsAudit:
+    reports: list[StepsReport] = field(default_factory=list)
+    """One for each op. There are none if the spec has no steps."""
+    changes: list[StepsChange] | None = None
+    """Against an earlier version: one for each op whose steps reach text that is new."""
+    skipped: list[str] = field(default_factory=list)
+    """The ops that were not run, since their text is as it was."""
+    removed: list[str] = field(default_factory=list)
+
+    @property
+    def found(self) -> list[tuple[StepsReport, StepsFinding | None]]:
+        """Each finding with its report. None stands for a step that was not read."""
+        return [(it, finding) for it in self.reports for finding in (*[None] * bool(it.unread), *it.findings)]
+
+    @property
+    def candidates(self) -> list[tuple[StepsReport, StepsFinding | None]]:
+        """What fails the audit unless a baseline covers it."""
+        if self.changes is None:
+            return self.found
+        reports = {report.name: report for report in self.reports}
+        return [
+            (reports[change.op], finding)
+            for change in self.changes
+            for finding in (*[None] * bool(reports[change.op].unread), *change.broken)
+        ]
+
+    def notes(self) -> Iterator[Diagnostic]:
+        for change in self.changes or ():
+            yield from (replace(it.diagnostic("fixed: "), severity="note") for it in change.fixed)
+            yield from (replace(it.diagnostic("partly fixed: "), severity="note") for it in change.eased)
+            yield from (difference.diagnostic() for difference in change.differences)
+
+    def changes_as_json(self) -> list[dict[str, Any]]:
+        return [difference.as_json() for change in self.changes or () for difference in change.differences]
+
+
+def has_steps(text: StepsText) -> bool:
+    return any(text.steps.algorithms(op) for op in text.steps.ops)
+
+
+def audit_steps(
+    model: Model,
+    new: StepsText,
+    old: StepsText | None,
+    effort: Effort,
+    seed: int,
+    progress: Progress,
+    runs_unchanged: bool = True,
+) -> StepsAudit:
+    ops = new.steps.ops if has_steps(new) else []
+    earlier = old.steps.ops if old and has_steps(old) else []
+    if not ops:
+        return StepsAudit(changes=[] if old else None, removed=list(earlier))
+    kept = [op for op in ops if old and op in earlier and old.steps.digest(op) == new.steps.digest(op)]
+    skipped = [] if runs_unchanged else kept
+    models = _models(model)
+
+    def audit_op(op: str) -> tuple[StepsReport, StepsChange | None]:
+        report, trial = _best_report(models, new, op, effort, seed)
+        if old is None or op in kept:
+            return report, None
+        change = compare_versions(report, trial, old if op in earlier else None)
+        merged = {finding.key: finding for finding in (*report.findings, *change.broken)}
+        return replace(report, findings=tuple(merged.values())), change
+
+    wanted = [op for op in ops if op not in skipped]
+    with progress("running steps", len(wanted)) as advance:
+        results = for_each_op(audit_op, model, wanted, advance)
+    changes = [change for _, change in results if change] if old else None
+    return StepsAudit(
+        [report for report, _ in results], changes, skipped, [op for op in earlier if op not in ops]
+    )
+
+
+def _models(model: Model) -> list[Model]:
+    """Today's WebNN, then with each proposal, then with all: a spec may have adopted any."""
+    models = [model.with_proposals([])]
+    for names in (*([name] for name in sorted(model.proposals)), model.proposals):
+        try:
+            models.append(model.with_proposals(names))
+        except InputError:
+            continue  # These proposals exclude each other.
+    return models
+
+
+def _best_report(
+    models: list[Model], text: StepsText, name: str, effort: Effort, seed: int
+) -> tuple[StepsReport, Trial | None]:
+    """By the definition that the spec's IDL is nearest to; of several, by the one that its steps are."""
+    distinct: dict[str, Model] = {}
+    for model in models:
+        if name in model.ops:
+            distinct.setdefault(validation_of(model, model.ops[name]), model)
+    if not distinct:
+        report = unrun_report(text, name)
+        message = f"the steps of {name} are not run: no op has its name{did_you_mean(name, models[0].ops)}"
+        warning = Diagnostic(message, report.location, ("to run them, define the op in YAML",), "warning")
+        return replace(report, remarks=(warning,)), None
+    distance = partial(_idl_distance, text.spec, name)
+    nearest = min(map(distance, distinct.values()))
+    results = []
+    for model in (model for model in distinct.values() if distance(model) == nearest):
+        oracle = Oracle(model, model.ops[name], _options_in(text.spec, name), text.spec.enums)
+        trial = Trial.of(text, oracle, effort, seed)
+        results.append((replace(trial.report(), proposals=tuple(sorted(model.proposals))), trial))
+        if not results[-1][0].findings:
+            break
+    return min(results, key=lambda result: len(result[0].findings))
+
+
+def _options_in(spec: Spec, op: str) -> set[str] | None:
+    """None if the spec leaves a part of the op's dictionary to another file."""
+    ancestry = spec.ancestry(spec.methods[op].options) if op in spec.methods else []
+    if not ancestry or spec.dictionaries[ancestry[-1]].inherits not in (None, "MLOperatorOptions"):
+        return None
+    return {member for dictionary in ancestry for member in spec.own_members(dictionary)}
+
+
+def _idl_distance(spec: Spec, name: str, model: Model) -> int:
+    op: Op = model.ops[name]
+    options = _options_in(spec, name)
+    leaves = {"MLOperandDataType"}.union(*(it.idl_type.leaves() for it in op.parameters.values()))
+    enums = sum(
+        len({*model.enums[it]} ^ {*spec.enums[it]}) for it in leaves & model.enums.keys() & spec.enums.keys()
+    )
+    return enums + (0 if options is None else len((options ^ op.options.keys()) - {"label"}))
