@@ -32,7 +32,7 @@ dictionaries:
           The order of the filter's dimensions: output channels (o), input channels of one group (i),
           height (h) and width (w).
       bias: &bias
-        description: A value to add to each output channel.
+        description: "A value to add to each output channel: *[outputChannels]*."
 
   MLConvTranspose2dOptions:
     members:

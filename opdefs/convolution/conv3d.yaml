@@ -30,7 +30,7 @@ dictionaries:
         description: >
           The order of the filter's dimensions: output channels (o), input channels of one group (i),
           depth (d), height (h) and width (w).
-      bias: {description: A value to add to each output channel.}
+      bias: {description: "A value to add to each output channel: *[outputChannels]*."}
 
 ops:
   conv3d:
@@ -95,6 +95,38 @@ ops:
     accumulates:
       covers: the products, their sum, and the addition of `bias`
       terms: "K + (options.bias ? 1 : 0)"
+    reference: |
+      const {padding = [0, 0, 0, 0, 0, 0], strides = [1, 1, 1], dilations = [1, 1, 1]} = options;
+      // For each letter of a layout: the size of that axis, and the distance between its elements.
+      const axes = (shape, layout) => Object.fromEntries([...layout].map((letter, axis) =>
+        [letter, {size: shape[axis], step: shape.slice(axis + 1).reduce((a, b) => a * b, 1)}]));
+      const x = axes(input.shape, options.inputLayout), f = axes(filter.shape, options.filterLayout);
+      // For each output position along an axis: the offsets of the input and filter elements that meet there.
+      const [planes, rows, columns] = [...'dhw'].map((letter, i) => {
+        const room = x[letter].size + padding[2 * i] + padding[2 * i + 1] - (f[letter].size - 1) * dilations[i] - 1;
+        return Array.from({length: Math.floor(room / strides[i]) + 1}, (_, position) =>
+          [...Array(f[letter].size).keys()]
+            .map((tap) => [position * strides[i] + tap * dilations[i] - padding[2 * i], tap])
+            .filter(([at]) => at >= 0 && at < x[letter].size)
+            .map(([at, tap]) => [at * x[letter].step, tap * f[letter].step]));
+      });
+      const sizes = {n: x.n.size, c: f.o.size, d: planes.length, h: rows.length, w: columns.length};
+      const y = axes([...options.inputLayout].map((letter) => sizes[letter]), options.inputLayout);
+      const output = Array(sizes.n * y.n.step);
+      for (let index = 0; index < output.length; ++index) {
+        const [n, o, d, h, w] = [...'ncdhw'].map((letter) => Math.floor(index / y[letter].step) % y[letter].size);
+        const firstChannel = Math.floor(o / (f.o.size / options.groups)) * f.i.size;
+        let sum = 0;
+        for (let i = 0; i < f.i.size; ++i) {
+          const from = n * x.n.step + (firstChannel + i) * x.c.step, weights = o * f.o.step + i * f.i.step;
+          for (const [xd, fd] of planes[d])
+            for (const [xh, fh] of rows[h])
+              for (const [xw, fw] of columns[w])
+                sum += input.data[from + xd + xh + xw] * filter.data[weights + fd + fh + fw];
+        }
+        output[index] = sum + (options.bias?.data[o] ?? 0);
+      }
+      return output;
     decomposition: |
       const arrange = (x, from, to) => builder.transpose(
         x, {permutation: [...to].map((axis) => from.indexOf(axis))});
