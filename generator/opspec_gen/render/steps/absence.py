@@ -68,6 +68,6 @@ def compared(sign: str, left: Term, right: Term) -> Term:
     """`sign` is == or an ordering."""
     values = (has_value(side, finite=sign == "==") for side in (left, right))
     holds = all_of(*values, Term(sign, (left, right)))
-    if sign != "==":
+    if sign != "==" or TRUE in (is_present(left), is_present(right)):
         return holds
-    return terms.any_of(holds, all_of(negated(is_present(left)), negated(is_present(right))))
+    return choice(is_present(left), holds, negated(is_present(right)))

@@ -1,15 +1,12 @@
 """Turns terms into steps. A size is stated where it is first needed, after the checks that guard it."""
 
 from collections import ChainMap
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
 
 from opspec_gen.render.steps import terms
-from opspec_gen.render.steps.absence import has_value
 from opspec_gen.render.steps.definition import OpTerms
 from opspec_gen.render.steps.facts import Facts
-from opspec_gen.render.steps.outline import Step
-from opspec_gen.render.steps.phrases import CLOSED, PATH, SENTENCE, SUM, Phrases
+from opspec_gen.render.steps.phrases import PATH, SENTENCE, SUM
 from opspec_gen.render.steps.terms import FALSE, TRUE, Term, negated
 from opspec_gen.render.steps.variables import Variables, name_for
 from opspec_gen.render.steps.writer import Scope, StepWriter
@@ -27,15 +24,9 @@ class StepCompiler(StepWriter):
     ) -> None:
         super().__init__(Scope([], ChainMap(names), Facts(op.op.inputs)), variables)
         self._op, self._enums = op, enums
-        self.defaulted: Collection[Term] = ()
-        """The sizes that may be stated by giving an absent option its value."""
         self.refusal = THROW
         """The step that follows when a requirement fails."""
         self.wanted_names: dict[Term, str] = {}
-
-    @property
-    def phrases(self) -> Phrases:
-        return Phrases(self.scope.names, self.variable_for)
 
     def require(self, condition: Term) -> None:
         self._throw_if(self.scope.facts.simplified(negated(condition)))
@@ -48,6 +39,11 @@ class StepCompiler(StepWriter):
                     self._throw_if(alternative)
             case Term("and", ()):
                 self.say(self.refusal)
+            case Term("and", (Term("or", alternatives) as first, last)) if self._joinable(first) < len(
+                alternatives
+            ) and self.phrases.is_clause(last):
+                for alternative in alternatives:
+                    self._throw_if(terms.all_of(alternative, last))
             case Term("and", parts):
                 joined = 1 if parts[0].kind == "exists" else max(self._joinable(condition), 1)
                 with self.branch(terms.all_of(*parts[:joined])):
@@ -63,91 +59,6 @@ class StepCompiler(StepWriter):
                     self.say(self.refusal)
         self.assume(negated(condition))
 
-    @contextmanager
-    def branch(self, condition: Term) -> Iterator[None]:
-        """Steps under "If …". They join those of the step before, if that has the same condition."""
-        if condition == TRUE:
-            yield
-            return
-        scope, last = self.scope, self.scope.last_branch
-        if not (last and last.guard == condition and last.before and scope.steps[-1:] == [last.before[0]]):
-            last = scope.last_branch = self.block(self.say(f"If {self._test(condition)}, then:"), condition)
-        with self.within(last):
-            yield
-
-    def _either(self, test: Term) -> Iterator[bool]:
-        """True among the steps under "If …", then False among those under "Otherwise"."""
-        first = self.say(f"If {self._test(test)}, then:")
-        with self.within(self.block(first, test)):
-            yield True
-        with self.within(self.block(self.say("Otherwise:"), negated(test), first)):
-            yield False
-
-    def _test(self, condition: Term) -> str:
-        if self.phrases.is_clause(condition):
-            return self.phrases.clause(condition)
-        if condition.kind in ("and", "or") and self._joinable(condition) == len(condition.parts):
-            return f" {condition.kind} ".join(map(self.phrases.clause, condition.parts))
-        return f"{self.variable_for(condition)} is true"
-
-    def _joinable(self, condition: Term) -> int:
-        """How many of its first parts fit in one sentence. Only the first may need unguarded steps."""
-        for index, part in enumerate(condition.parts):
-            if not self.phrases.is_clause(part) or (index and not self._is_safe(self._needs(part))):
-                return index
-        return len(condition.parts)
-
-    def _needs(self, term: Term) -> list[Term]:
-        """The values that get steps of their own before a sentence can have the term."""
-        found: list[Term] = []
-
-        def note(value: Term) -> str:
-            found.append(value)
-            return ""
-
-        phrases = Phrases(self.scope.names, note)
-        if term.type == terms.BOOLEAN and phrases.is_clause(term):
-            phrases.clause(term)
-        else:
-            phrases.value(term)
-        return found
-
-    def _is_safe(self, values: list[Term], facts: Facts | None = None) -> bool:
-        return all((facts or self.scope.facts).proves(has_value(it, throughout=True)) for it in values)
-
-    @contextmanager
-    def _loop(self, over: Term, variable: Term, body: Term) -> Iterator[None]:
-        inside = list(terms.subterms(body, ("each", "size")))
-        items = [it for it in inside if it.kind == "each" and it.parts[1] == variable]
-        by_index = over.kind == "range" or variable in inside
-        index_names = (variable.value.index, "index", "dimension")
-        item_names: tuple[str, ...] = (
-            variable.value.item,
-            "operand" if over.type.holds_operands else "size",
-            "item",
-        )
-        if over.type.holds_operands and len(variable.value.item) == 1:
-            item_names = item_names[1:]
-        with ExitStack() as stack:
-            if by_index:
-                numbers = self.phrases.spelled(terms.range_of(*terms.bounds_of(over)))
-                name = stack.enter_context(self.variables.of_loop(*index_names))
-                step = self.say(f"[=list/For each=] {name} in {numbers}:")
-            else:
-                listed = self.phrases.value(over, CLOSED)
-                name = stack.enter_context(self.variables.of_loop(*item_names))
-                step = self.say(f"[=list/For each=] {name} of {listed}:")
-            stack.enter_context(self.within(self.block(step, terms.in_bounds(over, variable))))
-            if by_index:
-                self.scope.names[variable] = name
-            if by_index and items:
-                at = f"{self.phrases.value(over, PATH)}[{name}]"
-                name = stack.enter_context(self.variables.of_loop(*item_names)) if len(items) > 1 else at
-                if name != at:
-                    self.say(f"Let {name} be {at}.")
-            self.scope.names.update(dict.fromkeys(items, name))
-            yield
-
     def variable_for(self, term: Term, wanted: str | None = None) -> str:
         if term in self.scope.names:
             return self.scope.names[term]
@@ -159,29 +70,6 @@ class StepCompiler(StepWriter):
             self._assign(name, term)
             self.scope.names[term] = name
         return self.scope.names[term]
-
-    @contextmanager
-    def _as_early_as_is_safe(self, size: Term) -> Iterator[None]:
-        """Before the loops and branches that are open, so that it is stated once."""
-        inner, options = None, {it for it in terms.subterms(size) if it.kind == "optional"}
-        scope = self.scope
-        while scope.outer and scope.before and self._is_safe([size], scope.before[1]):
-            if (
-                scope.guard.kind == "exists"
-                and scope.guard.parts[0] in options
-                and size not in self.defaulted
-            ):
-                break
-            inner, scope = scope, scope.outer
-        if not (inner and inner.before):
-            yield
-            return
-        step, facts = inner.before
-        early = Scope([], scope.names, facts, scope.outer, scope.before, scope.guard)
-        with self.within(early):
-            yield
-        place = scope.steps.index(step)
-        scope.steps[place:place] = early.steps
 
     def _state(self, size: Term) -> None:
         definition = size.parts[0] if size.kind == "size" else size
@@ -220,15 +108,6 @@ class StepCompiler(StepWriter):
             names[letter] = self.scope.names[dimension] = self.scope.names[size or dimension] = name
         for value in self._cases(layout, layouts):
             self.say(f"Let « {', '.join(names[letter] for letter in value)} » be {shape}.")
-
-    def _cases(self, subject: Term, values: Sequence[str]) -> Iterator[str]:
-        """Each value, among the steps for it."""
-        switch = self.say(f"Switch on {self.phrases.value(subject)}:")
-        for value in values:
-            literal = terms.literal(value, subject.type)
-            switch.children.append(Step(self.phrases.value(literal), self.origin, is_case=True))
-            with self.within(self.block(switch.children[-1], Term("==", (subject, literal)), switch)):
-                yield value
 
     def _assign(self, name: str, term: Term, is_new: bool = True) -> None:
         def give(value: str) -> None:
@@ -365,6 +244,7 @@ class StepCompiler(StepWriter):
                 self.say(f"[=list/Extend=] {name} with {self.phrases.value(items)}.")
 
     def _item(self, term: Term, of: str) -> str:
-        if self.phrases.tightness(term) is None and term.kind not in ("size", "layout"):
+        is_short = self.phrases.tightness(term) is not None and term.kind != "list"
+        if not is_short and term.kind not in ("size", "layout"):
             return self.variable_for(term, of.strip("|")[:-1] if of.endswith("s|") and len(of) > 4 else None)
         return self.phrases.value(term)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from opspec_gen.render.steps import terms
-from opspec_gen.render.steps.library import NoWords
+from opspec_gen.render.steps.coercion import NoWords
 from opspec_gen.render.steps.reader import ExpressionReader, Vocabulary
 from opspec_gen.render.steps.terms import Term
 from opspec_model import Model, Op

@@ -181,8 +181,8 @@ class Facts:
                 return total
             case Term("range", (start, end)) | Term("slice", (_, start, end)):
                 return _added(self._sum(end), self._sum(start), -1)
-            case Term("with" | "reversed", (inner, *_)):
-                return self._sum(terms.length(inner))
+            case Term("with" | "reversed"):
+                return self._sum(terms.length(of))
             case Term("collect", (over, _, body)) if len(terms.written_items(body) or ()) == 1:
                 return self._sum(terms.length(over))
             case Term("repeat", (count, _)):

@@ -6,7 +6,8 @@ from opspec_gen.render.steps import terms
 from opspec_gen.render.steps.absence import compared
 from opspec_gen.render.steps.compiler import THROW, StepCompiler
 from opspec_gen.render.steps.definition import OpTerms
-from opspec_gen.render.steps.library import FUNCTIONS, METHODS, every
+from opspec_gen.render.steps.library import FUNCTIONS
+from opspec_gen.render.steps.lists import METHODS, every
 from opspec_gen.render.steps.outline import Step
 from opspec_gen.render.steps.terms import Term
 from opspec_gen.render.steps.variables import capitalized

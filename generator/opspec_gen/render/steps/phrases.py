@@ -143,6 +143,12 @@ class Phrases:
             case Term("isList", (union,)):
                 wanted = next(it for it in union.type.parts if (it.name == "sequence") == holds)
                 return f"{value(union)} is {'an' if wanted.name[0] in 'uM' else 'a'} {type_link(wanted)}"
+            case Term("contains", (Term("list", items), wanted)) if all(it.kind == "literal" for it in items):
+                values = [value(it) for it in items]
+                if len(values) > 2:
+                    return f"{value(wanted)} {verb} one of {', '.join(values[:-1])}, or {values[-1]}"
+                words = "either {} or {}" if holds else "neither {} nor {}"
+                return f"{value(wanted)} is {words.format(*values)}"
             case Term("contains", (of, wanted)) if holds and terms.number_in(wanted) is not None:
                 return f"any [=list/item=] in {value(of)} is {value(wanted)}"
             case Term("contains", (of, wanted)):
@@ -160,6 +166,8 @@ class Phrases:
             low, high = (left, right) if sign[0] == "<" else (right, left)
             return f"{self.value(low)} is not {_ORDERINGS[sign.replace('>', '<')]} {self.value(high)}"
         sign = sign if holds else OPPOSITE[sign]
+        if left.kind == "-" and left not in self.names and right == ZERO:
+            left, right = left.parts
         if left.type.name == terms.UNSIGNED.name and (sign, right) in (("<=", ZERO), ("<", ONE)):
             return self.clause(Term("==", (left, ZERO)))
         return f"{self.value(left)} is {_ORDERINGS[sign]} {self.value(right)}"

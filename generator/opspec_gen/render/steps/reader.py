@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from opspec_gen.render.steps import library, terms
+from opspec_gen.render.steps import library, lists, terms
 from opspec_gen.render.steps.absence import compared, is_present
-from opspec_gen.render.steps.library import Callback, NoWords, listed, number, truth
+from opspec_gen.render.steps.coercion import Callback, NoWords, listed, number, truth
 from opspec_gen.render.steps.terms import FALSE, NONE, TRUE, Term, choice, literal, negated
 from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.idl_types import OPERAND, IdlType
@@ -265,10 +265,10 @@ class ExpressionReader:
         return library.FUNCTIONS.get(name)
 
     def _method(self, owner: Term, name: str | None, arguments: list[Syntax]) -> Term:
-        if name in library.METHODS_WITH_CALLBACK and arguments:
+        if name in lists.METHODS_WITH_CALLBACK and arguments:
             rest = map(self.value, arguments[1:])
             return _called(
-                library.METHODS_WITH_CALLBACK[name], listed(owner), self._callback(arguments[0]), *rest
+                lists.METHODS_WITH_CALLBACK[name], listed(owner), self._callback(arguments[0]), *rest
             )
         values = [self._item(it) for it in arguments]
         if owner.type.name in self.words.enums and [it.kind for it in values] == ["literal"]:
@@ -277,20 +277,20 @@ class ExpressionReader:
                 return self._by_value(owner, lambda value: literal(value.find(piece)))
             if name in _STRING_TESTS:
                 matching = [it for it in self.words.enums[owner.type.name] if _STRING_TESTS[name](it, piece)]
-                return library.METHODS["includes"](
+                return lists.METHODS["includes"](
                     terms.list_of(*(literal(it, owner.type) for it in matching)), owner
                 )
         # These two change the list that they are called on, which is harmless if nothing else has it.
         if name == "reverse" and owner.kind in ("list", "collect", "slice", "range", "with"):
             name = "toReversed"
-        if name not in library.METHODS:
+        if name not in lists.METHODS:
             raise NoWords
         rank = self.words.fixed_ranks.get(owner.parts[0].value) if owner.kind == "shape" else None
         if name == "at" and rank and len(values) == 1 and -rank <= (terms.number_in(values[0]) or 0) < 0:
             return terms.item(owner, literal(rank + values[0].value))
         if name == "includes" and values:
             owner = self._like(owner, values[0])
-        return _called(library.METHODS[name], listed(owner), *values)
+        return _called(lists.METHODS[name], listed(owner), *values)
 
     def _callback(self, node: Syntax) -> Callback:
         node = unwrapped(node)

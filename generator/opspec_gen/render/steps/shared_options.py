@@ -56,8 +56,8 @@ def option_algorithm(prose: Prose, name: str) -> tuple[str, list[str]]:
             writer.require(check)
     writer.say("Return true.")
     title = (
-        f'To <dfn for="MLGraphBuilder">{shared.algorithm}</dfn> given {markup.idl_link("MLOperand")} |operand| '
-        f"and {type_link(shared.idl_type)} |value|, run the following steps:"
+        f'To <dfn for="MLGraphBuilder">{shared.algorithm}</dfn> given {markup.idl_link("MLOperand")} '
+        f"|operand| and {type_link(shared.idl_type)} |value|, run the following steps:"
     )
     title, *steps = outline.excusing_unused([title, *outline.lines(writer.scope.steps, prose)], ())
     return title, steps

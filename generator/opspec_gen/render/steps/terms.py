@@ -53,8 +53,8 @@ class Term:
 class LoopNames:
     """The value of a variable: what the expression calls it, and the item there."""
 
-    index: str = "index"
-    item: str = "item"
+    index: str = ""
+    item: str = ""
 
 
 TRUE, FALSE, NONE = Term("and"), Term("or"), Term("none", type=ANY)
@@ -138,6 +138,8 @@ def written_items(term: Term) -> tuple[Term, ...] | None:
 
 
 def length(of: Term) -> Term:
+    if of.kind in ("with", "reversed"):
+        return length(of.parts[0])
     items = written_items(of)
     return Term("length", (of,), type=UNSIGNED) if items is None else literal(len(items))
 

@@ -5,13 +5,11 @@ from contextlib import contextmanager
 from itertools import count
 
 from opspec_gen.render.steps import terms
-from opspec_gen.render.steps.terms import Term
+from opspec_gen.render.steps.terms import LoopNames, Term
 
 _PARAMETERS = ("argument", "option", "optional")
 _LETTERS = {"n": "Batches", "c": "Channels", "d": "Depth", "h": "Height", "w": "Width"}
 _LETTERS |= {"i": "InputChannels", "o": "OutputChannels"}
-# The spec keeps single letters for tensors.
-_SPELLED_OUT = {"i": "index", "j": "innerIndex", "d": "size", "s": "size", "n": "size", "x": "item"}
 
 
 class Variables:
@@ -33,9 +31,8 @@ class Variables:
         return f"|{self._sizes[size]}|"
 
     @contextmanager
-    def of_loop(self, *wanted: str) -> Iterator[str]:
+    def of_loop(self, *names: str) -> Iterator[str]:
         """The first of the names that is free. A later loop may have it again."""
-        names = [_SPELLED_OUT.get(it, it) for it in wanted]
         name = next((it for it in names if self._free(it, set(self._sizes)) == it), None)
         name = name or self._free(names[0], set(self._sizes))
         self._taken.add(name)
@@ -56,6 +53,13 @@ def _of(owner: str, noun: str) -> str:
     return f"{noun[0].lower()}{noun[1:]}{owner.upper()}" if len(owner) <= 1 else owner + noun
 
 
+def names_for_loop(over: Term, written: LoopNames) -> tuple[list[str], list[str]]:
+    """For its index and for its item, best first. The spec keeps single letters for tensors."""
+    kind = "operand" if over.type.holds_operands else "size" if over.kind == "shape" else "item"
+    for_index, for_item = [written.index, "index", "innerIndex"], [written.item, kind, "item", "element"]
+    return [it for it in for_index if len(it) > 1], [it for it in for_item if len(it) > 1]
+
+
 def name_for(term: Term) -> str:
     """For a value that the definition gives no name."""
     sources = (it for it in terms.subterms(term, ("size",)) if it.kind in (*_PARAMETERS, "size"))
@@ -65,6 +69,14 @@ def name_for(term: Term) -> str:
             return _of(source, _LETTERS.get(letter, f"Size{capitalized(letter)}"))
         case Term("if", (Term("exists", (option,)), then, _)) if then == option:
             return source
+        case Term("if", (Term("<", (index, _), terms.IMPLIED), _, otherwise)) if index == otherwise:
+            return "position"
+        case Term("some"):
+            return "found"
+        case Term("fold", (_, _, Term("math", _, "min" | "max" as function), *_)):
+            return f"{function}imum"
+        case Term("fold", (_, _, Term("if"), _, start)) if start == terms.literal(-1):
+            return "position"
         case Term("cast"):
             return f"cast{capitalized(source)}"
         case Term("broadcast"):

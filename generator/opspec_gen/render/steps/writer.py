@@ -1,14 +1,18 @@
 """The steps written so far, and the variables and facts that hold at each depth."""
 
+from abc import ABC, abstractmethod
 from collections import ChainMap
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
+from opspec_gen.render.steps import terms
+from opspec_gen.render.steps.absence import has_value
 from opspec_gen.render.steps.facts import Facts
 from opspec_gen.render.steps.outline import Step
-from opspec_gen.render.steps.terms import TRUE, Term
-from opspec_gen.render.steps.variables import Variables
+from opspec_gen.render.steps.phrases import CLOSED, PATH, Phrases
+from opspec_gen.render.steps.terms import TRUE, Term, negated
+from opspec_gen.render.steps.variables import Variables, names_for_loop
 from opspec_model.errors import Location
 
 
@@ -26,12 +30,22 @@ class Scope:
     last_branch: "Scope | None" = field(default=None, repr=False)
 
 
-class StepWriter:
-    """Blocks, variables and sentences. `StepCompiler` says which."""
+class StepWriter(ABC):
+    """Branches, loops and switches, and the conditions at their heads."""
 
     def __init__(self, scope: Scope, variables: Variables) -> None:
         self.scope, self.variables = scope, variables
         self.origin: Location | None = None
+        self.defaulted: Collection[Term] = ()
+        """The sizes that may be stated by giving an absent option its value."""
+
+    @abstractmethod
+    def variable_for(self, term: Term) -> str:
+        """Writes the steps that give a value a name, if it has none."""
+
+    @property
+    def phrases(self) -> Phrases:
+        return Phrases(self.scope.names, self.variable_for)
 
     def say(self, text: str) -> Step:
         self.scope.steps.append(Step(text, self.origin))
@@ -65,3 +79,115 @@ class StepWriter:
         scope = self.scope
         facts, before = scope.facts.assuming(guard), (first or step, scope.facts)
         return Scope(step.children, scope.names.new_child(), facts, scope, before, guard)
+
+    @contextmanager
+    def branch(self, condition: Term) -> Iterator[None]:
+        """Steps under "If …". They join those of the step before, if that has the same condition."""
+        if condition == TRUE:
+            yield
+            return
+        scope, last = self.scope, self.scope.last_branch
+        if not (last and last.guard == condition and last.before and scope.steps[-1:] == [last.before[0]]):
+            last = scope.last_branch = self.block(self.say(f"If {self._test(condition)}, then:"), condition)
+        with self.within(last):
+            yield
+
+    def _either(self, test: Term) -> Iterator[bool]:
+        """True among the steps under "If …", then False among those under "Otherwise"."""
+        first = self.say(f"If {self._test(test)}, then:")
+        with self.within(self.block(first, test)):
+            yield True
+        with self.within(self.block(self.say("Otherwise:"), negated(test), first)):
+            yield False
+
+    def _test(self, condition: Term) -> str:
+        if self.phrases.is_clause(condition):
+            return self.phrases.clause(condition)
+        if condition.kind in ("and", "or") and self._joinable(condition) == len(condition.parts):
+            return f" {condition.kind} ".join(map(self.phrases.clause, condition.parts))
+        if condition.kind == "every":
+            return f"{self.variable_for(negated(condition))} is false"
+        return f"{self.variable_for(condition)} is true"
+
+    def _joinable(self, condition: Term) -> int:
+        """How many of its first parts fit in one sentence. Only the first may need unguarded steps."""
+        for index, part in enumerate(condition.parts):
+            if not self.phrases.is_clause(part) or (index and not self._is_safe(self._needs(part))):
+                return index
+        return len(condition.parts)
+
+    def _needs(self, term: Term) -> list[Term]:
+        """The values that get steps of their own before a sentence can have the term."""
+        found: list[Term] = []
+
+        def note(value: Term) -> str:
+            found.append(value)
+            return ""
+
+        phrases = Phrases(self.scope.names, note)
+        if term.type == terms.BOOLEAN and phrases.is_clause(term):
+            phrases.clause(term)
+        else:
+            phrases.value(term)
+        return found
+
+    def _is_safe(self, values: list[Term], facts: Facts | None = None) -> bool:
+        return all((facts or self.scope.facts).proves(has_value(it, throughout=True)) for it in values)
+
+    @contextmanager
+    def _loop(self, over: Term, variable: Term, body: Term) -> Iterator[None]:
+        inside = list(terms.subterms(body, ("each", "size")))
+        items = [it for it in inside if it.kind == "each" and it.parts[1] == variable]
+        by_index = over.kind == "range" or variable in inside
+        index_names, item_names = names_for_loop(over, variable.value)
+        with ExitStack() as stack:
+            if by_index:
+                numbers = self.phrases.spelled(terms.range_of(*terms.bounds_of(over)))
+                name = stack.enter_context(self.variables.of_loop(*index_names))
+                step = self.say(f"[=list/For each=] {name} in {numbers}:")
+            else:
+                listed = self.phrases.value(over, CLOSED)
+                name = stack.enter_context(self.variables.of_loop(*item_names))
+                step = self.say(f"[=list/For each=] {name} of {listed}:")
+            stack.enter_context(self.within(self.block(step, terms.in_bounds(over, variable))))
+            if by_index:
+                self.scope.names[variable] = name
+            if by_index and items:
+                at = f"{self.phrases.value(over, PATH)}[{name}]"
+                name = stack.enter_context(self.variables.of_loop(*item_names)) if len(items) > 1 else at
+                if name != at:
+                    self.say(f"Let {name} be {at}.")
+            self.scope.names.update(dict.fromkeys(items, name))
+            yield
+
+    @contextmanager
+    def _as_early_as_is_safe(self, size: Term) -> Iterator[None]:
+        """Before the loops and branches that are open, so that it is stated once."""
+        inner, options = None, {it for it in terms.subterms(size) if it.kind == "optional"}
+        scope = self.scope
+        while scope.outer and scope.before and self._is_safe([size], scope.before[1]):
+            if (
+                scope.guard.kind == "exists"
+                and scope.guard.parts[0] in options
+                and size not in self.defaulted
+            ):
+                break
+            inner, scope = scope, scope.outer
+        if not (inner and inner.before):
+            yield
+            return
+        step, facts = inner.before
+        early = Scope([], scope.names, facts, scope.outer, scope.before, scope.guard)
+        with self.within(early):
+            yield
+        place = scope.steps.index(step)
+        scope.steps[place:place] = early.steps
+
+    def _cases(self, subject: Term, values: Sequence[str]) -> Iterator[str]:
+        """Each value, among the steps for it."""
+        switch = self.say(f"Switch on {self.phrases.value(subject)}:")
+        for value in values:
+            literal = terms.literal(value, subject.type)
+            switch.children.append(Step(self.phrases.value(literal), self.origin, is_case=True))
+            with self.within(self.block(switch.children[-1], Term("==", (subject, literal)), switch)):
+                yield value

@@ -1,0 +1,63 @@
+"""What JavaScript makes of a value where it needs a condition, a number or a list."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from opspec_gen.render.steps import terms
+from opspec_gen.render.steps.absence import has_value, is_present
+from opspec_gen.render.steps.terms import (
+    ONE,
+    ZERO,
+    Term,
+    all_of,
+    choice,
+    negated,
+)
+from opspec_model.idl_types import OPERAND
+
+_NO_NUMBERS = ("sequence", "boolean", OPERAND, "DOMString", "USVString")
+
+
+class NoWords(Exception):
+    """Steps have no way to say it."""
+
+
+@dataclass(frozen=True)
+class Callback:
+    """A function as a value. It ignores the arguments that it has no parameter for."""
+
+    value: Callable[..., Term]
+    parameters: tuple[str, ...] = ()
+    condition: Callable[..., Term] | None = None
+
+    def holds(self, *arguments: Term) -> Term:
+        return self.condition(*arguments) if self.condition else truth(self.value(*arguments))
+
+
+def truth(term: Term) -> Term:
+    """Whether JavaScript takes it for true."""
+    if term.kind == "if":
+        return choice(term.parts[0], truth(term.parts[1]), truth(term.parts[2]))
+    if term.type == terms.BOOLEAN:
+        return all_of(is_present(term), term)
+    if term.type in (terms.ANY, terms.NUMBER) and term.kind != "none":
+        raise NoWords
+    if term.type.name.endswith("String"):
+        return all_of(is_present(term), negated(Term("==", (term, terms.literal("")))))
+    if term.type.name.endswith(("long", "double", "float")):
+        return all_of(has_value(term), negated(Term("==", (term, ZERO))))
+    return is_present(term)
+
+
+def number(term: Term) -> Term:
+    if term.type == terms.BOOLEAN and term.kind != "optional":
+        return choice(term, ONE, ZERO)
+    if term.type.name in _NO_NUMBERS or (term.type.name.startswith("ML") and term.type != terms.NUMBER):
+        raise NoWords
+    return term
+
+
+def listed(term: Term) -> Term:
+    if term.type.name not in ("sequence", "union", "any"):
+        raise NoWords
+    return term
