@@ -4,19 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from opspec_model.bikeshed.patterns import Rules
+from opspec_model.bikeshed.series_phrases import in_order
 from opspec_model.bikeshed.tree import (
     THAT,
     AllowedTerm,
     ClauseTerm,
     InvocationTerm,
     LiteralTerm,
+    MemberTerm,
     OperationTerm,
     QuantifiedTerm,
     Term,
+    VariableTerm,
     is_operation,
     operation,
 )
-from opspec_model.bikeshed.value_phrases import ITEM, ITEMS, always, doing, in_order, listed, same
+from opspec_model.bikeshed.value_phrases import ITEM, ITEMS, always, doing, listed, same
 from opspec_model.bikeshed.words import AutoLink, Word
 
 type Predicate = Callable[[Term], Term]
@@ -125,6 +128,12 @@ def _related(terms: tuple[Term, ...], link: AutoLink) -> Term:
     return _clause(terms[0], _defined_as(link, *terms[1:]))
 
 
+def _as_condition(term: Term) -> Term | None:
+    """Such as "While true", or "If |keepDimensions|"."""
+    is_boolean = isinstance(term, LiteralTerm) and isinstance(term.value, bool)
+    return term if is_boolean or isinstance(term, VariableTerm | MemberTerm | InvocationTerm) else None
+
+
 def _containing(item: Term) -> Predicate:
     return lambda subject: operation("contains", subject, item)
 
@@ -143,6 +152,7 @@ CONDITION_RULES: Rules = {
         ("<either> , <or_series>", doing("or")),
         ("neither <either> [,] nor <either>", lambda a, b: negation(operation("or", a, b))),
         ("(either|both) <condition>", same),
+        ("<primary>", _as_condition),
         ("it is not (the case|true) that <condition>", negation),
     ],
     "and_series": [
@@ -269,6 +279,10 @@ CONDITION_RULES: Rules = {
         ("<quality>", same),
         ("<quality> or <described>", _joined("or")),
         ("<quality> (and|but) <described>", _joined("and")),
+        (
+            "<quality> in the range of <idl>",
+            lambda a, name: (b := _in_range_of(name)) and _joined("and")(a, b),
+        ),
         ("<quality> (and|but) not <described>", lambda a, b: _joined("and")(a, _not(b))),
         ("a integer [that is] <described>", lambda rest: _joined("and")(_is("is integer"), rest)),
     ],
@@ -299,6 +313,14 @@ CONDITION_RULES: Rules = {
         ("a integer [data] type", always(_not(_is("is float type")))),
         ("a (sequence|list) [< <_idl_name> >|of <_idl_name>]", always(_is("is list"))),
         ("a <idl>", _of_type),
+        (
+            "a permutation of <value>",
+            lambda other: lambda it: operation("=", *map(doing("sorted"), (it, other))),
+        ),
+        (
+            "(sorted|in (ascending|increasing) order)",
+            always(lambda it: operation("=", it, operation("sorted", it))),
+        ),
         ("[exactly|evenly] divisible into <value>", lambda other: _is("divides", other)),
         ("a (divisor|factor) of <value>", lambda other: _is("divides", other)),
         (

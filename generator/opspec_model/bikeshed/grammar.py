@@ -9,6 +9,7 @@ from opspec_model.bikeshed.algorithms import Algorithm, SourceStep
 from opspec_model.bikeshed.condition_phrases import CONDITION_RULES
 from opspec_model.bikeshed.patterns import PatternTable
 from opspec_model.bikeshed.references import Discourse, UnclearReference
+from opspec_model.bikeshed.series_phrases import SERIES_RULES
 from opspec_model.bikeshed.step_phrases import NOTHING, STEP_RULES
 from opspec_model.bikeshed.tree import (
     AssignStep,
@@ -34,13 +35,14 @@ from opspec_model.bikeshed.words import Word, split_words
 SUBJECT = VariableTerm("value")
 """What a description or a table's cell speaks of."""
 
-_TABLE = PatternTable({**VALUE_RULES, **CONDITION_RULES, **STEP_RULES})
+_TABLE = PatternTable({**VALUE_RULES, **SERIES_RULES, **CONDITION_RULES, **STEP_RULES})
 _LABEL = re.compile(
     r"(?:(?:\*|_|<em>|<i>)+(?!if|otherwise|else|for|while|unless|repeat|when)|(?=calculate|compute|make|validate|check))"
     r"[a-z][a-z ,'-]*(?:[*_]|</em>|</i>)*:(?:[*_]|</em>|</i>)*",
     re.I,
 )
 _ASIDE = re.compile(r"(?:^|(?<=\.) )(?:Note|NOTE|Issue(?:\([^()]*\))?):.*")
+_FOLLOWING = re.compile(r"(any|all) of the following(?: conditions)? (?:(?:is|are) (?:true|met)|holds?)")
 _WITH_BODY = IfStep | OtherwiseStep | GroupStep | ForEachStep | WhileStep
 
 
@@ -70,10 +72,20 @@ def parse_step(step: SourceStep) -> Body | None:
     text = _ASIDE.sub("", step.text)
     if step.text and not text:
         return NOTHING
-    if step.children and not step.cases and not text.endswith((":", ".")):
+    if bulleted := _bulleted(step):
+        joint = " or " if bulleted[1] == "any" else " and "
+        conditions = joint.join(f"({it.text.rstrip('.,;')})" for it in step.children)
+        text = text.replace(bulleted[0], conditions)
+    elif step.children and not step.cases and not text.endswith((":", ".")):
         text += ":"
     body: Body | None = _parse("step", text)
     return body or ((GroupStep(()),) if _LABEL.fullmatch(step.text) else None)
+
+
+def _bulleted(step: SourceStep) -> re.Match[str] | None:
+    """The words of a step that stand for the conditions which are listed under it."""
+    is_listed = step.children and all(it.role == "bullet" and not it.children for it in step.children)
+    return _FOLLOWING.search(step.text) if is_listed else None
 
 
 def parse_cell(source: str) -> Term | None:
@@ -139,7 +151,7 @@ class _StepReading:
 
     def __init__(self, step: SourceStep, discourse: Discourse, unread: list[SourceStep]) -> None:
         self.step, self.discourse, self.unread = step, discourse, unread
-        self.took_substeps = self.took_cases = self.is_malformed = False
+        self.took_substeps, self.took_cases, self.is_malformed = bool(_bulleted(step)), False, False
 
     def place(self, body: Body, is_outermost: bool = False) -> Body:
         placed = []
@@ -162,7 +174,7 @@ class _StepReading:
             return statement
         if not statement.body:
             self.is_malformed = self.is_malformed or not self.step.children or self.took_substeps
-            return replace(statement, body=self.substeps())
+            return replace(statement, body=() if self.is_malformed else self.substeps())
         body = self.place(statement.body)
         if isinstance(statement, IfStep) and statement.otherwise:
             return replace(statement, body=body, otherwise=self.place(statement.otherwise))

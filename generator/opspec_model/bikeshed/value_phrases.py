@@ -12,13 +12,11 @@ from opspec_model.bikeshed.tree import (
     THIS,
     AllowedTerm,
     ClauseTerm,
-    GuardedTerm,
     InvocationTerm,
     LiteralTerm,
     MemberTerm,
     OperationTerm,
     OverItemsTerm,
-    QuantifiedTerm,
     Term,
     VariableTerm,
     is_operation,
@@ -48,7 +46,7 @@ _FUNCTIONS = {"ceiling": "ceil", "maximum": "max", "minimum": "min"} | {
         "pow",
     ]
 }
-_IT_EXISTS = ClauseTerm(IT, operation("exists", IT))
+IT_EXISTS = ClauseTerm(IT, operation("exists", IT))
 
 type _Property = Callable[[Term], Term]
 
@@ -94,10 +92,14 @@ def _linked_property(link: AutoLink) -> _Property | None:
         return None
     if link.scope == "operator":
         return lambda owner: operation("connections", owner, LiteralTerm(link.target.removesuffix("s")))
+    if link.scope == "MLOperandDescriptor":
+        return lambda owner: InvocationTerm(link, (operation("descriptor", owner),))
     return lambda owner: InvocationTerm(link, (owner,))
 
 
 def _member(owner: Term, member: Word) -> Term:
+    if member.scope == "MLOperand" and member.text in ("shape", "dataType"):
+        return operation("shape" if member.text == "shape" else "data type", owner)
     return MemberTerm(owner, member.text, member.scope)
 
 
@@ -111,35 +113,6 @@ def _in_table(allowed: AllowedTerm, anchor: Word) -> Term:
 
 def _choice(value: Term, condition: Term, other: Term) -> Term:
     return operation("choice", value, condition, other)
-
-
-def _invoked(link: AutoLink, arguments: tuple[Term, ...] = ()) -> Term:
-    return InvocationTerm(link, arguments)
-
-
-def _if_given(value: Term) -> Term:
-    return GuardedTerm(value, _IT_EXISTS)
-
-
-def _one(term: Term) -> tuple[Term, ...]:
-    return (term,)
-
-
-def _before(first: Term, rest: tuple[Term, ...]) -> tuple[Term, ...]:
-    return (first, *rest)
-
-
-def in_order(*terms: Term) -> tuple[Term, ...]:
-    return terms
-
-
-def _any_of(terms: tuple[Term, ...]) -> Term:
-    return QuantifiedTerm("any", listed(terms), True)
-
-
-def _quantified_items(kind: Any, items: Term) -> Term | None:
-    """A bare "any of |a|" is left to `quantified_list`, since "and |b|" may follow."""
-    return QuantifiedTerm(kind, items) if is_operation(items, "items") else None
 
 
 VALUE_RULES: Rules = {
@@ -158,12 +131,13 @@ VALUE_RULES: Rules = {
         ("« »", doing("list")),
         ("« <commas> [,] »", listed),
         ("<word> LP <commas> RP", _function),
-        ("<link> LP <commas> RP", _invoked),
+        ("<link> LP <commas> RP", InvocationTerm),
         ("⌊ <value> ⌋", doing("floor")),
         ("⌈ <value> ⌉", doing("ceil")),
         ("<primary> (.|'s) <idl>", _member),
         ("<primary> 's <property>", lambda owner, get: get(owner)),
         ("<primary> size", doing("size")),
+        ("<primary> LB (<string>|<idl>) RB", _member),
         ("<primary> LB <value> RB", doing("item")),
         ("<primary> <sup> <value> </sup>", doing("pow")),
     ],
@@ -181,6 +155,8 @@ VALUE_RULES: Rules = {
         ("indices", always(doing("indices"))),
         ("relevant realm", always(doing("realm"))),
         ("<link>", _linked_property),
+        ("element count", always(doing("element count"))),
+        ("value", always(same)),
     ],
     "factor": [
         ("<primary>", same),
@@ -194,7 +170,7 @@ VALUE_RULES: Rules = {
             doing("list"),
         ),
         ("[a|a new] (clone|copy) of <factor>", doing("clone")),
-        ("the number of (items|elements|values|entries) (in|of) <factor>", doing("size")),
+        ("the number of (items|elements|values|entries) (in|of) <factor>", doing("element count")),
         ("the number of dimensions (in|of) <factor>", doing("rank")),
         (f"[the] sum of [[all] [of] [the] ({ITEMS}|dimensions) (in|of)] <factor>", doing("sum")),
         (f"[the] product of [[all] [of] [the] ({ITEMS}|dimensions) (in|of)] <factor>", doing("product")),
@@ -245,10 +221,14 @@ VALUE_RULES: Rules = {
         ("the product of <several>", lambda terms: operation("product", listed(terms))),
         ("the concatenation of <several>", lambda terms: OperationTerm("joined", terms)),
         ("<sum> (followed by|concatenated with) <value>", doing("joined")),
+        ("the result of dividing <sum> by <sum>", doing("/")),
+        ("the result of multiplying <sum> (by|and|with) <sum>", doing("*")),
+        ("the result of adding <sum> (to|and) <sum>", doing("+")),
+        ("the result of subtracting <sum> from <sum>", lambda by, of: operation("-", of, by)),
         ("the remainder of [dividing] <sum> [divided] by <sum>", doing("%")),
         ("<sum> [,] rounded down", doing("floor")),
         ("<sum> [,] rounded up", doing("ceil")),
-        ("<factor> (reversed|in reverse order)", doing("reversed")),
+        ("(<factor>|<range>) [,] (reversed|in (reverse|descending) order)", doing("reversed")),
         ("<factor> with <trimming> removed", lambda of, trim: trim(of)),
         ("<factor> without <trimming>", lambda of, trim: trim(of)),
         (f"the first <sum> ({ITEMS}|dimensions) of <factor>", lambda count, of: operation("head", of, count)),
@@ -267,9 +247,14 @@ VALUE_RULES: Rules = {
             lambda of: operation("height and width", of, MemberTerm(VariableTerm("options"), "layout")),
         ),
         ("a new <idl> [in <primary>]", lambda name, *realm: operation("new", LiteralTerm(name.text), *realm)),
+        (
+            "a [new] list of (size|length) <sum> [,] (filled with|with (all items|each item) [set to]) <sum>",
+            doing("repeated"),
+        ),
         ("a new <idl> initialized to <value>", lambda _, value: operation("clone", value)),
         (
-            "a [new] operator for [the] <primary> [operation|operator] [[,] (given|and|with) <arguments>]",
+            "a [new] operator for [the] <primary> [operation|operator] "
+            "[[,] (given|and|with) <arguments> [as parameters]]",
             lambda name, given=(): operation("operator", name, *given),
         ),
         ("the element size of <primary>", doing("element size")),
@@ -337,7 +322,7 @@ VALUE_RULES: Rules = {
     "choice": [
         ("<value>", same),
         ("[either] [equal to] <value> [,] if <condition> <alternative>", _choice),
-        ("<value> [,] if (given|present|passed) <alternative>", lambda a, b: _choice(a, _IT_EXISTS, b)),
+        ("<value> [,] if (given|present|passed) <alternative>", lambda a, b: _choice(a, IT_EXISTS, b)),
         ("a new list , <choice>", same),
         ("whether [or not] <condition>", same),
         (
@@ -350,49 +335,6 @@ VALUE_RULES: Rules = {
         ("(,|;) <value> otherwise", same),
         ("[,|;] [or|and] (otherwise|else) [,] <choice>", same),
         ("(,|;) [or] <value> if <condition> <alternative>", _choice),
-    ],
-    "invocation": [
-        ("<_running> <link> <_given> <arguments>", _invoked),
-        ("<link> <_given> <arguments>", _invoked),
-        ("<link> <arguments>", _invoked),
-        ("<link> LP <commas> RP", _invoked),
-    ],
-    "_running": [("(running|invoking|calling|performing) [the]", always(True))],
-    "_given": [("[steps|algorithm] [,] (given|with|for|on|of|from)", always(True))],
-    "argument": [
-        ("<value>", same),
-        ("<value> LP if <condition> RP", GuardedTerm),
-        ("<value> LP if (given|present|passed|any) RP", _if_given),
-        ("LP if <condition> RP <value>", lambda condition, value: GuardedTerm(value, condition)),
-    ],
-    "arguments": [
-        ("<quantified_list>", _one),
-        ("<argument>", _one),
-        ("<quantified_list> (to|with) <arguments>", _before),
-        ("<argument> (,|and|, and|to|with|from|into|against) <arguments>", _before),
-        ("<string> <arguments>", lambda word, rest: (LiteralTerm(word.text, word.scope), *rest)),
-    ],
-    "commas": [("<value>", _one), ("<value> , <commas>", _before)],
-    "several": [("<sum> and <sum>", in_order), ("<sum> , <serial>", _before)],
-    "serial": [("<sum> [,] and <sum>", in_order), ("<sum> , <serial>", _before)],
-    "operands": [
-        ("<argument> (,|and|or|, and|, or) <argument>", in_order),
-        ("<argument> (,|and|or) <operands>", _before),
-    ],
-    "quantifier": [
-        ("(any|either|some|at least one|one or more|any one)", always("any")),
-        ("(all|each|every|both)", always("all")),
-        ("(no|none|neither)", always("none")),
-    ],
-    "quantified": [
-        (f"<quantifier> [of the|the] ({ITEM}|{ITEMS}|dimensions) (in|of) <factor>", QuantifiedTerm),
-        (f"a {ITEM} (in|of) <factor>", lambda source: QuantifiedTerm("any", source)),
-        ("<quantifier> of <factor>", _quantified_items),
-    ],
-    "quantified_list": [
-        ("<quantifier> of <operands>", lambda kind, terms: QuantifiedTerm(kind, listed(terms), True)),
-        ("either <operands>", _any_of),
-        ("<quantifier> of <primary>", QuantifiedTerm),
     ],
     "float_format": [(f"binary{bits}", always(LiteralTerm(f"float{bits}"))) for bits in (16, 32, 64)],
     "_type": [("(<idl>|[unsigned] integers|numbers)", always(True))],

@@ -34,6 +34,7 @@ _PIECE = re.compile(
     | \[\[!?(?P<biblio>[A-Z][\w-]*)\]\]
     | ["“](?P<string>[^"“”]*)["”]
     | (?P<number>(?:\d{1,3}(?:,\d{3}){2,}|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?)(?!\w)
+    | (?<=\|)\.(?P<member>[a-z]\w*)
     | (?P<ignored></?(?:code|em|i|b|strong|span)>|`)
     | (?P<word></?sup>|['’]s\b|\w+(?:-[a-z]\w*)*|[<>!=]=|\*\*|\S)""",
     re.X,
@@ -56,6 +57,8 @@ def split_words(text: str) -> list[Word]:
             scope, _, name = found.partition("|")[0].strip().rpartition("/")
             is_string = name.startswith('"') or piece[0].startswith('"') or scope.endswith("DataType")
             words.append(Word("string" if is_string else "idl", name.strip('"'), scope))
+        elif kind == "member":
+            words += [_plain("."), Word("idl", found)]
         elif kind in ("variable", "var"):
             words.append(Word("variable", found))
         elif kind in ("anchor", "href"):

@@ -85,6 +85,8 @@ def _of_links(term: Term, library: Library, routine: Routine, op: str) -> _Found
         case InvocationTerm(link, arguments):
             if (callee := library.linked(link, routine)) and callee.places_for(len(arguments)) is None:
                 yield "arguments", callee.arity_fault(len(arguments))
+        case OperationTerm("append to nothing"):
+            yield "arguments", "no list is named to append this to"
         case AllowedTerm():
             if (found := library.table(term.table, op)) is None:
                 yield "table", missing_table(term, op)

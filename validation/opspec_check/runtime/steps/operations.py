@@ -22,6 +22,7 @@ from opspec_check.runtime.steps.values import (
     bounded,
     clone,
     data_type_of,
+    descriptor_of,
     is_integer,
     mismatch,
     require_length,
@@ -141,6 +142,14 @@ def _add(to: Any, value: Any) -> Any:
     return to
 
 
+def _element_count(value: Any) -> Any:
+    return reduce(_times, as_list(shape_of(value)), 1) if type(value) is Struct else len(as_list(value))
+
+
+def _nowhere(_: Any) -> Any:
+    raise Misstep("no list is named to append this to")
+
+
 def _repeated(count: Any, value: Any) -> list[Any]:
     require_length(count := as_integer(count))
     return [value for _ in range(count)]
@@ -258,6 +267,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "less item": _less_item,
     "add": _add,
     "append": lambda items, item: _changed(items, None, None, [item]),
+    "append to nothing": _nowhere,
     "prepend": lambda items, item: _changed(items, 0, 0, [item]),
     "extend": lambda items, more: _changed(items, None, None, as_list(more)),
     "extend front": lambda items, more: _changed(items, 0, 0, as_list(more)),
@@ -269,6 +279,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "as shape": lambda value: shape_of(value) if type(value) is Struct else value,
     "rank": lambda value: len(as_list(shape_of(value) if type(value) is Struct else value)),
     "data type": data_type_of,
+    "descriptor": descriptor_of,
+    "element count": _element_count,
     "height and width": _height_and_width,
     "largest": lambda name: _data_type(name).largest,
     "lowest": lambda name: _data_type(name).lowest,
