@@ -14,6 +14,7 @@ from opspec_model.model import Model
 from opspec_model.overlay.apply import applied
 from opspec_model.overlay.conflicts import are_related, check_conflicts, conflict
 from opspec_model.overlay.file import Overlay, changes_file, read_overlay
+from opspec_model.overlay.inherited import data_types
 from opspec_model.overlay.leftovers import blamed
 from opspec_model.overlay.paths import rewritten
 from opspec_model.proposal import check_folder_name, find_proposals, load_proposal
@@ -27,7 +28,7 @@ class Catalog:
     ) -> None:
         """The proposals in the folder `bundled` lie under the others, as the bundled definitions do."""
         self._spec_folders = spec_folders
-        self._written = replace(definitions, select=self.model)
+        self._written = definitions
         self._models: dict[frozenset[str], Model] = {}
         self._overlays: dict[str, Overlay] = {}
         self._manifests = find_proposals(spec_folders)
@@ -38,8 +39,9 @@ class Catalog:
         self._files = {name: file for name, file in files.items() if file}
         self._bundled = {name for name, file in self._files.items() if file.parent.parent == bundled}
         for name in sorted(self._bundled):
-            self._overlays[name] = _fitted(self._overlay(name), definitions)
-            self._written.accumulation = applied(self._written, self._overlays[name]).accumulation
+            self._overlays[name] = _fitted(self._overlay(name), self._written)
+        for overlay in self._overlays.values():
+            self._written.accumulation = applied(self._written, overlay).accumulation
 
     def _inherited(self, name: str) -> Path | None:
         """A folder that overrides another and has no changes file keeps the other's."""
@@ -58,7 +60,13 @@ class Catalog:
                     did_you_mean(name, self.names) or f"; there are {', '.join(sorted(self.names)) or 'none'}"
                 )
                 raise InputError(f"there is no proposal '{name}'{hint}")
-        own = {*chosen} or self._files.keys() - self._bundled
+        return self._with({*chosen} or self._files.keys() - self._bundled)
+
+    def unchanged(self) -> Model:
+        """With every proposal, but none of the project's changes files."""
+        return self._with(set())
+
+    def _with(self, own: set[str]) -> Model:
         others = self._files.keys() - self._bundled - own
         applicable = {name for name in self._bundled if self._overlays[name].node.value}
         return self.model(frozenset((self._written.proposals - others) | applicable | own))
@@ -127,7 +135,7 @@ class Catalog:
             else:
                 earlier.append(overlay)
         try:
-            model = Model(definitions, proposals)
+            model = Model(definitions, proposals, self.model)
             check_model(model)
             if earlier:
                 surface_of(model)
@@ -166,17 +174,24 @@ def _cause_in(overlay: Overlay, other: Overlay) -> Location:
 
 
 def _fitted(overlay: Overlay, definitions: Definitions) -> Overlay:
-    """A bundled proposal, for definitions that `--opdefs` may have replaced.
+    """A bundled proposal, for definitions that may be the user's own. It may edit `definitions`.
 
-    They may lack some of its ops, or have its option already under the key `accumulation`.
+    They may lack some of its ops. They may also have an accumulator option, which then stands in for its own.
     """
-    if overlay.proposal in {it.value.proposal for it in definitions.shared_options.values()} or (
-        DATA_TYPE_ENUM not in definitions.enums
-    ):
-        return replace(overlay, node=replace(overlay.node, value=YamlMapping()), renames=())
 
     def known(ops: YamlMapping) -> YamlMapping:
         return ops.without(*(ops.keys() - definitions.ops.keys()))
 
     written = rewritten(overlay.node.value, ["sharedOptions.*.ops"], known, YamlMapping)
+    accumulators = [it for it in written.get("sharedOptions", {}).values() if "accumulatorTypes" in it]
+    if accumulators and (own := definitions.accumulation):
+        [option] = accumulators
+        theirs = definitions.shared_options[own.option].node.value
+        if "ops" not in theirs:
+            definitions.rewrite(
+                "sharedOptions", own.option, theirs.with_entry("ops", option["ops"], option.places["ops"])
+            )
+    types = set(data_types(definitions)) if DATA_TYPE_ENUM in definitions.enums else set()
+    if any(definitions.accumulation or not types >= set(it["accumulatorTypes"]) for it in accumulators):
+        written = YamlMapping()
     return replace(overlay, node=replace(overlay.node, value=written))

@@ -1,6 +1,5 @@
 """What the files define, before a set of proposals is chosen."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -67,8 +66,6 @@ class Definitions:
     """Where a changes file last spoke of each key, by its path, such as `("ops", "gemm", "checks")`."""
     original: "Definitions | None" = None
     """As they were before anything that exists was changed."""
-    select: Callable[[frozenset[str]], Any] | None = None
-    """Gives the model with other proposals."""
 
     @property
     def proposals(self) -> frozenset[str]:

@@ -8,30 +8,38 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
+from opspec_model.overlay.file import ChangesFile
+from opspec_model.overlay.merge import NAMED_BY
 from opspec_model.proposal import Manifest
 from opspec_model.records import Record
 from opspec_model.schema import DATA_TYPE_FORMAT, DefinitionFile
 
 type Schema = dict[str, Any]
 
-RECORDS: dict[str, type[Record]] = {"definitions": DefinitionFile, "proposal": Manifest}
+RECORDS: dict[str, type[Record]] = {
+    "definitions": DefinitionFile,
+    "proposal": Manifest,
+    "changes": ChangesFile,
+}
 
 _DRAFT = "http://json-schema.org/draft-07/schema#"
 _REFERENCE = "#/definitions/"
 _PARTIAL = "Partial"
+_ANY_TYPE = r"^(u?int(2|4|16)|bfloat16|float64|float[468]_\w+)$"
 
 
 def json_schema(kind: str, data_types: Sequence[str]) -> Schema:
     """In draft 7, which every YAML editor reads."""
-    schema: Schema = _tidy(RECORDS[kind].model_json_schema(ref_template=_REFERENCE + "{model}"), data_types)
+    record = DefinitionFile if kind == "changes" else RECORDS[kind]
+    schema: Schema = _tidy(record.model_json_schema(ref_template=_REFERENCE + "{model}"), data_types)
     schema["definitions"] = schema.pop("$defs")
-    if kind == "definitions":
+    if record is DefinitionFile:
         _spell_out_limits(schema["definitions"]["OperandLimits"]["properties"], data_types)
         _list_tolerances(schema["definitions"]["ToleranceRule"], data_types)
         schema["definitions"]["CaseDefinition"]["oneOf"] = [
             {"required": [key]} for key in ("expect", "throws")
         ]
-        _allow_families(schema)
+        (_allow_changes if kind == "changes" else _allow_families)(schema)
     return {"$schema": _DRAFT, "title": f"opspec {kind}", **schema}
 
 
@@ -96,6 +104,75 @@ def _allow_families(schema: Schema) -> None:
         ]
     }
     schema["else"] = each_op(whole)
+
+
+def _allow_changes(schema: Schema) -> None:
+    """Any key may be left out or null, a list may be edited, and some entries may be renamed."""
+    definitions, described = schema["definitions"], ChangesFile.model_json_schema()
+    written = schema["properties"] | {"family": schema["properties"]["ops"]["additionalProperties"]}
+    schema["description"] = described["description"]
+    schema["properties"] = {
+        key: written[key]
+        if key == "format"
+        else _changed(written[key], definitions, key) | {"description": it["description"]}
+        for key, it in described["properties"].items()
+    }
+    renames = {"type": "string", "description": "Its old name."}
+    for name in ("OpDefinition", "Parameter", "Dictionary", "Member"):
+        definitions[_PARTIAL + name]["properties"]["renames"] = renames
+    before = {"type": "string", "description": "The argument that it goes in front of."}
+    definitions[_PARTIAL + "Parameter"]["properties"]["before"] = before
+    for name in ("Check", "CaseDefinition", "Caveat", "ExpectedFailure"):
+        definitions[name]["properties"]["replaces"] = {
+            "type": "string",
+            "description": "The item whose place it takes.",
+        }
+    enum_edit = schema["properties"]["enums"]["anyOf"][0]["additionalProperties"]["anyOf"][1]
+    old_names = {"type": "object", "additionalProperties": renames}
+    enum_edit["properties"]["renames"] = {"anyOf": [renames, old_names]}
+    enum_edit["additionalProperties"] = {
+        "properties": {"renames": renames},
+        "required": ["renames"],
+        "type": "object",
+    }
+    # The file itself may add a data type.
+    for part in _parts(definitions):
+        if "float32" in part.get("enum", ()):
+            part["anyOf"] = [{"enum": part.pop("enum")}, {"type": "string", "pattern": _ANY_TYPE}]
+    for name in ("ToleranceRule", _PARTIAL + "ToleranceRule"):
+        definitions[name]["patternProperties"] = {_ANY_TYPE: definitions[name]["properties"]["float32"]}
+
+
+def _parts(part: Any) -> list[Schema]:
+    inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    return [*([part] if isinstance(part, dict) else []), *(it for item in inner for it in _parts(item))]
+
+
+def _changed(part: Schema, definitions: Schema, key: str) -> Schema:
+    """What a changes file may say of a value."""
+    choices = []
+    for choice in map(deepcopy, part.get("anyOf", [part])):
+        choice.pop("required", None)
+        if "$ref" in choice:
+            name = choice["$ref"].removeprefix(_REFERENCE)
+            definitions[_PARTIAL + name] = _changed(definitions[name], definitions, key)["anyOf"][0]
+            choice["$ref"] = _REFERENCE + _PARTIAL + name
+        if "properties" in choice:
+            choice["properties"] = {
+                name: _changed(it, definitions, name) for name, it in choice["properties"].items()
+            }
+        if isinstance(choice.get("additionalProperties"), dict):
+            choice["additionalProperties"] = _changed(choice["additionalProperties"], definitions, "")
+        choices.append(choice)
+        if choice.get("type") == "array":
+            named = (
+                {"anyOf": [{"type": "string"}, {"type": "object"}]} if key in NAMED_BY else choice["items"]
+            )
+            edits = {"add": choice["items"], "remove": named}
+            properties = {verb: {"anyOf": [{"type": "array", "items": it}, it]} for verb, it in edits.items()}
+            choices.append({"type": "object", "properties": properties, "additionalProperties": False})
+    described = {"description": part["description"]} if "description" in part else {}
+    return described | {"anyOf": [*choices, {"type": "null"}]}
 
 
 def _partial(part: Schema, definitions: Schema) -> Schema:

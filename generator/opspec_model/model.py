@@ -1,6 +1,6 @@
 """The loaded definitions, seen with a chosen set of proposals."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -105,8 +105,14 @@ class Op:
 class Model:
     """WebNN with some proposals applied. `with_proposals([])` is today's WebNN."""
 
-    def __init__(self, definitions: Definitions, proposals: Iterable[str] | None = None) -> None:
-        self.definitions = definitions
+    def __init__(
+        self,
+        definitions: Definitions,
+        proposals: Iterable[str] | None = None,
+        select: Callable[[frozenset[str]], "Model"] | None = None,
+    ) -> None:
+        """`select` gives the model for other proposals, where changes files have a part in that."""
+        self.definitions, self._select = definitions, select
         self.proposals = definitions.proposals if proposals is None else frozenset(proposals)
         shared = {
             name: it for name, it in definitions.shared_options.items() if self._includes(it.value.proposal)
@@ -133,9 +139,7 @@ class Model:
 
     def with_proposals(self, proposals: Iterable[str]) -> "Model":
         """With those proposals and no others, whichever this model has."""
-        select = self.definitions.select
-        model: Model = select(frozenset(proposals)) if select else Model(self.definitions, proposals)
-        return model
+        return self._select(frozenset(proposals)) if self._select else Model(self.definitions, proposals)
 
     def with_types_like(self, known: str, others: Sequence[str]) -> "Model":
         """With further data types, which each operand allows if it allows `known`."""
@@ -154,7 +158,7 @@ class Model:
         types = replace(written.enums[DATA_TYPE_ENUM], value=[*self.data_types, *others])
         ops = {name: widened(entry) for name, entry in written.ops.items()}
         enums = written.enums | {DATA_TYPE_ENUM: types}
-        return Model(replace(written, enums=enums, ops=ops, original=None, select=None), self.proposals)
+        return Model(replace(written, enums=enums, ops=ops, original=None), self.proposals)
 
     def op(self, name: str) -> Op:
         if found := self.ops.get(name) or self.emulations.get(name):

@@ -61,8 +61,8 @@ def add_shared_options(
     gains = {name: Gains(op.value.options, op.value.support_limits) for name, op in ops.items()}
     for option, entry in shared.items():
         member = Member(**{key: getattr(entry.value, key) for key in Member.model_fields})
-        sums = [name for name, op in ops.items() if op.value.accumulates and entry.value.accumulator_types]
-        for name in dict.fromkeys([*sums, *(name for name in entry.value.ops if name in ops)]):
+        sums = [name for name, op in ops.items() if op.value.accumulates]
+        for name in sums if entry.value.accumulator_types else filter(ops.__contains__, entry.value.ops):
             gain, definition = gains[name], ops[name].value
             own = entry.value.accumulator_types and definition.accumulates
             splits = [own or Split(), entry.value.ops.get(name, Split())]
@@ -76,12 +76,8 @@ def add_shared_options(
             dictionaries[options] = base.model_copy(update={"members": base.members | {option: member}})
             gain.options_dictionary = options
             if entry.value.limits_members:
-                # An op that has been given a dictionary of its own needs the split no longer.
-                is_shared = (
-                    sum(it.value.support_limits == definition.support_limits for it in ops.values()) > 1
-                )
-                listed = splits[1].support_limits if is_shared else None
-                gain.limits_dictionary = splits[0].support_limits or listed or gain.limits_dictionary
+                names = (splits[0].support_limits, splits[1].support_limits, gain.limits_dictionary)
+                gain.limits_dictionary = next(filter(None, names))
             gain.options[option] = entry
     return gains
 

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
 def _op(args: argparse.Namespace, project: Project, root: Path) -> tuple[starters.Files, str]:
     proposal = starters.proposal_name_for(args.name) if args.proposal is None else args.proposal
-    files = starters.op_files(root, project.model, args.name, proposal)
+    files = starters.op_files(root, project.catalog.unchanged(), args.name, proposal)
     advice = f"edit it, and run: opspec check {args.name}"
     if proposal not in find_proposals(project.spec_folders):
         advice += f"\nThen: opspec new proposal {proposal}"
@@ -45,6 +45,7 @@ def _proposal(args: argparse.Namespace, project: Project, root: Path) -> tuple[s
     if folder := find_proposals(project.spec_folders).get(args.name):
         raise InputError("this proposal exists already; nothing was written", Location(folder))
     advice = f"opspec serve {args.name}"
-    if args.name not in project.model.proposals:
-        advice = f"no op says 'proposal: {args.name}' yet: opspec new op NAME --proposal {args.name}"
-    return starters.proposal_files(root, project.model, args.name), advice
+    model = project.catalog.unchanged()
+    if args.name not in model.proposals:
+        advice = f"edit its changes.yaml, or add an op to it: opspec new op NAME --proposal {args.name}"
+    return starters.proposal_files(root, model, args.name), advice

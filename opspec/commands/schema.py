@@ -1,4 +1,4 @@
-"""Print the JSON Schema of op definitions or of proposal manifests, for editors."""
+"""Print the JSON Schema of op definitions, of proposal manifests or of changes files, for editors."""
 
 import argparse
 
@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "kind", nargs="?", choices=list(RECORDS), default="definitions", help="default: %(default)s"
     )
     parser.add_argument(
-        "--write", action="store_true", help="bring both files in the project's schemas/ up to date instead"
+        "--write", action="store_true", help="bring the files in the project's schemas/ up to date instead"
     )
 
 

@@ -12,12 +12,14 @@ from opspec_gen.render.markup import Markup, listed, one_line
 from opspec_model import javascript
 from opspec_model.backends import Documented, Measured
 from opspec_model.json_schema import Schema
+from opspec_model.overlay.file import ChangesFile
 from opspec_model.proposal import Manifest
 from opspec_model.records import Record
 from opspec_model.schema import DATA_TYPE_FORMAT, DefinitionFile
 
 _OTHER_FILES: dict[str, type[Record]] = {
     "Proposal manifest": Manifest,
+    "Changes of a proposal": ChangesFile,
     "Project file": ProjectFile,
     "Measured backend": Measured,
     "Documented backend": Documented,

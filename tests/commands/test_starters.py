@@ -45,7 +45,7 @@ def test_the_commented_keys_of_the_op_work_too(project, cli):
     path.write_text(text, "utf-8")
     cli("new", "proposal", "1")
     op = load_documents(Project.find(), ["1"])[0].changes.new_ops[0]
-    assert (len(op.definition.checks), "accumulatorType" in op.options) == (1, True)
+    assert (len(op.definition.checks), "accumulatorType" in op.options) == (2, True)
     assert cli("check", "leakyAbs", "--no-search").status == 0
 
 
@@ -63,7 +63,8 @@ def test_each_starter_points_to_its_schema(project, cli, monkeypatch):
     monkeypatch.chdir(project / "schemas")
     cli("new", "op", "leakyAbs")
     cli("new", "proposal", "leaky-abs")
-    for file, kind in (("opdefs/leakyAbs.yaml", "definitions"), ("spec/leaky-abs/proposal.yaml", "proposal")):
+    kinds = {"spec/leaky-abs/proposal.yaml": "proposal", "spec/leaky-abs/changes.yaml": "changes"}
+    for file, kind in {"opdefs/leakyAbs.yaml": "definitions", **kinds}.items():
         link = re.match(r"# yaml-language-server: \$schema=(\S+)\n", (project / file).read_text("utf-8"))[1]
         stored = ((project / file).parent / link).read_text("utf-8")
         assert json.loads(stored) == json.loads(cli("schema", kind).out)

@@ -59,7 +59,8 @@ def proposal_files(root: Path, model: Model, name: str) -> Files:
         "schema": _link(folder, _schema_path(root, "proposal")),
     }
     files = ("proposal.yaml", "index.bs", "pr.md", "decision.md")
-    return {folder / file: _fill(file, **values) for file in files}
+    changes = _fill("changes.yaml", name=name, schema=_link(folder, _schema_path(root, "changes")))
+    return {folder / file: _fill(file, **values) for file in files} | {folder / "changes.yaml": changes}
 
 
 def proposal_name_for(op: str) -> str:

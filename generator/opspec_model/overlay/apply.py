@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from opspec_model.consistency import check_references
-from opspec_model.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES, find_type
+from opspec_model.data_types import DATA_TYPE_ENUM, find_type
 from opspec_model.definitions import OWNER_KINDS, SECTIONS, Definitions, Rename
 from opspec_model.errors import InputError, did_you_mean
 from opspec_model.limits import Limits, resolve_limits
@@ -184,10 +184,6 @@ class _Application:
                 )
         return InputError(error.message, location, error.notes)
 
-    def _data_types(self) -> tuple[str, ...]:
-        enum = self.changed.enums.get(DATA_TYPE_ENUM)
-        return tuple(filter(find_type, enum.value if enum else UNDECLARED_TYPES))
-
     def _check_data_types(self) -> None:
         enum, old = self.changed.enums.get(DATA_TYPE_ENUM), self.renamed.enums.get(DATA_TYPE_ENUM)
         for index, name in enumerate(enum.value if enum else ()):
@@ -201,8 +197,7 @@ class _Application:
         entry = self.renamed.ops.get(op)
         if entry is None or operand not in entry.value.operands:
             return None
-        enum = self.renamed.enums.get(DATA_TYPE_ENUM)
-        types = tuple(filter(find_type, enum.value if enum else UNDECLARED_TYPES))
+        types = inherited.data_types(self.renamed)
         return resolve_limits(entry.value.operands, entry.node.child("operands"), types)[operand]
 
     def _implied(self, path: KeyPath, change: Node) -> list[Any]:
@@ -214,7 +209,7 @@ class _Application:
                     message = f"{operand} follows {row.same_type_as}; edit that list, or give a whole one"
                     raise InputError(message, change.at())
                 is_any = self.renamed.ops[op].value.operands[operand].types == "any"
-                return list(self._data_types() if is_any else row.types)
+                return list(inherited.data_types(self.changed) if is_any else row.types)
             case ("ops", op, "operands", operand, _):
                 entry = self.renamed.ops.get(op)
                 if entry is None:

@@ -39,14 +39,35 @@ def fit_limits(before: Definitions, after: Definitions, overlay: Overlay) -> Non
         fitted = _Rows(YamlMapping.of(rows), limits, stated or {}, entry.node, new_types, said.place).fitted()
         if list(fitted.items()) != list(entry.node.value["operands"].items()) or gone:
             after.rewrite("ops", name, op.with_entry("operands", fitted, op.places["operands"]))
-    for name, shared in list(after.shared_options.items()):
-        if removed := (before.ops.keys() - after.ops.keys()) & shared.value.ops.keys():
-            ops = placed_at(shared.value.model_dump(by_alias=True)["ops"], shared.node.child("ops").place)
-            written = shared.node.value.with_entry(
-                "ops", ops.without(*removed), shared.node.child("ops").place
-            )
-            after.rewrite("sharedOptions", name, written)
     _part_limits_dictionaries(after, overlay)
+    for name in before.shared_options.keys() & after.shared_options.keys():
+        _fit_splits(before, after, name)
+
+
+def _fit_splits(before: Definitions, after: Definitions, name: str) -> None:
+    """An op that has been given another dictionary needs another split, or none. One that is gone needs none."""
+    shared = after.shared_options[name]
+    listed = {op: it.model_dump(by_alias=True, exclude_none=True) for op, it in shared.value.ops.items()}
+    splits = {op: dict(split) for op, split in listed.items() if op in after.ops or op not in before.ops}
+    sums = {op for op, it in after.ops.items() if it.value.accumulates}
+    takers = sums if shared.value.accumulator_types else set(splits)
+    for key, field, suffix in (
+        ("options", "options", "Options"),
+        ("supportLimits", "support_limits", "SupportLimits"),
+    ):
+        others = {getattr(it.value, field) for op, it in after.ops.items() if op not in takers}
+        for op in sorted(takers & before.ops.keys()):
+            dictionary = getattr(after.ops[op].value, field)
+            is_stated = ("sharedOptions", name, "ops", op, key) in after.changed
+            if dictionary != getattr(before.ops[op].value, field) and not is_stated:
+                splits.setdefault(op, {}).pop(key, None)
+                if dictionary in others:
+                    splits[op][key] = f"{dictionary.removesuffix(suffix)}{name[0].upper()}{name[1:]}{suffix}"
+    if splits != listed:
+        place = shared.node.child("ops").place
+        after.rewrite(
+            "sharedOptions", name, shared.node.value.with_entry("ops", placed_at(splits, place), place)
+        )
 
 
 def _without_types(op: YamlMapping, gone: set[str]) -> Any:

@@ -1,0 +1,42 @@
+format: 1
+
+sharedOptions:
+  accumulatorType:
+    type: MLOperandDataType
+    description: >
+      The least precision, in range and in significand, at which the operation holds its sums.
+      If absent, the implementation chooses.
+    # Every op with `accumulates` takes the option, and the emulator sums in the type that it names.
+    accumulatorTypes: &types [float16, float32]
+    algorithm: validate accumulator type
+    checks:
+      - require: "['float16', 'float32'].includes(operand.dataType)"
+        otherwise: "`value` is given for input that is not float16 or float32"
+      - require: "['float16', 'float32'].includes(value)"
+        otherwise: "`value` is not float16 or float32"
+    limitsMembers:
+      accumulatorTypes:
+        type: MLAccumulatorLimits
+        description: The supported values of `accumulatorType`, by input data type.
+        members:
+          float16:
+            type: MLDataTypeList
+            description: The supported values for {{MLOperandDataType/"float16"}} input.
+          float32:
+            type: MLDataTypeList
+            description: The supported values for {{MLOperandDataType/"float32"}} input.
+        required: {float16: *types, float32: *types}
+    # These share a dictionary with an op that does not sum, so they move to one that extends it.
+    ops:
+      averagePool2d: &pooling {options: MLSumPool2dOptions, supportLimits: MLSummingSupportLimits}
+      l2Pool2d: *pooling
+      cumulativeSum: {supportLimits: MLSummingSupportLimits}
+      matmul: {options: MLMatmulOptions, supportLimits: MLMatmulSupportLimits}
+      reduceL1: &reduction {options: MLReduceSumOptions, supportLimits: MLSummingSupportLimits}
+      reduceL2: *reduction
+      reduceLogSum: *reduction
+      reduceLogSumExp: *reduction
+      reduceMean: *reduction
+      reduceSum: *reduction
+      reduceSumSquare: *reduction
+      softmax: {options: MLSoftmaxOptions, supportLimits: MLSummingSupportLimits}
