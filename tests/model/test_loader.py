@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opspec.project import BUNDLED
+from opspec.project import BUNDLED, Project
 from opspec_model import load_model
 from opspec_model.errors import InputError
 from opspec_model.snippets import snippet_of
@@ -41,11 +41,12 @@ ops:
 
 @pytest.fixture(scope="module")
 def load(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("my ops")
+    folder = tmp_path_factory.mktemp("my ops") / "opdefs"
+    folder.mkdir()
 
     def load(text):
         (folder / "total.yml").write_text(text, encoding="utf-8")
-        return load_model([BUNDLED / "opdefs" / "shared", folder])
+        return Project(folder.parent, BUNDLED / "opdefs" / "shared").model
 
     return load
 
