@@ -13,6 +13,7 @@ from opspec import __version__, commands, console, discovery, process
 from opspec_model.errors import Diagnostic, InputError, Location
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
+_SEE_ALL_PROPOSALS = ("check", "explain", "run")
 _OUT_OF_MEMORY = Diagnostic("there is not enough memory for this input")
 
 
@@ -32,6 +33,15 @@ def make_parser(names: Sequence[str]) -> argparse.ArgumentParser:
         module = discovery.load(commands, name)
         command = choices.add_parser(name, help=discovery.summary(module), description=module.__doc__)
         module.configure(command)
+        if name in _SEE_ALL_PROPOSALS:
+            command.add_argument(
+                "--proposal",
+                dest="proposals",
+                action="append",
+                default=[],
+                metavar="NAME",
+                help="leave out the changes.yaml of the project's other proposals",
+            )
         command.add_argument("--opdefs", type=Path, metavar="DIR", help="replace the bundled definitions")
         command.set_defaults(
             run=module.run, parser=command, all_commands=lambda: make_parser(command_names())
@@ -67,7 +77,7 @@ def _run(args: argparse.Namespace) -> int:
     from opspec.project import Project
 
     try:
-        status = int(args.run(args, Project.find(args.opdefs)))
+        status = int(args.run(args, Project.find(args.opdefs).only(getattr(args, "proposals", ()))))
         sys.stdout.flush()
     except (InputError, OSError, MemoryError) as error:
         return _report(error, getattr(args, "format", "text"))

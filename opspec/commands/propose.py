@@ -57,6 +57,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     for flag in ("yes", "branch", "remote", "repo", "base"):
         if getattr(args, flag) and not args.open:
             raise InputError(f"--{flag} has a meaning only with --open")
+    project = project.only([args.name])
     proposals = partial(load_proposal, folders=project.spec_folders)
     proposal, path = proposals(args.name), _source_of(args.upstream)
     repository = Repository(path.parent) if args.open else None

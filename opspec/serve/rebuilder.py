@@ -11,6 +11,7 @@ from opspec.jobs import build_proposals, load_documents, run_check
 from opspec.project import BUNDLED, Project
 from opspec_gen.render.document import Document
 from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.overlay.file import CHANGES_FILES
 from opspec_model.proposal import find_proposals
 
 type Stamps = dict[Path, tuple[int, int, int]]
@@ -59,7 +60,8 @@ class Rebuilder:
         documents = load_documents(project, self.names)
         diagnostics: list[Diagnostic] = []
         ops = _ops_to_check(project, documents)
-        subject = (_stamps(self._definitions), ops)
+        changes = {path: it for path, it in self._seen.items() if path.name.lower() in CHANGES_FILES}
+        subject = (_stamps(self._definitions) | changes, ops)
         # Files that changed after the model was loaded must not pass for checked.
         is_current = subject[0].items() <= self._seen.items()
         if ops and subject != self._passed:

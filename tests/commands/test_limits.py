@@ -88,5 +88,5 @@ def test_lack_of_memory_is_no_traceback(cli, monkeypatch):
         raise MemoryError
 
     assert isolated(exhaust) == Stopped("there is not enough memory for it")
-    monkeypatch.setattr("opspec.project.load_model", exhaust)
+    monkeypatch.setattr("opspec.project.load_catalog", exhaust)
     assert cli("check").err == "error: there is not enough memory for this input\n"

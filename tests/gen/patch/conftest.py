@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from opspec.project import BUNDLED
+from opspec.project import BUNDLED, Project
 from opspec_gen.patch.edits import SpecFile
 from opspec_gen.patch.plan import plan_patch
-from opspec_model import Model, load_model
+from opspec_model import Model
 from opspec_model.proposal import load_proposal
 
 DATA = Path(__file__).with_name("data")
@@ -43,13 +43,12 @@ class Small:
 def small(tmp_path_factory):
     root = Path(shutil.copytree(DATA, tmp_path_factory.mktemp("small") / "project"))
     (root / "opspec.yaml").write_text("format: 1\n")
-    for name in ("webnn.yaml", "accumulation.yaml"):
-        shutil.copy(BUNDLED / "opdefs/shared" / name, root / "opdefs")
+    shutil.copy(BUNDLED / "opdefs/shared/webnn.yaml", root / "opdefs")
     accumulation = root / "spec/accumulation-precision"
     accumulation.mkdir()
     for name in ("proposal.yaml", "normative.bs"):
         shutil.copy(BUNDLED / "spec/accumulation-precision" / name, accumulation)
-    return Small(root, load_model([root / "opdefs"]), (root / "index.bs").read_text(encoding="utf-8"))
+    return Small(root, Project(root, root / "opdefs").model, (root / "index.bs").read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="session")

@@ -104,13 +104,15 @@ def _write_copies(model: Model, wpt: Path | None, copies: int, folder: Path) -> 
         )
 
     definitions = model.definitions
-    for section in ("enums", "dictionaries", "helpers"):
+    for section in ("enums", "dictionaries", "helpers", "sections"):
         entries = getattr(definitions, section).items()
         write(f"opdefs/{section}.yaml", {section: {name: entry.node.value for name, entry in entries}})
-    if definitions.accumulation:
-        write(
-            "opdefs/accumulation.yaml", {"accumulation": definitions.accumulation.model_dump(by_alias=True)}
-        )
+    shared = {}
+    for name, entry in definitions.shared_options.items():
+        ops = entry.node.value.get("ops", {})
+        copied = {op + "_" * copy: ops[op] for op in ops for copy in range(copies)}
+        shared[name] = entry.node.value | {"ops": copied}
+    write("opdefs/shared.yaml", {"sharedOptions": shared})
     cases = [case for case in load_cases([wpt] if wpt else [], model).cases if case.is_runnable]
     for copy in range(copies):
         suffix = "_" * copy
