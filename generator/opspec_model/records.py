@@ -40,7 +40,8 @@ def _priority(error: Any) -> tuple[bool, ...]:
 def _explain(schema: type[BaseModel], node: Node, error: Any) -> str:
     *parents, key = error["loc"] or ("",)
     if error["type"] == "extra_forbidden":
-        present = node.child(*parents).value
+        entry, file = node.child(*parents), node.at(*error["loc"]).path
+        present = (name for name in entry.value if entry.at(name).path == file)
         return f"unknown key '{key}'" + did_you_mean(key, _known_keys(schema) - set(present))
     if error["type"] == "missing":
         owner = f"'{parents[-1]}'" if parents and isinstance(parents[-1], str) else "this entry"

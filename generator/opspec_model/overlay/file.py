@@ -80,6 +80,10 @@ def read_overlay(path: Path, proposal: str, builds_on: tuple[str, ...]) -> Overl
     validate(ChangesFile, node)
     if sum(len(node.value.get(section, ())) for section in SECTIONS) > MAX_ENTRIES:
         raise InputError(f"has more than the limit of {MAX_ENTRIES:,} definitions", node.at())
+    if node.value.get("family") and not node.value.get("ops"):
+        raise InputError(
+            "a family changes the ops that this file names, but it names none", node.at("family")
+        )
     reader = _RenameReader()
     sections = [
         (key, reader.section(key, _filled(node, key)), at)
@@ -95,10 +99,6 @@ def read_overlay(path: Path, proposal: str, builds_on: tuple[str, ...]) -> Overl
 def _filled(file: Node, section: str) -> Node:
     node, family = file.child(section), file.value.get("family")
     if section != "ops" or not family:
-        if family and "ops" not in file.value:
-            raise InputError(
-                "a family changes the ops that this file names, but it names none", file.at("family")
-            )
         return node
     if len(node.value) * _size(family) > 100 * MAX_ENTRIES:
         raise InputError(f"is too large for {len(node.value)} ops", file.at("family"))

@@ -63,6 +63,8 @@ def _uses(definitions: Definitions) -> Iterator[tuple[tuple[str, ...], str, Node
                 )
     for name, dictionary in definitions.dictionaries.items():
         for key, member in dictionary.value.members.items():
+            for leaf in member.idl_type.leaves():
+                yield ("enums", leaf), f"{name}.{key}", dictionary.node.child("members", key)
             if isinstance(member.default, str):
                 node = dictionary.node.child("members", key, "default")
                 yield ("enums", member.type, member.default), f"the default of {name}.{key}", node
@@ -110,8 +112,7 @@ def _is_used(definitions: Definitions, used: set[tuple[str, ...]], section: str,
     shared = [entry.value for entry in definitions.shared_options.values()]
     if section == "dictionaries":
         return any(split.options == name for option in shared for split in option.ops.values())
-    members = [it for entry in definitions.dictionaries.values() for it in entry.value.members.values()]
-    return section == "enums" and any(name in it.idl_type.leaves() for it in (*members, *shared))
+    return section == "enums" and any(name in it.idl_type.leaves() for it in shared)
 
 
 def blamed(error: InputError, definitions: Definitions) -> InputError:
