@@ -1,6 +1,7 @@
-"""Check the decompositions, then write the proposals as HTML.
+"""Check the decompositions, then write the proposals and the operator chapter as HTML.
 
-With no name, every proposal. Nothing is written unless all of it succeeds.
+With no name, every proposal and the chapter. The chapter has every op of today's WebNN, with no proposal
+applied, and its name is `operators`. Nothing is written unless all of it succeeds.
 """
 
 import argparse
@@ -9,22 +10,37 @@ from pathlib import Path
 from opspec import console
 from opspec.jobs import build_proposals, load_documents, run_check, show_report
 from opspec.project import Project
-from opspec_model.errors import Location
+from opspec_gen.render import output
+from opspec_gen.render.chapter import CHAPTER, ops_without_shapes
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, Location
+from opspec_model.proposal import find_proposals
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("proposals", nargs="*", metavar="PROPOSAL", help="folders under spec/, by name")
+    parser.add_argument(
+        "proposals", nargs="*", metavar="PROPOSAL", help=f"folders under spec/, by name, or {CHAPTER}"
+    )
     parser.add_argument("--out", type=Path, default=Path("build"), metavar="DIR", help="default: build")
     parser.add_argument("--wpt", type=Path, action="append", metavar="PATH", help="check WPT's cases too")
     console.add_format_argument(parser)
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    # A misspelt name is reported before the check takes its time.
-    load_documents(project, args.proposals)
-    report = run_check(project.model, wpt=args.wpt or ())
+    today = _chapters_model(args, project)
+    names = [name for name in args.proposals if not (today and name == CHAPTER)]
+    project = project.only(names)
+    only_chapter = today if args.proposals and not names else None
+    if not only_chapter:
+        # A misspelt name is reported before the check takes its time.
+        load_documents(project, names)
+    report = run_check(only_chapter or project.model, wpt=args.wpt or ())
     show_report(report, args.format)
-    built = None if report.status else build_proposals(project, args.proposals, args.out)
+    built = None
+    if not report.status and only_chapter:
+        built = output.build(only_chapter, [], args.out, today)
+    elif not report.status:
+        built = build_proposals(project, names, args.out, today)
     for diagnostic in built.diagnostics if built else ():
         console.show(diagnostic, args.format)
     if not (built and built.ok):
@@ -33,3 +49,17 @@ def run(args: argparse.Namespace, project: Project) -> int:
     for path in (*built.pages.values(), *built.files):
         print(console.printable(f"wrote {Location(path)}"))
     return 0
+
+
+def _chapters_model(args: argparse.Namespace, project: Project) -> Model | None:
+    """Today's WebNN, if the chapter is to be built. A proposal that has its name keeps it."""
+    if CHAPTER in find_proposals(project.spec_folders) or (args.proposals and CHAPTER not in args.proposals):
+        return None
+    today = project.today
+    if not args.proposals and (unfinished := ops_without_shapes(today)):
+        op = unfinished[0]
+        message = f"the operator chapter is left out, since {op.name} states no shape for its output"
+        hint = f"give every output a 'shape', or ask for the chapter as it is: opspec build {CHAPTER}"
+        console.show(Diagnostic(message, op.node.at("operands"), (hint,), "note"), args.format)
+        return None
+    return today

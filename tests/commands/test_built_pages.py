@@ -1,4 +1,4 @@
-"""The accumulation proposal, and one that prints every op, as the real Bikeshed builds them."""
+"""The accumulation proposal, and the operator chapter, as the real Bikeshed builds them."""
 
 import json
 import re
@@ -19,32 +19,29 @@ from opspec_model.snippets import Source, snippet_of
 from opspec_model.yaml_cases import own_cases
 
 ACCUMULATION = "accumulation-precision"
-EVERY_OP = """\
-<pre class=metadata>
-Boilerplate: index no, idl-index no
-Use Dfn Panels: no
-</pre>
+CHAPTER = "operators"
+SUMS = """\
+# Sums # {#sums}
 
-# Operations # {#operations}
-
-<<< section(ops.all) >>>
-
-<<< snippet(ops.decomposed | reject("in", ops.all)) >>>
-
-<<< tolerance_table(ops.all) >>>
+<<< section("gru", "reduceMean") >>>
 """
 
 
 @pytest.fixture(scope="module")
-def out(tmp_path_factory):
+def today(model):
+    return model.with_proposals([])
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory, today):
     root = tmp_path_factory.mktemp("project")
-    folder = root / "spec" / "every-op"
+    folder = root / "spec" / "sums"
     folder.mkdir(parents=True)
     (folder / "proposal.yaml").write_text(
-        f"format: 1\ntitle: All\nsummary: All.\nbuildsOn: [{ACCUMULATION}]\n"
+        f"format: 1\ntitle: Sums\nsummary: Sums.\nbuildsOn: [{ACCUMULATION}]\n"
     )
-    (folder / "index.bs").write_text(EVERY_OP)
-    built = build_proposals(Project(root), [ACCUMULATION, "every-op"], root / "build")
+    (folder / "index.bs").write_text(SUMS)
+    built = build_proposals(Project(root), [ACCUMULATION, "sums"], root / "build", today)
     assert (built.ok, built.diagnostics) == (True, [])
     return root / "build"
 
@@ -76,14 +73,26 @@ def run_own_cases(model, op, text):
         assert largest_gap(outputs, expected, tolerance).passes, (op.name, case.name)
 
 
-def test_each_snippet_taken_back_out_of_the_html_is_the_tested_text_and_runs(out, proposed):
-    every = printed_snippets(page_of(out, "every-op"))
-    ops = proposed.ops | proposed.emulations
-    assert every.keys() == {name for name, op in ops.items() if op.definition.decomposition}
-    assert printed_snippets(page_of(out, ACCUMULATION)).items() <= every.items()
-    for name, text in every.items():
-        assert text == snippet_of(proposed, ops[name]).text
-        run_own_cases(proposed, ops[name], text)
+def test_each_snippet_taken_back_out_of_the_html_is_the_tested_text_and_runs(out, today, proposed):
+    every = printed_snippets(page_of(out, CHAPTER))
+    assert every.keys() == set(today.decomposed([*today.ops, *today.emulations]))
+    for model, snippets in ((today, every), (proposed, printed_snippets(page_of(out, ACCUMULATION)))):
+        for name, text in snippets.items():
+            assert text == snippet_of(model, model.op(name)).text
+            run_own_cases(model, model.op(name), text)
+
+
+def test_each_example_taken_back_out_of_the_html_gives_what_its_comment_says(out, today):
+    scripts = [block.text_content() for block in page_of(out, CHAPTER).cssselect(".example pre")]
+    assert len(scripts) == sum(case.example for op in today.ops.values() for case in op.definition.cases) > 0
+    for text in scripts:
+        results = "outputs" if "const outputs" in text else "[output]"
+        function = f"function example(builder) {{\n{text}\nreturn {results};\n}}"
+        script = Script(Source.generated(function, Location(out)), strict=True)
+        comments = re.findall(r"has the shape (.*):((?:\n *//  .*)+)", text)
+        said = [(json.loads(shape), json.loads(rows.replace("//", ""))) for shape, rows in comments]
+        outputs = script.run("example", Builder(today), [], sequence=True)
+        assert [(list(output.shape), output.data.tolist()) for output in outputs] == said
 
 
 def test_the_file_of_decompositions_is_valid_as_a_whole(out, proposed):
@@ -94,14 +103,20 @@ def test_the_file_of_decompositions_is_valid_as_a_whole(out, proposed):
         run_own_cases(proposed, proposed.op(name), text)
 
 
-def test_the_printed_idl_and_limits_read_back_as_the_definitions(out, proposed):
-    differences = find_drift(proposed, out / "every-op" / "index.bs").differences
-    assert [d.subject for d in differences] == [
-        "MLAccumulatorLimits",
-        "MLOperandDataType",
-        "MLOperatorOptions",
-    ]
+def test_the_printed_idl_and_limits_read_back_as_the_definitions(out, today, proposed):
+    assert find_drift(today, out / CHAPTER / "index.bs").differences == []
     assert find_drift(proposed, out / "webnn.idl").differences == []
+
+
+def test_the_chapter_has_no_proposal_and_no_dead_link_and_families_share_sections(out):
+    page = page_of(out, CHAPTER)
+    assert not re.search("accumulator|conv3d", page.text_content())
+    assert not re.search(r"\*\*|\{\{|\[=|`", "".join(page.xpath("//main//text()[not(ancestor::pre)]")))
+    links = {href[1:] for href in page.xpath("//a/@href") if href.startswith("#")}
+    assert links <= set(page.xpath("//@id"))
+    for method, heading in {"sign": "unary", "isNaN": "logical", "argMin": "argminmax", "gru": "gru"}.items():
+        before = page.xpath(f"//dfn[@id='dom-mlgraphbuilder-{method.lower()}']/preceding::h3[1]/@id")
+        assert before == [f"api-mlgraphbuilder-{heading}"]
 
 
 def test_support_limits_list_accumulator_types_by_input_type(out):
@@ -113,7 +128,7 @@ def test_support_limits_list_accumulator_types_by_input_type(out):
 
 def test_links_into_the_proposal_that_a_page_builds_on_lead_somewhere(out):
     ids = set(page_of(out, ACCUMULATION).xpath("//@id"))
-    links = [href for href in page_of(out, "every-op").xpath("//a/@href") if href.startswith("../")]
+    links = [href for href in page_of(out, "sums").xpath("//a/@href") if href.startswith("../")]
     assert links
     assert {href.partition("#")[2] for href in links if "#" in href} <= ids
 
