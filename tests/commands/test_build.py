@@ -8,7 +8,7 @@ from pathlib import Path
 import lxml.html
 import pytest
 
-from opspec.project import BUNDLED
+from opspec.project import BUNDLED, Project
 
 HOSTILE = (
     "<script>x</script> &amp; [TITLE] [[HTML]] [=list=] {{MLOperand}} |v| *a* **b** _c_ `d` 'e' \\* [f](g) "
@@ -224,3 +224,33 @@ def test_the_bundled_decision_records_are_up_to_date(cli, monkeypatch):
     outcome = cli("refresh", "--check")
     assert outcome.status == 0, outcome.out
     assert "accumulation-precision/decision.md: up to date" in outcome.out
+
+
+SECTION = """\
+sections:
+  plain: {title: Plain <ops>, headingId: plain-ops, operation: plain/simple, description: They change little.}
+family:
+  section: plain
+"""
+
+
+def test_with_no_name_the_chapter_is_built_once_every_output_has_a_shape(project, cli, monkeypatch):
+    monkeypatch.setattr(Project, "spec_folders", [project / "spec"])
+    edit("opdefs/ops.yaml", "family:\n", SECTION)
+    outcome = cli("build", "--opdefs", "opdefs")
+    assert outcome.status == 0 and "the operator chapter is left out, since identity" in outcome.out
+    assert not (project / "build/operators").exists()
+
+    edit("opdefs/ops.yaml", "{types: same as input}", "{types: same as input, shape: input.shape}")
+    outcome = cli("build", "--opdefs", "opdefs")
+    assert outcome.status == 0 and "wrote build/operators/index.html" in outcome.out, outcome.out
+    page = lxml.html.fromstring((project / "build/operators/index.html").read_text("utf-8"))
+    assert page.get_element_by_id("plain-ops").text_content().endswith("Plain <ops>")
+    assert HOSTILE in page.text_content() and "negTwice" not in page.text_content()
+
+
+def test_a_fault_in_the_chapter_names_its_line_of_yaml(project, cli):
+    edit("opdefs/ops.yaml", "  neg:\n", '  neg:\n    notes: ["See [=no such term=]."]\n')
+    outcome = cli("build", "operators", "--opdefs", "opdefs")
+    assert outcome.status == 1 and "opdefs/ops.yaml:23: error: Bikeshed" in outcome.out, outcome.out
+    assert not (project / "build").exists()

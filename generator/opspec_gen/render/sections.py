@@ -118,11 +118,11 @@ class Sections:
         )
 
     def limits_table(self, op: Op, *others: Op, id: str | None = None) -> Markup:
-        """`others` have the same limits."""
+        """`others` have the same limits. Operands link to the arguments of `op`."""
         return render(
             "limits.bs",
             id=id or table_id(op),
-            method=Markup(", ".join(map(signature, (op, *others)))),
+            method=Markup(signature(op)),
             op=Markup("/".join(map(op_link, (op, *others)))),
             rows=[self.limits_row(op, name) for name in op.limits],
         )
