@@ -9,11 +9,13 @@ from functools import partial
 from opspec_check.runtime.errors import KernelError
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.verify.diagnosis import Blame
+from opspec_check.verify.search.branches import users_of
 from opspec_check.verify.search.findings import Finding, make_finding
 from opspec_check.verify.search.hunt import Hunt, Judge
 from opspec_check.verify.search.judge import PAST_LIMIT, Fault, judge
 from opspec_check.verify.search.lab import Lab
 from opspec_check.verify.search.plan import DEEP, QUICK, Depth
+from opspec_check.verify.search.remarks import idle_branches, with_remarks
 from opspec_check.verify.search.report import SearchReport
 from opspec_check.verify.search.subject import Subject
 from opspec_model import Model, Op
@@ -33,11 +35,20 @@ def search_ops(
 ) -> list[SearchReport]:
     """Search the decomposition of each op that has one."""
     subjects = [Subject.of(model, op) for op in ops if op.definition.decomposition]
-    reports = search_subjects(model, subjects, DEEP if deep else QUICK, seed, on_result)
-    return [
-        replace(report, remarks=(*report.remarks, *_idle_caveats(subject.op, report, deep)))
-        for subject, report in zip(subjects, reports, strict=True)
-    ]
+    depth = DEEP if deep else QUICK
+    reports = search_subjects(model, subjects, depth, seed, on_result)
+    # Each op has left a shared helper's rare branches to the others, so look again at those that all missed.
+    doubted = {
+        name
+        for report in reports
+        for branch in idle_branches(model, report, reports)
+        if len(users := users_of(model, branch.function)) > 1
+        for name in users
+    }
+    if again := [subject for subject in subjects if subject.op.name in doubted]:
+        repeated = iter(search_subjects(model, again, replace(depth, seeks_shared_code=True), seed))
+        reports = [next(repeated) if report.name in doubted else report for report in reports]
+    return with_remarks(model, reports, deep)
 
 
 def search_subjects(
@@ -72,7 +83,13 @@ def search_subjects(
                     raise
                 return SearchReport(lab.op.name, lab.subject.location, hunt.trials, (), (error.diagnostic,))
             return SearchReport(
-                lab.op.name, lab.subject.location, hunt.trials, findings, _too_few(lab, hunt, findings)
+                lab.op.name,
+                lab.subject.location,
+                hunt.trials,
+                findings,
+                _too_few(lab, hunt, findings),
+                frozenset(hunt.confirmed),
+                hunt.missed,
             )
 
         results = isolated_map(search, [[index] for index in range(len(subjects))], on_result)
@@ -99,18 +116,3 @@ def _too_few(lab: Lab, hunt: Hunt, findings: tuple[Finding, ...]) -> tuple[Diagn
     message = f"{lab.op.name}: the search could make up almost no valid call, so it proves little"
     hint = "give each operand whose shape follows from the others a 'shape' expression, and add a case"
     return (Diagnostic(message, lab.op.node.at("operands"), (hint,), "warning"),)
-
-
-def _idle_caveats(op: Op, report: SearchReport, deep: bool) -> Iterable[Diagnostic]:
-    is_complete = not report.is_cut_short and all(finding.kind != "invalid" for finding in report.findings)
-    confirmed = {finding.kind for finding in report.findings if finding.accepted}
-    for index, caveat in enumerate(op.definition.caveats):
-        location = op.node.at("caveats", index)
-        if others := [name for name in caveat.data_types if name != "float32"]:
-            message = f"{op.name}: a caveat accounts for float32 only, not for {', '.join(others)}"
-            yield Diagnostic(message, location, severity="warning")
-        elif (deep or caveat.example) and is_complete and caveat.kind not in confirmed:
-            message = f"{op.name}: the search finds no '{caveat.kind}' in float32 to confirm this caveat"
-            yield Diagnostic(
-                message, location, ("remove it, or give it an 'example' that shows the limit",), "warning"
-            )

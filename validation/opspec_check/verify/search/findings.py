@@ -9,7 +9,7 @@ import numpy as np
 from opspec_check.formats.json_writer import spell_case
 from opspec_check.numerics.conversion import narrow
 from opspec_check.numerics.distances import absolute_distances, ulp_distances
-from opspec_check.runtime.errors import SnippetError
+from opspec_check.runtime.errors import ResultMismatch, SnippetError
 from opspec_check.runtime.events import Observer
 from opspec_check.verify.diagnosis import Blame, blame, blame_last
 from opspec_check.verify.search.judge import PAST_LIMIT, Fault, Kind, Miss
@@ -55,6 +55,12 @@ class Finding:
     """That of its fault: the cause, less what triggers it."""
     accepted: bool = False
     """Whether a caveat or a baseline accounts for it."""
+    is_declared: bool = False
+    """Whether a caveat's bounds hold every example of it that was found."""
+    is_slight: bool = False
+    """That of its fault. Only a thorough search fails for it."""
+    oversteps: tuple[str, ...] = ()
+    """The bounds of the caveats that speak of its kind and type, but do not hold its example."""
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -74,10 +80,12 @@ class Finding:
             self.code and f"| {self.code}",
             self.example and f"smallest input: {self.example}",
             self.first_seen,
+            *self.oversteps,
         ]
         if advise:
             can_declare = self.data_type == "float32" and self.kind in ("overflow", "inaccurate")
-            caveat = f"caveats: [{{kind: {self.kind}, dataTypes: [float32], text: …}}]"
+            bounds = "where: …" + ", maxError: …" * (self.kind == "inaccurate")
+            caveat = f"caveats: [{{kind: {self.kind}, dataTypes: [float32], text: …, {bounds}}}]"
             declare = f"rearrange the formula, or declare the limit: {caveat}"
             notes.append(declare if can_declare else _ADVICE[self.kind])
         message = f"{prefix}{self.function}: {kind}: {self.what}"
@@ -157,11 +165,14 @@ def _measure(miss: Miss, is_one_of_several: bool) -> tuple[dict[str, Any], str]:
 
 
 def _case(lab: Lab, trial: Call, title: str, fault: Fault) -> Case:
-    call, is_sequence = lab.bind(trial), lab.op.returns_sequence
+    try:
+        call, is_sequence = lab.bind(trial), lab.op.returns_sequence
+    except ResultMismatch:
+        return Case(title, Graph.of(trial))
     try:
         # Without a kernel, a function that fails has no right answer to offer.
         truths = lab.reference(trial) if fault.symptom != PAST_LIMIT or lab.has_reference(call) else []
-    except SnippetError:
+    except (SnippetError, ResultMismatch):
         truths = []
     expected = [Tensor.of(narrow(truth, call.output_type(index))) for index, truth in enumerate(truths)]
     named = replace(trial, outputs=output_names(len(lab.op.outputs) if is_sequence else None))

@@ -1,18 +1,23 @@
 """The search of one function: try, sort faults by cause, shrink one example of each."""
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from opspec_check.verify.search.branches import Branch, Coverage
+from opspec_check.verify.search.caveats import caveats_for
 from opspec_check.verify.search.drafts import Drafter
 from opspec_check.verify.search.findings import Finding, blame_for, make_finding
 from opspec_check.verify.search.judge import KINDS, PAST_LIMIT, Fault
 from opspec_check.verify.search.lab import Lab
 from opspec_check.verify.search.plan import Depth, Plan
 from opspec_check.verify.search.shrink import CLEAR_EXCESS, Shrinker
+from opspec_check.verify.search.values import REGIMES
 from opspec_model import Op
+from opspec_model.caveats import bounds_prose
 from opspec_model.data_types import Array, is_float
 from opspec_model.graph import Call
 from opspec_model.wording import show_call
@@ -21,6 +26,8 @@ type Judge = Callable[[Call], list[Fault] | None]
 
 _MAX_LOGIC_FAULTS = 12
 _MAX_SHRINKS = 24
+_SEEKING_TRIALS = 200
+_SMALL_TRIAL = 2_000
 _SPECIALS: dict[str, Callable[[Array], Array]] = {
     "NaN": np.isnan,
     "Infinity": np.isposinf,
@@ -28,31 +35,60 @@ _SPECIALS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def has_caveat(op: Op, kind: str, data_type: str) -> bool:
-    """Only float32 has limits that cannot be avoided: float16 can be computed in float32."""
-    declared = (c.kind == kind and data_type in c.data_types for c in op.definition.caveats)
-    return data_type == "float32" and any(declared)
-
-
 class Hunt:
     def __init__(self, lab: Lab, judge: Judge, depth: Depth, seed: int) -> None:
         self.lab, self.judge, self.depth = lab, judge, depth
         self.drafter = Drafter(lab, f"{seed} {lab.op.name}")
         self.plan = Plan(self.drafter, depth)
+        self.coverage = Coverage(lab, depth.seeks_shared_code)
         self.trials = self.shrinks = 0
+        self.confirmed: set[int] = set()
+        """The caveats that have covered a fault."""
         self.logic: list[tuple[Fault, frozenset[str], Finding]] = []
         self.numeric: dict[tuple[str, str, str], tuple[Call, Fault]] = {}
 
     def run(self) -> list[Finding]:
-        plan = self.plan
-        if all(self._attempt(trial) for trial in plan.always()):
-            self.lab.work = 0 if self.depth.is_thorough else min(self.lab.work, self.depth.work / 3)
-            for trial in plan.while_there_is_time():
-                if not self._attempt(trial) or self.lab.work > plan.work:
-                    break
+        all(map(self._attempt, self.calls()))
         findings = [finding for _, _, finding in self.logic]
         findings += [self._numeric_finding(*example) for example in self.numeric.values()]
         return sorted(findings, key=lambda f: (KINDS.index(f.kind), f.data_type, f.location.line, f.cause))
+
+    def calls(self) -> Iterator[Call]:
+        """Every trial, in order. Each is to be judged before the next is asked for."""
+        tried = []
+        for trial in self._planned():
+            tried.append(trial)
+            yield trial
+        if not self.logic:
+            yield from self._for_missed_branches(tried)
+
+    def _for_missed_branches(self, tried: list[Call]) -> Iterator[Call]:
+        coverage, layouts = self.coverage, self.plan.layouts
+        # Neighbours in the plan are alike, so a shuffle reaches all branches in fewer runs.
+        small = [trial for trial in tried if trial.size <= _SMALL_TRIAL]
+        self.drafter.random.shuffle(small)
+        for trial in [*self.drafter.cases, *small]:
+            coverage.measure(trial)
+        for hint in itertools.islice(itertools.cycle([None, *coverage.hints]), _SEEKING_TRIALS):
+            if coverage.is_settled:
+                break
+            if (found := layouts.hinted(hint)) and coverage.measure(found):
+                # One call that reaches a branch may not show its fault, so other numbers follow.
+                yield found
+                yield from (self.plan.filler.filled(found, {0: regime}) for regime in REGIMES)
+
+    def _planned(self) -> Iterator[Call]:
+        yield from self.plan.always()
+        self.lab.work = 0
+        for trial in self.plan.while_there_is_time():
+            yield trial
+            if self.lab.work > self.plan.work:
+                break
+
+    @property
+    def missed(self) -> tuple[Branch, ...]:
+        """Nothing is measured of a function whose logic is at fault."""
+        return () if self.logic else tuple(self.coverage.missed)
 
     def _attempt(self, trial: Call) -> bool:
         """False once there is no point in going on."""
@@ -68,6 +104,8 @@ class Hunt:
             if fault.kind in ("invalid", "wrong"):
                 self._note_logic_fault(trial, fault)
                 continue
+            if fault.caveat is not None:
+                self.confirmed.add(fault.caveat)
             key = (fault.kind, trial.data_type, fault.symptom)
             if key not in self.numeric or _merit(trial, fault) > _merit(*self.numeric[key]):
                 self.numeric[key] = trial, fault
@@ -118,7 +156,8 @@ class Hunt:
         return frozenset(given if is_usual_type else given | {trial.data_type})
 
     def _numeric_finding(self, trial: Call, fault: Fault) -> Finding:
-        accepted = not self.lab.subject.is_foreign and has_caveat(self.lab.op, fault.kind, trial.data_type)
+        is_declared = fault.caveat is not None
+        accepted = is_declared and not self.lab.subject.is_foreign
         if accepted and not self.depth.is_thorough:
             what = "a declared limit; the deep search shows an example"
             return Finding(
@@ -129,13 +168,32 @@ class Hunt:
                 what,
                 self.lab.subject.location,
                 accepted=True,
+                is_declared=True,
             )
         trial, fault = Shrinker(self.drafter, self.judge, trial, fault).shrink(self.depth.shrinking)
         finding = make_finding(self.lab, trial, fault, fault.symptom, blame_for(self.lab, trial, fault))
-        return replace(finding, accepted=accepted)
+        oversteps = () if is_declared else self._bounds(fault.kind, trial.data_type)
+        return replace(
+            finding,
+            accepted=accepted,
+            is_declared=is_declared,
+            is_slight=fault.is_slight,
+            oversteps=oversteps,
+        )
+
+    def _bounds(self, kind: str, data_type: str) -> tuple[str, ...]:
+        op = self.lab.op
+        caveats = caveats_for(op, kind, data_type) if self.lab.subject.has_caveats else ()
+        lines = ((op.node.at("caveats", index).line, bounds_prose(op, caveat)) for index, caveat in caveats)
+        return tuple(f"it is outside the caveat on line {line}: {bounds}" for line, bounds in lines)
 
 
 def _merit(trial: Call, fault: Fault) -> tuple[float, ...]:
-    """The best example is clear, and then has few options, ordinary numbers and few elements."""
+    """Best is outside the caveats and clear, then has few options, plain numbers, few elements."""
     is_finite = all(np.isfinite(array).all() for array in trial.arrays) or len(trial.arrays) == 1
-    return math.ceil(min(fault.excess, CLEAR_EXCESS)), is_finite, -len(trial.values), -trial.size
+    clarity = math.ceil(min(fault.excess, CLEAR_EXCESS))
+    return fault.caveat is None, not fault.is_slight, clarity, is_finite, -len(trial.values), -trial.size
+
+
+def has_caveat(op: Op, kind: str, data_type: str) -> bool:
+    return any(caveats_for(op, kind, data_type))

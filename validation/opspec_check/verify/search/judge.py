@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -11,10 +11,12 @@ import numpy as np
 
 from opspec_check.numerics.conversion import narrow, widen
 from opspec_check.numerics.distances import absolute_distances, ulp_distances
-from opspec_check.runtime.errors import InvalidCall, SnippetError, SnippetPastLimit, TooLarge
+from opspec_check.runtime.calls import BoundCall
+from opspec_check.runtime.errors import InvalidCall, ResultMismatch, SnippetError, SnippetPastLimit, TooLarge
 from opspec_check.verify import arithmetics
 from opspec_check.verify.arithmetics import Arithmetic, on_floats
 from opspec_check.verify.diagnosis import Cause
+from opspec_check.verify.search.caveats import caveats_for, covered
 from opspec_check.verify.search.lab import Lab
 from opspec_check.verify.search.leeway import open_results, pulled, sensitivities
 from opspec_check.verify.tolerances import tolerance_of
@@ -26,6 +28,7 @@ type Kind = Literal["invalid", "wrong", "overflow", "inaccurate"]
 
 KINDS: tuple[Kind, ...] = ("invalid", "wrong", "overflow", "inaccurate")
 PAST_LIMIT = "it does not finish"
+BREAKS_DEFINITION = "the true result is not as declared"
 # A long sum's tolerance can span the whole type. A value lost to the range is a fault all the same.
 _RANGE_ULP = 16
 _SMALL_TRIAL = 1_000
@@ -61,6 +64,10 @@ class Fault:
     miss: Miss | None = field(default=None, compare=False)
     operation: str | None = None
     """The method that refused a call."""
+    caveat: int | None = None
+    """The index of a caveat whose bounds hold all its elements."""
+    is_slight: bool = False
+    """Whether an integer is off by no more than moving the inputs by a few ULP would cause."""
 
     @property
     def excess(self) -> float:
@@ -82,6 +89,11 @@ def judge(lab: Lab, trial: Call) -> list[Fault] | None:
         outputs = lab.run(trial)
     except (InvalidCall, TooLarge):
         return None
+    except ResultMismatch as error:
+        if lab.subject.is_foreign:
+            raise
+        message, location = error.diagnostic.message, error.diagnostic.location
+        return [Fault("invalid", BREAKS_DEFINITION, message.removeprefix(f"{lab.op.name}: "), location)]
     except SnippetPastLimit as error:
         is_fair = trial.size <= _SMALL_TRIAL
         return [Fault("invalid", PAST_LIMIT, error.message, error.location)] if is_fair else None
@@ -92,6 +104,8 @@ def judge(lab: Lab, trial: Call) -> list[Fault] | None:
         return None
     if len(outputs) != len(truths):
         return [Fault("wrong", "count", f"it returns {len(outputs)} operands, not {len(truths)}")]
+    if undeclared := _undeclared(call, [output.shape for output in outputs]):
+        return [undeclared]
     faults: list[Fault] = []
     for index, (output, truth) in enumerate(zip(outputs, truths, strict=True)):
         name = f"output {index}" if lab.op.returns_sequence else "the output"
@@ -108,6 +122,18 @@ def judge(lab: Lab, trial: Call) -> list[Fault] | None:
         tolerance = tolerance_of([call], data_type)
         faults += _Examination(lab, trial, index, output.data, truth, tolerance).faults()
     return faults
+
+
+def _undeclared(call: BoundCall, shapes: list[tuple[int, ...]]) -> Fault | None:
+    """An op without a kernel agrees with itself, so only its definition can show a wrong shape."""
+    declared = call.declared
+    if declared.is_counted and len(shapes) != len(declared.shapes):
+        return Fault("wrong", "count", f"it returns {len(shapes)} operands, not {len(declared.shapes)}")
+    for index, shape in enumerate(shapes):
+        if (wanted := declared.shape(index)) is not None and shape != wanted:
+            name = f"output {index}" if call.op.returns_sequence else "the output"
+            return Fault("wrong", "shape", f"{name} has the shape {list(shape)}, not {list(wanted)}")
+    return None
 
 
 def _gist(error: SnippetError) -> str:
@@ -137,6 +163,26 @@ class _Examination:
         return widen(self.held)
 
     def faults(self) -> Iterator[Fault]:
+        for fault in self._found():
+            yield from self._by_caveat(fault) if self.lab.subject.has_caveats else [fault]
+
+    def _by_caveat(self, fault: Fault) -> Iterator[Fault]:
+        """The part of a fault that each caveat covers, and the part that none does."""
+        miss, op = fault.miss, self.lab.op
+        assert miss
+        left = miss.excess
+        for index, caveat in caveats_for(op, fault.kind, self.trial.data_type):
+            values = self.actual
+            if is_float(self.data_type):
+                values = pulled(values, self.truth, self.slack, self.data_type)
+            inside = covered(op, caveat, self.trial, self.truth, absolute_distances(values, self.truth))
+            if (excess := np.where(inside, miss.excess, 0)).any():
+                yield replace(fault, miss=replace(miss, excess=excess), caveat=index)
+            left = np.where(inside, 0, left)
+        if left.any():
+            yield replace(fault, miss=replace(miss, excess=left))
+
+    def _found(self) -> Iterator[Fault]:
         floor = min(self.strict.value, self.exact_tolerance.value)
         suspect = self._distance(self.held, self.truth) > floor
         if suspect.any():
@@ -152,7 +198,7 @@ class _Examination:
         wrong = self._wrong(suspect)
         yield from self._fault("wrong", "value", wrong, self.exact_tolerance)
         if not is_float(self.data_type):
-            self._allow_for_conditioning(suspect & ~wrong)
+            yield from self._slight(suspect & ~wrong)
         error = self._error(self.actual)
         # If the true value is itself out of range, nothing is promised about the way there.
         in_range = np.isfinite(narrow(self.truth, self.data_type))
@@ -168,6 +214,16 @@ class _Examination:
         rest = rest & ~underflows
         beyond = (error > self.tolerance.value) | ~np.isfinite(self.actual)
         yield from self._fault("inaccurate", "rounding", rest & beyond, self.tolerance)
+
+    def _slight(self, suspect: Array) -> Iterator[Fault]:
+        """An integer can hold more digits than its float inputs, and WebNN asks for them all the same."""
+        beyond = suspect & (self._error(self.actual) > self.tolerance.value)
+        faults = list(self._fault("inaccurate", "rounding", beyond, self.tolerance))
+        self._allow_for_conditioning(beyond)
+        for fault in faults:
+            assert fault.miss
+            if (excess := np.where(self._error(self.actual) == 0, fault.miss.excess, 0)).any():
+                yield replace(fault, miss=replace(fault.miss, excess=excess), is_slight=True)
 
     def _changed_by(self, arithmetic: Arithmetic, among: Array) -> Array:
         if not among.any():

@@ -7,7 +7,7 @@ import numpy as np
 from opspec_check.numerics.conversion import widen
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.calls import BoundCall
-from opspec_check.runtime.errors import InvalidCall, SnippetPastLimit, TooLarge
+from opspec_check.runtime.errors import InvalidCall, ResultMismatch, SnippetPastLimit, TooLarge
 from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.runtime.operand import Operand
@@ -36,6 +36,8 @@ class Lab:
             self.bind(call)
         except (InvalidCall, TooLarge):
             return False
+        except ResultMismatch:
+            pass  # the call is valid, and the judge will report its result
         return True
 
     def reference(self, call: Call, change: Callable[[str, Array], Array] | None = None) -> list[Array]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from opspec_check.formats.json_writer import cases_text
+from opspec_check.verify.search.branches import Branch
 from opspec_check.verify.search.findings import Finding
 from opspec_model.errors import Diagnostic, Location
 
@@ -18,6 +19,10 @@ class SearchReport:
     findings: tuple[Finding, ...]
     remarks: tuple[Diagnostic, ...] = ()
     """Warnings about the search or, as an error, why it could not go on."""
+    confirmed: frozenset[int] = frozenset()
+    """The caveats that covered a fault, by index."""
+    missed: tuple[Branch, ...] = ()
+    """The branches that no call reached."""
 
     @property
     def is_cut_short(self) -> bool:

@@ -13,6 +13,7 @@ from opspec_check.verify.search.smaller import (
     FEW_ELEMENTS,
     pinpointed,
     with_fewer_axes,
+    with_length,
     with_shorter_axes,
     with_smaller_numbers,
 )
@@ -45,6 +46,7 @@ class Shrinker:
             while any(map(self._accepts, self._smaller())):
                 pass
             self._fill_uniformly()
+        self._shorten_long_axes()
         # The numbers are what a reader looks at, so they have a budget of their own.
         self.limit = self.drafter.lab.work + work
         self._plainer_numbers()
@@ -60,8 +62,7 @@ class Shrinker:
         if not (fitted and is_new and self.drafter.is_fair(fitted)):
             return False
         for fault in self.faults_of(fitted) or ():
-            is_same = (fault.kind, fault.symptom) == (self.fault.kind, self.fault.symptom)
-            if is_same and fault.excess >= self.least_excess:
+            if _identity(fault) == _identity(self.fault) and fault.excess >= self.least_excess:
                 self.trial, self.fault = fitted, fault
                 return True
         return False
@@ -92,6 +93,19 @@ class Shrinker:
         yield from with_smaller_numbers(trial, counts)
         yield from with_shorter_axes(trial, free)
         yield from with_fewer_axes(trial, free)
+
+    def _shorten_long_axes(self) -> None:
+        """Bisects each length. That takes few trials, but large ones, so no budget cuts it short."""
+        self.limit = math.inf
+        free = [i for i, (name, _) in enumerate(self.trial.tensors) if not self.drafter.is_derived(name)]
+        for position in free or [0]:
+            for axis in range(self.trial.arrays[position].ndim):
+                passes = 0
+                while (size := self.trial.arrays[position].shape[axis]) > max(passes + 1, FEW_ELEMENTS):
+                    middle = (passes + size) // 2
+                    any(map(self._accepts, with_length(self.trial, (position, axis), middle)))
+                    if self.trial.arrays[position].shape[axis] == size:
+                        passes = middle
 
     def _fill_uniformly(self) -> None:
         for position, array in enumerate(self.trial.arrays):
@@ -138,6 +152,11 @@ class Shrinker:
                 low = middle + 1
         if high == len(ladder):
             any(self._accepts(replaced(float(f"{value:.{digits}g}"))) for digits in (1, 2, 3))
+
+
+def _identity(fault: Fault) -> tuple[object, ...]:
+    """An example must not shrink its way into a caveat's bounds."""
+    return fault.kind, fault.symptom, fault.caveat, fault.is_slight
 
 
 def _with_value(trial: Call, name: str, value: float) -> Call:

@@ -70,6 +70,15 @@ def with_shorter_axes(trial: Call, free: list[int]) -> Iterator[Call]:
                 yield from (shorter.with_values({name: stop - start}) for name in counts)
 
 
+def with_length(trial: Call, axis: Axis, length: int) -> Iterator[Call]:
+    """A part of a long axis, and of all that are as long: its start, then its end."""
+    size = trial.arrays[axis[0]].shape[axis[1]]
+    alike = frozenset((i, a) for i, x in enumerate(trial.arrays) for a, n in enumerate(x.shape) if n == size)
+    counts = {name: length for name, n in trial.values.items() if type(n) is int and n == size}
+    yield _cut(trial, alike, 0, length).with_values(counts)
+    yield _cut(trial, alike, size - length, size).with_values(counts)
+
+
 def with_fewer_axes(trial: Call, free: list[int]) -> Iterator[Call]:
     """Without an axis of size 1, in all operands of that rank or in one. The rank stays above 0."""
     for position in free:

@@ -21,10 +21,12 @@ class Subject:
     location: Location
     is_foreign: bool = False
     """One from another spec runs in sloppy mode, and expects Web IDL to have filled in its defaults."""
+    has_caveats: bool = False
+    """Whether the op's caveats speak of it, as they do of the op's own snippet."""
 
     @classmethod
     def of(cls, model: Model, op: Op) -> "Subject":
-        return cls(op, snippet_of(model, op).source, op.node.at("decomposition"))
+        return cls(op, snippet_of(model, op).source, op.node.at("decomposition"), has_caveats=True)
 
     @cached_property
     def script(self) -> Script:

@@ -63,30 +63,47 @@ def _one_stands_out(random: Random, format: DataType, count: int) -> Array:
     return numbers
 
 
-def _halves(random: Random, _: DataType, count: int) -> Array:
+def halves(random: Random, _: DataType, count: int) -> Array:
     return random.integers(-6, 7, count) / 2
 
 
+def powers_of_two(random: Random, _: DataType, count: int) -> Array:
+    return np.exp2(random.integers(-1, 2, count))
+
+
+def whole_range(random: Random, _: DataType, count: int) -> Array:
+    """Over 2⁻¹⁶, these are spread over the range of every integer of up to 32 bits."""
+    return np.asarray(np.exp2(random.choice((-9, -8, 10, 14, 15, 16), count)) * random.uniform(-1, 1, count))
+
+
+def around(size: float) -> Regime:
+    return _around(lambda _: size)
+
+
+extremes = _among(_extremes)
+with_nan = _among(lambda _: [math.nan], share=0.1)
 _largest = _around(lambda format: format.largest)
 _past_root = _around(lambda format: 4 * math.sqrt(format.largest))
 _subnormal = _around(lambda format: format.smallest_normal / 8)
 _small = _around(lambda _: 0.001)
 
-# Those that break the most come first, since a quick search may not get to the end.
-REGIMES: tuple[Regime, ...] = (
+RANGE_REGIMES: tuple[Regime, ...] = (
     _past_root,
-    _around(lambda format: 4 * math.log(format.largest), (-1,)),
     _around(lambda format: format.largest, (1,)),
+    _far_from_zero,
+    _around(lambda format: math.sqrt(format.smallest_subnormal) / 4),
+)
+"""What they break depends on the type."""
+OTHER_REGIMES: tuple[Regime, ...] = (
+    _around(lambda format: 4 * math.log(format.largest), (-1,)),
     _among(lambda _: [-math.inf]),
     _among(lambda _: [math.inf], share=0.2),
-    _far_from_zero,
     _among(lambda _: [0.0, -0.0]),
     _largest,
-    _around(lambda format: math.sqrt(format.smallest_subnormal) / 4),
-    _halves,
+    halves,
     _one_stands_out,
-    _among(_extremes),
-    _among(lambda _: [math.nan], share=0.1),
+    extremes,
+    with_nan,
     _among(lambda _: [-math.inf], share=0.3),
     constant,
     _subnormal,
@@ -94,6 +111,14 @@ REGIMES: tuple[Regime, ...] = (
     moderate,
     every_size,
     _among(lambda format: [*_extremes(format), math.inf, -math.inf, math.nan]),
+)
+REGIMES = RANGE_REGIMES + OTHER_REGIMES
+FOR_EACH_OPERAND: tuple[Regime, ...] = (
+    _among(lambda _: [0.0, -0.0], share=0.5),
+    _among(lambda _: [math.inf, -math.inf], share=0.1),
+    _past_root,
+    moderate,
+    extremes,
 )
 # Each draws from the whole range, so that one trial pairs many sizes.
 WIDE_REGIMES: tuple[Regime, ...] = (every_size, _among(_extremes, share=0.7))
@@ -112,18 +137,21 @@ def fill(random: Random, like: Tensor, regime: Regime, domain: str | None) -> Ar
     if is_float(data_type):
         numbers = narrow(regime(random, TYPES[data_type], like.size), data_type)
     else:
-        numbers = _integers(random, data_type, like.size, regime in (ordinary, constant, _halves))
+        numbers = _integers(random, data_type, like.size, regime)
     return within(numbers, domain).reshape(like.shape)
 
 
-def _integers(random: Random, data_type: str, count: int, small: bool) -> Array:
+def _integers(random: Random, data_type: str, count: int, regime: Regime) -> Array:
     dtype, low, high = TYPES[data_type].dtype, int(TYPES[data_type].lowest), int(TYPES[data_type].largest)
-    if small:
-        return random.integers(max(low, -3), 4, count).astype(dtype)
-    edges = np.array([low, low + 1, 0, 1, 2, high // 2 + 1, high - 1, high], dtype)
-    anywhere = random.integers(low, high, count, dtype, endpoint=True)
-    anywhere >>= random.integers(0, 8 * dtype.itemsize, count).astype(dtype)
-    return np.where(random.random(count) < 0.4, random.choice(edges, count), anywhere)
+    if regime in (ordinary, constant, halves, powers_of_two):
+        return random.integers(max(low, -3), min(high, 3) + 1, count).astype(dtype)
+    # numpy draws and shifts only its own types, which int4 is not.
+    wide = np.int64 if low < 0 else np.uint64
+    edges = np.array([low, low, low + 1, 0, 1, high // 2 + 1, high - 1, high, high], wide)
+    anywhere = random.integers(low, high, count, wide, endpoint=True)
+    anywhere >>= random.integers(0, (high - low).bit_length(), count).astype(wide)
+    is_edge = random.random(count) < (1 if regime is extremes else 0.4)
+    return np.where(is_edge, random.choice(edges, count), anywhere).astype(dtype)
 
 
 def within(numbers: Array, domain: str | None) -> Array:
@@ -136,14 +164,16 @@ def within(numbers: Array, domain: str | None) -> Array:
 
 
 @cache
-def every_float16() -> Array:
-    return np.arange(2**16, dtype=np.uint16).view(np.float16)
+def every_number(data_type: str) -> Array:
+    """Of a float type of at most 16 bits."""
+    dtype = TYPES[data_type].dtype
+    return np.arange(256**dtype.itemsize, dtype=f"u{dtype.itemsize}").view(dtype)
 
 
 def sample(random: Random, data_type: str, count: int) -> Array:
     """About `count` values from all over a type, with its extremes and special values."""
     if not is_float(data_type):
-        return _integers(random, data_type, min(count, 1000), small=False)
+        return _integers(random, data_type, min(count, 1000), every_size)
     format = TYPES[data_type]
     landmarks = [*_extremes(format), math.inf, -math.inf, math.nan, *np.arange(-8, 8.5, 0.5)]
     reach = 1.3 * math.log(format.largest)
