@@ -49,7 +49,7 @@ class Lab:
             return Operand(np.asarray(change(name, data)) if change else data, tensor.data_type, builder)
 
         bound = builder.bind(self.op, call.mapped(operand).positional)
-        if builder.kernels.find(bound, self.model) is None and self.op.definition.decomposition:
+        if not builder.kernels.judges(bound, self.model) and self.op.definition.decomposition:
             return [output.data for output in as_list(builder.decompose(bound))]
         events: list[Event] = []
         builder.observer = events.append
@@ -59,7 +59,7 @@ class Lab:
 
     def has_reference(self, call: BoundCall) -> bool:
         """Whether the true outputs come from something other than the subject."""
-        return self.subject.is_foreign or built_in_kernels().find(call, self.model) is not None
+        return self.subject.is_foreign or built_in_kernels().judges(call, self.model)
 
     def run(self, call: Call, observer: Observer | None = None, locates: bool = False) -> list[Operand]:
         """The subject's outputs. With an observer, nothing is rounded unless by it. Raises SnippetError."""
