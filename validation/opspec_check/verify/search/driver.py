@@ -48,7 +48,7 @@ def search_ops(
     if again := [subject for subject in subjects if subject.op.name in doubted]:
         repeated = iter(search_subjects(model, again, replace(depth, seeks_shared_code=True), seed))
         reports = [next(repeated) if report.name in doubted else report for report in reports]
-    return with_remarks(model, reports, deep)
+    return with_remarks(model, [subject.op for subject in subjects], reports, deep)
 
 
 def search_subjects(

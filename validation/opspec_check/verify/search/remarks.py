@@ -12,10 +12,9 @@ from opspec_model.errors import Diagnostic
 _SHOWN_CHARACTERS = 80
 
 
-def with_remarks(model: Model, reports: list[SearchReport], deep: bool) -> list[SearchReport]:
+def with_remarks(model: Model, ops: list[Op], reports: list[SearchReport], deep: bool) -> list[SearchReport]:
     remarked = []
-    for report in reports:
-        op = model.op(report.name)
+    for op, report in zip(ops, reports, strict=True):
         slight = [f for f in report.findings if f.is_slight and not (f.accepted or deep)]
         remarks = [
             *report.remarks,

@@ -141,6 +141,8 @@ class Shrinker:
         if not math.isfinite(value):
             return
         size = abs(value)
+        if value < 0 and self._accepts(replaced(size)):
+            value = size
         ladder = [n for n in _ROUND_NUMBERS if min(size, 1) <= n <= max(size, 1)][:: 1 if size > 1 else -1]
         low, high = 1, len(ladder)
         while low < high:
