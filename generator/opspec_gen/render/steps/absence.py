@@ -5,69 +5,69 @@ Steps have no such value, so each comparison carries the conditions under which 
 """
 
 from opspec_gen.render.steps import terms
-from opspec_gen.render.steps.terms import FALSE, TRUE, ZERO, Term, all_of, choice, implied, negated
+from opspec_gen.render.steps.terms import FALSE, TRUE, ZERO, JsTerm, all_of, choice, implied, negated
 
 
-def is_present(term: Term) -> Term:
+def is_present(term: JsTerm) -> JsTerm:
     """Neither undefined nor null."""
     match term:
-        case Term("none"):
+        case JsTerm("none"):
             return FALSE
-        case Term("optional"):
-            return Term("exists", (term,))
-        case Term("size", (definition,)):
+        case JsTerm("optional"):
+            return JsTerm("exists", (term,))
+        case JsTerm("size", (definition,)):
             return is_present(definition)
-        case Term("if", (test, then, otherwise)):
+        case JsTerm("if", (test, then, otherwise)):
             return choice(test, is_present(then), is_present(otherwise))
-        case Term("length", (of,)) if of.type.name == "union":
-            return Term("isList", (of,))
-        case Term("item", (of, index)):
+        case JsTerm("length", (of,)) if of.type.name == "union":
+            return JsTerm("isList", (of,))
+        case JsTerm("item", (of, index)):
             within = implied(">=", index, ZERO), implied("<", index, terms.length(of))
             return all_of(has_value(index), *within)
-        case Term("broadcast", shapes):
-            return all_of(*map(is_present, shapes), Term("broadcastable", shapes, "bidirectionally"))
+        case JsTerm("broadcast", shapes):
+            return all_of(*map(is_present, shapes), JsTerm("broadcastable", shapes, "bidirectionally"))
     return TRUE
 
 
-def has_value(term: Term, *, finite: bool = False, throughout: bool = False) -> Term:
+def has_value(term: JsTerm, *, finite: bool = False, throughout: bool = False) -> JsTerm:
     """Present, and not computed from anything absent. With `finite`, nothing is divided by zero either.
 
     With `throughout` that holds of each step, so that it is safe to work the term out.
     """
 
-    def of(part: Term) -> Term:
+    def of(part: JsTerm) -> JsTerm:
         return has_value(part, finite=finite, throughout=throughout)
 
     match term:
-        case Term("each"):
+        case JsTerm("each"):
             return TRUE
-        case Term("code"):
+        case JsTerm("code"):
             return FALSE if throughout else TRUE
-        case Term("if", (test, then, otherwise)):
+        case JsTerm("if", (test, then, otherwise)):
             return all_of(of(test) if throughout else TRUE, choice(test, of(then), of(otherwise)))
-        case Term("size", (definition,)):
+        case JsTerm("size", (definition,)):
             return of(definition)
-        case Term("exists"):
+        case JsTerm("exists"):
             return TRUE
-        case Term("and" | "or" as kind, (first, *rest)) if throughout:
+        case JsTerm("and" | "or" as kind, (first, *rest)) if throughout:
             decided = negated(first) if kind == "and" else first
-            return all_of(of(first), terms.any_of(decided, of(Term(kind, tuple(rest)))))
-        case Term(kind, (over, variable, body, *rest)) if kind in terms.LOOPS:
+            return all_of(of(first), terms.any_of(decided, of(JsTerm(kind, tuple(rest)))))
+        case JsTerm(kind, (over, variable, body, *rest)) if kind in terms.LOOPS:
             inside = terms.quantified("every", over, variable, of(body)) if throughout else TRUE
             return all_of(of(over), *map(of, rest), inside)
-        case Term("%" | "/" as sign, (left, right)) if sign == "%" or finite or throughout:
+        case JsTerm("%" | "/" as sign, (left, right)) if sign == "%" or finite or throughout:
             return all_of(of(left), of(right), negated(implied("==", right, ZERO)))
-        case Term("with", (items, index, value)) if throughout:
+        case JsTerm("with", (items, index, value)) if throughout:
             return all_of(of(terms.item(items, index)), of(value))
     if term.type == terms.BOOLEAN and term.parts and not throughout:
         return TRUE
     return all_of(*map(of, term.parts), is_present(term))
 
 
-def compared(sign: str, left: Term, right: Term) -> Term:
+def compared(sign: str, left: JsTerm, right: JsTerm) -> JsTerm:
     """`sign` is == or an ordering."""
     values = (has_value(side, finite=sign == "==") for side in (left, right))
-    holds = all_of(*values, Term(sign, (left, right)))
+    holds = all_of(*values, JsTerm(sign, (left, right)))
     if sign != "==" or TRUE in (is_present(left), is_present(right)):
         return holds
     return choice(is_present(left), holds, negated(is_present(right)))

@@ -8,7 +8,7 @@ from opspec_gen.render.steps.absence import has_value, is_present
 from opspec_gen.render.steps.terms import (
     ONE,
     ZERO,
-    Term,
+    JsTerm,
     all_of,
     choice,
     negated,
@@ -26,15 +26,15 @@ class NoWords(Exception):
 class Callback:
     """A function as a value. It ignores the arguments that it has no parameter for."""
 
-    value: Callable[..., Term]
+    value: Callable[..., JsTerm]
     parameters: tuple[str, ...] = ()
-    condition: Callable[..., Term] | None = None
+    condition: Callable[..., JsTerm] | None = None
 
-    def holds(self, *arguments: Term) -> Term:
+    def holds(self, *arguments: JsTerm) -> JsTerm:
         return self.condition(*arguments) if self.condition else truth(self.value(*arguments))
 
 
-def truth(term: Term) -> Term:
+def truth(term: JsTerm) -> JsTerm:
     """Whether JavaScript takes it for true."""
     if term.kind == "if":
         return choice(term.parts[0], truth(term.parts[1]), truth(term.parts[2]))
@@ -43,13 +43,13 @@ def truth(term: Term) -> Term:
     if term.type in (terms.ANY, terms.NUMBER) and term.kind != "none":
         raise NoWords
     if term.type.name.endswith("String"):
-        return all_of(is_present(term), negated(Term("==", (term, terms.literal("")))))
+        return all_of(is_present(term), negated(JsTerm("==", (term, terms.literal("")))))
     if term.type.name.endswith(("long", "double", "float")):
-        return all_of(has_value(term), negated(Term("==", (term, ZERO))))
+        return all_of(has_value(term), negated(JsTerm("==", (term, ZERO))))
     return is_present(term)
 
 
-def number(term: Term) -> Term:
+def number(term: JsTerm) -> JsTerm:
     if term.type == terms.BOOLEAN and term.kind != "optional":
         return choice(term, ONE, ZERO)
     if term.type.name in _NO_NUMBERS or (term.type.name.startswith("ML") and term.type != terms.NUMBER):
@@ -57,7 +57,7 @@ def number(term: Term) -> Term:
     return term
 
 
-def listed(term: Term) -> Term:
+def listed(term: JsTerm) -> JsTerm:
     if term.type.name not in ("sequence", "union", "any"):
         raise NoWords
     return term

@@ -7,7 +7,7 @@ from opspec_gen.render.steps import terms
 from opspec_gen.render.steps.definition import OpTerms
 from opspec_gen.render.steps.facts import Facts
 from opspec_gen.render.steps.phrases import PATH, SENTENCE, SUM
-from opspec_gen.render.steps.terms import FALSE, TRUE, Term, negated
+from opspec_gen.render.steps.terms import FALSE, TRUE, JsTerm, negated
 from opspec_gen.render.steps.variables import Variables, name_for
 from opspec_gen.render.steps.writer import Scope, StepWriter
 
@@ -19,39 +19,39 @@ class StepCompiler(StepWriter):
         self,
         op: OpTerms,
         enums: Mapping[str, Sequence[str]],
-        names: dict[Term, str],
+        names: dict[JsTerm, str],
         variables: Variables,
     ) -> None:
         super().__init__(Scope([], ChainMap(names), Facts(op.op.inputs)), variables)
         self._op, self._enums = op, enums
         self.refusal = THROW
         """The step that follows when a requirement fails."""
-        self.wanted_names: dict[Term, str] = {}
+        self.wanted_names: dict[JsTerm, str] = {}
 
-    def require(self, condition: Term) -> None:
+    def require(self, condition: JsTerm) -> None:
         self._throw_if(self.scope.facts.simplified(negated(condition)))
         self.assume(condition)
 
-    def _throw_if(self, condition: Term) -> None:
+    def _throw_if(self, condition: JsTerm) -> None:
         match condition:
-            case Term("or", alternatives):
+            case JsTerm("or", alternatives):
                 for alternative in alternatives:
                     self._throw_if(alternative)
-            case Term("and", ()):
+            case JsTerm("and", ()):
                 self.say(self.refusal)
-            case Term("and", (Term("or", alternatives) as first, last)) if self._joinable(first) < len(
+            case JsTerm("and", (JsTerm("or", alternatives) as first, last)) if self._joinable(first) < len(
                 alternatives
             ) and self.phrases.is_clause(last):
                 for alternative in alternatives:
                     self._throw_if(terms.all_of(alternative, last))
-            case Term("and", parts):
+            case JsTerm("and", parts):
                 joined = 1 if parts[0].kind == "exists" else max(self._joinable(condition), 1)
                 with self.branch(terms.all_of(*parts[:joined])):
                     self._throw_if(terms.all_of(*parts[joined:]))
-            case Term("if", (test, then, otherwise)):
+            case JsTerm("if", (test, then, otherwise)):
                 for taken in self._either(test):
                     self._throw_if(then if taken else otherwise)
-            case Term("some", (over, variable, body)) if not self.phrases.is_clause(condition):
+            case JsTerm("some", (over, variable, body)) if not self.phrases.is_clause(condition):
                 with self._loop(over, variable, body):
                     self._throw_if(body)
             case _:
@@ -59,7 +59,7 @@ class StepCompiler(StepWriter):
                     self.say(self.refusal)
         self.assume(negated(condition))
 
-    def variable_for(self, term: Term, wanted: str | None = None) -> str:
+    def variable_for(self, term: JsTerm, wanted: str | None = None) -> str:
         if term in self.scope.names:
             return self.scope.names[term]
         if term.kind in ("size", "layout"):
@@ -71,7 +71,7 @@ class StepCompiler(StepWriter):
             self.scope.names[term] = name
         return self.scope.names[term]
 
-    def _state(self, size: Term) -> None:
+    def _state(self, size: JsTerm) -> None:
         definition = size.parts[0] if size.kind == "size" else size
         if definition.kind == "layout" and definition not in self.scope.names:
             self._unpack(*definition.parts)
@@ -89,7 +89,7 @@ class StepCompiler(StepWriter):
                 self._assign(name, definition)
                 self.scope.names[size] = name
 
-    def _is_short(self, value: Term) -> bool:
+    def _is_short(self, value: JsTerm) -> bool:
         """Whether a sentence can have it, whether or not a condition in that sentence holds."""
         if self.phrases.tightness(value) == SENTENCE:
             return all(map(self._is_short, value.parts))
@@ -97,19 +97,19 @@ class StepCompiler(StepWriter):
             self._needs(value)
         )
 
-    def _unpack(self, operand: Term, layout: Term) -> None:
+    def _unpack(self, operand: JsTerm, layout: JsTerm) -> None:
         """Names all dimensions of an operand."""
         layouts, names = self._enums[layout.type.name], {}
         shape = self.phrases.value(terms.shape_of(operand))
         for letter in layouts[0]:
-            dimension = Term("layout", (operand, layout), letter, terms.UNSIGNED)
+            dimension = JsTerm("layout", (operand, layout), letter, terms.UNSIGNED)
             size = next((it for it in self._op.sizes if it.parts[0] == dimension), None)
             name = self.variables.of_size(size.value) if size else self.variables.new(name_for(dimension))
             names[letter] = self.scope.names[dimension] = self.scope.names[size or dimension] = name
         for value in self._cases(layout, layouts):
             self.say(f"Let « {', '.join(names[letter] for letter in value)} » be {shape}.")
 
-    def _assign(self, name: str, term: Term, is_new: bool = True) -> None:
+    def _assign(self, name: str, term: JsTerm, is_new: bool = True) -> None:
         def give(value: str) -> None:
             self.say(f"Let {name} be {value}." if is_new else f"Set {name} to {value}.")
 
@@ -119,7 +119,7 @@ class StepCompiler(StepWriter):
         if term in self.scope.names or term.kind in ("size", "layout") or phrases.tightness(term) is not None:
             return give(phrases.value(term, SENTENCE))
         match term:
-            case Term("if", (test, then, otherwise)):
+            case JsTerm("if", (test, then, otherwise)):
                 if arms := self._arms(term):
                     for value in self._cases(test.parts[0], list(arms)):
                         self._assign(name, arms[value], is_new)
@@ -127,24 +127,24 @@ class StepCompiler(StepWriter):
                     with self.branch(test):
                         self._assign(name, then, is_new)
                 elif is_new and self._joins(test) and self._fits(then) and self._fits(otherwise):
-                    is_default = test == Term("exists", (then,))
+                    is_default = test == JsTerm("exists", (then,))
                     clause = "it [=map/exists=]" if is_default else self._test(test)
                     give(f"{phrases.value(then)} if {clause}, or {phrases.value(otherwise)} otherwise")
                 else:
                     for taken in self._either(test):
                         self._assign(name, then if taken else otherwise, is_new)
-            case Term("and" | "or" as kind, (first, *rest)) if not self._joins(term):
+            case JsTerm("and" | "or" as kind, (first, *rest)) if not self._joins(term):
                 others = terms.rebuilt(term, rest)
                 branches = (others, FALSE) if kind == "and" else (TRUE, others)
-                self._assign(name, Term("if", (first, *branches)), is_new)
-            case Term("every" | "some" as kind, (over, variable, body)) if not phrases.is_clause(term):
+                self._assign(name, JsTerm("if", (first, *branches)), is_new)
+            case JsTerm("every" | "some" as kind, (over, variable, body)) if not phrases.is_clause(term):
                 give("true" if kind == "every" else "false")
                 with self._loop(over, variable, body), self.branch(body if kind == "some" else negated(body)):
                     self.say(f"Set {name} to {'false' if kind == 'every' else 'true'}.")
                     self.say("[=iteration/Break=].")
             case _ if not is_new:
                 give(self.variable_for(term))
-            case Term("fold", (over, variable, body, total, start)):
+            case JsTerm("fold", (over, variable, body, total, start)):
                 self._assign(name, start)
                 self.scope.names[total] = name
                 with self._loop(over, variable, body):
@@ -158,18 +158,18 @@ class StepCompiler(StepWriter):
                 self._build(name, term)
         return None
 
-    def _joins(self, test: Term) -> bool:
+    def _joins(self, test: JsTerm) -> bool:
         """Whether it can stand before ", or … otherwise"."""
         return self.phrases.is_clause(test) or (
             test.kind == "and" and self._joinable(test) == len(test.parts)
         )
 
-    def _fits(self, value: Term) -> bool:
+    def _fits(self, value: JsTerm) -> bool:
         return self.phrases.tightness(value) != SENTENCE and self._is_short(value)
 
-    def _arms(self, term: Term) -> dict[str, Term]:
+    def _arms(self, term: JsTerm) -> dict[str, JsTerm]:
         """By value, if it chooses by an enum and reads better as a switch."""
-        subject, arms = term.parts[0].parts[:1], dict[str, Term]()
+        subject, arms = term.parts[0].parts[:1], dict[str, JsTerm]()
         is_list = term.type.name == "sequence"
         while term.kind == "if" and term.parts[0].kind == "==" and term.parts[0].parts[:1] == subject:
             if (value := term.parts[0].parts[1]).kind != "literal":
@@ -181,31 +181,31 @@ class StepCompiler(StepWriter):
             return {value: arms.get(value, term) for value in values}
         return {}
 
-    def _build(self, name: str, items: Term) -> None:
+    def _build(self, name: str, items: JsTerm) -> None:
         """Gives the name a list of its own, which later steps may change."""
         match items:
             case _ if (
                 items in self.scope.names or self.phrases.tightness(items) == PATH or items.kind == "size"
             ):
                 self.say(f"Let {name} be a [=list/clone=] of {self.phrases.value(items)}.")
-            case Term("with", (of, index, value)):
+            case JsTerm("with", (of, index, value)):
                 self._build(name, of)
                 self.say(
                     f"Set {name}[{self.phrases.value(index, SUM)}] to {self.phrases.value(value, SENTENCE)}."
                 )
-            case Term("reversed", (of,)):
+            case JsTerm("reversed", (of,)):
                 self._build(name, of)
                 self.say(f"Reverse the order of the items in {name}.")
-            case Term("repeat", (count, value)):
+            case JsTerm("repeat", (count, value)):
                 limit, each = self.phrases.value(count), self.phrases.value(value)
                 self.say(f"Let {name} be a new [=/list=].")
                 self.say(
                     f"While {name}'s [=list/size=] is less than {limit}, [=list/append=] {each} to {name}."
                 )
-            case Term("list", (Term("spread", (first,)), *rest)):
+            case JsTerm("list", (JsTerm("spread", (first,)), *rest)):
                 self._build(name, first)
                 self._extend(name, terms.list_of(*rest))
-            case Term("list", parts):
+            case JsTerm("list", parts):
                 written = next((index for index, it in enumerate(parts) if it.kind == "spread"), len(parts))
                 self.say(f"Let {name} be {self.phrases.value(terms.list_of(*parts[:written]))}.")
                 self._extend(name, terms.list_of(*parts[written:]))
@@ -213,37 +213,37 @@ class StepCompiler(StepWriter):
                 self.say(f"Let {name} be a new [=/list=].")
                 self._extend(name, items)
 
-    def _extend(self, name: str, items: Term) -> None:
+    def _extend(self, name: str, items: JsTerm) -> None:
         nothing = terms.list_of()
         match None if items in self.scope.names else items:
-            case Term("list", parts):
+            case JsTerm("list", parts):
                 for it in parts:
                     if it.kind == "spread":
                         self._extend(name, it.parts[0])
                     else:
                         self.say(f"[=list/Append=] {self._item(it, name)} to {name}.")
-            case Term("if", (test, then, otherwise)) if nothing in (then, otherwise):
+            case JsTerm("if", (test, then, otherwise)) if nothing in (then, otherwise):
                 with self.branch(test if otherwise == nothing else negated(test)):
                     self._extend(name, then if otherwise == nothing else otherwise)
-            case Term("if", (test, then, otherwise)):
+            case JsTerm("if", (test, then, otherwise)):
                 for taken in self._either(test):
                     self._extend(name, then if taken else otherwise)
-            case Term("collect", (over, variable, Term("list", (Term("if", (test, *both)),)))):
+            case JsTerm("collect", (over, variable, JsTerm("list", (JsTerm("if", (test, *both)),)))):
                 body = terms.choice(test, *map(terms.list_of, both))
-                self._extend(name, Term("collect", (over, variable, body)))
-            case Term("collect", (over, variable, body)):
+                self._extend(name, JsTerm("collect", (over, variable, body)))
+            case JsTerm("collect", (over, variable, body)):
                 with self._loop(over, variable, body):
                     self._extend(name, body)
-            case Term("slice" | "range" as kind, (*of, start, end)):
-                variable = Term("variable", (), terms.LoopNames(), terms.UNSIGNED)
+            case JsTerm("slice" | "range" as kind, (*of, start, end)):
+                variable = JsTerm("variable", (), terms.LoopNames(), terms.UNSIGNED)
                 body = terms.list_of(terms.item(of[0], variable) if kind == "slice" else variable)
                 for whole in of:
                     self.phrases.value(whole, PATH)
-                self._extend(name, Term("collect", (terms.range_of(start, end), variable, body)))
+                self._extend(name, JsTerm("collect", (terms.range_of(start, end), variable, body)))
             case _:
                 self.say(f"[=list/Extend=] {name} with {self.phrases.value(items)}.")
 
-    def _item(self, term: Term, of: str) -> str:
+    def _item(self, term: JsTerm, of: str) -> str:
         is_short = self.phrases.tightness(term) is not None and term.kind != "list"
         if not is_short and term.kind not in ("size", "layout"):
             return self.variable_for(term, of.strip("|")[:-1] if of.endswith("s|") and len(of) > 4 else None)

@@ -7,7 +7,7 @@ from functools import cached_property
 from opspec_gen.render.steps import terms
 from opspec_gen.render.steps.coercion import NoWords
 from opspec_gen.render.steps.reader import ExpressionReader, Vocabulary
-from opspec_gen.render.steps.terms import Term
+from opspec_gen.render.steps.terms import JsTerm
 from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.javascript import (
@@ -31,26 +31,26 @@ class OpTerms:
     def __init__(self, model: Model, op: Op) -> None:
         self.op = op
         self.parameters = {
-            name: Term("optional" if member.default is None else "option", (), name, member.idl_type)
+            name: JsTerm("optional" if member.default is None else "option", (), name, member.idl_type)
             for name, member in op.options.items()
         }
         options = dict(self.parameters)
         for name, argument in op.definition.arguments.items():
-            self.parameters[name] = Term("argument", (), name, argument.idl_type)
+            self.parameters[name] = JsTerm("argument", (), name, argument.idl_type)
         ranks = {name: row.ranks.min for name, row in op.inputs.items() if row.ranks.min == row.ranks.max}
         self._reader = ExpressionReader(Vocabulary(self._named, options, model.enums, ranks), {})
-        self._sizes: dict[str, Term | None] = {}
-        self._places: dict[Term, Location] = {}
+        self._sizes: dict[str, JsTerm | None] = {}
+        self._places: dict[JsTerm, Location] = {}
 
     @cached_property
-    def checks(self) -> list[Term]:
+    def checks(self) -> list[JsTerm]:
         return [
             self._condition(parse_expression(check.require), self.op.node.at("checks", index, "require"))
             for index, check in enumerate(self.op.definition.checks)
         ]
 
     @cached_property
-    def shapes(self) -> dict[str, Term]:
+    def shapes(self) -> dict[str, JsTerm]:
         return {
             name: self._value(row.shape, self.op.node.at("operands", name, "shape"))
             for name, row in self.op.limits.items()
@@ -58,11 +58,11 @@ class OpTerms:
         }
 
     @cached_property
-    def sizes(self) -> list[Term]:
+    def sizes(self) -> list[JsTerm]:
         return [size for name in self.op.definition.sizes if (size := self._named(name))]
 
     @cached_property
-    def defaults(self) -> list[Term]:
+    def defaults(self) -> list[JsTerm]:
         """The sizes that read `options.NAME ?? DEFAULT`, where nothing else reads that option."""
         written = [check.require for check in self.op.definition.checks]
         written += [row.shape for row in self.op.limits.values() if row.shape]
@@ -71,7 +71,7 @@ class OpTerms:
         found = []
         for size in self.sizes:
             match size.parts[0]:
-                case Term("if", (Term("exists", (option,)), then, default)) if then == option:
+                case JsTerm("if", (JsTerm("exists", (option,)), then, default)) if then == option:
                     is_alone = reads[option.value] == 1 and option not in terms.subterms(default)
                     found += [size] if is_alone and not (option.type.holds_operands or self.warnings) else []
         return found
@@ -91,17 +91,17 @@ class OpTerms:
             for it in code
         ]
 
-    def _named(self, name: str) -> Term | None:
+    def _named(self, name: str) -> JsTerm | None:
         definition = self.op.definition
         if name not in definition.sizes:
             return self.parameters[name] if name in definition.arguments else None
         if name not in self._sizes:
             self._sizes[name] = None  # A size that needs itself has no term.
             value = self._value(definition.sizes[name], self.op.node.at("sizes", name))
-            self._sizes[name] = Term("size", (value,), name, value.type)
+            self._sizes[name] = JsTerm("size", (value,), name, value.type)
         return self._sizes[name]
 
-    def _condition(self, node: Syntax, location: Location) -> Term:
+    def _condition(self, node: Syntax, location: Location) -> JsTerm:
         node = unwrapped(node)
         if part(node, "operator").type == "&&":
             return terms.all_of(*(self._condition(part(node, side), location) for side in ("left", "right")))
@@ -110,16 +110,16 @@ class OpTerms:
         except NoWords:
             return self._code(text_of(node), location, True)
 
-    def _value(self, code: str, location: Location) -> Term:
+    def _value(self, code: str, location: Location) -> JsTerm:
         try:
             return self._reader.value(parse_expression(code))
         except NoWords:
             return self._code(code, location, False)
 
-    def _code(self, code: str, location: Location, is_condition: bool) -> Term:
+    def _code(self, code: str, location: Location, is_condition: bool) -> JsTerm:
         named = (self._named(name) for name in outer_names(f"({code}\n)"))
         sizes = tuple(it for it in named if it and it.kind == "size")
-        term = Term("code", sizes, code, terms.BOOLEAN if is_condition else terms.ANY)
+        term = JsTerm("code", sizes, code, terms.BOOLEAN if is_condition else terms.ANY)
         self._places.setdefault(term, location)
         return term
 

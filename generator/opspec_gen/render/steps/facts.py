@@ -10,10 +10,10 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from opspec_gen.render.steps import terms
-from opspec_gen.render.steps.terms import FALSE, IMPLIED, ONE, TRUE, ZERO, Term, negated, rebuilt
+from opspec_gen.render.steps.terms import FALSE, IMPLIED, ONE, TRUE, ZERO, JsTerm, negated, rebuilt
 from opspec_model import Limits
 
-type Sum = dict[Term, Fraction]
+type _Linear = dict[JsTerm, Fraction]
 """Terms with their factors, the constant under ONE. As a fact or a goal: that it is at least 0."""
 
 _MOST_FACTS_IN_A_PROOF = 5
@@ -22,7 +22,7 @@ OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 @lru_cache(maxsize=8192)
-def _plain(term: Term) -> Term:
+def _plain(term: JsTerm) -> JsTerm:
     """Without names, so that two spellings of one value are one term."""
     if term.kind == "size":
         return _plain(term.parts[0])
@@ -34,9 +34,9 @@ def _plain(term: Term) -> Term:
 @dataclass(frozen=True, eq=False)
 class Facts:
     limits: Mapping[str, Limits]
-    known: tuple[Term, ...] = ()
+    known: tuple[JsTerm, ...] = ()
 
-    def assuming(self, condition: Term) -> "Facts":
+    def assuming(self, condition: JsTerm) -> "Facts":
         known, pending = dict.fromkeys(self.known), [_plain(condition)]
         while pending:
             fact = pending.pop()
@@ -47,39 +47,39 @@ class Facts:
                 pending += [it for old in known if (it := _consequence(old, known)) and it not in known]
         return Facts(self.limits, tuple(known))
 
-    def proves(self, condition: Term) -> bool:
+    def proves(self, condition: JsTerm) -> bool:
         return self.simplified(condition) == TRUE
 
-    def simplified(self, term: Term) -> Term:
+    def simplified(self, term: JsTerm) -> JsTerm:
         """With the same value wherever the facts hold. A comparison that the author wrote is kept."""
         match term:
-            case Term("size" | "each" | "code"):
+            case JsTerm("size" | "each" | "code"):
                 return term
-            case Term("and" | "or" as kind, parts):
+            case JsTerm("and" | "or" as kind, parts):
                 facts, kept = self, []
                 for part in parts:
                     kept.append(facts.simplified(part))
                     facts = facts.assuming(kept[-1] if kind == "and" else negated(kept[-1]))
                 return rebuilt(term, kept)
-            case Term("if", (test, then, otherwise)):
+            case JsTerm("if", (test, then, otherwise)):
                 test = self.simplified(test)
                 then = self.assuming(test).simplified(then)
                 return terms.choice(test, then, self.assuming(negated(test)).simplified(otherwise))
-            case Term(kind, (over, variable, body, *rest)) if kind in terms.LOOPS:
+            case JsTerm(kind, (over, variable, body, *rest)) if kind in terms.LOOPS:
                 body = self.assuming(terms.in_bounds(over, variable)).simplified(body)
                 return rebuilt(term, (self.simplified(over), variable, body, *map(self.simplified, rest)))
-            case Term("-", (Term("length", (Term("shape", (operand,)),)), Term("literal") as offset)):
+            case JsTerm("-", (JsTerm("length", (JsTerm("shape", (operand,)),)), JsTerm("literal") as offset)):
                 row = self.limits.get(operand.value) if operand.kind != "size" else None
                 if row and row.ranks.min == row.ranks.max:
                     return terms.arithmetic("-", terms.literal(row.ranks.min), offset)
-            case Term("atLeast" | "atMost" as kind, (value, bound)):
+            case JsTerm("atLeast" | "atMost" as kind, (value, bound)):
                 value, bound = self.simplified(value), self.simplified(bound)
                 sign, function = (">=", "max") if kind == "atLeast" else ("<=", "min")
-                if self._holds(Term(sign, (value, bound))):
+                if self._holds(JsTerm(sign, (value, bound))):
                     return value
-                if self._holds(Term(sign, (bound, value))):
+                if self._holds(JsTerm(sign, (bound, value))):
                     return bound
-                return Term("math", (value, bound), function, term.type)
+                return JsTerm("math", (value, bound), function, term.type)
         term = rebuilt(term, map(self.simplified, term.parts))
         if term.type == terms.BOOLEAN and term.kind != "not":
             for verdict, claim in ((TRUE, term), (FALSE, negated(term))):
@@ -88,16 +88,16 @@ class Facts:
         return term
 
     @cached_property
-    def _set(self) -> frozenset[Term]:
+    def _set(self) -> frozenset[JsTerm]:
         return frozenset(self.known)
 
-    def _holds(self, comparison: Term, splits: int = _MOST_CASE_SPLITS) -> bool:
+    def _holds(self, comparison: JsTerm, splits: int = _MOST_CASE_SPLITS) -> bool:
         comparison = _plain(comparison)
         match comparison:
-            case Term("not", (Term("==", sides),)):
-                return any(Term(it, sides) in self._set or self._holds(Term(it, sides)) for it in "><")
-            case Term("==", sides):
-                return all(self._holds(Term(sign, sides)) for sign in ("<=", ">="))
+            case JsTerm("not", (JsTerm("==", sides),)):
+                return any(JsTerm(it, sides) in self._set or self._holds(JsTerm(it, sides)) for it in "><")
+            case JsTerm("==", sides):
+                return all(self._holds(JsTerm(sign, sides)) for sign in ("<=", ">="))
         facts = self._applied_to_items(comparison)
         goals = facts._sums(comparison, as_goal=True)
         if goals and facts._derives(goals[0], facts._inequalities, _MOST_FACTS_IN_A_PROOF):
@@ -108,7 +108,7 @@ class Facts:
             return False
         return all(self.assuming(case)._holds(comparison, splits - 1) for case in (test, negated(test)))
 
-    def _applied_to_items(self, goal: Term) -> "Facts":
+    def _applied_to_items(self, goal: JsTerm) -> "Facts":
         """With what is known of every item of a list, for those that the goal speaks of."""
         facts = self
         items = [it.parts for it in terms.subterms(goal) if it.kind == "item"]
@@ -121,111 +121,111 @@ class Facts:
         return facts
 
     @cached_property
-    def _inequalities(self) -> list[Sum]:
+    def _inequalities(self) -> list[_Linear]:
         return [total for fact in self.known for total in self._sums(fact)]
 
-    def _sums(self, condition: Term, as_goal: bool = False) -> list[Sum]:
+    def _sums(self, condition: JsTerm, as_goal: bool = False) -> list[_Linear]:
         match condition:
-            case Term("not", (Term(sign, sides),)) if sign in OPPOSITE:
+            case JsTerm("not", (JsTerm(sign, sides),)) if sign in OPPOSITE:
                 is_ordered = all(side.type != terms.NUMBER for side in sides)
-                return self._sums(Term(OPPOSITE[sign], sides), as_goal) if is_ordered else []
-            case Term("<" | "<=" as sign, (low, high)) | Term(">" | ">=" as sign, (high, low)):
+                return self._sums(JsTerm(OPPOSITE[sign], sides), as_goal) if is_ordered else []
+            case JsTerm("<" | "<=" as sign, (low, high)) | JsTerm(">" | ">=" as sign, (high, low)):
                 is_whole = terms.is_integer(low.type) and terms.is_integer(high.type)
                 gap = Fraction(sign in "<>" and (is_whole or as_goal))
                 return [_added(_added(self._sum(high), self._sum(low), -1), {ONE: gap}, -1)]
-            case Term("==", sides):
-                return self._sums(Term("<=", sides)) + self._sums(Term(">=", sides))
-            case Term("equal", lists) | Term("broadcastable", lists, "blockwise"):
-                return self._sums(Term("==", tuple(map(terms.length, lists))))
-            case Term("broadcastable", lists, "unidirectionally"):
-                return self._sums(Term("<=", tuple(map(terms.length, lists))))
-            case Term("isDimension" | "isTensorCount", (number,)):
-                return self._sums(Term(">=", (number, ONE)))
-            case Term("not", (Term("==", (number, zero)),)) if zero == ZERO and _is_unsigned(number):
-                return self._sums(Term(">=", (number, ONE)))
+            case JsTerm("==", sides):
+                return self._sums(JsTerm("<=", sides)) + self._sums(JsTerm(">=", sides))
+            case JsTerm("equal", lists) | JsTerm("broadcastable", lists, "blockwise"):
+                return self._sums(JsTerm("==", tuple(map(terms.length, lists))))
+            case JsTerm("broadcastable", lists, "unidirectionally"):
+                return self._sums(JsTerm("<=", tuple(map(terms.length, lists))))
+            case JsTerm("isDimension" | "isTensorCount", (number,)):
+                return self._sums(JsTerm(">=", (number, ONE)))
+            case JsTerm("not", (JsTerm("==", (number, zero)),)) if zero == ZERO and _is_unsigned(number):
+                return self._sums(JsTerm(">=", (number, ONE)))
         return []
 
-    def _decided(self, term: Term) -> Term:
+    def _decided(self, term: JsTerm) -> JsTerm:
         while term.kind == "if" and {term.parts[0], negated(term.parts[0])} & self._set:
             term = term.parts[1 if term.parts[0] in self._set else 2]
         return term
 
-    def _sum(self, term: Term) -> Sum:
+    def _sum(self, term: JsTerm) -> _Linear:
         term = self._decided(term)
         if (number := terms.number_in(term)) is not None and math.isfinite(number):
             return {ONE: Fraction(number)}
         match term:
-            case Term("+" | "-" as sign, (left, right)):
+            case JsTerm("+" | "-" as sign, (left, right)):
                 return _added(self._sum(left), self._sum(right), 1 if sign == "+" else -1)
-            case Term("negative", (inner,)):
+            case JsTerm("negative", (inner,)):
                 return _added({}, self._sum(inner), -1)
-            case Term("*", (left, right)):
+            case JsTerm("*", (left, right)):
                 for factor, other in ((left, right), (right, left)):
                     if isinstance(number := terms.number_in(factor), int):
                         return _added({}, self._sum(other), number)
-            case Term("length", (of,)):
+            case JsTerm("length", (of,)):
                 return self._length(self._decided(of))
-            case Term("item", (of, index)):
+            case JsTerm("item", (of, index)):
                 term = terms.item(self._decided(of), index)
                 return {term: Fraction(1)} if term.kind == "item" else self._sum(term)
         return {term: Fraction(1)}
 
-    def _length(self, of: Term) -> Sum:
+    def _length(self, of: JsTerm) -> _Linear:
         match of:
-            case Term("list", items):
-                total: Sum = {}
+            case JsTerm("list", items):
+                total: _Linear = {}
                 for it in items:
                     total = _added(
                         total, self._sum(terms.length(it.parts[0]) if it.kind == "spread" else ONE)
                     )
                 return total
-            case Term("range", (start, end)) | Term("slice", (_, start, end)):
+            case JsTerm("range", (start, end)) | JsTerm("slice", (_, start, end)):
                 return _added(self._sum(end), self._sum(start), -1)
-            case Term("with" | "reversed"):
+            case JsTerm("with" | "reversed"):
                 return self._sum(terms.length(of))
-            case Term("collect", (over, _, body)) if len(terms.written_items(body) or ()) == 1:
+            case JsTerm("collect", (over, _, body)) if len(terms.written_items(body) or ()) == 1:
                 return self._sum(terms.length(over))
-            case Term("repeat", (count, _)):
+            case JsTerm("repeat", (count, _)):
                 return self._sum(count)
         return {terms.length(of): Fraction(1)}
 
-    def _bounds(self, term: Term) -> Iterator[Sum]:
+    def _bounds(self, term: JsTerm) -> Iterator[_Linear]:
         """What holds of a term by its nature."""
 
-        def bound(sign: str, other: Term) -> list[Sum]:
-            return self._sums(Term(sign, (term, other)))
+        def bound(sign: str, other: JsTerm) -> list[_Linear]:
+            return self._sums(JsTerm(sign, (term, other)))
 
         if _is_unsigned(term):
             yield from bound(">=", ONE if self._is_positive(term) else ZERO)
         match term:
-            case Term("length", (Term("shape", (operand,)),)):
+            case JsTerm("length", (JsTerm("shape", (operand,)),)):
                 name = (operand.parts[0] if operand.kind == "item" else operand).value
                 if row := self.limits.get(name):
                     yield from bound(">=", terms.literal(row.ranks.min))
                     yield from [] if row.ranks.max is None else bound("<=", terms.literal(row.ranks.max))
                     if row.same_rank_as:
-                        other = terms.shape_of(Term("argument", (), row.same_rank_as))
+                        other = terms.shape_of(JsTerm("argument", (), row.same_rank_as))
                         yield from bound("==", terms.length(other))
-            case Term("math", parts, "min" | "max" as kind) | Term("atMost" | "atLeast" as kind, parts):
+            case JsTerm("math", parts, "min" | "max" as kind) | JsTerm("atMost" | "atLeast" as kind, parts):
                 for part in parts:
                     yield from bound("<=" if kind in ("min", "atMost") else ">=", part)
 
-    def _is_positive(self, term: Term) -> bool:
+    def _is_positive(self, term: JsTerm) -> bool:
         """Of an unsigned term."""
         match term:
-            case Term("layout") | Term("item" | "product", (Term("shape"), *_)):
+            case JsTerm("layout") | JsTerm("item" | "product", (JsTerm("shape"), *_)):
                 return True
-            case Term("item", (of, _)):
+            case JsTerm("item", (of, _)):
                 lacking = (it.parts[0] for it in self.known if it.kind == "not")
                 return any(
                     it.kind == "contains" and it.parts[1] == ZERO and self._decided(it.parts[0]) == of
                     for it in lacking
                 )
-            case Term("*", factors):
-                return all(self._holds(Term(">=", (factor, ONE)), 0) for factor in factors)
+            case JsTerm("*", factors):
+                return all(self._holds(JsTerm(">=", (factor, ONE)), 0) for factor in factors)
         return False
 
-    def _derives(self, goal: Sum, facts: list[Sum], depth: int) -> bool:
+    def _derives(self, goal: _Linear, facts: list[_Linear], depth: int) -> bool:
         """By taking multiples of facts from the goal until a constant is left."""
         term = next((it for it in goal if it != ONE), None)
         if term is None or not depth:
@@ -238,16 +238,16 @@ class Facts:
         return False
 
 
-def _is_unsigned(term: Term) -> bool:
+def _is_unsigned(term: JsTerm) -> bool:
     return term.type.name != "sequence" and term.type.leaves() == {terms.UNSIGNED.name}
 
 
-def _added(one: Sum, other: Sum, factor: Fraction | int = 1) -> Sum:
+def _added(one: _Linear, other: _Linear, factor: Fraction | int = 1) -> _Linear:
     total = {term: one.get(term, 0) + factor * other.get(term, Fraction()) for term in one | other}
     return {term: value for term, value in total.items() if value}
 
 
-def _consequence(fact: Term, known: Mapping[Term, None]) -> Term | None:
+def _consequence(fact: JsTerm, known: Mapping[JsTerm, None]) -> JsTerm | None:
     """The one alternative that is left of a fact that has several."""
     if fact.kind == "if":
         test, then, otherwise = fact.parts

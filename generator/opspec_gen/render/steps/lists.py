@@ -9,8 +9,8 @@ from opspec_gen.render.steps.coercion import Callback, NoWords, listed, number
 from opspec_gen.render.steps.terms import (
     ONE,
     ZERO,
+    JsTerm,
     LoopNames,
-    Term,
     all_of,
     arithmetic,
     choice,
@@ -22,7 +22,7 @@ from opspec_gen.render.steps.terms import (
 )
 
 
-def from_start(index: Term, of: Term) -> Term:
+def from_start(index: JsTerm, of: JsTerm) -> JsTerm:
     """An index that counts from the end if it is negative."""
     from_end = arithmetic("+", length(of), number(index))
     if (known := terms.number_in(index)) is not None:
@@ -34,23 +34,23 @@ def from_start(index: Term, of: Term) -> Term:
     )
 
 
-def at_least(value: Term, bound: Term) -> Term:
-    return Term("atLeast", (value, bound), type=terms.UNSIGNED)
+def at_least(value: JsTerm, bound: JsTerm) -> JsTerm:
+    return JsTerm("atLeast", (value, bound), type=terms.UNSIGNED)
 
 
-def _clamped(index: Term, of: Term) -> Term:
+def _clamped(index: JsTerm, of: JsTerm) -> JsTerm:
     position = from_start(index, of)
     if position != index:
         position = at_least(position, ZERO)
     is_inside = (known := terms.number_in(index)) is not None and known <= 0
-    return position if is_inside else Term("atMost", (position, _count(of)), type=terms.UNSIGNED)
+    return position if is_inside else JsTerm("atMost", (position, _count(of)), type=terms.UNSIGNED)
 
 
-def _count(of: Term) -> Term:
+def _count(of: JsTerm) -> JsTerm:
     return arithmetic("-", *of.parts[::-1]) if of.kind == "range" else length(of)
 
 
-def _slice(of: Term, start: Term = ZERO, end: Term | None = None) -> Term:
+def _slice(of: JsTerm, start: JsTerm = ZERO, end: JsTerm | None = None) -> JsTerm:
     if start == ZERO and end is None:
         return of
     first = _clamped(start, of)
@@ -59,10 +59,10 @@ def _slice(of: Term, start: Term = ZERO, end: Term | None = None) -> Term:
         last = at_least(last, first)
     if of.kind == "range":
         return terms.range_of(*(arithmetic("+", of.parts[0], it) for it in (first, last)))
-    return Term("slice", (of, first, last), type=terms.list_type(terms.item_type(of.type)))
+    return JsTerm("slice", (of, first, last), type=terms.list_type(terms.item_type(of.type)))
 
 
-def _spliced(of: Term, start: Term, count: Term | None = None, *items: Term) -> Term:
+def _spliced(of: JsTerm, start: JsTerm, count: JsTerm | None = None, *items: JsTerm) -> JsTerm:
     if count is None:
         return _slice(of, ZERO, start)
     after = arithmetic("+", _clamped(start, of), at_least(number(count), ZERO))
@@ -70,7 +70,7 @@ def _spliced(of: Term, start: Term, count: Term | None = None, *items: Term) -> 
     return list_of(spread(_slice(of, ZERO, start)), *items, spread(rest))
 
 
-def _loop(of: Term, names: tuple[str, ...]) -> tuple[Term, Term, Term, Term]:
+def _loop(of: JsTerm, names: tuple[str, ...]) -> tuple[JsTerm, JsTerm, JsTerm, JsTerm]:
     """What to loop over, the variable, and the item and its index."""
     item_name, index_name = (*names, "", "")[:2]
     if of.kind == "collect" and len(items := terms.written_items(of.parts[2]) or ()) == 1:
@@ -81,14 +81,14 @@ def _loop(of: Term, names: tuple[str, ...]) -> tuple[Term, Term, Term, Term]:
     if of.kind in ("range", "slice"):
         start, end = of.parts[-2:]
         name = (item_name or index_name) if of.kind == "range" else index_name * (start == ZERO)
-        variable = Term("variable", (), LoopNames(name), terms.UNSIGNED)
+        variable = JsTerm("variable", (), LoopNames(name), terms.UNSIGNED)
         at = variable if of.kind == "range" else terms.item(of.parts[0], variable)
         return terms.range_of(start, end), variable, at, arithmetic("-", variable, start)
-    variable = Term("variable", (), LoopNames(index_name, item_name), terms.UNSIGNED)
-    return of, variable, Term("each", (of, variable), type=terms.item_type(of.type)), variable
+    variable = JsTerm("variable", (), LoopNames(index_name, item_name), terms.UNSIGNED)
+    return of, variable, JsTerm("each", (of, variable), type=terms.item_type(of.type)), variable
 
 
-def _as_list(term: Term) -> Term:
+def _as_list(term: JsTerm) -> JsTerm:
     if term.kind == "if" and term.type.name == "sequence":
         return choice(term.parts[0], *map(_as_list, term.parts[1:]))
     if term.type.name in ("union", "any"):
@@ -96,8 +96,8 @@ def _as_list(term: Term) -> Term:
     return term if term.type.name == "sequence" else list_of(term)
 
 
-def flat_map(of: Term, each: Callback) -> Term:
-    def as_list(*arguments: Term) -> Term:
+def flat_map(of: JsTerm, each: Callback) -> JsTerm:
+    def as_list(*arguments: JsTerm) -> JsTerm:
         return _as_list(each.value(*arguments))
 
     if (items := terms.written_items(of)) is not None:
@@ -105,35 +105,35 @@ def flat_map(of: Term, each: Callback) -> Term:
     over, variable, at, index = _loop(of, each.parameters)
     body = as_list(at, index, of)
     if [it.kind for it in terms.written_items(body) or ()] == ["literal"]:
-        return Term("repeat", (_count(over), body.parts[0]), type=body.type)
-    return Term("collect", (over, variable, body), type=body.type)
+        return JsTerm("repeat", (_count(over), body.parts[0]), type=body.type)
+    return JsTerm("collect", (over, variable, body), type=body.type)
 
 
-def _map(of: Term, each: Callback) -> Term:
+def _map(of: JsTerm, each: Callback) -> JsTerm:
     return flat_map(of, Callback(lambda *arguments: list_of(each.value(*arguments)), each.parameters))
 
 
-def _filter(of: Term, test: Callback) -> Term:
+def _filter(of: JsTerm, test: Callback) -> JsTerm:
     kept = Callback(lambda *given: choice(test.holds(*given), list_of(given[0]), list_of()), test.parameters)
     return flat_map(of, kept)
 
 
-def _every(of: Term, test: Callback) -> Term:
+def _every(of: JsTerm, test: Callback) -> JsTerm:
     if (items := terms.written_items(of)) is not None:
         return all_of(*(test.holds(it, terms.literal(index), of) for index, it in enumerate(items)))
     over, variable, at, index = _loop(of, test.parameters)
     return terms.quantified("every", over, variable, test.holds(at, index, of))
 
 
-def every(of: Term, test: Callable[..., Term], *names: str) -> Term:
+def every(of: JsTerm, test: Callable[..., JsTerm], *names: str) -> JsTerm:
     return _every(of, Callback(test, names, test))
 
 
-def _some(of: Term, test: Callback) -> Term:
+def _some(of: JsTerm, test: Callback) -> JsTerm:
     return negated(every(of, lambda *arguments: negated(test.holds(*arguments)), *test.parameters))
 
 
-def reduced(of: Term, step: Callback, start: Term | None = None) -> Term:
+def reduced(of: JsTerm, step: Callback, start: JsTerm | None = None) -> JsTerm:
     if start is None:
         if len(step.parameters) > 2:
             raise NoWords
@@ -143,64 +143,66 @@ def reduced(of: Term, step: Callback, start: Term | None = None) -> Term:
             start = step.value(start, it, terms.literal(place), of)
         return start
     over, variable, at, index = _loop(of, step.parameters[1:])
-    total = Term("variable", (), LoopNames("total"), start.type)
+    total = JsTerm("variable", (), LoopNames("total"), start.type)
     total = replace(total, type=terms.common_type([start.type, step.value(total, at, index, of).type]))
-    return Term("fold", (over, variable, step.value(total, at, index, of), total, start), type=total.type)
+    return JsTerm("fold", (over, variable, step.value(total, at, index, of), total, start), type=total.type)
 
 
-def combined(kind: str, of: Term) -> Term:
+def combined(kind: str, of: JsTerm) -> JsTerm:
     sign, start = ("+", ZERO) if kind == "sum" else ("*", ONE)
     result = terms.common_type([terms.UNSIGNED, terms.item_type(listed(of).type)])
     if of.kind in ("collect", "slice"):
         over, variable, at, _ = _loop(of, ())
-        total = Term("variable", (), LoopNames(kind), result)
-        return Term("fold", (over, variable, arithmetic(sign, total, at), total, start), type=result)
+        total = JsTerm("variable", (), LoopNames(kind), result)
+        return JsTerm("fold", (over, variable, arithmetic(sign, total, at), total, start), type=result)
     if terms.written_items(of) is not None:
         for index, it in enumerate(of.parts):
             start = arithmetic(sign, start, it) if index else it
         return start
-    return Term(kind, (of,), type=result)
+    return JsTerm(kind, (of,), type=result)
 
 
-def _find_index(of: Term, test: Callback) -> Term:
-    def first(found: Term, at: Term, index: Term, _: Term) -> Term:
-        return choice(all_of(Term("==", (found, terms.literal(-1))), test.holds(at, index, of)), index, found)
+def _find_index(of: JsTerm, test: Callback) -> JsTerm:
+    def first(found: JsTerm, at: JsTerm, index: JsTerm, _: JsTerm) -> JsTerm:
+        return choice(
+            all_of(JsTerm("==", (found, terms.literal(-1))), test.holds(at, index, of)), index, found
+        )
 
     return reduced(of, Callback(first, ("", *test.parameters)), terms.literal(-1))
 
 
-def _index_of(of: Term, wanted: Term) -> Term:
+def _index_of(of: JsTerm, wanted: JsTerm) -> JsTerm:
     return _find_index(of, Callback(lambda at, *_: compared("==", at, wanted)))
 
 
-def _fill(of: Term, value: Term) -> Term:
+def _fill(of: JsTerm, value: JsTerm) -> JsTerm:
     if of.kind != "repeat":
         raise NoWords
-    return Term("repeat", (of.parts[0], value), type=terms.list_type(value.type))
+    return JsTerm("repeat", (of.parts[0], value), type=terms.list_type(value.type))
 
 
-def _concat(of: Term, *others: Term) -> Term:
+def _concat(of: JsTerm, *others: JsTerm) -> JsTerm:
     return list_of(spread(of), *(spread(_as_list(it)) for it in others))
 
 
-def _with(of: Term, index: Term, value: Term) -> Term:
+def _with(of: JsTerm, index: JsTerm, value: JsTerm) -> JsTerm:
     both = terms.common_type([terms.item_type(of.type), value.type])
-    return Term("with", (of, from_start(index, of), value), type=terms.list_type(both))
+    return JsTerm("with", (of, from_start(index, of), value), type=terms.list_type(both))
 
 
-def _reversed(of: Term) -> Term:
+def _reversed(of: JsTerm) -> JsTerm:
     items = terms.written_items(of)
-    return Term("reversed", (of,), type=of.type) if items is None else list_of(*items[::-1])
+    return JsTerm("reversed", (of,), type=of.type) if items is None else list_of(*items[::-1])
 
 
-def includes(of: Term, wanted: Term) -> Term:
+def includes(of: JsTerm, wanted: JsTerm) -> JsTerm:
     items = terms.written_items(of)
     if items is not None and len(items) <= 1:
         return terms.any_of(*(compared("==", wanted, it) for it in items))
-    return all_of(has_value(wanted), Term("contains", (of, wanted)))
+    return all_of(has_value(wanted), JsTerm("contains", (of, wanted)))
 
 
-METHODS: dict[str, Callable[..., Term]] = {
+METHODS: dict[str, Callable[..., JsTerm]] = {
     "at": lambda of, index: terms.item(of, from_start(index, of)),
     "slice": _slice,
     "toSpliced": _spliced,
@@ -212,7 +214,7 @@ METHODS: dict[str, Callable[..., Term]] = {
     "indexOf": _index_of,
 }
 
-METHODS_WITH_CALLBACK: dict[str, Callable[..., Term]] = {
+METHODS_WITH_CALLBACK: dict[str, Callable[..., JsTerm]] = {
     "map": _map,
     "flatMap": flat_map,
     "filter": _filter,

@@ -10,7 +10,7 @@ from opspec_gen.render.steps.definition import OpTerms
 from opspec_gen.render.steps.operands import OperandSteps
 from opspec_gen.render.steps.outputs import OutputSteps
 from opspec_gen.render.steps.shared_options import calling_step
-from opspec_gen.render.steps.terms import Term
+from opspec_gen.render.steps.terms import JsTerm
 from opspec_gen.render.steps.variables import Variables
 from opspec_model import Op
 from opspec_model.schema import SharedCheck
@@ -178,7 +178,9 @@ class Steps:
         needs_first = any(row.same_type_as or row.same_rank_as for row in self.op.inputs.values())
         is_said = facts.assuming(first).proves(terms.implied(">", sizes[0], terms.ZERO))
         if needs_first or not (is_said and facts.proves(has_value(first, throughout=True))):
-            self._writer.require(terms.any_of(*(terms.negated(Term("==", (it, terms.ZERO))) for it in sizes)))
+            self._writer.require(
+                terms.any_of(*(terms.negated(JsTerm("==", (it, terms.ZERO))) for it in sizes))
+            )
 
     def _lines(self) -> list[str]:
         steps, self._writer.scope.steps = self._writer.scope.steps, []

@@ -9,7 +9,7 @@ from opspec_gen.render.steps.definition import OpTerms
 from opspec_gen.render.steps.library import FUNCTIONS
 from opspec_gen.render.steps.lists import METHODS, every
 from opspec_gen.render.steps.outline import Step
-from opspec_gen.render.steps.terms import Term
+from opspec_gen.render.steps.terms import JsTerm
 from opspec_gen.render.steps.variables import capitalized
 from opspec_model import Ranks
 from opspec_model.data_types import DATA_TYPE_ENUM
@@ -35,20 +35,20 @@ class OperandSteps:
         self._terms, self._op, self._writer = op, op.op, writer
         self._table, self._given = table, given
 
-    def data_type(self, name: str) -> Term:
+    def data_type(self, name: str) -> JsTerm:
         """Of an operand, or of the first in a list of them."""
-        return Term("dataType", (self.first(name),), type=_DATA_TYPE)
+        return JsTerm("dataType", (self.first(name),), type=_DATA_TYPE)
 
-    def first(self, name: str) -> Term:
+    def first(self, name: str) -> JsTerm:
         operand = self._terms.parameters[name]
         return terms.item(operand, terms.ZERO) if self.is_list(name) else operand
 
     def is_list(self, name: str) -> bool:
         return self._op.parameters[name].idl_type.name == "sequence"
 
-    def exists(self, name: str) -> Term:
+    def exists(self, name: str) -> JsTerm:
         operand = self._terms.parameters[name]
-        return Term("exists", (operand,)) if operand.kind == "optional" else terms.TRUE
+        return JsTerm("exists", (operand,)) if operand.kind == "optional" else terms.TRUE
 
     def validating(self, names: Iterable[str]) -> None:
         def throw_if_foreign(operands: str) -> None:
@@ -101,7 +101,7 @@ class OperandSteps:
     def shape(self, name: str) -> None:
         expected, operand = self._terms.shapes[name], self._terms.parameters[name]
 
-        def has_it(operand: Term, *_: Term) -> Term:
+        def has_it(operand: JsTerm, *_: JsTerm) -> JsTerm:
             shape = terms.shape_of(operand)
             if (pairs := self._open_sizes(shape, expected)) is not None and len(pairs) <= 1:
                 return terms.all_of(*(compared("==", *pair) for pair in pairs))
@@ -113,17 +113,17 @@ class OperandSteps:
         with self._writer.at(self._op.node.at("operands", name, "shape")):
             self._writer.require(terms.any_of(terms.negated(self.exists(name)), holds))
 
-    def _open_sizes(self, shape: Term, expected: Term) -> list[tuple[Term, Term]] | None:
+    def _open_sizes(self, shape: JsTerm, expected: JsTerm) -> list[tuple[JsTerm, JsTerm]] | None:
         """Each size with what it must be, but for those that the expected shape takes from this one."""
         facts, rank = self._writer.scope.facts, terms.length(shape)
         match facts.simplified(expected):
-            case Term("with", (of, index, size)) if of == shape:
+            case JsTerm("with", (of, index, size)) if of == shape:
                 return [(terms.item(shape, index), size)]
-            case Term("list", (Term("spread", (Term("slice", (of, terms.ZERO, end)),)), *sizes)) if (
+            case JsTerm("list", (JsTerm("spread", (JsTerm("slice", (of, terms.ZERO, end)),)), *sizes)) if (
                 of == shape
             ):
                 indices = [terms.arithmetic("-", rank, terms.literal(n)) for n in range(len(sizes), 0, -1)]
-            case Term("list", (*sizes,)):
+            case JsTerm("list", (*sizes,)):
                 end, indices = terms.ZERO, [terms.literal(n) for n in range(len(sizes))]
             case _:
                 return None
@@ -160,25 +160,27 @@ class OperandSteps:
     def _state(self, name: str, aspect: str, same_as: str | None) -> None:
         row, operand = self._op.limits[name], self._terms.parameters[name]
 
-        def of(operand: Term) -> Term:
+        def of(operand: JsTerm) -> JsTerm:
             is_type = aspect == "dataType"
             return (
-                Term(aspect, (operand,), type=_DATA_TYPE)
+                JsTerm(aspect, (operand,), type=_DATA_TYPE)
                 if is_type
                 else terms.length(terms.shape_of(operand))
             )
 
-        def is_allowed(operand: Term, *_: Term) -> Term:
+        def is_allowed(operand: JsTerm, *_: JsTerm) -> JsTerm:
             bounds = (">=", row.ranks.min or None), ("<=", row.ranks.max)
             if aspect == "dataType":
                 own = terms.TRUE if row.is_any_type else _is_one_of(of(operand), row.types)
             elif row.ranks.min == row.ranks.max:
-                own = Term("==", (of(operand), terms.literal(row.ranks.min)))
+                own = JsTerm("==", (of(operand), terms.literal(row.ranks.min)))
             else:
-                own = terms.all_of(*(Term(s, (of(operand), terms.literal(n))) for s, n in bounds if n))
+                own = terms.all_of(*(JsTerm(s, (of(operand), terms.literal(n))) for s, n in bounds if n))
             if same_as not in self._op.inputs:
                 return own
-            return terms.choice(self.exists(same_as), Term("==", (of(operand), of(self.first(same_as)))), own)
+            return terms.choice(
+                self.exists(same_as), JsTerm("==", (of(operand), of(self.first(same_as)))), own
+            )
 
         holds = every(operand, is_allowed, "operand") if self.is_list(name) else is_allowed(operand)
         self._writer.require(terms.any_of(terms.negated(self.exists(name)), holds))
@@ -187,5 +189,5 @@ class OperandSteps:
 _SAME_AS = {"dataType": "same_type_as", "rank": "same_rank_as"}
 
 
-def _is_one_of(data_type: Term, names: Iterable[str]) -> Term:
+def _is_one_of(data_type: JsTerm, names: Iterable[str]) -> JsTerm:
     return METHODS["includes"](terms.list_of(*(terms.literal(it, _DATA_TYPE) for it in names)), data_type)

@@ -8,7 +8,7 @@ from opspec_gen.render.steps.definition import OpTerms
 from opspec_gen.render.steps.operands import OperandSteps, series
 from opspec_gen.render.steps.outline import Step
 from opspec_gen.render.steps.phrases import CLOSED
-from opspec_gen.render.steps.terms import TRUE, Term
+from opspec_gen.render.steps.terms import TRUE, JsTerm
 
 
 class OutputSteps:
@@ -27,7 +27,11 @@ class OutputSteps:
             shape = writer.scope.facts.simplified(self._terms.shapes[row])
             if shape.kind in ("shape", "size", "argument") or terms.written_items(shape) is not None:
                 return writer.phrases.value(shape, CLOSED)
-            return writer.variable_for(shape, "outputShapes" if row == "outputs" else f"{row}Shape")
+            is_common = [self._terms.shapes.get(it) for it in self._op.outputs].count(
+                self._terms.shapes[row]
+            ) > 1
+            name = "outputShapes" if row == "outputs" else "outputShape" if is_common else f"{row}Shape"
+            return writer.variable_for(shape, name)
 
     def all(self, operation: str) -> None:
         """Up to the last step. `operation` is its name, as the steps have it."""
@@ -58,7 +62,7 @@ class OutputSteps:
         with writer.at(self._op.node.at()):
             writer.say(f"Return {result}.")
 
-    def _is_present(self, row: str) -> Term:
+    def _is_present(self, row: str) -> JsTerm:
         shape = self._terms.shapes.get(row)
         may_be_absent = shape and self._op.returns_sequence
         return self._writer.scope.facts.simplified(is_present(shape)) if shape and may_be_absent else TRUE
@@ -139,25 +143,25 @@ class OutputSteps:
         )
 
 
-def _is_within_an_operand(shape: Term) -> bool:
+def _is_within_an_operand(shape: JsTerm) -> bool:
     """Whether it has only sizes of 1 and those of one operand, each at most once. Then it is valid."""
     match shape:
-        case Term("shape"):
+        case JsTerm("shape"):
             return True
-        case Term("size" | "reversed" | "slice", (inner, *_)):
+        case JsTerm("size" | "reversed" | "slice", (inner, *_)):
             return _is_within_an_operand(inner)
-        case Term("if", (_, *both)):
+        case JsTerm("if", (_, *both)):
             return all(map(_is_within_an_operand, both))
-        case Term("with", (inner, _, size)):
+        case JsTerm("with", (inner, _, size)):
             return size == terms.ONE and _is_within_an_operand(inner)
-        case Term("list", sizes):
+        case JsTerm("list", sizes):
             return all(size == terms.ONE for size in sizes)
-        case Term("collect", (over, variable, body)):
-            return _is_within_an_operand(over) and _keeps_or_drops(body, Term("each", (over, variable)))
+        case JsTerm("collect", (over, variable, body)):
+            return _is_within_an_operand(over) and _keeps_or_drops(body, JsTerm("each", (over, variable)))
     return False
 
 
-def _keeps_or_drops(term: Term, size: Term) -> bool:
+def _keeps_or_drops(term: JsTerm, size: JsTerm) -> bool:
     if term.kind == "if":
         return all(_keeps_or_drops(it, size) for it in term.parts[1:])
     if term.kind == "list" and len(term.parts) <= 1:

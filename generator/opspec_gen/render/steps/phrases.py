@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from opspec_gen.render import markup
 from opspec_gen.render.steps import terms
 from opspec_gen.render.steps.facts import OPPOSITE
-from opspec_gen.render.steps.terms import FALSE, ONE, TRUE, ZERO, Term
+from opspec_gen.render.steps.terms import FALSE, ONE, TRUE, ZERO, JsTerm
 from opspec_model.idl_types import IdlType
 from opspec_model.javascript import parse_expression, text_of, tokens
 from opspec_model.js_values import js_literal
@@ -30,11 +30,11 @@ _UNSAFE_IN_CODE = re.compile(r"[`<&\\|]|\[[A-Z\[=]|\{\{")
 
 @dataclass(frozen=True)
 class Phrases:
-    names: Mapping[Term, str]
-    variable_for: Callable[[Term], str]
+    names: Mapping[JsTerm, str]
+    variable_for: Callable[[JsTerm], str]
     """Gives a name to a value that takes steps of its own, or that would be unclear in its place."""
 
-    def value(self, term: Term, place: int = WORDS) -> str:
+    def value(self, term: JsTerm, place: int = WORDS) -> str:
         if term in self.names:
             return self.names[term]
         tightness = self.tightness(term)
@@ -43,7 +43,7 @@ class Phrases:
         text = self.spelled(term)
         return f"({text})" if tightness < place else text
 
-    def tightness(self, term: Term) -> int | None:
+    def tightness(self, term: JsTerm) -> int | None:
         """None if no phrase can say it."""
         match term.kind:
             case "cast" | "broadcast" | "range" | "code":
@@ -64,49 +64,49 @@ class Phrases:
                 return PATH
         return CLOSED if term in (TRUE, FALSE) else None
 
-    def spelled(self, term: Term) -> str:
+    def spelled(self, term: JsTerm) -> str:
         """Of a term that has a tightness."""
         value = self.value
         match term:
-            case Term("literal", _, str(text)):
+            case JsTerm("literal", _, str(text)):
                 is_enum = not term.type.name.endswith("String")
                 return markup.idl_link(term.type.name, f'"{text}"') if is_enum else f'"{markup.text(text)}"'
-            case Term("literal", _, known):
+            case JsTerm("literal", _, known):
                 return js_literal(known)
-            case Term("list", items):
+            case JsTerm("list", items):
                 return f"« {', '.join(value(it, SUM) for it in items)} »" if items else "« »"
-            case Term("+" | "-" | "*" | "/" | "%" as sign, (left, right)):
+            case JsTerm("+" | "-" | "*" | "/" | "%" as sign, (left, right)):
                 level = SUM if sign in "+-" else PRODUCT
                 return f"{value(left, level)} {sign} {value(right, level + 1)}"
-            case Term("negative", (inner,)):
+            case JsTerm("negative", (inner,)):
                 return f"-{value(inner, CLOSED)}"
-            case Term("math", arguments, function):
+            case JsTerm("math", arguments, function):
                 return f"{function}({', '.join(value(it, SUM) for it in arguments)})"
-            case Term("shape" | "dataType" as kind, (operand,)):
+            case JsTerm("shape" | "dataType" as kind, (operand,)):
                 return f"{value(operand, PATH)}'s {_POSSESSIVES[kind]}"
-            case Term("length", (Term("shape", (operand,)),)):
+            case JsTerm("length", (JsTerm("shape", (operand,)),)):
                 return f"{value(operand, PATH)}'s [=MLOperand/rank=]"
-            case Term("length", (of,)):
+            case JsTerm("length", (of,)):
                 return f"{value(of, PATH)}'s [=list/size=]"
-            case Term("item" | "each", (of, index)):
+            case JsTerm("item" | "each", (of, index)):
                 return f"{value(of, PATH)}[{value(index, SUM)}]"
-            case Term("sum" | "product" as kind, (of,)):
+            case JsTerm("sum" | "product" as kind, (of,)):
                 return f"the {kind} of {value(of, PATH)}'s [=list/items=]"
-            case Term("largest", (data_type,)):
+            case JsTerm("largest", (data_type,)):
                 return f"{value(data_type, CLOSED)}'s maximum value"
-            case Term("range", (start, end)):
+            case JsTerm("range", (start, end)):
                 return f"[=the range=] {value(start, SUM)} to {value(end, SUM)}, exclusive"
-            case Term("cast", (number, data_type)):
+            case JsTerm("cast", (number, data_type)):
                 return f"the result of [=casting=] {value(number, SUM)} to {value(data_type)}"
-            case Term("broadcast", (a, b)):
+            case JsTerm("broadcast", (a, b)):
                 return f"the result of [=bidirectionally broadcasting=] {value(a)} and {value(b)}"
-            case Term("code", sizes, code):
+            case JsTerm("code", sizes, code):
                 for size in sizes:
                     value(size)
                 return as_code(code)
         return {TRUE: "true", FALSE: "false"}.get(term, "undefined")
 
-    def is_clause(self, condition: Term) -> bool:
+    def is_clause(self, condition: JsTerm) -> bool:
         """Whether a subject and a predicate can say it."""
         if condition.kind != "some":
             return condition in self.names or condition.kind not in ("and", "or", "if", "every")
@@ -117,50 +117,52 @@ class Phrases:
         is_about_item = subject.kind == "each" and subject.parts[1] == variable
         return is_about_item and not any(variable in terms.subterms(it) for it in others)
 
-    def clause(self, condition: Term) -> str:
+    def clause(self, condition: JsTerm) -> str:
         holds = condition.kind != "not"
         atom = _subject_first(condition if holds else condition.parts[0])
         verb, value = "is" if holds else "is not", self.value
         match atom:
             case _ if atom in self.names:
                 pass
-            case Term("some", (over, variable, body)):
+            case JsTerm("some", (over, variable, body)):
                 each = next(it for it in terms.subterms(body) if it.parts[1:] == (variable,))
                 names = {**self.names, each: f"any [=list/item=] in {value(over, CLOSED)}"}
                 return Phrases(names, self.variable_for).clause(body)
-            case Term("==", (Term("length", (of,)), zero)) if zero == ZERO and of.kind != "shape":
+            case JsTerm("==", (JsTerm("length", (of,)), zero)) if zero == ZERO and of.kind != "shape":
                 return f"{value(of)} [=list/{verb} empty=]"
-            case Term("==", (left, right)):
+            case JsTerm("==", (left, right)):
                 return f"{value(left)} {verb} {'equal to ' * (right.kind != 'literal')}{value(right)}"
-            case Term(sign, (left, right)) if sign in OPPOSITE:
+            case JsTerm(sign, (left, right)) if sign in OPPOSITE:
                 return self._ordering(sign, left, right, holds)
-            case Term("equal", (a, b)):
+            case JsTerm("equal", (a, b)):
                 return f"{value(a)} {verb} [=list/equal=] to {value(b)}"
-            case Term("broadcastable", (a, b), manner):
+            case JsTerm("broadcastable", (a, b), manner):
                 return f"{value(a)} {verb} [={manner} broadcastable=] to {value(b)}"
-            case Term("exists", (option,)):
+            case JsTerm("exists", (option,)):
                 return f"{value(option)} {'[=map/exists=]' if holds else 'does not [=map/exist=]'}"
-            case Term("isList", (union,)):
+            case JsTerm("isList", (union,)):
                 wanted = next(it for it in union.type.parts if (it.name == "sequence") == holds)
                 return f"{value(union)} is {'an' if wanted.name[0] in 'uM' else 'a'} {type_link(wanted)}"
-            case Term("contains", (Term("list", items), wanted)) if all(it.kind == "literal" for it in items):
+            case JsTerm("contains", (JsTerm("list", items), wanted)) if all(
+                it.kind == "literal" for it in items
+            ):
                 values = [value(it) for it in items]
                 if len(values) > 2:
                     return f"{value(wanted)} {verb} one of {', '.join(values[:-1])}, or {values[-1]}"
                 words = "either {} or {}" if holds else "neither {} nor {}"
                 return f"{value(wanted)} is {words.format(*values)}"
-            case Term("contains", (of, wanted)) if holds and terms.number_in(wanted) is not None:
+            case JsTerm("contains", (of, wanted)) if holds and terms.number_in(wanted) is not None:
                 return f"any [=list/item=] in {value(of)} is {value(wanted)}"
-            case Term("contains", (of, wanted)):
+            case JsTerm("contains", (of, wanted)):
                 contains = "[=list/contains=]" if holds else "does not [=list/contain=]"
                 return f"{value(of)} {contains} {value(wanted)}"
-            case Term("distinct", (of,)):
+            case JsTerm("distinct", (of,)):
                 return f"{value(of)} {'does not contain' if holds else 'contains'} duplicate values"
-            case Term(kind, (number,)) if kind in _NOUNS:
+            case JsTerm(kind, (number,)) if kind in _NOUNS:
                 return f"{value(number)} {verb} {_NOUNS[kind]}"
         return f"{value(atom, SENTENCE)} is {'true' if holds else 'false'}"
 
-    def _ordering(self, sign: str, left: Term, right: Term, holds: bool) -> str:
+    def _ordering(self, sign: str, left: JsTerm, right: JsTerm, holds: bool) -> str:
         if not holds and terms.NUMBER in (left.type, right.type):
             # NaN is neither less nor greater, and the spec's lint refuses "not greater".
             low, high = (left, right) if sign[0] == "<" else (right, left)
@@ -169,13 +171,13 @@ class Phrases:
         if left.kind == "-" and left not in self.names and right == ZERO:
             left, right = left.parts
         if left.type.name == terms.UNSIGNED.name and (sign, right) in (("<=", ZERO), ("<", ONE)):
-            return self.clause(Term("==", (left, ZERO)))
+            return self.clause(JsTerm("==", (left, ZERO)))
         return f"{self.value(left)} is {_ORDERINGS[sign]} {self.value(right)}"
 
 
-def _subject_first(atom: Term) -> Term:
+def _subject_first(atom: JsTerm) -> JsTerm:
     if atom.kind in _MIRRORED and atom.parts[0].kind == "literal":
-        return Term(_MIRRORED[atom.kind], atom.parts[::-1])
+        return JsTerm(_MIRRORED[atom.kind], atom.parts[::-1])
     return atom
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from opspec_gen.render.steps import library, lists, terms
 from opspec_gen.render.steps.absence import compared, is_present
 from opspec_gen.render.steps.coercion import Callback, NoWords, listed, number, truth
-from opspec_gen.render.steps.terms import FALSE, NONE, TRUE, Term, choice, literal, negated
+from opspec_gen.render.steps.terms import FALSE, NONE, TRUE, JsTerm, choice, literal, negated
 from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.idl_types import OPERAND, IdlType
 from opspec_model.javascript import Syntax, parameters_of, part, parts, string_value, text_of, unwrapped
@@ -26,9 +26,9 @@ _STRING_TESTS: dict[str, Callable[[str, str], bool]] = {
 class Vocabulary:
     """What the names in an op's expressions stand for."""
 
-    named: Callable[[str], Term | None]
+    named: Callable[[str], JsTerm | None]
     """An argument or a size."""
-    options: Mapping[str, Term]
+    options: Mapping[str, JsTerm]
     enums: Mapping[str, Sequence[str]]
     fixed_ranks: Mapping[str, int]
 
@@ -38,9 +38,9 @@ class ExpressionReader:
     """Each method raises `NoWords` for JavaScript that has no term."""
 
     words: Vocabulary
-    local: Mapping[str, Term]
+    local: Mapping[str, JsTerm]
 
-    def condition(self, node: Syntax) -> Term:
+    def condition(self, node: Syntax) -> JsTerm:
         node = unwrapped(node)
         sign = part(node, "operator").type
         if node.type == "binary_expression" and sign in ("&&", "||"):
@@ -50,7 +50,7 @@ class ExpressionReader:
             return choice(*(self.condition(it) for it in parts(node)))
         return truth(self.value(node))
 
-    def value(self, node: Syntax) -> Term:
+    def value(self, node: Syntax) -> JsTerm:
         node = unwrapped(node)
         text = text_of(node)
         if text in _CONSTANTS:
@@ -80,17 +80,17 @@ class ExpressionReader:
                 return choice(guard, value, NONE)
         raise NoWords
 
-    def _name(self, name: str) -> Term:
+    def _name(self, name: str) -> JsTerm:
         if found := self.local.get(name) or self.words.named(name):
             return found
         raise NoWords
 
-    def _item(self, node: Syntax) -> Term:
+    def _item(self, node: Syntax) -> JsTerm:
         if node.type == "spread_element":
             return terms.spread(listed(self.value(parts(node)[0])))
         return self.value(node)
 
-    def _unary(self, sign: str, node: Syntax) -> Term:
+    def _unary(self, sign: str, node: Syntax) -> JsTerm:
         if sign == "!":
             return negated(self.condition(node))
         value = number(self.value(node))
@@ -100,9 +100,9 @@ class ExpressionReader:
             return value
         if (known := terms.number_in(value)) is not None:
             return literal(-known)
-        return Term("negative", (value,), type=terms.common_type([terms.INTEGER, value.type]))
+        return JsTerm("negative", (value,), type=terms.common_type([terms.INTEGER, value.type]))
 
-    def _binary(self, sign: str, left: Syntax, right: Syntax) -> Term:
+    def _binary(self, sign: str, left: Syntax, right: Syntax) -> JsTerm:
         if sign in ("===", "==", "!==", "!="):
             same = self._same(unwrapped(left), unwrapped(right), is_strict=len(sign) == 3)
             return negated(same) if sign[0] == "!" else same
@@ -121,12 +121,12 @@ class ExpressionReader:
             return library.math("pow", a, b)
         raise NoWords
 
-    def _same(self, left: Syntax, right: Syntax, is_strict: bool) -> Term:
+    def _same(self, left: Syntax, right: Syntax, is_strict: bool) -> JsTerm:
         if part(left, "operator").type == "typeof":
             value = self.value(part(left, "argument"))
             if value.type.name != "union" or string_value(right) not in ("number", "object"):
                 raise NoWords
-            is_list = Term("isList", (value,))
+            is_list = JsTerm("isList", (value,))
             return terms.all_of(
                 is_present(value), is_list if string_value(right) == "object" else negated(is_list)
             )
@@ -151,7 +151,7 @@ class ExpressionReader:
             return TRUE if a == b else FALSE
         return compared("==", self._like(a, b), self._like(b, a))
 
-    def _size_of_set(self, node: Syntax) -> Term | None:
+    def _size_of_set(self, node: Syntax) -> JsTerm | None:
         """The list, if it reads `new Set(LIST).size`."""
         made = unwrapped(part(node, "object"))
         is_set = made.type == "new_expression" and text_of(part(made, "constructor")) == "Set"
@@ -159,14 +159,14 @@ class ExpressionReader:
         is_match = is_set and text_of(part(node, "property")) == "size" and len(arguments) == 1
         return self.value(arguments[0]) if is_match else None
 
-    def _like(self, term: Term, other: Term) -> Term:
+    def _like(self, term: JsTerm, other: JsTerm) -> JsTerm:
         """With its strings as values of the other's enum, so that they link there."""
         if term.kind == "list":
             return replace(term, parts=tuple(self._like(it, other) for it in term.parts))
         is_value = term.kind == "literal" and term.value in self.words.enums.get(other.type.name, ())
         return replace(term, type=other.type) if is_value else term
 
-    def _chain(self, node: Syntax) -> tuple[Term, Term]:
+    def _chain(self, node: Syntax) -> tuple[JsTerm, JsTerm]:
         """When a chain of properties and calls does not stop at a `?.`, and its value then."""
         is_call = node.type in ("call_expression", "new_expression")
         link = (node.child_by_field_name("function") or part(node, "constructor")) if is_call else node
@@ -191,18 +191,18 @@ class ExpressionReader:
             return guard, self._method(owner, name, arguments)
         return guard, self._property(owner, name) if name or key is None else self._index(owner, key)
 
-    def _property(self, owner: Term, name: str | None) -> Term:
+    def _property(self, owner: JsTerm, name: str | None) -> JsTerm:
         if owner.type.name == OPERAND and name == "shape":
             return terms.shape_of(owner)
         if owner.type.name == OPERAND and name == "dataType":
-            return Term("dataType", (owner,), type=IdlType(DATA_TYPE_ENUM))
+            return JsTerm("dataType", (owner,), type=IdlType(DATA_TYPE_ENUM))
         if name != "length":
             raise NoWords
         if owner.type.name in self.words.enums:
             return self._by_value(owner, lambda value: literal(len(value)))
         return terms.length(listed(owner))
 
-    def _index(self, owner: Term, key: Syntax) -> Term:
+    def _index(self, owner: JsTerm, key: Syntax) -> JsTerm:
         key = unwrapped(key)
         function, letters = part(key, "function"), parts(part(key, "arguments"))
         if owner.kind == "shape" and text_of(part(function, "property")) == "indexOf" and len(letters) == 1:
@@ -212,10 +212,10 @@ class ExpressionReader:
             # Each layout must order the same letters, one for each dimension.
             alphabets = {frozenset(it) if len(it) == len(set(it)) == rank else frozenset() for it in layouts}
             if len(alphabets) == 1 and letter in alphabets.pop():
-                return Term("layout", (operand, layout), letter, terms.UNSIGNED)
+                return JsTerm("layout", (operand, layout), letter, terms.UNSIGNED)
         return terms.item(listed(owner), number(self.value(key)))
 
-    def _by_value(self, subject: Term, result: Callable[[str], Term]) -> Term:
+    def _by_value(self, subject: JsTerm, result: Callable[[str], JsTerm]) -> JsTerm:
         """One result for each value that a string can have."""
         if subject.kind == "literal":
             return result(str(subject.value))
@@ -224,10 +224,10 @@ class ExpressionReader:
         *others, last = self.words.enums[subject.type.name]
         found = result(last)
         for value in reversed(others):
-            found = choice(Term("==", (subject, literal(value, subject.type))), result(value), found)
+            found = choice(JsTerm("==", (subject, literal(value, subject.type))), result(value), found)
         return found
 
-    def _entries(self, node: Syntax) -> dict[str, Term]:
+    def _entries(self, node: Syntax) -> dict[str, JsTerm]:
         entries = {}
         for entry in parts(node):
             key = part(entry, "key")
@@ -236,7 +236,7 @@ class ExpressionReader:
             entries[string_value(key) or text_of(key)] = self.value(part(entry, "value"))
         return entries
 
-    def _function_call(self, function: Syntax, arguments: list[Syntax]) -> Term | None:
+    def _function_call(self, function: Syntax, arguments: list[Syntax]) -> JsTerm | None:
         name, kinds = text_of(function), [it.type for it in arguments]
         if name == "inLayout" and kinds[1:] == ["object"]:
             sizes = self._entries(arguments[1])
@@ -252,7 +252,7 @@ class ExpressionReader:
             return _called(known, *map(self._item, arguments))
         return None
 
-    def _function(self, node: Syntax) -> Callable[..., Term] | None:
+    def _function(self, node: Syntax) -> Callable[..., JsTerm] | None:
         name = text_of(node)
         if name in self.local or self.words.named(name):
             return None
@@ -264,7 +264,7 @@ class ExpressionReader:
                 return lambda value: self._by_value(key, lambda name: library.math(name, value))
         return library.FUNCTIONS.get(name)
 
-    def _method(self, owner: Term, name: str | None, arguments: list[Syntax]) -> Term:
+    def _method(self, owner: JsTerm, name: str | None, arguments: list[Syntax]) -> JsTerm:
         if name in lists.METHODS_WITH_CALLBACK and arguments:
             rest = map(self.value, arguments[1:])
             return _called(
@@ -305,7 +305,7 @@ class ExpressionReader:
             body = next(iter(parts(parts(body)[0])), body)
         names = [text_of(it) for it in parameters]
 
-        def inside(arguments: tuple[Term, ...]) -> ExpressionReader:
+        def inside(arguments: tuple[JsTerm, ...]) -> ExpressionReader:
             return replace(self, local={**self.local, **dict(zip(names, arguments, strict=False))})
 
         return Callback(
@@ -315,12 +315,12 @@ class ExpressionReader:
         )
 
 
-def _called(function: Callable[..., Term], *arguments: Term | Callback) -> Term:
+def _called(function: Callable[..., JsTerm], *arguments: JsTerm | Callback) -> JsTerm:
     try:
         bound = inspect.signature(function).bind(*arguments)
     except TypeError:
         raise NoWords from None
-    single = [it for it in bound.arguments.values() if isinstance(it, Term)]
+    single = [it for it in bound.arguments.values() if isinstance(it, JsTerm)]
     if any(it.kind == "spread" for it in single):
         raise NoWords
     return function(*arguments)

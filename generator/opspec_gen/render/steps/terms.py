@@ -35,9 +35,9 @@ IMPLIED = "implied"
 
 
 @dataclass(frozen=True)
-class Term:
+class JsTerm:
     kind: str
-    parts: tuple["Term", ...] = ()
+    parts: tuple["JsTerm", ...] = ()
     value: Any = None
     type: IdlType = field(default=BOOLEAN, compare=False)
 
@@ -57,7 +57,7 @@ class LoopNames:
     item: str = ""
 
 
-TRUE, FALSE, NONE = Term("and"), Term("or"), Term("none", type=ANY)
+TRUE, FALSE, NONE = JsTerm("and"), JsTerm("or"), JsTerm("none", type=ANY)
 
 
 def list_type(item: IdlType) -> IdlType:
@@ -88,22 +88,22 @@ def common_type(types: Iterable[IdlType]) -> IdlType:
     return NUMBER if NUMBER.name in names else REAL if names & {"double", "float"} else known[0]
 
 
-def literal(value: float | str, of: IdlType = STRING) -> Term:
+def literal(value: float | str, of: IdlType = STRING) -> JsTerm:
     if isinstance(value, str):
-        return Term("literal", (), value, of)
+        return JsTerm("literal", (), value, of)
     if isinstance(value, float) and not (value.is_integer() and abs(value) < 2**64):
-        return Term("literal", (), value, REAL)
-    return Term("literal", (), int(value), UNSIGNED if value >= 0 else INTEGER)
+        return JsTerm("literal", (), value, REAL)
+    return JsTerm("literal", (), int(value), UNSIGNED if value >= 0 else INTEGER)
 
 
 ZERO, ONE = literal(0), literal(1)
 
 
-def number_in(term: Term) -> float | None:
+def number_in(term: JsTerm) -> float | None:
     return term.value if term.kind == "literal" and not isinstance(term.value, str) else None
 
 
-def arithmetic(sign: str, left: Term, right: Term) -> Term:
+def arithmetic(sign: str, left: JsTerm, right: JsTerm) -> JsTerm:
     a, b = number_in(left), number_in(right)
     if isinstance(a, int) and isinstance(b, int) and sign in "+-*":
         return literal(a + b if sign == "+" else a - b if sign == "-" else a * b)
@@ -116,91 +116,91 @@ def arithmetic(sign: str, left: Term, right: Term) -> Term:
     if sign == "+" and right.kind == "negative":
         return arithmetic("-", left, right.parts[0])
     least = {"-": INTEGER, "/": REAL}.get(sign, UNSIGNED)
-    return Term(sign, (left, right), type=common_type([least, left.type, right.type]))
+    return JsTerm(sign, (left, right), type=common_type([least, left.type, right.type]))
 
 
-def list_of(*items: Term) -> Term:
+def list_of(*items: JsTerm) -> JsTerm:
     flat = [
         inner
         for it in items
         for inner in (it.parts[0].parts if it.kind == "spread" and it.parts[0].kind == "list" else [it])
     ]
-    return Term("list", tuple(flat), type=list_type(common_type(it.type for it in flat)))
+    return JsTerm("list", tuple(flat), type=list_type(common_type(it.type for it in flat)))
 
 
-def spread(items: Term) -> Term:
-    return Term("spread", (items,), type=item_type(items.type))
+def spread(items: JsTerm) -> JsTerm:
+    return JsTerm("spread", (items,), type=item_type(items.type))
 
 
-def written_items(term: Term) -> tuple[Term, ...] | None:
+def written_items(term: JsTerm) -> tuple[JsTerm, ...] | None:
     """Of a list whose items are all written out."""
     return term.parts if term.kind == "list" and all(it.kind != "spread" for it in term.parts) else None
 
 
-def length(of: Term) -> Term:
+def length(of: JsTerm) -> JsTerm:
     if of.kind in ("with", "reversed"):
         return length(of.parts[0])
     items = written_items(of)
-    return Term("length", (of,), type=UNSIGNED) if items is None else literal(len(items))
+    return JsTerm("length", (of,), type=UNSIGNED) if items is None else literal(len(items))
 
 
-def item(of: Term, index: Term) -> Term:
+def item(of: JsTerm, index: JsTerm) -> JsTerm:
     items, at = written_items(of), number_in(index)
     if items is not None and isinstance(at, int):
         return items[at] if 0 <= at < len(items) else NONE
     if index.kind == "if" and all(number_in(it) is not None for it in index.parts[1:]):
         return choice(index.parts[0], item(of, index.parts[1]), item(of, index.parts[2]))
-    return Term("item", (of, index), type=item_type(of.type))
+    return JsTerm("item", (of, index), type=item_type(of.type))
 
 
-def shape_of(operand: Term) -> Term:
-    return Term("shape", (operand,), type=list_type(UNSIGNED))
+def shape_of(operand: JsTerm) -> JsTerm:
+    return JsTerm("shape", (operand,), type=list_type(UNSIGNED))
 
 
-def range_of(start: Term, end: Term) -> Term:
-    return Term("range", (start, end), type=list_type(UNSIGNED))
+def range_of(start: JsTerm, end: JsTerm) -> JsTerm:
+    return JsTerm("range", (start, end), type=list_type(UNSIGNED))
 
 
-def implied(sign: str, left: Term, right: Term) -> Term:
-    return Term(sign, (left, right), IMPLIED)
+def implied(sign: str, left: JsTerm, right: JsTerm) -> JsTerm:
+    return JsTerm(sign, (left, right), IMPLIED)
 
 
-def _joined(kind: str, conditions: Iterable[Term], decisive: Term) -> Term:
+def _joined(kind: str, conditions: Iterable[JsTerm], decisive: JsTerm) -> JsTerm:
     flat = dict.fromkeys(inner for it in conditions for inner in (it.parts if it.kind == kind else [it]))
     if decisive in flat:
         return decisive
-    return next(iter(flat)) if len(flat) == 1 else Term(kind, tuple(flat))
+    return next(iter(flat)) if len(flat) == 1 else JsTerm(kind, tuple(flat))
 
 
-def all_of(*conditions: Term) -> Term:
+def all_of(*conditions: JsTerm) -> JsTerm:
     return _joined("and", conditions, FALSE)
 
 
-def any_of(*conditions: Term) -> Term:
+def any_of(*conditions: JsTerm) -> JsTerm:
     return _joined("or", conditions, TRUE)
 
 
-def negated(condition: Term) -> Term:
+def negated(condition: JsTerm) -> JsTerm:
     """With `not` only on the simplest conditions."""
     match condition:
-        case Term("not", (inner,)):
+        case JsTerm("not", (inner,)):
             return inner
-        case Term("and", parts):
+        case JsTerm("and", parts):
             return any_of(*map(negated, parts))
-        case Term("or", parts):
+        case JsTerm("or", parts):
             return all_of(*map(negated, parts))
-        case Term("every" | "some" as kind, (over, variable, body)):
+        case JsTerm("every" | "some" as kind, (over, variable, body)):
             return quantified("some" if kind == "every" else "every", over, variable, negated(body))
-        case Term("if", (test, then, otherwise)):
+        case JsTerm("if", (test, then, otherwise)):
             return choice(test, negated(then), negated(otherwise))
-    return Term("not", (condition,))
+    return JsTerm("not", (condition,))
 
 
-def quantified(kind: str, over: Term, variable: Term, body: Term) -> Term:
-    return body if body == (TRUE if kind == "every" else FALSE) else Term(kind, (over, variable, body))
+def quantified(kind: str, over: JsTerm, variable: JsTerm, body: JsTerm) -> JsTerm:
+    return body if body == (TRUE if kind == "every" else FALSE) else JsTerm(kind, (over, variable, body))
 
 
-def choice(test: Term, then: Term, otherwise: Term) -> Term:
+def choice(test: JsTerm, then: JsTerm, otherwise: JsTerm) -> JsTerm:
     if test == TRUE or then == otherwise:
         return then
     if test == FALSE:
@@ -212,10 +212,10 @@ def choice(test: Term, then: Term, otherwise: Term) -> Term:
             return any_of(test, otherwise) if then == TRUE else all_of(negated(test), otherwise)
     if test.kind == "not":
         test, then, otherwise = test.parts[0], otherwise, then
-    return Term("if", (test, then, otherwise), type=common_type([then.type, otherwise.type]))
+    return JsTerm("if", (test, then, otherwise), type=common_type([then.type, otherwise.type]))
 
 
-_BUILDERS: dict[str, Callable[..., Term]] = {
+_BUILDERS: dict[str, Callable[..., JsTerm]] = {
     "and": all_of,
     "or": any_of,
     "not": negated,
@@ -226,7 +226,7 @@ _BUILDERS: dict[str, Callable[..., Term]] = {
 }
 
 
-def rebuilt(term: Term, parts: Iterable[Term]) -> Term:
+def rebuilt(term: JsTerm, parts: Iterable[JsTerm]) -> JsTerm:
     """The same kind of term with other parts."""
     parts = tuple(parts)
     if parts == term.parts:
@@ -238,11 +238,11 @@ def rebuilt(term: Term, parts: Iterable[Term]) -> Term:
     return arithmetic(term.kind, *parts) if term.kind in ("+", "-", "*") else replace(term, parts=parts)
 
 
-def substituted(term: Term, old: Term, new: Term) -> Term:
+def substituted(term: JsTerm, old: JsTerm, new: JsTerm) -> JsTerm:
     return new if term == old else rebuilt(term, (substituted(part, old, new) for part in term.parts))
 
 
-def subterms(term: Term, closed: tuple[str, ...] = ()) -> Iterator[Term]:
+def subterms(term: JsTerm, closed: tuple[str, ...] = ()) -> Iterator[JsTerm]:
     """Itself and all inside it, but for the parts of terms whose kind is in `closed`."""
     yield term
     if term.kind not in closed:
@@ -250,11 +250,11 @@ def subterms(term: Term, closed: tuple[str, ...] = ()) -> Iterator[Term]:
             yield from subterms(part, closed)
 
 
-def bounds_of(over: Term) -> tuple[Term, Term]:
+def bounds_of(over: JsTerm) -> tuple[JsTerm, JsTerm]:
     """Of the variable of a loop."""
     return (over.parts[0], over.parts[1]) if over.kind == "range" else (ZERO, length(over))
 
 
-def in_bounds(over: Term, variable: Term) -> Term:
+def in_bounds(over: JsTerm, variable: JsTerm) -> JsTerm:
     start, end = bounds_of(over)
     return all_of(implied(">=", variable, start), implied("<", variable, end))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from opspec_gen.render.steps import terms
-from opspec_gen.render.steps.terms import LoopNames, Term
+from opspec_gen.render.steps.terms import JsTerm, LoopNames
 
 _PARAMETERS = ("argument", "option", "optional")
 _LETTERS = {"n": "Batches", "c": "Channels", "d": "Depth", "h": "Height", "w": "Width"}
@@ -53,42 +53,42 @@ def _of(owner: str, noun: str) -> str:
     return f"{noun[0].lower()}{noun[1:]}{owner.upper()}" if len(owner) <= 1 else owner + noun
 
 
-def names_for_loop(over: Term, written: LoopNames) -> tuple[list[str], list[str]]:
+def names_for_loop(over: JsTerm, written: LoopNames) -> tuple[list[str], list[str]]:
     """For its index and for its item, best first. The spec keeps single letters for tensors."""
     kind = "operand" if over.type.holds_operands else "size" if over.kind == "shape" else "item"
     for_index, for_item = [written.index, "index", "innerIndex"], [written.item, kind, "item", "element"]
     return [it for it in for_index if len(it) > 1], [it for it in for_item if len(it) > 1]
 
 
-def name_for(term: Term) -> str:
+def name_for(term: JsTerm) -> str:
     """For a value that the definition gives no name."""
     sources = (it for it in terms.subterms(term, ("size",)) if it.kind in (*_PARAMETERS, "size"))
     source = next((str(it.value) for it in sources), "")
     match term:
-        case Term("layout", _, letter):
+        case JsTerm("layout", _, letter):
             return _of(source, _LETTERS.get(letter, f"Size{capitalized(letter)}"))
-        case Term("if", (Term("exists", (option,)), then, _)) if then == option:
+        case JsTerm("if", (JsTerm("exists", (option,)), then, _)) if then == option:
             return source
-        case Term("if", (Term("<", (index, _), terms.IMPLIED), _, otherwise)) if index == otherwise:
+        case JsTerm("if", (JsTerm("<", (index, _), terms.IMPLIED), _, otherwise)) if index == otherwise:
             return "position"
-        case Term("some"):
+        case JsTerm("some"):
             return "found"
-        case Term("fold", (_, _, Term("math", _, "min" | "max" as function), *_)):
+        case JsTerm("fold", (_, _, JsTerm("math", _, "min" | "max" as function), *_)):
             return f"{function}imum"
-        case Term("fold", (_, _, Term("if"), _, start)) if start == terms.literal(-1):
+        case JsTerm("fold", (_, _, JsTerm("if"), _, start)) if start == terms.literal(-1):
             return "position"
-        case Term("cast"):
+        case JsTerm("cast"):
             return f"cast{capitalized(source)}"
-        case Term("broadcast"):
+        case JsTerm("broadcast"):
             return "broadcastShape"
-        case Term("slice", (_, start, _)):
+        case JsTerm("slice", (_, start, _)):
             return _of(source, "LeadingSizes" if start == terms.ZERO else "TrailingSizes")
-        case Term("product", (Term("shape"),)):
+        case JsTerm("product", (JsTerm("shape"),)):
             return _of(source, "ElementCount")
-        case Term("sum" | "product" as kind):
+        case JsTerm("sum" | "product" as kind):
             return _of(source, capitalized(kind))
-        case Term("fold", (_, _, _, total, _)):
+        case JsTerm("fold", (_, _, _, total, _)):
             return str(total.value.index)
-        case Term("range"):
+        case JsTerm("range"):
             return "indices"
     return {"boolean": "condition", "sequence": "values"}.get(term.type.name, "value")

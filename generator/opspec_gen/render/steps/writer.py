@@ -11,7 +11,7 @@ from opspec_gen.render.steps.absence import has_value
 from opspec_gen.render.steps.facts import Facts
 from opspec_gen.render.steps.outline import Step
 from opspec_gen.render.steps.phrases import CLOSED, PATH, Phrases
-from opspec_gen.render.steps.terms import TRUE, Term, negated
+from opspec_gen.render.steps.terms import TRUE, JsTerm, negated
 from opspec_gen.render.steps.variables import Variables, names_for_loop
 from opspec_model.errors import Location
 
@@ -21,12 +21,12 @@ class Scope:
     """A list of steps, and what is known at its end."""
 
     steps: list[Step]
-    names: ChainMap[Term, str]
+    names: ChainMap[JsTerm, str]
     facts: Facts
     outer: "Scope | None" = None
     before: tuple[Step, Facts] | None = None
     """The step of `outer` that it is part of, and what is known before that step."""
-    guard: Term = TRUE
+    guard: JsTerm = TRUE
     last_branch: "Scope | None" = field(default=None, repr=False)
 
 
@@ -36,11 +36,11 @@ class StepWriter(ABC):
     def __init__(self, scope: Scope, variables: Variables) -> None:
         self.scope, self.variables = scope, variables
         self.origin: Location | None = None
-        self.defaulted: Collection[Term] = ()
+        self.defaulted: Collection[JsTerm] = ()
         """The sizes that may be stated by giving an absent option its value."""
 
     @abstractmethod
-    def variable_for(self, term: Term) -> str:
+    def variable_for(self, term: JsTerm) -> str:
         """Writes the steps that give a value a name, if it has none."""
 
     @property
@@ -51,7 +51,7 @@ class StepWriter(ABC):
         self.scope.steps.append(Step(text, self.origin))
         return self.scope.steps[-1]
 
-    def assume(self, condition: Term) -> None:
+    def assume(self, condition: JsTerm) -> None:
         self.scope.facts = self.scope.facts.assuming(condition)
 
     @contextmanager
@@ -74,14 +74,14 @@ class StepWriter(ABC):
             with self.within(self.block(step)):
                 yield name
 
-    def block(self, step: Step, guard: Term = TRUE, first: Step | None = None) -> Scope:
+    def block(self, step: Step, guard: JsTerm = TRUE, first: Step | None = None) -> Scope:
         """For the sub-steps of a step. `first` starts the statement, if the step only continues it."""
         scope = self.scope
         facts, before = scope.facts.assuming(guard), (first or step, scope.facts)
         return Scope(step.children, scope.names.new_child(), facts, scope, before, guard)
 
     @contextmanager
-    def branch(self, condition: Term) -> Iterator[None]:
+    def branch(self, condition: JsTerm) -> Iterator[None]:
         """Steps under "If …". They join those of the step before, if that has the same condition."""
         if condition == TRUE:
             yield
@@ -92,7 +92,7 @@ class StepWriter(ABC):
         with self.within(last):
             yield
 
-    def _either(self, test: Term) -> Iterator[bool]:
+    def _either(self, test: JsTerm) -> Iterator[bool]:
         """True among the steps under "If …", then False among those under "Otherwise"."""
         first = self.say(f"If {self._test(test)}, then:")
         with self.within(self.block(first, test)):
@@ -100,7 +100,7 @@ class StepWriter(ABC):
         with self.within(self.block(self.say("Otherwise:"), negated(test), first)):
             yield False
 
-    def _test(self, condition: Term) -> str:
+    def _test(self, condition: JsTerm) -> str:
         if self.phrases.is_clause(condition):
             return self.phrases.clause(condition)
         if condition.kind in ("and", "or") and self._joinable(condition) == len(condition.parts):
@@ -109,18 +109,18 @@ class StepWriter(ABC):
             return f"{self.variable_for(negated(condition))} is false"
         return f"{self.variable_for(condition)} is true"
 
-    def _joinable(self, condition: Term) -> int:
+    def _joinable(self, condition: JsTerm) -> int:
         """How many of its first parts fit in one sentence. Only the first may need unguarded steps."""
         for index, part in enumerate(condition.parts):
             if not self.phrases.is_clause(part) or (index and not self._is_safe(self._needs(part))):
                 return index
         return len(condition.parts)
 
-    def _needs(self, term: Term) -> list[Term]:
+    def _needs(self, term: JsTerm) -> list[JsTerm]:
         """The values that get steps of their own before a sentence can have the term."""
-        found: list[Term] = []
+        found: list[JsTerm] = []
 
-        def note(value: Term) -> str:
+        def note(value: JsTerm) -> str:
             found.append(value)
             return ""
 
@@ -131,11 +131,11 @@ class StepWriter(ABC):
             phrases.value(term)
         return found
 
-    def _is_safe(self, values: list[Term], facts: Facts | None = None) -> bool:
+    def _is_safe(self, values: list[JsTerm], facts: Facts | None = None) -> bool:
         return all((facts or self.scope.facts).proves(has_value(it, throughout=True)) for it in values)
 
     @contextmanager
-    def _loop(self, over: Term, variable: Term, body: Term) -> Iterator[None]:
+    def _loop(self, over: JsTerm, variable: JsTerm, body: JsTerm) -> Iterator[None]:
         inside = list(terms.subterms(body, ("each", "size")))
         items = [it for it in inside if it.kind == "each" and it.parts[1] == variable]
         by_index = over.kind == "range" or variable in inside
@@ -161,7 +161,7 @@ class StepWriter(ABC):
             yield
 
     @contextmanager
-    def _as_early_as_is_safe(self, size: Term) -> Iterator[None]:
+    def _as_early_as_is_safe(self, size: JsTerm) -> Iterator[None]:
         """Before the loops and branches that are open, so that it is stated once."""
         inner, options = None, {it for it in terms.subterms(size) if it.kind == "optional"}
         scope = self.scope
@@ -183,11 +183,11 @@ class StepWriter(ABC):
         place = scope.steps.index(step)
         scope.steps[place:place] = early.steps
 
-    def _cases(self, subject: Term, values: Sequence[str]) -> Iterator[str]:
+    def _cases(self, subject: JsTerm, values: Sequence[str]) -> Iterator[str]:
         """Each value, among the steps for it."""
         switch = self.say(f"Switch on {self.phrases.value(subject)}:")
         for value in values:
             literal = terms.literal(value, subject.type)
             switch.children.append(Step(self.phrases.value(literal), self.origin, is_case=True))
-            with self.within(self.block(switch.children[-1], Term("==", (subject, literal)), switch)):
+            with self.within(self.block(switch.children[-1], JsTerm("==", (subject, literal)), switch)):
                 yield value
