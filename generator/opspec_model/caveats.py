@@ -10,7 +10,8 @@ NUMBER_TYPES = ("double", "float", "MLNumber")
 
 
 def check_caveats(op: Op) -> None:
-    numbers = [name for name, parameter in op.parameters.items() if parameter.idl_type.name in NUMBER_TYPES]
+    kinds = (*NUMBER_TYPES, "long", "unsigned long")
+    numbers = [name for name, parameter in op.parameters.items() if parameter.idl_type.name in kinds]
     known = [*op.inputs, *numbers, ANY_OPERAND, OUTPUT]
     for index, caveat in enumerate(op.definition.caveats):
         node, error = op.node.child("caveats", index), caveat.max_error

@@ -24,6 +24,12 @@ ops:
         constant(options.alpha), expm1(builder, builder.min(x, constant(0))));
       const y = builder.where(builder.lesser(x, constant(0)), curve, x);
       return builder.cast(y, input.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: The factor is rounded to float32, where it may become infinite.
+        where: {alpha: {above: 3.4e38}}
+        example: {arguments: {input: [-1e-10]}, options: {alpha: 1e39}}
     tolerance: 18
     cases:
       - name: levels off at −1 by default

@@ -23,6 +23,18 @@ ops:
       const y = builder.where(
         builder.lesser(x, constant(0)), builder.mul(constant(options.alpha), x), x);
       return builder.cast(y, input.dataType);
+    caveats:
+      - kind: overflow
+        dataTypes: [float32]
+        text: The factor is rounded to float32, where it may become infinite or 0.
+        where: {alpha: {above: 3.4e38, below: 1e-45}}
+        example: {arguments: {input: [-1e-10]}, options: {alpha: 1e39}}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: A subnormal `alpha` loses digits.
+        where: {alpha: {below: 1.2e-38}}
+        maxError: {absolute: 1e-45, times: input, relative: 2e-7}
+        example: {arguments: {input: [-1e30]}, options: {alpha: 1e-42}}
     tolerance: {float32: 1, float16: 2}
     cases:
       - name: leaks a hundredth by default

@@ -27,10 +27,22 @@ ops:
     caveats:
       - kind: overflow
         dataTypes: [float32]
-        text: The product may leave the range, although a `beta` above 1e31 in size would bring the result back into it.
+        text: The product may leave the range, although `beta` would bring the result back into it.
+        where: {beta: {above: 1e31}}
         example:
           arguments: {input: [3e38]}
           options: {alpha: 2, beta: -3e38}
+      - kind: overflow
+        dataTypes: [float32]
+        text: The factor is rounded to float32, where it may become infinite or 0.
+        where: {alpha: {above: 3.4e38, below: 1e-45}}
+        example: {arguments: {input: [-1e-10]}, options: {alpha: 1e39}}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: A subnormal `alpha` loses digits.
+        where: {alpha: {below: 1.2e-38}}
+        maxError: {absolute: 1e-45, times: input, relative: 2e-7}
+        example: {arguments: {input: [-1e30]}, options: {alpha: 1e-42}}
     tolerance: 2
     cases:
       - name: scales, then adds

@@ -49,15 +49,23 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A product may leave the range, although the result is in it.
+        where: {inputs: &far {above: 1e9, below: 1e-19}, alpha: *far, beta: *far}
         example:
           arguments: {a: [[2e38]], b: [[0.25]]}
           options: {alpha: 2}
       - kind: inaccurate
         dataTypes: [float32]
-        text: An element of `a` that `alpha` brings below about 1e-38 loses digits, which a large `b` then shows.
+        text: An element of `a` that `alpha` makes subnormal loses digits, which a large `b` then shows.
+        where: {a: {below: 1e-19}, alpha: {below: 1e-19}}
+        maxError: {absolute: 2e-36, times: b}
         example:
           arguments: {a: [[1e-42]], b: [[1e30]]}
           options: {alpha: 0.01}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: A subnormal factor loses digits.
+        where: {alpha: {below: 1.2e-38}, beta: {below: 1.2e-38}}
+        example: {arguments: {a: [[1e15]], b: [[1e15]]}, options: {alpha: 1e-42}}
     tolerance: >-
       2 * K + (options.alpha === 1 ? 0 : 1)
       + (!options.c || options.beta === 0 ? 0 : options.beta === 1 ? 1 : 2)

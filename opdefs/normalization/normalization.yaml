@@ -94,10 +94,13 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A step before the last may leave the range, although the result is in it.
+        where: {inputs: {above: 1e19, below: 1e-19}, epsilon: {above: 1e19, below: 1e-19}}
         example: {arguments: {input: [[2e38]], mean: [-2e38], variance: [16]}}
       - kind: inaccurate
         dataTypes: [float32]
-        text: A quotient below about 1e-38 loses digits, which a large `scale` then shows.
+        text: A subnormal quotient loses digits, which a large `scale` then shows.
+        where: {inputs: {above: 1e19, below: 1e-19}, epsilon: {above: 1e19}}
+        maxError: {absolute: 1e-44, times: scale}
         example:
           arguments: {input: [[1e-42]], mean: [0], variance: [25]}
           options: {scale: [1e30]}
@@ -159,18 +162,24 @@ ops:
         kind: overflow
         dataTypes: [float32]
         text: >
-          The squares leave the range for differences from the mean above about 1e19, and for those below
-          about 1e-19, which matters only if `epsilon` is as small as they are.
+          The squares of the differences from the mean may leave the range. Small ones matter only if
+          `epsilon` is as small as they are.
+        where: {input: {above: 1e18, below: 1e-11}, bias: {above: 1e31}}
         example: {arguments: {input: [[[[4e19, 0]]]]}}
       - &digits
         kind: inaccurate
         dataTypes: [float32]
-        text: >
-          An output near 0 may be off by about 1e-7 times `scale`, which is many of its own ULP. A value below
-          about 1e-38 loses digits, which a large `scale` then shows.
+        text: An output near 0 may be off by many of its own ULP.
+        maxError: {absolute: 3e-7, times: scale}
         example:
           arguments: {input: [[[[0, 1e-42]]]]}
           options: {scale: [1e30], epsilon: 25}
+      - &subnormal
+        kind: inaccurate
+        dataTypes: [float32]
+        text: Subnormal squares lose digits, which matters only if `epsilon` is as small as they are.
+        where: {input: {below: 1e-11}}
+        example: {arguments: {input: [[[[1e-22, 0]]]]}, options: {epsilon: 0}}
     tolerance: {float32: 840, float16: 8400, inGraphs: false}
     cases:
       - name: scales and shifts each channel
@@ -221,6 +230,8 @@ ops:
         example:
           arguments: {input: [[0, 1e-42]]}
           options: {scale: [1e30, 1e30], epsilon: 25}
+      - <<: *subnormal
+        example: {arguments: {input: [[1e-22, 0]]}, options: {epsilon: 0}}
     tolerance: {float32: 14, float16: 30, inGraphs: false}
     cases:
       - name: scales and shifts each row

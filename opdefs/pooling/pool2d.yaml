@@ -167,11 +167,14 @@ ops:
     caveats:
       - kind: overflow
         dataTypes: [float32]
-        text: The squares leave the range for elements above about 1e19 or below about 1e-23.
+        text: The squares, or their sum, may leave the range.
+        where: {input: {above: 1e14, below: 1e-19}}
         example: {arguments: {input: [[[[2e19]]]]}}
       - kind: inaccurate
         dataTypes: [float32]
-        text: The squares are subnormal, and lose digits, for elements below about 1e-19.
+        text: Subnormal squares lose digits.
+        where: {input: {below: 2e-19}}
+        maxError: {absolute: 2e-18}
         example: {arguments: {input: [[[[1e-21]]]]}}
     tolerance: N + 2
     cases:

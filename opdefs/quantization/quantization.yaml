@@ -70,6 +70,14 @@ ops:
       const sum = builder.add(builder.cast(steps, offset.dataType), offset);
       return builder.cast(
         builder.clamp(sum, {minValue, maxValue}), zeroPoint.dataType);
+    caveats:
+      - kind: inaccurate
+        dataTypes: [float32, float16]
+        text: The quotient is a float32, which has 24 bits, so a 32-bit result is only near the exact one.
+        where: {output: {above: 16777216}, zeroPoint: {above: 16777216}}
+        maxError: {absolute: 128}
+        example:
+          arguments: {input: [1000], scale: [1e-6], zeroPoint: {data: [0], dataType: int32}}
     cases:
       - name: ties go to even before the zero point is added
         arguments: {input: [0.25, 0.75, -1.25, 0.4, 0.1], scale: [0.5], zeroPoint: [11]}

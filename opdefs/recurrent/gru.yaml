@@ -105,6 +105,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A state may leave the range between two steps, although the result is in it.
+        where: {inputs: {above: 16, below: 1e-9}, steps: {above: 4}}
         example:
           arguments:
             input: [[[3e38]], [[0]]]
@@ -116,6 +117,7 @@ ops:
       - kind: inaccurate
         dataTypes: [float32]
         text: States are rounded between steps, and a later step that cancels magnifies the error.
+        where: {inputs: {above: 16}, steps: {above: 4}}
         example:
           arguments:
             input: [[[1]], [[0]]]
@@ -124,6 +126,10 @@ ops:
             steps: 2
             hiddenSize: 1
           options: {bias: [[9, 0, 45]]}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: For any input, a state near 0 may be off by many of its own ULP.
+        maxError: {absolute: 1e-5, relative: 1e-5}
     tolerance: {default: 6, inGraphs: false}
     cases:
       - name: starts from zeros, with sigmoid and tanh
@@ -242,6 +248,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A gate's sum may leave the range, although the result is in it.
+        where: {inputs: {above: 16, below: 1e-9}}
         example:
           arguments:
             input: [[3e38]]
@@ -252,7 +259,8 @@ ops:
           options: {bias: [0.999, 0, 0], activations: [relu, relu]}
       - kind: inaccurate
         dataTypes: [float32]
-        text: A gate below about 1e-38 loses digits, and rounded gates show where the terms of a state cancel.
+        text: A subnormal gate loses digits, and rounded gates show where large terms of a state cancel.
+        where: {inputs: {above: 16}}
         example:
           arguments:
             input: [[1]]
@@ -260,6 +268,10 @@ ops:
             recurrentWeight: [[0], [0], [0]]
             hiddenState: [[1e10]]
             hiddenSize: 1
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: For any input, a state near 0 may be off by many of its own ULP.
+        maxError: {absolute: 1e-5, relative: 1e-5}
     tolerance: {default: 3, inGraphs: false}
     cases:
       - name: resets after the product, with sigmoid and tanh

@@ -121,6 +121,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A state may leave the range between two steps, although the result is in it.
+        where: {inputs: {above: 16, below: 1e-9}, steps: {above: 4}}
         example:
           arguments:
             input: [[[3e38]], [[0]]]
@@ -132,6 +133,7 @@ ops:
       - kind: inaccurate
         dataTypes: [float32]
         text: States are rounded between steps, and a later step that cancels magnifies the error.
+        where: {inputs: {above: 16}, steps: {above: 4}}
         example:
           arguments:
             input: [[[1]], [[0]]]
@@ -140,6 +142,10 @@ ops:
             steps: 2
             hiddenSize: 1
           options: {bias: [[0, 0, 7, 83]]}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: For any input, a state near 0 may be off by many of its own ULP.
+        maxError: {absolute: 1e-5, relative: 1e-5}
     tolerance: {default: 3, inGraphs: false}
     cases:
       - name: starts from zeros, with sigmoid and tanh
@@ -266,6 +272,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A gate's sum may leave the range, although the result is in it.
+        where: {inputs: {above: 16, below: 1e-9}}
         example:
           arguments:
             input: [[3e38]]
@@ -277,7 +284,8 @@ ops:
           options: {bias: [0.001, 1, 0, 0], activations: [relu, relu, relu]}
       - kind: inaccurate
         dataTypes: [float32]
-        text: A gate below about 1e-38 loses digits, and rounded gates show where the terms of a state cancel.
+        text: A subnormal gate loses digits, and rounded gates show where large terms of a state cancel.
+        where: {inputs: {above: 16}}
         example:
           arguments:
             input: [[1]]
@@ -286,6 +294,10 @@ ops:
             hiddenState: [[0]]
             cellState: [[1e10]]
             hiddenSize: 1
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: For any input, a state near 0 may be off by many of its own ULP.
+        maxError: {absolute: 1e-5, relative: 1e-5}
     tolerance: {default: 1, inGraphs: false}
     cases:
       - name: sigmoid and tanh, with both biases

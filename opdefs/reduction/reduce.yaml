@@ -184,6 +184,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A sum beyond about 3.4e38 is infinite, although the result may be in range.
+        where: {input: {above: 1e29}}
         example: {arguments: {input: [2e38, 2e38]}}
     tolerance: N + 2
     cases:
@@ -210,6 +211,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A sum beyond about 3.4e38 is infinite, although the result may be in range.
+        where: {input: {above: 1e29}}
         example: {arguments: {input: [2e38, 2e38]}}
     tolerance: N + 18
     cases:
@@ -248,8 +250,9 @@ ops:
       - kind: inaccurate
         dataTypes: [float32]
         text: >
-          The sum is rounded before its logarithm is taken, so a result near 0 may be off by about 1e-7:
-          0 and -20 give 0, not 2e-9.
+          The sum is rounded before its logarithm is taken, so a result near 0 may be off by many of its own
+          ULP: 0 and -20 give 0, not 2e-9.
+        maxError: {absolute: 2e-6}
         example: {arguments: {input: [0, -20]}}
     tolerance: 2 * N + 18
     cases:
