@@ -124,21 +124,21 @@ def convert_call(op: Op, values: Sequence[Any], enums: Enums) -> BoundCall:
 
 def validate_call(call: BoundCall) -> None:
     """Raises InvalidCall, or ResultMismatch if the definition gives a valid call no shape."""
-    # Most calls of a snippet are of this kind, and repeat: their validity follows from their descriptors.
-    if list(call.options) == ["label"] and all(
-        isinstance(value, Operand) for value in call.arguments.values()
-    ):
-        descriptors = ((value.shape, value.data_type) for value in call.arguments.values())
-        signature = (call.op, *call.options.values(), *descriptors)
-        if known := _valid_signatures.get(signature):
-            vars(call)["declared"] = known
-        else:
-            _validate(call)
-            if len(_valid_signatures) == _MOST_SIGNATURES:
-                _valid_signatures.clear()
-            _valid_signatures[signature] = call.declared
-    else:
-        _validate(call)
+    # Most calls repeat, and their validity follows from their descriptors and plain values.
+    signature = (call.op, *map(_described, call.values.values()))
+    if known := _valid_signatures.get(signature):
+        vars(call)["declared"] = known
+        return
+    _validate(call)
+    if len(_valid_signatures) == _MOST_SIGNATURES:
+        _valid_signatures.clear()
+    _valid_signatures[signature] = call.declared
+
+
+def _described(value: Any) -> object:
+    if isinstance(value, Operand):
+        return value.shape, value.data_type
+    return tuple(map(_described, value)) if isinstance(value, list) else value
 
 
 def _validate(call: BoundCall) -> None:
