@@ -9,7 +9,6 @@ from opspec_check.verify.audit.snippets import Function, Snippets, find_snippets
 from opspec_check.verify.progress import Progress
 from opspec_check.verify.search.driver import search_subjects
 from opspec_check.verify.search.findings import Finding
-from opspec_check.verify.search.hunt import has_caveat
 from opspec_check.verify.search.plan import Depth
 from opspec_check.verify.search.report import SearchReport
 from opspec_model import Model, javascript
@@ -78,10 +77,8 @@ class FunctionsAudit:
 
     def set_limits_apart(self) -> None:
         worse = self.changes.broken if self.changes else []
-        for index, (function, report) in enumerate(
-            zip(self.snippets.decompositions, self.reports, strict=True)
-        ):
-            limits = [it for it in report.findings if _is_declared(function, it) and it not in worse]
+        for index, report in enumerate(self.reports):
+            limits = [it for it in report.findings if it.is_declared and it not in worse]
             self.limits += limits
             self.reports[index] = replace(
                 report, findings=tuple(f for f in report.findings if f not in limits)
@@ -154,11 +151,6 @@ def _labels(functions: list[Function]) -> Iterator[str]:
     for function in functions:
         seen[function.name] += 1
         yield function.name + f" ({seen[function.name]})" * (seen[function.name] > 1)
-
-
-def _is_declared(function: Function, finding: Finding) -> bool:
-    subject = function.subject
-    return bool(subject and function.is_ours and has_caveat(subject.op, finding.kind, finding.data_type))
 
 
 def _text(function: Function) -> str | None:

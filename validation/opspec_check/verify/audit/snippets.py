@@ -24,8 +24,6 @@ class Function:
     subject: Subject | None = None
     """None if it cannot run."""
     syntax_error: Finding | None = None
-    is_ours: bool = False
-    """Whether it is the op's own snippet, helpers and all, so that the op's caveats speak of it."""
 
 
 @dataclass
@@ -51,10 +49,9 @@ def find_snippets(model: Model, source: Spec) -> Snippets:
             spec.decompositions.append(_unparsed(claim.name, location, *error))
         else:
             code = Source.join([Source.written_at(_runnable(d), Location(path, d.line)) for d in needed])
-            subject = Subject(ops[claim.name], code, location, is_foreign=True)
-            spec.decompositions.append(
-                Function(claim.name, location, subject, is_ours=_is_ours(model, subject.op, needed))
-            )
+            is_ours = _is_ours(model, ops[claim.name], needed)
+            subject = Subject(ops[claim.name], code, location, is_foreign=True, has_caveats=is_ours)
+            spec.decompositions.append(Function(claim.name, location, subject))
     spec.decompositions += _unrecognisable(source, ops, {claim.block for claim in claims})
     spec.decompositions.sort(key=lambda function: function.location.line or 0)
     for other in declarations:
