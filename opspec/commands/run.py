@@ -8,13 +8,13 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from opspec import console
 from opspec.project import Project
-from opspec_model.errors import Diagnostic, InputError
+from opspec_model.errors import Diagnostic, InputError, Location
 
 if TYPE_CHECKING:
     from opspec_check.numerics.profile import Profile
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from opspec_check.verify.verdicts import CaseResult
     from opspec_model import Model
     from opspec_model.graph import Case
+    from opspec_model.snippets import Source
 
 _SPELLINGS = {"passed": "pass", "failed": "fail", "expectedToFail": "fail"}
 _STYLES = {"pass": "success", "ran": "success", "fail": "error", "error": "error", "skipped": "warning"}
@@ -94,19 +95,29 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
 
 def _steps(model: "Model", path: Path | None) -> Callable[[], "StepsBuilder"]:
-    """A file need not define the algorithms that it links to: a proposal's page does not."""
-    from opspec_gen.render.executable import executable_text
-
+    """A file that is not the whole spec, such as a proposal's page, may link to the shared algorithms."""
     from opspec_check.runtime.steps.interpreter import Interpreter
-    from opspec_check.runtime.steps_builder import StepsBuilder
+    from opspec_check.runtime.steps_builder import StepsBuilder, StepsText
+    from opspec_gen.render.executable import executable_text
     from opspec_model.bikeshed.spec import Spec
     from opspec_model.bikeshed.text import TextFile
 
-    source = executable_text(model, list(model.ops.values()))
-    printed = Spec(TextFile(Path("the printed steps"), source.text))
+    def printed(*ops: str) -> tuple[Spec, "Source"]:
+        source = executable_text(model, map(model.op, ops))
+        return Spec(TextFile(Path("the printed steps"), source.text)), source
+
+    @cache
+    def own_text(op: str) -> StepsText:
+        spec, source = printed(op)
+        return StepsText(Interpreter(spec), source)
+
     if path is None:
-        return partial(StepsBuilder, model, Interpreter(printed), source.origin)
-    return partial(StepsBuilder, model, Interpreter(Spec.read(path)))
+        return partial(StepsBuilder, model, own_text)
+    spec = Spec.read(path)
+    if not spec.methods:
+        raise InputError("declares no method of MLGraphBuilder", Location(path))
+    text = StepsText(Interpreter(spec, None if "MLOperand" in spec.idl else printed()[0]))
+    return partial(StepsBuilder, model, lambda _: text)
 
 
 def _profile(args: argparse.Namespace) -> "Profile":

@@ -220,7 +220,7 @@ def test_the_search_finds_what_the_cases_miss(check, cli, few, tmp_path):
     ("source", "stated", "steps", "status", "severity"),
     [
         (WPT, 5, 1, 0, "warning"),
-        (WPT, 0, 1, 1, "warning"),
+        (WPT, 0, 1, 1, "note"),
         (WPT, 5, 3, 1, "warning"),
         ("a bug report", 0, 1, 1, "note"),
         ("a bug report", 5, 3, 0, "note"),

@@ -163,3 +163,16 @@ def test_a_scale_that_webnn_no_longer_allows_is_skipped(checkout, model, scale, 
                    arguments: [{{input: 'x'}}, {{scale: 'scale'}}, {{zeroPoint: 'x'}}],
                    outputs: 'y'}}]}}}}""")
     assert reason in load_cases([path], model).cases[0].skip_reason
+
+
+def test_structured_clone_copies_and_keeps_every_number(checkout, model):
+    tests = """(() => {
+      const x = tensor(new Float32Array([NaN, -0]), [2]);
+      const first = unary('a', 'identity', x, tensor([2n ** 60n], [1], 'int64'));
+      const copy = structuredClone(first);
+      first.graph.inputs.x.data.fill(1);
+      return copy;
+    })()"""
+    (case,) = load_cases([checkout(tests)], model).cases
+    assert repr(case.graph.inputs["x"].array.tolist()) == "[nan, -0.0]"
+    assert case.graph.expected["y"].array.tolist() == [2**60]

@@ -1,6 +1,7 @@
 """A builder whose methods are a text's algorithm steps, and not the definitions."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from opspec_check.runtime.builder import Result
@@ -12,32 +13,42 @@ from opspec_check.runtime.steps.outcomes import StepsLimit, StepsStop, StepsThro
 from opspec_model import Model
 from opspec_model.errors import Location
 from opspec_model.graph import Call
+from opspec_model.snippets import Source
 from opspec_model.wording import show_call
 
 
-class StepsBuilder(DescriptorBuilder):
-    """`origin` gives the place to name for a line of the text, if that was printed from something else."""
+@dataclass(frozen=True)
+class StepsText:
+    steps: Interpreter
+    source: Source | None = None
+    """If the text was printed: where each of its lines comes from."""
 
-    def __init__(
-        self, model: Model, steps: Interpreter, origin: Callable[[int | None], Location] | None = None
-    ) -> None:
+    def place(self, location: Location) -> Location:
+        return self.source.origin(location.line) if self.source else location
+
+
+class StepsBuilder(DescriptorBuilder):
+    """`text_for` gives the text that has an op's steps, so that only those in use need be printed."""
+
+    def __init__(self, model: Model, text_for: Callable[[str], StepsText]) -> None:
         super().__init__(model)
-        self.steps, self.origin = steps, origin
+        self.text_for = text_for
 
     def call(self, name: str, *values: Any) -> Result:
         """Raises InvalidCall, CrashedSteps, NotExecuted or TooLarge."""
         if name == "constant":
             return super().call(name, *values)
-        if name not in self.steps.ops:
+        text = self.text_for(name)
+        if name not in text.steps.ops:
             raise NotExecuted(f"{name} has no steps: it is no method of MLGraphBuilder there")
-        if unread := self.steps.unread(name):
-            place = self._place(Location(unread.path, unread.line))
+        if unread := text.steps.unread(name):
+            place = text.place(Location(unread.path, unread.line))
             raise NotExecuted(f"the steps of {name} are unread, at {place}: {unread.sentence:.200}")
         call = Call(name, {str(position): self._described(value) for position, value in enumerate(values)})
         try:
-            result = self.steps.run(call)
+            result = text.steps.run(call)
         except StepsStop as stop:
-            raise self._error(stop, call) from None
+            raise self._error(stop, call, text.place(stop.location)) from None
         outputs: list[Operand] = [Placeholder.of(tensor, self) for tensor in result.outputs]
         return outputs if result.is_sequence else outputs[0]
 
@@ -52,14 +63,10 @@ class StepsBuilder(DescriptorBuilder):
             raise NotExecuted("steps run with one builder only, and this needs two")
         return value.descriptor
 
-    def _error(self, stop: StepsStop, call: Call) -> Exception:
-        place = self._place(stop.location)
+    def _error(self, stop: StepsStop, call: Call, place: Location) -> Exception:
         if isinstance(stop, StepsLimit):
             return TooLarge(f"{call.op}: {stop.cause}, at {place}")
         if isinstance(stop, StepsThrow) and stop.error == "TypeError":
             return InvalidCall(f"{call.op}: thrown by {'the IDL' if stop.by_idl else 'the step'} at {place}")
         what = f"throws {stop.error}" if isinstance(stop, StepsThrow) else f"crashes: {stop.cause}"
         return CrashedSteps(f"{call.op}: this step {what}", place, (f"the call: {show_call(call)}",))
-
-    def _place(self, location: Location) -> Location:
-        return self.origin(location.line) if self.origin else location

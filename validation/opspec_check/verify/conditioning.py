@@ -104,7 +104,7 @@ def _nudged(run: Execution, data_type: str) -> Iterator[Outputs]:
     random, reach = np.random.default_rng(0), TYPES[data_type].epsilon / 2
 
     def nudge(values: Array) -> Array:
-        return np.asarray(values * (1 + random.choice([-reach, reach], values.shape)))
+        return np.asarray(values * (1 + random.uniform(-reach, reach, values.shape)))
 
     for _ in range(_NUDGES):
         graph = _with_numbers(model, run.graph, lambda number: float(nudge(np.asarray(float(number)))))
