@@ -91,7 +91,7 @@ def chosen_case(model: Model, op: Op, file: Path | None, choice: str | None) -> 
     if file is None:
         cases = own_cases(op)
     else:
-        loaded = load_cases([file], model)
+        loaded = load_cases([file], model, ops=[op.name])
         if problem := next((problem for problem in loaded.problems if problem.severity == "error"), None):
             raise InputError(problem.message, problem.location)
         cases = [case for case in loaded.cases if op.name in case.ops]

@@ -1,5 +1,6 @@
 """Finds and reads case files: JSON, WPT's `.any.js`, folders of either, and WPT checkouts."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from opspec_check.formats.wpt.validation import NewBuilder
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.files import read_text
 from opspec_model.graph import Origin
 
 MAX_CASES = 100_000
@@ -20,13 +22,16 @@ MAX_CASES = 100_000
 _WPT_FOLDERS = ("conformance_tests", "validation_tests")
 
 
-def load_cases(paths: Sequence[Path], model: Model, new_builder: NewBuilder | None = None) -> LoadedCases:
+def load_cases(
+    paths: Sequence[Path], model: Model, new_builder: NewBuilder | None = None, ops: Sequence[str] = ()
+) -> LoadedCases:
     """The cases under `paths`, in order. A file that cannot be read is listed, and the rest go on.
 
     WPT's validation tests run as they are read: on the definitions, or on what `new_builder` gives.
+    That is slow, so if only some `ops` are wanted, their files that name none of them are left out.
     """
     new_builder = new_builder or partial(DescriptorBuilder, model)
-    files = [file for path in paths for file in case_files(path)]
+    files = [file for path in paths for file in case_files(path) if _may_use(file, ops)]
     scripts = [file for file in files if file.suffix.lower() == ".js"]
     from_scripts = dict(zip(scripts, read_any_js(scripts, model, new_builder), strict=True))
     loaded = LoadedCases()
@@ -56,6 +61,15 @@ def case_files(path: Path) -> list[Path]:
     if not found:
         raise InputError("holds no case files (*.json or *.any.js)", Location(path))
     return found
+
+
+def _may_use(file: Path, ops: Sequence[str]) -> bool:
+    if not ops or file.parent.name != "validation_tests":
+        return True
+    try:
+        return not set(re.findall(r"\w+", read_text(file))).isdisjoint(ops)
+    except InputError:
+        return True  # it is reported when it is read
 
 
 def _read_json(path: Path, model: Model) -> LoadedCases:
