@@ -1,5 +1,6 @@
 """What a proposal changes: the difference between the model without it and with it."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from opspec_model.definitions import OWNER_KINDS, Rename
 from opspec_model.model import Model, Op
 from opspec_model.overlay.renames import with_renames
 from opspec_model.schema import Member
-from opspec_model.surface import surface_of
+from opspec_model.surface import Surface, limits_row, surface_of
 
 _RENAMED = {"op": kinds.OpRenamed, "dictionary": kinds.DictionaryRenamed, "enum": kinds.EnumRenamed}
 _RENAMED_PARTS = {
@@ -46,7 +47,7 @@ class Changes:
     @cached_property
     def items(self) -> list[Change]:
         """Every difference: renames first, then enums, dictionaries, and the ops by name."""
-        found = [*self._renames(), *ModelComparison(self.renamed, self.after).changes()]
+        found = [*self._renames(), *ModelComparison(self.renamed, self._old_surface, self.after).changes()]
         rewritten = {it.op for it in found if isinstance(it, kinds.DecompositionChanged)}
         for op in (self.after.op(name) for name in self._named if name not in rewritten):
             text = op.definition.decomposition
@@ -67,25 +68,42 @@ class Changes:
         return [self.after.op(name) for name in dict.fromkeys([*self._named, *rewritten])]
 
     def _renames(self) -> Iterator[Change]:
-        old_limits, new_limits = surface_of(self.before).limits, surface_of(self.renamed).limits
         for index, rename in enumerate(self.renames):
             owner, new = _last_names(rename, self.renames[index + 1 :])
             if rename.owner:
                 yield _RENAMED_PARTS[rename.kind](owner, new, old=rename.old, at=rename.at)
             else:
                 yield _RENAMED[rename.kind](new, old=rename.old, at=rename.at)
-            if rename.kind in ("argument", "option"):
-                for name in self._limits_with(rename, new):
-                    if rename.old in old_limits[name].members and new in new_limits[name].members:
-                        yield kinds.LimitsMemberRenamed(name, new, old=rename.old, at=rename.at)
+        yield from self._renamed_limits
 
-    def _limits_with(self, rename: Rename, operand: str) -> list[str]:
-        """The dictionaries of support limits that have an operand under its new name in the later model."""
-        kept = surface_of(self.after).limits
-        names = (op.definition.support_limits for op in self.renamed.ops.values() if operand in op.limits)
-        return [
-            name for name in dict.fromkeys(names) if name in kept and rename.old not in kept[name].members
-        ]
+    @cached_property
+    def _renamed_limits(self) -> list[kinds.LimitsMemberRenamed]:
+        """An operand's rename is its member's too, unless the op leaves that dictionary."""
+        found = {}
+        places = {rename.new: rename.at for rename in self.renames if rename.kind in ("argument", "option")}
+        for name, op in self.renamed.ops.items() if places else ():
+            later, dictionary = self.after.ops.get(name), op.definition.support_limits
+            if later and later.definition.support_limits == dictionary and op.definition.method:
+                for old, new in zip(self.old_op(name).limits, op.limits, strict=True):
+                    if old != new:
+                        found[dictionary, new] = kinds.LimitsMemberRenamed(
+                            dictionary, new, old=old, at=places[new]
+                        )
+        return list(found.values())
+
+    @cached_property
+    def _old_surface(self) -> Surface:
+        """With the new names. The earlier model's dictionaries of limits can only be renamed here."""
+        renamed = surface_of(self.renamed)
+        if not self.renames:
+            return renamed
+        limits = dict(surface_of(self.before).limits)
+        for change in self._renamed_limits:
+            old = limits[change.dictionary]
+            row = {change.name: limits_row(change.name)}
+            members = (row if name == change.old else {name: it} for name, it in old.members.items())
+            limits[change.dictionary] = old.model_copy(update={"members": dict(ChainMap(*members))})
+        return replace(renamed, limits=limits)
 
     @property
     def new_names(self) -> list[str]:
@@ -118,7 +136,7 @@ class Changes:
     @cached_property
     def added_members(self) -> dict[str, dict[str, Member]]:
         """Members that existing dictionaries gain, of options and of limits alike."""
-        old, new = surface_of(self.renamed).dictionaries, surface_of(self.after).dictionaries
+        old, new = self._old_surface.dictionaries, surface_of(self.after).dictionaries
         added = {
             name: {key: member for key, member in new[name].members.items() if key not in old[name].members}
             for name in new

@@ -11,13 +11,13 @@ from opspec_model.model import Model, Op
 from opspec_model.op_comparison import OpComparison
 from opspec_model.overlay.leftovers import said_at
 from opspec_model.schema import Dictionary
-from opspec_model.surface import surface_of
+from opspec_model.surface import Surface, surface_of
 
 
 class ModelComparison:
-    def __init__(self, before: Model, after: Model) -> None:
+    def __init__(self, before: Model, old: Surface, after: Model) -> None:
         self.before, self.after = before, after
-        self.old, self.new = surface_of(before), surface_of(after)
+        self.old, self.new = old, surface_of(after)
 
     def changes(self) -> Iterator[Change]:
         yield from self._enums()

@@ -72,12 +72,13 @@ def _types_of(op: Op) -> list[str]:
     return list(dict.fromkeys(name for entry in parameters for name in sorted(entry.idl_type.leaves())))
 
 
+def limits_row(operand: str) -> Member:
+    return Member(type="MLTensorLimits", description=f"{{{{MLTensorLimits}}}} for {operand} operand.")
+
+
 def _add_limits(limits: dict[str, Dictionary], op: Op) -> None:
     base = op.definition.support_limits
-    rows = {
-        name: Member(type="MLTensorLimits", description=f"{{{{MLTensorLimits}}}} for {name} operand.")
-        for name in op.limits
-    }
+    rows = {name: limits_row(name) for name in op.limits}
     limits.setdefault(
         base, Dictionary(inherits=None, members=rows | _as_members(op.definition.limits_members))
     )

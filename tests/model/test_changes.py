@@ -128,7 +128,15 @@ def test_renames_are_carried_through_and_give_one_record_each(changed):
 
 
 def test_a_renamed_operand_leaves_a_shared_dictionary_and_a_local_name_gives_way(changed):
-    after = changed("ops: {twice: {arguments: {x: {renames: input}}}}").after
+    assert summaries(changed("ops: {copy: {arguments: {x: {renames: input}}}}")) == [
+        "argument renamed: copy.x (from input)",
+        "dictionary added: MLCopySupportLimits",
+        "limits dictionary changed: copy",
+    ]
+    rename = "{arguments: {x: {renames: input}}}"
+    everywhere = changed(f"family: {rename}\nops: {{copy: {{}}, shift: {{}}, twice: {{}}}}")
+    assert summaries(everywhere)[3:] == ["limits member renamed: MLSingleInputSupportLimits.x (from input)"]
+    after = changed(f"ops: {{twice: {rename}}}").after
     twice, limits = after.op("twice"), surface_of(after).limits
     assert twice.definition.decomposition == "const x1 = x;\nreturn scaled(builder, x1, 2);\n"
     assert list(limits[twice.limits_dictionary].members) == ["x", "output"]

@@ -142,7 +142,7 @@ class _Application:
         owner = old and getattr(old.value, "proposal", None)
         if owner not in (None, self.overlay.proposal, *self.overlay.builds_on) and not self.is_repeat:
             message = f"{name} is not in WebNN; to change it, add 'buildsOn: [{owner}]' to proposal.yaml"
-            raise InputError(message, node.at())
+            raise InputError(message, node.at(), (f"if spec/ lacks it: opspec new proposal {owner}",))
         written = self.merger.merged(old and old.node.value, node, path)
         if isinstance(written, YamlMapping):
             written = self._signed(section, _in_order(written), old and old.node.value, node)

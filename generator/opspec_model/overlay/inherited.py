@@ -39,7 +39,7 @@ def fit_limits(before: Definitions, after: Definitions, overlay: Overlay) -> Non
         fitted = _Rows(YamlMapping.of(rows), limits, stated or {}, entry.node, new_types, said.place).fitted()
         if list(fitted.items()) != list(entry.node.value["operands"].items()) or gone:
             after.rewrite("ops", name, op.with_entry("operands", fitted, op.places["operands"]))
-    _part_limits_dictionaries(after, overlay)
+    _part_limits_dictionaries(before, after, overlay)
     for name in before.shared_options.keys() & after.shared_options.keys():
         _fit_splits(before, after, name)
 
@@ -150,22 +150,35 @@ def _keeps_rank_of(shape: str | None) -> str | None:
     return owner if last == "shape" else None
 
 
-def _part_limits_dictionaries(definitions: Definitions, overlay: Overlay) -> None:
-    """An op whose operand is renamed cannot go on sharing a dictionary with ops that keep the old name."""
-    new_names = {rename.new for rename in overlay.renames if rename.kind in ("argument", "option")}
-    others: dict[str, set[frozenset[str]]] = {}
-    for op in definitions.ops.values():
-        others.setdefault(op.value.support_limits, set()).add(frozenset(op.value.operands))
-    owners = {rename.owner: rename for rename in overlay.renames}
-    for name, op in list(definitions.ops.items()):
-        rename = owners.get(name) or owners.get(op.value.options)
-        is_named = ("ops", name, "supportLimits") in definitions.changed
-        is_shared = len(others[op.value.support_limits]) > 1
-        if rename and is_shared and not is_named and new_names & op.value.operands.keys():
-            own = f"ML{name[0].upper()}{name[1:]}SupportLimits"
-            own = own.replace("Support", "OpSupport") if own in others else own
-            place = Place(rename.at.line or 1, rename.at.line or 1, rename.at.path)
-            definitions.rewrite("ops", name, op.node.value.with_entry("supportLimits", own, place))
+def _part_limits_dictionaries(before: Definitions, after: Definitions, overlay: Overlay) -> None:
+    """Ops cannot share a dictionary of limits once a rename has given their operands different names.
+
+    Nor need an op of another proposal follow when all of WebNN's change.
+    """
+    renamed = {rename.new: rename for rename in overlay.renames if rename.kind in ("argument", "option")}
+    own = (None, overlay.proposal, *overlay.builds_on)
+    rows: dict[str, set[frozenset[str]]] = {}
+    for op in after.ops.values():
+        rows.setdefault(op.value.support_limits, set())
+        if op.value.proposal in own:
+            rows[op.value.support_limits].add(frozenset(op.value.operands))
+    owners = {rename.owner for rename in overlay.renames}
+    for name, op in list(after.ops.items()):
+        shared, place = rows[op.value.support_limits], op.node.place
+        if op.value.proposal in own:
+            cause = next((renamed[it] for it in op.value.operands if it in renamed), None)
+            is_renamed = cause and owners.intersection([name, *after.lineage(op.value.options)])
+            if (
+                not (cause and is_renamed and len(shared) > 1)
+                or ("ops", name, "supportLimits") in after.changed
+            ):
+                continue
+            place = Place(cause.at.line or 1, cause.at.line or 1, cause.at.path)
+        elif len(shared) != 1 or frozenset(op.value.operands) in shared or name not in before.ops:
+            continue
+        dictionary = f"ML{name[0].upper()}{name[1:]}SupportLimits"
+        dictionary = dictionary.replace("Support", "OpSupport") if dictionary in rows else dictionary
+        after.rewrite("ops", name, op.node.value.with_entry("supportLimits", dictionary, place))
 
 
 def fit_calls(before: Definitions, after: Definitions, overlay: Overlay) -> None:
