@@ -17,6 +17,9 @@ from opspec_model.js_values import Special, read_number
 MAX_TYPE_DEPTH = 8
 """A type that is nested more deeply, as one that holds itself is, is not converted."""
 
+STRANGER = "(stranger)"
+"""A field of the builder: the name of an argument or an option whose operands come from another builder."""
+
 type _Converter = Callable[[Any, Struct], Any]
 """Takes the value and the builder."""
 
@@ -78,6 +81,8 @@ class Signature:
         key = "dimensions" if "dimensions" in self.descriptor_members else "shape"
         fields = {"dataType": value.data_type, key: [*map(int, value.shape)]}
         descriptor = Struct(DESCRIPTOR, fields, self.descriptor_members)
+        if builder.fields.get(STRANGER) == name:
+            builder = Struct(builder.kind, {"[[hasBuilt]]": False})
         return Struct(OPERAND, {"[[builder]]": builder, "[[descriptor]]": descriptor}, name=name)
 
     def _dictionary(self, kind: str, name: str, depth: int) -> _Converter:

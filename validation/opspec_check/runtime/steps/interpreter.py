@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from opspec_check.runtime.errors import InvalidCall
-from opspec_check.runtime.steps.arguments import Signature
+from opspec_check.runtime.steps.arguments import STRANGER, Signature
 from opspec_check.runtime.steps.faults import find_faults
 from opspec_check.runtime.steps.frames import Frame, RunState
 from opspec_check.runtime.steps.library import Library, Routine
@@ -103,14 +103,23 @@ class Interpreter:
             parts += [table.ops, {name: row.cells for name, row in table.rows.items()}]
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
-    def run(self, call: Call, skipping: Container[int] = frozenset(), mending: bool = False) -> StepsResult:
+    def run(
+        self,
+        call: Call,
+        skipping: Container[int] = frozenset(),
+        mending: bool = False,
+        *,
+        stranger: str | None = None,
+        has_built: bool = False,
+    ) -> StepsResult:
         """Raises a StepsStop. A step on a line in `skipping` is left out, and an "If" there is false.
 
         `mending` goes on past two slips that `faults` reports: an undefined variable that has an option's
         name stands for that option, and an algorithm that lacks its builder is given `this`.
+        `stranger` names an operand that comes from another builder, and `has_built` is the builder's state.
         """
         prepared, path = self._prepared.get(call.op) or self._prepare(call.op), self.spec.file.path
-        builder = Struct(BUILDER, {"[[hasBuilt]]": False})
+        builder = Struct(BUILDER, {"[[hasBuilt]]": has_built, STRANGER: stranger})
         try:
             arguments = prepared.signature.convert(call.positional, builder)
         except InvalidCall:
