@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from opspec import console
+from opspec.jobs import rest_of_webnn
 from opspec.project import Project
 from opspec_model.errors import Diagnostic, InputError, Location
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from opspec_check.verify.verdicts import CaseResult
     from opspec_model import Model
     from opspec_model.graph import Case
-    from opspec_model.snippets import Source
 
 _SPELLINGS = {"passed": "pass", "failed": "fail", "expectedToFail": "fail"}
 _STYLES = {"pass": "success", "ran": "success", "fail": "error", "error": "error", "skipped": "warning"}
@@ -102,21 +102,17 @@ def _steps(model: "Model", path: Path | None) -> Callable[[], "StepsBuilder"]:
     from opspec_model.bikeshed.spec import Spec
     from opspec_model.bikeshed.text import TextFile
 
-    def printed(*ops: str) -> tuple[Spec, "Source"]:
-        source = executable_text(model, map(model.op, ops))
-        return Spec(TextFile(Path("the printed steps"), source.text)), source
-
     @cache
     def own_text(op: str) -> StepsText:
-        spec, source = printed(op)
-        return StepsText(Interpreter(spec), source)
+        source = executable_text(model, [model.op(op)])
+        return StepsText(Interpreter(Spec(TextFile(Path("the printed steps"), source.text))), source)
 
     if path is None:
         return partial(StepsBuilder, model, own_text)
     spec = Spec.read(path)
     if not spec.methods:
         raise InputError("declares no method of MLGraphBuilder", Location(path))
-    text = StepsText(Interpreter(spec, None if "MLOperand" in spec.idl else printed()[0]))
+    text = StepsText(Interpreter(spec, rest_of_webnn(model, spec)))
     return partial(StepsBuilder, model, lambda _: text)
 
 

@@ -29,10 +29,12 @@ def definition_data(model: Model, op: Op) -> dict[str, Any]:
         "options": {name: _option(member) for name, member in op.options.items()},
         "limits": {name: _limits(row) for name, row in op.limits.items()},
         "sizes": {name: _one_line(expression) for name, expression in written.sizes.items()},
-        "typeErrors": [_one_line(check.otherwise) for check in written.checks],
+        "typeErrors": [_one_line(check.message) for check in written.checks],
         "accumulates": written.accumulates and _one_line(written.accumulates.covers),
         "tolerance": written.tolerance.model_dump(by_alias=True, exclude_none=True),
         "hasKernel": built_in_kernels().of(op) is not None,
+        "reference": written.reference,
+        "declaredOnly": written.declared_only,
         "snippet": snippet_of(model, op).text if written.decomposition else None,
         "caveats": [
             caveat.model_dump(by_alias=True, exclude={"example"}, exclude_defaults=True)
@@ -48,7 +50,7 @@ def definition_sections(op: Op, data: dict[str, Any]) -> dict[str, list[str]]:
     remarks = [
         *([f"Proposed in {data['proposal']}."] if data["proposal"] else []),
         *([] if data["method"] else ["It is no method of MLGraphBuilder: the spec only emulates it."]),
-        *([] if data["hasKernel"] else ["It has no kernel: its decomposition, unrounded, defines it."]),
+        *([] if data["hasKernel"] else [f"It has no kernel: {_stand_in(data)}."]),
     ]
     caveats = (
         f"{', '.join(c['dataTypes'])}, {c['kind']}{', unbounded' * (not c['bounded'])}: {c['text']}"
@@ -65,10 +67,17 @@ def definition_sections(op: Op, data: dict[str, Any]) -> dict[str, list[str]]:
         "The accumulator holds": _wrapped([data["accumulates"] or ""]),
         f"Tolerance ({data['tolerance']['metric']})": columns(_tolerance_rows(op)),
         "Decomposition": (data["snippet"] or "None: it is a primitive.").split("\n"),
+        "Reference": (data["reference"] or "").splitlines(),
         "Caveats": _wrapped(caveats),
         "Cases (--case N shows each step of one)": [f"{n}. {c}" for n, c in enumerate(data["cases"], 1)],
     }
     return {heading: lines for heading, lines in sections.items() if lines}
+
+
+def _stand_in(data: dict[str, Any]) -> str:
+    if data["declaredOnly"]:
+        return "it is declared but not executed"
+    return "its reference defines it" if data["reference"] else "its decomposition, unrounded, defines it"
 
 
 def _option(member: Member) -> dict[str, Any]:
