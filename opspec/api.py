@@ -52,6 +52,7 @@ def evaluate(
     Arguments go in order or by name, and options by keyword. `accumulator` says how the emulated backend
     sums; left out, sums are wide and rounded once. The option `accumulatorType` wins where it is wider.
     Raises TypeError where WebNN does, and ValueError for an unknown op or accumulator.
+    A valid call that is past a limit of opspec raises MemoryError.
     """
     if not isinstance(op, str):
         raise TypeError(f"the first argument is the op's name, not {type(op).__name__}")

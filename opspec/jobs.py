@@ -31,7 +31,7 @@ def run_check(
 
     for name in ops:
         model.op(name)
-    files = load_cases(wpt, model)
+    files = load_cases(wpt, model, ops=ops)
     explained = any(problem.severity == "error" for problem in files.problems)
     if wpt and not explained and all(case.skip_reason for case in files.cases):
         files.problems.append(Diagnostic("--wpt found no case to run", Location(wpt[0])))

@@ -79,7 +79,7 @@ def test_an_integer_is_rounded_once(integer, to, accumulator, expected):
         (("clamp", ROW), {"minValue": 1j}, TypeError, "complex cannot stand for"),
         (("relu", np.ones(2)), {}, TypeError, "no float64"),
         (("relu", [1, 2]), {}, TypeError, "numpy array"),
-        (("expand", ROW, [2**20, 4096]), {}, TypeError, "past the limit"),
+        (("expand", ROW, [2**20, 4096]), {}, TypeError, "that WebNN allows"),
     ],
 )
 def test_a_bad_call_says_why(call, options, error, cause):

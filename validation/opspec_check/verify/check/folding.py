@@ -46,19 +46,22 @@ def tolerance_differences(
     groups: dict[object, list[tuple[Case, ToleranceDifference]]] = {}
     for case, difference in found:
         single = len(case.graph.calls) == 1 and not difference.honoured
-        groups.setdefault(case.ops[0] if single else (_file_of(case), difference.honoured), []).append(
-            (case, difference)
-        )
-    for key, group in groups.items():
+        by_file = (_file_of(case), difference.honoured, difference.is_stricter and not difference.honoured)
+        key = case.ops[0] if single and not difference.is_stricter else by_file
+        groups.setdefault(key, []).append((case, difference))
+    for subject, group in groups.items():
         case, first = group[0]
         theirs, count = "the file" if first.honoured else "WPT", plural(len(group), "case")
         notes = _abridged([f'"{c.name}": {d.stated} in {theirs}, {d.defined} here' for c, d in group], 3)
         if first.honoured:
             message = f"the file's own tolerance differs from the definitions' in {count}, and is used"
             yield Diagnostic(message, case.locate(), notes, "note")
-        elif isinstance(key, str):
-            message = f"{key}: the tolerance differs from WPT's in {count}, from {case.locate()} on"
-            yield Diagnostic(message, ops[key].node.at("tolerance"), notes, "warning")
+        elif first.is_stricter:
+            message = f"this file asks for less error than the definitions allow in {count}"
+            yield Diagnostic(message, case.locate(), notes, "note")
+        elif isinstance(subject, str):
+            message = f"{subject}: the tolerance differs from WPT's in {count}, from {case.locate()} on"
+            yield Diagnostic(message, ops[subject].node.at("tolerance"), notes, "warning")
         else:
             message = f"WPT's tolerance differs from the sum of the ops' tolerances in {count}"
             yield Diagnostic(message, case.locate(), notes, "warning")

@@ -62,6 +62,11 @@ class CheckReport:
         return any(diagnostic.severity == "warning" for diagnostic in self.diagnostics)
 
     @property
+    def declared_only(self) -> list[str]:
+        """The ops whose values the definitions do not know."""
+        return [name for name, op in self.ops.items() if op.definition.declared_only]
+
+    @property
     def search_reports(self) -> list[SearchReport]:
         return [report for report in self.searches.values() if report]
 
@@ -101,6 +106,9 @@ class CheckReport:
         if self.steps:
             calls = plural(sum(verdict.calls for verdict in self.steps), "call")
             lines.append(f"by {'steps:':14} {_tally(_count(it.status for it in self.steps))} ({calls})")
+        if self.declared_only:
+            names = ", ".join(self.declared_only)
+            lines.append(f"declared but not executed ({len(self.declared_only):,}): {names}")
         subject = f"{plural(len(self.ops), 'op')}, {plural(len(self.results), 'case')}"
         return [*lines, f"{subject}: {_tally(self.counts)}"]
 
@@ -123,6 +131,7 @@ class CheckReport:
             "summary": self.counts,
             "reasons": {status: self._reasons(status) for status in ("expectedToFail", "skipped")},
             "ops": self.op_counts(),
+            "declaredOnly": self.declared_only,
             "cases": [_verdict_data(case, verdict) for case, verdict in self.verdicts],
             "search": [{**report.as_json(), "passed": report.passed} for report in self.search_reports],
             "steps": [_steps_data(verdict) for verdict in self.steps],
@@ -168,7 +177,7 @@ class CheckReport:
                 yield Diagnostic(f'case "{case.name}": {warning}', case.locate(), severity="warning")
         tried = {name for case, verdict in self.verdicts if verdict.status != "skipped" for name in case.ops}
         for name, op in self.ops.items():
-            if name not in tried:
+            if name not in tried and not op.definition.declared_only:
                 yield Diagnostic(f"{name} has no case that runs", op.node.at(), severity="warning")
 
 
