@@ -45,6 +45,11 @@ def test_a_single_bad_float16_is_found(find):
     assert (finding.kind, finding.data_type, finding.call) == ("wrong", "float16", "relu([1234])")
 
 
+def test_a_long_axis_shrinks_to_the_shortest_that_fails(find):
+    body = "return b.softmax(x.shape[axis] > 1500 ? b.slice(x, [], []) : x, axis);"
+    assert [finding.trial.size for finding in find("softmax", body)] == [1501]
+
+
 def test_two_ignored_options_are_two_findings(find):
     findings = find("hardSigmoid", "return b.hardSigmoid(x);")
     assert [finding.cause for finding in findings] == ["value with alpha", "value with beta"]

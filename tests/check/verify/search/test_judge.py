@@ -59,6 +59,8 @@ def single(*numbers):
         ),
         ("relu", "return b.where(b.greater(x, c(0)), x, c(0));", {"input": single(nan)}, None),
         ("tanh", "return b.where(b.isNaN(x), c(0), b.tanh(x));", {"input": single(nan)}, "wrong value"),
+        # The allowance for cancellation does not bring a number near a NaN.
+        ("elu", "return b.where(b.isNaN(x), c(0), b.elu(x));", {"input": single(nan)}, "wrong value"),
         ("softmax", "return b.expand(c(0), x.shape);", {"input": single(inf, inf), "axis": 0}, None),
         ("relu", "return b.cast(b.relu(x), 'float32');", {"input": half(1)}, "wrong type"),
         ("relu", "return b.reshape(b.relu(x), []);", {"input": half(1)}, "wrong shape"),

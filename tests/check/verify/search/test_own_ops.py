@@ -9,6 +9,8 @@ from opspec.project import BUNDLED
 from opspec_check.verify.search.driver import search_ops
 from opspec_check.verify.search.report import unaccepted_text
 from opspec_model import load_model
+from opspec_model.caveats import caveat_prose
+from opspec_model.errors import InputError
 
 DEFINITION = """\
 format: 1
@@ -42,8 +44,8 @@ return builder.cast(builder.div(x, root), input.dataType);
 NARROW, WIDE = BODY.format("input"), BODY.format("widen(builder, input)")
 
 
-def caveat(kind, types):
-    return f"[{{kind: {kind}, dataTypes: [{types}], text: Large values.}}]"
+def caveat(kind, types, bounds="where: {input: {above: 1e18}}"):
+    return f"[{{kind: {kind}, dataTypes: [{types}], text: Large values., {bounds}}}]"
 
 
 @pytest.fixture
@@ -92,11 +94,74 @@ def test_an_example_confirms_a_caveat_if_it_shows_the_limit(search, number, warn
     const near = builder.lesser(builder.abs(builder.sub(x, of(1e-40))), of(1e-44));
     return builder.cast(builder.where(near, rough, x), input.dataType);
     """
-    caveats = caveat("inaccurate", "float32").replace(
-        "}]", f", example: {{arguments: {{input: [{number}]}}}}}}]"
-    )
+    example = f"example: {{arguments: {{input: [{number}]}}}}"
+    caveats = caveat("inaccurate", "float32", f"where: {{input: {{below: 1e-38}}}}, {example}")
     report = search(body, caveats)
     assert report.passed and len(report.diagnostics()) == warnings
+
+
+def test_a_caveat_in_the_released_form_excuses_all_and_is_reported_as_unbounded(search):
+    report = search(WIDE, caveat("overflow", "float32", bounds=""))
+    (note,) = report.diagnostics()
+    assert report.passed and note.severity == "note" and "unbounded" in note.message
+
+
+def test_a_caveat_does_not_reach_past_where_it_applies(search):
+    # A square overflows from 1.8e19 on.
+    report = search(WIDE, caveat("overflow", "float32", "where: {input: {above: 1e30}}"))
+    (error,) = report.diagnostics()
+    assert 1e19 < abs(report.findings[0].trial.arrays[0]).max() <= 1e30
+    assert any("outside the caveat on line 17" in note and "above 1e30" in note for note in error.notes)
+
+
+@pytest.mark.parametrize(("most", "passes"), [("5e-4", True), ("1e-4", False)])
+def test_a_caveat_does_not_excuse_a_larger_error_than_it_states(search, most, passes):
+    # Half the spacing of float32 at 4097 is 2.4e-4.
+    body = """const x = builder.clamp(widen(builder, input), {minValue: -1, maxValue: 1});
+    const far = builder.constant('float32', input.dataType === 'float32' ? 4097 : 0);
+    return builder.cast(builder.sub(builder.add(x, far), far), input.dataType);
+    """
+    assert search(body, caveat("inaccurate", "float32", f"maxError: {{absolute: {most}}}")).passed == passes
+
+
+@pytest.mark.parametrize(
+    ("bounds", "complaint"),
+    [
+        ("where: {inptu: {above: 1}}", "no operand or number named 'inptu'"),
+        ("where: {input: {}}", "needs 'above', 'below' or both"),
+        ("where: {input: {above: 1, below: 2}}", "'below' must be the smaller"),
+        ("maxError: {times: input}", "needs 'absolute'"),
+    ],
+)
+def test_bounds_that_make_no_sense_are_refused(search, bounds, complaint):
+    with pytest.raises(InputError, match=complaint):
+        search(WIDE, caveat("overflow", "float32", bounds))
+
+
+def test_the_bounds_are_printed_from_their_values(model):
+    op = model.op("leakyRelu")
+    assert caveat_prose(op, op.definition.caveats[1]).endswith(
+        "This happens only if `alpha` is nonzero and below 1.2e-38 in magnitude. The error then is at most"
+        " 1e-45 times the largest magnitude in `input`, plus 2e-7 times the true result."
+    )
+    ops = (model.ops | model.emulations).values()
+    assert all(caveat.is_bounded for op in ops for caveat in op.definition.caveats)
+
+
+def test_a_branch_that_never_runs_is_a_warning(search):
+    body = "if (options.axis >= input.shape.length)\n  return builder.neg(input);\nreturn input;\n"
+    report = search(body)
+    (warning,) = report.diagnostics()
+    assert report.passed and (warning.severity, warning.location.line) == ("warning", 21)
+    assert "never runs" in warning.message and "builder.neg(input)" in warning.message
+
+
+@pytest.mark.parametrize(
+    "condition", ["input.shape[0] > 2 ** 7", "input.shape.length === 9", "input.shape.includes(size)"]
+)
+def test_inputs_are_sought_for_a_rare_branch(search, condition):
+    body = f"const size = 37;\nreturn {condition} ? builder.cast(input, 'int32') : input;\n"
+    assert {finding.kind for finding in search(body).findings} == {"wrong"}
 
 
 def test_a_missing_check_shows_as_an_exception(search):

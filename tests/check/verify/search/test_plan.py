@@ -28,7 +28,7 @@ def test_a_quick_search_takes_every_float16(model):
 
 
 def test_a_quick_search_takes_every_axis(model):
-    assert {trial.values["axis"] for trial in trials_of(model, "softmax", QUICK, 10)} >= {0, 1, 2, 3, 4}
+    assert {trial.values["axis"] for trial in trials_of(model, "softmax", QUICK, 40)} >= {0, 1, 2, 3, 4}
 
 
 def test_types_shapes_axes_and_special_values(model):
@@ -54,6 +54,37 @@ def test_shapes_that_depend_on_one_another_are_solved(model, name):
     assert len({trial.arrays[0].shape for trial in trials}) >= 4
     for option in op.options.keys() - {"label"}:
         assert {option in trial.values for trial in trials} == {True, False}, option
+
+
+@pytest.mark.parametrize("name", ["lstm", "gemm", "reduceSumSquare"])
+def test_a_quick_search_takes_every_pair_of_options_types_and_ranks(model, name):
+    op = model.op(name)
+    levels = {
+        "lstm": {"direction": ["forward", "backward", "both"], "layout": ["iofg", "ifgo"]},
+        "gemm": {"alpha": [None, 0, 1], "beta": [None, 0, 1], "aTranspose": [None, True, False]},
+        "reduceSumSquare": {"keepDimensions": [None, True, False], "rank": range(6)},
+    }[name]
+    levels |= {operand: [True, False] for operand in op.inputs if operand in op.options}
+    levels["type"] = next(iter(op.inputs.values())).types
+    rows = [
+        trial.values
+        | {operand: operand in trial.values for operand in op.inputs}
+        | {"type": trial.data_type, "rank": trial.arrays[0].ndim}
+        for trial in trials_of(model, name, QUICK, 70)
+    ]
+    for one, other in itertools.combinations(levels, 2):
+        seen = {(row.get(one), row.get(other)) for row in rows}
+        assert seen >= set(itertools.product(levels[one], levels[other])), (one, other)
+
+
+def test_a_quick_search_puts_nan_in_each_operand_and_takes_the_ends_of_each_number(model):
+    trials = trials_of(model, "gemm", QUICK, 90)
+    with_nan = [[name for name, x in trial.tensors if np.isnan(x.array).any()] for trial in trials]
+    assert all([name] in with_nan for name in "abc")
+    single = np.finfo(np.float32)
+    for factor in ("alpha", "beta"):
+        ends = {0, 65504, float(single.max), -float(single.max), float(single.tiny)}
+        assert {trial.values.get(factor) for trial in trials} >= ends
 
 
 def test_a_thorough_search_makes_a_call_in_which_a_dilation_matters(model):

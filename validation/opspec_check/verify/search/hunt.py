@@ -16,7 +16,6 @@ from opspec_check.verify.search.lab import Lab
 from opspec_check.verify.search.plan import Depth, Plan
 from opspec_check.verify.search.shrink import CLEAR_EXCESS, Shrinker
 from opspec_check.verify.search.values import REGIMES
-from opspec_model import Op
 from opspec_model.caveats import bounds_prose
 from opspec_model.data_types import Array, is_float
 from opspec_model.graph import Call
@@ -193,7 +192,3 @@ def _merit(trial: Call, fault: Fault) -> tuple[float, ...]:
     is_finite = all(np.isfinite(array).all() for array in trial.arrays) or len(trial.arrays) == 1
     clarity = math.ceil(min(fault.excess, CLEAR_EXCESS))
     return fault.caveat is None, not fault.is_slight, clarity, is_finite, -len(trial.values), -trial.size
-
-
-def has_caveat(op: Op, kind: str, data_type: str) -> bool:
-    return any(caveats_for(op, kind, data_type))

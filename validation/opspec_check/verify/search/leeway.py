@@ -83,4 +83,6 @@ def pulled(values: Array, truth: Array, slack: Array | None, data_type: str) -> 
         return np.where(absolute_distances(values, truth) <= slack, truth, values)
     largest = TYPES[data_type].largest
     error = np.where(np.isnan(values), largest, absolute_distances(np.clip(values, -largest, largest), truth))
-    return np.where(error <= slack, truth, values - np.sign(values - truth) * slack)
+    nearer = np.where(error <= slack, truth, values - np.sign(values - truth) * slack)
+    # No number is near a NaN.
+    return np.where(np.isnan(truth), values, nearer)

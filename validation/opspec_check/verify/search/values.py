@@ -67,6 +67,12 @@ def halves(random: Random, _: DataType, count: int) -> Array:
     return random.integers(-6, 7, count) / 2
 
 
+def _up_to_largest(random: Random, format: DataType, count: int) -> Array:
+    numbers = format.largest * random.uniform(0.5, 1, count)
+    numbers[random.integers(count)] = format.largest
+    return numbers
+
+
 def powers_of_two(random: Random, _: DataType, count: int) -> Array:
     return np.exp2(random.integers(-1, 2, count))
 
@@ -89,7 +95,7 @@ _small = _around(lambda _: 0.001)
 
 RANGE_REGIMES: tuple[Regime, ...] = (
     _past_root,
-    _around(lambda format: format.largest, (1,)),
+    _up_to_largest,
     _far_from_zero,
     _around(lambda format: math.sqrt(format.smallest_subnormal) / 4),
 )
