@@ -1,14 +1,20 @@
-"""What existing ops gain from a proposal, as Bikeshed source: member lists and validation steps."""
+"""What a proposal does to existing ops, as Bikeshed source: member lists, and steps that come and go."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
 from opspec_gen.render import idl
 from opspec_gen.render.markup import Markup, listed
-from opspec_gen.render.prose import op_link
+from opspec_gen.render.prose import Prose, op_link
 from opspec_gen.render.sections import Sections, blocks
 from opspec_gen.render.steps import Steps
-from opspec_model import Op
+from opspec_gen.render.steps.outline import excusing_unused
+from opspec_gen.render.steps.shared_options import calling_step, validated_by_algorithm
+from opspec_model import Op, Ranks
+from opspec_model import change_kinds as kinds
 from opspec_model.changes import Changes
+from opspec_model.limits import is_output
+from opspec_model.schema import SharedCheck
 
 
 def amended_names(changes: Changes, among: Collection[str]) -> list[str]:
@@ -18,20 +24,28 @@ def amended_names(changes: Changes, among: Collection[str]) -> list[str]:
 
 def member_lists(sections: Sections, changes: Changes, dictionaries: list[str]) -> Markup:
     """A member that many dictionaries gain is defined once, for all of them."""
-    owners: dict[tuple[str, str], list[str]] = {}
+    owners: dict[tuple[str, ...], list[str]] = {}
+    shared_options = changes.after.shared_options
+    common = {*shared_options, *(name for it in shared_options.values() for name in it.limits_members)}
     for dictionary in dictionaries:
         members = changes.added_members.get(dictionary) or sections.surface.dictionaries[dictionary].members
         for name, member in members.items():
-            owners.setdefault((name, member.description), []).append(dictionary)
+            is_own = dictionary in changes.new_names and name not in common
+            owners.setdefault((name, member.description, dictionary * is_own), []).append(dictionary)
     groups: dict[tuple[str, ...], list[str]] = {}
-    for (name, _), shared in owners.items():
+    for (name, *_), shared in owners.items():
         groups.setdefault(tuple(sorted(shared)), []).append(name)
-    return blocks(_member_list(sections, list(shared), names) for shared, names in groups.items())
+    return blocks(
+        _member_list(sections, list(shared), names, changes.new_names) for shared, names in groups.items()
+    )
 
 
-def _member_list(sections: Sections, dictionaries: list[str], names: list[str]) -> Markup:
+def _member_list(sections: Sections, dictionaries: list[str], names: list[str], new: list[str]) -> Markup:
     if len(dictionaries) == 1:
-        return sections.members(dictionaries[0], names)
+        is_whole = dictionaries[0] in new and set(names) == set(
+            sections.surface.dictionaries[dictionaries[0]].members
+        )
+        return sections.members(dictionaries[0], None if is_whole else names)
     # In a sentence: Bikeshed cannot give a term of a list to several dictionaries.
     owners = ", ".join(dictionaries)
     return blocks(
@@ -41,36 +55,130 @@ def _member_list(sections: Sections, dictionaries: list[str], names: list[str]) 
     )
 
 
-def added_steps(sections: Sections, changes: Changes) -> Markup:
-    return blocks(
-        [
-            _accumulator_step(sections, changes),
-            *(_option_steps(sections, changes, op) for op in changes.extended),
-        ]
-    )
-
-
-def _accumulator_step(sections: Sections, changes: Changes) -> str:
-    if not changes.accumulating:
-        return ""
-    title = (
-        f"The method steps of each of the {len(changes.accumulating)} operations that sum gain this step, "
-        "given its first operand |input| and its |options|, before the graph connections are made:"
-    )
-    step = f"1. {sections.accumulator_step(changes.accumulating[0], 'input')}"
-    return sections.algorithm(title, [step], "steps of the operations that sum")
-
-
-def _option_steps(sections: Sections, changes: Changes, op: Op) -> str:
-    accumulator = changes.after.accumulation and changes.after.accumulation.option
-    gained = [
-        name for name in op.options if name not in changes.before.op(op.name).options and name != accumulator
+def new_algorithms(changes: Changes) -> list[str]:
+    """The shared options whose algorithm is new, or has other steps."""
+    old, new = changes.renamed.shared_options, changes.after.shared_options
+    return [
+        name
+        for name in validated_by_algorithm(changes.after)
+        if name not in validated_by_algorithm(changes.renamed)
+        or (old[name].algorithm, old[name].checks) != (new[name].algorithm, new[name].checks)
     ]
-    steps = Steps(sections.prose, op).for_options(gained)
-    if not steps:
-        return ""
-    given = [f"|{name}|" for name in (*op.definition.arguments, "options") if f"|{name}|" in "".join(steps)]
-    title = f"The {op_link(op)} method steps gain these steps, before the graph connections are made"
-    title += f", given {listed(given)}:" if given else ":"
-    table = sections.limits_table(op) if op.inputs.keys() & gained else ""
-    return blocks([table, sections.algorithm(title, steps, f"steps that {op.name} gains")])
+
+
+def with_new_table(changes: Changes) -> list[Op]:
+    """Existing ops whose table of limits reads otherwise."""
+    names = {it.op for it in changes.of(kinds.OperandAdded, kinds.OperandRemoved, kinds.OperandsReordered)}
+    in_table = (it for it in changes.of(kinds.LimitsChange) if not isinstance(it, _OUTSIDE_THE_TABLE))
+    names |= {it.op for it in in_table if not it.follows}
+    return [op for name, op in changes.after.ops.items() if name in names]
+
+
+_OUTSIDE_THE_TABLE = (kinds.ShapeChanged, kinds.TypeFromChanged)
+
+
+@dataclass(frozen=True)
+class StepChanges:
+    """Which steps of one existing op come and go. The indices are those of its checks."""
+
+    op: Op
+    old: Op
+    calls: list[str]
+    """The shared options whose algorithms it now calls."""
+    checks: list[int]
+    old_checks: list[int]
+    operands: list[str]
+    typed: list[str]
+    """The operands that could have any data type, and no longer can."""
+    ranked: list[str]
+    shapes: list[str]
+
+    def __bool__(self) -> bool:
+        return any(
+            [self.calls, self.checks, self.old_checks, self.operands, self.typed, self.ranked, self.shapes]
+        )
+
+
+def step_changes(changes: Changes) -> list[StepChanges]:
+    existing = (op for name, op in changes.after.ops.items() if name in changes.renamed.ops)
+    return [found for op in existing if (found := _step_changes(changes, op))]
+
+
+def _step_changes(changes: Changes, op: Op) -> StepChanges:
+    def of[C: kinds.OpChange](*wanted: type[C]) -> list[C]:
+        return [it for it in changes.of(*wanted) if it.op == op.name]
+
+    old, checks = changes.renamed.op(op.name), op.definition.checks
+    gained = op.options.keys() - old.options.keys()
+    added = {it.index for it in of(kinds.CheckAdded, kinds.CheckChanged)}
+    added |= {index for index, check in enumerate(checks) if gained and gained & op.names_in([check.require])}
+    calls = {n: it.option for n in added if isinstance(it := checks[n], SharedCheck) and it.algorithm}
+    removed = [it.index for it in of(kinds.CheckRemoved)]
+    removed += [it.old_index for it in of(kinds.CheckChanged) if it.index not in calls]
+    new_rows = [name for name in op.limits if name not in old.limits]
+    retyped = (it for it in of(kinds.AllowedTypesChanged) if it.old.is_any_type and not it.old.same_type_as)
+    reranked = (
+        it for it in of(kinds.AllowedRanksChanged) if it.old.ranks == Ranks() and not it.old.same_rank_as
+    )
+    return StepChanges(
+        op,
+        old,
+        calls=[option for option in calls.values() if option not in old.shared_options],
+        checks=sorted(added - calls.keys()),
+        old_checks=sorted(removed),
+        operands=[name for name in new_rows if name in op.inputs],
+        typed=[it.operand for it in retyped if it.operand in op.inputs and not it.follows],
+        ranked=[it.operand for it in reranked if it.operand in op.inputs],
+        shapes=[it.operand for it in of(kinds.ShapeChanged)] + [it for it in new_rows if op.limits[it].shape],
+    )
+
+
+def changed_steps(sections: Sections, changes: Changes) -> Markup:
+    """Ops whose steps change in the same way share the text."""
+    found, old_prose = step_changes(changes), Prose(changes.renamed, sections.upstream)
+    parts = [
+        _calling_step(sections, option, [it.op for it in found if option in it.calls])
+        for option in dict.fromkeys(option for it in found for option in it.calls)
+    ]
+    alike: dict[tuple[str, ...], list[StepChanges]] = {}
+    for change in found:
+        plain = _algorithms(Prose(changes.after, sections.upstream), old_prose, change)
+        alike.setdefault(tuple(line for what, _, steps in plain for line in (what, *steps)), []).append(
+            change
+        )
+    for group in alike.values():
+        op, whose = group[0].op, listed(op_link(it.op) for it in group)
+        for what, title, steps in _algorithms(sections.prose, old_prose, group[0]):
+            names = dict.fromkeys([*op.definition.arguments, *group[0].old.definition.arguments, "options"])
+            given = [name for name in names if f"|{name}|" in "".join(steps)]
+            title = title.format(whose) + (f", given {listed(f'|{it}|' for it in given)}:" if given else ":")
+            parts.append(sections.algorithm(title, excusing_unused(steps, given), what.format(op.name)))
+    return blocks(parts)
+
+
+def _calling_step(sections: Sections, option: str, ops: list[Op]) -> Markup:
+    whose = op_link(ops[0]) if len(ops) == 1 else f"each of the {len(ops)} operations that take `{option}`"
+    title = (
+        f"The method steps of {whose} gain this step, given its first operand |input| and its |options|, "
+        "before the graph connections are made:"
+    )
+    step = f"1. {calling_step(sections.prose, option, ops[0].options_dictionary, '|input|')}"
+    return sections.algorithm(title, [step], f"steps of the operations that take {option}")
+
+
+def _algorithms(prose: Prose, old_prose: Prose, change: StepChanges) -> Iterator[tuple[str, str, list[str]]]:
+    """A name, a title and steps. The first two have a place for the op."""
+    old, new = Steps(old_prose, change.old), Steps(prose, change.op)
+    inputs = [name for name in change.shapes if not is_output(name)]
+    if lost := [*old.checks(change.old_checks), *old.operand_shapes(inputs)]:
+        yield "steps that {} loses", "The {} method steps no longer make these checks", lost
+    gained = new.operand_limits(change.operands)
+    gained += [line for name in change.typed for line in new.types_of(name)]
+    gained += [line for name in change.ranked for line in new.ranks_of(name)]
+    if gained := [*gained, *new.checks(change.checks), *new.operand_shapes(inputs)]:
+        title = "The {} method steps gain these steps, before the graph connections are made"
+        yield "steps that {} gains", title, gained
+    for row in (name for name in change.shapes if is_output(name) and change.op.limits[name].shape):
+        steps, shape = Steps(prose, change.op).output_shape(row)
+        title = f"The shape of the *{row}* of {{}} is now the result of these steps"
+        yield f"shape of the {row} of {{}}", title, [*steps, f"1. Return {shape}."]

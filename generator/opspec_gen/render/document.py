@@ -171,6 +171,7 @@ def _data(document: Document) -> dict[str, Any]:
             ],
             "added": [op.name for op in changes.new_ops],
             "extended": [op.name for op in changes.extended],
+            "changed": [op.name for op in changes.ops if op not in changes.new_ops],
             "replaced": [op.name for op in changes.replaced],
         },
     }

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 
 from opspec_model import Model, Op
+from opspec_model import change_kinds as kinds
 from opspec_model.changes import Changes
 from opspec_model.js_values import js_literal
 from opspec_model.schema import Member
@@ -11,6 +12,10 @@ from opspec_model.surface import ALL_LIMITS, surface_of
 
 # The spec's lint refuses longer lines.
 _WIDTH = 88
+_OF_A_SIGNATURE: tuple[type[kinds.OpChange], ...] = (
+    *(kinds.OpRenamed, kinds.ReturnsChanged, kinds.OptionsDictionaryChanged, kinds.ArgumentsReordered),
+    *(kinds.ArgumentAdded, kinds.ArgumentRemoved, kinds.ArgumentRenamed, kinds.ArgumentTypeChanged),
+)
 
 
 def enum(model: Model, name: str) -> str:
@@ -67,28 +72,56 @@ def whole(model: Model) -> str:
 
 def changed_signatures(changes: Changes) -> str:
     """What existing ops gain. A method is repeated if its options dictionary is a new one."""
-    before, after = changes.before, changes.after
-    methods = [
-        op for op in changes.extended if op.options_dictionary != before.op(op.name).options_dictionary
-    ]
+    after = changes.after
+    methods = [op for op in _existing(changes) if op.options_dictionary in changes.new_names]
     gained = _partials(changes, surface_of(after).options)
     return _join(*gained, *_signatures(after, names_for_existing_ops(changes), methods))
 
 
 def changed_limits(changes: Changes) -> str:
     """The same for `opSupportLimits()`."""
-    before, after = changes.before, changes.after
-    retyped = [op for op in changes.extended if op.limits_dictionary != before.op(op.name).limits_dictionary]
+    after = changes.after
+    retyped = [op for op in _existing(changes) if op.limits_dictionary in changes.new_names]
     gained = _partials(changes, surface_of(after).limits)
     return _join(*_limits(after, names_for_existing_ops(changes), retyped), *gained)
 
 
+def amended(changes: Changes) -> str:
+    """Each enum, dictionary and method that changes by more than a new member, whole."""
+    surface, ops = surface_of(changes.after), changes.after.ops
+    names = {it.enum for it in changes.of(kinds.EnumChange)}
+    additions = (kinds.OptionAdded, kinds.LimitsMemberAdded, kinds.MemberDescriptionChanged, kinds.Unprinted)
+    names |= {it.dictionary for it in changes.of(kinds.DictionaryChange) if not isinstance(it, additions)}
+    kept = sorted(names.intersection(surface.names).difference(changes.new_names))
+    resigned = {it.op for it in changes.of(*_OF_A_SIGNATURE)}
+    retyped = {it.op for it in changes.of(kinds.LimitsDictionaryChanged, kinds.OpRenamed)}
+    methods = [
+        op for name, op in ops.items() if name in resigned and op.options_dictionary not in changes.new_names
+    ]
+    limits = [
+        op for name, op in ops.items() if name in retyped and op.limits_dictionary not in changes.new_names
+    ]
+    return _join(*_signatures(changes.after, kept, methods), *_limits(changes.after, kept, limits))
+
+
 def names_for_existing_ops(changes: Changes) -> list[str]:
-    """The new enums and dictionaries, less those of new ops and the one that lists accumulator types."""
+    """The new enums and dictionaries, less those of new ops and those of a shared option's support limits."""
     taken = {name for op in changes.new_ops for name in changes.introduced_by(op)}
-    if changes.after.accumulation:
-        taken.add(changes.after.accumulation.limits_dictionary)
-    return [name for name in changes.new_names if name not in taken]
+    return [
+        name for name in changes.new_names if name not in taken and name not in shared_limits(changes.after)
+    ]
+
+
+def shared_limits(model: Model) -> list[str]:
+    """The dictionaries in which the shared options report what is supported."""
+    members = (member for it in model.shared_options.values() for member in it.limits_members.values())
+    return list(
+        dict.fromkeys(it.type for it in members if it.members and it.type in surface_of(model).limits)
+    )
+
+
+def _existing(changes: Changes) -> list[Op]:
+    return [op for op in changes.after.ops.values() if op not in changes.new_ops]
 
 
 def _signatures(model: Model, names: list[str], ops: list[Op]) -> list[str]:

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from opspec_gen.render import amendments, idl
+from opspec_gen.render.differences import amending, subject_of
+from opspec_model.change_kinds import ToleranceChanged, Unprinted
 from opspec_model.changes import Changes
 from opspec_model.errors import Diagnostic, Location
 
 IDL, MEMBERS, ARGUMENTS, LIMITS = "IDL", "member list", "argument list", "limits table"
 STEPS, SNIPPET = "steps", "decomposition"
-ACCUMULATOR_ALGORITHM = "validate accumulator type"
+ALGORITHM, CHANGES = "algorithm", "changes"
 
 
 class Ledger:
@@ -57,11 +60,15 @@ def _some(names: list[str]) -> str:
 
 def _expected(changes: Changes) -> list[tuple[str, str, str]]:
     """Each part, what it belongs to, and a splice that gives it."""
-    expected = [(STEPS, op.name, "steps()") for op in changes.accumulating]
-    splices = {}
-    if changes.adds_accumulation and changes.after.accumulation:
-        splices[changes.after.accumulation.limits_dictionary] = "accumulator_limits()"
-        expected.append((STEPS, ACCUMULATOR_ALGORITHM, "accumulator_algorithm()"))
+    expected = [(STEPS, it.op.name, "steps()") for it in amendments.step_changes(changes)]
+    expected += [(LIMITS, op.name, f'limits_table("{op.name}")') for op in amendments.with_new_table(changes)]
+    printed = [
+        it for it in amending(changes) if isinstance(it, ToleranceChanged) or not isinstance(it, Unprinted)
+    ]
+    expected += [(CHANGES, name, "change_table()") for name in dict.fromkeys(map(subject_of, printed))]
+    for option in amendments.new_algorithms(changes):
+        expected.append((ALGORITHM, option, f'shared_algorithm("{option}")'))
+    splices = dict.fromkeys(idl.shared_limits(changes.after), "shared_limits()")
     for op in changes.new_ops:
         whole = f'section("{op.name}")'
         expected += [(part, op.name, whole) for part in (IDL, ARGUMENTS, LIMITS, STEPS)]

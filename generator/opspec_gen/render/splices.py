@@ -9,13 +9,16 @@ from typing import Any
 
 from opspec_gen.render import amendments, figures, idl, ledger, polyfill
 from opspec_gen.render.dialects import Bikeshed, Dialect
+from opspec_gen.render.differences import ChangeTable, amending, subject_of
 from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.plot import line_plot
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import Sections, blocks
+from opspec_gen.render.steps.shared_options import option_algorithm, validated_by_algorithm
 from opspec_gen.render.tables import Tables
 from opspec_model import Op
 from opspec_model.backends import COLUMNS
+from opspec_model.change_kinds import Change
 from opspec_model.changes import Changes
 from opspec_model.errors import InputError, did_you_mean
 from opspec_model.schema import Accumulation
@@ -50,6 +53,17 @@ class Splices:
             self._uses.record(ledger.IDL, [op.name, *names])
             parts.append(idl.op_block(self._model, op, names))
         return self._dialect.code_block(_something(blocks(parts), "IDL"), "idl")
+
+    def amended_idl(self) -> Markup:
+        text = idl.amended(self._changes)
+        if not text:
+            raise InputError("this splice names nothing: the proposal changes no existing IDL; leave it out")
+        return self.code_block(text, "idl")
+
+    def change_table(self, caption: object = None) -> Markup:
+        if not self._changes.items:
+            raise InputError("this splice names nothing: the proposal changes no definition; leave it out")
+        return self._change_table(self._changes.items, caption)
 
     def snippet(self, *ops: Names) -> Markup:
         own = [
@@ -118,6 +132,10 @@ class Splices:
     def link(self, title: object, url: str) -> Markup:
         return self._dialect.link(title, url)
 
+    def _change_table(self, items: list[Change], caption: object = None) -> Markup:
+        self._uses.record(ledger.CHANGES, dict.fromkeys(map(subject_of, items)))
+        return ChangeTable(self._changes, self._dialect, self._sections.prose).of(items, caption)
+
     def _snippet(self, op: Op) -> Markup:
         caveats = map(self._dialect.from_bikeshed, self._sections.caveats(op))
         return blocks([self._dialect.code_block(snippet_of(self._model, op).text), *caveats])
@@ -150,8 +168,7 @@ class Splices:
         """A new op's own types. An existing op's are repeated once, less those of the API's core."""
         if op in self._changes.new_ops:
             return self._changes.introduced_by(op)
-        core = {"MLOperandDataType", "MLOperatorOptions"}
-        core |= {self._model.accumulation.limits_dictionary} if self._model.accumulation else set()
+        core = {"MLOperandDataType", "MLOperatorOptions", *idl.shared_limits(self._model)}
         names = self._surface.names_used_by(op)
         return [name for name in names if name not in core and not self._uses.has(part, name)]
 
@@ -162,13 +179,23 @@ class BikeshedSplices(Splices):
     def changes(self, level: int = 2) -> Markup:
         """Everything that the proposal adds or touches, for prose that needs no say in the order."""
         changes = self._changes
-        parts = [self.accumulator_limits(), self.accumulator_algorithm()] if changes.adds_accumulation else []
-        if changes.extended:
+        parts = [self._change_table(amending(changes))] if amending(changes) else []
+        parts += (
+            [Markup("The IDL that changes then reads:"), self.amended_idl()] if idl.amended(changes) else []
+        )
+        parts += [
+            self._shared_limits([it for it in idl.shared_limits(self._model) if it in changes.new_names])
+        ]
+        parts += map(self.shared_algorithm, amendments.new_algorithms(changes))
+        if gained := idl.changed_signatures(changes):
             self._uses.record(ledger.IDL, self._amended({*self._surface.enums, *self._surface.options}))
-            parts += [Bikeshed.code_block(idl.changed_signatures(changes), "idl"), self._amended_members()]
-            parts += [self.support_limits_idl()] if self._amended(self._surface.limits) else []
-            parts.append(self._added_steps())
-        parts += [self.snippet(op.name) for op in changes.replaced if op not in changes.new_ops]
+            parts += [Bikeshed.code_block(gained, "idl"), self._amended_members()]
+        parts += [self.support_limits_idl()] if self._amended(self._surface.limits) else []
+        parts.append(self._changed_steps())
+        for op in changes.replaced:
+            parts += (
+                [self.snippet(op.name)] if op.definition.decomposition and op not in changes.new_ops else []
+            )
         parts += [self.section(op.name, level=level) for op in changes.new_ops]
         return blocks(parts)
 
@@ -200,7 +227,7 @@ class BikeshedSplices(Splices):
         return _something(blocks(map(self._sections.limits_table, self._recorded(ledger.LIMITS, ops))), "op")
 
     def steps(self, *ops: Names) -> Markup:
-        added = [] if ops else [self._added_steps()]
+        added = [] if ops else [self._changed_steps()]
         return _something(
             blocks([*added, *map(self._sections.steps, self._recorded(ledger.STEPS, ops))]), "step"
         )
@@ -214,14 +241,23 @@ class BikeshedSplices(Splices):
             [Bikeshed.code_block(text, "idl"), amendments.member_lists(self._sections, self._changes, names)]
         )
 
+    def shared_limits(self) -> Markup:
+        new = [name for name in idl.shared_limits(self._model) if name in self._changes.new_names]
+        return _something(self._shared_limits(new), "shared option with support limits of its own")
+
+    def shared_algorithm(self, option: str) -> Markup:
+        if option not in (known := validated_by_algorithm(self._model)):
+            raise InputError(
+                f"there is no shared option '{option}' with an algorithm{did_you_mean(option, known)}"
+            )
+        self._uses.record(ledger.ALGORITHM, [option])
+        return self._sections.algorithm(*option_algorithm(self._sections.prose, option))
+
     def accumulator_limits(self) -> Markup:
-        for part in (ledger.IDL, ledger.MEMBERS):
-            self._uses.record(part, [self._accumulation.limits_dictionary])
-        return self._sections.accumulator_limits()
+        return self._shared_limits([self._accumulation.limits_dictionary])
 
     def accumulator_algorithm(self) -> Markup:
-        self._uses.record(ledger.STEPS, [ledger.ACCUMULATOR_ALGORITHM] if self._accumulation else [])
-        return self._sections.accumulator_algorithm()
+        return self.shared_algorithm(self._accumulation.option)
 
     def plot(self, x: Sequence[float], *lines: Mapping[str, Sequence[Any]], **options: Any) -> Markup:
         return line_plot(x, *lines, **options)
@@ -239,9 +275,29 @@ class BikeshedSplices(Splices):
         self._uses.record(ledger.MEMBERS, names)
         return amendments.member_lists(self._sections, self._changes, names)
 
-    def _added_steps(self) -> Markup:
-        self._uses.record(ledger.STEPS, [op.name for op in self._changes.accumulating])
-        return amendments.added_steps(self._sections, self._changes)
+    def _shared_limits(self, names: list[str]) -> Markup:
+        for part in (ledger.IDL, ledger.MEMBERS):
+            self._uses.record(part, names)
+        return blocks(
+            part
+            for name in names
+            for part in (
+                Bikeshed.code_block(idl.dictionary(self._model, name), "idl"),
+                self._sections.members(name),
+            )
+        )
+
+    def _changed_steps(self) -> Markup:
+        """After the tables that have changed, since steps link to them."""
+        ops = [
+            op
+            for op in amendments.with_new_table(self._changes)
+            if not self._uses.has(ledger.LIMITS, op.name)
+        ]
+        self._uses.record(ledger.LIMITS, [op.name for op in ops])
+        self._uses.record(ledger.STEPS, [it.op.name for it in amendments.step_changes(self._changes)])
+        tables = map(self._sections.limits_table, ops)
+        return blocks([*tables, amendments.changed_steps(self._sections, self._changes)])
 
 
 def _flat(names: Sequence[Names]) -> list[str]:

@@ -26,33 +26,27 @@ class Tables:
         return self._by_op(ops, ["Accumulated values"], cells, caption)
 
     def tolerances(self, ops: Iterable[Op], caption: object) -> Markup:
+        return self._by_op(ops, ["Tolerance"], lambda op: [self.tolerance(op)], caption)
+
+    def tolerance(self, op: Op) -> Markup:
         code = self.dialect.code
-
-        def cells(op: Op) -> list[str]:
-            tolerance = op.definition.tolerance
-            types = {name for row in op.outputs.values() for name in row.types}
-            kinds: dict[str, list[str]] = {}
-            for name in (name for name in op.data_types if name in types):
-                kinds.setdefault(tolerance.for_type(name), []).append(name if is_float(name) else "integers")
-            unit = "ULP" if tolerance.metric == "ULP" else "absolute"
-            limits = [
-                f"{code(value)} {unit}" + (f" in {listed(dict.fromkeys(names))}" if len(kinds) > 1 else "")
-                for value, names in kinds.items()
-            ]
-            where = "; ".join(
-                code(f"{name} = {size}") for name, size in reversed(sizes_used(op, kinds).items())
-            )
-            return [Markup("; ".join(limits) + (f"<br><small>where {where}</small>" if where else ""))]
-
-        return self._by_op(ops, ["Tolerance"], cells, caption)
+        tolerance = op.definition.tolerance
+        types = {name for row in op.outputs.values() for name in row.types}
+        kinds: dict[str, list[str]] = {}
+        for name in (name for name in op.data_types if name in types):
+            kinds.setdefault(tolerance.for_type(name), []).append(name if is_float(name) else "integers")
+        unit = "ULP" if tolerance.metric == "ULP" else "absolute"
+        limits = [
+            f"{code(value)} {unit}" + (f" in {listed(dict.fromkeys(names))}" if len(kinds) > 1 else "")
+            for value, names in kinds.items()
+        ]
+        where = "; ".join(code(f"{name} = {size}") for name, size in reversed(sizes_used(op, kinds).items()))
+        return Markup("; ".join(limits) + (f"<br><small>where {where}</small>" if where else ""))
 
     def support_limits(self, ops: Iterable[Op], caption: object) -> Markup:
-        accumulation = self.prose.model.accumulation
-
         def cells(op: Op) -> list[str]:
             first = next(iter(op.inputs.values()))
-            sums = accumulation and op.definition.accumulates
-            members = [*op.limits, *([accumulation.limits_member] if accumulation and sums else [])]
+            members = [*op.limits, *op.limits_members]
             return [
                 self.dialect.from_bikeshed(idl_link(op.limits_dictionary)),
                 Markup(", ".join(map(self.dialect.code, members))),
