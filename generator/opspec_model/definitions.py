@@ -25,6 +25,15 @@ SECTIONS = {
 }
 """The keys of a file that hold definitions by name, with their attributes."""
 
+NOUNS = {
+    "enums": "enum",
+    "dictionaries": "dictionary",
+    "helpers": "helper",
+    "sections": "section",
+    "sharedOptions": "shared option",
+    "ops": "op",
+}
+
 type RenameKind = Literal["op", "argument", "dictionary", "option", "enum", "value"]
 
 OWNER_KINDS = {"argument": "op", "option": "dictionary", "value": "enum"}

@@ -6,7 +6,7 @@ from typing import Any
 
 from opspec_model.consistency import check_references
 from opspec_model.data_types import DATA_TYPE_ENUM, find_type
-from opspec_model.definitions import OWNER_KINDS, SECTIONS, Definitions, Rename
+from opspec_model.definitions import NOUNS, OWNER_KINDS, SECTIONS, Definitions, Rename
 from opspec_model.errors import InputError, did_you_mean
 from opspec_model.limits import Limits, resolve_limits
 from opspec_model.overlay import code, inherited, leftovers
@@ -16,14 +16,6 @@ from opspec_model.overlay.renames import carry
 from opspec_model.shared_options import accumulation_of
 from opspec_model.yaml_reader import Node, YamlMapping, YamlSequence
 
-NOUNS = {
-    "enums": "enum",
-    "dictionaries": "dictionary",
-    "helpers": "helper",
-    "sections": "section",
-    "sharedOptions": "shared option",
-    "ops": "op",
-}
 _SECTIONS = {noun: section for section, noun in NOUNS.items()}
 _RESERVED = {"op": ("build", "constant", "input"), "argument": ("builder", "options", "output", "outputs")}
 
@@ -35,16 +27,17 @@ def applied(base: Definitions, overlay: Overlay, is_repeat: bool = False) -> Def
         if _is_possible(renamed, rename, is_repeat):
             carry(renamed, rename)
     changed = _Application(base, renamed, overlay, is_repeat).run()
-    if overlay.node.value.keys() - {"sharedOptions"}:
+    changes_what_exists = bool(overlay.node.value.keys() - {"sharedOptions"})
+    if changes_what_exists:
         changed.original = base.original or base
         inherited.fit_limits(renamed, changed, overlay)
         leftovers.check_removals(renamed, changed)
     try:
         check_references(changed)
         changed.accumulation = accumulation_of(changed.shared_options) or base.accumulation
-        if changed.original:
-            inherited.fit_calls(renamed, changed, overlay)
-            leftovers.check_names(renamed, changed, overlay)
+        if changes_what_exists:
+            inherited.fit_calls(renamed, changed)
+        leftovers.check_names(renamed, changed, overlay)
     except InputError as error:
         raise leftovers.blamed(error, changed) from None
     return changed

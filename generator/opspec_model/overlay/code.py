@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 
 from opspec_model.javascript import (
@@ -58,8 +59,9 @@ def is_keyword(name: str) -> bool:
     return _KEYWORDS.fullmatch(name) is not None
 
 
-def free_names(code: str) -> set[str]:
-    return {text_of(node) for node in outer_references(_tree(code))}
+@lru_cache(maxsize=2048)
+def free_names(code: str) -> frozenset[str]:
+    return frozenset(map(text_of, outer_references(_tree(code))))
 
 
 def with_variable_renamed(code: str, old: str, new: str) -> str:
@@ -82,7 +84,7 @@ def _keys(node: Syntax, name: str, new: str) -> Iterator[_Edit]:
     for entry in parts(node):
         key = entry.child_by_field_name("key") or part(entry, "left")
         if string_value(key) == name:
-            yield _respelled(key, new)
+            yield _respelled(key, new.strip("'"))
         elif text_of(key) == name:
             yield _replaced(key, f"{new}: {name}" if key.type in _SHORTHANDS else new)
 
@@ -124,7 +126,7 @@ def _translated(node: Syntax, given: str, wanted: str) -> _Edit:
 
 def with_method_renamed(code: str, old: str, new: str, is_enum_value: bool) -> str:
     """With `is_enum_value`, the code may choose the method by a value that keeps the old name."""
-    if old not in code and not is_enum_value:
+    if old not in code and not (is_enum_value and "builder[" in code):
         return code
     root = _tree(code)
     chosen = [_translated(node, old, new) for node in _computed_methods(root) if is_enum_value]
@@ -146,6 +148,8 @@ def with_option_renamed(
 
     `takes_new(callee, position)` says which name an argument must have; None if it holds no such option.
     """
+    if old not in code and "options" not in code:
+        return code
     root = _tree(code)
     edits = list(_properties(root, "options", old, new)) if has_new else []
     objects = _objects(root)
@@ -171,10 +175,12 @@ def with_value_renamed(
     new: str,
     *,
     parameters: Collection[str],
+    lists: Collection[str],
     is_method: bool,
     holders: Callable[[str, int], Collection[str] | None],
 ) -> str:
-    """`parameters` are those of the code that hold the enum, and `is_method` says if `old` names an op.
+    """`parameters` are those of the code that hold the enum, and `lists` those that hold a list of it.
+    `is_method` says whether `old` also names an op.
 
     `holders(callee, position)` gives the options of that argument that hold the enum, or "" if the
     argument itself does; it is None for a function that is not a method of the builder.
@@ -195,7 +201,11 @@ def with_value_renamed(
                         passed |= {node.id: name in names for node in walk(value)}
     strings = (node for node in walk(root) if string_value(node) == old)
     edits = [_respelled(node, new) for node in strings if passed.get(node.id, bool(parameters))]
-    spelled = [node for node in walk(root) if _is_spelled_out(node, parameters)]
+    tables = (unwrapped(part(it, "object")) for it in walk(root) if it.type == "subscript_expression")
+    for table in tables if parameters else ():
+        edits += _keys(table, old, f"'{new}'" if "-" in new else new) if table.type == "object" else ()
+    single = {*parameters} - {*lists}
+    spelled = [node for node in walk(root) if _is_spelled_out(node, single)]
     spelled += _computed_methods(root) if parameters and is_method else ()
     return _edited(code, [*edits, *(_translated(node, new, old) for node in spelled)])
 
@@ -208,4 +218,6 @@ def _is_spelled_out(node: Syntax, parameters: Collection[str]) -> bool:
         return False
     if user.type == "arguments":
         return part(user.parent or user, "function").type == "identifier"
+    if user.type == "subscript_expression" and unwrapped(part(user, "object")).type == "object":
+        return False
     return user.type in ("member_expression", "subscript_expression", "spread_element")

@@ -25,13 +25,13 @@ def data_types(definitions: Definitions) -> tuple[str, ...]:
 def fit_limits(before: Definitions, after: Definitions, overlay: Overlay) -> None:
     """Edits `after`. What every implementation must support does not grow unless the change says so."""
     old_types, new_types = data_types(before), data_types(after)
-    gone = set(old_types) - set(new_types)
+    gone, stated_ops = set(old_types) - set(new_types), overlay.entries("ops")
     for name in [name for name in after.ops if name in before.ops]:
         old, entry = before.ops[name], after.ops[name]
         dropped = before.parameters(name).keys() - after.parameters(name).keys()
         if entry is old and old_types == new_types and not dropped:
             continue
-        said = overlay.entries("ops").get(name) or overlay.node.child("enums", DATA_TYPE_ENUM)
+        said = stated_ops.get(name) or overlay.node.child("enums", DATA_TYPE_ENUM)
         stated = said.value.get("operands") if isinstance(said.value, dict) else None
         op = _without_types(entry.node.value, gone) if gone else entry.node.value
         rows = sorted(op["operands"].without(*dropped).entries(), key=lambda row: is_output(row[0]))
@@ -181,18 +181,21 @@ def _part_limits_dictionaries(before: Definitions, after: Definitions, overlay: 
         after.rewrite("ops", name, op.node.value.with_entry("supportLimits", dictionary, place))
 
 
-def fit_calls(before: Definitions, after: Definitions, overlay: Overlay) -> None:
+def fit_calls(before: Definitions, after: Definitions) -> None:
     """Edits `after`. An op's earlier cases and examples stay as far as the change leaves them true."""
     old_model, new_model = Model(before), Model(after)
     old_ops = old_model.ops | old_model.emulations
     for name, new in (new_model.ops | new_model.emulations).items():
         old = old_ops.get(name)
-        if old and (_rules(old) != _rules(new) or old_model.enums != new_model.enums):
+        if old and (_rules(old) != _rules(new) or not set(old.data_types) <= set(new.data_types)):
             after.rewrite("ops", name, _Calls(old, new).fitted(after.ops[name].node.value))
 
 
 def _rules(op: Op) -> list[object]:
-    return [op.parameters, op.limits, op.definition.sizes, op.definition.checks]
+    enums = [
+        op.model.enums.get(leaf) for it in op.parameters.values() for leaf in sorted(it.idl_type.leaves())
+    ]
+    return [enums, op.parameters, op.limits, op.definition.sizes, op.definition.checks]
 
 
 class _Calls:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from opspec_model import javascript
-from opspec_model.definitions import SECTIONS, Definitions
+from opspec_model.definitions import NOUNS, SECTIONS, Definitions
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.overlay import code
 from opspec_model.overlay.file import Overlay
+from opspec_model.overlay.merge import KeyPath
 from opspec_model.overlay.paths import CODE, texts
 from opspec_model.overlay.renames import helpers_used
 from opspec_model.yaml_reader import Node
@@ -20,99 +21,96 @@ def said_at(definitions: Definitions, *path: str) -> Location | None:
 
 def check_removals(before: Definitions, after: Definitions) -> None:
     """Nothing that stays uses what is gone."""
-    for path, user, node in _uses(after):
-        if _has(before, path) and not _has(after, path):
+    gone = _parts(before) - _parts(after)
+    for path, user, node in _uses(after) if gone else ():
+        if path in gone:
             message = f"'{path[-1]}' is removed, but {user} still uses it"
-            raise InputError(message, said_at(after, *path) or node.at(), (f"change that too: {node.at()}",))
+            raise InputError(
+                message, _removed_at(before, after, path) or node.at(), (f"change that too: {node.at()}",)
+            )
 
 
-def _has(definitions: Definitions, path: tuple[str, ...]) -> bool:
-    entry = definitions.section(path[0]).get(path[1])
-    if entry is None or len(path) == 2:
-        return entry is not None
-    if path[0] == "enums":
-        return path[2] in entry.value
-    return path[3] in (
-        definitions.parameters(path[1]) if path[2] == "options" else getattr(entry.value, path[2])
-    )
+def _removed_at(before: Definitions, after: Definitions, path: KeyPath) -> Location | None:
+    if path[0] == "ops" and path[2:3] == ("options",):
+        for name in before.lineage(before.ops[path[1]].value.options):
+            if said := after.changed.get(("dictionaries", name, "members", path[3])):
+                return said
+    return said_at(after, *path)
 
 
-def _uses(definitions: Definitions) -> Iterator[tuple[tuple[str, ...], str, Node]]:
-    """The path of each thing that a method may use, who uses it, and where."""
+def _parts(definitions: Definitions) -> set[KeyPath]:
+    """The path of each thing that something else may use."""
+    found: set[KeyPath] = {(section, name) for section in SECTIONS for name in definitions.section(section)}
+    found |= {("enums", name, value) for name, enum in definitions.enums.items() for value in enum.value}
     for name, op in definitions.ops.items():
-        lineage = definitions.lineage(op.value.options)
-        yield ("dictionaries", op.value.options), name, op.node.child("options")
+        options = definitions.parameters(name).keys() - op.value.arguments.keys()
+        for key, names in (
+            ("arguments", op.value.arguments),
+            ("sizes", op.value.sizes),
+            ("options", options),
+        ):
+            found |= {("ops", name, key, it) for it in names}
+    return found
+
+
+def _uses(definitions: Definitions) -> Iterator[tuple[KeyPath, str, Node]]:
+    """The path of each thing that may be in use, who uses it, and where."""
+    for name, op in definitions.ops.items():
+        for dictionary in (op.value.options, *definitions.lineage(op.value.options)):
+            yield ("dictionaries", dictionary), name, op.node.child("options")
         yield ("sections", op.value.section or ""), name, op.node.child("section")
         for argument, parameter in op.value.arguments.items():
             for leaf in parameter.idl_type.leaves():
                 yield ("enums", leaf), name, op.node.child("arguments", argument)
         helpers = [definitions.helpers[it].node for it in sorted(helpers_used(definitions, name))]
         for node in (*texts(op.node, CODE), *helpers):
-            for method in javascript.properties_read(node.value, "builder"):
+            for method in _read(node.value, "builder"):
                 yield ("ops", method), name, node
-            for free in sorted(code.free_names(node.value)):
-                yield ("helpers", free), name, node
-                yield ("ops", name, "arguments", free), name, node
-                yield ("ops", name, "sizes", free), name, node
+            yield from ((("helpers", free), name, node) for free in sorted(code.free_names(node.value)))
         for node in texts(op.node, CODE):
-            for option in javascript.properties_read(node.value, "options"):
-                yield from (
-                    (("dictionaries", it, "members", option), name, node)
-                    for it in lineage
-                    if option not in definitions.parameters(name)
-                )
+            for free in sorted(code.free_names(node.value)):
+                yield from ((("ops", name, key, free), name, node) for key in ("arguments", "sizes"))
+            yield from ((("ops", name, "options", it), name, node) for it in _read(node.value, "options"))
     for name, dictionary in definitions.dictionaries.items():
+        yield ("dictionaries", dictionary.value.inherits or ""), name, dictionary.node.child("inherits")
         for key, member in dictionary.value.members.items():
-            for leaf in member.idl_type.leaves():
-                yield ("enums", leaf), f"{name}.{key}", dictionary.node.child("members", key)
+            node = dictionary.node.child("members", key)
+            yield from ((("enums", leaf), f"{name}.{key}", node) for leaf in member.idl_type.leaves())
             if isinstance(member.default, str):
-                node = dictionary.node.child("members", key, "default")
                 yield ("enums", member.type, member.default), f"the default of {name}.{key}", node
+    for name, shared in definitions.shared_options.items():
+        yield from ((("enums", leaf), name, shared.node) for leaf in shared.value.idl_type.leaves())
+
+
+def _read(text: str, owner: str) -> tuple[str, ...]:
+    return javascript.properties_read(text, owner) if owner in text else ()
 
 
 def check_names(before: Definitions, after: Definitions, overlay: Overlay) -> None:
     """A misspelt name would make a definition that nothing uses, or read an option that no call has."""
-    used = {path for path, _, _ in _uses(after)}
-    for op in after.ops.values():
-        used |= {("dictionaries", name) for name in after.lineage(op.value.options)}
-    for section, noun in (
-        ("enums", "enum"),
-        ("dictionaries", "dictionary"),
-        ("helpers", "helper"),
-        ("sections", "section"),
-    ):
-        for name, node in overlay.entries(section).items():
-            if (
-                name not in before.section(section)
-                and node.value is not None
-                and not _is_used(after, used, section, name)
-            ):
-                hint = did_you_mean(name, before.section(section))
-                raise InputError(f"'{name}' is a new {noun}, but no op uses it{hint}", node.at())
+    kinds = ("enums", "dictionaries", "helpers", "sections")
+    new = [(it, name) for it in kinds for name in overlay.entries(it) if name not in before.section(it)]
+    used = {path for path, _, _ in _uses(after)} if new else set()
+    splits = (split for shared in after.shared_options.values() for split in shared.value.ops.values())
+    used |= {("dictionaries", split.options or "") for split in splits}
+    for section, name in new:
+        if name in after.section(section) and (section, name) not in used:
+            message = f"'{name}' is a new {NOUNS[section]}, but no op uses it"
+            raise InputError(
+                message + did_you_mean(name, before.section(section)), overlay.node.at(section, name)
+            )
     for name, node in overlay.entries("sharedOptions").items():
         shared = after.shared_options.get(name)
         if shared and not (shared.value.ops or shared.value.accumulator_types):
             raise InputError(f"no op takes {name}; list some under 'ops'", node.at())
-    for name in overlay.entries("ops").keys() & after.ops.keys():
-        known = [
+    for name in filter(after.ops.__contains__, overlay.entries("ops")):
+        known = {
             *after.parameters(name).keys() - after.ops[name].value.arguments.keys(),
             *after.shared_options,
-        ]
-        for node in texts(after.ops[name].node, CODE):
-            for option in javascript.properties_read(node.value, "options"):
-                if option not in known and node.path == overlay.node.path:
-                    raise InputError(
-                        f"{name} has no option '{option}'{did_you_mean(option, known)}", node.at()
-                    )
-
-
-def _is_used(definitions: Definitions, used: set[tuple[str, ...]], section: str, name: str) -> bool:
-    if (section, name) in used:
-        return True
-    shared = [entry.value for entry in definitions.shared_options.values()]
-    if section == "dictionaries":
-        return any(split.options == name for option in shared for split in option.ops.values())
-    return section == "enums" and any(name in it.idl_type.leaves() for it in shared)
+        }
+        for node in (it for it in texts(after.ops[name].node, CODE) if it.path == overlay.node.path):
+            if unknown := next((it for it in _read(node.value, "options") if it not in known), None):
+                raise InputError(f"{name} has no option '{unknown}'{did_you_mean(unknown, known)}", node.at())
 
 
 def blamed(error: InputError, definitions: Definitions) -> InputError:

@@ -84,9 +84,13 @@ class _Carrier:
         }
         takers, own = self._helpers_with_options(ops)
 
+        readers = {name for name, it in definitions.helpers.items() if self.old in it.value or name in takers}
+
         def takes_new(callee: str, position: int) -> bool | None:
-            if callee in takers:
-                return callee in own if position == takers[callee] else None
+            if callee in definitions.helpers:
+                if callee in own and position == takers[callee]:
+                    return True
+                return False if callee in readers else None
             name = self._method(callee)
             if name and position == len(definitions.ops[name].value.arguments):
                 return name in ops if self.old in definitions.parameters(name) else None
@@ -115,8 +119,15 @@ class _Carrier:
             return holding[name] if not argument else [""] if argument[0] in holding[name] else []
 
         is_method = self.old in definitions.ops
+        every = (it for name in definitions.ops for it in definitions.parameters(name).items())
+        lists = {name for name, it in every if self.owner in it.idl_type.leaves() and it.idl_type.parts}
         rename = partial(
-            code.with_value_renamed, old=self.old, new=self.new, is_method=is_method, holders=holders
+            code.with_value_renamed,
+            old=self.old,
+            new=self.new,
+            lists=lists,
+            is_method=is_method,
+            holders=holders,
         )
         ops = {name for name in holding if holding[name]}
         _, own = self._helpers_with_options(ops)
