@@ -28,8 +28,6 @@ ops:
     accumulates:
       covers: the products and their sum
       terms: K
-      options: MLMatmulOptions
-      supportLimits: MLMatmulSupportLimits
     tolerance: 2 * K
     cases:
       - name: multiplies rows by columns

@@ -20,8 +20,6 @@ ops:
     accumulates:
       covers: the exponentials (relative to the largest), their sum, and the division by it
       terms: N
-      options: MLSoftmaxOptions
-      supportLimits: MLSummingSupportLimits
     decomposition: |
       const x = widen(builder, input);
       const along = {axes: [axis], keepDimensions: true};

@@ -100,8 +100,6 @@ ops:
     accumulates:
       covers: the sum and its division by the number of elements
       terms: N
-      options: &options MLSumPool2dOptions
-      supportLimits: &limits MLSummingSupportLimits
     tolerance: N + 2
     cases:
       - name: padding does not count
@@ -141,8 +139,6 @@ ops:
     accumulates:
       covers: the squares, their sum and its square root
       terms: N
-      options: *options
-      supportLimits: *limits
     decomposition: |
       const {layout, strides = [1, 1], dilations = [1, 1]} = options;
       const [channels, ...sizes] =

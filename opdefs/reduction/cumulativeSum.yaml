@@ -29,7 +29,6 @@ ops:
     accumulates:
       covers: the running sum, from one element to the next
       terms: N
-      supportLimits: MLSummingSupportLimits
     tolerance: {float32: N - 1, float16: N - 1, inGraphs: false}
     cases:
       - name: runs down the columns

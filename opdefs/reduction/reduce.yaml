@@ -54,8 +54,6 @@ ops:
     accumulates:
       covers: the sum
       terms: N
-      options: &options MLReduceSumOptions
-      supportLimits: &limits MLSummingSupportLimits
     tolerance: N
     cases:
       - name: sums along one axis, and keeps it
@@ -82,7 +80,7 @@ ops:
     description: Sums the absolute values of the elements along some dimensions.
     formula: Σ |x|
     operands: *floatsAndWideIntegers
-    accumulates: {covers: the sum, terms: N, options: *options, supportLimits: *limits}
+    accumulates: {covers: the sum, terms: N}
     decomposition: |
       // abs() takes no unsigned type.
       const signed = !input.dataType.startsWith('uint');
@@ -104,7 +102,7 @@ ops:
     description: Sums the squares of the elements along some dimensions.
     formula: Σ x²
     operands: *floatsAndWideIntegers
-    accumulates: {covers: the squares and their sum, terms: N, options: *options, supportLimits: *limits}
+    accumulates: {covers: the squares and their sum, terms: N}
     decomposition: |
       const x = widen(builder, input);
       const sum = builder.reduceSum(builder.mul(x, x), options);
@@ -133,8 +131,6 @@ ops:
     accumulates:
       covers: the squares, their sum and its square root
       terms: N
-      options: *options
-      supportLimits: *limits
     decomposition: |
       const x = widen(builder, input);
       // Dividing by the largest magnitude keeps the squares in range.
@@ -173,8 +169,6 @@ ops:
     accumulates:
       covers: the sum and its division by the number of elements
       terms: N
-      options: *options
-      supportLimits: *limits
     decomposition: |
       const sum = builder.reduceSum(widen(builder, input), options);
       const count = elementCount(input.shape) / elementCount(sum.shape);
@@ -203,7 +197,7 @@ ops:
   reduceLogSum:
     description: Gives the natural logarithm of the sum of the elements along some dimensions.
     formula: ln(Σ x)
-    accumulates: {covers: the sum and its logarithm, terms: N, options: *options, supportLimits: *limits}
+    accumulates: {covers: the sum and its logarithm, terms: N}
     decomposition: |
       const sum = builder.reduceSum(widen(builder, input), options);
       return builder.cast(builder.log(sum), input.dataType);
@@ -233,8 +227,6 @@ ops:
     accumulates:
       covers: the exponentials (relative to the largest), their sum, its logarithm and the result
       terms: N
-      options: *options
-      supportLimits: *limits
     decomposition: |
       const x = widen(builder, input);
       // Subtracting the largest element keeps exp() in range. The shift stays

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
@@ -23,6 +23,7 @@ from opspec_model.graph import (
     size_fault,
 )
 from opspec_model.js_values import read_number
+from opspec_model.renamed_calls import with_new_names
 
 MAX_ARGUMENT_DEPTH = 16
 FREE_KEYS = ("comment", "description", "note", "notes", "source")
@@ -265,6 +266,9 @@ def read_case(
     is_foreign: bool = False,
 ) -> Case:
     """`at(*keys)` gives the line of one of its parts. A malformed case comes back with its fault."""
+    if origin == "wpt" and model.definitions.renames:
+        todays = read_case(written, number, model.unchanged, origin, at, is_foreign)
+        return replace(todays, graph=with_new_names(todays.graph, model))
     members = written if isinstance(written, dict) else {}
     name = str(members["name"]) if isinstance(members.get("name"), str | int) else f"case {number}"
     if reason := members.get("obsolete"):
