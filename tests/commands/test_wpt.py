@@ -28,9 +28,8 @@ def origin(tmp_path):
     repository.mkdir()
     git(repository, "init")
     git(repository, "config", "uploadpack.allowFilter", "true")
-    commit(
-        repository, {TEST_FILE: "// one", "webnn/resources/utils.js": "", "css/a.html": "a", "README": "r"}
-    )
+    others = ["webnn/resources/utils.js", "webnn/validation_tests/a.https.any.js", "css/a.html", "README"]
+    commit(repository, {TEST_FILE: "// one"} | dict.fromkeys(others, "a"))
     git(repository, "tag", "first")
     commit(repository, {TEST_FILE: "// two"})
     return repository
@@ -48,6 +47,7 @@ def test_the_clone_is_shallow_and_sparse(cli, origin, cache):
     assert (outcome.status, outcome.out) == (0, f"{cache}\n")
     assert cli("wpt", "path").out == outcome.out
     assert sorted(path.name for path in cache.iterdir()) == [".git", "webnn"]
+    assert (cache / "webnn/validation_tests/a.https.any.js").exists()
     assert (cache / "webnn/resources/utils.js").exists()
     assert git(cache, "rev-list", "--count", "HEAD") == "1\n"
     assert git(cache, "rev-list", "--objects", "--missing=print", "HEAD").count("?") == 2

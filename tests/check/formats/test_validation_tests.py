@@ -68,8 +68,9 @@ OUTCOMES = [
 ]
 
 
-def test_each_test_has_its_own_outcome(cli, write):
-    outcome = cli("run", write(*(body for body, *_ in OUTCOMES)).parents[2], "--json")
+@pytest.mark.parametrize("via", ["kernel", "steps"])
+def test_each_test_has_its_own_outcome(cli, write, via):
+    outcome = cli("run", write(*(body for body, *_ in OUTCOMES)).parents[2], "--json", "--via", via)
     assert outcome.status == 1
     for (body, status, message), case in zip(OUTCOMES, json.loads(outcome.out)["cases"], strict=True):
         assert (case["status"], message in case["message"]) == (status, True), (body, case)

@@ -77,8 +77,11 @@ def test_arguments_are_converted_as_web_idl_says(run, call, expected):
         ("return builder.reduceSum(x, 1)", "options must be a dictionary"),
         ("return builder.linear(x, {alpha: Infinity})", "finite double"),
         ("return builder.matmul(x, builder.reshape(x, [4]))", "rank must be 2 to N"),
-        ("return builder.matmul(x, x, {accumulatorType: 'int32'})", "accumulatorType is int32"),
-        ("return builder.reduceSum(builder.cast(x, 'int32'), {accumulatorType: 'float32'})", "for floats"),
+        ("return builder.matmul(x, x, {accumulatorType: 'int32'})", "`accumulatorType` is not float16"),
+        (
+            "return builder.reduceSum(builder.cast(x, 'int32'), {accumulatorType: 'float32'})",
+            "input that is not float16",
+        ),
         ("return builder.constant({dataType: 'float32', shape: [2]}, [1, 2])", "must be an ArrayBuffer"),
         ("return builder.constant({dataType: 'int32', shape: [2]}, new Int32Array(3))", "needs 8"),
         ("return builder.rellu(x)", "did you mean 'relu'"),

@@ -1,6 +1,6 @@
 """A builder whose methods are a text's algorithm steps, and not the definitions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,8 +45,9 @@ class StepsBuilder(DescriptorBuilder):
             place = text.place(Location(unread.path, unread.line))
             raise NotExecuted(f"the steps of {name} are unread, at {place}: {unread.sentence:.200}")
         call = Call(name, {str(position): self._described(value) for position, value in enumerate(values)})
+        names = (argument.name for argument in text.steps.spec.method(name).arguments or ())
         try:
-            result = text.steps.run(call)
+            result = text.steps.run(call, stranger=self._stranger(zip(names, values, strict=False)))
         except StepsStop as stop:
             raise self._error(stop, call, text.place(stop.location)) from None
         outputs: list[Operand] = [Placeholder.of(tensor, self) for tensor in result.outputs]
@@ -57,11 +58,17 @@ class StepsBuilder(DescriptorBuilder):
             return {key: self._described(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self._described(item) for item in value]
-        if not isinstance(value, Operand):
-            return value
-        if value.builder is not self:
-            raise NotExecuted("steps run with one builder only, and this needs two")
-        return value.descriptor
+        return value.descriptor if isinstance(value, Operand) else value
+
+    def _stranger(self, named: Iterable[tuple[str, Any]]) -> str | None:
+        """The first argument or option with an operand of another builder."""
+        for name, value in named:
+            if isinstance(value, dict) and (option := self._stranger(value.items())):
+                return option
+            items = value if isinstance(value, list) else [value]
+            if any(isinstance(item, Operand) and item.builder is not self for item in items):
+                return name
+        return None
 
     def _error(self, stop: StepsStop, call: Call, place: Location) -> Exception:
         if isinstance(stop, StepsLimit):
