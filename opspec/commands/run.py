@@ -97,22 +97,22 @@ def run(args: argparse.Namespace, project: Project) -> int:
 def _steps(model: "Model", path: Path | None) -> Callable[[], "StepsBuilder"]:
     """A file that is not the whole spec, such as a proposal's page, may link to the shared algorithms."""
     from opspec_check.runtime.steps.interpreter import Interpreter
-    from opspec_check.runtime.steps_builder import StepsBuilder, StepsText
+    from opspec_check.runtime.steps_builder import StepsBuilder, StepsSource
     from opspec_gen.render.executable import executable_text
     from opspec_model.bikeshed.spec import Spec
     from opspec_model.bikeshed.text import TextFile
 
     @cache
-    def own_text(op: str) -> StepsText:
+    def own_text(op: str) -> StepsSource:
         source = executable_text(model, [model.op(op)])
-        return StepsText(Interpreter(Spec(TextFile(Path("the printed steps"), source.text))), source)
+        return StepsSource(Interpreter(Spec(TextFile(Path("the printed steps"), source.text))), source)
 
     if path is None:
         return partial(StepsBuilder, model, own_text)
     spec = Spec.read(path)
     if not spec.methods:
         raise InputError("declares no method of MLGraphBuilder", Location(path))
-    text = StepsText(Interpreter(spec, rest_of_webnn(model, spec)))
+    text = StepsSource(Interpreter(spec, rest_of_webnn(model, spec)))
     return partial(StepsBuilder, model, lambda _: text)
 
 

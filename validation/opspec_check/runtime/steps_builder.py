@@ -18,7 +18,7 @@ from opspec_model.wording import show_call
 
 
 @dataclass(frozen=True)
-class StepsText:
+class StepsSource:
     steps: Interpreter
     source: Source | None = None
     """If the text was printed: where each of its lines comes from."""
@@ -30,7 +30,7 @@ class StepsText:
 class StepsBuilder(DescriptorBuilder):
     """`text_for` gives the text that has an op's steps, so that only those in use need be printed."""
 
-    def __init__(self, model: Model, text_for: Callable[[str], StepsText]) -> None:
+    def __init__(self, model: Model, text_for: Callable[[str], StepsSource]) -> None:
         super().__init__(model)
         self.text_for = text_for
 

@@ -110,16 +110,15 @@ class Interpreter:
         mending: bool = False,
         *,
         stranger: str | None = None,
-        has_built: bool = False,
     ) -> StepsResult:
         """Raises a StepsStop. A step on a line in `skipping` is left out, and an "If" there is false.
 
         `mending` goes on past two slips that `faults` reports: an undefined variable that has an option's
         name stands for that option, and an algorithm that lacks its builder is given `this`.
-        `stranger` names an operand that comes from another builder, and `has_built` is the builder's state.
+        `stranger` names an operand that comes from another builder.
         """
         prepared, path = self._prepared.get(call.op) or self._prepare(call.op), self.spec.file.path
-        builder = Struct(BUILDER, {"[[hasBuilt]]": has_built, STRANGER: stranger})
+        builder = Struct(BUILDER, {"[[hasBuilt]]": False, STRANGER: stranger})
         try:
             arguments = prepared.signature.convert(call.positional, builder)
         except InvalidCall:
