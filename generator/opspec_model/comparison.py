@@ -60,6 +60,10 @@ class ModelComparison:
         op, shared = self._user(name)
         if shared:
             return {"at": self.at("sharedOptions", shared), "shared": shared}
+        if not said_at(definitions, "ops", op.name) and (
+            said := said_at(definitions, "dictionaries", op.definition.options)
+        ):
+            return {"at": said}
         return {"at": self.at("ops", op.name, *(["operands", *keys[1:2]] if keys else ["supportLimits"]))}
 
     def _enums(self) -> Iterator[Change]:

@@ -46,6 +46,11 @@ def check_references(definitions: Definitions) -> None:
     for op in definitions.ops.values():
         _check_limits_members(definitions, op.value.limits_members, op.node.child("limitsMembers"))
         _require_known("dictionary", op.value.options, dictionaries, op.node.at("options"))
+        if taken := dictionaries.get(op.value.support_limits) or definitions.enums.get(
+            op.value.support_limits
+        ):
+            message = f"the support limits cannot be named {op.value.support_limits}, which is in use"
+            raise InputError(message, op.node.at("supportLimits"), (f"it stands at {taken.node.at()}",))
         if op.value.section:
             _require_known("section", op.value.section, definitions.sections, op.node.at("section"))
         for name, argument in op.value.arguments.items():

@@ -14,8 +14,8 @@ from opspec_model.yaml_reader import read_yaml
 RENAMES = """\
 format: 1
 enums:
-  MLInputOperandLayout: {channels-last: {renames: nhwc}}
-  MLRecurrentNetworkActivation: {logistic: {renames: sigmoid}}
+  MLInputOperandLayout: {first: {renames: nchw}, channels-last: {renames: nhwc}}
+  MLRecurrentNetworkActivation: {ramp: {renames: relu}, logistic: {renames: sigmoid}}
 dictionaries:
   MLGemmOptions: {members: {transposeA: {renames: aTranspose}}}
   MLLayerNormalizationOptions: {members: {gamma: {renames: scale}}}

@@ -11,7 +11,7 @@ SHIFT = Path(__file__).parent / "data" / "shift"
 
 @pytest.fixture(scope="session")
 def catalog_of(tmp_path_factory):
-    """`catalog_of(a=TEXT, b=("a", TEXT))`: three small ops, with changes files whose line 2 starts the text."""
+    """`catalog_of(a=TEXT, b=("a", TEXT))`: three small ops, and changes files with TEXT from line 2."""
 
     def make(opdefs=SHIFT, **proposals):
         spec = tmp_path_factory.mktemp("spec")

@@ -214,6 +214,9 @@ def test_a_shared_option_splits_dictionaries_and_brings_limits_and_a_check(chang
         ("enums: {MLShiftMode: {zero: {renames: wrap}}}", "'zero', which is in use"),
         ("enums: {MLShiftMode: null}", "'MLShiftMode' is removed"),
         ("enums: {MLOperandDataType: {add: [bfloat61]}}", "did you mean 'bfloat16'?"),
+        ("enums: {MLOperandDataType: [int32]}", "leaves no data type for input of shift"),
+        ("ops: {shift: {operands: {input: null}}}", "no operand 'input'"),
+        ("ops: {shift: {supportLimits: MLShiftMode}}", "which is in use"),
         ("helpers: {scaled: null}", "'scaled' is removed, but twice still uses it"),
         ("family: {tolerance: 1}", "it names none"),
         ("sharedOptions: {x: {type: boolean, description: X., ops: [copy]}}", "name a new dictionary"),
@@ -241,8 +244,10 @@ def test_a_proposal_lies_over_those_that_it_builds_on(catalog_of):
 
 def test_proposals_that_agree_or_do_not_meet_apply_together(catalog_of):
     model = catalog_of(
-        a="enums: {MLShiftMode: {add: [edge]}}\ndictionaries: {MLShiftOptions: {members: {g: {renames: gain}}}}",
-        b="enums: {MLShiftMode: {add: [edge, mirror]}}\nops: {shift: {checks: {add: [{require: options.gain < 9}]}}}",
+        a="enums: {MLShiftMode: {add: [edge]}}\n"
+        "dictionaries: {MLShiftOptions: {members: {g: {renames: gain}}}}",
+        b="enums: {MLShiftMode: {add: [edge, mirror]}}\n"
+        "ops: {shift: {checks: {add: [{require: options.gain < 9}]}}}",
     ).everything()
     assert model.enums["MLShiftMode"] == ["zero", "wrap", "edge", "mirror"]
     assert model.op("shift").definition.checks[-1].require == "options.g < 9"

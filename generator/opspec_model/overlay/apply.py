@@ -11,6 +11,7 @@ from opspec_model.errors import InputError, did_you_mean
 from opspec_model.limits import Limits, resolve_limits
 from opspec_model.overlay import code, inherited, leftovers
 from opspec_model.overlay.file import Overlay
+from opspec_model.overlay.inherited_calls import fit_calls
 from opspec_model.overlay.merge import KeyPath, Merger, is_list
 from opspec_model.overlay.renames import carry
 from opspec_model.shared_options import accumulation_of
@@ -28,15 +29,15 @@ def applied(base: Definitions, overlay: Overlay, is_repeat: bool = False) -> Def
             carry(renamed, rename)
     changed = _Application(base, renamed, overlay, is_repeat).run()
     changes_what_exists = bool(overlay.node.value.keys() - {"sharedOptions"})
-    if changes_what_exists:
-        changed.original = base.original or base
-        inherited.fit_limits(renamed, changed, overlay)
-        leftovers.check_removals(renamed, changed)
     try:
+        if changes_what_exists:
+            changed.original = base.original or base
+            inherited.fit_limits(renamed, changed, overlay)
+            leftovers.check_removals(renamed, changed)
         check_references(changed)
         changed.accumulation = accumulation_of(changed.shared_options) or base.accumulation
         if changes_what_exists:
-            inherited.fit_calls(renamed, changed)
+            fit_calls(renamed, changed)
         leftovers.check_names(renamed, changed, overlay)
     except InputError as error:
         raise leftovers.blamed(error, changed) from None

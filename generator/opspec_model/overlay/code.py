@@ -113,15 +113,23 @@ def _computed_methods(root: Syntax) -> Iterator[Syntax]:
     for node in walk(root):
         is_method = node.type == "subscript_expression" and text_of(part(node, "object")) == "builder"
         if is_method and part(node, "index").type != "string":
-            yield part(node, "index")
+            yield from _outcomes(part(node, "index"))
+
+
+def _outcomes(node: Syntax) -> Iterator[Syntax]:
+    """The arms of a chain of conditionals, which an earlier rename may have left."""
+    while (node := unwrapped(node)).type == "ternary_expression":
+        yield part(node, "consequence")
+        node = part(node, "alternative")
+    yield node
 
 
 def _translated(node: Syntax, given: str, wanted: str) -> _Edit:
     text = text_of(node) if node.type in ("identifier", "member_expression") else f"({text_of(node)})"
     choice = f"{text} === '{given}' ? '{wanted}' : {text}"
-    is_index = node.parent is not None and node.parent.child_by_field_name("index") == node
-    is_argument = node.parent is not None and node.parent.type == "arguments"
-    return _replaced(node, choice if is_index or is_argument else f"({choice})")
+    parent = node.parent or node
+    is_free = parent.type == "arguments" or node in map(parent.child_by_field_name, ("index", "alternative"))
+    return _replaced(node, choice if is_free else f"({choice})")
 
 
 def with_method_renamed(code: str, old: str, new: str, is_enum_value: bool) -> str:
@@ -129,7 +137,9 @@ def with_method_renamed(code: str, old: str, new: str, is_enum_value: bool) -> s
     if old not in code and not (is_enum_value and "builder[" in code):
         return code
     root = _tree(code)
-    chosen = [_translated(node, old, new) for node in _computed_methods(root) if is_enum_value]
+    names = list(_computed_methods(root))
+    chosen = [_translated(node, old, new) for node in names if is_enum_value and node.type != "string"]
+    chosen += [_respelled(node, new) for node in names if string_value(node) == old]
     return _edited(code, [*_properties(root, "builder", old, new), *chosen])
 
 
@@ -206,7 +216,7 @@ def with_value_renamed(
         edits += _keys(table, old, f"'{new}'" if "-" in new else new) if table.type == "object" else ()
     single = {*parameters} - {*lists}
     spelled = [node for node in walk(root) if _is_spelled_out(node, single)]
-    spelled += _computed_methods(root) if parameters and is_method else ()
+    spelled += (it for it in _computed_methods(root) if parameters and is_method and it.type != "string")
     return _edited(code, [*edits, *(_translated(node, new, old) for node in spelled)])
 
 
@@ -216,6 +226,10 @@ def _is_spelled_out(node: Syntax, parameters: Collection[str]) -> bool:
         return False
     if text_of(node).removeprefix("options.") not in parameters:
         return False
+    while user.parent and (
+        user.type == "parenthesized_expression" or user.child_by_field_name("alternative") == node
+    ):
+        node, user = user, user.parent
     if user.type == "arguments":
         return part(user.parent or user, "function").type == "identifier"
     if user.type == "subscript_expression" and unwrapped(part(user, "object")).type == "object":

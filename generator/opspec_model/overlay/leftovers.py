@@ -33,7 +33,9 @@ def check_removals(before: Definitions, after: Definitions) -> None:
 def _removed_at(before: Definitions, after: Definitions, path: KeyPath) -> Location | None:
     if path[0] == "ops" and path[2:3] == ("options",):
         for name in before.lineage(before.ops[path[1]].value.options):
-            if said := after.changed.get(("dictionaries", name, "members", path[3])):
+            if path[3] in before.dictionaries[name].value.members and (
+                said := said_at(after, "dictionaries", name, "members", path[3])
+            ):
                 return said
     return said_at(after, *path)
 
@@ -56,8 +58,8 @@ def _parts(definitions: Definitions) -> set[KeyPath]:
 def _uses(definitions: Definitions) -> Iterator[tuple[KeyPath, str, Node]]:
     """The path of each thing that may be in use, who uses it, and where."""
     for name, op in definitions.ops.items():
-        for dictionary in (op.value.options, *definitions.lineage(op.value.options)):
-            yield ("dictionaries", dictionary), name, op.node.child("options")
+        for owner in (op.value.options, *definitions.lineage(op.value.options)):
+            yield ("dictionaries", owner), name, op.node.child("options")
         yield ("sections", op.value.section or ""), name, op.node.child("section")
         for argument, parameter in op.value.arguments.items():
             for leaf in parameter.idl_type.leaves():

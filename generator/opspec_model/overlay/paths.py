@@ -46,6 +46,10 @@ def texts(node: Node, patterns: Iterable[str]) -> Iterator[Node]:
         yield from (it for it in found if isinstance(it.value, str))
 
 
+def kept(items: YamlSequence, is_kept: Callable[[Any], object]) -> YamlSequence:
+    return YamlSequence.of(entry for entry in items.entries() if is_kept(entry[0]))
+
+
 def with_key_renamed(mapping: YamlMapping, old: str, new: str) -> YamlMapping:
     if old not in mapping:
         return mapping
