@@ -1,7 +1,7 @@
 """Where a spec's IDL and tensor limits differ from the definitions."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,10 +10,13 @@ from opspec_gen.render import idl
 from opspec_model import Limits, Model, Op, Ranks
 from opspec_model.bikeshed.idl import IdlDefinition, IdlMember
 from opspec_model.bikeshed.spec import BUILDER, Spec
-from opspec_model.bikeshed.tables import COLUMNS, TableRow
+from opspec_model.bikeshed.tables import COLUMNS, LimitsTable, TableRow
 from opspec_model.bikeshed.text import TextFile
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.surface import ALL_LIMITS, surface_of
+
+LIMIT_KEYS = ("types", "requiredTypes", "ranks", "requiredRanks")
+"""The key of a definition for each column of a table."""
 
 # What the spec has besides its ops. The definitions say nothing of these.
 _CORE_MEMBERS = {
@@ -35,6 +38,8 @@ class Difference:
     """Either is None where that side lacks the subject."""
     location: Location
     defined_at: Location | None
+    is_unreadable: bool = False
+    """Whether the subject is a table that cannot be read. `spec` then says why."""
 
     @property
     def change(self) -> Literal["added", "removed", "changed"]:
@@ -42,6 +47,8 @@ class Difference:
         return "added" if self.definitions is None else "removed" if self.spec is None else "changed"
 
     def diagnostic(self) -> Diagnostic:
+        if self.is_unreadable:
+            return Diagnostic(f"{self.spec}", self.location, (f"so this is not compared: {self.subject}",))
         verdicts = {
             "added": "is not in the definitions",
             "removed": "is not in the spec",
@@ -124,50 +131,78 @@ def _defined_at(model: Model, name: str, member: str = "") -> Location | None:
     return next((op.node.at("operands", member) for op in users), None)
 
 
+def tables_of(op: str, spec: Spec) -> list[LimitsTable]:
+    return [table for table in spec.tables if op in table.ops]
+
+
+def is_stated(table: LimitsTable, column: str, cell: str) -> bool:
+    """Older revisions have no columns for what is required, and leave some cells to the steps."""
+    return column in table.columns and cell != "specified as part of operation steps"
+
+
+def _is_a_siblings(row: str, op: Op, table: LimitsTable, spec: Spec) -> bool:
+    """In a table that ops share, such as `b` for logicalNot."""
+    methods = (spec.methods[name] for name in table.ops if name in spec.methods)
+    takers = [method.name for method in methods if any(it.name == row for it in method.arguments or ())]
+    return bool(takers) and op.name not in takers
+
+
 def _limits_differences(op: Op, spec: Spec) -> Iterator[Difference]:
-    at, tables = spec.file.at, spec.limits_tables.get(op.name, [])
+    at, tables = spec.file.at, tables_of(op.name, spec)
     if not tables:
         rows, method = ", ".join(op.limits), spec.idl[BUILDER].members[op.name][0]
         subject = f"{op.name}: tensor limits"
         yield Difference("limits", subject, None, rows, at(method.span.start), op.node.at("operands"))
     for table in tables:
+        if table.fault:
+            subject, place = f"{op.name}: tensor limits", table.fault.location or at(table.span.start)
+            rows = ", ".join(op.limits)
+            yield Difference(
+                "limits", subject, table.fault.message, rows, place, op.node.at("operands"), True
+            )
+            continue
         for name in op.limits | table.rows:
+            if name not in op.limits and _is_a_siblings(name, op, table, spec):
+                continue
             row, limits = table.rows.get(name), op.limits.get(name)
-            theirs, ours = _spelled_row(op, row) if row else (), _spelled_limits(op, limits) if limits else ()
+            theirs = spelled_row(op.data_types, row) if row else ()
+            ours = spelled_limits(op, limits) if limits else ()
             if not (row and limits):
-                texts = " | ".join(theirs) or None, " | ".join(ours) or None
+                texts = " | ".join(filter(None, theirs)) if row else None, " | ".join(ours) or None
                 place = at(row.offsets[0] if row else table.span.start)
                 yield Difference("limits", f"{op.name}.{name}", *texts, place, op.node.at("operands", name))
                 continue
-            keys = ("types", "requiredTypes", "ranks", "requiredRanks")
             for column, key, found, wanted, offset in zip(
-                COLUMNS, keys, theirs, ours, row.offsets, strict=True
+                COLUMNS, LIMIT_KEYS, theirs, ours, row.offsets, strict=True
             ):
-                if found != wanted:
+                if found != wanted and is_stated(table, column, found):
                     subject, defined_at = f"{op.name}.{name}: {column}", op.node.at("operands", name, key)
                     yield Difference("limits", subject, found, wanted, at(offset), defined_at)
 
 
-def _spelled_limits(op: Op, limits: Limits) -> tuple[str, ...]:
+def spelled_limits(op: Op, limits: Limits) -> tuple[str, ...]:
     return (
-        f"same as {limits.same_type_as}" if limits.same_type_as else _spelled_types(op, limits.types),
-        _spelled_types(op, limits.required_types),
+        f"same as {limits.same_type_as}"
+        if limits.same_type_as
+        else _spelled_types(op.data_types, limits.types),
+        _spelled_types(op.data_types, limits.required_types),
         f"same as {limits.same_rank_as}" if limits.same_rank_as else str(limits.ranks),
         str(limits.required_ranks),
     )
 
 
-def _spelled_row(op: Op, row: TableRow) -> tuple[str, ...]:
+def spelled_row(data_types: Sequence[str], row: TableRow) -> tuple[str, ...]:
     types = (
-        cell if cell.startswith("same as") else _spelled_types(op, map(str.strip, cell.split(",")))
+        cell if cell.startswith("same as") else _spelled_types(data_types, map(str.strip, cell.split(",")))
         for cell in row.cells[:2]
     )
-    return (*types, *(str(Ranks()) if cell == "N" else cell for cell in row.cells[2:]))
+    ranks = (re.sub(r"^(\d+) or (?:greater|more|N)$", r"\1 to N", cell) for cell in row.cells[2:])
+    return (*types, *(str(Ranks()) if cell == "N" else cell for cell in ranks))
 
 
-def _spelled_types(op: Op, listed: Iterable[str]) -> str:
+def _spelled_types(known: Sequence[str], listed: Iterable[str]) -> str:
     """Order carries no meaning."""
-    names, known = set(listed), op.data_types
+    names = set(listed)
     if names == set(known):
         return "any"
     return ", ".join([*(name for name in known if name in names), *sorted(names - set(known))])

@@ -4,13 +4,15 @@ The definitions are taken as today's WebNN, with no proposal applied unless one 
 """
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
 from opspec import console
 from opspec.project import Project
 from opspec_gen.drift import Difference, Drift, find_drift
-from opspec_model.errors import Location
+from opspec_gen.drift_baseline import DriftBaseline
+from opspec_model.errors import InputError, Location
 from opspec_model.proposal import load_proposal
 
 
@@ -19,28 +21,60 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--proposal", action="append", default=[], metavar="NAME", help="one that the spec has adopted"
     )
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="differences to set aside")
+    parser.add_argument(
+        "--write-baseline", action="store_true", help="put every difference in that file, keeping its reasons"
+    )
     parser.add_argument("--json", action="store_true", help="print the differences as JSON")
     console.add_format_argument(parser)
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
+    baseline = _baseline(args)
     proposals = [load_proposal(name, project.spec_folders) for name in args.proposal]
     adopted = [name for proposal in proposals for name in (*proposal.builds_on, proposal.name)]
-    drift = find_drift(project.model.with_proposals(adopted), args.file)
+    drift = find_drift(project.today.with_proposals(adopted), args.file)
+    if args.write_baseline:
+        baseline.write(args.baseline, drift.differences)
+        baseline = DriftBaseline.read(args.baseline)
+    reasons = {it: entry.reason for it in drift.differences if (entry := baseline.entry_for(it))}
+    new = [difference for difference in drift.differences if difference not in reasons]
+
+    stream = sys.stderr if args.json else sys.stdout
+    for diagnostic in (*(it.diagnostic() for it in new if not args.json), *baseline.stale(drift.differences)):
+        console.show(diagnostic, args.format, stream)
+    if args.write_baseline:
+        written = f"{Location(args.baseline)}: written; give each new entry its reason"
+        print(console.printable(written), file=stream)
     if args.json:
-        compared = {"members": drift.members, "rows": drift.rows}
-        console.print_json({"compared": compared, "differences": [_as_data(d) for d in drift.differences]})
+        document = {
+            "compared": {"members": drift.members, "rows": drift.rows},
+            "differences": [*map(_as_data, new)],
+        }
+        set_aside = [_as_data(difference) | {"reason": reason} for difference, reason in reasons.items()]
+        console.print_json(document | ({"setAside": set_aside} if args.baseline else {}))
     else:
-        for difference in drift.differences:
-            console.show(difference.diagnostic(), args.format)
-        print(console.printable(f"{Location(args.file)}: {_summary(drift)}"))
-    return 1 if drift.differences else 0
+        print(console.printable(f"{Location(args.file)}: {_summary(drift, len(reasons))}"))
+    return 1 if new else 0
 
 
-def _summary(drift: Drift) -> str:
-    count = len(drift.differences)
+def _baseline(args: argparse.Namespace) -> DriftBaseline:
+    if args.write_baseline and not args.baseline:
+        raise InputError("--write-baseline needs --baseline FILE")
+    if args.baseline and args.baseline.exists():
+        return DriftBaseline.read(args.baseline)
+    if args.baseline and not args.write_baseline:
+        raise InputError("there is no such file; --write-baseline makes one", Location(args.baseline))
+    return DriftBaseline()
+
+
+def _summary(drift: Drift, set_aside: int) -> str:
+    count = len(drift.differences) - set_aside
     rows = "" if drift.rows is None else f" and {drift.rows} rows of limits"
-    return f"{count or 'no'} difference{'s' * (count > 1)} in {drift.members} IDL members{rows}"
+    found = f"{count or 'no'} {'new ' * bool(set_aside)}difference{'s' * (count > 1)}"
+    return f"{found} in {drift.members} IDL members{rows}" + f"; the baseline sets {set_aside} aside" * bool(
+        set_aside
+    )
 
 
 def _as_data(difference: Difference) -> dict[str, Any]:

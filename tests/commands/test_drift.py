@@ -155,7 +155,8 @@ def test_shows_both_sides_and_both_places(drift):
     assert head.endswith("my spec.bs:16: error: MLBlendOptions.alpha differs")
     assert spec.endswith("double alpha = 0.5") and ours.endswith("double alpha = 1")
     assert place.endswith("blend.yaml:9")
-    assert ",line=16::MLBlendOptions.alpha differs" in drift(changed, "--format", "github").out
+    annotation = drift(changed, "--format", "github").out
+    assert ",line=16::" in annotation and "MLBlendOptions.alpha differs" in annotation
 
 
 @pytest.mark.parametrize(
@@ -163,16 +164,74 @@ def test_shows_both_sides_and_both_places(drift):
     [
         ("Only prose.", "has no IDL for MLGraphBuilder"),
         (SPEC.replace("double alpha = 1.0;", "double = ;"), "my spec.bs:16: error: is not Web IDL"),
-        (
-            SPEC.replace("    <td>1 to 5</td>\n", ""),
-            "my spec.bs:32: error: a row of tensor limits has 5 cells",
-        ),
     ],
 )
 def test_refuses_what_it_cannot_read(drift, text, message):
     outcome = drift(text)
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_an_unreadable_table_does_not_hide_the_idl(drift):
+    outcome = drift(SPEC.replace("    <td>1 to 5</td>\n", "").replace("alpha = 1.0", "alpha = 0.5"))
+    assert outcome.status == 1 and "MLBlendOptions.alpha differs" in outcome.out
+    assert "my spec.bs:32: error: a row of tensor limits has 5 cells, not 4" in outcome.out
+
+
+def test_an_older_table_is_compared_in_the_columns_that_it_has(drift):
+    older = (
+        SPEC[: SPEC.index("<table")]
+        + """<table id=constraints-blend link-for="MLGraphBuilder/blend(a), MLGraphBuilder/mix(a, b)">
+      <caption>Constraints for blending operations</caption>
+      <thead><tr><th>input operand<th>[=/allowed data types=]<th>[=/allowed ranks=]</tr></thead>
+      <tr><td>{{a}}<td>"float16", "float32"<td>1 or greater
+      <tr><td>{{MLBlendOptions/bias}}<td>specified as part of operation steps<td>[=/any rank|N=]
+      <tr><td>{{b}}<td>any<td>1
+      <tr><td>*output*<td>[=/same as=] {{a}}<td>2
+    </table><xmp class=idl>partial interface MLGraphBuilder { MLOperand mix(MLOperand b); };</xmp>"""
+    )
+    found = [(it["subject"], it["spec"]) for it in json.loads(drift(older, "--json").out)["differences"]]
+    assert found[1:] == [("blend.output: allowed ranks", "2")] and found[0][0] == "MLGraphBuilder.mix"
+
+
+@pytest.mark.parametrize("name", ["known.yaml", "known.json"])
+def test_a_baseline_sets_aside_just_what_it_lists(drift, tmp_path, name):
+    path = tmp_path / name
+    changed = SPEC.replace("alpha = 1.0", "alpha = 0.5").replace("1 to [=/any rank|N=]", "2")
+    assert drift(changed, "--baseline", path, "--write-baseline").status == 0
+    path.write_text(path.read_text().replace("not reviewed yet", "agreed in review"))
+    moved = drift("\n\n" + changed, "--baseline", path)
+    assert moved.status == 0 and moved.out.endswith("the baseline sets 2 aside\n")
+
+    further = changed.replace("alpha = 0.5", "alpha = 2")
+    outcome = drift(further, "--baseline", path, "--json")
+    report = json.loads(outcome.out)
+    assert outcome.status == 1 and [it["spec"] for it in report["differences"]] == ["double alpha = 2"]
+    assert [(it["spec"], it["reason"]) for it in report["setAside"]] == [("2", "agreed in review")]
+    assert "warning: MLBlendOptions.alpha no longer has this difference" in outcome.err
+
+    drift(further, "--baseline", path, "--write-baseline")
+    assert [path.read_text().count(it) for it in ("agreed in review", "not reviewed yet")] == [1, 1]
+    assert drift(SPEC, "--baseline", path).status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("format: 2\n", "known.yaml:1"),
+        ("format: 1\nfindings: []\n", "known.yaml:2"),
+        ("format: 1\ndifferences:\n  - subject: MLNumber\n", "reason"),
+    ],
+)
+def test_a_bad_baseline_is_refused_and_kept(drift, tmp_path, text, message):
+    (path := tmp_path / "known.yaml").write_text(text)
+    outcome = drift(SPEC, "--baseline", path, "--write-baseline")
+    assert outcome.status == 2 and message in outcome.err and path.read_text() == text
+
+
+def test_a_baseline_must_be_named_and_exist(drift, tmp_path):
+    assert "needs --baseline" in drift(SPEC, "--write-baseline").err
+    assert "no such file" in drift(SPEC, "--baseline", tmp_path / "absent.yaml").err
 
 
 def test_a_missing_file_is_an_input_error(model, tmp_path):
