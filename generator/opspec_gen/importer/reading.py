@@ -1,0 +1,56 @@
+"""A spec's IDL, in the terms of a definition."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from opspec_model.bikeshed.idl import IdlMember
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.idl_types import BUILT_IN, parse_idl_type
+
+_CORE_METHODS = ("input", "constant", "build")
+
+
+@dataclass(frozen=True)
+class Declared:
+    """An argument or a member of a dictionary."""
+
+    type: str
+    default: Any = None
+
+
+def methods(spec: Spec) -> dict[str, IdlMember]:
+    return {name: method for name, method in spec.methods.items() if name not in _CORE_METHODS}
+
+
+def arguments(method: IdlMember) -> dict[str, Declared]:
+    return {it.name: declared(it) for it in method.arguments or () if it.name != "options"}
+
+
+def members(spec: Spec, dictionary: str) -> dict[str, Declared]:
+    return {name: declared(member) for name, member in spec.own_members(dictionary).items()}
+
+
+def declared(member: IdlMember) -> Declared:
+    words = member.text.partition(" = ")[0].removesuffix(member.name).split()
+    type = " ".join(word for word in words if word not in ("required", "optional"))
+    try:
+        default = json.loads(member.default or "null")
+    except ValueError:
+        default = None
+    return Declared(type, None if isinstance(default, list | dict) else default)
+
+
+def leaves(type: str) -> set[str]:
+    try:
+        return parse_idl_type(type).leaves()
+    except ValueError:
+        return {type}
+
+
+def is_expressible(type: str, spec: Spec) -> bool:
+    return leaves(type) <= BUILT_IN | spec.enums.keys()
+
+
+def same_type(a: str, b: str) -> bool:
+    return "".join(a.split()) == "".join(b.split())

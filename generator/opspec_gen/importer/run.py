@@ -1,0 +1,108 @@
+"""Drafts the changes in stages, and lays each stage over the definitions to see what is left."""
+
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from opspec_gen.drift import Difference, find_drift
+from opspec_gen.importer import reading
+from opspec_gen.importer.renames import find_renames
+from opspec_gen.importer.rows import match_limits
+from opspec_gen.importer.sheet import ChangeSheet, SheetPath
+from opspec_gen.importer.signatures import SignatureMatcher
+from opspec_model import Model
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.consistency import check_model
+from opspec_model.errors import InputError, Location
+from opspec_model.overlay.apply import applied
+from opspec_model.overlay.file import read_overlay
+from opspec_model.overlay.leftovers import blamed
+from opspec_model.surface import surface_of
+
+MAX_REFUSALS = 25
+"""Of entries that the definitions will not take. Past it, the spec is too unlike them."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    text: str
+    """Of `changes.yaml`."""
+    declared_only: list[str]
+    refused: dict[SheetPath, str]
+    left: list[Difference]
+    """What drift still finds."""
+
+
+def adopted_proposals(today: Model, spec: Spec, candidates: Iterable[str]) -> list[str]:
+    """Those that add an op or an option which the spec has."""
+    theirs = {(name, key) for name in spec.dictionaries for key in spec.own_members(name)}
+    new = (theirs | {("", name) for name in reading.methods(spec)}) - _names(today)
+    written = today.definitions
+    named = {written.ops[name].value.proposal for owner, name in new if not owner and name in written.ops}
+    adopted: list[str] = []
+    for name in candidates:
+        try:
+            own = _names(today.with_proposals([name])) - _names(today.with_proposals(adopted))
+        except InputError:
+            continue  # a proposal that does not load has not been adopted
+        adds_op = any(not owner for owner, _ in own)
+        if name in named or any(not (owner and adds_op) for owner, _ in own & new):
+            adopted.append(name)
+    return adopted
+
+
+def _names(model: Model) -> set[tuple[str, str]]:
+    options = {(name, key) for name, it in surface_of(model).options.items() for key in it.members}
+    return options | {("", name) for name in model.ops}
+
+
+def import_changes(base: Model, spec: Spec, proposal: str) -> Imported:
+    """`base` has the proposals that the new one builds on."""
+    sheet, model = ChangeSheet(), base
+    if find_drift(base, spec).differences:
+        find_renames(base, spec, sheet)
+        SignatureMatcher(_laid_over(base, sheet, proposal, spec), spec, sheet).run()
+        model = _laid_over(base, sheet, proposal, spec)
+        # A row follows the rows that it is "same as", so one change can call for another.
+        for _ in range(3):
+            before = sheet.lines()
+            match_limits(model, spec, sheet)
+            model = model if sheet.lines() == before else _laid_over(base, sheet, proposal, spec)
+    left = [replace(it, defined_at=None) for it in find_drift(model, spec).differences]
+    source = " ".join(spec.file.path.name.split())
+    comments = [f"The IDL and limits of {source}, as changes. opspec import wrote this; it is yours to edit."]
+    comments += [f"TODO: {it.subject} still differs, since no definition can say this." for it in left]
+    text = "".join(f"# {it}\n" for it in comments) + "".join(f"{line}\n" for _, line in sheet.lines())
+    ops = (model.ops | model.emulations).values()
+    return Imported(text, [op.name for op in ops if op.definition.declared_only], sheet.dropped, left)
+
+
+def _laid_over(base: Model, sheet: ChangeSheet, proposal: str, spec: Spec) -> Model:
+    """An entry that the definitions refuse is dropped from the sheet, so that the rest can be imported."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "changes.yaml")
+        while True:
+            lines = sheet.lines()
+            path.write_text("".join(f"{line}\n" for _, line in lines), encoding="utf-8")
+            try:
+                return _applied(base, path, proposal)
+            except InputError as error:
+                at = error.location
+                entry = lines[(at.line or 1) - 1][0] if at and at.path == path else ()
+                if not entry or len(sheet.dropped) >= MAX_REFUSALS:
+                    message = f"is too unlike the definitions to import: {error.message}"
+                    hint = "opspec drift lists the differences"
+                    raise InputError(message, Location(spec.file.path), (hint,)) from None
+                sheet.dropped[entry] = error.message
+
+
+def _applied(base: Model, path: Path, proposal: str) -> Model:
+    definitions = applied(base.definitions, read_overlay(path, proposal, tuple(base.proposals)))
+    try:
+        model = Model(definitions, {*base.proposals, proposal})
+        check_model(model)
+        surface_of(model)
+    except InputError as error:
+        raise blamed(error, definitions) from None
+    return model
