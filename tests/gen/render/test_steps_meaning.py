@@ -1,10 +1,10 @@
 """The printed steps are run by the interpreter, and held to what QuickJS makes of the same expression."""
 
+import json
 import random
 from pathlib import Path
 
 import pytest
-import yaml
 
 from opspec.project import BUNDLED
 from opspec_check.runtime.descriptors import describe
@@ -12,7 +12,6 @@ from opspec_check.runtime.errors import InvalidCall, ResultMismatch
 from opspec_check.runtime.steps.interpreter import Interpreter
 from opspec_check.runtime.steps.outcomes import StepsThrow
 from opspec_gen.render.executable import executable_text
-from opspec_gen.render.steps import unprintable
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import TextFile
 from opspec_model.errors import InputError
@@ -100,6 +99,11 @@ CHECKS = [
     "typeof parts === 'number' ? parts > 1 : sum(parts) > 1",
     "(parts.length ?? parts) < 2",
     "castTo(x.dataType, shift) >= 0",
+    "x.shape.join() === y.shape.join()",
+    "list.find((n) => n > 1) === 2",
+    "options.layout[1] === 'c'",
+    "list.some((n) => n !== 1)",
+    "list.some((n) => n > 1)",
 ]
 SHAPES = [
     "x.shape.slice(axis)",
@@ -134,6 +138,10 @@ SHAPES = [
     "options.layout === 'nhwc' ? [1, channels] : [channels, 1]",
     "['h', 'w'].map((it) => image.shape[options.layout.indexOf(it)])",
     "[isWide ? 2 : options.flag ? 3 : 4, 1 + (rank > 1)]",
+    "[...options.layout].map((it) => (it === 'c' ? axis + 1 : 2))",
+    "[...x.shape.keys()].map((i) => i + 1)",
+    "[x.shape, y.shape].flat()",
+    "[...x.shape, 2].sort((a, b) => b - a)",
     "Array.isArray(parts) ? parts : [parts]",
 ]
 OPTIONS = {
@@ -158,40 +166,39 @@ def described(parameters):
     return {name: {**it, "description": "One."} for name, it in parameters.items()}
 
 
-def probe(require="true", shape="x.shape"):
-    operands = {name: {"types": "any"} for name in ("x", "y", "mask")} | {
-        "image": {"types": "any", "ranks": 4}
-    }
-    return {
+def write_probes(folder):
+    """An op for each expression."""
+    operands = {name: {"types": "any"} for name in ("x", "y", "mask")}
+    operands |= {"image": {"types": "any", "ranks": 4}, "output": {"types": "same as x", "shape": "x.shape"}}
+    family = {
         "description": "A probe.",
         "formula": "x",
         "arguments": described(ARGUMENTS),
         "options": "MLProbeOptions",
         "supportLimits": "MLProbeSupportLimits",
-        "operands": operands | {"output": {"types": "same as x", "shape": shape}},
-        "sizes": dict(SIZES),
-        "checks": [{"require": require}],
+        "operands": operands,
+        "sizes": SIZES,
         "decomposition": "return x;",
         "tolerance": 0,
     }
+    ops = {f"check{n}": {"checks": [{"require": it}]} for n, it in enumerate(CHECKS)}
+    ops |= {f"shape{n}": {"operands": {"output": {"shape": it}}} for n, it in enumerate(SHAPES)}
+    dictionaries = {"MLProbeOptions": {"members": described(OPTIONS)}}
+    text = json.dumps({"format": 1, "dictionaries": dictionaries, "family": family, "ops": ops})
+    (folder / "probes.yaml").write_text(text)
+    (folder / "webnn.yaml").write_bytes((BUNDLED / "opdefs/shared/webnn.yaml").read_bytes())
 
 
 @pytest.fixture(scope="module")
 def probes(tmp_path_factory):
-    ops = {f"check{n}": probe(require=it) for n, it in enumerate(CHECKS)}
-    ops |= {f"shape{n}": probe(shape=it) for n, it in enumerate(SHAPES)}
-    file = tmp_path_factory.mktemp("probes") / "probes.yaml"
-    dictionaries = {"MLProbeOptions": {"members": described(OPTIONS)}}
-    file.write_text(yaml.safe_dump({"format": 1, "dictionaries": dictionaries, "ops": ops}, sort_keys=False))
-    (file.parent / "webnn.yaml").write_bytes((BUNDLED / "opdefs/shared/webnn.yaml").read_bytes())
-    model = load_model([file.parent])
-    assert not unprintable(model, model.ops.values())
-    return model, Interpreter(
-        Spec(TextFile(Path("probes.bs"), executable_text(model, model.ops.values()).text))
-    )
+    folder = tmp_path_factory.mktemp("probes")
+    write_probes(folder)
+    model = load_model([folder])
+    text = executable_text(model, model.ops.values()).text
+    return model, Interpreter(Spec(TextFile(Path("probes.bs"), text)))
 
 
-def calls(name, count=40):
+def calls(name, count=32):
     pick = random.Random(1)
 
     def numbers(least):

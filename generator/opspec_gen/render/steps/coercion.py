@@ -21,6 +21,9 @@ _NO_NUMBERS = ("sequence", "boolean", OPERAND, "DOMString", "USVString")
 class NoWords(Exception):
     """Steps have no way to say it."""
 
+    code: str | None = None
+    """The smallest part of the expression that has no words."""
+
 
 @dataclass(frozen=True)
 class Callback:

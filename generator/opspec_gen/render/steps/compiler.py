@@ -193,9 +193,13 @@ class StepCompiler(StepWriter):
                 self.say(
                     f"Set {name}[{self.phrases.value(index, SUM)}] to {self.phrases.value(value, SENTENCE)}."
                 )
-            case JsTerm("reversed", (of,)):
+            case JsTerm("reordered", (of,), order):
                 self._build(name, of)
-                self.say(f"Reverse the order of the items in {name}.")
+                self.say(
+                    f"Sort {name} in {order} order."
+                    if order
+                    else f"Reverse the order of the items in {name}."
+                )
             case JsTerm("repeat", (count, value)):
                 limit, each = self.phrases.value(count), self.phrases.value(value)
                 self.say(f"Let {name} be a new [=/list=].")

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
+from opspec_gen.render.markup import one_line
 from opspec_gen.render.steps import terms
 from opspec_gen.render.steps.coercion import NoWords
 from opspec_gen.render.steps.reader import ExpressionReader, Vocabulary
 from opspec_gen.render.steps.terms import JsTerm
 from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic, Location
+from opspec_model.idl_types import IdlType
 from opspec_model.javascript import (
     Syntax,
     outer_names,
@@ -40,7 +42,7 @@ class OpTerms:
         ranks = {name: row.ranks.min for name, row in op.inputs.items() if row.ranks.min == row.ranks.max}
         self._reader = ExpressionReader(Vocabulary(self._named, options, model.enums, ranks), {})
         self._sizes: dict[str, JsTerm | None] = {}
-        self._places: dict[JsTerm, Location] = {}
+        self._warnings: dict[JsTerm, Diagnostic] = {}
 
     @cached_property
     def checks(self) -> list[JsTerm]:
@@ -80,16 +82,7 @@ class OpTerms:
     def warnings(self) -> list[Diagnostic]:
         roots = [*self.checks, *self.shapes.values()]
         code = dict.fromkeys(it for root in roots for it in terms.subterms(root) if it.kind == "code")
-        advice = "the manual's page on steps lists what can be put into words"
-        return [
-            Diagnostic(
-                f"the steps of {self.op.name} print '{' '.join(it.value.split())}' as code",
-                self._places[it],
-                (advice,),
-                "warning",
-            )
-            for it in code
-        ]
+        return [self._warnings[it] for it in code]
 
     def _named(self, name: str) -> JsTerm | None:
         definition = self.op.definition
@@ -107,20 +100,25 @@ class OpTerms:
             return terms.all_of(*(self._condition(part(node, side), location) for side in ("left", "right")))
         try:
             return self._reader.condition(node)
-        except NoWords:
-            return self._code(text_of(node), location, True)
+        except NoWords as error:
+            return self._code(text_of(node), location, terms.BOOLEAN, error)
 
     def _value(self, code: str, location: Location) -> JsTerm:
         try:
             return self._reader.value(parse_expression(code))
-        except NoWords:
-            return self._code(code, location, False)
+        except NoWords as error:
+            return self._code(code, location, terms.ANY, error)
 
-    def _code(self, code: str, location: Location, is_condition: bool) -> JsTerm:
+    def _code(self, code: str, location: Location, of: IdlType, cause: NoWords) -> JsTerm:
         named = (self._named(name) for name in outer_names(f"({code}\n)"))
         sizes = tuple(it for it in named if it and it.kind == "size")
-        term = JsTerm("code", sizes, code, terms.BOOLEAN if is_condition else terms.ANY)
-        self._places.setdefault(term, location)
+        term = JsTerm("code", sizes, code, of)
+        message = f"the steps of {self.op.name} print '{one_line(code)}' as code, which cannot be executed"
+        notes = (
+            f"there are no words for '{one_line(cause.code or code)}'",
+            "fix: say it with what the manual lists under 'Writing a proposal', 'Generated steps'",
+        )
+        self._warnings.setdefault(term, Diagnostic(message, location, notes, "warning"))
         return term
 
 

@@ -181,7 +181,7 @@ class Facts:
                 return total
             case JsTerm("range", (start, end)) | JsTerm("slice", (_, start, end)):
                 return _added(self._sum(end), self._sum(start), -1)
-            case JsTerm("with" | "reversed"):
+            case JsTerm("with" | "reordered"):
                 return self._sum(terms.length(of))
             case JsTerm("collect", (over, _, body)) if len(terms.written_items(body) or ()) == 1:
                 return self._sum(terms.length(over))

@@ -190,9 +190,18 @@ def _with(of: JsTerm, index: JsTerm, value: JsTerm) -> JsTerm:
     return JsTerm("with", (of, from_start(index, of), value), type=terms.list_type(both))
 
 
+def _sorted(of: JsTerm, order: Callback) -> JsTerm:
+    a, b = (JsTerm("variable", (), LoopNames(), terms.item_type(of.type)) for _ in range(2))
+    difference = order.value(a, b)
+    if difference.kind != "-" or difference.parts not in ((a, b), (b, a)):
+        raise NoWords
+    ascending = JsTerm("reordered", (of,), "ascending", of.type)
+    return ascending if difference.parts == (a, b) else _reversed(ascending)
+
+
 def _reversed(of: JsTerm) -> JsTerm:
     items = terms.written_items(of)
-    return JsTerm("reversed", (of,), type=of.type) if items is None else list_of(*items[::-1])
+    return JsTerm("reordered", (of,), type=of.type) if items is None else list_of(*items[::-1])
 
 
 def includes(of: JsTerm, wanted: JsTerm) -> JsTerm:
@@ -212,6 +221,8 @@ METHODS: dict[str, Callable[..., JsTerm]] = {
     "fill": _fill,
     "includes": includes,
     "indexOf": _index_of,
+    "keys": lambda of: terms.range_of(ZERO, of.parts[0] if of.kind == "repeat" else _count(of)),
+    "flat": lambda of: flat_map(of, Callback(lambda at, *_: at)),
 }
 
 METHODS_WITH_CALLBACK: dict[str, Callable[..., JsTerm]] = {
@@ -221,5 +232,7 @@ METHODS_WITH_CALLBACK: dict[str, Callable[..., JsTerm]] = {
     "every": _every,
     "some": _some,
     "findIndex": _find_index,
+    "find": lambda of, test: terms.item(_filter(of, test), ZERO),
     "reduce": reduced,
+    "toSorted": _sorted,
 }

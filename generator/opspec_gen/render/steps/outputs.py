@@ -148,7 +148,7 @@ def _is_within_an_operand(shape: JsTerm) -> bool:
     match shape:
         case JsTerm("shape"):
             return True
-        case JsTerm("size" | "reversed" | "slice", (inner, *_)):
+        case JsTerm("size" | "reordered" | "slice", (inner, *_)):
             return _is_within_an_operand(inner)
         case JsTerm("if", (_, *both)):
             return all(map(_is_within_an_operand, both))

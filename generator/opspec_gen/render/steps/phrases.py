@@ -19,6 +19,7 @@ _POSSESSIVES = {"shape": "[=MLOperand/shape=]", "dataType": "[=MLOperand/dataTyp
 _ORDERINGS = {"<": "less than", ">": "greater than"}
 _ORDERINGS |= {f"{sign}=": f"{words} or equal to" for sign, words in _ORDERINGS.items()}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
+_QUANTIFIERS = {"some": "any", "every": "every"}
 _NOUNS = {
     "isDimension": "a [=valid dimension=]",
     "isTensorCount": "a [=valid tensor count=]",
@@ -108,14 +109,18 @@ class Phrases:
 
     def is_clause(self, condition: JsTerm) -> bool:
         """Whether a subject and a predicate can say it."""
-        if condition.kind != "some":
-            return condition in self.names or condition.kind not in ("and", "or", "if", "every")
+        if condition.kind not in _QUANTIFIERS:
+            return condition in self.names or condition.kind not in ("and", "or", "if")
         over, variable, body = condition.parts
-        if over.kind == "range" or body.kind == "some" or not self.is_clause(body):
+        if over.kind == "range" or body.kind in _QUANTIFIERS or not self.is_clause(body):
             return False
         subject, *others = _subject_first(body.parts[0] if body.kind == "not" else body).parts or (body,)
         is_about_item = subject.kind == "each" and subject.parts[1] == variable
-        return is_about_item and not any(variable in terms.subterms(it) for it in others)
+        # These have a quantifier or a subject of their own.
+        is_plain = not any(
+            it.kind == "contains" or it.type == terms.NUMBER for it in (body, *body.parts, subject)
+        )
+        return is_plain and is_about_item and not any(variable in terms.subterms(it) for it in others)
 
     def clause(self, condition: JsTerm) -> str:
         holds = condition.kind != "not"
@@ -124,9 +129,12 @@ class Phrases:
         match atom:
             case _ if atom in self.names:
                 pass
-            case JsTerm("some", (over, variable, body)):
+            case JsTerm("some" | "every" as kind, (over, variable, body)):
+                word = _QUANTIFIERS[kind]
+                if kind == "every" and body.kind == "not":
+                    word, body = "no", body.parts[0]
                 each = next(it for it in terms.subterms(body) if it.parts[1:] == (variable,))
-                names = {**self.names, each: f"any [=list/item=] in {value(over, CLOSED)}"}
+                names = {**self.names, each: f"{word} [=list/item=] in {value(over, CLOSED)}"}
                 return Phrases(names, self.variable_for).clause(body)
             case JsTerm("==", (JsTerm("length", (of,)), zero)) if zero == ZERO and of.kind != "shape":
                 return f"{value(of)} [=list/{verb} empty=]"

@@ -15,6 +15,7 @@ from opspec_model.idl_types import OPERAND, IdlType
 from opspec_model.javascript import Syntax, parameters_of, part, parts, string_value, text_of, unwrapped
 
 _CONSTANTS = {"Infinity": math.inf, "Number.MAX_SAFE_INTEGER": 2**53 - 1, "Math.PI": math.pi}
+_COPYING = {"reverse": "toReversed", "sort": "toSorted"}
 _STRING_TESTS: dict[str, Callable[[str, str], bool]] = {
     "includes": str.__contains__,
     "startsWith": str.startswith,
@@ -51,7 +52,13 @@ class ExpressionReader:
         return truth(self.value(node))
 
     def value(self, node: Syntax) -> JsTerm:
-        node = unwrapped(node)
+        try:
+            return self._value(unwrapped(node))
+        except NoWords as error:
+            error.code = error.code or text_of(node)
+            raise
+
+    def _value(self, node: Syntax) -> JsTerm:
         text = text_of(node)
         if text in _CONSTANTS:
             return literal(_CONSTANTS[text])
@@ -67,7 +74,13 @@ class ExpressionReader:
             case "identifier" | "shorthand_property_identifier":
                 return self._name(text)
             case "array":
-                return terms.list_of(*map(self._item, parts(node)))
+                found = terms.list_of(*map(self._item, parts(node)))
+                is_choice = [[it.kind, *(p.kind for p in it.parts)] for it in found.parts] == [
+                    ["spread", "if"]
+                ]
+                return (
+                    found.parts[0].parts[0] if is_choice and found.type.leaves() == {"DOMString"} else found
+                )
             case "unary_expression":
                 return self._unary(part(node, "operator").type, part(node, "argument"))
             case "binary_expression":
@@ -87,7 +100,10 @@ class ExpressionReader:
 
     def _item(self, node: Syntax) -> JsTerm:
         if node.type == "spread_element":
-            return terms.spread(listed(self.value(parts(node)[0])))
+            items = self.value(parts(node)[0])
+            if items.kind == "literal" or items.type.name in self.words.enums:
+                items = self._by_value(items, lambda value: terms.list_of(*map(literal, value)))
+            return terms.spread(listed(items))
         return self.value(node)
 
     def _unary(self, sign: str, node: Syntax) -> JsTerm:
@@ -134,6 +150,11 @@ class ExpressionReader:
             for one, other in ((left, right), (right, left)):
                 if (items := self._size_of_set(one)) and self.value(other) == terms.length(items):
                     return library.FUNCTIONS["distinct"](items)
+        texts = [_as_text(side) for side in (left, right)]
+        if texts[0] and texts[1] and texts[0][0] == texts[1][0]:
+            both = [self.value(texts[0][1]), self.value(texts[1][1])]
+            if all(terms.is_integer(terms.item_type(it.type)) for it in both):
+                return library.FUNCTIONS["equal"](*both)
         a, b = self.value(left), self.value(right)
         for value, nothing in ((a, right), (b, left)):
             if nothing.type in ("null", "undefined"):
@@ -204,6 +225,8 @@ class ExpressionReader:
 
     def _index(self, owner: JsTerm, key: Syntax) -> JsTerm:
         key = unwrapped(key)
+        if owner.type.name in self.words.enums and isinstance(at := self.value(key).value, int):
+            return self._by_value(owner, lambda value: literal(value[at]) if 0 <= at < len(value) else NONE)
         function, letters = part(key, "function"), parts(part(key, "arguments"))
         if owner.kind == "shape" and text_of(part(function, "property")) == "indexOf" and len(letters) == 1:
             (operand,), layout = owner.parts, self.value(part(function, "object"))
@@ -265,6 +288,11 @@ class ExpressionReader:
         return library.FUNCTIONS.get(name)
 
     def _method(self, owner: JsTerm, name: str | None, arguments: list[Syntax]) -> JsTerm:
+        if owner.kind == "if" and all(it.kind in ("if", "list") for it in owner.parts[1:]):
+            return choice(owner.parts[0], *(self._method(it, name, arguments) for it in owner.parts[1:]))
+        # Some methods change the list that they are called on, which is harmless if nothing else has it.
+        if name in _COPYING and owner.kind in ("list", "collect", "slice", "range", "with"):
+            name = _COPYING[name]
         if name in lists.METHODS_WITH_CALLBACK and arguments:
             rest = map(self.value, arguments[1:])
             return _called(
@@ -280,9 +308,6 @@ class ExpressionReader:
                 return lists.METHODS["includes"](
                     terms.list_of(*(literal(it, owner.type) for it in matching)), owner
                 )
-        # These two change the list that they are called on, which is harmless if nothing else has it.
-        if name == "reverse" and owner.kind in ("list", "collect", "slice", "range", "with"):
-            name = "toReversed"
         if name not in lists.METHODS:
             raise NoWords
         rank = self.words.fixed_ranks.get(owner.parts[0].value) if owner.kind == "shape" else None
@@ -313,6 +338,24 @@ class ExpressionReader:
             tuple(name.strip("_$") for name in names),
             lambda *arguments: inside(arguments).condition(body),
         )
+
+
+def _as_text(node: Syntax) -> tuple[str, Syntax] | None:
+    """How it writes a list as text, and the list. JavaScript's way to compare lists is to compare that."""
+    function, arguments = part(node, "function"), parts(part(node, "arguments"))
+    if node.type != "call_expression":
+        return None
+    if text_of(function) in ("JSON.stringify", "String") and len(arguments) == 1:
+        return text_of(function), arguments[0]
+    separators = [string_value(it) for it in arguments]
+    if text_of(part(function, "property")) in ("join", "toString") and separators in (
+        [],
+        [","],
+        ["x"],
+        [" "],
+    ):
+        return "".join(filter(None, separators)) or ",", part(function, "object")
+    return None
 
 
 def _called(function: Callable[..., JsTerm], *arguments: JsTerm | Callback) -> JsTerm:

@@ -7,7 +7,8 @@ The kinds of term, with their parts:
     operands    shape, dataType, layout (operand, layout; the value is a letter)
     numbers     + - * / %, negative, math, sum, product, cast, largest, length, item,
                 atLeast and atMost (number, bound), fold (list, variable, next total, total, start)
-    lists       list (items, some of them spread), range, slice, with, reversed, repeat, broadcast,
+    lists       list (items, some of them spread), range, slice, with, repeat, broadcast,
+                reordered (reversed, or in the order that its value names),
                 collect (list, variable, the list to add for each item)
     conditions  and, or, not, == < <= > >=, equal, exists, isList, contains, distinct, isDimension,
                 isTensorCount, isInteger, broadcastable, every and some (list, variable, condition)
@@ -125,6 +126,8 @@ def list_of(*items: JsTerm) -> JsTerm:
         for it in items
         for inner in (it.parts[0].parts if it.kind == "spread" and it.parts[0].kind == "list" else [it])
     ]
+    if len(flat) == 1 and flat[0].kind == "spread" and flat[0].parts[0].kind == "range":
+        return flat[0].parts[0]
     return JsTerm("list", tuple(flat), type=list_type(common_type(it.type for it in flat)))
 
 
@@ -138,7 +141,7 @@ def written_items(term: JsTerm) -> tuple[JsTerm, ...] | None:
 
 
 def length(of: JsTerm) -> JsTerm:
-    if of.kind in ("with", "reversed"):
+    if of.kind in ("with", "reordered"):
         return length(of.parts[0])
     items = written_items(of)
     return JsTerm("length", (of,), type=UNSIGNED) if items is None else literal(len(items))
