@@ -144,7 +144,7 @@ def _check_operands(op: Op) -> None:
             _require_known("argument or option", row.type_from, parameters, location)
         elif row.same_type_as:
             _require_known("operand argument", row.same_type_as, op.definition.arguments, location)
-        elif len(row.types) > 1:
+        elif len(row.types) > 1 and not op.definition.declared_only:
             raise InputError("say which type it has: 'types: same as OPERAND', or 'typeFrom'", location)
 
 

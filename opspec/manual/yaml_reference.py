@@ -8,6 +8,7 @@ from importlib.resources import files
 from opspec.manual.myst import Pages, md
 from opspec.project import ProjectFile
 from opspec_check.verify.audit.baseline import BaselineFile
+from opspec_gen.drift_baseline import DriftBaselineFile
 from opspec_gen.render.markup import Markup, listed, one_line
 from opspec_model import javascript
 from opspec_model.backends import Documented, Measured
@@ -24,6 +25,7 @@ _OTHER_FILES: dict[str, type[Record]] = {
     "Measured backend": Measured,
     "Documented backend": Documented,
     "Audit baseline": BaselineFile,
+    "Drift baseline": DriftBaselineFile,
 }
 _WORDS = {"string": "text", "boolean": "true or false"}
 

@@ -9,7 +9,7 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.conversion import cast_number, narrow, widen
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
 from opspec_check.runtime.builder import Builder
-from opspec_check.runtime.errors import InvalidCall, KernelError, SnippetError, TooLarge
+from opspec_check.runtime.errors import InvalidCall, KernelError, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.execution import Execution, Via
 from opspec_check.verify.gaps import largest_gap, tensors_of
 from opspec_model import Model
@@ -48,7 +48,7 @@ def ill_conditioning(run: Execution, tolerance: Tolerance) -> str | None:
                     f"rounding {what} to {data_type} moves the result by "
                     f"{Tolerance(tolerance.metric, distance)}, and the tolerance is {tolerance}"
                 )
-    except (InvalidCall, KernelError, SnippetError, TooLarge, UnsupportedAccumulator):
+    except (InvalidCall, KernelError, NotExecuted, SnippetError, TooLarge, UnsupportedAccumulator):
         pass  # it is reported where the case runs
     return None
 

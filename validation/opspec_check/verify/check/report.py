@@ -165,7 +165,8 @@ class CheckReport:
     def _input_problems(self) -> list[Diagnostic]:
         problems = [*self.file_problems, *(case.fault for case, _ in self.results if case.fault)]
         ran_a_case = any(verdict.status != "skipped" for _, verdict in self.verdicts)
-        if not ran_a_case and not any(report.trials for report in self.search_reports):
+        is_declared = bool(self.ops) and all(op.definition.declared_only for op in self.ops.values())
+        if not (ran_a_case or is_declared or any(report.trials for report in self.search_reports)):
             problems.append(
                 Diagnostic("nothing was executed", notes=("fix: give the op cases, or pass --wpt",))
             )
