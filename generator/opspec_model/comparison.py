@@ -1,6 +1,7 @@
 """Lists the differences between two models that have the same names for the same things."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from opspec_model import change_kinds as kinds
@@ -41,11 +42,23 @@ class ModelComparison:
         entry = next(it for model in models if (it := model.definitions.section(section).get(name)))
         return entry.node.at(*keys)
 
+    @cached_property
+    def _users(self) -> dict[str, Op]:
+        """For each dictionary and enum, an op that uses it: a changed one if there is one."""
+        users: dict[str, Op] = {}
+        for model in (self.after, self.before):
+            surface = surface_of(model)
+            for op in sorted(
+                model.ops.values(), key=lambda op: ("ops", op.name) not in self.after.definitions.changed
+            ):
+                for name in surface.names_used_by(op):
+                    users.setdefault(name, op)
+        return users
+
     def _user(self, name: str) -> tuple[Op, str | None]:
         """An op for whose sake a dictionary or an enum comes or goes, and the shared option behind that."""
-        model, surface = (self.after, self.new) if name in self.new.names else (self.before, self.old)
-        users = [op for op in model.ops.values() if name in surface.names_used_by(op)]
-        op = next((op for op in users if ("ops", op.name) in self.after.definitions.changed), users[0])
+        op = self._users.get(name) or next(iter(self.after.ops.values()))
+        model = op.model
         is_written = name in model.definitions.dictionaries or name == op.definition.support_limits
         return op, None if is_written or name in model.enums else next(iter(op.shared_options), None)
 

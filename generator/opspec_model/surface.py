@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from opspec_model.errors import InputError
 from opspec_model.model import Model, Op
@@ -19,11 +19,11 @@ class Surface:
     options: dict[str, Dictionary]
     limits: dict[str, Dictionary]
 
-    @property
+    @cached_property
     def dictionaries(self) -> dict[str, Dictionary]:
         return self.options | self.limits
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         return {*self.enums, *self.options, *self.limits}
 

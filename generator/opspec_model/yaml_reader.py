@@ -47,6 +47,8 @@ class Place:
     text: int
     path: Path | None = None
     """Its file. The entries of a changed definition come from several."""
+    is_blank: bool = False
+    """Whether nothing follows the key. YAML reads that as null."""
 
 
 class YamlMapping(dict[str, Any]):
@@ -261,4 +263,5 @@ class _YamlReader:
 
     def place(self, key: Any, value: Any) -> Place:
         is_block = getattr(value, "style", None) in ("|", ">")
-        return Place(key.start_mark.line + 1, value.start_mark.line + 1 + is_block, self.path)
+        is_blank = getattr(value, "value", None) == "" and not value.style
+        return Place(key.start_mark.line + 1, value.start_mark.line + 1 + is_block, self.path, is_blank)

@@ -217,6 +217,7 @@ def test_a_shared_option_splits_dictionaries_and_brings_limits_and_a_check(chang
         ("enums: {MLOperandDataType: [int32]}", "leaves no data type for input of shift"),
         ("ops: {shift: {operands: {input: null}}}", "no operand 'input'"),
         ("ops: {shift: {supportLimits: MLShiftMode}}", "which is in use"),
+        ("ops: {twice: }", "'twice' has no value; write null to remove it"),
         ("helpers: {scaled: null}", "'scaled' is removed, but twice still uses it"),
         ("family: {tolerance: 1}", "it names none"),
         ("sharedOptions: {x: {type: boolean, description: X., ops: [copy]}}", "name a new dictionary"),

@@ -78,6 +78,7 @@ def read_overlay(path: Path, proposal: str, builds_on: tuple[str, ...]) -> Overl
         empty = (key for key in (*SECTIONS, "family") if node.value.get(key, ...) is None)
         node = Node(path, node.value.without(*empty))
     validate(ChangesFile, node)
+    _forbid_blanks(node)
     if sum(len(node.value.get(section, ())) for section in SECTIONS) > MAX_ENTRIES:
         raise InputError(f"has more than the limit of {MAX_ENTRIES:,} definitions", node.at())
     if node.value.get("family") and not node.value.get("ops"):
@@ -94,6 +95,16 @@ def read_overlay(path: Path, proposal: str, builds_on: tuple[str, ...]) -> Overl
     if len(renames) > MAX_RENAMES:
         raise InputError(f"has more than the limit of {MAX_RENAMES} renames", renames[MAX_RENAMES].at)
     return Overlay(proposal, builds_on, Node(path, YamlMapping.of(sections)), tuple(renames))
+
+
+def _forbid_blanks(node: Node) -> None:
+    """A key whose lines are commented out would otherwise remove what it names."""
+    for key in node.value if isinstance(node.value, YamlMapping) else ():
+        if (inner := node.child(key)).place.is_blank:
+            raise InputError(
+                f"'{key}' has no value; write null to remove it, or {{}} to leave it", inner.at()
+            )
+        _forbid_blanks(inner)
 
 
 def _filled(file: Node, section: str) -> Node:
