@@ -25,7 +25,8 @@ _RENAMED_PARTS = {
 class Changes:
     def __init__(self, before: Model, after: Model, replaced: Iterable[str] = ()) -> None:
         self.before, self.after = before, after
-        self._named = list(replaced)
+        self.named = list(replaced)
+        """The ops that its manifest lists under `replaces`."""
         self.renames = after.definitions.renames[len(before.definitions.renames) :]
         """In the order in which they are made. Each has the names of its own time."""
         if self.renames:
@@ -49,7 +50,7 @@ class Changes:
         """Every difference: renames first, then enums, dictionaries, and the ops by name."""
         found = [*self._renames(), *ModelComparison(self.renamed, self._old_surface, self.after).changes()]
         rewritten = {it.op for it in found if isinstance(it, kinds.DecompositionChanged)}
-        for op in (self.after.op(name) for name in self._named if name not in rewritten):
+        for op in (self.after.op(name) for name in self.named if name not in rewritten):
             text = op.definition.decomposition
             found.append(kinds.DecompositionChanged(op.name, text, text, at=op.node.at("decomposition")))
         return found
@@ -65,7 +66,7 @@ class Changes:
     def replaced(self) -> list[Op]:
         """Ops whose decompositions it replaces."""
         rewritten = (change.op for change in self.of(kinds.DecompositionChanged) if change.new)
-        return [self.after.op(name) for name in dict.fromkeys([*self._named, *rewritten])]
+        return [self.after.op(name) for name in dict.fromkeys([*self.named, *rewritten])]
 
     def _renames(self) -> Iterator[Change]:
         for index, rename in enumerate(self.renames):
