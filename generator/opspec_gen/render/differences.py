@@ -42,7 +42,9 @@ def caveat_texts(op: Op) -> list[str]:
 
 
 def amending(changes: Changes) -> list[Change]:
-    """Those that only this table shows. What is new shows in its own IDL, steps or snippet."""
+    """Those that only this table shows. What is new shows in its own IDL, steps or snippet, and an operand
+    that is the same as another shows in that one's row.
+    """
 
     def shows_elsewhere(change: Change) -> bool:
         match change:
@@ -54,11 +56,22 @@ def amending(changes: Changes) -> list[Change]:
                 return change.new in changes.new_names
             case kinds.CheckAdded():
                 return bool(change.shared)
+            case kinds.AllowedTypesChanged() | kinds.RequiredTypesChanged():
+                return change.follows and bool(change.new.same_type_as)
+            case kinds.AllowedRanksChanged() | kinds.RequiredRanksChanged():
+                return change.follows and bool(change.new.same_rank_as)
             case kinds.OperandAdded():
                 return change.operand in changes.after.op(change.op).options
         return isinstance(change, _NEW_WHOLE)
 
-    return [change for change in changes.items if not shows_elsewhere(change)]
+    return [change for change in changes.items if not (shows_elsewhere(change) or is_only_for_tests(change))]
+
+
+def is_only_for_tests(change: Change) -> bool:
+    """Unlike the others of its kind, a tolerance and a reference say which results are right."""
+    return isinstance(change, kinds.Unprinted) and not isinstance(
+        change, kinds.ToleranceChanged | kinds.ReferenceChanged
+    )
 
 
 class ChangeTable:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 
 from opspec_gen.render import amendments, idl
 from opspec_gen.render.differences import amending, subject_of
-from opspec_model.change_kinds import ToleranceChanged, Unprinted
 from opspec_model.changes import Changes
 from opspec_model.errors import Diagnostic, Location
 
@@ -62,10 +61,9 @@ def _expected(changes: Changes) -> list[tuple[str, str, str]]:
     """Each part, what it belongs to, and a splice that gives it."""
     expected = [(STEPS, it.op.name, "steps()") for it in amendments.step_changes(changes)]
     expected += [(LIMITS, op.name, f'limits_table("{op.name}")') for op in amendments.with_new_table(changes)]
-    printed = [
-        it for it in amending(changes) if isinstance(it, ToleranceChanged) or not isinstance(it, Unprinted)
+    expected += [
+        (CHANGES, name, "change_table()") for name in dict.fromkeys(map(subject_of, amending(changes)))
     ]
-    expected += [(CHANGES, name, "change_table()") for name in dict.fromkeys(map(subject_of, printed))]
     for option in amendments.new_algorithms(changes):
         expected.append((ALGORITHM, option, f'shared_algorithm("{option}")'))
     splices = dict.fromkeys(idl.shared_limits(changes.after), "shared_limits()")

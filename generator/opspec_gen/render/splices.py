@@ -9,7 +9,7 @@ from typing import Any
 
 from opspec_gen.render import amendments, figures, idl, ledger, polyfill
 from opspec_gen.render.dialects import Bikeshed, Dialect
-from opspec_gen.render.differences import ChangeTable, amending, subject_of
+from opspec_gen.render.differences import ChangeTable, amending, is_only_for_tests, subject_of
 from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.plot import line_plot
 from opspec_gen.render.prose import op_link
@@ -177,9 +177,11 @@ class BikeshedSplices(Splices):
     """Those that define terms or draw, which Markdown cannot."""
 
     def changes(self, level: int = 2) -> Markup:
-        """Everything that the proposal adds or touches, for prose that needs no say in the order."""
+        """Everything that the proposal changes, for prose that needs no say in the order."""
         changes = self._changes
         parts = [self._change_table(amending(changes))] if amending(changes) else []
+        if tested := dict.fromkeys(subject_of(it) for it in changes.items if is_only_for_tests(it)):
+            parts.append(Markup(f"The tests of {listed(map(self.code, tested))} change too."))
         parts += (
             [Markup("The IDL that changes then reads:"), self.amended_idl()] if idl.amended(changes) else []
         )

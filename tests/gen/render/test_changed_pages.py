@@ -65,6 +65,7 @@ def read(text):
         "validating rounding given input and options.rounding returns false",
         '1. If value is not "plain" and operand\'s rank is 0, then return false. 1. Return true.',
         "boolean roundings;",
+        "The tests of gather, gemm,",
     ],
 )
 def test_the_page_shows(page, shown):
