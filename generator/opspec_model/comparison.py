@@ -70,6 +70,9 @@ class ModelComparison:
             )
             if is_written and (said_at(definitions, section, name) or name in self.new.names):
                 return {"at": self.at(section, name, *keys)}
+        for option, entry in (self.before.shared_options | self.after.shared_options).items():
+            if any(member.type == name and member.members for member in entry.limits_members.values()):
+                return {"at": self.at("sharedOptions", option, "limitsMembers"), "shared": option}
         op, shared = self._user(name)
         if shared:
             return {"at": self.at("sharedOptions", shared), "shared": shared}

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from opspec_model.errors import InputError
 from opspec_model.model import Model, Op
-from opspec_model.schema import Dictionary, LimitsField, Member
+from opspec_model.schema import Dictionary, LimitsField, Member, SharedOption
 
 ALL_LIMITS = "MLOpSupportLimits"
 
@@ -53,7 +53,8 @@ def surface_of(model: Model) -> Surface:
     enums: dict[str, list[str]] = {}
     options: dict[str, Dictionary] = {}
     limits: dict[str, Dictionary] = {}
-    for member in (it for op in model.ops.values() for it in op.limits_members.values() if it.members):
+    owners: list[SharedOption | Op] = [*model.shared_options.values(), *model.ops.values()]
+    for member in (it for owner in owners for it in owner.limits_members.values() if it.members):
         limits[member.type] = Dictionary(inherits=None, members=_as_members(member.members))
     for op in model.ops.values():
         enums |= {name: model.enums[name] for name in _types_of(op) if name in model.enums}
