@@ -94,14 +94,19 @@ class OpPages:
 
     def _group(self, op: Op) -> tuple[bool, str]:
         """The project's own ops sort first; the bundled ones go by their folders."""
-        if not op.node.path.is_relative_to(self.project.base_opdefs):
+        path, base = op.node.at().path, self.project.base_opdefs
+        if not path.is_relative_to(base):
             return False, "This project"
-        return True, self._file(op).parent.name.replace("-", " ").capitalize() or "Others"
+        return True, path.relative_to(base).parent.name.replace("-", " ").capitalize() or "Others"
 
     def _file(self, op: Op) -> Path:
-        """Its path under `opdefs/`. A published page must not show where the site was built."""
-        folder = next(f for f in reversed(self.project.opdefs_folders) if op.node.path.is_relative_to(f))
-        return op.node.path.relative_to(folder)
+        """Its path from `opdefs/` or `spec/` on. A published page must not show where the site was built."""
+        path, project = op.node.at().path, self.project
+        for top, folders in (("opdefs", project.opdefs_folders), ("spec", project.spec_folders)):
+            for folder in reversed(folders):
+                if path.is_relative_to(folder):
+                    return top / path.relative_to(folder)
+        return Path(path.name)
 
     def _traits(self, op: Op) -> list[Markup]:
         definition = op.definition
@@ -118,10 +123,11 @@ class OpPages:
 
     def _definition(self, op: Op) -> Iterator[str]:
         definition = op.definition
-        source = md.code(f"opdefs/{self._file(op).as_posix()}:{op.node.at().line}")
+        source = md.code(f"{self._file(op).as_posix()}:{op.node.at().line}")
         yield f"{{.source}}\n{md.page_link('All ops', '../ops.md')} · defined in {source}"
         yield md.prose(one_line(definition.description))
         yield f"{{.formula}}\n{md.code(definition.formula)}"
+        yield from (md.prose(one_line(note)) for note in definition.notes)
         if definition.proposal:
             yield f"It is not in WebNN: {self._proposal(definition.proposal)} proposes it."
         yield md.heading("Signature")
@@ -156,6 +162,8 @@ class OpPages:
             if name not in common:
                 rows.append([md.code(f"options.{name}"), Markup(_cell(member.description) + proposed)])
         yield md.rows(["Argument", "Meaning"], rows, "keys")
+        if op.definition.result:
+            yield f"**Returns:** {md.prose(one_line(op.definition.result))}"
         if sentence := self.sections.accumulated_values(op):
             backends = md.page_link("how real backends sum", "../backend-table.md#op-by-op")
             yield f"{md.prose(sentence)} See {backends}."
@@ -182,7 +190,12 @@ class OpPages:
         yield md.heading("Results")
         yield f"From {md.code(f'opspec check {op.name}')}." if rows else "It has no case."
         yield md.rows(["Cases", "Run by", "Passed", "Failed", "Expected to fail", "Skipped"], rows)
-        if not built_in_kernels().of(op):
+        if op.definition.declared_only:
+            yield "It is only declared, so nothing computes its values."
+        elif op.definition.reference:
+            yield "Its `reference` gives the values of each call that no kernel knows:"
+            yield md.code_block(op.definition.reference.rstrip())
+        elif not built_in_kernels().of(op.original or op):
             yield "It has no kernel of its own, so its decomposition stands in, run without rounding."
         if search := self.report.searches.get(op.name):
             found = f"{plural(len(search.findings), 'finding')}, within the caveats"

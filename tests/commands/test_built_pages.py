@@ -13,7 +13,9 @@ from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.sandbox import Script
 from opspec_check.verify.gaps import largest_gap
 from opspec_check.verify.tolerances import tolerance_of
+from opspec_check.verify.steps.comparison import compare_steps
 from opspec_gen.drift import find_drift
+from opspec_model.bikeshed.spec import Spec
 from opspec_model.errors import Location
 from opspec_model.snippets import Source, snippet_of
 from opspec_model.yaml_cases import own_cases
@@ -106,6 +108,13 @@ def test_the_file_of_decompositions_is_valid_as_a_whole(out, proposed):
 def test_the_printed_idl_and_limits_read_back_as_the_definitions(out, today, proposed):
     assert find_drift(today, out / CHAPTER / "index.bs").differences == []
     assert find_drift(proposed, out / "webnn.idl").differences == []
+
+
+def test_the_steps_that_families_share_are_the_definitions(out, today):
+    """`check` runs each op's own steps. These call a shared algorithm in each way that the chapter has."""
+    names = ["argMin", "sub", "logicalOr", "logicalNot", "isNaN", "identity", "neg", "maxPool2d", "reduceL2"]
+    reports = compare_steps(today, Spec.read(out / CHAPTER / "index.bs"), names)
+    assert {report.name for report in reports if report.passed} == set(names)
 
 
 def test_the_chapter_has_no_proposal_and_no_dead_link_and_families_share_sections(out):

@@ -3,7 +3,8 @@
 import lxml.html
 import pytest
 
-from opspec.jobs import build_proposals
+from opspec.jobs import build_proposals, run_check
+from opspec.manual.op_pages import OpPages
 from opspec.project import BUNDLED, Project
 
 # The ops to check, and words that the page must have.
@@ -31,3 +32,11 @@ def test_it_checks_and_builds_without_a_warning(name, cli, monkeypatch, tmp_path
     assert (built.ok, built.diagnostics) == (True, [])
     text = lxml.html.fromstring(built.pages[name].read_text("utf-8")).text_content()
     assert [word for word in words if word not in text] == []
+
+
+def test_the_site_has_a_page_for_an_op_that_a_changes_file_adds():
+    project = Project(BUNDLED / "examples" / "top-k")
+    page = OpPages(project, run_check(project.model, ["topK"]), ["top-k"]).pages()["ops/topK.md"]
+    assert (
+        "spec/top-k/changes.yaml:11" in page and "proposes it" in page and "return [values, indices];" in page
+    )

@@ -14,6 +14,7 @@ from opspec_check.runtime.descriptors import describe
 from opspec_check.runtime.errors import InvalidCall, ResultMismatch, TooLarge
 from opspec_model import Model
 from opspec_model.errors import InputError
+from opspec_model.schema import SharedCheck
 from opspec_model.snippets import snippet_of
 from opspec_model.yaml_cases import own_cases
 
@@ -23,8 +24,8 @@ OPS = MODEL.ops | MODEL.emulations
 RESTATED = "isDimension"
 # Without these, a later check reads a size that is not there, and refuses the same calls.
 GUARDS = {("concat", 1), ("split", 0), ("batchNormalization", 0)}
-# A case of 8193 inputs is too long to write.
-TESTED_HERE = "isTensorCount(inputs.length)"
+# A case of 8193 inputs is too long to write, so it is below. So are those of a proposal's shared option.
+COUNTS_INPUTS = "isTensorCount(inputs.length)"
 
 
 def f(*shape):
@@ -61,11 +62,13 @@ def test_every_output_has_a_shape():
 
 
 def test_each_check_refuses_a_case_that_nothing_else_does_unless_it_is_implied():
-    written, held = set(), {TESTED_HERE}
+    written, held = set(), set()
     for op in OPS.values():
         cases = [case for case in own_cases(op) if case.graph.expected_error]
         for index, check in enumerate(op.definition.checks):
-            key = TESTED_HERE if check.require == TESTED_HERE else str(op.node.at("checks", index))
+            if check.require == COUNTS_INPUTS or isinstance(check, SharedCheck):
+                continue
+            key = str(op.node.at("checks", index))
             written.add(key)
             refused = [case for case in cases if refusal(MODEL, case).check == index]
             is_implied = RESTATED in check.require or (op.name, index) in GUARDS
@@ -91,8 +94,8 @@ def test_each_check_refuses_a_case_that_nothing_else_does_unless_it_is_implied()
         ("cast", [f(2), "float64"], {}, "dataType"),
         ("pad", [f(2), [1], [1]], {"mode": "symmetric"}, "one of"),
         ("gruCell", [f(1, 1), f(3, 1), f(3, 1), f(1, 1), 1], {"activations": ["relu", "gelu"]}, "one of"),
-        ("cumulativeSum", [i(2), 0], {"accumulatorType": "float32"}, "is for floats"),
-        ("softmax", [f(2), 0], {"accumulatorType": "int32"}, "must be float16 or"),
+        ("cumulativeSum", [i(2), 0], {"accumulatorType": "float32"}, "input that is not float16 or float32"),
+        ("softmax", [f(2), 0], {"accumulatorType": "int32"}, "`accumulatorType` is not float16 or float32"),
     ],
 )
 def test_a_refusal_names_its_cause(op, arguments, options, cause):
