@@ -13,7 +13,6 @@ from opspec_model import Model, Op, Ranks
 from opspec_model.caveats import caveat_prose
 from opspec_model.errors import Location
 from opspec_model.idl_types import IdlType
-from opspec_model.schema import Accumulation
 from opspec_model.snippets import snippet_of
 from opspec_model.surface import ALL_LIMITS, surface_of
 from opspec_model.yaml_reader import Node
@@ -178,29 +177,6 @@ class Sections:
     def accumulator_step(self, op: Op, operand: str | None = None, dictionary: str | None = None) -> Markup:
         """Without its number. `operand` and `dictionary` are for an algorithm that several ops share."""
         return Markup(Steps(self.prose, op).accumulator(operand, dictionary))
-
-    def accumulator_algorithm(self) -> Markup:
-        """What each op's step calls."""
-        types = markup.data_types(self._accumulation.types, "or")
-        title = (
-            'To <dfn for="MLGraphBuilder">validate accumulator type</dfn> given {{MLOperand}} |operand| '
-            "and {{MLOperandDataType}} |type|, run the following steps:"
-        )
-        steps = [
-            f"1. If |operand|'s [=MLOperand/dataType=] is not {types}, then return false.",
-            f"1. If |type| is not {types}, then return false.",
-            "1. Return true.",
-        ]
-        return self.algorithm(title, steps)
-
-    def accumulator_limits(self) -> Markup:
-        name = self._accumulation.limits_dictionary
-        return blocks([markup.code_block(idl.dictionary(self.model, name), "idl"), self.members(name)])
-
-    @property
-    def _accumulation(self) -> Accumulation:
-        assert self.model.accumulation
-        return self.model.accumulation
 
     def _operand(self, op: Op, name: str) -> str:
         if name in op.definition.arguments:

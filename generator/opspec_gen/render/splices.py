@@ -14,7 +14,7 @@ from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.plot import line_plot
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import Sections, blocks
-from opspec_gen.render.steps.shared_options import option_algorithm, validated_by_algorithm
+from opspec_gen.render.steps.shared_options import option_algorithm
 from opspec_gen.render.tables import Tables
 from opspec_model import Op
 from opspec_model.backends import COLUMNS
@@ -248,7 +248,8 @@ class BikeshedSplices(Splices):
         return _something(self._shared_limits(new), "shared option with support limits of its own")
 
     def shared_algorithm(self, option: str) -> Markup:
-        if option not in (known := validated_by_algorithm(self._model)):
+        known = [name for name, it in self._model.shared_options.items() if it.algorithm and it.checks]
+        if option not in known:
             raise InputError(
                 f"there is no shared option '{option}' with an algorithm{did_you_mean(option, known)}"
             )
