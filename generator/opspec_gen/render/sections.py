@@ -8,7 +8,7 @@ from opspec_gen.render.engine import render
 from opspec_gen.render.examples import examples_of, script_of
 from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link, signature
-from opspec_gen.render.steps import Steps, table_id
+from opspec_gen.render.steps import Steps, method_title, table_id
 from opspec_model import Model, Op, Ranks
 from opspec_model.caveats import caveat_prose
 from opspec_model.errors import Location
@@ -140,9 +140,7 @@ class Sections:
         return [Markup(cell) for cell in cells]
 
     def steps(self, op: Op) -> Markup:
-        parameters = ", ".join(f"|{name}|" for name in [*op.definition.arguments, "options"])
-        title = f"The <dfn method for=MLGraphBuilder>{op.name}({parameters})</dfn> method steps are:"
-        return self.algorithm(title, Steps(self.prose, op).whole())
+        return self.algorithm(method_title(op), Steps(self.prose, op).whole())
 
     def algorithm(self, title: str, steps: list[str], name: str | None = None) -> Markup:
         return render("algorithm.bs", title=Markup(title), steps=list(map(Markup, steps)), name=name)
