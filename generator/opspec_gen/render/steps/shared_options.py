@@ -33,10 +33,8 @@ def calling_step(prose: Prose, name: str, dictionary: str, operand: str) -> str:
 
 def option_terms(model: Model, name: str) -> OpTerms:
     """Its checks, as those of an op whose arguments are `operand` and `value`."""
-    shared, user = (
-        model.shared_options[name],
-        next(op for op in model.ops.values() if name in op.shared_options),
-    )
+    # Any op will do, since all that the checks can see of it is replaced.
+    shared, user = model.shared_options[name], next(iter(model.ops.values()))
     arguments = {"operand": Parameter(description=""), "value": Parameter(type=shared.type, description="")}
     definition = user.definition.model_copy(
         update={"arguments": arguments, "sizes": {}, "checks": shared.checks}
