@@ -29,7 +29,7 @@ def origin(tmp_path):
     git(repository, "init")
     git(repository, "config", "uploadpack.allowFilter", "true")
     others = ["webnn/resources/utils.js", "webnn/validation_tests/a.https.any.js", "css/a.html", "README"]
-    commit(repository, {TEST_FILE: "// one"} | dict.fromkeys(others, "a"))
+    commit(repository, {TEST_FILE: "// one"} | {name: f"// {name}" for name in others})
     git(repository, "tag", "first")
     commit(repository, {TEST_FILE: "// two"})
     return repository
