@@ -104,6 +104,7 @@ CHECKS = [
     "options.layout[1] === 'c'",
     "list.some((n) => n !== 1)",
     "list.some((n) => n > 1)",
+    "[Math.floor, Math.ceil].some((round) => round(shift / 2) === axis)",
 ]
 SHAPES = [
     "x.shape.slice(axis)",

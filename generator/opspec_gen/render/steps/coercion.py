@@ -1,5 +1,6 @@
 """What JavaScript makes of a value where it needs a condition, a number or a list."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -64,3 +65,15 @@ def listed(term: JsTerm) -> JsTerm:
     if term.type.name not in ("sequence", "union", "any"):
         raise NoWords
     return term
+
+
+def called(function: Callable[..., JsTerm], *arguments: JsTerm | Callback) -> JsTerm:
+    """Raises `NoWords` unless the arguments fit its parameters."""
+    try:
+        bound = inspect.signature(function).bind(*arguments)
+    except TypeError:
+        raise NoWords from None
+    single = [it for it in bound.arguments.values() if isinstance(it, JsTerm)]
+    if any(it.kind == "spread" for it in single):
+        raise NoWords
+    return function(*arguments)

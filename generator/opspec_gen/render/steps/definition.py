@@ -99,13 +99,13 @@ class OpTerms:
         if part(node, "operator").type == "&&":
             return terms.all_of(*(self._condition(part(node, side), location) for side in ("left", "right")))
         try:
-            return self._reader.condition(node)
+            return _without_functions(self._reader.condition(node))
         except NoWords as error:
             return self._code(text_of(node), location, terms.BOOLEAN, error)
 
     def _value(self, code: str, location: Location) -> JsTerm:
         try:
-            return self._reader.value(parse_expression(code))
+            return _without_functions(self._reader.value(parse_expression(code)))
         except NoWords as error:
             return self._code(code, location, terms.ANY, error)
 
@@ -120,6 +120,13 @@ class OpTerms:
         )
         self._warnings.setdefault(term, Diagnostic(message, location, notes, "warning"))
         return term
+
+
+def _without_functions(term: JsTerm) -> JsTerm:
+    """A function may be an item of a list only if reading has called it."""
+    if any(it.kind == "function" for it in terms.subterms(term, ("size",))):
+        raise NoWords
+    return term
 
 
 def unprintable(model: Model, ops: Iterable[Op]) -> list[Diagnostic]:

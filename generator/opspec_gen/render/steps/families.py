@@ -1,5 +1,6 @@
 """One algorithm for several ops, as the spec has for its element-wise, pooling and reduction ops."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from opspec_gen.render import markup
@@ -32,7 +33,7 @@ class SharedSteps:
 
     def __init__(self, prose: Prose, ops: Sequence[Op], kind: str) -> None:
         first = ops[0]
-        self._name = f"{'an' if kind[0] in 'aeiou' else 'a'} {markup.text(kind)} operation"
+        self._name = f"{'an' if re.match('[aeio]|u(?!n[ai])', kind) else 'a'} {markup.text(kind)} operation"
         typed = _typed_operand(first)
         self._given = typed if typed and len({op.limits[typed].types for op in ops}) > 1 else None
         parameters = [

@@ -1,14 +1,13 @@
 """Turns the syntax tree of an expression into a term."""
 
-import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from opspec_gen.render.steps import library, lists, terms
+from opspec_gen.render.steps import idioms, library, lists, terms
 from opspec_gen.render.steps.absence import compared, is_present
-from opspec_gen.render.steps.coercion import Callback, NoWords, listed, number, truth
+from opspec_gen.render.steps.coercion import Callback, NoWords, called, listed, number, truth
 from opspec_gen.render.steps.terms import FALSE, NONE, TRUE, JsTerm, choice, literal, negated
 from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.idl_types import OPERAND, IdlType
@@ -62,9 +61,11 @@ class ExpressionReader:
         text = text_of(node)
         if text in _CONSTANTS:
             return literal(_CONSTANTS[text])
+        if text.startswith("Math.") and self._function(node):
+            return JsTerm("function", (), node, terms.ANY)
         match node.type:
             case "number":
-                return literal(_number(text))
+                return literal(idioms.number_written(text))
             case "string" if (string := string_value(node)) is not None:
                 return literal(string)
             case "true" | "false":
@@ -148,9 +149,11 @@ class ExpressionReader:
             )
         if right.type == "member_expression" and left.type == "member_expression":
             for one, other in ((left, right), (right, left)):
-                if (items := self._size_of_set(one)) and self.value(other) == terms.length(items):
+                if (made := idioms.list_in_set(one)) and self.value(other) == terms.length(
+                    items := self.value(made)
+                ):
                     return library.FUNCTIONS["distinct"](items)
-        texts = [_as_text(side) for side in (left, right)]
+        texts = [idioms.list_as_text(side) for side in (left, right)]
         if texts[0] and texts[1] and texts[0][0] == texts[1][0]:
             both = [self.value(texts[0][1]), self.value(texts[1][1])]
             if all(terms.is_integer(terms.item_type(it.type)) for it in both):
@@ -171,14 +174,6 @@ class ExpressionReader:
         if a.kind == b.kind == "literal":
             return TRUE if a == b else FALSE
         return compared("==", self._like(a, b), self._like(b, a))
-
-    def _size_of_set(self, node: Syntax) -> JsTerm | None:
-        """The list, if it reads `new Set(LIST).size`."""
-        made = unwrapped(part(node, "object"))
-        is_set = made.type == "new_expression" and text_of(part(made, "constructor")) == "Set"
-        arguments = parts(part(made, "arguments"))
-        is_match = is_set and text_of(part(node, "property")) == "size" and len(arguments) == 1
-        return self.value(arguments[0]) if is_match else None
 
     def _like(self, term: JsTerm, other: JsTerm) -> JsTerm:
         """With its strings as values of the other's enum, so that they link there."""
@@ -272,13 +267,14 @@ class ExpressionReader:
                 items = listed(self.value(arguments[0]))
             return self._method(items, "map", arguments[1:]) if arguments[1:] else items
         if known := self._function(function):
-            return _called(known, *map(self._item, arguments))
+            return called(known, *map(self._item, arguments))
         return None
 
     def _function(self, node: Syntax) -> Callable[..., JsTerm] | None:
         name = text_of(node)
         if name in self.local or self.words.named(name):
-            return None
+            given = self._name(name)
+            return self._function(given.value) if given.kind == "function" else None
         if name.removeprefix("Math.") in library.MATH and "." in name:
             return partial(library.math, name.removeprefix("Math."))
         if node.type == "subscript_expression" and text_of(part(node, "object")) == "Math":
@@ -295,7 +291,7 @@ class ExpressionReader:
             name = _COPYING[name]
         if name in lists.METHODS_WITH_CALLBACK and arguments:
             rest = map(self.value, arguments[1:])
-            return _called(
+            return called(
                 lists.METHODS_WITH_CALLBACK[name], listed(owner), self._callback(arguments[0]), *rest
             )
         values = [self._item(it) for it in arguments]
@@ -315,14 +311,14 @@ class ExpressionReader:
             return terms.item(owner, literal(rank + values[0].value))
         if name == "includes" and values:
             owner = self._like(owner, values[0])
-        return _called(lists.METHODS[name], listed(owner), *values)
+        return called(lists.METHODS[name], listed(owner), *values)
 
     def _callback(self, node: Syntax) -> Callback:
         node = unwrapped(node)
         if known := self._function(node):
-            if text_of(node) in ("Math.min", "Math.max", "Math.pow"):
+            if isinstance(known, partial) and known.args[0] in ("min", "max", "pow"):
                 raise NoWords
-            return Callback(lambda value, *_: _called(known, value), ("size",))
+            return Callback(lambda value, *_: called(known, value), ("size",))
         parameters, body = parameters_of(node), part(node, "body")
         if node.type != "arrow_function" or any(it.type != "identifier" for it in parameters):
             raise NoWords
@@ -338,39 +334,3 @@ class ExpressionReader:
             tuple(name.strip("_$") for name in names),
             lambda *arguments: inside(arguments).condition(body),
         )
-
-
-def _as_text(node: Syntax) -> tuple[str, Syntax] | None:
-    """How it writes a list as text, and the list. JavaScript's way to compare lists is to compare that."""
-    function, arguments = part(node, "function"), parts(part(node, "arguments"))
-    if node.type != "call_expression":
-        return None
-    if text_of(function) in ("JSON.stringify", "String") and len(arguments) == 1:
-        return text_of(function), arguments[0]
-    separators = [string_value(it) for it in arguments]
-    if text_of(part(function, "property")) in ("join", "toString") and separators in (
-        [],
-        [","],
-        ["x"],
-        [" "],
-    ):
-        return "".join(filter(None, separators)) or ",", part(function, "object")
-    return None
-
-
-def _called(function: Callable[..., JsTerm], *arguments: JsTerm | Callback) -> JsTerm:
-    try:
-        bound = inspect.signature(function).bind(*arguments)
-    except TypeError:
-        raise NoWords from None
-    single = [it for it in bound.arguments.values() if isinstance(it, JsTerm)]
-    if any(it.kind == "spread" for it in single):
-        raise NoWords
-    return function(*arguments)
-
-
-def _number(text: str) -> float:
-    try:
-        return int(text.removesuffix("n"), 0)
-    except ValueError:
-        return float(text)

@@ -2,7 +2,8 @@
 
 The kinds of term, with their parts:
 
-    leaves      literal, none, argument, option, optional (an option that may be absent), variable
+    leaves      literal, none, argument, option, optional (an option that may be absent), variable,
+                function (only while an expression is read)
     names       size (its definition), each (list, variable: the item that a loop is at), code (sizes)
     operands    shape, dataType, layout (operand, layout; the value is a letter)
     numbers     + - * / %, negative, math, sum, product, cast, largest, length, item,
@@ -151,7 +152,7 @@ def item(of: JsTerm, index: JsTerm) -> JsTerm:
     items, at = written_items(of), number_in(index)
     if items is not None and isinstance(at, int):
         return items[at] if 0 <= at < len(items) else NONE
-    if index.kind == "if" and all(number_in(it) is not None for it in index.parts[1:]):
+    if index.kind == "if" and number_in(index.parts[1]) is not None:
         return choice(index.parts[0], item(of, index.parts[1]), item(of, index.parts[2]))
     return JsTerm("item", (of, index), type=item_type(of.type))
 

@@ -71,6 +71,8 @@ def name_for(term: JsTerm) -> str:
             return source
         case JsTerm("if", (JsTerm("<", (index, _), terms.IMPLIED), _, otherwise)) if index == otherwise:
             return "position"
+        case JsTerm("if", (_, JsTerm("item", (JsTerm("shape"), _)), _)):
+            return "size"
         case JsTerm("some"):
             return "found"
         case JsTerm("fold", (_, _, JsTerm("math", _, "min" | "max" as function), *_)):
