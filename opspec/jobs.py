@@ -51,14 +51,13 @@ def print_steps(model: Model, ops: Sequence[Op]) -> "PrintedSteps":
     from opspec_gen.render.executable import executable_text
     from opspec_gen.render.steps import unprintable
 
-    excuses = {op.name: warnings for op in ops if (warnings := unprintable(model, [op]))}
-    for op in ops:
+    def excuses(op: Op) -> list[Diagnostic]:
+        found = unprintable(model, [op])
         if not all(row.shape for row in op.outputs.values()):
             message = f"{op.name} states no shape for its output, so its printed steps cannot be run"
-            hint = "give the row a 'shape' expression"
-            excuses.setdefault(op.name, []).append(
-                Diagnostic(message, op.node.at("operands"), (hint,), "note")
-            )
+            found.append(Diagnostic(message, op.node.at("operands"), ("give the row a 'shape'",), "note"))
+        return found
+
     return PrintedSteps(executable_text(model, ops), excuses)
 
 

@@ -25,6 +25,12 @@ def scaled_relu(factor):
     return f"function relu(builder, x) {{ return builder.div(builder.mul(builder.relu(x), {by}), {by}); }}"
 
 
+def relu_but_for(data_type):
+    return (
+        f"function relu(builder, x) {{ return builder[x.dataType === '{data_type}' ? 'neg' : 'relu'](x); }}"
+    )
+
+
 @pytest.fixture(autouse=True)
 def short_search(monkeypatch):
     monkeypatch.setattr(plan, "AUDIT", plan.QUICK)
@@ -151,12 +157,35 @@ def test_a_baseline_sets_aside_old_findings_only(cli, spec, tmp_path, name):
     assert mended.status == 0 and "relu no longer has this wrong finding" in mended.out
 
 
-def test_an_overflow_that_is_set_aside_does_not_hide_one_in_another_operation(cli, spec, tmp_path):
+def test_an_overflow_that_is_set_aside_hides_neither_a_worse_one_nor_another(cli, spec, tmp_path):
     baseline = ("--baseline", tmp_path / "baseline.yaml")
-    assert cli("audit", spec(scaled_relu(2)), *baseline, "--write-baseline").status == 0
-    assert cli("audit", spec(scaled_relu(4)), *baseline).status == 0
+    assert cli("audit", spec(scaled_relu(4)), *baseline, "--write-baseline").status == 0
+    assert cli("audit", spec(scaled_relu(2)), *baseline).status == 0
+    assert "worse than the code in the baseline" in cli("audit", spec(scaled_relu(1024)), *baseline).out
     by_division = scaled_relu(0.5).replace("div(builder.mul", "mul(builder.div")
     assert "overflow in float16: div(" in cli("audit", spec(by_division), *baseline).out
+
+
+def test_an_entry_covers_a_function_but_only_as_it_was_reviewed(cli, spec, tmp_path):
+    path, wrong_below = (
+        tmp_path / "baseline.yaml",
+        "function sign(builder, x) { return builder.sign(builder.abs(x)); }",
+    )
+    assert cli("audit", spec(wrong_below), "--baseline", path, "--write-baseline").status == 0
+    assert path.read_text("utf-8").count("not reviewed yet") == 1
+    assert cli("audit", spec(wrong_below.replace("x", "input")), "--baseline", path).status == 0
+    assert (
+        cli("audit", spec(wrong_below.replace("sign(builder.", "neg(builder.")), "--baseline", path).status
+        == 1
+    )
+
+
+def test_an_entry_in_the_first_format_covers_no_regression(cli, spec, tmp_path):
+    path = tmp_path / "baseline.yaml"
+    path.write_text("format: 1\nfindings:\n- {function: relu, kind: overflow, reason: Known.}\n")
+    assert cli("audit", spec(scaled_relu(1024)), "--baseline", path).status == 0
+    old = spec(scaled_relu(2), name="old.bs")
+    assert cli("audit", spec(scaled_relu(1024)), "--baseline", path, "--against", old).status == 1
 
 
 def test_bad_calls_change_no_file(cli, spec, tmp_path):
@@ -186,6 +215,9 @@ def test_the_max_shift_fixes_the_overflow_and_breaks_a_masked_row(cli, spec):
     [
         (scaled_relu(2), scaled_relu(1024), 1, "newly broken: relu: overflow"),
         (scaled_relu(1024), scaled_relu(2), 0, "still faulty: relu: overflow"),
+        (scaled_relu(1024), scaled_relu(2), 0, "1 fixed (1 in part), 0 newly broken"),
+        (RELU + OF, relu_but_for("int64"), 0, "no backend has to support the call: relu"),
+        (RELU + OF, relu_but_for("float16"), 1, "newly broken: relu"),
         (scaled_relu(2), scaled_relu(2), 0, "0 functions changed"),
         (scaled_relu(2), scaled_relu(1), 0, "fixed: relu: overflow"),
         ("function relu(builder, x) {}", scaled_relu(2), 0, "fixed: relu: invalid"),

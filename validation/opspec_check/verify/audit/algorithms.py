@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 from opspec_check.verify.progress import Progress
-from opspec_check.verify.steps.calls import Effort
+from opspec_check.verify.steps.calls import USUAL, Effort
 from opspec_check.verify.steps.comparison import StepsText, Trial, for_each_op, unrun_report
 from opspec_check.verify.steps.findings import StepsFinding, StepsReport
 from opspec_check.verify.steps.oracle import Oracle, validation_of
 from opspec_check.verify.steps.versions import StepsChange, compare_versions
 from opspec_model import Model, Op
 from opspec_model.bikeshed.spec import Spec
+from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.errors import Diagnostic, InputError, did_you_mean
 
 
@@ -74,21 +75,29 @@ def audit_steps(
     skipped = [] if runs_unchanged else kept
     models = _models(model)
 
-    def audit_op(op: str) -> tuple[StepsReport, StepsChange | None]:
-        report, trial = _best_report(models, new, op, effort, seed)
-        if old is None or op in kept:
-            return report, None
-        change = compare_versions(report, trial, old if op in earlier else None)
-        merged = {finding.key: finding for finding in (*report.findings, *change.broken)}
-        return replace(report, findings=tuple(merged.values())), change
+    def work(op: str) -> tuple[StepsReport, StepsChange | None]:
+        return audit_op(models, new, None if op in kept else old, op, effort, seed)
 
     wanted = [op for op in ops if op not in skipped]
     with progress("running steps", len(wanted)) as advance:
-        results = for_each_op(audit_op, model, wanted, advance)
+        results = for_each_op(work, model, wanted, advance)
     changes = [change for _, change in results if change] if old else None
     return StepsAudit(
         [report for report, _ in results], changes, skipped, [op for op in earlier if op not in ops]
     )
+
+
+def audit_op(
+    models: list[Model], new: StepsText, old: StepsText | None, op: str, effort: Effort = USUAL, seed: int = 0
+) -> tuple[StepsReport, StepsChange | None]:
+    report, trial = _best_report(models, new, op, effort, seed)
+    if old is None:
+        return report, None
+    change = compare_versions(
+        report, trial, old if op in old.steps.ops and old.steps.algorithms(op) else None
+    )
+    merged = {finding.key: finding for finding in (*report.findings, *change.broken)}
+    return replace(report, findings=tuple(merged.values())), change
 
 
 def _models(model: Model) -> list[Model]:
@@ -138,7 +147,7 @@ def _options_in(spec: Spec, op: str) -> set[str] | None:
 def _idl_distance(spec: Spec, name: str, model: Model) -> int:
     op: Op = model.ops[name]
     options = _options_in(spec, name)
-    leaves = {"MLOperandDataType"}.union(*(it.idl_type.leaves() for it in op.parameters.values()))
+    leaves = {DATA_TYPE_ENUM}.union(*(it.idl_type.leaves() for it in op.parameters.values()))
     enums = sum(
         len({*model.enums[it]} ^ {*spec.enums[it]}) for it in leaves & model.enums.keys() & spec.enums.keys()
     )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import batched
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,7 +12,7 @@ from pydantic import Field
 
 from opspec_check.verify.search.findings import Finding
 from opspec_check.verify.search.judge import Kind
-from opspec_check.verify.steps.findings import StepsFinding, StepsKind, StepsReport
+from opspec_check.verify.steps.findings import MARK_LENGTH, StepsFinding, StepsKind, StepsReport, mark_of
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.files import write_text
 from opspec_model.records import Record, validate
@@ -36,8 +37,8 @@ class BaselineFault(Record):
     """As the audit words it. Left out, any cause."""
     operation: str | None = None
     """The first operation to go wrong. Left out, any."""
-    behaviour: str | None = None
-    """For steps: a digest of the calls that show the fault, and of what the steps do with them."""
+    calls: str | None = None
+    """For steps: the key, in `reviewed`, of the calls that showed the fault."""
 
     def is_like(self, other: "BaselineFault") -> bool:
         keys = ("kind", "data_type", "cause", "operation")
@@ -67,7 +68,7 @@ class BaselineFile(Record):
     findings: list[BaselineEntry] = Field(default_factory=list)
     """Those that do not fail the audit."""
     reviewed: dict[str, str] = Field(default_factory=dict)
-    """The code of each function as it was reviewed. Where later code does worse, no entry covers it."""
+    """As they were reviewed: each function's code, and a digest of each call on which steps went wrong."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Listing:
     part: Literal["decomposition", "steps"]
     fault: BaselineFault
     text: str | None = None
+    marks: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, finding: Finding) -> "Listing":
@@ -88,22 +90,12 @@ class Listing:
     def of_steps(cls, report: StepsReport, finding: StepsFinding | None) -> "Listing":
         """None stands for the step that was not read."""
         if finding:
-            fault = _fault(finding.kind, finding.cause, behaviour=finding.behaviour or None)
+            kind, cause, marks = str(finding.kind), finding.cause, finding.marks
         else:
-            fault = _fault(
-                "unread", report.unread.sentence if report.unread else None, behaviour=report.digest[:12]
-            )
-        return cls(report.name, "steps", fault, report.digest[:12])
-
-    def matches(self, entry: BaselineEntry, fault: BaselineFault) -> bool:
-        if (entry.function, entry.part) != (self.function, self.part):
-            return False
-        if fault.behaviour and entry.text != self.text:
-            return (fault.kind, fault.behaviour) == (self.fault.kind, self.fault.behaviour)
-        return fault.is_like(self.fault)
-
-    def is_in(self, entry: BaselineEntry) -> bool:
-        return any(self.matches(entry, fault) for fault in _faults_of(entry))
+            assert report.unread
+            kind, cause, marks = "unread", report.unread.sentence, frozenset([mark_of(report.digest)])
+        key = f"{report.name} {mark_of(''.join(sorted(marks)))}"
+        return cls(report.name, "steps", _fault(kind, cause, calls=key), report.digest[:12], marks)
 
     def written(self) -> dict[str, Any]:
         keys = self.fault.model_dump(by_alias=True, exclude_none=True)
@@ -128,7 +120,21 @@ class Baseline:
         return cls(tuple((it, node.at("findings", i)) for i, it in enumerate(file.findings)), file.reviewed)
 
     def entry_for(self, listing: Listing) -> BaselineEntry | None:
-        return next((entry for entry, _ in self.entries if listing.is_in(entry)), None)
+        return next((entry for entry, _ in self.entries if self.covers(entry, listing)), None)
+
+    def covers(self, entry: BaselineEntry, listing: Listing) -> bool:
+        return any(self._matches(entry, fault, listing) for fault in _faults_of(entry))
+
+    def _matches(self, entry: BaselineEntry, fault: BaselineFault, listing: Listing) -> bool:
+        """Once steps are edited, their fault is the reviewed one only if no further call shows it."""
+        if (entry.function, entry.part) != (listing.function, listing.part):
+            return False
+        if fault.calls and entry.text != listing.text:
+            marks = "".join(self.reviewed.get(fault.calls, "").split())
+            return fault.kind == listing.fault.kind and listing.marks <= set(
+                map("".join, batched(marks, MARK_LENGTH))
+            )
+        return fault.is_like(listing.fault)
 
     def stale(self, listings: list[Listing], skipped: Iterable[str] = ()) -> list[Diagnostic]:
         """`skipped` names the ops whose steps were not run."""
@@ -143,7 +149,7 @@ class Baseline:
             for entry, location in self.entries
             for fault in _faults_of(entry)
             if (entry.function, entry.part) not in unknown
-            and not any(listing.matches(entry, fault) for listing in listings)
+            and not any(self._matches(entry, fault, listing) for listing in listings)
         ]
 
 
@@ -152,7 +158,10 @@ def write_baseline(
 ) -> None:
     """One entry for each function and reason. A finding that no entry covers is marked as not reviewed."""
     entries: dict[tuple[str, str, str], dict[str, Any]] = {}
+    reviewed = dict(reviewed)
     for listing, covering in found:
+        if listing.fault.calls:
+            reviewed[listing.fault.calls] = "".join(sorted(listing.marks))
         reason = covering.reason if covering else UNREVIEWED
         steps = {"part": listing.part, "text": listing.text} if listing.part == "steps" else {}
         new: dict[str, Any] = {"function": listing.function, **steps, "reason": reason, "faults": []}
@@ -161,7 +170,7 @@ def write_baseline(
     document = {
         "format": 2,
         "findings": [entries[key] for key in sorted(entries)],
-        "reviewed": dict(reviewed),
+        "reviewed": reviewed,
     }
     if path.suffix == ".json":
         write_text(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
@@ -173,7 +182,7 @@ def write_baseline(
 class _Dumper(yaml.SafeDumper):
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
         """Code is written as a block. A digest such as 1e5 is quoted, or it would be read as a number."""
-        is_digest = tag.endswith(":str") and value[:1].isdigit()
+        is_digest = tag.endswith(":str") and value.lstrip("-")[:1].isdigit()
         return super().represent_scalar(tag, value, "|" if "\n" in value else "'" if is_digest else style)
 
 

@@ -115,7 +115,7 @@ def audit_functions(
         ):
             version = Version(new.subject, result.reports[index].findings)
             if old_spec and not (old and _text(old) == _text(new)):
-                found = Comparison(broken=list(version.findings))
+                found = Comparison(broken=[it for it in version.findings if not it.is_declared])
                 if old:
                     before = Version(old.subject, next(old_reports).findings)
                     found = compare(model, before, version, depth, seed)
@@ -135,7 +135,7 @@ def audit_functions(
 def _worse_than(model: Model, code: str | None, new: Version, depth: Depth, seed: int) -> list[Finding]:
     if not (code and new.subject and new.runs) or javascript.same_code(code, new.subject.source.text):
         return []
-    reviewed = replace(new.subject, source=Source.generated(code, new.subject.location))
+    reviewed = replace(new.subject, source=Source.generated(code, new.subject.location), has_caveats=False)
     return regressions(model, Version(reviewed, new.findings), new, depth, seed).broken
 
 

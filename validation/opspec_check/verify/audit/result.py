@@ -36,7 +36,9 @@ class Audit:
         if any((it.function, it.key) == (finding.function, finding.key) for it in self.functions.unreviewed):
             return None
         if entry and changes and finding in changes.broken and finding.function not in self.baseline.reviewed:
-            return None if any(Listing.of(it).is_in(entry) for it in changes.earlier) else entry
+            return (
+                None if any(self.baseline.covers(entry, Listing.of(it)) for it in changes.earlier) else entry
+            )
         return entry
 
     def steps_entry_for(self, report: StepsReport, finding: StepsFinding | None) -> BaselineEntry | None:

@@ -1,7 +1,7 @@
 """Holds the steps that opspec prints to the builder, and finds the checks that do nothing or refuse all."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opspec_check.verify.progress import Progress
@@ -16,7 +16,7 @@ from opspec_check.verify.verdicts import Status
 from opspec_model import Model, Op
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import TextFile
-from opspec_model.errors import Diagnostic, Location
+from opspec_model.errors import Diagnostic
 from opspec_model.snippets import Source
 
 _PRINTED = Path("the printed steps")
@@ -27,8 +27,8 @@ class PrintedSteps:
     """What the generator printed. The checker cannot import it, so a command hands this down."""
 
     source: Source
-    excuses: dict[str, list[Diagnostic]] = field(default_factory=dict)
-    """By op: why a part of its steps had to be printed as code or as prose, which cannot be run."""
+    excuses: Callable[[Op], list[Diagnostic]]
+    """Why a part of an op's steps had to be printed as code or as prose, which cannot be run."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def check_steps(
         calls = [it.values for it in generate(oracle, effort, seed)] if effort else written_calls(oracle)
         report = Trial(text, oracle, [] if text.steps.unread(name) else calls).report()
         idle = list(_idle_checks(oracle, calls, effort, seed)) if effort else []
-        faults = [*_faults(report, printed), *_undefined_results(oracle)]
+        faults = [*_faults(oracle.op, report, printed), *_undefined_results(oracle)]
         has_failed = any(fault.severity == "error" for fault in faults)
         status: Status = "failed" if has_failed else "passed" if report.is_executed else "skipped"
         return StepsVerdict(name, status, report.calls, (*idle, *faults), report.findings)
@@ -66,12 +66,9 @@ def check_steps(
         return for_each_op(check_op, model, names, advance)
 
 
-def _faults(report: StepsReport, printed: PrintedSteps) -> Iterator[Diagnostic]:
-    def origin(location: Location | None) -> Location:
-        return printed.source.origin(location.line if location else None)
-
-    if report.unread and report.name in printed.excuses:
-        yield from printed.excuses[report.name]
+def _faults(op: Op, report: StepsReport, printed: PrintedSteps) -> Iterator[Diagnostic]:
+    if report.unread and (excuses := printed.excuses(op)):
+        yield from excuses
     elif report.unread:
         message = f"{report.name}: a printed step cannot be read back, so the steps were not run"
         notes = (f"| {abridged(report.unread.sentence)}", "write the expression in a plainer way")
@@ -79,7 +76,8 @@ def _faults(report: StepsReport, printed: PrintedSteps) -> Iterator[Diagnostic]:
     for finding in report.findings:
         diagnostic = finding.diagnostic("the printed steps differ from the definition: ")
         advice = "write the expression in a plainer way, or guard it with an earlier check"
-        yield replace(diagnostic, location=origin(diagnostic.location), notes=(*diagnostic.notes, advice))
+        location = printed.source.origin(finding.location.line) if finding.step else op.node.at()
+        yield replace(diagnostic, location=location, notes=(*diagnostic.notes, advice))
 
 
 def _undefined_results(oracle: Oracle) -> Iterator[Diagnostic]:
@@ -102,7 +100,7 @@ def _idle_checks(oracle: Oracle, calls: list[Values], effort: Effort, seed: int)
     answers = [oracle.answer(values) for values in calls]
     failed = {it.check for it in answers if isinstance(it, Refusal) and it.check is not None}
     has_valid_call = any(isinstance(answer, list) for answer in answers)
-    if not effort.finds_limits and not (has_valid_call and failed.issuperset(checks)):
+    if not effort.is_exhaustive and not (has_valid_call and failed.issuperset(checks)):
         yield from _idle_checks(
             oracle, calls + [it.values for it in generate(oracle, USUAL, seed)], USUAL, seed
         )

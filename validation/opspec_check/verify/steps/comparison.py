@@ -1,18 +1,18 @@
 """Runs a spec's steps on generated calls, and reports each way in which they depart from the definitions."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.runtime.steps.interpreter import Interpreter
-from opspec_check.runtime.steps.outcomes import StepsCrash, StepsLimit, StepsThrow
+from opspec_check.runtime.steps.outcomes import StepsCrash, StepsLimit, StepsResult, StepsStop, StepsThrow
 from opspec_check.verify.steps.calls import USUAL, Effort, generate
-from opspec_check.verify.steps.findings import STEPS_KINDS, StepsFinding, StepsReport, brief_call
+from opspec_check.verify.steps.findings import STEPS_KINDS, StepsFinding, StepsReport, brief_call, mark_of
 from opspec_check.verify.steps.oracle import Oracle, Refusal, validation_of
 from opspec_check.verify.steps.shrink import Holds, cost, shrink
 from opspec_check.verify.steps.slots import Values
@@ -82,6 +82,7 @@ class Trial:
             known = self.faults()
             hidden = (it for it in self.mended.faults().items() if it[0] not in known)
             shown += [self.mended.finding(found, calls) for found, calls in hidden]
+        shown += self.mended.unguarded()
         calls = sum(map(self.examiner.can_judge, self.calls))
         report = unrun_report(self.text, self.name)
         crashed = {(it.location, it.what) for it in shown if it.kind == "crashes"}
@@ -118,7 +119,7 @@ class Trial:
         else:
             what = _WHAT.get(found.kind, "this step throws another error than TypeError")
         blocked = Examiner(oracle, self.text.steps).conduct(values)
-        seen = sorted(f"{show_call(oracle.call(it))} {essence(examiner.conduct(it))}" for it in calls)
+        seen = (f"{show_call(oracle.call(it))} {essence(examiner.conduct(it))}" for it in calls)
         return StepsFinding(
             self.name,
             found.kind,
@@ -130,8 +131,24 @@ class Trial:
             Case(f"{self.name} {found.kind}: {brief_call(call)}", graph),
             step,
             blocked.line if isinstance(blocked, StepsCrash) and self.mending else None,
-            _digest(seen),
+            frozenset(map(mark_of, seen)),
         )
+
+    def unguarded(self) -> Iterator[StepsFinding]:
+        """The operands that may come from another builder. No case file can state such a call."""
+        examiner, oracle = self.examiner, self.oracle
+        valid = [it for it in self.calls if oracle.allows(it) and examiner.can_judge(it)]
+        passed = [it for it in valid if isinstance(examiner.conduct(it), StepsResult)]
+        for name in oracle.op.inputs:
+            if values := next((it for it in passed if name in it), None):
+                with suppress(StepsStop):
+                    self.text.steps.run(oracle.call(values), mending=self.mending, stranger=name)
+                    cause, location = (
+                        f"{name} from another builder",
+                        self.text.at(self.text.steps.line_of(self.name)),
+                    )
+                    what, marks = f"no step refuses {cause}", frozenset([mark_of(cause)])
+                    yield StepsFinding(self.name, "accepts", cause, what, location, marks=marks)
 
     def _rule(self, refusal: Refusal) -> str:
         if refusal.check is not None:
@@ -163,10 +180,6 @@ class Trial:
             yield Diagnostic(error.message, error.location, (note,), "warning")
 
 
-def _digest(lines: Iterable[str]) -> str:
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
-
-
 def unrun_report(text: StepsText, op: str) -> StepsReport:
     """What can be said of an op's steps without running them."""
     steps, findings = text.steps, []
@@ -175,9 +188,9 @@ def unrun_report(text: StepsText, op: str) -> StepsReport:
         places.setdefault(fault.cause, []).append(text.at(fault.line, fault.path))
     for cause, (first, *others) in places.items():
         what = cause + f"; likewise on line {', '.join(str(it.line) for it in others)}" * bool(others)
-        behaviour = _digest([cause] * len(places[cause]))
+        marks = frozenset(mark_of(f"{cause} {index}") for index in range(len(places[cause])))
         findings.append(
-            StepsFinding(op, "crashes", cause, what, first, step=text.sentence(first), behaviour=behaviour)
+            StepsFinding(op, "crashes", cause, what, first, step=text.sentence(first), marks=marks)
         )
     location = text.at(steps.line_of(op))
     return StepsReport(op, location, steps.unread(op), tuple(findings), digest=steps.digest(op))

@@ -1,5 +1,7 @@
 """What the audit of one op's steps found."""
 
+import base64
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -13,6 +15,7 @@ from opspec_model.wording import show_call
 type StepsKind = Literal["crashes", "accepts", "rejects", "shape", "type"]
 
 STEPS_KINDS: tuple[StepsKind, ...] = ("crashes", "shape", "type", "rejects", "accepts")
+MARK_LENGTH = 3
 _LONGEST = 160
 
 
@@ -25,7 +28,7 @@ class StepsFinding:
     what: str
     location: Location
     call: Call | None = field(default=None, compare=False)
-    """The smallest that shows it. None for a fault that needs no run."""
+    """The smallest that shows it. None for a fault that needs no run, or that no case can state."""
     outcome: str = ""
     """What the steps do with that call, and what is right."""
     case: Case | None = field(default=None, compare=False)
@@ -33,8 +36,8 @@ class StepsFinding:
     """The text at `location`."""
     behind: int | None = None
     """The line of a slip that stops the call sooner, so that this fault shows only once that is mended."""
-    behaviour: str = ""
-    """A digest of every call that shows it, and of what the steps do with each."""
+    marks: frozenset[str] = frozenset()
+    """A short digest of each call that shows it, together with what the steps do with that call."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -51,7 +54,7 @@ class StepsFinding:
 
     def diagnostic(self, prefix: str = "") -> Diagnostic:
         notes = (self.step and f"| {abridged(self.step)}", self.example and f"smallest call: {self.example}")
-        kind = self.kind if self.call else "faulty text"
+        kind = "faulty text" if self.kind == "crashes" and not self.call else self.kind
         return Diagnostic(
             f"{prefix}{self.op}: {kind}: {self.what}", self.location, tuple(filter(None, notes))
         )
@@ -112,6 +115,10 @@ class StepsReport:
             "calls": self.calls,
             "proposals": list(self.proposals),
         } | ({"unread": unread} if unread else {})
+
+
+def mark_of(text: str) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(text.encode()).digest())[:MARK_LENGTH].decode()
 
 
 def abridged(text: str) -> str:

@@ -33,7 +33,7 @@ _RESHAPES: dict[str, Callable[[tuple[int, ...]], tuple[int, ...]]] = {
 
 
 @dataclass(frozen=True)
-class Edit:
+class Neighbour:
     tag: Hashable
     """The same for the same edit of another call."""
     values: Values
@@ -41,27 +41,27 @@ class Edit:
     """What it changed on purpose, which fitting must leave alone."""
 
 
-def edits_of(oracle: Oracle, values: Values) -> Iterator[Edit]:
+def edits_of(oracle: Oracle, values: Values) -> Iterator[Neighbour]:
     yield from _of_numbers(oracle, values)
     yield from _of_operands(oracle, values)
     for name, kind in oracle.kinds.items():
         if name in values and name in oracle.options:
-            yield Edit((name, "absent"), without(values, name), ())
+            yield Neighbour((name, "absent"), without(values, name), ())
         others = choices_of(oracle, name) or (_reals(kind) if kind.name in REAL_TYPES else [])
         for other in others if name in oracle.validated or kind.name not in REAL_TYPES else others[:2]:
-            yield Edit((name, other), values | {name: other}, (name,))
+            yield Neighbour((name, other), values | {name: other}, (name,))
         if isinstance(values.get(name), list):
             for how, items in _of_list(oracle, kind, values[name]):
-                yield Edit((name, how), values | {name: items}, (name,))
+                yield Neighbour((name, how), values | {name: items}, (name,))
         elif name in values and kind.name == "union" and type(values[name]) is int:
-            yield Edit((name, "as a list"), values | {name: [values[name]]}, (name,))
+            yield Neighbour((name, "as a list"), values | {name: [values[name]]}, (name,))
 
 
 def _reals(kind: IdlType) -> list[float]:
     return [*_REALS, *((math.nan, math.inf, -math.inf) if kind.name == "MLNumber" else ())]
 
 
-def _of_numbers(oracle: Oracle, values: Values) -> Iterator[Edit]:
+def _of_numbers(oracle: Oracle, values: Values) -> Iterator[Neighbour]:
     slots = list(slots_of(values, oracle.whole_numbers))
     for slot, number in slots:
         if slot.axis is not None and not (oracle.validated or len(oracle.kinds) > 1) and slot.axis:
@@ -75,29 +75,29 @@ def _of_numbers(oracle: Oracle, values: Values) -> Iterator[Edit]:
             others["twice"] = 2 * number
         for how, other in others.items():
             if other != number and (other >= 0 or how == "negative"):
-                yield Edit((slot, how), with_number(values, [slot], other), (slot.name,))
+                yield Neighbour((slot, how), with_number(values, [slot], other), (slot.name,))
     for number, group in ties(slots).items():
         for how, other in {"more": number + 1, "one": 1}.items():
-            yield Edit((tuple(group), how), with_number(values, group, other), ())
+            yield Neighbour((tuple(group), how), with_number(values, group, other), ())
 
 
-def _of_operands(oracle: Oracle, values: Values) -> Iterator[Edit]:
+def _of_operands(oracle: Oracle, values: Values) -> Iterator[Neighbour]:
     operands = list(operands_of(values))
-    types = oracle.enums.get("MLOperandDataType", oracle.model.data_types)
+    types = oracle.data_types
     for how, reshape in _RESHAPES.items():
         together = values
         for name, index, operand in operands:
             reshaped = Tensor(operand.data_type, reshape(operand.shape))
             together = with_item(together, name, index, reshaped)
-            yield Edit((name, index, how), with_item(values, name, index, reshaped), (name,))
-        yield Edit(how, together, tuple(values))
+            yield Neighbour((name, index, how), with_item(values, name, index, reshaped), (name,))
+        yield Neighbour(how, together, tuple(values))
     for name, index, operand in operands:
         row = oracle.op.inputs[name]
         allowed = [it for it in row.types if it != operand.data_type and it in types]
         refused = [it for it in types if it not in row.types]
         for data_type in (*allowed[:1], *refused[:1]):
             retyped = with_item(values, name, index, Tensor(data_type, operand.shape))
-            yield Edit((name, index, "type", data_type in row.types), retyped, (name,))
+            yield Neighbour((name, index, "type", data_type in row.types), retyped, (name,))
 
 
 def _of_list(oracle: Oracle, kind: IdlType, items: list[Any]) -> Iterator[tuple[str, list[Any]]]:

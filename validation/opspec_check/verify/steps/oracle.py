@@ -11,6 +11,7 @@ from opspec_check.runtime.errors import InvalidCall, InvalidShape, SnippetError,
 from opspec_check.runtime.expressions import expressions_of, scope_text
 from opspec_check.verify.steps.slots import Values, frozen, key_of, operands_of
 from opspec_model import Model, Op, javascript
+from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.errors import InputError
 from opspec_model.graph import Call, Tensor
 from opspec_model.idl_types import IdlType
@@ -69,6 +70,7 @@ class Oracle:
             name: [value for value in values if value in (enums or {}).get(name, values)] or values
             for name, values in model.enums.items()
         }
+        self.data_types = [it for it in model.data_types if it in self.enums.get(DATA_TYPE_ENUM, [it])]
         self.kinds: dict[str, IdlType] = {
             name: parameter.idl_type
             for name, parameter in op.parameters.items()
@@ -169,9 +171,8 @@ class Oracle:
     @cached_property
     def free_types(self) -> dict[str, list[str]]:
         """The allowed types of each operand that follows no other."""
-        known = self.enums.get("MLOperandDataType", self.model.data_types)
         return {
-            name: [it for it in row.types if it in known] or list(row.types)
+            name: [it for it in row.types if it in self.data_types] or list(row.types)
             for name, row in self.op.inputs.items()
             if row.same_type_as not in self.op.inputs
         }

@@ -7,6 +7,7 @@ from typing import Any
 
 from opspec_check.verify.steps.oracle import Oracle, Refusal
 from opspec_check.verify.steps.slots import Slot, Values, operands_of, slots_of, with_number
+from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.graph import Tensor
 from opspec_model.idl_types import OPERAND, IdlType
 from opspec_model.yaml_cases import own_cases
@@ -57,7 +58,7 @@ class Seeder:
     def draft(self, rank: int, chosen: Values, wanted: Sequence[str]) -> Values | None:
         """A valid call with as much of the plan as can be had. Options are added one at a time."""
         # A type that an option names is added last, since the op may well refuse it.
-        late = {n: it for n, it in chosen.items() if self.oracle.kinds[n].name == "MLOperandDataType"}
+        late = {n: it for n, it in chosen.items() if self.oracle.kinds[n].name == DATA_TYPE_ENUM}
         early = {name: it for name, it in chosen.items() if name not in late}
         values = self._bare(rank, early)
         if values is None:
@@ -140,6 +141,11 @@ class Seeder:
         takes_sizes = self.oracle.kinds[name].name == "sequence"
         attempts = (values | {name: sizes} for sizes in self._parts_of_output(values) if takes_sizes)
         return next(filter(self.oracle.allows, attempts), values)
+
+    def overrides(self, values: Values) -> list[str]:
+        """The options of a valid call that spell out a part of its output's shape."""
+        parts = [part for part in self._parts_of_output(values) if len(part) > 1 and max(part) > max(_SMALL)]
+        return [name for name in self.oracle.options if values.get(name) in parts]
 
     def _parts_of_output(self, values: Values) -> list[list[int]]:
         outputs = self.oracle.answer(values)

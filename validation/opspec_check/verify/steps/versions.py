@@ -16,7 +16,7 @@ from opspec_model.wording import plural
 
 
 @dataclass(frozen=True)
-class Difference:
+class ChangedCalls:
     """Calls that one step now treats otherwise, whether for better or for worse."""
 
     op: str
@@ -44,7 +44,7 @@ class StepsChange:
     eased: list[StepsFinding] = field(default_factory=list)
     """Faults that remain, each with a call that no longer shows it."""
     broken: list[StepsFinding] = field(default_factory=list)
-    differences: list[Difference] = field(default_factory=list)
+    differences: list[ChangedCalls] = field(default_factory=list)
 
 
 def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText | None) -> StepsChange:
@@ -63,6 +63,9 @@ def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText 
     for pair in [(old, new), *[(old.mended, new.mended)] * bool(static_before or static_now)]:
         _add_broken(change, report, *pair)
         _add_fixed(change, *pair)
+    lax_before, lax_now = (list(it.mended.unguarded()) for it in (old, new))
+    change.broken += [it for it in lax_now if all(it.key != other.key for other in lax_before)]
+    change.fixed += [it for it in lax_before if all(it.key != other.key for other in lax_now)]
     shown = {finding.location for finding in change.broken if finding.kind == "crashes"}
     change.broken += [it for it in static_now if it.key not in known and it.location not in shown]
 
@@ -81,7 +84,7 @@ def _add_broken(change: StepsChange, report: StepsReport, old: Trial, new: Trial
         # A baseline knows a fault by all the calls that show it.
         whole = next((it for it in report.findings if it.key == finding.key), finding)
         if all(it.key != finding.key for it in change.broken):
-            change.broken.append(replace(finding, behaviour=whole.behaviour))
+            change.broken.append(replace(finding, marks=whole.marks))
 
 
 def _add_fixed(change: StepsChange, old: Trial, new: Trial) -> None:
@@ -114,14 +117,14 @@ def _way(old: Trial, new: Trial, values: Values) -> Hashable | None:
     before, after = old.examiner.conduct(values), new.examiner.conduct(values)
     if essence(before) == essence(after):
         return None
-    return type(before).__name__, _line(before), type(after).__name__, _line(after)
+    return new.oracle.allows(values), type(before).__name__, _line(before), type(after).__name__, _line(after)
 
 
 def _line(conduct: Conduct) -> int | None:
     return next(iter(conduct.shape_lines), None) if isinstance(conduct, StepsResult) else conduct.line
 
 
-def _difference(old: Trial, new: Trial, way: Hashable, calls: list[Values]) -> Difference:
+def _difference(old: Trial, new: Trial, way: Hashable, calls: list[Values]) -> ChangedCalls:
     oracle = new.oracle
     values = shrink(oracle, min(calls, key=partial(cost, oracle)), lambda it: _way(old, new, it) == way)
     before, after = old.examiner.conduct(values), new.examiner.conduct(values)
@@ -129,4 +132,4 @@ def _difference(old: Trial, new: Trial, way: Hashable, calls: list[Values]) -> D
     line = None if is_lifted else _line(after)
     location = new.text.at(line or new.text.steps.line_of(new.name), getattr(after, "path", None))
     call = brief_call(oracle.call(values))
-    return Difference(new.name, location, len(calls), call, show_conduct(before), show_conduct(after))
+    return ChangedCalls(new.name, location, len(calls), call, show_conduct(before), show_conduct(after))

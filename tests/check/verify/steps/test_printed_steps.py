@@ -1,0 +1,83 @@
+"""What `check` says of printed steps and of checks, for an op that the generator has never seen."""
+
+from dataclasses import replace
+
+import pytest
+
+from opspec.jobs import print_steps
+from opspec.project import BUNDLED
+from opspec_check.verify.check.jobs import check
+from opspec_check.verify.steps.witnesses import witnesses
+from opspec_model import load_model
+from opspec_model.wording import show_call
+
+FOLD = """format: 1
+ops:
+  fold:
+    description: Gives a vector rows.
+    formula: y[i, j] = x[i × width + j]
+    arguments:
+      input: {description: A vector.}
+      width: {type: "[EnforceRange] unsigned long", description: The length of a row.}
+    operands:
+      input: {types: [float32], ranks: 1}
+      output: {types: same as input, ranks: 2, shape: "[input.shape[0] / width, width]"}
+    checks:
+CHECKS
+    decomposition: return builder.reshape(input, [input.shape[0] / width, width]);
+    tolerance: 0
+"""
+SOUND = ("width > 0", "width <= 1000", "input.shape[0] % width === 0")
+
+
+@pytest.fixture
+def fold(tmp_path):
+    def load(*checks):
+        listed = "\n".join(f"      - require: {it}" for it in checks)
+        (tmp_path / "fold.yaml").write_text(FOLD.replace("CHECKS", listed), encoding="utf-8")
+        return load_model([BUNDLED / "opdefs", tmp_path], [])
+
+    return load
+
+
+def verdict_of(model, misprint=("", "")):
+    def printed(ops):
+        steps = print_steps(model, ops)
+        assert misprint[0] in steps.source.text
+        return replace(steps, source=replace(steps.source, text=steps.source.text.replace(*misprint)))
+
+    (verdict,) = check(model, ["fold"], print_steps=printed).steps
+    return verdict.status, [(it.severity, it.location.line, it.message) for it in verdict.diagnostics]
+
+
+def test_sound_checks_pass_and_a_misprint_fails_at_its_line_in_the_definition(fold):
+    model = fold(*SOUND)
+    assert verdict_of(model) == ("passed", [])
+    status, ((severity, line, message),) = verdict_of(model, ("greater than 1000", "greater than 1001"))
+    assert (status, severity, line) == ("failed", "error", 14) and "accepts" in message
+
+
+@pytest.mark.parametrize(
+    ("checks", "status", "expected"),
+    [
+        ((*SOUND, "width < 2000"), "passed", ("warning", 16, "no call fails this check")),
+        ((*SOUND, "width > 2000"), "passed", ("warning", 16, "refuses every call")),
+        ((*SOUND, "String(width).length < 3"), "skipped", ("warning", 16, "code")),
+        (SOUND[:2], "failed", ("error", 11, "shape")),
+    ],
+)
+def test_a_check_that_is_amiss_is_named(fold, checks, status, expected):
+    found, diagnostics = verdict_of(fold(*checks))
+    assert found == status
+    assert any(it[:2] == expected[:2] and expected[2] in it[2] for it in diagnostics), diagnostics
+
+
+def test_each_check_has_a_smallest_call_and_a_valid_neighbour(fold):
+    model = fold(*SOUND)
+    found = witnesses(model, model.op("fold"))
+    assert [show_call(it.refused) for it in found.values()] == [
+        "fold(float32 [1], 0)",
+        "fold(float32 [1001], 1001)",
+        "fold(float32 [1], 2)",
+    ]
+    assert show_call(found[1].valid) == "fold(float32 [1000], 1000)" and found[1].is_alone

@@ -1,0 +1,112 @@
+"""Changes one step of a Bikeshed text at a time: in its meaning, or only in its wording."""
+
+import itertools
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from opspec_check.verify.steps.comparison import StepsText, Trial
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.bikeshed.text import TextFile
+
+SWAPS = [
+    ("comparison", r"greater than or equal to", "greater than"),
+    ("comparison", r"greater than(?! or)", "greater than or equal to"),
+    ("comparison", r"less than or equal to", "less than"),
+    ("comparison", r"less than(?! or)", "less than or equal to"),
+    ("comparison", r"is not(?= (?:\[=list/)?equal| \d)", "is"),
+    ("comparison", r"is not equal to", "is greater than"),
+    ("comparison", r"is not equal to", "is less than"),
+    ("comparison", r"is not(?= \d)", "is less than"),
+    ("comparison", r"is not(?= \d)", "is greater than"),
+    ("comparison", r"exclusive", "inclusive"),
+    ("index", r"\[0\]", "[1]"),
+    ("index", r"\[1\]", "[0]"),
+    ("index", r"\[2\]", "[3]"),
+    ("index", r"\[3\]", "[2]"),
+    ("index", r"\[=the range=\] 0", "[=the range=] 1"),
+    ("index", r"- 1\b", "- 2"),
+    ("index", r"- 2\b", "- 1"),
+]
+VARIABLE = re.compile(r"\|\w+\|")
+THROW = re.compile(r"If .*, then \[=exception/throw=\] a \{\{TypeError\}\}\.$")
+
+
+@dataclass(frozen=True)
+class Mutant:
+    kind: str
+    step: str
+    result: str
+    text: str
+
+    def __repr__(self):
+        return f"{self.kind}: {self.step} -> {self.result}"
+
+
+def read(text):
+    return StepsText(Spec(TextFile(Path("index.bs"), text)))
+
+
+def is_noticed(trial, text):
+    mutated = Trial(read(text), trial.oracle, trial.calls)
+    steps = mutated.text.steps
+    return (
+        steps.unread(trial.name) or steps.faults(trial.name) or any(map(mutated.examiner.judge, trial.calls))
+    )
+
+
+def steps_of(algorithms):
+    """All that decide what a call gives. Those that connect the graph do not."""
+    steps = (step for algorithm in algorithms for step in algorithm.walk() if step.role == "step")
+    return [
+        step for step in steps if not re.search(r"\|operator\||can not build|validating operand", step.text)
+    ]
+
+
+def mutants(text, algorithms):
+    for step in steps_of(algorithms):
+        start, end = step.span
+        for kind, sentence in changed_sentences(text[start:end]):
+            yield Mutant(kind, step.text, sentence, text[:start] + sentence + text[end:])
+        first, last = lines_of(text, step)
+        if re.match(r" *\d+\. ", text[first:]) and not step.text.startswith("*"):
+            yield Mutant("deletion", step.text, "", text[:first] + text[last:])
+
+
+def changed_sentences(sentence):
+    for kind, pattern, other in SWAPS:
+        for match in re.finditer(pattern, sentence):
+            yield kind, sentence[: match.start()] + other + sentence[match.end() :]
+    for one, other in itertools.pairwise(VARIABLE.finditer(sentence)):
+        if one[0] != other[0]:
+            between = sentence[one.end() : other.start()]
+            yield "variables", sentence[: one.start()] + other[0] + between + one[0] + sentence[other.end() :]
+
+
+def rewordings(text, algorithms):
+    """Every local variable renamed; then each two neighbouring checks of different operands swapped."""
+    renamed = text
+    for algorithm in sorted(algorithms, key=lambda it: -it.span.start):
+        start, end = algorithm.span
+        body = text[start:end]
+        for name in set(re.findall(r"Let (\|\w+\|)", body)) - {f"|{it.name}|" for it in algorithm.parameters}:
+            body = body.replace(name, f"|my{name[1:]}")
+        renamed = renamed[:start] + body + renamed[end:]
+    yield Mutant("renaming", "", "", renamed)
+    for algorithm in algorithms:
+        for one, other, after in zip(algorithm.steps, algorithm.steps[1:], algorithm.steps[2:], strict=False):
+            is_apart = not set(VARIABLE.findall(one.text)) & set(VARIABLE.findall(other.text))
+            if (
+                is_apart
+                and THROW.match(one.text)
+                and THROW.match(other.text)
+                and "Otherwise" not in after.text
+            ):
+                (a, b), (c, d) = one.span, other.span
+                yield Mutant(
+                    "swap", one.text, other.text, text[:a] + text[c:d] + text[b:c] + text[a:b] + text[d:]
+                )
+
+
+def lines_of(text, step):
+    return text.rfind("\n", 0, step.whole.start) + 1, text.index("\n", step.whole.end) + 1
