@@ -79,3 +79,9 @@ def test_older_revisions(spec_at, revision, unread):
     old = Interpreter(Spec.read(spec_at(revision)))
     assert set(filter(old.unread, old.ops)) == unread
     assert old.run(Call("matmul", {"a": floats(2, 3), "b": floats(3, 4)})).outputs[0].shape == (2, 4)
+
+
+def test_an_older_table_gives_a_rank_by_a_formula(spec_at):
+    old = Interpreter(Spec.read(spec_at("33821f8")))
+    arguments = {"input": floats(4, 3), "indices": Tensor("int32", (2, 1)), "updates": floats(2, 3)}
+    assert old.run(Call("scatterND", arguments), mending=True).outputs[0].shape == (4, 3)

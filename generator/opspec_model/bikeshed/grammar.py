@@ -90,6 +90,7 @@ def _bulleted(step: SourceStep) -> re.Match[str] | None:
 
 def parse_cell(source: str) -> Term | None:
     """Whether SUBJECT is what a cell of a table of limits allows. Its variables are the op's arguments."""
+    source = source.replace("[-1]", "'s last item")  # older tables count from the end, as no step does
     words = [Word("variable", it.text) if it.kind == "idl" else it for it in split_words(source)]
     predicate = _TABLE.parse("cell", words)
     try:

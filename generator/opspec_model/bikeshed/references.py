@@ -1,6 +1,7 @@
 """Replaces each "it" with what it stands for, and each "any of" with the tests that it abbreviates."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from opspec_model.bikeshed.tree import (
     IT,
@@ -21,12 +22,15 @@ from opspec_model.bikeshed.tree import (
     with_terms,
 )
 
+MAX_TERMS = 2_000
+"""Of one sentence. A subject is repeated for each thing said of it, so nesting could double it many times."""
+
 _OF_OPERANDS = ("shape", "rank", "data type")
 _OF_LISTS = ("size", "items", "item", "last", "has duplicates", "is empty", "contains")
 
 
 class UnclearReference(Exception):
-    """A pronoun has nothing to stand for, or a quantifier stands outside a condition."""
+    """A pronoun stands for nothing, a quantifier is outside a condition, or there are too many terms."""
 
 
 @dataclass
@@ -41,12 +45,17 @@ class Discourse:
     """What the latest condition asked the existence or the type of."""
 
     def resolve(self, term: Term) -> Term:
-        resolved = self._visit(term)
+        resolved = self._visit(_bounded(term))
         if any(isinstance(part, QuantifiedTerm) for part in terms_in(resolved)):
             raise UnclearReference
         return resolved
 
     def _visit(self, term: Term) -> Term:
+        resolved = self._replaced(term)
+        is_scope = isinstance(term, ClauseTerm | GuardedTerm) or is_operation(term, "choice")
+        return _bounded(resolved) if is_scope else resolved
+
+    def _replaced(self, term: Term) -> Term:
         match term:
             case ClauseTerm():
                 return self._clause(term)
@@ -77,12 +86,18 @@ class Discourse:
         named = quantified.source if quantified and not quantified.is_listed else subject
         if not has_pronoun:
             self.topic = self.setting or (named if _is_named(named) else self.topic)
-        claim = self._visit(clause.claim)
+        claim = _bounded(self._visit(clause.claim))
         if not has_pronoun and _is_named(named):
             self.topic = named
         if any(is_operation(it, "exists", "is list", "is integer", "is a") for it in terms_in(claim)):
             self.introduced = subject if _is_named(subject) else self.introduced
         return _expanded(claim)
+
+
+def _bounded(term: Term) -> Term:
+    if next(islice(terms_in(term), MAX_TERMS, None), None):
+        raise UnclearReference
+    return term
 
 
 def _is_named(term: Term) -> bool:

@@ -74,7 +74,7 @@ interface MLGraphBuilder {
   <thead><tr><th>operand<th>[=/allowed data types=]<th>[=/allowed ranks=]</tr></thead>
   <tr><td>{{a}}<td>{{MLOperandDataType/"float32"}}, {{MLOperandDataType/"float16"}}<td>1 to [=/any rank|N=]
   <tr><td>{{b}}<td>[=/same type as|same as=] {{a}}<td>2
-  <tr><td>{{MLMixOptions/bias}}<td>[=/any data type|any=]<td>0 to {{a}}'s [=MLOperand/rank=]
+  <tr><td>{{MLMixOptions/bias}}<td>[=/any data type|any=]<td>0 to {{a}}'s shape[-1] - 1
   <tr><td>*output*<td>{{MLOperandDataType/"int32"}}<td>2 or greater
 </table>
 <table id=tensor-limits-other>

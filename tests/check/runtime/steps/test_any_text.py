@@ -120,6 +120,14 @@ def test_a_sentence_that_is_too_long_or_too_deep_is_unread(steps):
     assert steps(nested + " " * 200 + "1. Return |a|.").unread("mix")
 
 
+def test_a_sentence_that_doubles_at_each_level_is_unread(steps):
+    for level in ("(1 if {} is 1 or 2, or 3 otherwise)", "(|a|[{}] if it is 1 or it is 2, or 3 otherwise)"):
+        value = "|axis|"
+        for _ in range(25):
+            value = level.format(value)
+        assert steps(f"1. Return {value}.").unread("mix").line == 3
+
+
 def test_the_longest_sum_that_is_read_runs(steps, mix):
     interpreter = steps(f"1. Let |out| be « {'1 + ' * 60}1 ».")
     assert interpreter.run(mix()).outputs[0].shape == (61,)

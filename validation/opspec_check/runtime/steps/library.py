@@ -51,9 +51,9 @@ class Routine:
         takes = f"{len(names)} argument{'s' * (len(names) != 1)} ({', '.join(names)})"
         return f'"{self.algorithm.names[0]}" takes {takes}, and is given {count}'
 
-    def unread_at(self, line: int) -> Unread:
-        sentence = next((step.text for step in self.algorithm.walk() if step.line == line), "")
-        return Unread(line, sentence, self.spec.file.path)
+    @cached_property
+    def sentences(self) -> dict[int, str]:
+        return {step.line: step.text for step in self.algorithm.walk()}
 
 
 class Library:
@@ -98,7 +98,7 @@ class Library:
             yield Unread(step.line, step.text, routine.spec.file.path)
         for statement, invocation in routine.invocations:
             if not self.linked(invocation.link, routine) and link_key(invocation.link.target) != CAST:
-                yield routine.unread_at(statement.line)
+                yield Unread(statement.line, routine.sentences[statement.line], routine.spec.file.path)
 
     def definition(self, name: str) -> IdlDefinition | None:
         return next((spec.idl[name] for spec in self.specs if name in spec.idl), None)
