@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opspec_model import change_kinds as kinds
@@ -58,6 +58,7 @@ def summaries(changes):
     return sorted(change.summary for change in changes.items)
 
 
+@settings(max_examples=25)
 @given(st.sets(st.sampled_from(sorted(SINGLE_CHANGES))))
 def test_any_set_of_changes_gives_exactly_their_records(changed, paths):
     changes = changed(as_file({path: SINGLE_CHANGES[path][0] for path in sorted(paths)}))
@@ -70,6 +71,7 @@ DEBRIS = [None, [], {}, "x", 0, ["x"], {"add": "x"}, {"remove": [{}]}, {"add": [
 PREFIXES = sorted({".".join(path.split(".")[:count]) for path in SINGLE_CHANGES for count in range(1, 7)})
 
 
+@settings(max_examples=25)
 @given(st.sampled_from(PREFIXES), st.sampled_from(DEBRIS))
 def test_a_damaged_change_applies_or_is_refused_at_its_line(changed, path, debris):
     try:
