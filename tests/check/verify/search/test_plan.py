@@ -61,7 +61,7 @@ def test_a_quick_search_takes_every_pair_of_options_types_and_ranks(model, name)
     op = model.op(name)
     levels = {
         "lstm": {"direction": ["forward", "backward", "both"], "layout": ["iofg", "ifgo"]},
-        "gemm": {"alpha": [None, 0, 1], "beta": [None, 0, 1], "aTranspose": [None, True, False]},
+        "gemm": {"alpha": [None, 0, 3], "beta": [None, 0, 3], "aTranspose": [None, True, False]},
         "reduceSumSquare": {"keepDimensions": [None, True, False], "rank": range(6)},
     }[name]
     levels |= {operand: [True, False] for operand in op.inputs if operand in op.options}

@@ -19,7 +19,7 @@ from opspec_model.schema import Parameter
 
 _USUAL_RANKS = (1, 2, 2, 3, 3, 4, 4, 5)
 _NUMBERS = (-2.5, 100, 0, 0.001, 1, 3, -1, 0.3, -1000, 30000)
-_SMALL_OPERAND = 400
+_SMALL_OPERAND = 160
 _HINTED = 0.5
 
 
@@ -112,7 +112,8 @@ class Draws:
         while math.prod(shape) > _SMALL_OPERAND:
             # Leading axes are batches and channels, which need no room for a window.
             axis = min(self.random.randrange(rank), self.random.randrange(rank))
-            shape[axis] = -(-shape[axis] // 2)
+            if shape[axis] > 2 or self.random.random() < 0.2:
+                shape[axis] -= shape[axis] // 2
         return shape
 
     def _related(self, peer: Sequence[int], sizes: Sequence[int]) -> list[int]:
@@ -138,7 +139,9 @@ class Draws:
         choice, chance = self.random.choice, self.random.random
         kind, shape = kind or self.parameters[name].idl_type, trial.tensors[0][1].shape
         if kind.name == "union":
-            return self.plain(name, trial, choice([part for part in kind.parts if part.name != OPERAND]))
+            # A list is far less often valid than a number, so it is drawn more often.
+            parts = [it for it in kind.parts if it.name != OPERAND for _ in range(4 if it.parts else 1)]
+            return self.plain(name, trial, choice(parts))
         if kind.name == "sequence":
             return (
                 self._axes(name, len(shape)) if names_axes(name) else self._list(name, trial, kind.parts[0])
@@ -168,15 +171,17 @@ class Draws:
         shape, lists, is_checked = trial.tensors[0][1].shape, self.seen.get(name, []), name in self.checked
         rank, spatial = len(shape), max(1, len(shape) - 2)
         lengths = [len(value) for value in lists]
-        has_one_length = len(set(lengths)) == 1 and rank not in lengths
-        odd = (0.04 if has_one_length else 0.35) * is_checked
+        # Only an op of one rank, as those with windows are, has lists of one length.
+        has_one_length = len(set(lengths)) == 1 and rank + 1 not in next(iter(self.op.inputs.values())).ranks
+        odd = (0.04 if has_one_length else 0.5) * is_checked
         if not lengths or chance() < odd:
             lengths = [1, 2, 3, rank, spatial, 2 * spatial]
         if not item.name.endswith("long"):
             return [self.plain(name, trial, item) for _ in range(choice(lengths))]
         if shape and chance() < odd:
-            size = choice(shape)
-            cuts = [0, *sorted(self.random.sample(range(1, size), min(size - 1, choice((1, 2))))), size]
+            axes = [it for other, it in trial.values.items() if names_axes(other) and it in range(rank)]
+            size = shape[choice(axes or [0, *range(rank)])]
+            cuts = [0, *sorted(self.random.sample(range(1, size), min(size - 1, choice((1, 2, 3, 4))))), size]
             parts = [end - start for start, end in itertools.pairwise(cuts)]
             return choice(
                 [parts, parts, self.random.sample(range(rank), rank), self.random.sample(shape, rank)]

@@ -19,7 +19,7 @@ from opspec_model.graph import Call
 _MOST_ROWS = 150
 _HIGH_RANK = 12
 _TELLING_DRAFTS = 200
-_PAIRED_NUMBERS = (0, 1, -2.5, 3)
+_PAIRED_NUMBERS = (0, -2.5, 3)
 _SAMPLE = 200
 _THIN = (1, 1, 1, 2)
 
@@ -38,11 +38,7 @@ class Layouts:
         floats = [typing for typing in drafter.typings if any(map(is_float, typing.values()))]
         # float16 first: it breaks sooner.
         self.float_typings = sorted(floats or drafter.typings, key=lambda t: "float16" not in t.values())
-        kinds = {name: self.op.options[name].idl_type for name in self.options if not names_axes(name)}
-        self.size_lists = [
-            n for n, kind in kinds.items() if kind.parts and kind.parts[0].name.endswith("long")
-        ]
-        """Options such as strides, which act only together, and only on an input with room for them."""
+        self.size_lists = drafter.size_lists
         self.ranks = next(iter(self.op.inputs.values())).ranks
 
     def pairs(self) -> Iterator[Call]:
@@ -80,8 +76,8 @@ class Layouts:
 
     def _sizes(self, rank: int | None) -> Sequence[int]:
         if self.size_lists:
-            return (2, 3, 4, 5, 6, 7, 8)
-        return (2, 3, 4, 6) if rank is not None and rank <= 3 else (1, 2, 3, 4, 5)
+            return (2, 3, 4, 5, 6, 7)
+        return (2, 3, 4, 6, 9) if rank is not None and rank <= 3 else (1, 2, 3, 4, 5)
 
     def axes(self, turns: int) -> Iterator[Call | None]:
         typings = itertools.cycle(self.float_typings)
@@ -104,6 +100,18 @@ class Layouts:
                 yield self._trial(next(typings), operands, rank=rank, sizes=sizes)
         if operands:
             yield self._trial(next(typings), [], sizes=(1,))
+
+    def all_at_once(self) -> Iterator[Call | None]:
+        """No option at its default. Equal sizes let a mix-up of axes through to the values."""
+        for turn, sizes in enumerate(((3,), (2,), (2, 3, 4)) if len(self.options) > 1 else ()):
+            pinned = {}
+            for name in self.options:
+                member = self.op.options[name]
+                # A factor of 0 would hide the other options.
+                usual = [*_Level, member.default, *[0] * (member.idl_type.name in NUMBER_TYPES)]
+                if others := [level for level in self._levels(name) if level not in usual]:
+                    pinned[name] = others[turn % len(others)]
+            yield self._trial(self.float_typings[-1], self.options, pinned, sizes=sizes)
 
     def one_at_a_time(self) -> Iterator[Call | None]:
         """Each option beside all optional operands, and no other: a faulty function may get only that far."""

@@ -9,7 +9,7 @@ type Row = tuple[int, ...]
 """For each factor, the index of its level."""
 type _Pair = tuple[int, int, int, int]
 
-_CANDIDATES = 4
+_CANDIDATES = 3
 _ATTEMPTS = 2
 
 

@@ -26,7 +26,7 @@ class Depth:
 
 
 _LENGTHS = (2**16 + 1, 2**11 + 1, 2**16, 2**11, 2**16 - 1, 2**11 - 1)
-QUICK = Depth(200, 1_500, 2**12, _LENGTHS[:2], is_thorough=False)
+QUICK = Depth(170, 1_500, 2**12, _LENGTHS[:2], is_thorough=False)
 AUDIT = Depth(1_800, 1_200, 2**16, _LENGTHS[:2], is_thorough=True)
 DEEP = Depth(8_000, 3_000, 2**18, _LENGTHS, is_thorough=True)
 
@@ -44,12 +44,19 @@ class Plan:
         """An op with many operands, or with windows, has more to try."""
         if self.depth.is_thorough:
             return self.depth.work * max(1, len(self.op.inputs) / 3)
-        return self.depth.work * max(min(3, len(self.op.inputs)), 2 * len(self.layouts.size_lists))
+        operands = 1 if self._only_moves else min(3, len(self.op.inputs))
+        return self.depth.work * max(operands, 1.5 * len(self.layouts.size_lists))
+
+    @property
+    def _only_moves(self) -> bool:
+        """An op whose tolerance is 0 does next to no arithmetic."""
+        return self.op.definition.tolerance.for_type("float32") == "0"
 
     @property
     def _sure_regimes(self) -> int:
         """A call with many operands is slow, and the first of them decides little."""
-        return 3 if len(self.op.inputs) > 2 and not self.depth.is_thorough else len(values.OTHER_REGIMES)
+        is_enough = (len(self.op.inputs) > 2 or self._only_moves) and not self.depth.is_thorough
+        return 3 if is_enough else len(values.OTHER_REGIMES)
 
     def note_sound(self, trial: Call) -> None:
         if trial.size <= SMALL_SAMPLE and trial not in self.drafter.titles:
@@ -69,6 +76,7 @@ class Plan:
         yield from layouts.pairs()
         yield from layouts.axes(turns=1 + depth.is_thorough)
         yield from layouts.shapes()
+        yield from layouts.all_at_once()
         if depth.is_thorough:
             yield from itertools.chain(layouts.one_at_a_time(), layouts.telling())
         self._stages = stages = strains.stages()

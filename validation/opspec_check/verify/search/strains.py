@@ -94,6 +94,7 @@ class Strains:
         """Each number among the parameters over its range, on operands of a size at which it matters."""
         names = [name for name, it in self.drafter.parameters.items() if it.idl_type.name in NUMBER_TYPES]
         streams = [self._settings(name, stages) for name in names]
+        streams += [self._whole_settings(name) for name in names]
         for stage, name, number in filter(None, itertools.chain(*itertools.zip_longest(*streams))):
             if not (draft := self.drafter.fit(stage.with_values({name: number}))):
                 continue
@@ -122,10 +123,23 @@ class Strains:
         settings.sort(key=lambda setting: not (is_tiny(parameter) and setting[1] < 1e-6))
         return [(stage, name, n) for stage, n in settings if draws.is_fair(name, n, stage.data_type)]
 
+    def _whole_settings(self, name: str) -> list[tuple[Call, str, Any]]:
+        """An MLNumber is cast to an integer input's type, and a double cannot hold the ends of 64 bits."""
+        if self.drafter.parameters[name].idl_type.name != "MLNumber":
+            return []
+        typings = [it for it in self.drafter.typings if not any(map(is_float, it.values()))]
+        stages = filter(None, (self.drafter.draft(typing) for typing in typings))
+        ends = (
+            (it, n)
+            for it in stages
+            for n in (TYPES[it.data_type].lowest + 1, TYPES[it.data_type].largest - 1)
+        )
+        return [(it, name, n) for it, n in ends if self.drafter.draws.is_fair(name, n, it.data_type)]
+
     def _ends(self, name: str, data_type: str) -> list[float]:
         format = TYPES[data_type]
         if not format.is_float:
-            return [format.lowest, format.largest]
+            return []
         if is_tiny(self.drafter.parameters[name]):
             return [format.smallest_normal**0.75]
         # A double can be past float32's range, where a snippet has no type to hold it in.
