@@ -47,6 +47,13 @@ class Drafter:
         items = {n: self.parameters[n].idl_type.parts for n in self.op.options if n in self.parameters}
         self.size_lists = [n for n, it in items.items() if it and "long" in it[0].name and not names_axes(n)]
         """Options such as strides, which act only together, and only on an input with room for them."""
+        sizes = self.op.definition.sizes
+        self.implied_lists = [
+            name
+            for name in self.size_lists
+            if name in sizes and self.op.names_in([sizes[name]]) & {*self.op.inputs}
+        ]
+        """Those of them, such as `outputSizes`, that the definition works out from the input if left out."""
         roots = {name: row.types for name, row in self.op.inputs.items() if not row.same_type_as}
         self.typings = [dict(zip(roots, types, strict=True)) for types in itertools.product(*roots.values())]
         """Each allowed choice of types, for the operands that do not follow another."""
@@ -117,11 +124,9 @@ class Drafter:
         return found if found and math.prod(shape) <= _MOST_GROWN else None
 
     def _implied(self, values: dict[str, Any], names: list[str]) -> dict[str, Any] | None:
-        """Now and then: with a list of sizes, such as `outputSizes`, as the definition works it out."""
+        """Now and then: with an implied list at or beside the value that it would have if left out."""
         sizes = self.op.definition.sizes
-        lists = [n for n in names if n in sizes and n in self.op.options and isinstance(values[n], list)]
-        # The others, such as `strides`, default to plain numbers that any draw may give.
-        lists = [name for name in lists if self.op.names_in([sizes[name]]) & self.op.inputs.keys()]
+        lists = [name for name in names if name in self.implied_lists]
         if not lists or self.random.random() < 0.4:
             return None
         name = lists[-1]

@@ -89,7 +89,9 @@ class Draws:
             rank = choice([r for r in (*_USUAL_RANKS, *[0] * bool(others)) if r in ranks] or [ranks.min])
         if not others:
             shape = self._uneven(rank, sizes)
-        elif name in self.shapes_itself and chance() < 0.7:
+        elif name in self.shapes_itself and len(sizes) == 1:
+            shape = [*sizes] * rank
+        elif name in self.shapes_itself and chance() < 0.8:
             shape = [min(choice((1, 2, 2, 3, 3, 3, 4)), max(sizes)) for _ in range(rank)]
         elif chance() < 0.8 and len(related := self._related(choice(others), sizes)) in ranks:
             shape = related

@@ -113,6 +113,25 @@ class Layouts:
                     pinned[name] = others[turn % len(others)]
             yield self._trial(self.float_typings[-1], self.options, pinned, sizes=sizes)
 
+    def windows(self) -> Iterator[Call | None]:
+        """Along each axis in turn: a window of 3, with a stride and a dilation above 1.
+
+        With a window of 2, a wrong spacing of its elements can still come out right.
+        """
+        seen, implied = self.drafter.draws.seen, self.drafter.implied_lists
+        lengths = {
+            name: len(seen[name][0]) for name in self.size_lists if name in seen and name not in implied
+        }
+        count, choice = min(lengths.values(), default=0), self.random.choice
+        for axis, sizes in itertools.product(range(count), ((3,), (2, 3))):
+            pinned = {
+                name: [choice(sizes) if other == axis else 1 for other in range(count)]
+                for name, length in lengths.items()
+                if length == count
+            }
+            given = [name for name in self.options if name not in implied and self.random.random() < 0.5]
+            yield self._trial(self.float_typings[-1], given, pinned, sizes=(3,))
+
     def one_at_a_time(self) -> Iterator[Call | None]:
         """Each option beside all optional operands, and no other: a faulty function may get only that far."""
         operands, typings = self.optional_operands, itertools.cycle(self.float_typings)

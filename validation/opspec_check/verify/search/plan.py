@@ -45,7 +45,11 @@ class Plan:
         if self.depth.is_thorough:
             return self.depth.work * max(1, len(self.op.inputs) / 3)
         operands = 1 if self._only_moves else min(3, len(self.op.inputs))
-        return self.depth.work * max(operands, 1.5 * len(self.layouts.size_lists))
+        return self.depth.work * max(operands, len(self.layouts.size_lists))
+
+    @property
+    def _is_reduction(self) -> bool:
+        return bool(self.op.definition.accumulates) and len(self.op.inputs) == 1
 
     @property
     def _only_moves(self) -> bool:
@@ -77,6 +81,7 @@ class Plan:
         yield from layouts.axes(turns=1 + depth.is_thorough)
         yield from layouts.shapes()
         yield from layouts.all_at_once()
+        yield from layouts.windows()
         if depth.is_thorough:
             yield from itertools.chain(layouts.one_at_a_time(), layouts.telling())
         self._stages = stages = strains.stages()
@@ -87,6 +92,7 @@ class Plan:
             yield from strains.regimes(stages, values.RANGE_REGIMES, in_each=True)
             yield from strains.regimes(stages, values.OTHER_REGIMES[: self._sure_regimes], in_each=False)
             yield from strains.uneven(stages, with_factors=False)
+            yield from strains.long_axes(depth.lengths) if self._is_reduction else ()
 
     def while_there_is_time(self) -> Iterator[Call]:
         layouts, strains, stages = self.layouts, self.strains, self._stages
@@ -95,7 +101,8 @@ class Plan:
         turns = range(self.depth.work)
         streams: list[Iterable[Call | None]] = []
         if not layouts.is_unary:
-            streams += [strains.long_axes(self.depth.lengths), strains.uneven(stages, with_factors=True)]
+            streams += [] if self._is_reduction else [strains.long_axes(self.depth.lengths)]
+            streams += [strains.uneven(stages, with_factors=True)]
             streams += [strains.regimes(stages, values.OTHER_REGIMES[self._sure_regimes :], in_each=False)]
             streams += [strains.each_operand(stages, values.FOR_EACH_OPERAND)] * (len(self.op.inputs) > 1)
         streams += [(layouts.mixed() for _ in turns)] * (4 if layouts.size_lists else 1)
