@@ -1,7 +1,7 @@
 """Write a pull request kit for the WebNN specification.
 
 The kit is spec.patch, pr.md, decision.md and new WPT files. The checkout is only read, unless --open is
-given. If upstream has moved or has the change already, this says where, and writes nothing.
+given. If upstream has moved, or the patched text would differ from the definitions, nothing is written.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files import staged_directory
 
 if TYPE_CHECKING:
+    from opspec.proposing.verification import Verifier
     from opspec_gen.patch.draft import Draft
     from opspec_gen.patch.kit import Kit
     from opspec_model.graph import Case, Tolerance
@@ -51,6 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
+    from opspec.proposing.verification import Verifier
     from opspec_gen.patch.plan import plan_patch
     from opspec_model.proposal import load_proposal
 
@@ -63,16 +65,21 @@ def run(args: argparse.Namespace, project: Project) -> int:
     repository = Repository(path.parent) if args.open else None
     # The commit goes on top of HEAD, so that is the text to patch, whatever the work tree holds.
     file = SpecFile(path, repository.committed_text(path.name)) if repository else SpecFile.read(path)
-    draft = plan_patch(file, project.model, args.name, proposals, args.overwrite)
+    project, verifier = project.only([args.name]), Verifier()
+    draft = plan_patch(file, project.model, args.name, proposals, args.overwrite, verifier.judge_for)
     if draft.mismatches:
         _show(args, draft.mismatches)
-        print("Upstream has moved, or has this change already. Nothing was written.", file=sys.stderr)
+        print("The patch cannot be made for this revision. Nothing was written.", file=sys.stderr)
         return 2
+    if faults := verifier.faults(draft):
+        _show(args, [*draft.notes, *faults])
+        print("The patched text is not what the definitions say. Nothing was written.", file=sys.stderr)
+        return 1
     names = [op.name for op in draft.changes.ops]
-    if names and not args.no_check and (report := run_check(project.model, names)).status:
+    if names and not args.no_check and (report := run_check(project.model, names, search="deep")).status:
         show_report(report, args.format, sys.stderr)
         return report.status
-    kit = _write_kit(args, project, proposal, draft)
+    kit = _write_kit(args, project, proposal, draft, verifier)
     if repository is None:
         return 0
     try:
@@ -90,20 +97,27 @@ def _source_of(upstream: Path) -> Path:
     return upstream / "index.bs" if upstream.is_dir() else upstream
 
 
-def _write_kit(args: argparse.Namespace, project: Project, proposal: "Proposal", draft: "Draft") -> "Kit":
+def _write_kit(
+    args: argparse.Namespace, project: Project, proposal: "Proposal", draft: "Draft", verifier: "Verifier"
+) -> "Kit":
+    from opspec.proposing.browser_tests import BrowserTests
     from opspec_gen.patch.kit import PATCH, make_kit
     from opspec_gen.patch.selection import CaseSource
     from opspec_model.backends import load_backends
 
     model = project.model
     backends = [record for folder in project.opdefs_folders for record in load_backends(folder)]
-    cases = CaseSource(model, _accumulator_cases(draft), partial(_tolerance, model))
+    browser = BrowserTests(draft.changes, verifier.contrast)
+    tolerance = partial(_tolerance, model)
+    cases = CaseSource(
+        model, _accumulator_cases(draft), tolerance, browser.failing_before, browser.of_validation
+    )
     kit = make_kit(draft, proposal, cases, backends)
     with staged_directory(args.out) as stage:
         for name, text in kit.files.items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_text(text, encoding="utf-8", newline="")
-    warnings = list(kit.warnings)
+    warnings = [*kit.warnings, *browser.warnings]
     if draft.file.is_utf16:
         message = "is UTF-16, which git cannot patch; save it as UTF-8 before you apply the patch"
         warnings.append(Diagnostic(message, Location(draft.file.path), severity="warning"))

@@ -1,7 +1,6 @@
 """The accumulator option's steps. The terms that they link to are defined by its proposal's normative.bs."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
@@ -26,16 +25,15 @@ def extend_build(draft: Draft) -> None:
 
 
 def extend_method(draft: Draft, op: Op) -> None:
-    spec, outer = draft.spec, steps.outer_steps(draft, op.name)
-    following = (
-        later.start for step, later in pairwise(outer) if "validating operand" in spec.text[slice(*step)]
-    )
-    place = next(following, None) or steps.end_of_validation(draft, op)
+    spec, own = draft.spec, steps.algorithm_of(draft.spec, op.name)
+    spine = steps.spine(own)
+    validating = (index for index, step in enumerate(spine[:-1]) if "validating operand" in step.text)
+    place = spine[next(validating, -2) + 1]
     steps.insert_before(draft, place, [f"1. {draft.sections.accumulator_step(op)}"])
 
     # Casting alpha or epsilon to a float16 input's type would undo some of what the option asks for.
     cast = r"Set \|options\|\S+ to the result of \[=casting=\] \S+ to ((\|\w+\|)'s \[=MLOperand/dataType=\])"
-    for match in spec.search_all(cast, Span(place, outer[-1].end)):
+    for match in spec.search_all(cast, Span(place.span.start, own.span.end)):
         draft.replace(Span(*match.span(1)), f"the [=working data type=] for {match[2]} and |options|")
 
     siblings = [other for other in draft.changes.accumulating if _share_arguments(spec, op, other)]

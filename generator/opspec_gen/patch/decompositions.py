@@ -5,10 +5,13 @@ import textwrap
 
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.helpers import Helpers
+from opspec_gen.patch.reach import changes_of
 from opspec_gen.render.engine import render
 from opspec_gen.render.markup import Markup, code_block, listed
 from opspec_gen.render.prose import op_link
+from opspec_gen.render.sections import heading
 from opspec_model import Op
+from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.blocks import Block
 from opspec_model.bikeshed.functions import Declaration
 from opspec_model.bikeshed.text import Span
@@ -20,6 +23,12 @@ _APPENDIX, _HELPERS = "emulation", "emulation-helpers"
 _COMMENT_WIDTH = 77
 # What a summary says about upstream's function alone: its helpers, and the calls that it is limited to.
 _SUMMARY = r"(?:Using [^\n]*? helpers?, t|T)he behavior of ([^\n]*? operations?)(?: when [^\n]*)? can be \["
+_OUTDATING = {
+    kinds.OptionAdded: "gains an option",
+    kinds.OptionRemoved: "loses an option",
+    kinds.DefaultChanged: "has a new default",
+    kinds.EnumValueAdded: "takes a new value",
+}
 
 type Home = Block | str
 """Where a function is printed: a block of upstream's, or a new note, by the name of its op."""
@@ -28,8 +37,9 @@ type Home = Block | str
 class Decompositions:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.spec, changes = draft, draft.spec, draft.changes
-        new = [op for op in changes.new_ops if op.definition.decomposition and op not in changes.replaced]
-        self.ops = [*changes.replaced, *new]
+        added = [changes.after.op(change.op) for change in changes.of(kinds.OpAdded)]
+        self.ops = [op for op in dict.fromkeys([*changes.replaced, *added]) if op.definition.decomposition]
+        self._added = added
         found = [entry for entry in draft.spec.declarations if not entry.block.is_example]
         self.upstream = {entry.name: entry for entry in reversed(found)}
         self._roots = {*self.spec.methods, *draft.model.emulations} & self.upstream.keys()
@@ -44,17 +54,18 @@ class Decompositions:
         """Everything but the notes of new ops, which are part of their sections."""
         draft = self.draft
         for op in self.ops:
-            with draft.attempt():
+            with draft.attempt(draft.change_of(op.name)):
                 self._place(op)
         for helper in self.helpers.removed:
             self._remove(helper)
         if shared := self._printed_in(_HELPERS):
             self._add_to_appendix("\n\n".join(shared))
-        for op in draft.changes.extended:
-            is_plain = op not in draft.changes.accumulating
-            if is_plain and op.name in self.upstream and op not in self.ops:
-                message = f"{op.name}() gains an option, but keeps this decomposition; see 'replaces'"
-                draft.note(message, draft.file.at(self.upstream[op.name].span[0]))
+        for op in (op for op in draft.model.ops.values() if op.name in self.upstream and op not in self.ops):
+            own = [change for change in changes_of(draft.changes, op) if not change.shared]
+            for kind, what in _OUTDATING.items():
+                if any(type(change) is kind for change in own):
+                    message = f"{op.name}() {what}, but keeps this decomposition; see 'replaces'"
+                    draft.note(message, draft.file.at(self.upstream[op.name].span[0]))
         for old, new in self.helpers.renamed.items():
             place = draft.file.at(self.upstream[old].span[0]) if old in self.upstream else None
             draft.note(f"upstream has another {old}(), so the patch calls our helper {new}()", place)
@@ -62,7 +73,7 @@ class Decompositions:
     def check_digests(self, proposal: Proposal, overwrite: bool) -> None:
         """Upstream may have mended a function since the proposal was written."""
         draft, recorded, unrecorded = self.draft, proposal.manifest.digests, []
-        for op in draft.changes.replaced:
+        for op in (op for op in draft.changes.replaced if op in self.ops):
             old = self.upstream.get(op.name)
             digest = old and self.helpers.digest(op.name)
             if op.name not in recorded:
@@ -75,7 +86,7 @@ class Decompositions:
                     draft.note(message, place)
                 else:
                     advice = "audit upstream again, then update 'replaces' and 'digests', or give --overwrite"
-                    draft.mismatches.append(Diagnostic(message, place, (advice,)))
+                    draft.mismatches.append(Diagnostic(message, draft.in_upstream(place), (advice,)))
         if unrecorded:
             line = "digests: {" + ", ".join(unrecorded) + "}"
             advice = f"to learn when upstream changes what this replaces, add '{line}'"
@@ -116,11 +127,18 @@ class Decompositions:
 
     def _place(self, op: Op) -> None:
         spec, old = self.spec, self.upstream.get(op.name)
-        if op in self.draft.changes.new_ops:
-            if old and op.name not in spec.methods:
+        if op in self._added and old:
+            if op.name not in self.draft.upstream.methods:
                 raise spec.mismatch(f"a function here is called {op.name}() already", old.span[0])
         elif old:
             self._replace(op, old)
+        elif op in self._added and not op.definition.method:
+            appendix = spec.section(_APPENDIX)
+            title = heading(op.name, f"{_APPENDIX}-{op.name.lower()}", appendix.level + 1)
+            text = f"{title}\n{self.draft.sections.description(op)}\n\n{self.note(op)}"
+            self.draft.add_section(appendix.span.end, appendix.level + 1, text)
+        elif op in self._added and op.name not in spec.methods:
+            return  # Its note is part of its new section.
         elif op.definition.method:
             section = spec.section_at(spec.method(op.name).span.start)
             later = (other.span.start for other in spec.sections if other.span > section.span)

@@ -3,10 +3,14 @@
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 
 from opspec_gen.patch.edits import Edit, SpecFile
+from opspec_gen.patch.reach import changes_of, new_names
+from opspec_gen.patch.revisions import Revision
 from opspec_gen.render.sections import Sections
 from opspec_model import Op
+from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import Mismatch, Spec
 from opspec_model.bikeshed.text import Span
 from opspec_model.changes import Changes
@@ -15,9 +19,14 @@ from opspec_model.surface import surface_of
 
 
 class Draft:
+    """It is edited in passes. Within one, `spec` and `file` stay as they were and `edits` must not overlap.
+
+    Once it is finished, `file` is upstream's again, `edits` is the whole patch, and `spec` is the result.
+    """
+
     def __init__(self, spec: Spec, file: SpecFile, changes: Changes) -> None:
         self.spec, self.file, self.changes = spec, file, changes
-        self.model = changes.after
+        self.model, self.upstream = changes.after, spec
         self.sections, self.surface = Sections(self.model), surface_of(self.model)
         self.edits: list[Edit] = []
         self.mismatches: list[Diagnostic] = []
@@ -26,18 +35,65 @@ class Draft:
         """The enums and dictionaries that the edits define."""
         self.normative_titles: list[str] = []
         self._sections: list[tuple[int, int, str]] = []
+        self._revision = Revision(file)
+
+    def advance(self) -> None:
+        """Ends a pass. New sections come last, the deepest first: nothing may land under a wrong heading."""
+        for offset, _, text in sorted(self._sections, key=lambda section: -section[1]):
+            self.insert_block(offset, text)
+        if self.edits:
+            self._revision.apply(self.edits)
+            self.file, self.spec = self._revision.file, Spec(self._revision.file)
+        self.edits, self._sections = [], []
+
+    def finish(self) -> None:
+        self.advance()
+        self.file, self.edits = self._revision.original, self._revision.edits()
+
+    def save(self) -> tuple[Revision, Spec]:
+        self.advance()
+        return copy(self._revision), self.spec
+
+    def restore(self, saved: tuple[Revision, Spec]) -> None:
+        self._revision, self.spec, self.edits = copy(saved[0]), saved[1], []
+        self.file = self._revision.file
+
+    def in_upstream(self, location: Location | None) -> Location | None:
+        """Where a line of the edited text is, or would be, in the file as upstream has it."""
+        return self._revision.in_original(location)
 
     @contextmanager
-    def attempt(self) -> Iterator[None]:
+    def attempt(self, change: kinds.Change | None = None) -> Iterator[None]:
         """Notes a mismatch and goes on, so that one run reports them all."""
         try:
             yield
         except Mismatch as mismatch:
-            if (diagnostic := Diagnostic(mismatch.message, mismatch.location)) not in self.mismatches:
-                self.mismatches.append(diagnostic)
+            place = self.in_upstream(mismatch.location)
+            asked = (f"{change.at} asks for this: {change.summary}",) if change and change.at != place else ()
+            if not any((it.message, it.location) == (mismatch.message, place) for it in self.mismatches):
+                self.mismatches.append(Diagnostic(mismatch.message, place, (*mismatch.notes, *asked)))
+
+    def unplaced(
+        self, change: kinds.Change, reason: str = "a patch cannot make this kind of change"
+    ) -> Mismatch:
+        return Mismatch(f"cannot place this change ({change.summary})", change.at, (reason,))
 
     def note(self, message: str, location: Location | None = None) -> None:
-        self.notes.append(Diagnostic(message, location, severity="note"))
+        self.notes.append(Diagnostic(message, self.in_upstream(location), severity="note"))
+
+    def warn(self, message: str, offset: int) -> None:
+        warning = Diagnostic(message, self.in_upstream(self.file.at(offset)), severity="warning")
+        self.notes += [warning] * (warning not in self.notes)
+
+    def change_of(self, op: str, kind: type[kinds.Change] = kinds.Change) -> kinds.Change | None:
+        """The first change that bears on an op, to say where the YAML asks for an edit."""
+        found = changes_of(self.changes, self.model.op(op))
+        return next(
+            (it for it in found if isinstance(it, kind) and not isinstance(it, kinds.Unprinted)), None
+        )
+
+    def new_name(self, op: Op, parameter: str) -> str:
+        return new_names(self.changes, op).get(parameter, parameter)
 
     def replace(self, span: Span, text: str) -> None:
         """Ops that share a dictionary or a list ask for the same edit, which is made once."""
@@ -61,11 +117,6 @@ class Draft:
 
     def add_section(self, offset: int, level: int, text: str) -> None:
         self._sections.append((offset, level, text))
-
-    def place_sections(self) -> None:
-        """Last of all, and the deepest first: nothing may land under a new heading that is not its own."""
-        for offset, _, text in sorted(self._sections, key=lambda section: -section[1]):
-            self.insert_block(offset, text)
 
     def claim_types(self, op: Op) -> list[str]:
         """The op's enums and dictionaries that are still to define. The caller defines them."""

@@ -20,7 +20,7 @@ class Edit:
 
 
 @dataclass
-class _LineChange:
+class LineChange:
     """Lines `start` to `stop` of the file give way to `lines`."""
 
     start: int
@@ -34,7 +34,7 @@ class SpecFile(TextFile):
     def __init__(self, path: Path, saved: str, is_utf16: bool = False) -> None:
         super().__init__(path, saved.removeprefix(_BOM).replace("\r\n", "\n"))
         self.is_utf16 = is_utf16
-        self._saved_lines = _split(saved)
+        self._saved_lines = split_lines(saved)
         self._bom = _BOM if saved.startswith(_BOM) else ""
         self._newline = "\r\n" if 2 * saved.count("\r\n") > saved.count("\n") else "\n"
 
@@ -49,14 +49,14 @@ class SpecFile(TextFile):
     def patched(self, edits: list[Edit]) -> str:
         """The file as it would be saved after the edits."""
         lines = list(self._saved_lines)
-        for change in reversed(self._changes(edits)):
+        for change in reversed(self.line_changes(edits)):
             lines[change.start : change.stop] = change.lines
         return "".join(lines)
 
     def diff(self, edits: list[Edit], name: str) -> str:
         """A patch for `git apply`, which calls the file `name`."""
-        hunks: list[list[_LineChange]] = []
-        for change in self._changes(edits):
+        hunks: list[list[LineChange]] = []
+        for change in self.line_changes(edits):
             if not hunks or change.start - hunks[-1][-1].stop > 2 * _CONTEXT_LINES:
                 hunks.append([])
             hunks[-1].append(change)
@@ -76,7 +76,7 @@ class SpecFile(TextFile):
             growth += added
         return "".join(parts)
 
-    def _changes(self, edits: list[Edit]) -> list[_LineChange]:
+    def line_changes(self, edits: list[Edit]) -> list[LineChange]:
         """Insertions at one place keep the order in which they were made."""
         groups: list[list[Edit]] = []
         for edit in sorted(edits, key=lambda edit: edit.span):
@@ -89,14 +89,14 @@ class SpecFile(TextFile):
         changes = [self._change(group) for group in groups]
         return [change for change in changes if change.lines or change.stop > change.start]
 
-    def _change(self, edits: list[Edit]) -> _LineChange:
+    def _change(self, edits: list[Edit]) -> LineChange:
         """What some edits do to the lines that they touch, less the lines that stay as they were."""
         first, last = self.line_start(edits[0].span.start), self.line_end(edits[-1].span.end)
         text, done = "", first
         for edit in edits:
             text += self.text[done : edit.span.start] + edit.text
             done = edit.span.end
-        old, new = _split(self.text[first:last]), _split(text + self.text[done:last])
+        old, new = split_lines(self.text[first:last]), split_lines(text + self.text[done:last])
         start = self.line_index(first)
         # The first line carries the BOM, so nothing can go in front of it unchanged.
         keep = 1 if start == 0 and self._bom else 0
@@ -107,10 +107,10 @@ class SpecFile(TextFile):
         lines = [line.replace("\n", self._newline) for line in new]
         if start == 0 and lines:
             lines[0] = self._bom + lines[0]
-        return _LineChange(start, start + len(old), lines)
+        return LineChange(start, start + len(old), lines)
 
 
-def _split(text: str) -> list[str]:
+def split_lines(text: str) -> list[str]:
     """Lines as git counts them: unlike `str.splitlines`, only a line feed ends one."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
 from opspec_gen.render.prose import op_link
 from opspec_model import Op
@@ -55,17 +56,25 @@ def list_op(draft: Draft, op: Op, categories: Mapping[str, str]) -> None:
     }
     if not rows:
         return
-    place, advice = tables[0].span.start, f"choose with 'categories: {{{op.name}: NAME}}' in proposal.yaml"
-    category = categories.get(op.name) or _likely_category(op.name, rows)
-    if category is None:
-        draft.note(f"{op.name}() is not added to this table; {advice}", draft.file.at(place))
-        return
-    if category not in rows:
-        hint = did_you_mean(category, rows) or f"; it has {', '.join(rows)}"
-        raise spec.mismatch(f"this table has no category '{category}'{hint}", place)
-    if op.name not in categories:
-        draft.note(f"{op.name}() is listed under '{category}'; {advice}", draft.file.at(place))
-    entries, link = rows[category], op_link(op)
+    place, advice = tables[0].span.start, "choose with 'category' in its definition"
+    chosen = [categories[op.name]] if op.name in categories else op.definition.category
+    if not chosen:
+        guess = _likely_category(op.name, rows)
+        chosen, verdict = ([guess], f"listed under '{guess}'") if guess else ([], "not added to this table")
+        draft.note(f"{op.name}() is {verdict}; {advice}", draft.file.at(place))
+    for category in chosen:
+        if category not in rows:
+            hint = did_you_mean(category, rows) or f"; it has {', '.join(rows)}"
+            raise spec.mismatch(f"this table has no category '{category}'{hint}", place)
+        if op.name not in (entry[1] for entry in rows[category]):
+            _add_entry(draft, op, rows[category])
+    for entry in (entry for title, row in rows.items() if title not in chosen for entry in row):
+        if entry[1] == op.name:
+            parts.remove_item(draft, Span(*entry.span()))
+
+
+def _add_entry(draft: Draft, op: Op, entries: list[re.Match[str]]) -> None:
+    link = op_link(op)
     is_sorted = [entry[1] for entry in entries] == sorted(entry[1] for entry in entries)
     later = [entry for entry in entries if is_sorted and entry[1] > op.name]
     indent = draft.file.indent_at(entries[-1].start())

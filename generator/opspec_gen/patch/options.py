@@ -1,71 +1,55 @@
-"""Gives existing ops their new options: in the IDL, the member lists, the arguments and the steps."""
+"""Changes the dictionaries of existing ops: in the IDL, the lists of members and the lists of arguments."""
 
 import textwrap
 
-from opspec_gen.patch import accumulator, steps
+from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
+from opspec_gen.patch.signatures import IDL_WIDTH
 from opspec_gen.render import idl
 from opspec_gen.render.markup import code_block, idl_link, listed
-from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import blocks
-from opspec_gen.render.steps import Steps
 from opspec_model import Op
+from opspec_model import change_kinds as kinds
+from opspec_model.bikeshed.idl import IdlMember
 from opspec_model.bikeshed.spec import Section, methods_of
 from opspec_model.bikeshed.text import Span
-from opspec_model.limits import is_output
-from opspec_model.surface import ALL_LIMITS
-
-_IDL_WIDTH = 88
+from opspec_model.surface import ALL_LIMITS, surface_of
 
 
-def extend_ops(draft: Draft) -> None:
-    for op in draft.changes.extended:
-        with draft.attempt():
-            gained = [name for name in op.options if name not in draft.changes.before.op(op.name).options]
-            _require_unchanged(draft, op, gained)
-            _define_types(draft, op)
-            _retype_options(draft, op)
+def update_types(draft: Draft, ops: list[Op]) -> None:
+    """Defines the enums and dictionaries that the ops newly use, and makes the ops take them."""
+    for op in ops:
+        with draft.attempt(draft.change_of(op.name)):
+            _require_unchanged(draft, op)
+            _define_types(draft, op, ops)
+            _retype_options(draft, op, ops)
             _retype_limits(draft, op)
-            for name in gained:
-                _add_member(draft, draft.surface.owner(op.options_dictionary, name), name)
-            for name in _gained_limits(draft, op, gained):
-                _add_member(draft, draft.surface.owner(op.limits_dictionary, name), name)
-            _add_table_rows(draft, op, [name for name in gained if name in op.inputs])
-            _add_steps(draft, op, gained)
 
 
-def _require_unchanged(draft: Draft, op: Op, gained: list[str]) -> None:
+def _require_unchanged(draft: Draft, op: Op) -> None:
     spec, method = draft.spec, draft.spec.method(op.name)
-    for dictionary in spec.ancestry(method.options):
-        for name, member in spec.own_members(dictionary).items():
-            if name in gained:
-                raise spec.mismatch(f"{dictionary} already has {name}", member.span.start)
     names = [argument.name for argument in method.arguments or ()]
     if names != [*op.definition.arguments, "options"]:
         message = f"{op.name}() takes {', '.join(names)} here, which is not what its definition says"
         raise spec.mismatch(message, method.span.start)
-    limits, before = spec.limits_member(op.name), draft.changes.before.op(op.name)
-    for found, expected, offset in (
-        (method.options, before.options_dictionary, method.span.start),
-        (limits.type, before.limits_dictionary, limits.span.start),
+    limits, before = spec.limits_member(op.name), draft.changes.old_op(op.name)
+    renamed = {change.old: change.dictionary for change in draft.changes.of(kinds.DictionaryRenamed)}
+    for found, expected, wanted, offset in (
+        (method.options, before.options_dictionary, op.options_dictionary, method.span.start),
+        (limits.type, before.limits_dictionary, op.limits_dictionary, limits.span.start),
     ):
-        needed = [name for name in draft.surface.lineage(expected) if not draft.is_first_need(op, name)]
-        if needed and found != needed[-1]:
+        lineage = (renamed.get(name, name) for name in surface_of(draft.changes.before).lineage(expected))
+        needed = [name for name in lineage if not draft.is_first_need(op, name)]
+        if needed and found not in (needed[-1], wanted):
             raise spec.mismatch(f"{op.name}() uses {found} here, but {needed[-1]} in its definition", offset)
 
 
-def _gained_limits(draft: Draft, op: Op, gained: list[str]) -> list[str]:
-    accumulation = draft.model.accumulation
-    reported = [accumulation.limits_member] if accumulation and accumulation.option in gained else []
-    return [name for name in gained if name in op.inputs] + reported
-
-
-def _define_types(draft: Draft, op: Op) -> None:
+def _define_types(draft: Draft, op: Op, ops: list[Op]) -> None:
     """Beside the first op that uses them, as upstream has its own."""
     spec, model = draft.spec, draft.model
     for name in draft.claim_types(op):
         definition = idl.enum(model, name) if name in model.enums else idl.dictionary(model, name)
-        if name in draft.surface.limits and (parent := _section_of_parent(draft, name)):
+        if name in draft.surface.limits and (parent := _section_of_parent(draft, name, ops)):
             hashes, identifier = "#" * parent.level, f"api-mlcontext-{name[2:].lower()}-dictionary"
             heading = f"{hashes} {idl_link(name)} dictionary {hashes} {{#{identifier}}}"
             text = f"{heading}\n{blocks([code_block(definition, 'idl'), draft.sections.members(name)])}"
@@ -80,10 +64,10 @@ def _define_types(draft: Draft, op: Op) -> None:
             draft.insert_block(_lead_in(draft, members.span.start), draft.sections.members(name))
 
 
-def _section_of_parent(draft: Draft, limits: str) -> Section | None:
+def _section_of_parent(draft: Draft, limits: str, ops: list[Op]) -> Section | None:
     """Limits that serve several sections go next to the dictionary that they extend, if it has a heading."""
     spec, parent = draft.spec, draft.surface.limits[limits].inherits
-    users = [op for op in draft.changes.extended if op.limits_dictionary == limits]
+    users = [op for op in ops if op.limits_dictionary == limits]
     places = {spec.section_at(spec.method(op.name).definition_start) for op in users}
     titled = (section for section in spec.sections if parent and idl_link(parent) in section.title)
     return next(titled, None) if len(places) > 1 else None
@@ -95,7 +79,7 @@ def _lead_in(draft: Draft, offset: int) -> int:
     return previous if idl_link(ALL_LIMITS) in draft.spec.text[previous:offset] else offset
 
 
-def _retype_options(draft: Draft, op: Op) -> None:
+def _retype_options(draft: Draft, op: Op, ops: list[Op]) -> None:
     spec, method = draft.spec, draft.spec.method(op.name)
     if method.options == op.options_dictionary:
         return
@@ -105,7 +89,7 @@ def _retype_options(draft: Draft, op: Op) -> None:
     head, last = spec.text[start : parameter.start()], f"optional {op.options_dictionary}{parameter[2]}"
     aligned = " " * (method.arguments_span.start - draft.file.line_start(method.arguments_span.start))
     for gap in (parameter[1], "\n" + aligned, "\n    "):
-        if len(f"{head}{gap}{last});".split("\n")[-1]) <= _IDL_WIDTH:
+        if len(f"{head}{gap}{last});".split("\n")[-1]) <= IDL_WIDTH:
             break
     draft.replace(Span(*parameter.span()), gap + last)
 
@@ -115,12 +99,12 @@ def _retype_options(draft: Draft, op: Op) -> None:
         raise spec.mismatch(
             f"these arguments do not say that options is an {method.options}", arguments.span[0]
         )
-    draft.replace(Span(*link.span(1)), _options_phrase(draft, methods_of(arguments)))
+    draft.replace(Span(*link.span(1)), _options_phrase(draft, methods_of(arguments), ops))
 
 
-def _options_phrase(draft: Draft, methods: list[str]) -> str:
+def _options_phrase(draft: Draft, methods: list[str], ops: list[Op]) -> str:
     """The options type of methods that share a list of arguments: the commonest, then the exceptions."""
-    extended = {op.name: op.options_dictionary for op in draft.changes.extended}
+    extended = {op.name: op.options_dictionary for op in ops}
     users: dict[str, list[str]] = {}
     for name in methods:
         users.setdefault(extended.get(name) or draft.spec.method(name).options or "", []).append(name)
@@ -137,60 +121,101 @@ def _retype_limits(draft: Draft, op: Op) -> None:
         draft.replace(member.type_span, op.limits_dictionary)
 
 
-def _add_member(draft: Draft, dictionary: str, name: str) -> None:
+def add_member(draft: Draft, dictionary: str, name: str) -> None:
     spec = draft.spec
-    if dictionary in draft.defined or name in spec.own_members(dictionary):
+    if dictionary in draft.defined:
         return
-    _require_no_bystander(draft, dictionary, name)
-    found = spec.dictionary(dictionary)
-    line = idl.member(name, draft.surface.dictionaries[dictionary].members[name])
-    draft.insert_lines(found.close, line, draft.file.indent_at(found.span.start) + "  ")
+    found, present = spec.dictionary(dictionary), spec.own_members(dictionary)
+    if name in present:
+        raise spec.mismatch(f"{dictionary} already has {name}", present[name].span.start)
+    _require_no_bystander(draft, dictionary, f"gain {name}")
+    ours = draft.surface.dictionaries[dictionary].members
+    following = next((it for it in list(ours)[list(ours).index(name) :] if it in present), None)
+    place = present[following].span.start if following else found.close
+    draft.insert_lines(place, idl.member(name, ours[name]), draft.file.indent_at(found.span.start) + "  ")
 
     members = spec.member_list(dictionary)
-    entry = str(draft.sections.member_entry(dictionary, name))
-    terms = spec.search_all(r"^([ \t]*): *<dfn.*\n[ \t]*::( *$)?", members.content)
-    if terms and terms[-1][2] is not None:
-        entry = entry.replace("\n:: ", "\n::\n    ")
-        entry = entry if draft.follows_blank(members.content.end) else "\n" + entry
-    draft.insert_lines(members.content.end, entry, terms[-1][1] if terms else "    ")
+    printed = str(draft.sections.member_entry(dictionary, name))
+    entry, indent = parts.entry_like(spec, members, printed)
+    if following:
+        start = parts.member_entry(spec, dictionary, following).start
+        draft.insert_lines(start, entry + "\n" * (entry != printed), indent)
+    else:
+        gap = entry != printed and not draft.follows_blank(members.content.end)
+        draft.insert_lines(members.content.end, "\n" * gap + entry, indent)
 
 
-def _require_no_bystander(draft: Draft, dictionary: str, name: str) -> None:
-    """Upstream may have come to share the dictionary with an op that is not to gain the member."""
-    spec = draft.spec
-    meant = {op.name for op in draft.changes.extended}
+def _member(draft: Draft, dictionary: str, name: str) -> IdlMember:
+    start = draft.spec.dictionary(dictionary).span.start
+    if member := draft.spec.own_members(dictionary).get(name):
+        return member
+    raise draft.spec.mismatch(f"{dictionary} has no {name}", start)
+
+
+def remove_member(draft: Draft, dictionary: str, name: str) -> None:
+    _require_no_bystander(draft, dictionary, f"lose {name}")
+    parts.remove_block(draft, _member(draft, dictionary, name).span)
+    entry = parts.member_entry(draft.spec, dictionary, name)
+    parts.remove_block(draft, entry)
+    draft.advance()
+    link = rf"\{{\{{{dictionary}/{name}\}}\}}"
+    for op, method in list(draft.spec.methods.items()):
+        if dictionary in draft.spec.ancestry(method.options):
+            steps.forget(draft, op, rf"\|options\|\.{link}")
+            draft.advance()
+
+
+def unlink_member(draft: Draft, dictionary: str, name: str) -> None:
+    """Links follow a member that has moved to a dictionary which extends its old one, or the reverse."""
+    link, ours = rf"\{{\{{{dictionary}/{name}\}}\}}", draft.surface.dictionaries
+    kin = [it for it in ours if dictionary in draft.surface.lineage(it)] + draft.spec.ancestry(dictionary)
+    if owner := next((it for it in kin if it in ours and name in ours[it].members), None):
+        for found in draft.spec.search_all(link, draft.spec.whole):
+            draft.replace(Span(*found.span()), idl_link(owner, name))
+    else:
+        parts.unlink(draft, link, name)
+
+
+def redeclare_member(draft: Draft, dictionary: str, name: str) -> None:
+    """Its type or its default."""
+    member = _member(draft, dictionary, name)
+    lines = parts.lines_of(draft, member.span)
+    text = idl.member(name, draft.surface.dictionaries[dictionary].members[name])
+    if draft.spec.text[slice(*lines)].strip() == text:
+        raise draft.spec.mismatch(f"{dictionary}.{name} is as the proposal has it already", lines.start)
+    draft.replace(lines, f"{draft.file.indent_at(lines.start)}{text}\n")
+
+
+def check_default(draft: Draft, dictionary: str, name: str) -> None:
+    """Prose often repeats a default, in words that only a person can change."""
+    said = draft.spec.search(r"\b[Dd]efault", parts.member_entry(draft.spec, dictionary, name))
+    described = (it for it in draft.changes.of(kinds.MemberDescriptionChanged) if it.dictionary == dictionary)
+    if said and name not in {change.name for change in described}:
+        draft.warn(f"this speaks of the default of {name}; give it a new description too", said.start())
+
+
+def describe_member(draft: Draft, dictionary: str, name: str) -> None:
+    printed = str(draft.sections.member_entry(dictionary, name))
+    entry, indent = parts.entry_like(draft.spec, draft.spec.member_list(dictionary), printed)
+    draft.replace(parts.member_entry(draft.spec, dictionary, name), textwrap.indent(entry, indent) + "\n")
+
+
+def change_parent(draft: Draft, dictionary: str, parent: str | None) -> None:
+    head = draft.spec.search(rf"\b{dictionary}(\s*:\s*\w+)?", draft.spec.dictionary(dictionary).span)
+    assert head
+    draft.replace(Span(*head.span()), dictionary + (f" : {parent}" if parent else ""))
+
+
+def _require_no_bystander(draft: Draft, dictionary: str, effect: str) -> None:
+    """Upstream may have come to share the dictionary with an op that the change is not meant for."""
+    spec, known = draft.spec, draft.model.ops
     uses = [(op, method.options, method.span) for op, method in spec.methods.items()]
     uses += [(op, member.type, member.span) for op, member in spec.own_members(ALL_LIMITS).items()]
     for op, used, span in uses:
-        if op not in meant and dictionary in spec.ancestry(used):
-            message = f"{op}() also uses {dictionary}, so it would gain {name}; define {op} in opdefs/ first"
+        was_user = op in draft.changes.before.ops and dictionary in surface_of(
+            draft.changes.before
+        ).names_used_by(draft.changes.before.ops[op])
+        is_meant = was_user or (op in known and dictionary in draft.surface.names_used_by(known[op]))
+        if dictionary in spec.ancestry(used) and not is_meant:
+            message = f"{op}() also uses {dictionary}, so it would {effect}; define {op} in opdefs/ first"
             raise spec.mismatch(message, span.start)
-
-
-def _add_table_rows(draft: Draft, op: Op, operands: list[str]) -> None:
-    """In front of the outputs' rows."""
-    if not operands:
-        return
-    spec = draft.spec
-    for table in spec.limits_tables.get(op.name, ()):
-        if output := next((row for name, row in table.rows.items() if is_output(name)), None):
-            for name in operands:
-                cells = "".join(f"<td>{cell}</td>\n" for cell in draft.sections.limits_row(op, name))
-                row = f"<tr>\n{textwrap.indent(cells, '  ')}</tr>"
-                draft.insert_lines(output.start, row, draft.file.indent_at(output.start))
-            return
-    raise spec.mismatch(f"found no table of tensor limits for {op_link(op)}", spec.method(op.name).span.start)
-
-
-def _add_steps(draft: Draft, op: Op, gained: list[str]) -> None:
-    accumulation, prose = draft.model.accumulation, draft.sections.prose
-    if accumulation and accumulation.option in gained:
-        accumulator.extend_method(draft, op)
-        gained = [name for name in gained if name != accumulation.option]
-    if validation := Steps(prose, op).for_options(gained):
-        steps.insert_before(draft, steps.end_of_validation(draft, op), validation)
-    for name in (name for name in gained if name in op.inputs):
-        option = prose.variable(op, name)
-        step = f"1. If {option} [=map/exists=], then add it to |operator|'s [=operator/inputs=]."
-        place = steps.find(draft, op.name, r"Set \|operator\|'s \[=operator/output")
-        steps.insert_before(draft, place, [step])

@@ -3,24 +3,52 @@
 import re
 from collections.abc import Callable
 
-from opspec_gen.patch import accumulator, new_ops, options
+from opspec_gen.patch import accumulator, new_ops, options, parts, renames, sharing, signatures, tables
 from opspec_gen.patch.decompositions import Decompositions
+from opspec_gen.patch.dispatch import edit_in_place, remove
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.edits import SpecFile
+from opspec_gen.patch.examination import StepsJudge
+from opspec_gen.patch.method_steps import update_steps
+from opspec_gen.patch.reach import existing_ops
 from opspec_gen.render.document import Document
+from opspec_gen.render.sections import heading
+from opspec_gen.render.steps.shared_options import option_algorithm, validated_by_algorithm
 from opspec_model import Model
+from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import TextFile
+from opspec_model.changes import Changes
 from opspec_model.errors import InputError, Location
 from opspec_model.proposal import Proposal
 
 NORMATIVE = "normative.bs"
 
+# These can give an op a dictionary or an enum that the spec does not have yet.
+_RETYPING = (
+    kinds.OptionsDictionaryChanged,
+    kinds.LimitsDictionaryChanged,
+    kinds.InheritanceChanged,
+    kinds.OptionAdded,
+    kinds.LimitsMemberAdded,
+    kinds.MemberTypeChanged,
+    kinds.ArgumentAdded,
+    kinds.ArgumentTypeChanged,
+)
+
 
 def plan_patch(
-    file: SpecFile, model: Model, name: str, proposals: Callable[[str], Proposal], overwrite: bool = False
+    file: SpecFile,
+    model: Model,
+    name: str,
+    proposals: Callable[[str], Proposal],
+    overwrite: bool = False,
+    judge_for: Callable[[Changes, Spec], StepsJudge] | None = None,
 ) -> Draft:
-    """`proposals` loads one by name. The edits are only of use if there are no `mismatches`."""
+    """`proposals` loads one by name. The edits are only of use if there are no `mismatches`.
+
+    Without a judge, steps can be added; any other change to an op's steps replaces them whole.
+    """
     spec, proposal = Spec(file), proposals(name)
     draft = Draft(spec, file, accumulator.fitted(proposal.changes(model), spec))
     if not spec.methods:
@@ -28,21 +56,68 @@ def plan_patch(
             raise spec.mismatch("declares no method of MLGraphBuilder; is it the WebNN specification?")
         return draft
     _require_bases(draft)
+    signatures.split_argument_lists(draft)
+    for kind in renames.ORDER:
+        for change in draft.changes.of(kind):
+            with draft.attempt(change):
+                renames.rename(draft, change)
+            draft.advance()
+    _change_ops(draft)
     _add_shared_accumulation(draft, proposal, proposals)
     accumulation = draft.model.accumulation
     if (proposal.folder / NORMATIVE).is_file() and not (accumulation and accumulation.proposal == name):
         with draft.attempt():
             _add_normative(draft, proposal)
-    options.extend_ops(draft)
+    draft.advance()
+    _add_option_algorithms(draft, proposal)
+    options.update_types(draft, existing_ops(draft.changes, *_RETYPING))
+    draft.advance()
+    edit_in_place(draft, proposal)
+    _add_ops(draft, proposal, overwrite)
+    remove(draft)
+    update_steps(draft, judge_for(draft.changes, spec) if judge_for and not draft.mismatches else None)
+    draft.finish()
+    return draft
+
+
+def _change_ops(draft: Draft) -> None:
+    resigned = (
+        kinds.ArgumentAdded,
+        kinds.ArgumentRemoved,
+        kinds.ArgumentTypeChanged,
+        kinds.ArgumentsReordered,
+    )
+    for op in existing_ops(draft.changes, *resigned, kinds.ReturnsChanged):
+        with draft.attempt(draft.change_of(op.name)):
+            signatures.change_signature(draft, op)
+        draft.advance()
+    renamed = (kinds.ArgumentRenamed, kinds.OptionRenamed)
+    tables.update_tables(
+        draft, existing_ops(draft.changes, kinds.OperandChange, kinds.OperandsReordered, *renamed)
+    )
+
+
+def _add_ops(draft: Draft, proposal: Proposal, overwrite: bool) -> None:
+    alone = []
+    for op in draft.changes.new_ops:
+        with draft.attempt(draft.change_of(op.name)):
+            if op.name not in draft.spec.methods and (sibling := sharing.sibling_of(draft, op)):
+                sharing.join_section(draft, op, sibling)
+                new_ops.list_op(draft, op, proposal.manifest.categories)
+            else:
+                alone.append(op)
+        draft.advance()
     decompositions = Decompositions(draft)
     decompositions.check_digests(proposal, overwrite)
     decompositions.patch()
-    for op in draft.changes.new_ops:
-        with draft.attempt():
+    for op in alone:
+        with draft.attempt(draft.change_of(op.name)):
             new_ops.add_op(draft, op, decompositions.note(op) if op.definition.decomposition else "")
             new_ops.list_op(draft, op, proposal.manifest.categories)
-    draft.place_sections()
-    return draft
+            if op.definition.section:
+                message = f"{op.name}() gets a section of its own, since none in its shared one is like it"
+                draft.note(message, op.node.at("section"))
+    draft.advance()
 
 
 def _require_bases(draft: Draft) -> None:
@@ -83,6 +158,31 @@ def _add_shared_accumulation(draft: Draft, proposal: Proposal, proposals: Callab
     if not changes.adds_accumulation:
         names = ", ".join(f"{op.name}()" for op in ops)
         draft.note(f"upstream has no {accumulation.option} yet; the patch defines it, for {names} alone")
+
+
+def _add_option_algorithms(draft: Draft, proposal: Proposal) -> None:
+    """The algorithm that validates a shared option, unless `normative.bs` has brought it."""
+    for change in draft.changes.of(kinds.SharedOptionChanged):
+        names = {getattr(option, "algorithm", None) for option in (change.old, change.new)}
+        present = next((it for it in draft.spec.algorithms if names.intersection(it.names)), None)
+        is_needed = change.name in validated_by_algorithm(draft.model)
+        if present and change.old is None:
+            continue
+        with draft.attempt(change):
+            text = (
+                draft.sections.algorithm(*option_algorithm(draft.sections.prose, change.name))
+                if is_needed
+                else ""
+            )
+            if present:
+                draft.replace(parts.algorithm_element(draft.spec, present.steps[0].span.start).span, text)
+            elif is_needed:
+                anchor = draft.spec.section(proposal.manifest.normative.within)
+                title = heading(
+                    f"Validating {change.name}", f"validating-{change.name.lower()}", anchor.level + 1
+                )
+                draft.add_section(anchor.span.end, anchor.level + 1, f"{title}\n\n{text}")
+        draft.advance()
 
 
 def _add_normative(draft: Draft, proposal: Proposal) -> None:

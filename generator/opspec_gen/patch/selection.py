@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from opspec_gen.patch import wpt
+from opspec_gen.patch.reach import existing_ops
+from opspec_gen.patch.validation import ValidationTest, validation_file
 from opspec_model import Model, Op
+from opspec_model import change_kinds as kinds
 from opspec_model.changes import Changes
 from opspec_model.data_types import is_float
 from opspec_model.errors import InputError, did_you_mean
@@ -25,6 +28,9 @@ class CaseSource:
     accumulator_cases: list[Case]
     tolerance: Callable[[Case], Tolerance]
     """What the definition of the case's op allows for it."""
+    failing_before: Callable[[list[Case]], list[Case]]
+    """Those of some cases that a browser without the proposal would fail."""
+    validation_tests: Callable[[Op], list[ValidationTest]]
 
 
 def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[str, str]:
@@ -35,25 +41,33 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
             message = f"there is no op '{name}'{did_you_mean(name, model.ops)}"
             raise InputError(message, proposal.node.at("tests", index))
     whole = {*(op.name for op in [*changes.new_ops, *changes.replaced]), *proposal.manifest.tests}
+    whole |= {change.op for change in changes.of(kinds.OpRenamed, kinds.ToleranceChanged)}
     gaining = [op for op in [*changes.accumulating, *changes.new_ops] if op.definition.accumulates]
+    touched = existing_ops(changes, kinds.Change)
     for op in model.ops.values():
-        cases = _own(op, source) if op.name in whole or op in changes.extended else []
-        if op.name not in whole and cases:
-            gained = op.options.keys() - changes.before.op(op.name).options.keys()
-            cases = [case for case in cases if gained & wpt.options_of(case).keys()]
+        if op.name not in whole and op not in touched:
+            continue
+        cases = _own(op, source) if op.name in whole else source.failing_before(_own(op, source))
         cases = [replace(case, tolerance=_fair_tolerance(case, source)) for case in cases]
         if op in gaining and model.accumulation:
             cases += [case for case in source.accumulator_cases if case.ops == (op.name,)]
+        before, file = changes.before.ops.get(op.name), wpt.file_name(op.name, proposal.name)
+        notes = wpt.minimum_limits(before, op)
         if cases:
-            text = wpt.conformance_file(model, op, cases, proposal.name, op in changes.new_ops)
-            files[f"{CONFORMANCE}/{wpt.file_name(op.name, proposal.name)}"] = text
+            files[f"{CONFORMANCE}/{file}"] = wpt.conformance_file(model, op, cases, proposal.name, notes)
+        tests = source.validation_tests(op)
+        if text := validation_file(op.name, before, op, tests, proposal.name, () if cases else notes):
+            files[f"{VALIDATION}/{file}"] = text
+    for name, gone in changes.before.ops.items():
+        if name not in model.ops and (text := validation_file(name, gone, None, (), proposal.name)):
+            files[f"{VALIDATION}/{wpt.file_name(name, proposal.name)}"] = text
     if gaining and model.accumulation:
         calls = [case for op in gaining for case in _own(op, source)[:1]]
         shared = {op.definition.support_limits for op in changes.accumulating}
         others = [
             op.name for op in model.ops.values() if op.limits_dictionary in shared and op not in gaining
         ]
-        text = wpt.validation_file(model, calls, others, proposal.name)
+        text = wpt.accumulator_file(model, calls, others, proposal.name)
         files[f"{VALIDATION}/{proposal.name}{wpt.SUFFIX}"] = text
     return files
 

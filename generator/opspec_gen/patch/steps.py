@@ -1,39 +1,200 @@
-"""Finds places among the steps of an algorithm, and adds steps there."""
+"""Finds places among the steps of an algorithm, and adds or deletes steps there."""
 
 import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import count
 
+from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
-from opspec_model import Op
+from opspec_model.bikeshed.algorithms import Algorithm, SourceStep
+from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import Span
 
-_STEP = r"^([ \t]*)\d+\. "
+OPERATOR = "be an [=operator=]"
+OP_LIST = re.compile(r'\|op\| is (?:one of )?("\w+"(?:,? (?:or )?"\w+")*)')
+"""How an algorithm that several ops share picks some of them."""
+
+_VARIABLE = re.compile(r"(?<![\w\]/-])\|(\w+)\|")
+_ASSIGNMENT = re.compile(
+    r"(?:Otherwise, |If [^.]*?, then )?(?:[Ll]et|[Ss]et|Add to) («[^»]*»|\|\w+\|)"
+    r"|.*\[=list/(?:[Aa]ppend|[Pp]repend)=\] .* to (\|\w+\|)\.$"
+)
 
 
-def outer_steps(draft: Draft, method: str) -> list[Span]:
-    """A method's steps, each with its sub-steps."""
-    algorithm = draft.spec.steps(method)
-    found = draft.spec.search_all(_STEP, algorithm)
-    if not found:
-        raise draft.spec.mismatch(f"{method}() has no numbered steps", algorithm.start)
-    starts = [match.start() for match in found if len(match[1]) <= len(found[0][1])]
-    return [Span(*pair) for pair in zip(starts, [*starts[1:], algorithm.end], strict=True)]
+def algorithm_of(spec: Spec, method: str) -> Algorithm:
+    span = spec.steps(method)
+    for algorithm in spec.algorithms:
+        if algorithm.method == method and algorithm.span.holds(span.start):
+            return algorithm
+    raise spec.mismatch(f"{method}() has no numbered steps", span.start)
 
 
-def find(draft: Draft, method: str, pattern: str) -> int:
+def home_of(spec: Spec, op: str) -> Algorithm:
+    """The algorithm that creates the op's operator: the method's own, or one that its section shares."""
+    own = algorithm_of(spec, op)
+    section = spec.section_at(own.span.start).span
+    shared = (it for it in spec.algorithms if not it.method and section.holds(it.span.start))
+    return next((it for it in (own, *shared) if any(OPERATOR in step.text for step in it.walk())), own)
+
+
+def sharers_of(spec: Spec, op: str) -> list[str]:
+    """The ops that have the same home, itself among them."""
+    home = home_of(spec, op)
+    neighbours = [op] if home.method else parts.ops_in(spec, parts.section_of(spec, op))
+    return [name for name in neighbours if home_of(spec, name) is home]
+
+
+def algorithms_of(spec: Spec, op: str) -> list[Algorithm]:
+    return list(dict.fromkeys([algorithm_of(spec, op), home_of(spec, op)]))
+
+
+def variables_in(text: str) -> list[str]:
+    return _VARIABLE.findall(text)
+
+
+def variables_of(spec: Spec, algorithm: Algorithm) -> set[str]:
+    return set(variables_in(spec.text[slice(*algorithm.span)]))
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    return next(it for number in count(1) if (it := f"{name}{number if number > 1 else ''}") not in taken)
+
+
+def assigned_by(step: SourceStep) -> set[str]:
+    match = _ASSIGNMENT.match(step.text)
+    return set(variables_in(match[1] or match[2])) if match else set()
+
+
+def text_of(step: SourceStep) -> str:
+    return " ".join(part.text for part in step.walk())
+
+
+def lines_of(draft: Draft, step: SourceStep) -> Span:
+    """With its substeps, and the end tag of each switch among them."""
+    start, end = parts.lines_of(draft, step.whole)
+    text = draft.spec.text
+    while text.count("<dl", start, end) > text.count("</dl>", start, end) and end < len(text):
+        end = draft.file.line_end(end)
+    return Span(start, end)
+
+
+def spine(algorithm: Algorithm) -> list[SourceStep]:
+    """The steps that always run, up to the one that makes the operator or, failing that, the last."""
+
+    def flat(steps: list[SourceStep]) -> Iterator[SourceStep]:
+        for step in steps:
+            is_group = step.text.startswith("*") and OPERATOR not in text_of(step)
+            yield from flat(step.children) if is_group else [step]
+
+    found = list(flat(algorithm.steps))
+    return found[: next((i for i, step in enumerate(found) if OPERATOR in text_of(step)), len(found)) + 1]
+
+
+def find(draft: Draft, method: str, pattern: str) -> SourceStep:
     """The first step, at any depth, that begins with `pattern`."""
-    algorithm = draft.spec.steps(method)
-    if match := draft.spec.search(_STEP + pattern, algorithm):
-        return match.start()
+    algorithm = algorithm_of(draft.spec, method)
+    if found := next((step for step in algorithm.walk() if re.match(pattern, step.text)), None):
+        return found
     words = re.sub(r"\\(.)", r"\1", pattern.replace(".*", "…"))
-    raise draft.spec.mismatch(f"{method}() has no step '{words}'", algorithm.start)
+    raise draft.spec.mismatch(f"{method}() has no step '{words}'", algorithm.span.start)
 
 
-def end_of_validation(draft: Draft, op: Op) -> int:
-    """The step that creates the operator or, where a shared algorithm does that, the one that returns."""
-    steps = outer_steps(draft, op.name)
-    creating = (step for step in steps if draft.spec.search(r"be an \[=operator=\]", step))
-    return next(creating, steps[-1]).start
+def insert_before(draft: Draft, step: SourceStep, lines: list[str]) -> None:
+    start = draft.file.line_start(step.span.start)
+    draft.insert_lines(start, "\n".join(lines), draft.file.indent_at(start))
 
 
-def insert_before(draft: Draft, step: int, lines: list[str]) -> None:
-    draft.insert_lines(step, "\n".join(lines), draft.file.indent_at(step))
+def nested(head: str, lines: Iterable[str]) -> list[str]:
+    return [f"1. {head}", *(f"    {line}" for line in lines)]
+
+
+def for_ops(ops: Collection[str], sharers: Collection[str], lines: list[str]) -> list[str]:
+    """Steps of a shared algorithm that only some of its ops take."""
+    names = ", ".join(f'"{op}"' for op in sharers if op in ops)
+    is_for_all = set(ops) >= set(sharers)
+    return lines if is_for_all else nested(f"If |op| is {'one of ' * (len(ops) > 1)}{names}, then:", lines)
+
+
+def delete(draft: Draft, algorithm: Algorithm, doomed: Collection[SourceStep]) -> None:
+    """A step whose substeps all go goes too. What followed one as its `Otherwise` now stands alone."""
+
+    def is_gone(step: SourceStep) -> bool:
+        below = [it for case in step.cases for it in case.children] or step.children
+        is_container = bool(below) and step.text.endswith(":")
+        return step in doomed or (is_container and all(is_gone(it) or _is_idle(it) for it in below))
+
+    def visit(steps: list[SourceStep]) -> None:
+        opens_chain = False
+        for step in steps:
+            if is_gone(step):
+                draft.replace(lines_of(draft, step), "")
+                opens_chain = opens_chain or not step.text.startswith("Otherwise")
+                continue
+            if opens_chain and (found := draft.spec.search(r"Otherwise, (\w)", step.span)):
+                draft.replace(Span(*found.span()), found[1].upper())
+            opens_chain = False
+            visit(step.children)
+            for case in step.cases:
+                if case.children and all(map(is_gone, case.children)):
+                    _make_idle(draft, case)
+                else:
+                    visit(case.children)
+
+    visit(algorithm.steps)
+
+
+def _is_idle(step: SourceStep) -> bool:
+    return step.text == "Do nothing."
+
+
+def _make_idle(draft: Draft, case: SourceStep) -> None:
+    body = Span(draft.file.line_end(case.span.start), lines_of(draft, case).end)
+    draft.replace(body, f"{draft.file.indent_at(case.span.start)}:: Do nothing.\n")
+
+
+def remove_unused(draft: Draft, op: str, spared: Collection[str] = ()) -> None:
+    """Deletes the steps that only fill variables which nothing reads. Bikeshed would warn of those."""
+    while True:
+        algorithm = home_of(draft.spec, op)
+        writers = [step for step in algorithm.walk() if assigned_by(step) and "throw" not in text_of(step)]
+        read = {*spared, *(parameter.name for parameter in algorithm.parameters)}
+        for step in algorithm.walk():
+            read |= set(variables_in(step.text)) - (assigned_by(step) if step in writers else set())
+        if not (doomed := [step for step in writers if not assigned_by(step) & read]):
+            break
+        delete(draft, algorithm, doomed)
+        draft.advance()
+    uses = Counter(variables_in(draft.spec.text[slice(*algorithm.span)]))
+    for found in draft.spec.search_all(
+        _VARIABLE.pattern, Span(algorithm.steps[0].span.start, algorithm.span.end)
+    ):
+        if uses[found[1]] == 1:
+            draft.replace(Span(*found.span()), f"<var ignore>{found[1]}</var>")
+    draft.advance()
+
+
+def forget(draft: Draft, op: str, pattern: str) -> None:
+    """Takes a removed argument or option out of the op's steps. The repair that follows mends the rest."""
+    item = rf"{pattern}(?: \(if it \[=map/exists=\]\))?"
+    is_alone = len(sharers_of(draft.spec, op)) == 1
+    for algorithm in algorithms_of(draft.spec, op)[: 2 if is_alone or "options" in pattern else 1]:
+        doomed: list[SourceStep] = []
+        for step in (step for step in algorithm.walk() if re.search(pattern, step.text)):
+            is_list = re.search(r'any of|operator\b|given "', step.text) and "then add it" not in step.text
+            shorter = _without(step.text, item) if is_list else None
+            if shorter and not any(step in it.walk() for it in doomed):
+                draft.replace(step.span, shorter)
+            elif not shorter:
+                doomed.append(step)
+        delete(draft, algorithm, doomed)
+
+
+def _without(sentence: str, item: str) -> str | None:
+    for pattern in (rf"(?:,? (?:and|or) ){item}", rf"{item},(?: and| or)? (?=\|)", rf"{item} (?:and|or) "):
+        if found := re.search(pattern, sentence):
+            head, tail = sentence[: found.start()], sentence[found.end() :]
+            if joint := re.match(r",? (and|or) ", found[0]):
+                head = re.sub(r", (?=\|[^,]*$)", f" {joint[1]} ", head)
+            return re.sub(r"any of (\|\w+\|)(?= returns| is)", r"\1", head + tail)
+    return None

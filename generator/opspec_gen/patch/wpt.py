@@ -1,16 +1,19 @@
 """Writes cases as files for web-platform-tests."""
 
+import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from opspec_gen.patch import javascript
 from opspec_gen.patch.templating import render
 from opspec_model import Model, Op
-from opspec_model.graph import Case, Tensor
-from opspec_model.support import support_limits
+from opspec_model.data_types import TYPES, UNDECLARED_TYPES
+from opspec_model.graph import Call, Case, Graph, Reference, Tensor
 
 SUFFIX = ".tentative.https.any.js"
+_KNOWN_TYPES = (*UNDECLARED_TYPES, "int4", "uint4")
 
 
 def file_name(op: str, proposal: str) -> str:
@@ -20,14 +23,35 @@ def file_name(op: str, proposal: str) -> str:
     return (stem if topic.replace("_", "") == op.lower() else f"{stem}-{topic}") + SUFFIX
 
 
-def conformance_file(model: Model, op: Op, cases: Sequence[Case], proposal: str, is_new: bool = False) -> str:
+def minimum_limits(before: Op | None, op: Op) -> list[str]:
+    """A note for the top of a file, if the op's entry in WPT's list of required limits is new or differs."""
+
+    def entry(one: Op) -> dict[str, Any]:
+        return {
+            name: {
+                "dataTypes": row.required_types,
+                "rankRange": {"min": row.required_ranks.min, "max": row.required_ranks.max},
+            }
+            for name, row in one.limits.items()
+        }
+
+    if before and entry(before) == entry(op):
+        return []
+    rows = ",\n".join(
+        f'    "{name}": {{\n'
+        + ",\n".join(f'      "{key}": {json.dumps(it)}' for key, it in row.items())
+        + "\n    }"
+        for name, row in entry(op).items()
+    )
+    text = f'{{\n  "{op.name}": {{\n{rows}\n  }}\n}}'
+    return ["", "Merge this into ../resources/minimum_datatype_set.json:", *text.split("\n")]
+
+
+def conformance_file(
+    model: Model, op: Op, cases: Sequence[Case], proposal: str, notes: Sequence[str] = ()
+) -> str:
     accumulation = model.accumulation
     asks = accumulation and any(accumulation.option in options_of(case) for case in cases)
-    notes = []
-    if is_new:
-        limits = {name: row for name, row in support_limits(model)[op.name].items() if name in op.limits}
-        notes = ["", f"Add these limits for {op.name} to ../resources/minimum_datatype_set.json:"]
-        notes += javascript.literal(limits).split("\n")
     return render(
         "conformance.any.js.jinja",
         subject=f"{op.name} operation ({proposal})",
@@ -39,11 +63,11 @@ def conformance_file(model: Model, op: Op, cases: Sequence[Case], proposal: str,
     )
 
 
-def validation_file(model: Model, calls: Sequence[Case], others: Sequence[str], proposal: str) -> str:
+def accumulator_file(model: Model, calls: Sequence[Case], others: Sequence[str], proposal: str) -> str:
     """Tests of the accumulator option's errors and limits, from one valid call of each op."""
     assert model.accumulation
     return render(
-        "validation.any.js.jinja",
+        "accumulator.any.js.jinja",
         proposal=proposal,
         accumulation=model.accumulation,
         types=javascript.literal(list(model.accumulation.types)),
@@ -57,12 +81,44 @@ def options_of(case: Case) -> dict[str, Any]:
 
 
 def _test(op: Op, case: Case) -> dict[str, Any]:
+    case = _with_casts(case)
     assert case.tolerance
     return {
         "name": case.name if case.name.startswith(op.name) else f"{op.name}: {case.name}",
         "tolerance": {"metricType": case.tolerance.metric, "value": case.tolerance.value},
         "graph": case.graph.layout(javascript.tensor_data),
     }
+
+
+def _with_casts(case: Case) -> Case:
+    """WPT's utils.js cannot fill or compare a type that it lacks, so that goes in and out by a cast."""
+    graph, tolerance = case.graph, case.tolerance
+    inputs = {name: it for name, it in graph.inputs.items() if it.data_type not in _KNOWN_TYPES}
+    outputs = {name: it for name, it in graph.expected.items() if it.data_type not in _KNOWN_TYPES}
+    if not (inputs or outputs):
+        return case
+
+    def wide(tensor: Tensor) -> Tensor:
+        kind = TYPES[tensor.data_type]
+        values = tensor.array.astype(kind.dtype).astype(float if kind.is_float else int)
+        return replace(tensor, data_type="float32" if kind.is_float else "int32", data=values)
+
+    def cast(source: str, data_type: str, target: str) -> Call:
+        return Call("cast", {"input": Reference(source), "dataType": data_type}, outputs=target)
+
+    calls = (
+        *(cast(f"{name}Wide", tensor.data_type, name) for name, tensor in inputs.items()),
+        *graph.calls,
+        *(cast(name, wide(tensor).data_type, f"{name}Wide") for name, tensor in outputs.items()),
+    )
+    sides = [
+        dict((f"{name}Wide", wide(it)) if name in chosen else (name, it) for name, it in tensors.items())
+        for tensors, chosen in ((graph.inputs, inputs), (graph.expected, outputs))
+    ]
+    floats = [TYPES[tensor.data_type] for tensor in outputs.values() if TYPES[tensor.data_type].is_float]
+    if tolerance and tolerance.metric == "ULP" and floats:
+        tolerance = replace(tolerance, value=tolerance.value * floats[0].epsilon / TYPES["float32"].epsilon)
+    return replace(case, graph=Graph(sides[0], calls, sides[1]), tolerance=tolerance)
 
 
 def _call(model: Model, case: Case) -> dict[str, Any]:

@@ -137,7 +137,7 @@ def test_new_options_on_existing_ops(small):
     assert "<dfn>options</dfn>: an {{MLReluOptions}}." in relu
     assert relu.index("<td>{{input}}") < relu.index("<td>{{MLReluOptions/cap}}") < relu.index("<td>*output*")
     assert (
-        relu.index("{{MLReluOptions/mode}} needs a") < relu.index("*Connect:*") < relu.index("then add it to")
+        relu.index("{{MLReluOptions/mode}} is not") < relu.index("*Connect:*") < relu.index("then add it to")
     )
 
 

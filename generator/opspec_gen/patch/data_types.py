@@ -1,0 +1,117 @@
+"""What the spec says of a data type beyond its enum and the limits: its buffers, its size and its casts."""
+
+import math
+import re
+import textwrap
+
+from opspec_gen.patch import parts, steps
+from opspec_gen.patch.draft import Draft
+from opspec_gen.render.markup import data_type
+from opspec_model.bikeshed.algorithms import Algorithm
+from opspec_model.bikeshed.text import Span
+from opspec_model.data_types import TYPES, DataType
+from opspec_model.js_values import js_literal
+
+_VIEW_ROW = r"^[ \t]*<tr>\s*<td>\{\{MLOperandDataType/\"?(\w+)\"?\}\}</td>\s*<td>\{\{\w+Array\}\}.*\n"
+_LISTED = r'\{\{MLOperandDataType/"(\w+)"\}\}'
+_CONVERSION = """\
+<div algorithm>
+The <dfn>ConvertToSmallFloat</dfn>(|x|, |precision|, |minExponent|, |largest|, |overflow|) steps are:
+
+1. If |x| is NaN, then return NaN.
+1. If |x| is 0, then return |x|.
+1. Let |magnitude| be min(abs(|x|), 2 * |largest|).
+1. Let |exponent| be max(floor(log2(|magnitude|)), |minExponent|).
+1. Let |spacing| be 2<sup>|exponent| - |precision| + 1</sup>.
+1. Let |y| be |spacing| * [=ConvertToInt=](|magnitude| / |spacing|, 64, "unsigned").
+1. If |y| is greater than |largest|, then set |y| to |overflow|.
+1. If |x| is less than 0, then return -|y|.
+1. Return |y|.
+
+</div>"""
+
+
+def add_type(draft: Draft, name: str) -> None:
+    kind = TYPES[name]
+    _add_view(draft, kind)
+    _add_cast(draft, kind)
+    for cell in draft.spec.search_all(rf"<th>(?:\s*{_LISTED},?)+(?=\s*</th>)", draft.spec.whole):
+        if cell[1] in draft.changes.before.data_types and TYPES[cell[1]].is_float == kind.is_float:
+            indent = draft.file.indent_at(cell.end())
+            draft.replace(Span(cell.end(), cell.end()), f",\n{indent}{data_type(name)}")
+    if (bits := _bits(kind)) < 8:
+        _add_packing(draft, name, bits)
+
+
+def remove_type(draft: Draft, name: str) -> None:
+    for row in draft.spec.search_all(_VIEW_ROW, draft.spec.whole):
+        if row[1] == name:
+            draft.replace(Span(*row.span()), "")
+
+
+def _bits(kind: DataType) -> int:
+    found = re.search(r"\d+", kind.name)
+    assert found
+    return int(found[0])
+
+
+def _add_view(draft: Draft, kind: DataType) -> None:
+    rows = draft.spec.search_all(_VIEW_ROW, draft.spec.whole)
+    if not rows:
+        raise draft.spec.mismatch("found no table of the ArrayBufferView for each data type")
+    bits = _bits(kind)
+    is_native = kind.name in ("float64", "int16", "uint16")
+    view = f"{kind.name.capitalize()}Array" if is_native else f"Uint{max(bits, 8)}Array"
+    meaning = "" if is_native else " (the bits of each value)"
+    if bits < 8:
+        meaning = f" ({8 // bits} values in each element, the first in its lowest bits)"
+    indent, end = draft.file.indent_at(rows[-1].start()), rows[-1].end()
+    row = f"<tr>\n  <td>{{{{MLOperandDataType/{kind.name}}}}}</td>\n  <td>{{{{{view}}}}}{meaning}</td>\n"
+    draft.replace(Span(end, end), textwrap.indent(row, indent))
+
+
+def _algorithm(draft: Draft, name: str, scope: str = "") -> Algorithm:
+    for algorithm in draft.spec.algorithms:
+        if name in algorithm.names and not algorithm.method and scope in algorithm.scope:
+            return algorithm
+    raise draft.spec.mismatch(f"found no algorithm '{name}'")
+
+
+def _add_cast(draft: Draft, kind: DataType) -> None:
+    cast = _algorithm(draft, "cast")
+    cases = [case for step in cast.steps for case in step.cases]
+    if not cases:
+        raise draft.spec.mismatch("this has no switch on the data type", cast.span.start)
+    if kind.is_float:
+        overflow = "+Infinity" if kind.overflow == math.inf else js_literal(kind.overflow)
+        numbers = f"{kind.precision}, {kind.min_exponent}, {_power_form(kind.largest)}, {overflow}"
+        result = f"[=ConvertToSmallFloat=](|x|, {numbers})"
+        if "<dfn>ConvertToSmallFloat</dfn>" not in draft.spec.text:
+            following = _algorithm(draft, "ConvertToInt").steps[0].span.start
+            draft.insert_block(parts.algorithm_element(draft.spec, following).span.start, _CONVERSION)
+    else:
+        result = f'[=ConvertToInt=](|x|, {_bits(kind)}, "{"signed" if kind.lowest else "unsigned"}")'
+    alike = [it for it in cases if ("float" in it.text) == kind.is_float] or cases
+    end, indent = steps.lines_of(draft, alike[-1]).end, draft.file.indent_at(cases[0].span.start)
+    draft.replace(Span(end, end), f"{indent}: {data_type(kind.name)}\n{indent}:: Return {result}.\n")
+
+
+def _power_form(number: float) -> str:
+    """A long whole number as a short one times a power of two."""
+    if number < 2**20:
+        return js_literal(number)
+    exponent = (int(number) & -int(number)).bit_length() - 1
+    return f"{int(number) >> exponent} * 2<sup>{exponent}</sup>"
+
+
+def _add_packing(draft: Draft, name: str, bits: int) -> None:
+    length = _algorithm(draft, "byte length", "MLOperandDescriptor")
+    sizing = next((step for step in length.steps if "[=element size=]" in step.text), None)
+    if sizing is None or "elementLength" not in steps.variables_of(draft.spec, length):
+        raise draft.spec.mismatch(
+            "this does not multiply |elementLength| by an element size", length.span.start
+        )
+    condition = f"|{length.parameters[0].name}|.{{{{MLOperandDescriptor/dataType}}}} is {data_type(name)}"
+    steps.insert_before(
+        draft, sizing, [f"1. If {condition}, then return ceil(|elementLength| / {8 // bits})."]
+    )

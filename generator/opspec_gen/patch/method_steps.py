@@ -1,0 +1,126 @@
+"""Works out what the difference asks of each method's steps, and makes the edits that need no run."""
+
+import re
+
+from opspec_gen.patch import accumulator, steps
+from opspec_gen.patch.draft import Draft
+from opspec_gen.patch.examination import Requirement, StepsJudge
+from opspec_gen.patch.reach import changes_of, existing_ops
+from opspec_gen.patch.repair import Task, repair_steps, replace_steps
+from opspec_gen.patch.type_lists import update_type_lists
+from opspec_gen.render.markup import listed
+from opspec_model import Op
+from opspec_model import change_kinds as kinds
+from opspec_model.changes import Changes
+
+_INPUTS = "|operator|'s [=operator/inputs=]"
+_NEEDS_RUN = (
+    kinds.CheckRemoved,
+    kinds.CheckChanged,
+    kinds.ShapeChanged,
+    kinds.TypeFromChanged,
+    kinds.ReturnsChanged,
+)
+_BEARS_ON_STEPS = (
+    *_NEEDS_RUN,
+    kinds.Renamed,
+    kinds.CheckAdded,
+    kinds.AllowedTypesChanged,
+    kinds.AllowedRanksChanged,
+    kinds.OperandAdded,
+    kinds.OperandRemoved,
+    kinds.ArgumentAdded,
+    kinds.ArgumentRemoved,
+    kinds.ArgumentTypeChanged,
+    kinds.ArgumentsReordered,
+    kinds.OptionsDictionaryChanged,
+    kinds.InheritanceChanged,
+    kinds.OptionAdded,
+    kinds.OptionRemoved,
+    kinds.DefaultChanged,
+    kinds.MemberTypeChanged,
+    kinds.EnumValueChange,
+)
+
+
+def ops_with_new_steps(changes: Changes) -> list[Op]:
+    """Those whose steps may do something else after the patch."""
+    return [*existing_ops(changes, *_BEARS_ON_STEPS), *changes.new_ops]
+
+
+def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
+    for op in draft.changes.accumulating:
+        with draft.attempt(draft.change_of(op.name)):
+            accumulator.extend_method(draft, op)
+    draft.advance()
+    for change in draft.changes.of(kinds.AllowedTypesChanged):
+        with draft.attempt(change):
+            if change.op in draft.model.ops:
+                update_type_lists(draft, change)
+    draft.advance()
+    ops = [op for op in ops_with_new_steps(draft.changes) if op.name in draft.spec.methods]
+    for op in ops:
+        with draft.attempt(draft.change_of(op.name)):
+            _connect(draft, op)
+    joined = [
+        op for op in ops if op not in draft.changes.new_ops or len(steps.sharers_of(draft.spec, op.name)) > 1
+    ]
+    repair_steps(draft, [_task(draft, op) for op in joined], judge)
+
+
+def _task(draft: Draft, op: Op) -> Task:
+    task, accumulation = Task(op), draft.model.accumulation
+    for change in changes_of(draft.changes, op):
+        if accumulation and change.shared == accumulation.option:
+            continue
+        task.needs_run |= isinstance(change, _NEEDS_RUN)
+        match change:
+            case kinds.CheckAdded():
+                task.added.append(Requirement("check", check=change.index))
+            case kinds.CheckChanged() if change.old.require != change.check.require:
+                task.added.append(Requirement("check", check=change.index))
+                task.old_checks.append(change.old_index)
+            case kinds.ShapeChanged() if change.operand in op.outputs:
+                task.has_new_shape = True
+            case kinds.CheckRemoved():
+                task.old_checks.append(change.index)
+            case kinds.OperandAdded(operand=name) if name in op.inputs:
+                task.added.append(Requirement("operand", name))
+                task.added += [Requirement("shape", name)] if op.inputs[name].shape else []
+    return task
+
+
+def _connect(draft: Draft, op: Op) -> None:
+    """New arguments and operands become part of the operator."""
+    found = changes_of(draft.changes, op)
+    arguments = [it.name for it in found if isinstance(it, kinds.ArgumentAdded)]
+    operands = [it.operand for it in found if isinstance(it, kinds.OperandAdded) and it.operand in op.inputs]
+    if not (arguments or operands):
+        return
+    own, home = steps.algorithm_of(draft.spec, op.name), steps.home_of(draft.spec, op.name)
+    if arguments and own is not home:
+        replace_steps(draft, op, "the algorithm that it shares lacks its new argument")
+        return
+    lines = [
+        f"1. If {draft.sections.prose.variable(op, name)} [=map/exists=], then add it to {_INPUTS}."
+        if name in op.options
+        else f"1. Add |{name}| to {_INPUTS}."
+        for name in operands
+    ]
+    takers = [it.op for it in draft.changes.of(kinds.OperandAdded) if it.operand in operands]
+    lines = steps.for_ops(takers, steps.sharers_of(draft.spec, op.name), lines) if lines else []
+    last = next(
+        (it for it in home.walk() if re.match(r"Set \|operator\|'s \[=operator/output", it.text)), None
+    )
+    making = next((it for it in home.walk() if steps.OPERATOR in it.text), None)
+    if last is None or making is None:
+        raise draft.spec.mismatch(f"{op.name}() has no steps that connect its operator", home.span.start)
+    if lines and lines[-1].strip() not in draft.spec.text[slice(*home.span)]:
+        steps.insert_before(draft, last, lines)
+    if values := [f"|{name}|" for name in arguments if name not in operands]:
+        given = re.fullmatch(r"(.* operation)(?:,? (?:given|and) (.*))?\.", making.text)
+        if given is None:
+            raise draft.spec.mismatch("this does not say what the operator is given", making.span.start)
+        others = re.split(r",? and |, ", given[2]) if given[2] else []
+        draft.replace(making.span, f"{given[1]}, given {listed([*values, *others])}.")
+    draft.advance()

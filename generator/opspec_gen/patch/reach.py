@@ -1,0 +1,29 @@
+"""Which changes bear on which op."""
+
+from functools import lru_cache
+
+from opspec_model import Op
+from opspec_model import change_kinds as kinds
+from opspec_model.changes import Changes
+from opspec_model.surface import surface_of
+
+
+@lru_cache(maxsize=512)
+def changes_of(changes: Changes, op: Op) -> list[kinds.Change]:
+    """Its own, then those of the dictionaries and enums that it uses."""
+    own: list[kinds.Change] = [change for change in changes.of(kinds.OpChange) if change.op == op.name]
+    used = surface_of(changes.after).names_used_by(op) if op.definition.method else []
+    own += [change for change in changes.of(kinds.DictionaryChange) if change.dictionary in used]
+    return own + [change for change in changes.of(kinds.EnumChange) if change.enum in used]
+
+
+def existing_ops(changes: Changes, *among: type[kinds.Change]) -> list[Op]:
+    """The methods that both models have, and on which a change of those kinds bears."""
+    ops = (op for op in changes.after.ops.values() if op not in changes.new_ops)
+    return [op for op in ops if any(isinstance(change, among) for change in changes_of(changes, op))]
+
+
+def new_names(changes: Changes, op: Op) -> dict[str, str]:
+    """Of its arguments and options, by their old names."""
+    renames = (kinds.ArgumentRenamed, kinds.OptionRenamed)
+    return {change.old: change.name for change in changes_of(changes, op) if isinstance(change, renames)}

@@ -1,0 +1,124 @@
+"""Takes an op, a dictionary or an enum out of the spec."""
+
+import re
+
+from opspec_gen.patch import parts, tables
+from opspec_gen.patch.draft import Draft
+from opspec_gen.patch.sharing import leave_algorithm
+from opspec_model.bikeshed.spec import Section, methods_of
+from opspec_model.bikeshed.text import Span
+from opspec_model.surface import ALL_LIMITS
+
+
+def remove_op(draft: Draft, op: str) -> None:
+    spec = draft.spec
+    if op not in draft.changes.before.ops:
+        remove_function(draft, op)
+        return
+    section = parts.section_of(spec, op)
+    if parts.ops_in(spec, section) == [op]:
+        _remove_section(draft, section)
+    else:
+        _leave_section(draft, op, section)
+    draft.advance()
+    if any(function.name == op for function in draft.spec.declarations):
+        remove_function(draft, op)
+    link = rf"\{{\{{(?:MLGraphBuilder/{op}\([^}}]*|{ALL_LIMITS}/{op}\b[^}}]*)\}}\}}"
+    tables_of_ops = [it.content for it in draft.spec.elements("table", r"""id=["']?operators-table""")]
+    lead_ins = draft.spec.search_all(rf"^\{{\{{{ALL_LIMITS}\}}\}} has .*", draft.spec.whole)
+    for within in [*tables_of_ops, *(Span(*it.span()) for it in lead_ins)]:
+        for found in draft.spec.search_all(link, within):
+            parts.remove_item(draft, Span(*found.span()))
+    draft.advance()
+    parts.unlink(draft, link, f"{op}()")
+    for call in draft.spec.search_all(rf"\bbuilder\s*\.\s*{op}\(", draft.spec.whole):
+        draft.warn(f"this still calls {op}(), which the proposal removes", call.start())
+
+
+def _remove_section(draft: Draft, section: Section) -> None:
+    """What other ops need of it moves to the section of the first of them."""
+    spec = draft.spec
+    for name, definition in spec.idl.items():
+        if section.span.holds(definition.span.start) and name in draft.surface.names:
+            user = next(op for op in draft.model.ops.values() if name in draft.surface.names_used_by(op))
+            start = spec.method(user.name).definition_start
+            draft.insert_lines(start, spec.text[slice(*definition.span)] + "\n")
+            if name in spec.dictionaries:
+                members = spec.text[slice(*_members_with_lead_in(draft, name))]
+                draft.insert_block(spec.arguments(user.name).span.start, members)
+    draft.replace(section.span, "")
+    draft.advance()
+    parts.unlink(draft, rf"\[\[#{section.id}(?:\|[^\]]*)?\]\]", section.title)
+
+
+def _leave_section(draft: Draft, op: str, section: Section) -> None:
+    spec = draft.spec
+    leave_algorithm(draft, op)
+    gone = [
+        spec.method(op).span,
+        spec.limits_member(op).span,
+        parts.member_entry(spec, ALL_LIMITS, op, section.span),
+        parts.algorithm_element(spec, spec.steps(op).start).span,
+        *(it.span for it in spec.sections if it.title == op and section.span.holds(it.span.start)),
+    ]
+    if found := parts.operation_bullet(spec, op):
+        gone.append(Span(*found.span()))
+    arguments, table = spec.arguments(op), tables.table_of(draft, op)
+    if others := [name for name in methods_of(arguments) if name != op]:
+        listed = spec.search(r'dfn-for="([^"]*)"', arguments.span)
+        assert listed
+        draft.replace(Span(*listed.span(1)), ", ".join(parts.signature_in(spec, name) for name in others))
+        stand_in = parts.signature_in(spec, others[0])
+        for link in spec.search_all(rf"\{{\{{(MLGraphBuilder/{op}\([^)]+\))/", arguments.content):
+            draft.replace(Span(*link.span(1)), stand_in)
+    else:
+        gone.append(arguments.span)
+    if others := [name for name in table.ops if name != op]:
+        tables.rename_table(draft, table, others)
+    else:
+        gone.append(table.span)
+    for span in gone:
+        parts.remove_block(draft, span)
+
+
+def remove_function(draft: Draft, name: str) -> None:
+    """With the note or the section around it, unless that shows other ops too."""
+    spec = draft.spec
+    function = next((it for it in spec.declarations if it.name == name and not it.block.is_example), None)
+    if function is None:
+        draft.note(f"upstream has no function {name}() to remove")
+        return
+    neighbours = [it for it in spec.declarations if it.block is function.block and it is not function]
+    outside = " ".join(block.code for block in spec.scripts if block is not function.block)
+    is_needed = any(it.name in spec.methods or re.search(rf"\b{it.name}\(", outside) for it in neighbours)
+    notes = [it for it in spec.elements("div", r"""class=["']?note""") if it.span.holds(function.span.start)]
+    section = spec.section_at(function.span.start)
+    if is_needed or not notes:
+        parts.remove_block(draft, function.span)
+    elif section.title == name and not parts.ops_in(spec, section):
+        _remove_section(draft, section)
+    else:
+        parts.remove_block(draft, notes[-1].span)
+    draft.advance()
+
+
+def remove_type(draft: Draft, name: str) -> None:
+    """It may have gone with its op's section."""
+    spec = draft.spec
+    if name in spec.idl:
+        titled = [it for it in spec.sections if f"{{{{{name}}}}}" in it.title]
+        gone = [titled[0].span] if titled else [spec.idl[name].span]
+        if name in spec.dictionaries and spec.own_members(name) and not titled:
+            gone.append(_members_with_lead_in(draft, name))
+        for span in gone:
+            start, end = parts.lines_of(draft, span)
+            draft.replace(Span(start, end + spec.text.startswith("\n", end)), "")
+        draft.advance()
+    parts.unlink(draft, rf"\{{\{{{name}\b[^}}]*\}}\}}", name)
+
+
+def _members_with_lead_in(draft: Draft, dictionary: str) -> Span:
+    members = draft.spec.member_list(dictionary).span
+    previous = draft.file.line_start(len(draft.spec.text[: members.start].rstrip()) - 1)
+    has_lead_in = f"{{{{{dictionary}}}}}" in draft.spec.text[previous : members.start]
+    return Span(previous if has_lead_in else members.start, members.end)

@@ -1,0 +1,122 @@
+"""Changes a method's arguments and result: in the IDL, in the list of arguments and in each link to it."""
+
+import re
+import textwrap
+
+from opspec_gen.patch import parts, steps
+from opspec_gen.patch.draft import Draft
+from opspec_gen.render import idl
+from opspec_model import Op
+from opspec_model import change_kinds as kinds
+from opspec_model.bikeshed.spec import methods_of
+from opspec_model.bikeshed.text import Span
+
+IDL_WIDTH = 88
+"""The spec's lint refuses longer lines."""
+
+_RETURNS = r"^[ \t]*\*\*Returns:\*\*[\s\S]*"
+
+
+def split_argument_lists(draft: Draft) -> None:
+    """Ops share a list of arguments only while the proposal says the same of each."""
+    said: dict[str, list[tuple[object, ...]]] = {}
+    for change in draft.changes.of(kinds.OpChange):
+        is_result = isinstance(change, kinds.ProseChanged) and change.name == "result"
+        if is_result or isinstance(change, kinds.ArgumentChange | kinds.ReturnsChanged):
+            facts = (getattr(change, key, None) for key in ("name", "old", "new"))
+            said.setdefault(draft.changes.old_op(change.op).name, []).append((type(change), *facts))
+    for op in (op for op in said if op in draft.spec.methods):
+        with draft.attempt():
+            spec, shared = draft.spec, draft.spec.arguments(op)
+            leaving = [name for name in methods_of(shared) if said.get(name) == said[op]]
+            if leaving != methods_of(shared):
+                head = shared.attributes
+                staying = [name for name in methods_of(shared) if name not in leaving]
+                copies = [
+                    _list_for(draft, head, spec.text[slice(*shared.content)], it) for it in (staying, leaving)
+                ]
+                draft.replace(shared.span, "\n\n".join(copies))
+                draft.advance()
+
+
+def _list_for(draft: Draft, head: str, content: str, ops: list[str]) -> str:
+    signatures = ", ".join(parts.signature_in(draft.spec, op) for op in ops)
+    names = {argument.name for op in ops for argument in draft.spec.method(op).arguments or ()}
+    content = re.sub(r"(?m)^[ \t]*- <dfn>(\w+)</dfn>.*\n", lambda it: it[0] * (it[1] in names), content)
+    return re.sub(r'dfn-for="[^"]*"', f'dfn-for="{signatures}"', head) + content + "</div>"
+
+
+def rewrite_method(draft: Draft, name: str, only_layout: bool = False) -> None:
+    """With `only_layout`, a declaration stays as it is unless a new name has made it ragged or too long."""
+    method, op = draft.spec.method(name), draft.model.op(name)
+    lines = parts.lines_of(draft, method.span)
+    if not only_layout:
+        draft.replace(lines, idl.method(op).replace(op.options_dictionary, method.options or "") + "\n")
+        return
+    head, _, rest = draft.spec.text[slice(*lines)].partition("(")
+    parameters = [" ".join(parameter.split()) for parameter in rest.split(",")]
+    layouts = [("", ", "), ("", ",\n" + " " * (len(head) + 1)), ("\n    ", ",\n    ")]
+    first = 2 if rest.startswith("\n") else int("\n" in rest.strip())
+    texts = [f"{head}({start}{separator.join(parameters)}\n" for start, separator in layouts[first:]]
+    fitting = (text for text in texts if max(map(len, text.split("\n"))) <= IDL_WIDTH)
+    draft.replace(lines, next(fitting, texts[-1]))
+
+
+def change_signature(draft: Draft, op: Op) -> None:
+    """Its arguments are added, removed, reordered or of another type, or its result is."""
+    spec, names = draft.spec, [*op.definition.arguments, "options"]
+    found = [argument.name for argument in spec.method(op.name).arguments or ()]
+    expected = [
+        *(draft.new_name(op, it) for it in draft.changes.old_op(op.name).definition.arguments),
+        "options",
+    ]
+    if found != expected:
+        message = f"{op.name}() takes {', '.join(found)} here, which is not what its definition says"
+        raise spec.mismatch(message, spec.method(op.name).span.start)
+    rewrite_method(draft, op.name)
+    for link in spec.search_all(rf"MLGraphBuilder/{op.name}\(([^)]+)\)", spec.whole):
+        draft.replace(Span(*link.span(1)), ", ".join(names))
+    title = spec.search(r"\(([^)]*)\)", spec.steps(op.name))
+    assert title
+    draft.replace(Span(*title.span(1)), ", ".join(f"|{name}|" for name in names))
+    draft.advance()
+    _list_arguments(draft, op, names)
+    for name in (name for name in found if name not in names):
+        draft.advance()
+        steps.forget(draft, op.name, rf"\|{name}\|")
+        draft.advance()
+        parts.unlink(draft, rf"\{{\{{MLGraphBuilder/{op.name}\([^)]*\)/{name}\}}\}}", name)
+
+
+def _list_arguments(draft: Draft, op: Op, names: list[str]) -> None:
+    spec, within = draft.spec, draft.spec.arguments(op.name).content
+    listed = re.findall(r"- <dfn>(\w+)</dfn>", spec.text[slice(*within)])
+    bullets = {name: it for name in listed if (it := parts.bullet(spec, within, f"<dfn>{name}</dfn>"))}
+    if not bullets:
+        raise spec.mismatch(f"found no list of the arguments of {op.name}()", within.start)
+    first, last = bullets[listed[0]], bullets[listed[-1]]
+    lines = [bullets[name][0] if name in bullets else first[1] + _printed(draft, op, name) for name in names]
+    draft.replace(Span(first.start(), last.end()), "".join(lines))
+
+
+def _printed(draft: Draft, op: Op, name: str) -> str:
+    found = re.search(rf"- <dfn>{name}</dfn>.*\n", draft.sections.arguments(op))
+    assert found
+    return found[0]
+
+
+def describe_argument(draft: Draft, op: Op, name: str) -> None:
+    within = draft.spec.arguments(op.name).content
+    found = parts.bullet(draft.spec, within, f"<dfn>{name}</dfn>")
+    if found is None:
+        raise draft.spec.mismatch(f"this list does not define {name}", within.start)
+    draft.replace(Span(*found.span()), found[1] + _printed(draft, op, name))
+
+
+def describe_result(draft: Draft, op: Op) -> None:
+    within = draft.spec.arguments(op.name).content
+    ours = re.search(_RETURNS + r"(?=</div>)", draft.sections.arguments(op), re.M)
+    found = draft.spec.search(_RETURNS, within)
+    if not (found and ours):
+        raise draft.spec.mismatch(f"this does not say what {op.name}() returns", within.start)
+    draft.replace(Span(*found.span()), textwrap.indent(textwrap.dedent(ours[0]), "    "))

@@ -1,0 +1,61 @@
+"""The lists of data types that steps spell out, which repeat the tables of limits."""
+
+import re
+
+from opspec_gen.patch import steps
+from opspec_gen.patch.draft import Draft
+from opspec_gen.patch.tables import in_order_of
+from opspec_gen.render.markup import data_type
+from opspec_model import Limits, Op
+from opspec_model import change_kinds as kinds
+from opspec_model.bikeshed.algorithms import Algorithm
+from opspec_model.bikeshed.text import Span
+
+_TYPE = r'\{\{MLOperandDataType/"\w+"\}\}'
+_LIST = rf"« *{_TYPE}(?:, *{_TYPE})* *»"
+_PARAMETER = "allowedDataTypes"
+
+
+def update_type_lists(draft: Draft, change: kinds.AllowedTypesChanged) -> None:
+    """A list that this misses, or that other ops still need, is left to the repair of the steps."""
+    spec, op = draft.spec, draft.model.op(change.op)
+    own, home = steps.algorithm_of(spec, op.name), steps.home_of(spec, op.name)
+    if change.new.same_type_as or change.operand not in op.inputs:
+        return
+    if own is not home and any(parameter.name == _PARAMETER for parameter in home.parameters):
+        if change.operand == next(iter(op.inputs)):
+            rewrite_call(draft, op, own, home)
+        return
+    alike = {
+        it.op
+        for it in draft.changes.of(kinds.AllowedTypesChanged)
+        if (it.operand, set(it.new.types)) == (change.operand, set(change.new.types))
+    }
+    pattern = rf"\|{change.operand}\|'s \[=MLOperand/dataType=\] is not ((?:one of )?(?:{_LIST}|{_TYPE}))"
+    for step in home.steps:
+        guard = steps.OP_LIST.search(step.text) if step.children else None
+        users = re.findall(r"\w+(?=\")", guard[1]) if guard else steps.sharers_of(spec, op.name)
+        for found in spec.search_all(pattern, step.whole):
+            is_old = set(re.findall(r'"(\w+)"', found[1])) == set(change.old.types)
+            if is_old and op.name in users and alike.issuperset(users) and not change.new.is_any_type:
+                draft.replace(Span(*found.span(1)), f"one of {_spelled(change.new, found[1])}")
+
+
+def rewrite_call(draft: Draft, op: Op, own: Algorithm, home: Algorithm) -> None:
+    """The arguments with which a method calls the algorithm that it shares."""
+    if found := draft.spec.search(rf'given ("{op.name}".*)\.$', own.span):
+        draft.replace(Span(*found.span(1)), call_arguments(op, home, found[1]))
+
+
+def call_arguments(op: Op, home: Algorithm, old: str) -> str:
+    first, arguments = next(iter(op.inputs.values())), [f'"{op.name}"']
+    for parameter in home.parameters[1:]:
+        if parameter.name == _PARAMETER:
+            arguments += [] if first.is_any_type else [_spelled(first, old)]
+        elif parameter.name in (*op.definition.arguments, "options"):
+            arguments.append(f"|{parameter.name}|")
+    return f"{', '.join(arguments[:-1])}, and {arguments[-1]}"
+
+
+def _spelled(row: Limits, old: str) -> str:
+    return f"« {in_order_of(old, ', '.join(map(data_type, row.types)))} »"

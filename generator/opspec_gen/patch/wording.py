@@ -1,0 +1,119 @@
+"""Replaces prose: what an op does, its formula, its notes and its examples."""
+
+import re
+from collections.abc import Sequence
+
+from opspec_gen.patch import parts
+from opspec_gen.patch.draft import Draft
+from opspec_model import Op
+from opspec_model import change_kinds as kinds
+from opspec_model.bikeshed.spec import Section
+from opspec_model.bikeshed.text import Span
+from opspec_model.javascript import same_code
+from opspec_model.snippets import snippet_of
+
+_FORMULA = r" ?The calculation follows the expression (`[^`]*`)\."
+
+
+def _introduction(draft: Draft, section: Section) -> Span:
+    """The prose between its heading and its first block."""
+    start = draft.file.line_end(section.span.start)
+    block = draft.spec.search(r"^(?:<(?!a\b)|#)", Span(start, section.span.end))
+    text = draft.spec.text[start : block.start() if block else section.span.end]
+    return Span(start, start + len(text.rstrip()))
+
+
+def _description(draft: Draft, op: Op) -> Span:
+    spec = draft.spec
+    titled = [section for section in spec.sections if section.title == op.name]
+    if op.name in spec.methods and parts.ops_in(spec, parts.section_of(spec, op.name)) == [op.name]:
+        titled = [parts.section_of(spec, op.name)]
+    if titled:
+        return _introduction(draft, titled[-1])
+    if found := parts.operation_bullet(spec, op.name):
+        return Span(*found.span(2))
+    raise spec.mismatch(f"found no description of {op.name}() alone", spec.method(op.name).span.start)
+
+
+def _write(draft: Draft, span: Span, text: str) -> None:
+    draft.replace(span, text if span.end > span.start else text + "\n")
+
+
+def describe_op(draft: Draft, op: Op) -> None:
+    span = _description(draft, op)
+    formula = draft.spec.search(_FORMULA, span)
+    _write(draft, span, draft.sections.description(op) + (formula[0] if formula else ""))
+
+
+def state_formula(draft: Draft, op: Op) -> None:
+    span, formula = _description(draft, op), draft.sections.prose.formula(op)
+    if found := draft.spec.search(_FORMULA, span):
+        draft.replace(Span(*found.span(1)), formula)
+    else:
+        draft.replace(Span(span.end, span.end), f" The calculation follows the expression {formula}.")
+
+
+def describe_section(draft: Draft, change: kinds.SectionChanged) -> None:
+    """A section that comes or goes does so with its ops."""
+    if change.old is None or change.new is None:
+        return
+    if (
+        change.old.model_copy(update={"description": change.new.description, "title": change.new.title})
+        != change.new
+    ):
+        raise draft.unplaced(
+            change, "of a shared section, a patch changes only the title and the description"
+        )
+    op = next(
+        op
+        for op in draft.model.ops.values()
+        if op.definition.section == change.name and op.name in draft.spec.methods
+    )
+    section = parts.section_of(draft.spec, op.name)
+    if change.old.title != change.new.title:
+        start = draft.spec.text.index(section.title, section.span.start)
+        draft.replace(Span(start, start + len(section.title)), change.new.title)
+    if change.old.description != change.new.description:
+        text = draft.sections.prose.of_op(op, change.new.description, change.at)
+        _write(draft, _introduction(draft, section), text)
+
+
+def swap_blocks(draft: Draft, change: kinds.OpChange, old: list[str], new: list[str]) -> None:
+    """Notes, examples or caveats. One that goes has to stand in the spec as the definitions print it."""
+    spec = draft.spec
+    section = parts.section_of(spec, change.op)
+    for block in (block for block in old if block not in new):
+        found = spec.search(r"\s+".join(map(re.escape, block.split())), section.span)
+        if found is None:
+            raise draft.unplaced(change, "upstream words this in its own way, so remove it there by hand")
+        parts.remove_block(draft, Span(*found.span()))
+    later = (other.span.start for other in spec.sections if other.span > section.span)
+    end = next(later, section.span.end)
+    for block in (block for block in new if block not in old):
+        draft.insert_block(end, block)
+
+
+def swap_examples(draft: Draft, change: kinds.OpChange, old: str, new: str, gains: bool) -> None:
+    """Upstream's own examples are not those of the definitions, and stay."""
+    is_there = bool(old) and " ".join(old.split()) in " ".join(draft.spec.text.split())
+    swap_blocks(draft, change, [old] * is_there, [new] if new and (is_there or gains) else [])
+
+
+def swap_caveats(draft: Draft, change: kinds.OpChange, old: Sequence[str], new: Sequence[str]) -> None:
+    function = next((it for it in draft.spec.declarations if it.name == change.op), None)
+    ours = snippet_of(draft.model, draft.model.op(change.op)).function.text
+    if function is None or not same_code(function.code, ours):
+        raise draft.unplaced(
+            change, f"upstream does not have this decomposition; list {change.op} in 'replaces'"
+        )
+    end = draft.file.line_end(function.block.span.end)
+    paragraphs = [[f"<p>{re.sub(r'\bmay\b', 'might', text)}</p>" for text in side] for side in (old, new)]
+    swap_blocks(draft, change, [it for it in paragraphs[0] if it not in paragraphs[1]], [])
+    for paragraph in (it for it in paragraphs[1] if it not in paragraphs[0]):
+        draft.insert_lines(end, paragraph, draft.file.indent_at(end - 1))
+
+
+def change_id(draft: Draft, op: Op) -> None:
+    old, new = parts.section_of(draft.spec, op.name).id, op.definition.heading_id
+    for found in draft.spec.search_all(rf"#({old})(?![\w-])", draft.spec.whole):
+        draft.replace(Span(*found.span(1)), new or f"api-mlgraphbuilder-{op.name.lower()}")

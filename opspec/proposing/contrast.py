@@ -1,0 +1,74 @@
+"""One op before and after a proposal, and calls to ask both about."""
+
+from functools import cached_property
+from typing import Any
+
+from opspec_check.verify.steps.calls import BRIEF, THOROUGH, USUAL, generate
+from opspec_check.verify.steps.oracle import Oracle
+from opspec_check.verify.steps.slots import Values, key_of
+from opspec_gen.patch.reach import changes_of, new_names
+from opspec_model import Op
+from opspec_model import change_kinds as kinds
+from opspec_model.changes import Changes
+
+# These leave the sizes alone, so a few calls of each type say all.
+_SLIGHT = (
+    kinds.Renamed,
+    kinds.AllowedTypesChanged,
+    kinds.RequiredTypesChanged,
+    kinds.DataTypeAdded,
+    kinds.Unprinted,
+)
+
+
+class Contrast:
+    def __init__(self, changes: Changes, op: Op) -> None:
+        self.op, self.changes = op, changes_of(changes, op)
+        self.new = Oracle(changes.after, op)
+        self.old = None if op in changes.new_ops else Oracle(changes.before, changes.old_op(op.name))
+        self._names = new_names(changes, op)
+        self._values = {
+            (name, change.old): change.name
+            for change in self.changes
+            if isinstance(change, kinds.EnumValueRenamed)
+            for name, parameter in op.parameters.items()
+            if change.enum in parameter.idl_type.leaves()
+        }
+        self.effort = BRIEF if all(it.shared or isinstance(it, _SLIGHT) for it in self.changes) else USUAL
+
+    @cached_property
+    def old_calls(self) -> list[Values]:
+        return [call.values for call in generate(self.old, self.effort)] if self.old else []
+
+    @cached_property
+    def calls(self) -> list[Values]:
+        """In the new names. The old model's calls find the places where a rule used to be."""
+        own = [call.values for call in generate(self.new, self.effort)]
+        new_checks = (kinds.CheckAdded, kinds.CheckChanged)
+        wanted = {it.index for it in self.changes if isinstance(it, new_checks) and not it.shared}
+        if wanted - {getattr(self.new.answer(values), "check", None) for values in own}:
+            own += [call.values for call in generate(self.new, THOROUGH)]
+        carried = filter(None, map(self.in_new_names, self.old_calls))
+        return list({key_of(values): values for values in (*own, *carried)}.values())
+
+    def in_new_names(self, values: Values) -> Values | None:
+        """None if the call lacks an argument there."""
+        renamed = {self._names.get(name, name): value for name, value in values.items()}
+        return _fitted(self.op, {name: _respelled(name, it, self._values) for name, it in renamed.items()})
+
+    def in_old_names(self, values: Values) -> Values | None:
+        names = {new: old for old, new in self._names.items()}
+        spellings = {(name, new): old for (name, old), new in self._values.items()}
+        renamed = {names.get(name, name): _respelled(name, it, spellings) for name, it in values.items()}
+        return _fitted(self.old.op, renamed) if self.old else None
+
+
+def _respelled(name: str, value: Any, spellings: dict[tuple[str, str], str]) -> Any:
+    if isinstance(value, list) and spellings:
+        return [_respelled(name, item, spellings) for item in value]
+    return spellings.get((name, value), value) if isinstance(value, str) else value
+
+
+def _fitted(op: Op, values: Values) -> Values | None:
+    is_whole = values.keys() >= op.definition.arguments.keys()
+    return {name: value for name, value in values.items() if name in op.parameters} if is_whole else None

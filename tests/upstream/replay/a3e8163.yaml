@@ -1,0 +1,6 @@
+# In reverse.
+format: 1
+dictionaries:
+  MLPool2dOptions:
+    members:
+      roundingType: {renames: outputShapeRounding}

@@ -1,0 +1,6 @@
+# In reverse.
+format: 1
+ops:
+  cast:
+    arguments:
+      type: {renames: dataType}
