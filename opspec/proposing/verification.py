@@ -41,6 +41,9 @@ class Verifier:
         return self._contrasts[op.name]
 
     def can_run(self, op: str) -> bool:
+        if not self._predecessors(op):
+            # A new op's steps call the spec's own algorithms, so the spec must be one that can be read.
+            return not all(map(self.upstream.steps.unread, self.upstream.steps.ops))
         names = [self.changes.old_op(it.name).name for it in self._predecessors(op)]
         return not any(
             name not in self.upstream.steps.ops or self.upstream.steps.unread(name) for name in names
@@ -87,15 +90,17 @@ class Verifier:
         return faults
 
     def _steps_faults(self, draft: Draft, text: StepsText, op: Op) -> Iterator[Diagnostic]:
-        if unread := text.steps.unread(op.name):
-            place, as_code = text.at(unread.line), unprintable(self.changes.after, [op])
-            if as_code or not self.can_run(op.name):
-                message = f"the steps of {op.name}() are not verified, since opspec cannot read this one"
-                draft.notes += [*as_code, Diagnostic(message, draft.in_upstream(place), severity="warning")]
-            else:
-                yield Diagnostic(
-                    f"opspec cannot read a step of {op.name}()", place, (f"| {unread.sentence}",)
-                )
+        unread = text.steps.unread(op.name)
+        as_code = unprintable(self.changes.after, [op]) if unread else []
+        is_replaced = not unread and bool(self._predecessors(op.name))
+        if as_code or not (self.can_run(op.name) or is_replaced):
+            message = f"the steps of {op.name}() are not verified, since opspec cannot read all that they use"
+            place = draft.in_upstream(text.at(unread.line if unread else text.steps.line_of(op.name)))
+            draft.notes += [*as_code, Diagnostic(message, place, severity="warning")]
+            return
+        if unread:
+            notes = (f"| {unread.sentence}",)
+            yield Diagnostic(f"opspec cannot read a step of {op.name}()", text.at(unread.line), notes)
             return
         trial = self._trial(text, op.name)
         for line, cause in self._new_flaws(text, op.name):

@@ -23,7 +23,7 @@ IN_REVERSE = ["07d09bb", "7b26b6e", "f60439f", "0f6cae2", "b5f427b", "a3e8163", 
 FORWARD = ["a4a7eb6", "32a1770", "91745cf", "94bcacb", "a4e0745"]
 NOT_WRITTEN = ["c515210", "db1e51c", "e281c95"]
 LEFT_OVER = {"d23b701": ["IDL of MLGraphBuilder.constant"]}
-# These change prose or snippets, or repeat in a step what a table says, so no run tells their two sides apart.
+# These change prose or snippets, or repeat a table in a step, so no run tells their two sides apart.
 SAME_BEHAVIOUR = {"a4a7eb6", "32a1770", "91745cf", "94bcacb"}
 MANIFESTS = {"91745cf": "replaces: [gru, lstm, squeeze, unsqueeze]", "a4e0745": "buildsOn: [before]"}
 

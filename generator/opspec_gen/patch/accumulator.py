@@ -25,6 +25,7 @@ def extend_build(draft: Draft) -> None:
 
 
 def extend_method(draft: Draft, op: Op) -> None:
+    draft.spec.method(op.name)
     spec, own = draft.spec, steps.algorithm_of(draft.spec, op.name)
     spine = steps.spine(own)
     validating = (index for index, step in enumerate(spine[:-1]) if "validating operand" in step.text)
@@ -88,6 +89,13 @@ def fitted(changes: Changes, spec: Spec) -> Changes:
         return definition.model_copy(update={"accumulates": accumulates})
 
     ops = {name: Defined(fit(op), op.node) for name, op in after.ops.items()}
-    definitions = replace(after.definitions, ops=after.definitions.ops | ops)
-    replaced = [op.name for op in changes.replaced]
-    return Changes(Model(definitions, before.proposals), Model(definitions, after.proposals), replaced)
+    old_ops = {
+        name: Defined(op.definition.model_copy(update={"accumulates": None}), op.node)
+        for name, op in before.ops.items()
+        if name in ops and not ops[name].value.accumulates
+    }
+    earlier, later = (
+        Model(replace(model.definitions, ops=model.definitions.ops | own), model.proposals)
+        for model, own in ((before, old_ops), (after, ops))
+    )
+    return Changes(earlier, later, [op.name for op in changes.replaced])

@@ -124,7 +124,9 @@ def remove(draft: Draft) -> None:
     for member in draft.changes.of(kinds.OptionRemoved, kinds.LimitsMemberRemoved):
         options.unlink_member(draft, member.dictionary, member.name)
     draft.advance()
-    types: list[tuple[kinds.Change, str]] = [(it, it.dictionary) for it in draft.changes.of(kinds.DictionaryRemoved)]
+    types: list[tuple[kinds.Change, str]] = [
+        (it, it.dictionary) for it in draft.changes.of(kinds.DictionaryRemoved)
+    ]
     for gone, name in [*types, *((it, it.enum) for it in draft.changes.of(kinds.EnumRemoved))]:
         with draft.attempt(gone):
             removals.remove_type(draft, name)

@@ -187,7 +187,12 @@ def _add_option_algorithms(draft: Draft, proposal: Proposal) -> None:
 
 def _add_normative(draft: Draft, proposal: Proposal) -> None:
     """Its headings move to the level of the place where it goes."""
-    text, placement = Document(proposal, draft.model).fragment(NORMATIVE), proposal.manifest.normative
+    before, after = draft.changes.before, draft.model
+    # It describes the ops as the patch has them, even if it is the text of a proposal that this builds on.
+    model = Model(
+        after.definitions, after.proposals, lambda names: after if proposal.name in names else before
+    )
+    text, placement = Document(proposal, model).fragment(NORMATIVE), proposal.manifest.normative
     if not text.strip():
         return
     spec, own = draft.spec, Spec(TextFile(proposal.folder / NORMATIVE, text))

@@ -2,17 +2,17 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 import quickjs
+from stand_in_browser import StandInBrowser, run_validation_file
 
 from opspec.cli import main
 from opspec_check.formats.case_files import load_cases
+from opspec_check.numerics.profile import Profile
 from opspec_evidence import conformance
 from opspec_gen.drift import find_drift
 from opspec_gen.render.sections import Sections
-from opspec_model.support import support_limits
 
 WITH_CASTS = "cast(matmul(cast(a, float32), cast(b, float32)), float16)"
 
@@ -77,26 +77,24 @@ def test_the_stable_decompositions_pass_their_wpt_files(whole, cli):
     assert set(statuses(outcome)) == {"pass"}
 
 
-@pytest.mark.parametrize(
-    ("fault", "failing"),
-    [
-        (None, None),
-        ("takes any type", "is an integer type"),
-        ("takes any input", "is given for integer input"),
-        ("falls back", "agrees with the limits on float32 for float16 input"),
-    ],
-)
-def test_the_validation_tests_catch_a_faulty_browser(whole, model, fault, failing):
+def test_each_validation_test_passes_with_the_option_and_fails_without_it(whole, model):
     [file] = (whole / "accumulation-precision/wpt-validation").iterdir()
-    limits = support_limits(model, lambda input_type: sorted({"float16", input_type}))
-    engine = quickjs.Context()
-    engine.eval(Path(__file__).with_name("fake_webnn.js").read_text(encoding="utf-8"))
-    engine.eval(f"runValidationTests(...{json.dumps([file.read_text(encoding='utf-8'), limits, [fault]])})")
-    while engine.execute_pending_job():
-        pass
-    result = json.loads(engine.eval("result"))
-    assert result["count"] > 100 and bool(result["failed"]) == bool(fault)
-    assert all(failing in name for name in result["failed"])
+    results = run_validation_file(file, StandInBrowser(model))
+    assert len(results) > 100 and set(results.values()) == {True}
+    without = run_validation_file(file, StandInBrowser(model.with_proposals([])))
+    assert without == dict.fromkeys(results, False)
+
+
+def test_the_validation_tests_catch_a_browser_that_falls_back(whole, model):
+    class FallingBack(StandInBrowser):
+        def build(self, outputs):
+            self.unsupported.clear()
+            return super().build(outputs)
+
+    [file] = (whole / "accumulation-precision/wpt-validation").iterdir()
+    results = run_validation_file(file, FallingBack(model, Profile(accumulator_types=("float16",))))
+    failed = [name for name, passes in results.items() if not passes]
+    assert failed and all("agrees with the limits on float32 for float16 input" in name for name in failed)
 
 
 @pytest.mark.parametrize(

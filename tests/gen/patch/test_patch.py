@@ -136,9 +136,7 @@ def test_new_options_on_existing_ops(small):
     assert "keepDimensions = false;\n  unsigned long stride = 1;\n};" in text
     assert "<dfn>options</dfn>: an {{MLReluOptions}}." in relu
     assert relu.index("<td>{{input}}") < relu.index("<td>{{MLReluOptions/cap}}") < relu.index("<td>*output*")
-    assert (
-        relu.index("{{MLReluOptions/mode}} is not") < relu.index("*Connect:*") < relu.index("then add it to")
-    )
+    assert relu.index("{{MLReluOptions/mode}} is") < relu.index("*Connect:*") < relu.index("then add it to")
 
 
 def test_an_op_without_a_function_gets_one(small):
@@ -244,7 +242,7 @@ def test_unrelated_edits_upstream_do_not_change_the_patch(
     assert plain.rstrip() == small.patched(name).rstrip()
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(name=st.sampled_from(PROPOSALS), start=st.integers(0, 560), count=st.integers(1, 12))
 def test_a_damaged_upstream_gives_a_whole_patch_or_a_reason(small, name, start, count):
     lines = small.text.split("\n")

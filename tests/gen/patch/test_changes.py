@@ -1,0 +1,110 @@
+"""Proposals with a changes.yaml, against a few sections whose steps can be run."""
+
+import json
+import re
+
+import pytest
+from stand_in_browser import StandInBrowser, run_validation_file
+
+from opspec.project import BUNDLED
+from opspec_gen.patch import method_steps, tables
+from opspec_gen.render.executable import base_idl, shared_algorithms
+from opspec_gen.render.markup import code_block
+from opspec_gen.render.sections import Sections
+from opspec_model import load_model
+
+NARROWER = "ops: {softmax: {operands: {input: {types: [float32]}}}}"
+NEW_CHECK = "ops: {softmax: {checks: {add: [{require: 'input.shape[axis] <= 7'}]}}}"
+
+
+@pytest.fixture(scope="module")
+def text(model):
+    today = model.with_proposals([])
+    sections, parts = Sections(today), ["# API # {#api}", code_block(base_idl(today), "idl")]
+    new = sections.surface.names - set(re.findall(r"(?:enum|dictionary) (\w+)", parts[1]))
+    for op in map(today.op, ("softmax", "triangular")):
+        parts.append(sections.op_section(op, new))
+        new -= set(sections.surface.names_used_by(op))
+    return "\n\n".join([*parts, "# Algorithms # {#algorithms}", shared_algorithms(today), ""])
+
+
+@pytest.fixture
+def kit(text, cli, tmp_path, monkeypatch):
+    """The outcome of proposing some changes, with the lines that its patch removes and adds."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "spec/own").mkdir(parents=True)
+    (tmp_path / "opspec.yaml").write_text("format: 1\n")
+    (tmp_path / "spec/own/proposal.yaml").write_text("format: 1\ntitle: T\nsummary: S\n")
+
+    def propose(changes, upstream=text):
+        (tmp_path / "spec/own/changes.yaml").write_text(f"format: 1\n{changes}\n")
+        (tmp_path / "index.bs").write_text(upstream, encoding="utf-8")
+        outcome = cli("propose", "own", "--upstream", tmp_path, "--out", "kit", "--no-check")
+        assert (tmp_path / "kit").exists() == (outcome.status == 0)
+        patch = "" if outcome.status else (tmp_path / "kit/spec.patch").read_text(encoding="utf-8")
+        lines = patch.split("\n")[3:]
+        return outcome, *([line[1:].strip() for line in lines if line.startswith(mark)] for mark in "-+")
+
+    return propose
+
+
+def assert_tests_tell_the_models_apart(folder, count):
+    model = load_model([BUNDLED / "opdefs"], [BUNDLED / "spec", folder / "spec"])
+    [file] = (folder / "kit/wpt-validation").iterdir()
+    for proposals in (["own"], []):
+        results = run_validation_file(file, StandInBrowser(model.with_proposals(proposals)))
+        assert list(results.values()) == [bool(proposals)] * count, results
+    return file.read_text(encoding="utf-8")
+
+
+def test_a_new_check_is_one_step_and_one_test(kit, tmp_path):
+    _, removed, [added] = kit(NEW_CHECK)
+    assert removed == [] and "[|axis|] is greater than 7, then [=exception/throw=]" in added
+    source = assert_tests_tell_the_models_apart(tmp_path, 1)
+    assert "shape: [7]" in source and "shape: [8]" in source
+
+
+def test_a_narrower_type_changes_only_its_cells(kit, tmp_path):
+    _, removed, added = kit(NARROWER)
+    assert added == ['<td>{{MLOperandDataType/"float32"}}</td>'] * 3 and len(removed) == 3
+    source = assert_tests_tell_the_models_apart(tmp_path, 3)
+    note = re.search(r"minimum_datatype_set.json:\n((?://.*\n)+)", source)[1]
+    required = {"dataTypes": ["float32"], "rankRange": {"min": 1, "max": 5}}
+    assert json.loads(note.replace("//", ""))["softmax"]["input"] == required
+    assert "No longer allows `float16` for `input` of `softmax`." in (tmp_path / "kit/pr.md").read_text()
+
+
+def test_a_removed_check_takes_its_step_along(kit):
+    _, [removed], added = kit("ops: {softmax: {checks: {remove: [{require: axis < input.shape.length}]}}}")
+    assert added == [] and removed.startswith("1. If |axis| is greater than or equal to")
+
+
+def test_a_rename_and_a_default(kit):
+    members = "{above: {renames: upper}, diagonal: {default: 1}}"
+    _, removed, added = kit(f"dictionaries: {{MLTriangularOptions: {{members: {members}}}}}")
+    assert added[:2] == ["boolean above = true;", "[EnforceRange] long diagonal = 1;"]
+    assert added[2:] == [line.replace("upper", "above") for line in removed[2:]]
+
+
+@pytest.mark.parametrize(
+    ("changes", "module", "edit", "complaint"),
+    [
+        (NARROWER, tables, "update_tables", "softmax.input: allowed data types differs"),
+        (NEW_CHECK, method_steps, "repair_steps", "softmax: accepts"),
+    ],
+)
+def test_an_edit_that_is_left_out_is_noticed(kit, monkeypatch, changes, module, edit, complaint):
+    monkeypatch.setattr(module, edit, lambda *_: None)
+    outcome, *_ = kit(changes)
+    assert outcome.status == 1 and f"after the patch, {complaint}" in outcome.err
+
+
+def test_an_old_fault_of_upstream_does_not_count(kit, text):
+    faulty = text.replace("If |axis| is greater than or equal to", "If |axis| is greater than")
+    outcome, removed, _ = kit(NARROWER, faulty)
+    assert faulty != text and outcome.status == 0 and len(removed) == 3
+
+
+def test_a_change_that_cannot_be_placed_names_its_line(kit):
+    outcome, *_ = kit("ops:\n  softmax:\n    section: unary")
+    assert outcome.status == 2 and "changes.yaml:4: error: cannot place this change" in outcome.err
