@@ -1,5 +1,6 @@
 """Runs a spec's steps on generated calls, and reports each way in which they depart from the definitions."""
 
+import gc
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +21,7 @@ from opspec_check.verify.steps.verdicts import Disagreement, Examiner, essence, 
 from opspec_model import Model
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.graph import Case, Graph
+from opspec_model.graph import Case, Graph, output_names
 from opspec_model.wording import show_call
 
 _WHAT = {
@@ -103,7 +104,9 @@ class Trial:
         location = self.text.at(line or self.text.steps.line_of(self.name), found.path)
         cause = step = self.text.sentence(location) if line else ""
         if isinstance(answer, Refusal):
-            graph, right = replace(Graph.of(call), expected_error="TypeError"), "a TypeError"
+            count = len(conduct.outputs) if isinstance(conduct, StepsResult) else 1
+            named = replace(call, outputs=output_names(max(1, count) if oracle.op.returns_sequence else None))
+            graph, right = replace(Graph.of(named), expected_error="TypeError"), "a TypeError"
         else:
             assert answer is not None
             graph, right = (
@@ -204,9 +207,13 @@ def for_each_op[R](
     for op in ops:
         families.setdefault(validation_of(model, model.ops[op]) if op in model.ops else op, []).append(op)
     results: dict[str, R] = {}
-    for group, found in zip(
-        families.values(), isolated_map(work, list(families.values()), on_result), strict=True
-    ):
+    # The workers make many small objects, and each collection would walk the whole spec and model again.
+    gc.freeze()
+    try:
+        by_family = isolated_map(work, list(families.values()), on_result)
+    finally:
+        gc.unfreeze()
+    for group, found in zip(families.values(), by_family, strict=True):
         for op, result in zip(group, found, strict=True):
             if isinstance(result, Stopped):
                 raise InputError(f"the steps of {op} could not be run: {result.reason('its definition')}")

@@ -1,6 +1,5 @@
 """What an op's definition says of a call."""
 
-import math
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -34,11 +33,6 @@ class Refusal:
 
 type Answer = list[Tensor] | Refusal | None
 """None for a call that proves nothing, such as one whose operands cannot exist."""
-
-
-def is_too_large(tensor: Tensor) -> bool:
-    """Whether only its number of elements is amiss. Most of WebNN's steps leave that to `build()`."""
-    return math.prod(tensor.shape) > LARGEST and all(0 < size <= LARGEST for size in tensor.shape)
 
 
 def validation_of(model: Model, op: Op) -> str:

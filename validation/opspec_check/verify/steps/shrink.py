@@ -1,7 +1,7 @@
 """Makes a call as small and as plain as it can be while something stays true of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from itertools import chain
 from typing import Any
 
 from opspec_check.verify.steps.oracle import Oracle
@@ -73,12 +73,24 @@ class _Shrinker:
         self.attempts += 1
         if self.attempts > _MOST_ATTEMPTS:
             return False
-        for make in (partial(self.oracle.fit, candidate), candidate.copy):
-            values = make()
+        fitted = self.oracle.fit(candidate)
+        for values in chain([fitted, candidate], self._resized(fitted)):
             if (price := cost(self.oracle, values)) < self.cost and self.holds(values):
                 self.values, self.cost = values, price
                 return True
         return False
+
+    def _resized(self, candidate: Values) -> Iterator[Values]:
+        """An option that spells out a part of the output's shape has to follow the rest."""
+        oracle, before = self.oracle, self.oracle.answer(self.values)
+        shape = list(before[0].shape) if before and isinstance(before, list) else []
+        for name in oracle.options:
+            sizes = self.values.get(name)
+            if name in candidate and name in oracle.validated and isinstance(sizes, list):
+                start = next((i for i in range(len(shape)) if shape[i : i + len(sizes)] == sizes), None)
+                after = None if start is None or set(sizes) == {1} else oracle.answer(without(candidate, name))
+                if start is not None and after and isinstance(after, list):
+                    yield candidate | {name: list(after[0].shape[start : start + len(sizes)])}
 
     def lower_numbers(self, quickly: bool = False) -> None:
         slots = list(slots_of(self.values, self.oracle.whole_numbers))

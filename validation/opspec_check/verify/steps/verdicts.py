@@ -7,7 +7,7 @@ from pathlib import Path
 from opspec_check.runtime.steps.interpreter import Interpreter
 from opspec_check.runtime.steps.outcomes import StepsCrash, StepsLimit, StepsResult, StepsStop, StepsThrow
 from opspec_check.verify.steps.findings import StepsKind
-from opspec_check.verify.steps.oracle import Answer, Oracle, Refusal, is_too_large
+from opspec_check.verify.steps.oracle import LARGEST, Answer, Oracle, Refusal
 from opspec_check.verify.steps.slots import LONG_LIST, Values, frozen, key_of, slots_of
 from opspec_model.graph import Tensor
 from opspec_model.wording import plural, show_descriptor
@@ -78,7 +78,9 @@ def disagreement(answer: Answer, conduct: Conduct) -> Disagreement | None:
         is_right = isinstance(conduct, StepsThrow) and conduct.error == "TypeError"
         return None if is_right else Disagreement("crashes", conduct.line, conduct.path)
     if isinstance(answer, Refusal):
-        is_left_open = answer.rule == "output" and any(map(is_too_large, conduct.outputs))
+        # WebNN's methods do not count an output's elements, so only a wrong dimension is held against them.
+        sizes = (size for output in conduct.outputs for size in output.shape)
+        is_left_open = answer.rule == "output" and all(0 < size <= LARGEST for size in sizes)
         return None if is_left_open else Disagreement("accepts", refusal=answer)
     if len(answer) != len(conduct.outputs):
         return Disagreement("shape", conduct.shape_lines[-1] if conduct.outputs else None)
