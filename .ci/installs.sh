@@ -13,6 +13,7 @@ try() {
   "$1/bin/pip" install --quiet --disable-pip-version-check --constraint "$checkout/constraints.txt" "$2"
   "$1/bin/opspec" build --out "$1-build"
   test -s "$1-build/accumulation-precision/index.html"
+  test -s "$1-build/operators/index.html"
   echo "opspec build works from a $1 install"
 }
 
