@@ -38,6 +38,7 @@ OUTCOMES = [
     ("assert_throws_js(TypeError, () => builder.softmax(x, 2));", "pass", ""),
     ("assert_throws_js(TypeError, () => new MLGraphBuilder(context).relu(x));", "pass", ""),
     ("assert_throws_js(TypeError, () => builder.expand(x, [2 ** 27, 2, 3]));", "pass", ""),
+    ("builder.constant(floats(2 ** 24), new Float32Array(2 ** 24));", "pass", ""),
     ("builder.constant(floats(2), new SharedArrayBuffer(8));", "pass", ""),
     (
         "await builder.build({y: builder.relu(x)}); "

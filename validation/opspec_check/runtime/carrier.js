@@ -2,6 +2,7 @@
 (() => {
   const ids = new WeakMap();
   const MAX_DEPTH = 8;
+  let mostBytes;
 
   class MLOperand {
     #dataType;
@@ -31,7 +32,7 @@
     if (depth > MAX_DEPTH) return {object: {}};
     if (value instanceof ArrayBuffer || value instanceof SharedArrayBuffer || ArrayBuffer.isView(value)) {
       const bytes = new Uint8Array(value.buffer ?? value, value.byteOffset ?? 0, value.byteLength);
-      return {buffer: [value[Symbol.toStringTag], Array.from(bytes)]};
+      return {buffer: [value[Symbol.toStringTag], bytes.length > mostBytes ? bytes.length : Array.from(bytes)]};
     }
     if (value[Symbol.iterator]) return Array.from(value, (item) => pack(item, depth + 1));
     const object = {};
@@ -51,5 +52,6 @@
   }
 
   globalThis.MLOperand = MLOperand;
-  return {pack: (value) => pack(value, 0), unpack};
+  // A buffer of more than `most` bytes arrives as zeros, for a caller that needs only its length.
+  return {pack: (value, most = Infinity) => (mostBytes = most, pack(value, 0)), unpack};
 })()

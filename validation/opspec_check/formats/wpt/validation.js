@@ -109,6 +109,7 @@
   // The API. Python's builder answers every call.
 
   const {methods, limits} = ask('surface');
+  const MOST_BYTES = 2 ** 16;
   const builders = new WeakMap();
   const absent = (what) => () => lacking(`it is about ${what}, which no definition describes`);
   const withAbsent = (object, names, what) => names.reduce(
@@ -133,7 +134,7 @@
 
   function call(builder, method, values) {
     if (!builders.has(builder)) throw new TypeError(`Illegal invocation: ${method} must be called on a builder`);
-    const {value, error, message} = ask('call', builders.get(builder), method, pack(values));
+    const {value, error, message} = ask('call', builders.get(builder), method, pack(values, MOST_BYTES));
     if (!error) return unpack(value);
     // Browsers put the operator's label into the message, and the tests look for it there.
     const label = values.at(-1)?.label;
