@@ -5,7 +5,7 @@ import re
 from opspec_gen.patch import accumulator, steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.examination import Requirement, StepsJudge
-from opspec_gen.patch.reach import changes_of, existing_ops
+from opspec_gen.patch.reach import changes_of, checks_of_new_options, existing_ops
 from opspec_gen.patch.repair import Task, repair_steps, replace_steps
 from opspec_gen.patch.type_lists import update_type_lists
 from opspec_gen.render.markup import listed
@@ -87,6 +87,9 @@ def _task(draft: Draft, op: Op) -> Task:
             case kinds.OperandAdded(operand=name) if name in op.inputs:
                 task.added.append(Requirement("operand", name))
                 task.added += [Requirement("shape", name)] if op.inputs[name].shape else []
+    for index in checks_of_new_options(draft.changes, op):
+        if (requirement := Requirement("check", check=index)) not in task.added:
+            task.added.append(requirement)
     return task
 
 

@@ -23,6 +23,16 @@ def existing_ops(changes: Changes, *among: type[kinds.Change]) -> list[Op]:
     return [op for op in ops if any(isinstance(change, among) for change in changes_of(changes, op))]
 
 
+def checks_of_new_options(changes: Changes, op: Op) -> list[int]:
+    """Both models have the checks of an option that says `proposal:` in opdefs/, yet they are new."""
+    if op in changes.new_ops:
+        return []
+    gained = op.options.keys() - changes.renamed.op(op.name).options.keys() - {*op.shared_options}
+    return [
+        index for index, check in enumerate(op.definition.checks) if op.names_in([check.require]) & gained
+    ]
+
+
 def new_names(changes: Changes, op: Op) -> dict[str, str]:
     """Of its arguments and options, by their old names."""
     renames = (kinds.ArgumentRenamed, kinds.OptionRenamed)

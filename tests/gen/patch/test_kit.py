@@ -56,7 +56,7 @@ def test_a_new_op_gets_tests_and_the_questions_of_the_contributing_guide(propose
     assert b"name: 'reduceAverage'" in kit["wpt-validation/mean.tentative.https.any.js"]
     assert b"Sample models" in kit["pr.md"]
     again = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
-    assert "is not part of this kit, nor are 1 more" in again.err
+    assert "is not part of this kit, nor are 2 more" in again.err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
