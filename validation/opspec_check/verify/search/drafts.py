@@ -16,7 +16,6 @@ from opspec_check.runtime.expressions import expressions_of
 from opspec_check.runtime.operand import Operand
 from opspec_check.verify.search.draws import Draws, hollow
 from opspec_check.verify.search.lab import Lab
-from opspec_check.verify.search.subject import names_axes
 from opspec_model.data_types import Array, is_float
 from opspec_model.errors import InputError
 from opspec_model.graph import Call, Tensor
@@ -26,7 +25,7 @@ type Typing = dict[str, str]
 
 MAX_DRAFT_ELEMENTS = 2**19
 _REPAIRS = 40
-_ROOM = 8
+_ROOM = 10
 _MOST_GROWN = 1_500
 
 
@@ -44,16 +43,13 @@ class Drafter:
             if isinstance(value, list):
                 self.draws.seen.setdefault(name, []).append(value)
         self.culprits = [self.op.names_in([check.require]) for check in self.op.definition.checks]
-        items = {n: self.parameters[n].idl_type.parts for n in self.op.options if n in self.parameters}
-        self.size_lists = [n for n, it in items.items() if it and "long" in it[0].name and not names_axes(n)]
-        """Options such as strides, which act only together, and only on an input with room for them."""
         sizes = self.op.definition.sizes
         self.implied_lists = [
             name
-            for name in self.size_lists
+            for name in self.draws.size_lists
             if name in sizes and self.op.names_in([sizes[name]]) & {*self.op.inputs}
         ]
-        """Those of them, such as `outputSizes`, that the definition works out from the input if left out."""
+        """Options such as `outputSizes`, which the definition works out from the input if left out."""
         roots = {name: row.types for name, row in self.op.inputs.items() if not row.same_type_as}
         self.typings = [dict(zip(roots, types, strict=True)) for types in itertools.product(*roots.values())]
         """Each allowed choice of types, for the operands that do not follow another."""
@@ -91,17 +87,18 @@ class Drafter:
         loose = [
             n for n in names if n not in pinned and (n in self.draws.shapes_itself or not self.is_derived(n))
         ]
-        may_grow = bool(self.size_lists)
+        may_grow = bool(self.draws.size_lists)
         for _ in range(min(_REPAIRS, 12 * len(loose))):
             if isinstance(outcome, Call):
                 break
             suspects = self.culprits[outcome] if 0 <= outcome < len(self.culprits) else names
-            if may_grow and names[0] in suspects and any(it in suspects for it in self.size_lists):
+            if may_grow and names[0] in suspects and any(it in suspects for it in self.draws.size_lists):
                 may_grow = False
                 if grown := self._with_room(values, names[0]):
                     return grown
             free = [name for name in loose if name in suspects] or loose
-            name = self.random.choice(free + free[1:])
+            # An operand fits the rest more often than a new layout or mode does.
+            name = self.random.choice(free + free[1:] + [it for it in free if it in self.op.inputs] * 2)
             changed = self._implied(values, free) or values | {name: draw(name, values)}
             attempt = self._settle(self._call(changed))
             if isinstance(attempt, Call) or attempt >= outcome or self.random.random() < 0.2:
@@ -116,8 +113,12 @@ class Drafter:
         def fitted(shape: list[int]) -> Call | None:
             return self.fit(self._call(values | {name: Tensor.of(hollow(shape, tensor.data_type))}))
 
-        shape = [size * -(-_ROOM // size) for size in tensor.shape]
-        found = fitted(shape)
+        # The channels must stay as they are, and most layouts have them second or last.
+        found, rank = None, len(tensor.shape)
+        for kept in (1, rank - 1):
+            shape = [size if axis == kept else max(size, _ROOM) for axis, size in enumerate(tensor.shape)]
+            if found := fitted(shape):
+                break
         for axis, size in enumerate(tensor.shape if found else ()):
             if size < shape[axis] and (smaller := fitted([*shape[:axis], size, *shape[axis + 1 :]])):
                 found, shape[axis] = smaller, size

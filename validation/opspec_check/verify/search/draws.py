@@ -44,6 +44,9 @@ class Draws:
             if row.shape and name in self.op.names_in([row.shape])
         }
         """Operands such as a filter, whose shape follows from the others only in part."""
+        items = {n: self.parameters[n].idl_type.parts for n in self.op.options if n in self.parameters}
+        self.size_lists = [n for n, it in items.items() if it and "long" in it[0].name and not names_axes(n)]
+        """Options such as strides, which act only together, and only on an input with room for them."""
         self.seen: dict[str, list[list[Any]]] = {}
         """The lists that the op's cases give each parameter."""
         self.hint: float | None = None
@@ -87,11 +90,13 @@ class Draws:
         others = [x.shape for _, x in itertools.takewhile(lambda tensor: tensor[0] != name, trial.tensors)]
         if rank is None or rank not in ranks or others:
             rank = choice([r for r in (*_USUAL_RANKS, *[0] * bool(others)) if r in ranks] or [ranks.min])
+        # A filter, say, has sizes of its own, unlike an operand that broadcasts.
+        is_small = name in self.shapes_itself or (bool(self.size_lists) and ranks.min == ranks.max)
         if not others:
             shape = self._uneven(rank, sizes)
-        elif name in self.shapes_itself and len(sizes) == 1:
+        elif is_small and len(sizes) == 1:
             shape = [*sizes] * rank
-        elif name in self.shapes_itself and chance() < 0.8:
+        elif is_small and chance() < 0.8:
             shape = [min(choice((1, 2, 2, 3, 3, 3, 4)), max(sizes)) for _ in range(rank)]
         elif chance() < 0.8 and len(related := self._related(choice(others), sizes)) in ranks:
             shape = related
@@ -111,7 +116,7 @@ class Draws:
             shape = self.random.sample(sizes, rank)
         else:
             shape = [self.random.choice(sizes) for _ in range(rank)]
-        while math.prod(shape) > _SMALL_OPERAND:
+        while math.prod(shape) > _SMALL_OPERAND * (2 if len(sizes) == 1 else 1):
             # Leading axes are batches and channels, which need no room for a window.
             axis = min(self.random.randrange(rank), self.random.randrange(rank))
             if shape[axis] > 2 or self.random.random() < 0.2:

@@ -38,7 +38,7 @@ class Layouts:
         floats = [typing for typing in drafter.typings if any(map(is_float, typing.values()))]
         # float16 first: it breaks sooner.
         self.float_typings = sorted(floats or drafter.typings, key=lambda t: "float16" not in t.values())
-        self.size_lists = drafter.size_lists
+        self.size_lists = drafter.draws.size_lists
         self.ranks = next(iter(self.op.inputs.values())).ranks
 
     def pairs(self) -> Iterator[Call]:
@@ -129,7 +129,9 @@ class Layouts:
                 for name, length in lengths.items()
                 if length == count
             }
-            given = [name for name in self.options if name not in implied and self.random.random() < 0.5]
+            # Counts such as groups would need other sizes, and padding would hide a part of the window.
+            words = [name for name in self.options if "long" not in self.op.options[name].type]
+            given = [name for name in words if self.random.random() < 0.5]
             yield self._trial(self.float_typings[-1], given, pinned, sizes=(3,))
 
     def one_at_a_time(self) -> Iterator[Call | None]:
