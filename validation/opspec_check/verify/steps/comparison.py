@@ -63,7 +63,8 @@ class Trial:
 
     @cached_property
     def mended(self) -> "Trial":
-        return replace(self, mending=True) if self.text.steps.faults(self.name) else self
+        has_crashed = any(found.kind == "crashes" for found in self.faults())
+        return replace(self, mending=True) if has_crashed and not self.mending else self
 
     @classmethod
     def of(cls, text: StepsText, oracle: Oracle, effort: Effort = USUAL, seed: int = 0) -> "Trial":

@@ -60,7 +60,7 @@ def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText 
         return change
 
     old = Trial(earlier, new.oracle, new.calls)
-    for pair in [(old, new), *[(old.mended, new.mended)] * bool(static_before or static_now)]:
+    for pair in [(old, new), *[(old.mended, new.mended)] * (old.mended is not old or new.mended is not new)]:
         _add_broken(change, report, *pair)
         _add_fixed(change, *pair)
     lax_before, lax_now = (list(it.mended.unguarded()) for it in (old, new))
