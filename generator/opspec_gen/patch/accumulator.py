@@ -1,15 +1,11 @@
 """The accumulator option's steps. The terms that they link to are defined by its proposal's normative.bs."""
 
-from dataclasses import replace
-
 from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
 from opspec_model import Model, Op
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import Span
 from opspec_model.changes import Changes
-from opspec_model.model import Defined
-from opspec_model.schema import OpDefinition
 
 _BUILD_STEP = (
     "1. If [=this=].{{MLGraphBuilder/[[context]]}} does not [=MLContext/support the accumulator type=] of "
@@ -63,39 +59,32 @@ def fitted(changes: Changes, spec: Spec) -> Changes:
 
     Those ops stay as they are. A new op takes the option all the same, in dictionaries of its own.
     """
-    before, after = changes.before, changes.after
-    if not (accumulation := before.accumulation):
+    if not (accumulation := changes.before.accumulation):
         return changes
 
     def lacks(dictionary: str | None, member: str) -> bool:
         ancestry = spec.ancestry(dictionary)
         return bool(ancestry) and not any(member in spec.own_members(name) for name in ancestry)
 
-    def fit(op: Op) -> OpDefinition:
-        definition, title = op.definition, f"ML{op.name[0].upper()}{op.name[1:]}"
-        if not (accumulates := definition.accumulates):
-            return definition
-        if op.name in before.ops:
-            is_behind = op.name not in spec.methods or lacks(
-                spec.methods[op.name].options, accumulation.option
-            )
-            return definition.model_copy(update={"accumulates": None}) if is_behind else definition
-        if lacks(op.options_dictionary, accumulation.option):
-            accumulates = accumulates.model_copy(update={"options": f"{title}Options"})
-        if lacks(op.limits_dictionary, accumulation.limits_member):
-            # Not by inheritance: the shared dictionary gains the same member when its own ops follow.
-            accumulates = accumulates.model_copy(update={"support_limits": None})
-            definition = definition.model_copy(update={"support_limits": f"{title}SupportLimits"})
-        return definition.model_copy(update={"accumulates": accumulates})
+    new_ops = {op.name for op in changes.new_ops}
 
-    ops = {name: Defined(fit(op), op.node) for name, op in after.ops.items()}
-    old_ops = {
-        name: Defined(op.definition.model_copy(update={"accumulates": None}), op.node)
-        for name, op in before.ops.items()
-        if name in ops and not ops[name].value.accumulates
-    }
-    earlier, later = (
-        Model(replace(model.definitions, ops=model.definitions.ops | own), model.proposals)
-        for model, own in ((before, old_ops), (after, ops))
-    )
-    return Changes(earlier, later, [op.name for op in changes.replaced])
+    def fit(model: Model) -> Model:
+        definitions = model.definitions.copy()
+        for op in (op for op in model.ops.values() if accumulation.option in op.shared_options):
+            written, place = definitions.ops[op.name].node.value, op.node.place
+            if op.name not in new_ops:
+                name = op.name if op.name in spec.methods else definitions.old_name("op", "", op.name)
+                if name not in spec.methods or lacks(spec.methods[name].options, accumulation.option):
+                    definitions.rewrite("ops", op.name, written.without("accumulates"))
+                continue
+            accumulates, title = written["accumulates"], f"ML{op.name[0].upper()}{op.name[1:]}"
+            if lacks(op.options_dictionary, accumulation.option):
+                accumulates = accumulates.with_entry("options", f"{title}Options", place)
+            if lacks(op.limits_dictionary, accumulation.limits_member):
+                # Not by inheritance: the shared dictionary gains the same member when its own ops follow.
+                accumulates = accumulates.without("supportLimits")
+                written = written.with_entry("supportLimits", f"{title}SupportLimits", place)
+            definitions.rewrite("ops", op.name, written.with_entry("accumulates", accumulates, place))
+        return Model(definitions, model.proposals, lambda names: fit(model.with_proposals(names)))
+
+    return Changes(fit(changes.before), fit(changes.after), changes.named)
