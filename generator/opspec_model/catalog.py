@@ -28,7 +28,7 @@ class Catalog:
     ) -> None:
         """The proposals in the folder `bundled` lie under the others, as the bundled definitions do."""
         self._spec_folders = spec_folders
-        self._written = definitions
+        self._written = replace(definitions, spec_folders=tuple(spec_folders))
         self._models: dict[frozenset[str], Model] = {}
         self._overlays: dict[str, Overlay] = {}
         self._manifests = find_proposals(spec_folders)

@@ -1,6 +1,7 @@
 """What the files define, before a set of proposals is chosen."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal
 
 from opspec_model.errors import Location
@@ -69,6 +70,8 @@ class Definitions:
     ops: dict[str, Defined[OpDefinition]] = field(default_factory=dict)
     accumulation: Accumulation | None = None
     """The accumulator option, whether or not its proposal is applied."""
+    spec_folders: tuple[Path, ...] = ()
+    """Those that hold the proposals. A later one overrides an earlier."""
     renames: tuple[Rename, ...] = ()
     """In the order in which they were made."""
     changed: dict[tuple[str, ...], Location] = field(default_factory=dict)
