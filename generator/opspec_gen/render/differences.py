@@ -21,13 +21,6 @@ from opspec_model.js_values import js_literal
 from opspec_model.surface import surface_of
 
 _NOTHING = "—"
-_NEW_WHOLE = (
-    kinds.OpAdded,
-    kinds.DictionaryAdded,
-    kinds.EnumAdded,
-    kinds.OptionAdded,
-    kinds.LimitsMemberAdded,
-)
 
 
 def subject_of(change: Change) -> str:
@@ -42,27 +35,37 @@ def caveat_texts(op: Op) -> list[str]:
 
 
 def amending(changes: Changes) -> list[Change]:
-    """Those that only this table shows. What is new shows in its own IDL, steps or snippet, and an operand
-    that is the same as another shows in that one's row.
+    """Those that only this table shows. What is new shows in its own IDL, steps or snippet, and what
+    only follows from a size, another operand or a shared option shows in the row of that.
     """
 
     def shows_elsewhere(change: Change) -> bool:
         match change:
+            case kinds.OpAdded():
+                return change.op in changes.after.ops
+            case kinds.DictionaryAdded() | kinds.EnumAdded():
+                return subject_of(change) in changes.new_names
+            case kinds.OptionAdded() | kinds.LimitsMemberAdded():
+                return change.name in changes.added_members.get(change.dictionary, ())
             case kinds.DecompositionChanged():
                 return change.new is not None
             case kinds.SharedOptionChanged():
                 return change.old is None
             case kinds.OptionsDictionaryChanged() | kinds.LimitsDictionaryChanged():
                 return change.new in changes.new_names
-            case kinds.CheckAdded():
+            case kinds.CheckChanged() if change.old.require == change.check.require:
+                return True
+            case kinds.CheckChange():
                 return bool(change.shared)
+            case kinds.ShapeChanged():
+                return change.follows
             case kinds.AllowedTypesChanged() | kinds.RequiredTypesChanged():
                 return change.follows and bool(change.new.same_type_as)
             case kinds.AllowedRanksChanged() | kinds.RequiredRanksChanged():
                 return change.follows and bool(change.new.same_rank_as)
             case kinds.OperandAdded():
                 return change.operand in changes.after.op(change.op).options
-        return isinstance(change, _NEW_WHOLE)
+        return False
 
     return [change for change in changes.items if not (shows_elsewhere(change) or is_only_for_tests(change))]
 
@@ -183,6 +186,13 @@ class ChangeTable:
                 added, removed = set(change.added), set(change.removed)
                 counts = {"added": added - removed, "changed": added & removed, "removed": removed - added}
                 return _NOTHING, ", ".join(f"{len(names)} {how}" for how, names in counts.items() if names)
+            case kinds.SharedOptionChanged():
+                steps = (
+                    it and [it.algorithm, *(check.require for check in it.checks)]
+                    for it in (change.old, change.new)
+                )
+                before, after = map(self._value, steps)
+                return before, after
             case kinds.CaveatsChanged():
                 before, after = (" ".join(caveat_texts(it.op(change.op))) or _NOTHING for it in (old, new))
                 if before == after:
@@ -196,7 +206,10 @@ class ChangeTable:
                     " ".join([it] if isinstance(it, str) else it or []) for it in (change.old, change.new)
                 )
                 return self._plain(before or _NOTHING), self._described(after or _NOTHING)
-        return self._value(getattr(change, "old", None)), self._value(getattr(change, "new", None))
+        before, after = map(
+            self._value, _differing(getattr(change, "old", None), getattr(change, "new", None))
+        )
+        return before, after
 
     def _limits(self, change: kinds.LimitsChange) -> tuple[str, str]:
         old, new = change.old, change.new
@@ -248,7 +261,18 @@ class ChangeTable:
             return Markup(", ".join(self._dialect.text(self._value(item)) for item in value))
         if isinstance(value, BaseModel):
             value = value.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-        return self._dialect.code(value if isinstance(value, str) else json.dumps(value, default=str))
+        return self._dialect.code(
+            value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
+        )
+
+
+def _differing(old: Any, new: Any) -> tuple[Any, Any]:
+    """Of two records, only the keys in which they differ."""
+    if not (isinstance(old, BaseModel) and isinstance(new, BaseModel)):
+        return old, new
+    before, after = (it.model_dump(mode="json", by_alias=True) for it in (old, new))
+    keys = [key for key in before if before[key] != after[key]]
+    return {key: before[key] for key in keys}, {key: after[key] for key in keys}
 
 
 def _padded(original: str, escaped: str) -> str:

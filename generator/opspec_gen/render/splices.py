@@ -194,7 +194,10 @@ class BikeshedSplices(Splices):
             parts += [Bikeshed.code_block(gained, "idl"), self._amended_members()]
         parts += [self.support_limits_idl()] if self._amended(self._surface.limits) else []
         parts.append(self._changed_steps())
-        for op in changes.replaced:
+        emulated = [
+            op for name, op in self._model.emulations.items() if name not in changes.renamed.emulations
+        ]
+        for op in dict.fromkeys([*changes.replaced, *emulated]):
             parts += (
                 [self.snippet(op.name)] if op.definition.decomposition and op not in changes.new_ops else []
             )

@@ -12,7 +12,9 @@ from opspec.project import BUNDLED
 from opspec_gen.render.dialects import Markdown
 from opspec_gen.render.differences import ChangeTable, subject_of
 from opspec_gen.render.document import Document
+from opspec_gen.render.ledger import Ledger
 from opspec_gen.render.prose import Prose
+from opspec_model.errors import Location
 from opspec_model.loader import load_model
 from opspec_model.proposal import load_proposal
 
@@ -65,6 +67,8 @@ def read(text):
         "validating rounding given input and options.rounding returns false",
         '1. If value is not "plain" and operand\'s rank is 0, then return false. 1. Return true.',
         "boolean roundings;",
+        "twice ¦ Operation added ¦ — ¦ Doubles each element.",
+        "function twice(builder, input)",
         "The tests of gather, gemm,",
     ],
 )
@@ -86,11 +90,9 @@ def test_every_link_has_a_target(page, tmp_path):
     assert done.returncode == 0, done.stdout
 
 
-def test_a_change_that_the_prose_leaves_out_is_a_warning(many, document):
-    changes = (many.proposal.folder / "changes.yaml").read_text()
-    quiet = document("Nothing.", name="quiet", files={"changes.yaml": changes})
-    folders = [BUNDLED / "spec", quiet.proposal.folder.parent]
-    _, warnings = Document(quiet.proposal, load_model([BUNDLED / "opdefs"], folders)).page()
+def test_a_change_that_the_prose_leaves_out_is_a_warning(many):
+    page = Location(many.proposal.folder / "index.bs")
+    warnings = Ledger(lambda: page).warnings(many.changes, page)
     hints = {note for warning in warnings for note in warning.notes}
     assert {
         f"add <<< {splice} >>>"

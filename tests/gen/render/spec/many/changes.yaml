@@ -58,5 +58,13 @@ ops:
       output: {shape: "[1, ...input.shape]"}
   softmax:
     checks: {remove: [axis < input.shape.length]}
+  twice:
+    method: false
+    description: Doubles each element.
+    formula: 2x
+    arguments: {input: {description: The input.}}
+    operands: {input: {types: any}, output: {types: same as input, shape: input.shape}}
+    decomposition: return builder.add(input, input);
+    tolerance: 0
   gelu:
     decomposition: return builder.identity(input);
