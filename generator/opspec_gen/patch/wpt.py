@@ -8,6 +8,7 @@ from typing import Any
 
 from opspec_gen.patch import javascript
 from opspec_gen.patch.templating import render
+from opspec_gen.render.proposal_templates import ACCUMULATION, proposal_script
 from opspec_model import Model, Op
 from opspec_model.data_types import TYPES, UNDECLARED_TYPES
 from opspec_model.graph import Call, Case, Graph, Reference, Tensor
@@ -59,14 +60,18 @@ def conformance_file(
         notes=notes,
         tests_name=f"{op.name}Tests",
         tests=javascript.literal([_test(op, case) for case in cases]),
-        accumulation=accumulation if asks else None,
+        build_function=asks
+        and proposal_script(model, ACCUMULATION, "build-function.js.jinja", accumulation=accumulation),
+        build_name="buildWithAccumulatorType" if asks else "buildAndExecuteGraph",
     )
 
 
 def accumulator_file(model: Model, calls: Sequence[Case], others: Sequence[str], proposal: str) -> str:
     """Tests of the accumulator option's errors and limits, from one valid call of each op."""
     assert model.accumulation
-    return render(
+    text = proposal_script(
+        model,
+        ACCUMULATION,
         "accumulator.any.js.jinja",
         proposal=proposal,
         accumulation=model.accumulation,
@@ -74,6 +79,7 @@ def accumulator_file(model: Model, calls: Sequence[Case], others: Sequence[str],
         calls=javascript.literal([_call(model, case) for case in calls]),
         others=javascript.literal([javascript.Code(javascript.literal(name)) for name in others], taken=31),
     )
+    return text + "\n"
 
 
 def options_of(case: Case) -> dict[str, Any]:

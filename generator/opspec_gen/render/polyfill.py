@@ -3,28 +3,30 @@
 import textwrap
 from collections.abc import Iterable
 
-from opspec_gen.render.engine import render
 from opspec_gen.render.markup import Markup
+from opspec_gen.render.proposal_templates import ACCUMULATION, proposal_script
 from opspec_model import Model, Op
 from opspec_model.js_values import js_literal
 from opspec_model.schema import Accumulation
 
 
-def core(accumulation: Accumulation) -> str:
+def core(model: Model, accumulation: Accumulation) -> str:
     """The option's decomposition: casts around the op."""
-    return render("polyfill-core.js", option=accumulation.option)
+    return proposal_script(model, ACCUMULATION, "polyfill-core.js", option=accumulation.option)
 
 
 def script(model: Model) -> str:
     accumulation = model.accumulation
     assert accumulation
-    text = render(
+    text = proposal_script(
+        model,
+        ACCUMULATION,
         "polyfill.js",
         option=accumulation.option,
         limits_member=accumulation.limits_member,
         types=_list(accumulation.types),
         ops=[_entry(op) for op in model.ops.values() if op.definition.accumulates],
-        core=Markup(textwrap.indent(core(accumulation), "  ")),
+        core=Markup(textwrap.indent(core(model, accumulation), "  ")),
     )
     return text + "\n"
 

@@ -106,7 +106,7 @@ class Splices:
         return self._dialect.code_block(_compact_json(chosen), "json")
 
     def polyfill(self) -> Markup:
-        return self._dialect.code_block(polyfill.core(self._accumulation))
+        return self._dialect.code_block(polyfill.core(self._model, self._accumulation))
 
     def backend_table(
         self, *names: Names, columns: Sequence[str] = tuple(COLUMNS), caption: object = None
