@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from opspec.project import Project
+from opspec_check.verify.uncomputed import uncomputed
+
 DATA = Path(__file__).with_name("data")
 REPORTED = json.loads((DATA / "reported.json").read_text())["cases"]
 TOP_K = """    reference: |
@@ -135,6 +138,19 @@ def test_kernels_follow_renames(cli, project):
     )
     document = json.loads(cli("check", "pad", "gemm", "flip", "tile", "--no-search", "--json").out)
     assert (document["status"], document["summary"]["skipped"]) == (0, 0)
+
+
+def test_what_nothing_computes_is_named(project):
+    project(
+        "enums: {MLPaddingMode: {add: [wrap]}}\n"
+        "dictionaries: {MLTransposeOptions: {members: {twice: {type: boolean, description: Twice.}}}}"
+    )
+    warnings = [it for op in Project.find().model.ops.values() for it in uncomputed(op)]
+    assert [it.message for it in warnings] == [
+        "pad: nothing computes a call with the mode 'wrap'",
+        "transpose: nothing computes a call that sets 'twice'",
+    ]
+    assert (warnings[0].location.path.name, warnings[0].location.line) == ("changes.yaml", 2)
 
 
 def test_a_reference_serves_a_type_that_a_proposal_allows(run, project, make_case):

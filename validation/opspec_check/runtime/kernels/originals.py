@@ -2,6 +2,7 @@
 
 from opspec_check.runtime.calls import BoundCall, validate_call
 from opspec_check.runtime.errors import InvalidCall, ResultMismatch
+from opspec_model import Op
 
 
 def as_original(call: BoundCall) -> BoundCall | None:
@@ -13,7 +14,7 @@ def as_original(call: BoundCall) -> BoundCall | None:
     for name, value in call.values.items():
         if (old := op.old_name(name)) in original.parameters:
             values[old] = op.old_value(name, value)
-        elif name not in op.options or not (value == op.options[name].default or _only_says_how(call, name)):
+        elif name not in op.options or not (value == op.options[name].default or only_says_how(op, name)):
             return None
     arguments = {name: values.get(name) for name in original.definition.arguments}
     if any(value is None for value in arguments.values()):
@@ -39,9 +40,8 @@ def was_valid(call: BoundCall) -> bool:
     return not old.declared.is_complete or old.declared.shapes == call.declared.shapes
 
 
-def _only_says_how(call: BoundCall, option: str) -> bool:
+def only_says_how(op: Op, option: str) -> bool:
     """The builder sees to the type of a sum and of an output, so a kernel need not know such an option."""
-    op = call.op
     if option in op.shared_options and op.model.shared_options[option].accumulator_types:
         return True
     return any(row.type_from == option for row in op.outputs.values())

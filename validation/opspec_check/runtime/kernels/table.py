@@ -20,7 +20,7 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.conversion import cast_number, widen
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import InvalidCall, KernelError, require_size
-from opspec_check.runtime.kernels.originals import as_original, was_valid
+from opspec_check.runtime.kernels.originals import as_original, only_says_how, was_valid
 from opspec_check.runtime.operand import Operand
 from opspec_model import Model, Op
 from opspec_model.data_types import Array, compact, is_float
@@ -52,6 +52,17 @@ class Kernel:
         """For each of its parameters that is an enum, or a list of one."""
         hints = self.function.__annotations__.items()
         return {_key(name): values for name, hint in hints if (values := _literals(hint))}
+
+    def values_known(self, parameter: str) -> tuple[str, ...]:
+        """Empty unless it takes that parameter as an enum."""
+        return self.known_values.get(_key(parameter), ())
+
+    def heeds(self, op: Op, parameter: str) -> bool:
+        """Whether it can serve a call that gives this argument, or sets this option."""
+        original, name = op.original or op, op.old_name(parameter)
+        if name in original.parameters:
+            return name not in _options_left(self, original)
+        return only_says_how(op, parameter)
 
     @np.errstate(all="ignore")
     def run(self, call: BoundCall, context: Context) -> list[Array]:
@@ -180,9 +191,8 @@ def _enums(kernel: Kernel, op: Op) -> dict[str, tuple[str, ...]]:
 @cache
 def _options_left(kernel: Kernel, op: Op) -> list[str]:
     """Those that may bear on the result, but that the kernel does not take. The builder sees to types."""
-    taken = {*_keywords(kernel, op).values(), *(row.type_from for row in op.outputs.values()), "label"}
-    taken |= {name for name in op.shared_options if op.model.shared_options[name].accumulator_types}
-    return [name for name in op.options if name not in taken]
+    taken = {*_keywords(kernel, op).values(), "label"}
+    return [name for name in op.options if name not in taken and not only_says_how(op, name)]
 
 
 @cache
