@@ -47,7 +47,8 @@ def test_the_tutorial_works_as_written(tmp_path, cli, monkeypatch):
             patch.setattr(sys, "stderr", sys.stdout)
             outcome = cli(*words)
         failed.extend([line] if outcome.status else [])
-        return outcome.out
+        # Progress is shown only on a slow machine.
+        return re.sub(r"^.*: \d+ of \d+\n", "", outcome.out, flags=re.M)
 
     for block in BLOCK.finditer((BUNDLED / "site/tutorial.md").read_text("utf-8")):
         kind, body = block["kind"], block["body"]
