@@ -14,6 +14,7 @@ from opspec_check.verify.search.driver import search_ops
 from opspec_check.verify.search.report import SearchReport
 from opspec_check.verify.steps.calls import BRIEF, USUAL
 from opspec_check.verify.syntax import compile_definitions
+from opspec_check.verify.uncomputed import uncomputed
 from opspec_check.verify.verdicts import VIAS
 from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic, did_you_mean
@@ -47,7 +48,7 @@ def check(
     for case in selected:
         decomposes = any(name in ops and ops[name].definition.decomposition for name in case.ops)
         jobs.append((_unless_undefined(model, case), VIAS if decomposes else VIAS[:1]))
-    problems = list(files.problems)
+    problems = [*files.problems, *(warning for op in ops.values() for warning in uncomputed(op))]
     if files.cases and not selected:
         problems.append(Diagnostic(f"no case in the files uses {' or '.join(ops)}", severity="warning"))
     with progress("checking cases", len(jobs)) as advance:
