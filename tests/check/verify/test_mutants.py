@@ -1,101 +1,50 @@
-"""The checks bite: each swap of one builder call for a look-alike fails an op's own cases."""
+"""A seeded sample of `opspec bench mutants`: the default check fails wrong code, and passes right code."""
 
-import copy
-import re
-from dataclasses import dataclass, replace
+import hashlib
 
 import pytest
 
 from opspec.project import Project
-from opspec_check.verify.runner import Runner
-from opspec_model.yaml_cases import own_cases
-
-# Any other call is swapped for identity(), which drops it.
-PAIRS = """
-    add sub, mul div, max min, exp log, abs neg, floor ceil, sigmoid tanh, greater lesser,
-    greaterOrEqual lesserOrEqual, equal notEqual, logicalAnd logicalOr, isNaN isInfinite, reduceMax reduceMin,
-    reduceSum reduceMean, averagePool2d maxPool2d, conv2d convTranspose2d, sin cos
-"""
-SWAPS = {a: b for pair in PAIRS.split(",") for a, b in (pair.split(), pair.split()[::-1])} | {
-    "sqrt": "abs",
-    "erf": "tanh",
-    "relu": "abs",
-    "sign": "abs",
-    "roundEven": "floor",
-    "pow": "mul",
-    "matmul": "mul",
-    "gemm": "matmul",
-    "reshape": "expand",
-    "expand": "reshape",
-    "gather": "gatherElements",
-    "gatherElements": "gather",
-    "reduceSumSquare": "reduceSum",
-    "reduceL2": "reduceL1",
-    "identity": "neg",
-}
-
-# By (op or helper, call, its number among the calls of that name there): why the swap keeps the meaning.
-EQUIVALENT = {
-    ("tanh", "mul", 2): "the factor is 1 or -1, so dividing by it is multiplying",
-    ("tanh", "mul", 3): "likewise",
-}
+from opspec_evidence.bench._mutations import mutants_of, rewritten
+from opspec_evidence.bench.mutants import EQUIVALENT, all_mutants, all_rewrites, catchers
 
 MODEL = Project().model
-OPS = {name: op for name, op in (MODEL.ops | MODEL.emulations).items() if op.definition.decomposition}
-TEXTS = {name: op.definition.decomposition for name, op in OPS.items()}
-TEXTS |= {name: helper.value for name, helper in MODEL.helpers.items()}
+MUTANTS = all_mutants(MODEL)
 
 
-@dataclass
-class Mutant:
-    key: tuple
-    line: str
-    text: str
+def sample(mutants, count):
+    """By name, so that an edit to one snippet leaves the rest of the sample as it is."""
+    return sorted(mutants, key=lambda mutant: hashlib.sha256(mutant.name.encode()).digest())[:count]
 
 
-def calls_in(text):
-    code = re.sub(r"//.*", lambda comment: " " * len(comment[0]), text)
-    return [call for call in re.finditer(r"(?<=\bbuilder\.)\w+(?=\()", code) if call[0] != "constant"]
+def test_a_mutant_that_changes_the_meaning_fails():
+    chosen = sample((mutant for mutant in MUTANTS if mutant.name not in EQUIVALENT), 80)
+    assert len({mutant.kind for mutant in chosen}) >= 6
+    assert [mutant.name for mutant, by in zip(chosen, catchers(MODEL, chosen), strict=True) if not by] == []
 
 
-def mutants_of(name):
-    text, seen = TEXTS[name], []
-    for call in calls_in(text):
-        seen.append(call[0])
-        mutated = text[: call.start()] + SWAPS.get(call[0], "identity") + text[call.end() :]
-        line = mutated.split("\n")[text.count("\n", 0, call.start())].strip()
-        yield Mutant((name, call[0], seen.count(call[0])), line, mutated)
+def test_correct_code_passes():
+    equivalent = [it for it in MUTANTS if it.name in EQUIVALENT and it.function not in MODEL.helpers]
+    chosen = sample(equivalent, 2) + sample((it for it in all_rewrites(MODEL) if it.function in MODEL.ops), 2)
+    assert catchers(MODEL, chosen) == [None] * 4
 
 
-def model_with(name, text):
-    model = copy.copy(MODEL)
-    if name in OPS:
-        op = replace(OPS[name], definition=OPS[name].definition.model_copy(update={"decomposition": text}))
-        table = "ops" if name in model.ops else "emulations"
-        setattr(model, table, getattr(model, table) | {name: op})
-    else:
-        model.helpers = model.helpers | {name: replace(model.helpers[name], value=text)}
-    return model
+def test_every_label_names_a_mutant():
+    assert EQUIVALENT - {mutant.name for mutant in MUTANTS} == set()
 
 
-def users_of(name):
-    return [op for op in OPS.values() if op.name == name or name in MODEL.helpers_of(op)]
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        "return f(options.k || 2, s[i]);",
+        "return f((undefined) ?? 2, s[i]);",
+        "return f(options.k ?? 3, s[i]);",
+        "return f(options.k ?? 2, s[0]);",
+    ],
+)
+def test_what_is_mutated(wanted):
+    assert wanted in [mutant.text for mutant in mutants_of("op", "return f(options.k ?? 2, s[i]);")]
 
 
-def fails(model, cases):
-    runner = Runner(model, tests_definitions=True)
-    return any(
-        runner.run(case, ("decomposition",)).verdicts[0].status in ("failed", "error") for case in cases
-    )
-
-
-@pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if calls_in(text)])
-def test_each_swap_fails_unless_it_keeps_the_meaning(name):
-    cases = [case for op in users_of(name) for case in own_cases(op)]
-    assert not fails(model_with(name, TEXTS[name]), cases)
-    survivors = {m.key: m.line for m in mutants_of(name) if not fails(model_with(name, m.text), cases)}
-    assert survivors.keys() == {key for key in EQUIVALENT if key[0] == name}, survivors
-
-
-def test_every_excuse_names_a_swap():
-    assert EQUIVALENT.keys() <= {mutant.key for name in TEXTS for mutant in mutants_of(name)}
+def test_what_is_rewritten():
+    assert rewritten("return c ? builder.add(a, b) : d;") == "return (!(c) ? d : builder.add(b, a));"
