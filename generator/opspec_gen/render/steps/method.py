@@ -53,13 +53,13 @@ class Steps:
         self._passed = 0
 
     def whole(self) -> list[str]:
-        return self.body(f'"{self.op.name}"', self._operands)
+        return self._body(f'"{self.op.name}"', self._operands)
 
     def without_table(self, given: str | None) -> list[str]:
         """For an algorithm that is given the op's name as |op|, and the types of the operand `given`."""
-        return self.body("|op|", OperandSteps(self._terms, self._writer, None, given))
+        return self._body("|op|", OperandSteps(self._terms, self._writer, None, given))
 
-    def body(self, operation: str, operands: OperandSteps) -> list[str]:
+    def _body(self, operation: str, operands: OperandSteps) -> list[str]:
         op, writer = self.op, self._writer
         writer.defaulted = self._terms.defaults
         unchecked = [name for name in op.options if name in op.inputs]
@@ -98,10 +98,6 @@ class Steps:
             self._check(index)
         return self._lines()
 
-    def validating(self, names: Iterable[str]) -> list[str]:
-        self._operands.validating(names)
-        return self._lines()
-
     def types_of(self, name: str) -> list[str]:
         self._operands.types([name])
         return self._lines()
@@ -122,15 +118,6 @@ class Steps:
             if name in self._terms.shapes:
                 self._operands.shape(name)
         return self._lines()
-
-    def for_options(self, options: Collection[str]) -> list[str]:
-        """The steps that a method gains with some options."""
-        op = self.op
-        operands = [name for name in options if name in op.inputs]
-        checks = [
-            n for n, check in enumerate(op.definition.checks) if op.names_in([check.require]) & {*options}
-        ]
-        return [*self.operand_limits(operands), *self.checks(checks), *self.operand_shapes(operands)]
 
     def output_shape(self, row: str = "output") -> tuple[list[str], str]:
         """The steps that work it out, and a phrase for it."""
