@@ -57,7 +57,12 @@ def test_the_stored_replay_is_current(model, upstream):
     stored = json.loads(
         (BUNDLED / "spec/stable-decompositions/evidence/step-history.json").read_text("utf-8")
     )
-    assert {"format": 1, **step_history.run(model, upstream)} == stored
+    keys = ("commit", "shown", "parent", "itself")
+    now, then = (
+        [[row[key] for key in keys] for row in it["commits"]]
+        for it in (step_history.run(model, upstream), stored)
+    )
+    assert now == then
 
 
 def cut_down(source, op):

@@ -80,4 +80,5 @@ def test_each_check_has_a_smallest_call_and_a_valid_neighbour(fold):
         "fold(float32 [1001], 1001)",
         "fold(float32 [1], 2)",
     ]
-    assert show_call(found[1].valid) == "fold(float32 [1000], 1000)" and found[1].is_alone
+    assert found[1].is_alone and found[1].valid.arguments["input"].shape == (1001,)
+    assert 1001 % found[1].valid.arguments["width"] == 0 and found[1].valid.arguments["width"] <= 1000

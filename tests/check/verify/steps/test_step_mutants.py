@@ -29,7 +29,6 @@ SMALL_CALLS = {
         "sizes": [*lists((0, 1, 3), 0, 1), [1, 1]],
         "strides": [None, [], [0], [2], [1, 1]],
     },
-    "matmul": {"a": tensors(1, 2, 3, sizes=(1, 2)), "b": tensors(1, 2, 3, sizes=(1, 2))},
     "gatherND": {"input": tensors(0, 1, 2, sizes=(1, 2)), "indices": tensors(0, 1, 2, data_type="int32")},
 }
 

@@ -54,8 +54,14 @@ class StepsAudit:
         return [difference.as_json() for change in self.changes or () for difference in change.differences]
 
 
-def has_steps(text: StepsText) -> bool:
-    return any(text.steps.algorithms(op) for op in text.steps.ops)
+def has_steps(spec: Spec) -> bool:
+    """It is asked first, so that the IDL of a file with snippets alone is never read."""
+    return any(algorithm.method for algorithm in spec.algorithms)
+
+
+def _ops_of(text: StepsText | None) -> list[str]:
+    ops = text.steps.ops if text and has_steps(text.spec) else []
+    return ops if text and any(map(text.steps.algorithms, ops)) else []
 
 
 def audit_steps(
@@ -67,8 +73,7 @@ def audit_steps(
     progress: Progress,
     runs_unchanged: bool = True,
 ) -> StepsAudit:
-    ops = new.steps.ops if has_steps(new) else []
-    earlier = old.steps.ops if old and has_steps(old) else []
+    ops, earlier = _ops_of(new), _ops_of(old)
     if not ops:
         return StepsAudit(changes=[] if old else None, removed=list(earlier))
     kept = [op for op in ops if old and op in earlier and old.steps.digest(op) == new.steps.digest(op)]
@@ -93,9 +98,7 @@ def audit_op(
     report, trial = _best_report(models, new, op, effort, seed)
     if old is None:
         return report, None
-    change = compare_versions(
-        report, trial, old if op in old.steps.ops and old.steps.algorithms(op) else None
-    )
+    change = compare_versions(report, trial, old if op in _ops_of(old) and old.steps.algorithms(op) else None)
     merged = {finding.key: finding for finding in (*report.findings, *change.broken)}
     return replace(report, findings=tuple(merged.values())), change
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from opspec_check.formats.json_writer import cases_text
-from opspec_check.verify.audit.algorithms import StepsAudit, audit_steps
+from opspec_check.verify.audit.algorithms import StepsAudit, audit_steps, has_steps
 from opspec_check.verify.audit.baseline import Baseline, BaselineEntry, Listing, write_baseline
 from opspec_check.verify.audit.functions import FunctionsAudit, audit_functions
 from opspec_check.verify.progress import Progress, silent
@@ -211,10 +211,8 @@ def audit(
     """`fallback_for` supplies the algorithms that a file links to, if it is only a part of WebNN."""
     spec, old, baseline = Spec.read(path), Spec.read(against) if against else None, baseline or Baseline()
     functions = audit_functions(model, spec, old, baseline.reviewed, depth, seed, progress)
-    new_text, old_text = (
-        StepsText(spec, fallback_for(spec)),
-        StepsText(old, fallback_for(old)) if old else None,
-    )
+    texts = [StepsText(it, fallback_for(it) if has_steps(it) else None) for it in (spec, old) if it]
+    new_text, old_text = texts[0], texts[1] if old else None
     steps = audit_steps(model, new_text, old_text, effort, seed, progress, runs_unchanged)
     return Audit(path, functions, steps, baseline)
 

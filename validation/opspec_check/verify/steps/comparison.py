@@ -17,11 +17,18 @@ from opspec_check.verify.steps.findings import STEPS_KINDS, StepsFinding, StepsR
 from opspec_check.verify.steps.oracle import Oracle, Refusal, validation_of
 from opspec_check.verify.steps.shrink import Holds, cost, shrink
 from opspec_check.verify.steps.slots import Values
-from opspec_check.verify.steps.verdicts import Disagreement, Examiner, essence, show_conduct, show_outputs
+from opspec_check.verify.steps.verdicts import (
+    Conduct,
+    Disagreement,
+    Examiner,
+    essence,
+    show_conduct,
+    show_outputs,
+)
 from opspec_model import Model
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.graph import Case, Graph, output_names
+from opspec_model.graph import Call, Case, Graph, Tensor, output_names
 from opspec_model.wording import show_call
 
 _WHAT = {
@@ -104,16 +111,9 @@ class Trial:
         line = found.line or self._guard_of(found.refusal)
         location = self.text.at(line or self.text.steps.line_of(self.name), found.path)
         cause = step = self.text.sentence(location) if line else ""
-        if isinstance(answer, Refusal):
-            count = len(conduct.outputs) if isinstance(conduct, StepsResult) else 1
-            named = replace(call, outputs=output_names(max(1, count) if oracle.op.returns_sequence else None))
-            graph, right = replace(Graph.of(named), expected_error="TypeError"), "a TypeError"
-        else:
-            assert answer is not None
-            graph, right = (
-                Graph.of(call, answer if oracle.op.returns_sequence else answer[0]),
-                show_outputs(answer),
-            )
+        assert answer is not None
+        right = "a TypeError" if isinstance(answer, Refusal) else show_outputs(answer)
+        graph = _graph(call, oracle.op.returns_sequence, answer, conduct)
         if found.kind == "accepts":
             assert isinstance(answer, Refusal)
             cause, what = self._rule(answer), f"no step refuses this call, although {answer.complaint}"
@@ -182,6 +182,15 @@ class Trial:
             error, values = self.oracle.failure
             note = f"calls such as this one were not compared: {brief_call(self.oracle.call(values))}"
             yield Diagnostic(error.message, error.location, (note,), "warning")
+
+
+def _graph(call: Call, is_sequence: bool, answer: list[Tensor] | Refusal, conduct: Conduct) -> Graph:
+    """The call, with what the definition expects of it."""
+    if isinstance(answer, list) and answer:
+        return Graph.of(call, answer if is_sequence else answer[0])
+    count = len(conduct.outputs) if isinstance(conduct, StepsResult) else 1
+    graph = Graph.of(replace(call, outputs=output_names(max(1, count) if is_sequence else None)))
+    return replace(graph, expected_error="TypeError") if isinstance(answer, Refusal) else graph
 
 
 def unrun_report(text: StepsText, op: str) -> StepsReport:

@@ -1,14 +1,15 @@
 """What an op's definition says of a call."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
-from opspec_check.runtime.descriptors import describe
-from opspec_check.runtime.errors import InvalidCall, InvalidShape, SnippetError, TooLarge
+from opspec_check.runtime.descriptors import DescriptorBuilder, describe
+from opspec_check.runtime.errors import InvalidCall, InvalidShape, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.expressions import expressions_of, scope_text
-from opspec_check.verify.steps.slots import Values, frozen, key_of, operands_of
+from opspec_check.verify.steps.slots import Values, frozen, key_of, operands_of, slots_of
 from opspec_model import Model, Op, javascript
 from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.errors import InputError
@@ -18,6 +19,7 @@ from opspec_model.idl_types import IdlType
 LARGEST = 2**31 - 1
 """Of a dimension, and of an operand's number of elements."""
 
+_MOST_TO_RUN = 100
 _RULES = ("idl", "type", "rank", "check", "shape", "output")
 
 
@@ -32,7 +34,8 @@ class Refusal:
 
 
 type Answer = list[Tensor] | Refusal | None
-"""None for a call that proves nothing, such as one whose operands cannot exist."""
+"""The list is empty if the call is valid but its outputs are not known. None stands for a call that proves
+nothing, such as one whose operands cannot exist."""
 
 
 def validation_of(model: Model, op: Op) -> str:
@@ -185,21 +188,32 @@ class Oracle:
 
     def error_on(self, values: Values) -> InputError | None:
         """What goes wrong in the definition itself."""
-        return None if self.answer(values) else self._errors.get(key_of(values))
+        return self._errors.get(key_of(values)) if self.answer(values) is None else None
 
     def _answer(self, values: Values) -> Answer:
         for _, _, operand in operands_of(values):
             if min(operand.shape, default=1) < 1 or operand.size > LARGEST:
                 return None
         try:
-            return describe(self.model, self.op.call(values))
+            return self._outputs(values)
         except InvalidCall as error:
             return _refusal(error)
         except InputError as error:
             self.failure, self._errors[key_of(values)] = self.failure or (error, values), error
-        except (TooLarge, SnippetError):
-            pass  # A definition without an output shape has to be run, and this call cannot be.
         return None
+
+    def _outputs(self, values: Values) -> list[Tensor]:
+        call = self.op.call(values)
+        if all(row.shape for row in self.op.outputs.values()):
+            return describe(self.model, call)
+        # A definition that states no output shape has to be run for it, which only a small call is worth.
+        builder = DescriptorBuilder(self.model)
+        bound = builder.bind(self.op, call.mapped(lambda _, tensor: builder.operand_for(tensor)).positional)
+        numbers = [abs(number) for _, number in slots_of(values, self.whole_numbers)]
+        if call.size + sum(numbers) <= _MOST_TO_RUN:
+            with suppress(InputError, NotExecuted, SnippetError, TooLarge):
+                return builder.outputs_of(bound)
+        return []
 
 
 def _refusal(error: InvalidCall) -> Refusal:

@@ -88,7 +88,9 @@ class _Shrinker:
             sizes = self.values.get(name)
             if name in candidate and name in oracle.validated and isinstance(sizes, list):
                 start = next((i for i in range(len(shape)) if shape[i : i + len(sizes)] == sizes), None)
-                after = None if start is None or set(sizes) == {1} else oracle.answer(without(candidate, name))
+                after = (
+                    None if start is None or set(sizes) == {1} else oracle.answer(without(candidate, name))
+                )
                 if start is not None and after and isinstance(after, list):
                     yield candidate | {name: list(after[0].shape[start : start + len(sizes)])}
 

@@ -82,6 +82,8 @@ def disagreement(answer: Answer, conduct: Conduct) -> Disagreement | None:
         sizes = (size for output in conduct.outputs for size in output.shape)
         is_left_open = answer.rule == "output" and all(0 < size <= LARGEST for size in sizes)
         return None if is_left_open else Disagreement("accepts", refusal=answer)
+    if not answer:
+        return None
     if len(answer) != len(conduct.outputs):
         return Disagreement("shape", conduct.shape_lines[-1] if conduct.outputs else None)
     for index, (right, given) in enumerate(zip(answer, conduct.outputs, strict=True)):
@@ -101,12 +103,14 @@ def essence(conduct: Conduct) -> Hashable:
 
 def show_conduct(conduct: Conduct) -> str:
     if isinstance(conduct, StepsResult):
-        return f"gives {show_outputs(conduct.outputs)}"
+        return f"gives {show_outputs(conduct.outputs)}" if conduct.outputs else "gives no output"
     if isinstance(conduct, StepsThrow):
         return f"throws {conduct.error}"
     return "crashes" if isinstance(conduct, StepsCrash) else "never ends"
 
 
 def show_outputs(outputs: list[Tensor]) -> str:
+    if not outputs:
+        return "a result"
     listed = " and ".join(show_descriptor(output.data_type, output.shape) for output in outputs[:4])
-    return listed if 0 < len(outputs) <= 4 else plural(len(outputs), "output")
+    return listed if len(outputs) <= 4 else plural(len(outputs), "output")
