@@ -24,8 +24,8 @@ from opspec_model.wording import show_call, show_number
 _ADVICE = {
     "invalid": "mend the function or, if the op should refuse this call, add a check to its definition",
     "wrong": "mend the formula: this is not a matter of precision",
-    "overflow": "compute float16 in float32, or rearrange the formula so that its steps stay in range",
-    "inaccurate": "compute float16 in float32, or rearrange the formula so that nothing cancels",
+    "overflow": "compute {} in float32, or rearrange the formula so that its steps stay in range",
+    "inaccurate": "compute {} in float32, or rearrange the formula so that nothing cancels",
 }
 
 
@@ -84,10 +84,11 @@ class Finding:
         ]
         if advise:
             can_declare = self.data_type == "float32" and self.kind in ("overflow", "inaccurate")
+            narrow_type = self.data_type if self.data_type and is_float(self.data_type) else "float16"
             bounds = "where: …" + ", maxError: …" * (self.kind == "inaccurate")
             caveat = f"caveats: [{{kind: {self.kind}, dataTypes: [float32], text: …, {bounds}}}]"
             declare = f"rearrange the formula, or declare the limit: {caveat}"
-            notes.append(declare if can_declare else _ADVICE[self.kind])
+            notes.append(declare if can_declare else _ADVICE[self.kind].format(narrow_type))
         message = f"{prefix}{self.function}: {kind}: {self.what}"
         return Diagnostic(message, self.location, tuple(filter(None, notes)))
 
