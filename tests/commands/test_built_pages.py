@@ -12,8 +12,8 @@ from opspec.project import Project
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.sandbox import Script
 from opspec_check.verify.gaps import largest_gap
-from opspec_check.verify.tolerances import tolerance_of
 from opspec_check.verify.steps.comparison import compare_steps
+from opspec_check.verify.tolerances import tolerance_of
 from opspec_gen.drift import find_drift
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.errors import Location
