@@ -33,25 +33,28 @@ class BrowserTests:
         contrast = self._contrast(op)
         own = [change for change in contrast.changes if not change.shared]
         if all(isinstance(it, kinds.DecompositionChanged | kinds.Unprinted) for it in own) and not any(
-            isinstance(it, kinds.CheckAdded) and not self._is_accumulator(it) for it in contrast.changes
+            isinstance(it, kinds.CheckAdded) and not self._is_accumulator(it.shared)
+            for it in contrast.changes
         ):
             return []
         maker = _Maker(contrast, self.changes)
         tests = maker.tests()
         checks = op.definition.checks
-        added = [it.index for it in own if isinstance(it, kinds.CheckAdded | kinds.CheckChanged)]
+        added = [it.index for it in own if isinstance(it, kinds.CheckAdded)]
+        # A changed check may only have been loosened, and then a valid call tests it.
+        added += [it.index for it in own if isinstance(it, kinds.CheckChanged) and not tests]
         for index in range(len(checks)) if contrast.old is None else added:
-            if index not in maker.tested:
+            if index not in maker.tested and not self._is_accumulator(getattr(checks[index], "option", None)):
                 message = (
                     f"{op.name}: no WPT test for this check, since no call was found that only it refuses"
                 )
                 self.warnings.append(Diagnostic(message, op.node.at("checks", index), severity="warning"))
         return tests
 
-    def _is_accumulator(self, change: kinds.Change) -> bool:
+    def _is_accumulator(self, option: str | None) -> bool:
         """That option has a file of its own."""
         accumulation = self.changes.after.accumulation
-        return accumulation is not None and change.shared == accumulation.option
+        return accumulation is not None and option == accumulation.option
 
 
 class _Maker:
@@ -71,13 +74,18 @@ class _Maker:
                 groups.setdefault(name, []).append(values)
         chosen = {f"Throw: {case.name}": case.graph.call.values for case in self._written}
         for name, calls in groups.items():
-            least = min(calls, key=lambda it: (self._optional(it), cost(self.new, it)))
-            chosen[name] = shrink(self.new, least, partial(self._is_as_good, name, self._optional(least)))
+            least = min(calls, key=lambda it: (self._drawbacks(it), cost(self.new, it)))
+            chosen[name] = shrink(self.new, least, partial(self._is_as_good, name, self._drawbacks(least)))
         unique = {key_of(values): (name, values) for name, values in reversed(chosen.items())}
         return [test for name, values in reversed(unique.values()) if (test := self._test(name, values))]
 
-    def _is_as_good(self, name: str, optional: int, values: Values) -> bool:
-        return self._title(values) == name and self._optional(values) <= optional
+    def _is_as_good(self, name: str, drawbacks: tuple[int, int], values: Values) -> bool:
+        return self._title(values) == name and self._drawbacks(values) <= drawbacks
+
+    def _drawbacks(self, values: Values) -> tuple[int, int]:
+        """A test of a check is best if no other check fails, and every browser must support its operands."""
+        is_of_check = getattr(self.new.answer(values), "check", None) is not None
+        return len(self.new.failed_checks(values)) if is_of_check else 0, self._optional(values)
 
     def _optional(self, values: Values) -> int:
         """How many of its operands a browser need not support. It might refuse the call for those."""
@@ -122,6 +130,22 @@ class _Maker:
         word = getattr(value, "data_type", value)
         return isinstance(word, str) and not any(word in known for known in self.old.model.enums.values())
 
+    def _closer(self, refused: Values, valid: Values) -> Values:
+        """With as many of the valid call's values as it can take, so that no second fault is in it."""
+        title, answer = self._title(refused), self.new.answer(refused)
+        for name in [*refused]:
+            other = {
+                key: valid[name] if key == name else it
+                for key, it in refused.items()
+                if key != name or name in valid
+            }
+            if other.keys() >= self.op.definition.arguments.keys() and (
+                self.new.answer(other),
+                self._title(other),
+            ) == (answer, title):
+                refused = other
+        return refused
+
     def _test(self, name: str, values: Values) -> ValidationTest | None:
         answer = self.new.answer(values)
         if isinstance(answer, list):
@@ -130,6 +154,7 @@ class _Maker:
         valid = nearest_valid(self.new, values, supported) or nearest_valid(self.new, values, self.calls)
         if answer is None or valid is None:
             return None
+        values = self._closer(values, valid)
         outputs, was = self.new.answer(valid), self._before(valid)
         assert isinstance(outputs, list)
         if (

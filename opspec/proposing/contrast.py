@@ -10,6 +10,7 @@ from opspec_gen.patch.reach import changes_of, new_names
 from opspec_model import Op
 from opspec_model import change_kinds as kinds
 from opspec_model.changes import Changes
+from opspec_model.graph import Tensor
 
 # These leave the sizes alone, so a few calls of each type say all.
 _SLIGHT = (
@@ -61,6 +62,17 @@ class Contrast:
         spellings = {(name, new): old for (name, old), new in self._values.items()}
         renamed = {names.get(name, name): _respelled(name, it, spellings) for name, it in values.items()}
         return _fitted(self.old.op, renamed) if self.old else None
+
+    def with_old_types(self, values: Values) -> Values:
+        """A call in the old names, with a type that the old model allows in place of each new one."""
+        assert self.old
+        old = self.old.op
+
+        def retyped(name: str, tensor: Tensor) -> Tensor:
+            allowed = old.limits[name].types
+            return tensor if tensor.data_type in allowed else Tensor(allowed[0], tensor.shape)
+
+        return old.call(values).mapped(retyped).values
 
 
 def _respelled(name: str, value: Any, spellings: dict[tuple[str, str], str]) -> Any:

@@ -32,6 +32,8 @@ class Verifier:
         self._text = self.upstream
         self._contrasts: dict[str, Contrast] = {}
         self._old_trials: dict[str, tuple[Trial, set[Hashable]]] = {}
+        self._passed: set[tuple[str, str]] = set()
+        """Ops, each with the digest of a text that has no fault."""
         self._words = {change.old: _new_name(change) for change in changes.of(kinds.Renamed)}
         return self
 
@@ -53,11 +55,15 @@ class Verifier:
         text = self._ready(spec)
         if unread := text.steps.unread(op):
             return [Objection(op, "unread", unread.line)]
+        if (op, text.steps.digest(op)) in self._passed:
+            return []
         trial = self._trial(text, op)
         found = [Objection(op, "crashes", line) for line, _ in self._new_flaws(text, op)]
         for fault, calls in self._new_faults(trial).items():
             rules = dict.fromkeys(_requirement(trial.oracle.answer(values)) for values in calls)
             found += [Objection(op, fault.kind, fault.line or 0, rule) for rule in rules]
+        if not found:
+            self._passed.add((op, text.steps.digest(op)))
         return found
 
     def lines_enforcing(self, spec: Spec, op: str, old_checks: Collection[int]) -> set[int]:
@@ -101,6 +107,8 @@ class Verifier:
         if unread:
             notes = (f"| {unread.sentence}",)
             yield Diagnostic(f"opspec cannot read a step of {op.name}()", text.at(unread.line), notes)
+            return
+        if (op.name, text.steps.digest(op.name)) in self._passed:
             return
         trial = self._trial(text, op.name)
         for line, cause in self._new_flaws(text, op.name):
@@ -147,6 +155,7 @@ class Verifier:
             contrast = self.contrast(op)
             assert contrast.old
             calls = [*contrast.old_calls, *filter(None, map(contrast.in_old_names, contrast.calls))]
+            calls += [*map(contrast.with_old_types, calls)]
             trial = Trial(self.upstream, contrast.old, calls if self.can_run(op.name) else [])
             self._old_trials[op.name] = trial, {self._cause(trial, fault) for fault in trial.faults()}
         return self._old_trials[op.name]

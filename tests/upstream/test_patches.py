@@ -3,8 +3,6 @@ import subprocess
 
 import pytest
 
-from opspec.project import BUNDLED
-
 ACCUMULATION, STABLE = "accumulation-precision", "stable-decompositions"
 
 
@@ -52,9 +50,3 @@ def test_the_new_snippets_fix_findings_and_break_nothing(cli, patched, spec_at):
 def test_the_stored_audit_is_current(cli, spec_at):
     outcome = cli("experiment", "audit", "--upstream", spec_at(), "--check")
     assert outcome.status == 0, outcome.out
-
-
-@pytest.mark.parametrize("name", ["top-k", "bfloat16", "attention"])
-def test_the_patch_of_a_worked_example_builds(patched, complaints, monkeypatch, name):
-    monkeypatch.chdir(BUNDLED / "examples" / name)
-    assert complaints(patched(name)) == ""

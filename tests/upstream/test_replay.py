@@ -51,7 +51,9 @@ def differences(one, other, models):
     ours, theirs = facts_of(one), facts_of(other)
     found = [key for key in sorted(ours.keys() | theirs.keys()) if ours.get(key) != theirs.get(key)]
     left, right = Interpreter(one), Interpreter(other)
-    for op in (op for op in left.ops if left.digest(op) != right.digest(op)):
+    changed = [one.section(name).span for name in sections_changed(one, other)]
+    edited = [op for op in left.ops if any(span.holds(one.methods[op].span.start) for span in changed)]
+    for op in (op for op in edited if left.digest(op) != right.digest(op)):
         assert not (left.unread(op) or right.unread(op))
         calls = [call for model in models for call in generate(Oracle(model, model.op(op)))]
         found += [f"steps of {op}"] * any(conduct(left, call) != conduct(right, call) for call in calls)

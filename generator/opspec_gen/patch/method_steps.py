@@ -7,7 +7,7 @@ from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.examination import Requirement, StepsJudge
 from opspec_gen.patch.reach import changes_of, checks_of_new_options, existing_ops
 from opspec_gen.patch.repair import Task, repair_steps, replace_steps
-from opspec_gen.patch.type_lists import update_type_lists
+from opspec_gen.patch.type_lists import changed_list, update_checked_list, update_type_lists
 from opspec_gen.render.markup import listed
 from opspec_model import Op
 from opspec_model import change_kinds as kinds
@@ -58,6 +58,11 @@ def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
             if change.op in draft.model.ops:
                 update_type_lists(draft, change)
     draft.advance()
+    for check in draft.changes.of(kinds.CheckChanged):
+        with draft.attempt(check):
+            if check.op in draft.model.ops and (lists := changed_list(check)):
+                update_checked_list(draft, check, *lists)
+    draft.advance()
     ops = [op for op in ops_with_new_steps(draft.changes) if op.name in draft.spec.methods]
     for op in ops:
         with draft.attempt(draft.change_of(op.name)):
@@ -77,7 +82,9 @@ def _task(draft: Draft, op: Op) -> Task:
         match change:
             case kinds.CheckAdded():
                 task.added.append(Requirement("check", check=change.index))
-            case kinds.CheckChanged() if change.old.require != change.check.require:
+            case kinds.CheckChanged() if change.old.require != change.check.require and not changed_list(
+                change
+            ):
                 task.added.append(Requirement("check", check=change.index))
                 task.old_checks.append(change.old_index)
             case kinds.ShapeChanged() if change.operand in op.outputs:

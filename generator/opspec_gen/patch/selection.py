@@ -41,13 +41,13 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
             message = f"there is no op '{name}'{did_you_mean(name, model.ops)}"
             raise InputError(message, proposal.node.at("tests", index))
     whole = {*(op.name for op in [*changes.new_ops, *changes.replaced]), *proposal.manifest.tests}
-    whole |= {change.op for change in changes.of(kinds.OpRenamed, kinds.ToleranceChanged)}
+    whole |= {change.op for change in changes.of(kinds.OpRenamed)}
     gaining = [op for op in [*changes.accumulating, *changes.new_ops] if op.definition.accumulates]
     touched = existing_ops(changes, kinds.Change)
     for op in model.ops.values():
         if op.name not in whole and op not in touched:
             continue
-        cases = _own(op, source) if op.name in whole else source.failing_before(_own(op, source))
+        cases = _own(op, source) if op.name in whole else _affected(op, changes, source)
         cases = [replace(case, tolerance=_fair_tolerance(case, source)) for case in cases]
         if op in gaining and model.accumulation:
             cases += [case for case in source.accumulator_cases if case.ops == (op.name,)]
@@ -75,6 +75,18 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
 def _own(op: Op, source: CaseSource) -> list[Case]:
     cases = [case for case in own_cases(source.model.op(op.name)) if case.graph.needs_values]
     return [case for case in cases if wpt.options_of(case).keys() <= op.options.keys()]
+
+
+def _affected(op: Op, changes: Changes, source: CaseSource) -> list[Case]:
+    """Its cases that would fail without the proposal, or whose tolerance it changes."""
+    cases, rules = _own(op, source), (changes.old_op(op.name).definition.tolerance, op.definition.tolerance)
+    failing = {case.name for case in source.failing_before(cases)}
+
+    def has_new_tolerance(case: Case) -> bool:
+        output = next(iter(case.graph.expected.values())).data_type
+        return len({(rule.metric, rule.for_type(output)) for rule in rules}) > 1
+
+    return [case for case in cases if case.name in failing or has_new_tolerance(case)]
 
 
 def _fair_tolerance(case: Case, source: CaseSource) -> Tolerance:

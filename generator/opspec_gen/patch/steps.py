@@ -8,7 +8,7 @@ from itertools import count
 from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
 from opspec_model.bikeshed.algorithms import Algorithm, SourceStep
-from opspec_model.bikeshed.spec import Spec
+from opspec_model.bikeshed.spec import BUILDER, Spec
 from opspec_model.bikeshed.text import Span
 
 OPERATOR = "be an [=operator=]"
@@ -23,11 +23,10 @@ _ASSIGNMENT = re.compile(
 
 
 def algorithm_of(spec: Spec, method: str) -> Algorithm:
-    span = spec.steps(method)
     for algorithm in spec.algorithms:
-        if algorithm.method == method and algorithm.span.holds(span.start):
+        if algorithm.method == method and BUILDER in algorithm.scope:
             return algorithm
-    raise spec.mismatch(f"{method}() has no numbered steps", span.start)
+    raise spec.mismatch(f"{method}() has no numbered steps", spec.steps(method).start)
 
 
 def home_of(spec: Spec, op: str) -> Algorithm:

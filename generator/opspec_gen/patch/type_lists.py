@@ -6,10 +6,11 @@ from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.tables import in_order_of
 from opspec_gen.render.markup import data_type
-from opspec_model import Limits, Op
+from opspec_model import Limits, Op, javascript
 from opspec_model import change_kinds as kinds
-from opspec_model.bikeshed.algorithms import Algorithm
+from opspec_model.bikeshed.algorithms import Algorithm, SourceStep
 from opspec_model.bikeshed.text import Span
+from opspec_model.data_types import find_type
 
 _TYPE = r'\{\{MLOperandDataType/"\w+"\}\}'
 _LIST = rf"« *{_TYPE}(?:, *{_TYPE})* *»"
@@ -20,7 +21,7 @@ def update_type_lists(draft: Draft, change: kinds.AllowedTypesChanged) -> None:
     """A list that this misses, or that other ops still need, is left to the repair of the steps."""
     spec, op = draft.spec, draft.model.op(change.op)
     own, home = steps.algorithm_of(spec, op.name), steps.home_of(spec, op.name)
-    if change.new.same_type_as or change.operand not in op.inputs:
+    if change.follows or change.new.same_type_as or change.operand not in op.inputs:
         return
     if own is not home and any(parameter.name == _PARAMETER for parameter in home.parameters):
         if change.operand == next(iter(op.inputs)):
@@ -33,12 +34,39 @@ def update_type_lists(draft: Draft, change: kinds.AllowedTypesChanged) -> None:
     }
     pattern = rf"\|{change.operand}\|'s \[=MLOperand/dataType=\] is not ((?:one of )?(?:{_LIST}|{_TYPE}))"
     for step in home.steps:
-        guard = steps.OP_LIST.search(step.text) if step.children else None
-        users = re.findall(r"\w+(?=\")", guard[1]) if guard else steps.sharers_of(spec, op.name)
+        users = _users(draft, op.name, step)
         for found in spec.search_all(pattern, step.whole):
             is_old = set(re.findall(r'"(\w+)"', found[1])) == set(change.old.types)
             if is_old and op.name in users and alike.issuperset(users) and not change.new.is_any_type:
                 draft.replace(Span(*found.span(1)), f"one of {_spelled(change.new, found[1])}")
+
+
+def changed_list(change: kinds.CheckChanged) -> tuple[list[str], list[str]] | None:
+    """The old and the new data types of a check that differs only in its list of them."""
+    rests, lists = [], []
+    for check in (change.old, change.check):
+        words = [
+            (javascript.text_of(it), it.type) for it in javascript.tokens(javascript.parse(check.require))
+        ]
+        lists.append([word for word, kind in words if kind == "string_fragment" and find_type(word)])
+        rests.append([word for word, _ in words if word not in (*lists[-1], ",", "'", '"')])
+    return (lists[0], lists[1]) if all(lists) and lists[0] != lists[1] and rests[0] == rests[1] else None
+
+
+def update_checked_list(draft: Draft, change: kinds.CheckChanged, old: list[str], new: list[str]) -> None:
+    alike = {it.op for it in draft.changes.of(kinds.CheckChanged) if changed_list(it) == (old, new)}
+    for step in steps.home_of(draft.spec, change.op).steps:
+        if change.op in (users := _users(draft, change.op, step)) and alike.issuperset(users):
+            for found in draft.spec.search_all(_LIST, step.whole):
+                if set(re.findall(r'"(\w+)"', found[0])) == set(old):
+                    listed = in_order_of(found[0], ", ".join(map(data_type, new)))
+                    draft.replace(Span(*found.span()), f"« {listed} »")
+
+
+def _users(draft: Draft, op: str, step: SourceStep) -> list[str]:
+    """The ops that reach an outermost step of the op's home."""
+    guard = steps.OP_LIST.search(step.text) if step.children else None
+    return re.findall(r'"(\w+)"', guard[1]) if guard else steps.sharers_of(draft.spec, op)
 
 
 def rewrite_call(draft: Draft, op: Op, own: Algorithm, home: Algorithm) -> None:

@@ -19,7 +19,7 @@ _KNOWN_TYPES = (*UNDECLARED_TYPES, "int4", "uint4")
 
 def file_name(op: str, proposal: str) -> str:
     """WPT's stem for the op, then the proposal, so that no file of today's suite is overwritten."""
-    stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", op).lower()
+    stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", op.replace("NaN", "Nan")).lower()
     topic = proposal.replace("-", "_")
     return (stem if topic.replace("_", "") == op.lower() else f"{stem}-{topic}") + SUFFIX
 
