@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from opspec.project import Project
 from opspec_check.verify.search import plan
 from opspec_evidence.experiments import audit as experiment
 from opspec_model.snippets import snippet_of
@@ -29,6 +30,15 @@ def relu_but_for(data_type):
     return (
         f"function relu(builder, x) {{ return builder[x.dataType === '{data_type}' ? 'neg' : 'relu'](x); }}"
     )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_project():
+    """Loading the definitions for each command would take most of the time."""
+    project = Project()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Project, "find", lambda *_: project)
+        yield
 
 
 @pytest.fixture(autouse=True)

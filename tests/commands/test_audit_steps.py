@@ -5,12 +5,22 @@ import json
 import pytest
 import yaml
 
+from opspec.project import Project
 from opspec_gen.render.executable import executable_text
 
 AXIS = "If |axis| is greater than or equal to |input|'s [=MLOperand/rank=]"
 DESCRIPTOR = "|input|'s [=MLOperand/dataType=] and |input|'s [=MLOperand/shape=]."
 LAX = (AXIS, AXIS.replace(" or equal to", ""))
 STRICT = (AXIS, f"If |axis| is 2, then [=exception/throw=] a {{{{TypeError}}}}.\n    1. {AXIS}")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_project():
+    """Loading the definitions for each command would take most of the time."""
+    project = Project()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Project, "find", lambda *_: project)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -78,10 +88,13 @@ def test_a_link_to_another_ops_table_needs_no_run(cli, spec):
     assert outcome.status == 1 and "relu" in unrun[0]["message"]
 
 
-def test_an_operand_that_may_come_from_another_builder_is_found(cli, spec, source):
-    step = next(it for it in source.split("\n") if "validating operand" in it and "[=exception/throw=]" in it)
+@pytest.mark.parametrize(
+    ("words", "message"), [("validating operand", "input from another builder"), ("can not build",) * 2]
+)
+def test_a_missing_guard_of_the_builder_is_found(cli, spec, source, words, message):
+    step = next(it for it in source.split("\n") if words in it and "[=exception/throw=]" in it)
     (finding,) = algorithms(cli("audit", spec((step + "\n", "")), "--json"))["softmax"]["findings"]
-    assert (finding["kind"], finding["message"]) == ("accepts", "no step refuses input from another builder")
+    assert finding["kind"] == "accepts" and message in finding["message"]
 
 
 def test_an_unread_step_is_never_a_pass(cli, spec):

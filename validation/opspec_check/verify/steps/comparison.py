@@ -37,6 +37,7 @@ _WHAT = {
     "type": "an output gets the wrong data type",
 }
 _RULES = {"type": "data type", "rank": "rank", "shape": "shape"}
+_SPENT_BUILDER = re.compile(r"can ?not build|\[\[hasBuilt\]\]")
 
 
 class StepsText:
@@ -45,6 +46,11 @@ class StepsText:
     def __init__(self, spec: Spec, fallback: Spec | None = None) -> None:
         self.spec, self.steps = spec, Interpreter(spec, fallback)
         self._lines = {it.file.path: it.text.split("\n") for it in (fallback, spec) if it}
+
+    @cached_property
+    def guards_building(self) -> bool:
+        """Whether this revision has builders that are spent, as early ones do not."""
+        return bool(_SPENT_BUILDER.search(self.spec.text))
 
     def at(self, line: int, path: Path | None = None) -> Location:
         return Location(path or self.spec.file.path, line)
@@ -206,6 +212,12 @@ def unrun_report(text: StepsText, op: str) -> StepsReport:
             StepsFinding(op, "crashes", cause, what, first, step=text.sentence(first), marks=marks)
         )
     location = text.at(steps.line_of(op))
+    reached = [step.text for algorithm in steps.algorithms(op) for step in algorithm.walk()]
+    if reached and text.guards_building and not any(map(_SPENT_BUILDER.search, reached)):
+        cause = "no step refuses a call on a builder that can not build"
+        findings.append(
+            StepsFinding(op, "accepts", cause, cause, location, marks=frozenset([mark_of(cause)]))
+        )
     return StepsReport(op, location, steps.unread(op), tuple(findings), digest=steps.digest(op))
 
 
