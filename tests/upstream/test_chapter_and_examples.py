@@ -36,6 +36,8 @@ def test_the_patch_of_a_worked_project_needs_no_edit(name, cli, spec_at, complai
     monkeypatch.chdir(BUNDLED / "examples" / name)
     outcome = cli("propose", name, "--upstream", path, "--out", tmp_path)
     assert outcome.status == 0 and "warning" not in outcome.out + outcome.err, outcome.out + outcome.err
+    # Upstream's pooling steps have faults of their own, which a new type must not set the patcher on.
+    assert "maxPool2d" not in (tmp_path / "spec.patch").read_text("utf-8")
     subprocess.run(["git", "apply", tmp_path / "spec.patch"], cwd=path.parent, check=True)
     assert complaints(path) == ""
     assert json.loads(cli("drift", path, f"--proposal={name}", "--json").out)["differences"] == []
