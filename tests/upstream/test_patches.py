@@ -13,6 +13,7 @@ def patched(cli, spec_at, tmp_path):
         for name in names:
             outcome = cli("propose", name, "--upstream", path, "--out", tmp_path / name, "--no-check")
             assert outcome.status == 0, outcome.err
+            assert "replaced by printed ones" not in outcome.err and "not verified" not in outcome.err
             subprocess.run(["git", "apply", tmp_path / name / "spec.patch"], cwd=path.parent, check=True)
         return path
 

@@ -2,6 +2,7 @@
 
 from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
+from opspec_gen.render.markup import data_type
 from opspec_model import Model, Op
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import Span
@@ -30,8 +31,17 @@ def extend_method(draft: Draft, op: Op) -> None:
 
     # Casting alpha or epsilon to a float16 input's type would undo some of what the option asks for.
     cast = r"Set \|options\|\S+ to the result of \[=casting=\] \S+ to ((\|\w+\|)'s \[=MLOperand/dataType=\])"
-    for match in spec.search_all(cast, Span(place.span.start, own.span.end)):
-        draft.replace(Span(*match.span(1)), f"the [=working data type=] for {match[2]} and |options|")
+    casts = [(step, found) for step in own.walk() if (found := spec.search(cast, step.span))]
+    for _, found in casts:
+        draft.replace(Span(*found.span(1)), "|workingDataType|")
+    if casts:
+        assert draft.model.accumulation
+        option, wide = (
+            draft.sections.prose.variable(op, draft.model.accumulation.option),
+            data_type("float32"),
+        )
+        value = f"{wide} if {option} [=map/exists=] and {option} is {wide}, or {casts[0][1][1]} otherwise"
+        steps.insert_before(draft, casts[0][0], [f"1. Let |workingDataType| be {value}."])
 
     siblings = [other for other in draft.changes.accumulating if _share_arguments(spec, op, other)]
     draft.insert_block(_after_arguments(draft, op), _accumulated_values(draft, siblings))

@@ -18,6 +18,7 @@ from opspec_model.bikeshed.algorithms import SourceStep
 from opspec_model.bikeshed.text import Span
 
 _MOST_ROUNDS = 12
+_CASTING = r"Set \|options\|\S+ to the result of \[=casting=\]|Let \|workingDataType\|"
 
 
 @dataclass
@@ -185,12 +186,17 @@ def _narrow(
 
 
 def replace_steps(draft: Draft, op: Op, reason: str) -> None:
+    # A definition does not say that an option is cast, and a run on descriptors would not miss those steps.
+    home = steps.home_of(draft.spec, op.name)
+    casts = [f"1. {step.text}" for step in home.steps if re.match(_CASTING, step.text)]
     leave_algorithm(draft, op.name)
     draft.advance()
     own = steps.algorithm_of(draft.spec, op.name)
     span = Span(steps.lines_of(draft, own.steps[0]).start, steps.lines_of(draft, own.steps[-1]).end)
     indent = draft.file.indent_at(span.start)
     printed = Steps(draft.sections.prose, op, table=tables.id_of(draft, op.name)).whole()
+    end = next(index for index, line in enumerate(printed) if steps.OPERATOR in line) - 1
+    printed[end:end] = [line for line in casts if line not in printed]
     draft.replace(span, "".join(f"{indent}{line}\n" for line in printed))
     draft.note(
         f"the steps of {op.name}() are replaced by printed ones, since {reason}", draft.file.at(span.start)

@@ -53,7 +53,9 @@ def test_the_option_takes_all_its_edits(small):
     gemm = between(text, "### gemm", "\n### ")
     assert "alpha = 1.0;\n  MLOperandDataType accumulatorType;\n};" in gemm
     assert "About alpha.\n\n    : <dfn>accumulatorType</dfn>\n    ::\n        The least" in gemm
-    assert "{{MLGemmOptions/alpha}} to the [=working data type=] for |a| and |options|." in gemm
+    assert gemm.index("Let |workingDataType| be") < gemm.index(
+        "{{MLGemmOptions/alpha}} to |workingDataType|."
+    )
     build = between(text, "### build", "\n### ")
     assert build.index("Let |operators|") < build.index("NotSupportedError") < build.index("Let |graph|")
     assert (
