@@ -258,12 +258,9 @@ def test_the_evidence_has_values_but_no_code(model, spec, monkeypatch):
     monkeypatch.setattr(experiment, "AUDIT", plan.QUICK)
     evidence = experiment.run(model, spec(scaled_relu(2), name="index.bs").parent)
     (finding,) = evidence["functions"][0]["findings"]
-    assert [finding[key] for key in ("input", "gives", "right", "ours")] == [
-        "relu([40000])",
-        "Infinity",
-        "40000",
-        "40000",
-    ]
+    x = finding["input"].removeprefix("relu([").removesuffix("])")
+    assert 65504 / 2 < float(x) <= 65504
+    assert [finding[key] for key in ("gives", "right", "ours")] == ["Infinity", x, x]
     assert "builder" not in json.dumps(evidence)
     proposed = {f["name"]: {x["kind"] for x in f["findings"]} for f in evidence["proposed"]["functions"]}
     assert (
