@@ -201,6 +201,11 @@ class Verifier:
         if (old := self.contrast(op).in_old_names(values)) is None:
             return True
         before = self._old_trial(op)[0]
+        # The same fault with a type that upstream already has is none of the new type's.
+        twin = self.contrast(op).with_old_types(old)
+        shared = before.examiner.judge(twin) if twin != old else None
+        if shared and self._cause(before, shared) == cause:
+            return True
         was, now = before.oracle.answer(old), trial.oracle.answer(values)
         if isinstance(was, list):
             return isinstance(now, list) and frozen(was) == frozen(now)
