@@ -174,8 +174,14 @@ def test_a_new_op_is_declared_but_not_executed(project):
     pick = project.imported(SPEC + NEW_OP)["ops"]["pick"]
     assert pick["declaredOnly"] and list(pick["operands"]) == ["input", "mask", "output0", "output1"]
     assert "Declared but not executed: pick" in project.outcome.out
-    checked = project("check", "pick", "--no-search")
+    checked = project("check", "pick")
     assert checked.status == 0 and "declared but not executed" in checked.out
+
+
+def test_the_old_decomposition_of_a_declared_op_is_not_searched(project):
+    project.imported(edited('"hard"', '"hard", "even"'), name="even")
+    checked = project("check", "blend")
+    assert checked.status == 0 and "by search" not in checked.out
 
 
 def test_a_later_import_builds_on_an_earlier(project, tmp_path):

@@ -56,13 +56,16 @@ def check(
     results = [(case, result) for (case, _), result in zip(jobs, found, strict=True)]
 
     searches: dict[str, SearchReport | None] = {
-        name: None for name, op in ops.items() if search and op.definition.decomposition
+        name: None
+        for name, op in ops.items()
+        if search and op.definition.decomposition and not op.definition.declared_only
     }
     stopped = {name for _, result in results for verdict in result.verdicts for name in verdict.stopped}
     subjects = [ops[name] for name in searches if name not in stopped]
     with progress("searching decompositions", len(subjects)) as advance:
         reports = search_ops(model, subjects, search == "deep", seed, advance)
     searches |= {report.name: report for report in reports}
+    searches = {name: report for name, report in searches.items() if not report or report.is_executed}
 
     methods = [op for op in ops.values() if op.definition.method]
     effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from opspec_check.runtime.errors import KernelError
+from opspec_check.runtime.errors import KernelError, NotExecuted
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.verify.diagnosis import Blame
 from opspec_check.verify.search.branches import users_of
@@ -77,6 +77,11 @@ def search_subjects(
             hunt = Hunt(lab, noted, depth, seed)
             try:
                 findings = tuple(hunt.run())
+            except NotExecuted as error:
+                note = Diagnostic(
+                    f"{lab.op.name} is not searched: {error}", lab.subject.location, severity="note"
+                )
+                return SearchReport(lab.op.name, lab.subject.location, 0, (), (note,), is_executed=False)
             except KernelError as error:
                 # Another spec's function is not to blame for our definitions.
                 if lab.subject.is_foreign:

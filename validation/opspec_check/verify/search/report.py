@@ -23,6 +23,8 @@ class SearchReport:
     """The caveats that covered a fault, by index."""
     missed: tuple[Branch, ...] = ()
     """The branches that no call reached."""
+    is_executed: bool = True
+    """False if its op, or one that it calls, is only declared."""
 
     @property
     def is_cut_short(self) -> bool:
