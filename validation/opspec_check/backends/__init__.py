@@ -1,0 +1,1 @@
+"""Real runtimes. Only a `Worker` imports a module that loads one."""

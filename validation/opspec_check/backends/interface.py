@@ -1,0 +1,53 @@
+"""What is asked of a real runtime, and what it answers."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from opspec_model.data_types import Array
+
+
+class Refused(Exception):
+    """The backend cannot run this graph, or not wholly on its device."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    version: str
+    device: str
+    driver: str
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class OnnxRequest:
+    model: bytes | Path
+    """A path lets the runtime read external data."""
+    feeds: dict[str, Array]
+    allow_fallback: bool = False
+    """Whether nodes that the device lacks may run on the CPU."""
+    as_written: bool = False
+    """Whether to forbid, as far as the runtime allows, fusing nodes and lowering their precision."""
+    timed_runs: int = 0
+    """How many follow the first, which gives the outputs and warms the runtime up."""
+    threads: int = 1
+    """0 leaves it to the runtime. The order of a sum may then depend on the number of cores."""
+
+
+@dataclass(frozen=True)
+class OnnxAnswer:
+    outputs: dict[str, Array]
+    seconds: tuple[float, ...] = ()
+    """Of each timed run."""
+    fell_back: tuple[tuple[str, str], ...] = ()
+    """The name and the ONNX op of each node that ran on the CPU, and not on the device."""
+
+
+def timed(run: Callable[[], object], count: int) -> tuple[float, ...]:
+    def once() -> float:
+        start = time.perf_counter()
+        run()
+        return time.perf_counter() - start
+
+    return tuple(once() for _ in range(count))
