@@ -22,7 +22,7 @@ ops:
     options: MLTwiceOptions
     operands:
       input: {types: [float32]}
-      output: {types: same as input}
+      output: {types: same as input, shape: input.shape}
     tolerance: 1
     decomposition: |
       const x = input;
@@ -177,6 +177,16 @@ def test_a_runaway_snippet_is_stopped_once(check, few, monkeypatch, statement, c
     assert cause in diagnostic["message"]
     assert report["ops"]["twice"]["decomposition"]["skipped"] > 0
     assert report["ops"]["relu"]["decomposition"]["passed"] > 0
+
+
+def test_a_hang_that_only_the_steps_calls_meet_fails_its_op_alone(check, few, monkeypatch):
+    """Without a declared shape, the snippet is run to find it."""
+    monkeypatch.setattr(deadline, "MAX_SNIPPET_SECONDS", 0.2)
+    edit(few / "twice.yaml", ", shape: input.shape}", "}")
+    edit(few / "twice.yaml", "const x", "while (input.shape.length > 1); const x")
+    report = json.loads(check("twice", "relu", "--json").out)
+    assert report["status"] == 1
+    assert {it["name"]: it["status"] for it in report["steps"]}["relu"] == "passed"
 
 
 def test_a_wrong_formula_is_blamed_in_a_graph_of_several_ops(check, few, make_case, case_file):

@@ -67,7 +67,7 @@ def check(
     searches |= {report.name: report for report in reports}
     searches = {name: report for name, report in searches.items() if not report or report.is_executed}
 
-    methods = [op for op in ops.values() if op.definition.method]
+    methods = [op for op in ops.values() if op.definition.method and op.name not in stopped]
     effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF
     steps = (
         check_steps(model, methods, print_steps(methods), effort, seed, progress)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from opspec_check.runtime.isolation import Stopped
 from opspec_check.verify.progress import Progress
 from opspec_check.verify.steps.calls import USUAL, Effort, generate
 from opspec_check.verify.steps.comparison import StepsText, Trial, for_each_op
@@ -62,8 +63,12 @@ def check_steps(
         status: Status = "failed" if has_failed else "passed" if report.is_executed else "skipped"
         return StepsVerdict(name, status, report.calls, (*idle, *faults), report.findings)
 
+    def unfinished(name: str, stopped: Stopped) -> StepsVerdict:
+        message = f"{name}: its steps could not be checked, since {stopped.reason()}"
+        return StepsVerdict(name, "failed", 0, (Diagnostic(message, model.ops[name].node.at()),))
+
     with progress("running the printed steps", len(names)) as advance:
-        return for_each_op(check_op, model, names, advance)
+        return for_each_op(check_op, model, names, advance, unfinished)
 
 
 def _faults(op: Op, report: StepsReport, printed: PrintedSteps) -> Iterator[Diagnostic]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NoReturn
 
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.runtime.steps.interpreter import Interpreter
@@ -221,8 +222,16 @@ def unrun_report(text: StepsText, op: str) -> StepsReport:
     return StepsReport(op, location, steps.unread(op), tuple(findings), digest=steps.digest(op))
 
 
+def _give_up(op: str, stopped: Stopped) -> NoReturn:
+    raise InputError(f"the steps of {op} could not be run: {stopped.reason('its definition')}")
+
+
 def for_each_op[R](
-    work: Callable[[str], R], model: Model, ops: Sequence[str], on_result: Callable[[], object] | None = None
+    work: Callable[[str], R],
+    model: Model,
+    ops: Sequence[str],
+    on_result: Callable[[], object] | None = None,
+    if_stopped: Callable[[str, Stopped], R] = _give_up,
 ) -> list[R]:
     """On all processors. A family stays together, so that its definition is asked about each call once."""
     families: dict[str, list[str]] = {}
@@ -237,9 +246,7 @@ def for_each_op[R](
         gc.unfreeze()
     for group, found in zip(families.values(), by_family, strict=True):
         for op, result in zip(group, found, strict=True):
-            if isinstance(result, Stopped):
-                raise InputError(f"the steps of {op} could not be run: {result.reason('its definition')}")
-            results[op] = result
+            results[op] = if_stopped(op, result) if isinstance(result, Stopped) else result
     return [results[op] for op in ops]
 
 
