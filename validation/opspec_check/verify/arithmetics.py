@@ -6,7 +6,7 @@ import numpy as np
 
 from opspec_check.runtime.events import Event, Observer
 from opspec_model import Model
-from opspec_model.data_types import Array, is_float
+from opspec_model.data_types import TYPES, Array, is_float
 
 type Arithmetic = Callable[[Event], Array]
 
@@ -29,6 +29,11 @@ def without_overflow(event: Event) -> Array:
 def without_range(event: Event) -> Array:
     lost = np.isinf(event.rounded) | (event.rounded == 0)
     return np.where(lost, event.unbounded, event.rounded) if lost.any() else event.rounded
+
+
+def without_subnormals(event: Event) -> Array:
+    is_tiny = np.abs(event.rounded) < TYPES[event.data_type].smallest_normal
+    return np.where(is_tiny, event.unbounded, event.rounded)
 
 
 def shaken(model: Model, sign: int) -> Arithmetic:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -168,19 +168,34 @@ class _Examination:
 
     def _by_caveat(self, fault: Fault) -> Iterator[Fault]:
         """The part of a fault that each caveat covers, and the part that none does."""
-        miss, op = fault.miss, self.lab.op
-        assert miss
-        left = miss.excess
+        assert fault.miss
+        left = yield from self._under_caveats(fault, fault.miss.excess)
+        if (
+            fault.kind == "inaccurate"
+            and left.any()
+            and caveats_for(self.lab.op, "overflow", self.trial.data_type)
+        ):
+            # Digits that a subnormal result loses are a fault of range too, so either caveat may cover them.
+            is_underflow = self._changed_by(arithmetics.without_subnormals, left > 0)
+            underflow = replace(fault, kind="overflow", symptom="underflow")
+            uncovered = yield from self._under_caveats(underflow, np.where(is_underflow, left, 0))
+            left = np.where(is_underflow, uncovered, left)
+        if left.any():
+            yield replace(fault, miss=replace(fault.miss, excess=left))
+
+    def _under_caveats(self, fault: Fault, excess: Array) -> Generator[Fault, None, Array]:
+        """Returns the excess of the elements that no caveat of the fault's kind covers."""
+        assert fault.miss
+        left, op = excess, self.lab.op
         for index, caveat in caveats_for(op, fault.kind, self.trial.data_type):
             values = self.actual
             if is_float(self.data_type):
                 values = pulled(values, self.truth, self.slack, self.data_type)
             inside = covered(op, caveat, self.trial, self.truth, absolute_distances(values, self.truth))
-            if (excess := np.where(inside, miss.excess, 0)).any():
-                yield replace(fault, miss=replace(miss, excess=excess), caveat=index)
+            if (part := np.where(inside, excess, 0)).any():
+                yield replace(fault, miss=replace(fault.miss, excess=part), caveat=index)
             left = np.where(inside, 0, left)
-        if left.any():
-            yield replace(fault, miss=replace(miss, excess=left))
+        return left
 
     def _found(self) -> Iterator[Fault]:
         floor = min(self.strict.value, self.exact_tolerance.value)
