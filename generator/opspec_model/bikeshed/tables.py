@@ -1,5 +1,6 @@
 """A spec's tensor limits tables."""
 
+import html
 import re
 from dataclasses import dataclass
 
@@ -41,7 +42,8 @@ class LimitsTable:
 def find_tables(text: str, file: TextFile) -> list[LimitsTable]:
     tables = []
     for match in re.finditer(r"<table\b.*?(?:</table\s*>|\Z)", text, re.S | re.I):
-        caption, tag, span = _CAPTION.search(match[0]), match[0].partition(">")[0], Span(*match.span())
+        caption, span = _CAPTION.search(match[0]), Span(*match.span())
+        tag = html.unescape(match[0].partition(">")[0])
         named = re.search(r"""\bid=["']?([\w-]+)""", tag)
         identifier = named[1] if named else ""
         if caption or identifier.startswith(("tensor-limits-", "constraints-")):
@@ -78,4 +80,4 @@ def plain(cell: str) -> str:
     """The text that a reader sees, less quotes and "'s items"."""
     cell = re.sub(r"\{\{(?:[^{}]*[/|])?([^{}]*)\}\}", r"\1", cell)
     cell = re.sub(r"\[=(?:[^\]]*[/|])?([^\]]*)=\]", r"\1", cell)
-    return " ".join(re.sub(r'<[^>]*>|[*"`]', "", cell).split()).removesuffix("'s items")
+    return " ".join(html.unescape(re.sub(r'<[^>]*>|[*"`]', "", cell)).split()).removesuffix("'s items")
