@@ -55,8 +55,8 @@ ops:
     operands: {{output: {{shape: "[...input.shape]"}}}}
     decomposition: |
       // {HOSTILE} </pre> ~~~ \\[A \\` —
-      const N = 0, list = [N];
-      return list[N] <1 && `${{N}}` ? builder.neg(builder.neg(input)) : input;
+      const N = 0, list = [N], unused = [list[N] <1, `${{N}}`];
+      return builder.neg(builder.neg(input));
     cases: [{{name: keeps, arguments: {{input: [1]}}, expect: [1]}}]
 """
 
@@ -137,9 +137,10 @@ def test_builds_the_same_bytes_anywhere_and_keeps_text_as_text(project, cli, tmp
     text = " ".join(page.text_content().split())
     assert "partial dictionary MLIdentitySupportLimits { MLTensorLimits hint; };" in text
     assert 'enum MLPace { "slow", "fast" };' in text
-    assert "If options.pace is fast for a scalar, then throw a TypeError." in text
-    assert "If options.hint’s shape is not equal to input’s shape, then throw" in text.replace("'", "’")
-    assert "dataType and « ...input.shape »." in text
+    steps = text.replace("'", "’")
+    assert 'If options.pace is "fast" and input’s rank is 0, then throw a TypeError.' in steps
+    assert "If options.hint exists, then: If its shape is not equal to input’s shape, then throw" in steps
+    assert "Let outputShape be a clone of input’s shape." in steps
 
     # Elsewhere, in a git checkout, from read-only files of another age.
     other = Path(shutil.copytree(project, tmp_path / "other", ignore=shutil.ignore_patterns("build")))

@@ -58,7 +58,8 @@ def test_python_has_two_public_names_and_its_page_runs():
         # The keys of a diagnostic, which a good check has none of.
         ("check", ["check", "cube"], {"severity", "file", "notes", "message"}),
         ("run", ["run", "cases.json"], set()),
-        ("audit", ["audit", "audited.bs", "--against", "audited.bs"], {"--against"}),
+        # This file has no steps, whose entries have a status.
+        ("audit", ["audit", "audited.bs", "--against", "audited.bs"], {"--against", "status"}),
         ("explain", ["explain", "cube", "[3]"], set()),
         ("probe", ["probe"], {"--page", "page"}),
     ],
@@ -75,7 +76,8 @@ def test_drift_has_the_promised_keys(cli, tmp_path):
     outcome = cli("drift", spec, "--json")
     assert outcome.status == 1, outcome.err
     document = json.loads(outcome.out)
-    assert table_under("JSON keys")["drift"] - {*document, *document["differences"][0]} == set()
+    with_baseline = {"--baseline", "setAside"}
+    assert table_under("JSON keys")["drift"] - {*document, *document["differences"][0]} == with_baseline
 
 
 def test_a_probe_has_the_promised_keys(cli, needs):

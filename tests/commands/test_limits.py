@@ -6,7 +6,7 @@ import pytest
 
 from opspec.project import BUNDLED
 from opspec_check.formats import case_files, json_cases
-from opspec_check.runtime import deadline, engine, expressions, sandbox
+from opspec_check.runtime import deadline, engine, expressions, references, sandbox
 from opspec_check.runtime.isolation import Stopped, isolated
 from opspec_check.verify.search import lab
 from opspec_model import files, graph, yaml_reader
@@ -34,6 +34,7 @@ def test_the_page_states_the_limits_of_the_code():
         "A snippet's tensors": sandbox.MAX_TENSOR_BYTES,
         "A snippet's builder calls": sandbox.MAX_OPERATIONS,
         "Those, in a search or an audit": lab.MAX_OPERATIONS,
+        "A reference's elements": references.MAX_ELEMENTS,
         "An expression's time": expressions.MAX_SECONDS,
     }
     assert f"each {yaml_reader.CHARACTERS_A_VALUE} characters" in page
@@ -44,8 +45,8 @@ def test_the_page_states_the_limits_of_the_code():
     [
         (
             "input: [-2, 0, 3]",
-            "input: {data: 1, shape: [100000, 100000]}",
-            "a tensor of shape [100000, 100000] is past",
+            "input: {data: 1, shape: [20000, 20000]}",
+            "a tensor of shape [20000, 20000] is past",
         ),
         ("format: 1", "format: '1'", "write 'format: 1', with a bare number"),
         ("formula: alpha × |x|", "formula:", "ops.myOp.formula has no value"),

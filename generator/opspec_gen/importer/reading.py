@@ -12,7 +12,7 @@ _CORE_METHODS = ("input", "constant", "build")
 
 
 @dataclass(frozen=True)
-class Declared:
+class IdlParameter:
     """An argument or a member of a dictionary."""
 
     type: str
@@ -23,22 +23,22 @@ def methods(spec: Spec) -> dict[str, IdlMember]:
     return {name: method for name, method in spec.methods.items() if name not in _CORE_METHODS}
 
 
-def arguments(method: IdlMember) -> dict[str, Declared]:
+def arguments(method: IdlMember) -> dict[str, IdlParameter]:
     return {it.name: declared(it) for it in method.arguments or () if it.name != "options"}
 
 
-def members(spec: Spec, dictionary: str) -> dict[str, Declared]:
+def members(spec: Spec, dictionary: str) -> dict[str, IdlParameter]:
     return {name: declared(member) for name, member in spec.own_members(dictionary).items()}
 
 
-def declared(member: IdlMember) -> Declared:
+def declared(member: IdlMember) -> IdlParameter:
     words = member.text.partition(" = ")[0].removesuffix(member.name).split()
     type = " ".join(word for word in words if word not in ("required", "optional"))
     try:
         default = json.loads(member.default or "null")
     except ValueError:
         default = None
-    return Declared(type, None if isinstance(default, list | dict) else default)
+    return IdlParameter(type, None if isinstance(default, list | dict) else default)
 
 
 def leaves(type: str) -> set[str]:

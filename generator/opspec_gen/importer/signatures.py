@@ -5,7 +5,7 @@ from typing import Any
 from opspec_gen.drift import tables_of
 from opspec_gen.importer import reading
 from opspec_gen.importer.orphans import clear_orphans
-from opspec_gen.importer.reading import Declared
+from opspec_gen.importer.reading import IdlParameter
 from opspec_gen.importer.rows import is_open, new_row
 from opspec_gen.importer.sheet import TO_BE_WRITTEN, ChangeSheet, SheetPath
 from opspec_model import Model, Op
@@ -46,11 +46,11 @@ class SignatureMatcher:
                 kept = self._parameters(self.methods[op.name]) if op.name in self.methods else op.parameters
                 clear_orphans(op, op.parameters.keys() - kept.keys(), gone, self.sheet)
 
-    def _members(self, dictionary: str) -> dict[str, Declared]:
+    def _members(self, dictionary: str) -> dict[str, IdlParameter]:
         declared = reading.members(self.spec, dictionary).items()
         return {name: it for name, it in declared if reading.is_expressible(it.type, self.spec)}
 
-    def _parameters(self, method: IdlMember) -> dict[str, Declared]:
+    def _parameters(self, method: IdlMember) -> dict[str, IdlParameter]:
         lineage = reversed(self.spec.ancestry(method.options))
         return reading.arguments(method) | {
             k: it for name in lineage for k, it in self._members(name).items()
@@ -74,7 +74,7 @@ class SignatureMatcher:
             self.sheet.set((*path, "inherits"), inherits)
         self._match((*path, "members"), dict(ours.members) if ours else {}, theirs)
 
-    def _match(self, path: SheetPath, ours: dict[str, Parameter], theirs: dict[str, Declared]) -> None:
+    def _match(self, path: SheetPath, ours: dict[str, Parameter], theirs: dict[str, IdlParameter]) -> None:
         for name in ours:
             if name not in theirs:
                 self.sheet.set((*path, name), None)

@@ -12,7 +12,7 @@ from opspec_model import Op
 from opspec_model.bikeshed.algorithms import Algorithm, SourceStep
 from opspec_model.bikeshed.text import Span
 
-type Place = Literal["instead", "near", "late", "early"]
+type Position = Literal["instead", "near", "late", "early"]
 """Where a deleted step stood; after the step on the most similar subject; after or before all validation."""
 
 _ORDER = ("operand", "type", "rank", "check", "shape")
@@ -23,7 +23,11 @@ _DESCRIBED = (
 
 
 def insert(
-    draft: Draft, wanted: Mapping[Op, list[Requirement]], place: Place, reuses: bool, spot: int | None = None
+    draft: Draft,
+    wanted: Mapping[Op, list[Requirement]],
+    place: Position,
+    reuses: bool,
+    spot: int | None = None,
 ) -> None:
     """The ops have one home. Those that need the same steps get them once."""
     printed: dict[tuple[str, ...], list[str]] = {}
@@ -60,7 +64,7 @@ def _printed(draft: Draft, op: Op, requirements: list[Requirement], reuses: bool
     return lines
 
 
-def _following_step(home: Algorithm, lines: list[str], place: Place, spot: int | None) -> SourceStep:
+def _following_step(home: Algorithm, lines: list[str], place: Position, spot: int | None) -> SourceStep:
     spine, text = steps.spine(home), " ".join(lines)
     used = set(steps.variables_in(text))
     validating = [i for i, step in enumerate(spine[:-1]) if "validating operand" in step.text]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from opspec_gen.patch import steps, tables
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.examination import Objection, Requirement, StepsJudge
-from opspec_gen.patch.insertions import Place, insert, reshape
+from opspec_gen.patch.insertions import Position, insert, reshape
 from opspec_gen.patch.sharing import leave_algorithm
 from opspec_gen.render.steps import Steps
 from opspec_model import Op
@@ -36,7 +36,7 @@ class Task:
 
 @dataclass(frozen=True)
 class _Way:
-    place: Place
+    place: Position
     reuses: bool
     """Whether new steps use upstream's variables of the same names, or define their own."""
     deletes_old: bool = True

@@ -8,14 +8,14 @@ from typing import Any
 from opspec_check.runtime.errors import ResultMismatch
 from opspec_model import Op
 
-type Shape = tuple[int, ...]
+type DeclaredShape = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Declared:
     rows: tuple[str, ...]
     """For each output, the name of its row of limits."""
-    shapes: tuple[Shape | None, ...]
+    shapes: tuple[DeclaredShape | None, ...]
     """None where the row states no shape."""
     is_counted: bool
     """Whether these are all the outputs. If not, the last row stands for any further ones."""
@@ -27,14 +27,14 @@ class Declared:
     def row(self, index: int) -> str:
         return self.rows[min(index, len(self.rows) - 1)]
 
-    def shape(self, index: int) -> Shape | None:
+    def shape(self, index: int) -> DeclaredShape | None:
         return self.shapes[min(index, len(self.shapes) - 1)]
 
 
 def declared_outputs(op: Op, values: Mapping[str, Any], call: object) -> Declared:
     """From what each row's `shape` gave. Raises ResultMismatch, which shows the call, if that is no shape."""
 
-    def shape(row: str, value: Any) -> Shape | None:
+    def shape(row: str, value: Any) -> DeclaredShape | None:
         if row not in values:
             return None
         if isinstance(value, list) and all(type(size) in (int, float) and size % 1 == 0 for size in value):

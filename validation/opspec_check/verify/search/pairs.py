@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-type Row = tuple[int, ...]
+type Combination = tuple[int, ...]
 """For each factor, the index of its level."""
 type _Pair = tuple[int, int, int, int]
 
@@ -24,14 +24,14 @@ class Pairs:
         }
         self._failures: Counter[_Pair] = Counter()
 
-    def next_row(self) -> Row | None:
+    def next_row(self) -> Combination | None:
         """One that holds many pairs which no row has held so far."""
         if not self.open:
             return None
         starts = self.random.choices(sorted(self.open), k=_CANDIDATES)
         return max(map(self._grown, starts), key=lambda row: len(self.open & _pairs(row)))
 
-    def note(self, row: Row, is_valid: bool) -> None:
+    def note(self, row: Combination, is_valid: bool) -> None:
         """A pair that is in invalid rows again and again is given up: the op's checks forbid it."""
         pairs = self.open & _pairs(row)
         if not is_valid:
@@ -39,7 +39,7 @@ class Pairs:
             pairs = {pair for pair in pairs if self._failures[pair] >= _ATTEMPTS}
         self.open -= pairs
 
-    def _grown(self, start: _Pair) -> Row:
+    def _grown(self, start: _Pair) -> Combination:
         chosen = {start[0]: start[1], start[2]: start[3]}
         # A pair that has failed goes with levels at random, lest it meet the same culprit again.
         is_greedy = start not in self._failures
@@ -55,5 +55,5 @@ class Pairs:
         return tuple(chosen[factor] for factor in range(len(self.counts)))
 
 
-def _pairs(row: Row) -> set[_Pair]:
+def _pairs(row: Combination) -> set[_Pair]:
     return {(i, row[i], j, row[j]) for i, j in itertools.combinations(range(len(row)), 2)}
