@@ -312,6 +312,8 @@ class Case:
     """What is malformed in it."""
     outcome: ScriptOutcome | None = None
     """Of one of WPT's validation tests, which has already run. Its graph has only its last calls."""
+    requirement: str | None = None
+    """The id of the normative sentence that it tests, which its WPT file names."""
 
     @property
     def ops(self) -> tuple[str, ...]:

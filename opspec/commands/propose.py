@@ -126,9 +126,8 @@ def _write_kit(
         message = f"is not part of this kit{f', nor are {len(stale) - 1} more' if stale[1:] else ''}"
         warnings.append(Diagnostic(message, Location(stale[0]), severity="warning"))
     _show(args, [*draft.notes, *warnings])
-    written = (
-        f"{PATCH} (+{kit.added} -{kit.removed}), pr.md, decision.md, WPT files ({len(tests) - len(stale)})"
-    )
+    documents = ", ".join(name for name in kit.files if name != PATCH and "/" not in name)
+    written = f"{PATCH} (+{kit.added} -{kit.removed}), {documents}, WPT files ({len(tests) - len(stale)})"
     print(console.printable(f"{args.out}: {written}"))
     return kit
 

@@ -1,4 +1,4 @@
-"""The files of a pull request: the patch, its description, the decision record and the tests."""
+"""The files of a pull request: the patch, its description, further documents and the tests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from opspec_model.files import read_text
 from opspec_model.proposal import Proposal
 
 PATCH, DESCRIPTION = "spec.patch", "pr.md"
+FURTHER = "kit"
+"""The proposal's folder of further Markdown files, such as an explainer."""
 _GAP = "(to be written)"
 
 
@@ -44,7 +46,8 @@ def make_kit(draft: Draft, proposal: Proposal, cases: CaseSource, backends: Sequ
     if not any(path.startswith(f"{CONFORMANCE}/") for path in tests):
         message = "there are no WPT files of values: no case of an op tests what the proposal changes"
         warnings.append(Diagnostic(message, proposal.node.at(), severity="warning"))
-    facts = {"changes": list_of_changes(draft), "tests": len(tests)}
+    added, removed = marks.count("+"), marks.count("-")
+    facts = {"changes": list_of_changes(draft), "tests": len(tests), "added": added, "removed": removed}
     document, files = Document(proposal, cases.model, backends), {PATCH: patch}
     for name in (DESCRIPTION, DECISION):
         if (proposal.folder / name).is_file():
@@ -58,7 +61,12 @@ def make_kit(draft: Draft, proposal: Proposal, cases: CaseSource, backends: Sequ
         files[name] = render(f"{name}.jinja", manifest=proposal.manifest, kit=facts, asks_for_reasons=asks)
         message = f"has no {name}, so the kit has an outline; copy it here and complete it"
         warnings.append(Diagnostic(message, Location(proposal.folder), severity="warning"))
-    return Kit(files | tests, marks.count("+"), marks.count("-"), warnings)
+    for path in sorted((proposal.folder / FURTHER).glob("[!.]*.md", case_sensitive=False)):
+        if path.name.lower() in (DESCRIPTION, DECISION):
+            raise InputError(f"the kit has a {path.name.lower()} already; rename this file", Location(path))
+        files[path.name] = document.markdown(f"{FURTHER}/{path.name}", kit=facts)
+        warnings += _unwritten(path)
+    return Kit(files | tests, added, removed, warnings)
 
 
 def _unwritten(path: Path) -> list[Diagnostic]:

@@ -13,6 +13,7 @@ from opspec_model import Model, Op
 from opspec_model.data_types import TYPES, UNDECLARED_TYPES
 from opspec_model.graph import Call, Case, Graph, Reference, Tensor
 
+SPEC_URL = "https://webmachinelearning.github.io/webnn/"
 SUFFIX = ".tentative.https.any.js"
 _KNOWN_TYPES = (*UNDECLARED_TYPES, "int4", "uint4")
 
@@ -91,6 +92,7 @@ def _test(op: Op, case: Case) -> dict[str, Any]:
     assert case.tolerance
     return {
         "name": case.name if case.name.startswith(op.name) else f"{op.name}: {case.name}",
+        **({"requirement": f"{SPEC_URL}#{case.requirement}"} if case.requirement else {}),
         "tolerance": {"metricType": case.tolerance.metric, "value": case.tolerance.value},
         "graph": case.graph.layout(javascript.tensor_data),
     }

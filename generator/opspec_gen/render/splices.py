@@ -112,10 +112,13 @@ class Splices:
         self, *names: Names, columns: Sequence[str] = tuple(COLUMNS), caption: object = None
     ) -> Markup:
         records = {record["backend"]: record for record in self._backends}
-        for name in _flat(names):
+        chosen = _flat(names) if names else list(records)
+        for name in chosen:
             if name not in records:
                 raise InputError(f"there is no backend record '{name}'{did_you_mean(name, records)}")
-        return self._tables.backends([records[name] for name in _flat(names) or records], columns, caption)
+        if not chosen:
+            raise InputError("this splice names nothing: its list of backends is empty")
+        return self._tables.backends([records[name] for name in chosen], list(columns), caption)
 
     def table(
         self, rows: Iterable[Any], columns: Any, caption: object = None, id: str | None = None

@@ -157,3 +157,18 @@ def test_an_unfinished_description_gets_a_warning(propose, small, checkout, tmp_
     (tmp_path / "project/spec/stable/pr.md").write_text("Why?\n\n(to be written)\n")
     outcome = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
     assert outcome.status == 0 and "pr.md:3: warning: still says '(to be written)'" in outcome.err
+
+
+def test_further_markdown_files_join_the_kit(propose, small, checkout, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(small.root, tmp_path / "project"))
+    folder = tmp_path / "project/spec/stable"
+    (folder / "kit").mkdir()
+    (folder / "why.md").write_text("It replaces <<< ops.replaced | length >>> functions.\n")
+    (folder / "kit/explainer.md").write_text('# <<< proposal.name >>>\n<<% include "why.md" %>>')
+    outcome = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
+    assert "decision.md, explainer.md, WPT" in outcome.out and not (tmp_path / "kit/why.md").exists()
+    assert (tmp_path / "kit/explainer.md").read_text() == "# stable\nIt replaces 2 functions.\n"
+
+    (folder / "kit/PR.md").write_text("Another description.")
+    outcome = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
+    assert outcome.status == 2 and "PR.md: error: the kit has a pr.md already" in outcome.err

@@ -26,6 +26,7 @@ RUNS = {"runs": {"items": [{"mode": "half", "error": 0.004523, "ok": False, "of"
         ("<<< table(evidence.runs.items, {'E': 'eror'}) >>>", "did you mean 'error'?"),
         ("<<< table([[1, 2]], ['one']) >>>", "1 columns, but a row of 2"),
         ("<<< backend_table('none') >>>", "there is no backend record 'none'"),
+        ("<<< backend_table([] | map('string')) >>>", "its list of backends is empty"),
         ("<<< 1 | numbr >>>", "there is no filter 'numbr'; did you mean 'number'?"),
         ("<<< link('x', 'javascript:alert(1)') >>>", "is not a link"),
         ("<<< 1 + >>>", "unexpected"),
