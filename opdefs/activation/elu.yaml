@@ -21,10 +21,16 @@ ops:
       const x = widen(builder, input);
       const constant = (value) => builder.constant(x.dataType, value);
       const curve = builder.mul(
-        constant(options.alpha), expm1(builder, builder.min(x, constant(0))));
+        constant(options.alpha), builder.sub(builder.exp(x), constant(1)));
       const y = builder.where(builder.lesser(x, constant(0)), curve, x);
       return builder.cast(y, input.dataType);
     caveats:
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: Just below 0, subtracting 1 cancels the leading digits of the exponential.
+        where: {input: {below: 0.1}}
+        maxError: {absolute: 6e-8, times: alpha}
+        example: {arguments: {input: [-1e-6]}}
       - kind: overflow
         dataTypes: [float32]
         text: The factor is rounded to float32, where it may become infinite.
@@ -35,9 +41,11 @@ ops:
       - name: levels off at −1 by default
         arguments: {input: [-Infinity, -100, -3, -0.5, 0, 2, 3e38, Infinity, NaN]}
         expect: [-1, -1, -0.950212932, -0.39346934, 0, 2, 3e38, Infinity, NaN]
-      - name: keeps small values
-        arguments: {input: [-1e-6, -1e-20, -1e-40]}
-        expect: [-9.999995e-7, -1e-20, -1e-40]
+      - name: keeps small values in float16
+        dataType: float16
+        arguments: {input: [-0.0001220703125, -9.5367431640625e-7]}
+        expect: [-0.000122062862, -9.53673862e-7]
+        tolerance: 2
       - name: alpha may be negative and large
         dataType: float16
         arguments: {input: [-0.5, -9.5367431640625e-7, 0, 3]}

@@ -14,14 +14,21 @@ ops:
       output: {types: same as input, ranks: same as input, shape: input.shape}
     decomposition: |
       const x = widen(builder, input);
-      const one = builder.constant(x.dataType, 1);
+      const constant = (value) => builder.constant(x.dataType, value);
       // As max(x, 0) + log(1 + exp(-|x|)), so that exp never exceeds 1.
-      const small = builder.exp(builder.neg(builder.abs(x)));
-      const sum = builder.add(one, small);
-      // Put back what that sum rounded away: in the tail, it is the whole result.
-      const lost = builder.sub(small, builder.sub(sum, one));
-      const y = builder.add(builder.relu(x), builder.add(builder.log(sum), lost));
+      const e = builder.exp(builder.neg(builder.abs(x)));
+      const sum =
+        builder.add(builder.relu(x), builder.log(builder.add(constant(1), e)));
+      // Far below 0, 1 + e rounds to 1, and the result is e itself.
+      const y = builder.where(builder.lesser(x, constant(-15)), e, sum);
       return builder.cast(y, input.dataType);
+    caveats:
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: For an input between -15 and -2, adding 1 rounds away digits of the exponential.
+        where: {output: {below: 0.1}}
+        maxError: {absolute: 7e-8}
+        example: {arguments: {input: [-10]}}
     tolerance: 18
     cases:
       - name: bends from 0 to x
@@ -37,8 +44,8 @@ ops:
         expect: [12, 65504]
         tolerance: 2
       - name: the negative tail
-        arguments: {input: [-10, -20, -100]}
-        expect: [4.53988992e-5, 2.06115362e-9, 3.72007598e-44]
+        arguments: {input: [-16, -20, -100]}
+        expect: [1.12535168e-7, 2.06115362e-9, 3.72007598e-44]
       - name: the negative tail in float16
         dataType: float16
         arguments: {input: -12}

@@ -15,12 +15,23 @@ ops:
     decomposition: |
       const x = widen(builder, input);
       const constant = (value) => builder.constant(x.dataType, value);
-      // tanh is odd. Work on the negative side, where exp never exceeds 1.
-      const flip =
-        builder.where(builder.lesser(x, constant(0)), constant(1), constant(-1));
-      const t = expm1(builder, builder.mul(builder.mul(x, flip), constant(2)));
-      const y = builder.mul(builder.div(t, builder.add(t, constant(2))), flip);
+      // As sign(x) * (1 - e) / (1 + e), where e = exp(-2|x|) never exceeds 1.
+      const size = builder.abs(x);
+      const e = builder.exp(builder.mul(constant(-2), size));
+      const ratio =
+        builder.div(builder.sub(constant(1), e), builder.add(constant(1), e));
+      // Near 0, 1 - e cancels, and the result is x itself.
+      const y = builder.where(
+        builder.lesser(size, constant(0.001)),
+        x, builder.mul(builder.sign(x), ratio));
       return builder.cast(y, input.dataType);
+    caveats:
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: For a small input, subtracting from 1 cancels the leading digits of the exponential.
+        where: {output: {below: 0.05}}
+        maxError: {absolute: 3e-8}
+        example: {arguments: {input: [0.002]}}
     tolerance: 16
     cases:
       - name: rises from −1 to 1

@@ -14,26 +14,16 @@ A list or an operand is never falsy, and a size is never 0:
   - "unroll: wideRow(builder, state, d) ?? zeros → wideRow(builder, state, d) || zeros"
 
 It changes only float16, the op has no option, and all 65,536 inputs stay within the tolerance:
-  - "gelu: widen(builder, input) → input"
   - "hardSwish: widen(builder, input) → input"
   - "sigmoid: widen(builder, input) → input"
-  - "softplus: widen(builder, input) → input"
   - "softsign: widen(builder, input) → input"
-  - "tanh: widen(builder, input) → input"
 
 linear() rounds once in either type, and clamping commutes with rounding:
   - "hardSigmoid: widen(builder, input) → input"
 
-It changes only values that where() discards:
-  - "elu: 0 → 1"
-  - "gelu: maxValue: -1.5 → ...{}"
-  - "gelu: -1.5 → 1.5"
-
 The constant has room to spare:
-  - "gelu: 40 → 41"
-  - "gelu: 40 → 39"
-  - "gelu: 40 → 41 #2"
-  - "gelu: 40 → 39 #2"
+  - "gelu: 15 → 16"
+  - "gelu: 15 → 14"
   - "reduceL2: 126 → 127"
   - "reduceL2: 126 → 125"
   - "reduceL2: 126 → 127 #2"
@@ -43,13 +33,8 @@ The constant has room to spare:
   - "stack: 8192 → 8191"
 
 Both formulas hold on either side of the point where one takes over:
-  - "gelu: 1.5 → 1.65 #2"
-  - "tanh: 0 → 1"
-  - "expm1: 1 → 2 #3"
-
-The factor is 1 or -1, so dividing by it is multiplying:
-  - "tanh: mul → div #2"
-  - "tanh: mul → div #3"
+  - "softplus: 15 → 14"
+  - "tanh: 0.001 → 0.0011"
 
 The order does not count:
   - "instanceNormalization: [h, w] → [w, h]"

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from opspec import evaluate
-from opspec_check.numerics.distances import farthest
+from opspec_check.numerics.distances import farthest, ulp_distances
 from opspec_check.runtime.builder import Builder
+from opspec_check.verify.tolerances import tolerance_of
 
 TRUE = {
     "exp": mpmath.exp,
@@ -36,18 +37,21 @@ def sample(data_type, count):
     return np.concatenate([anywhere[np.isfinite(anywhere)], *ranges]).astype(data_type)
 
 
-class SloppyBuilder(Builder):
-    """A backend whose exp, log and erf are up to 3 ULP off."""
+def as_wrong_as_wpt_allows(event):
+    """Moves each float32 result up or down by the whole tolerance of the op that made it."""
+    data = event.output.data
+    if event.call is None or data.dtype != np.float32:
+        return None
+    tolerance = tolerance_of([event.call], "float32")
+    signs = np.random.default_rng(event.number).choice([-1, 1], data.shape)
+    with np.errstate(all="ignore"):
+        unit = np.spacing(abs(data)) if tolerance.metric == "ULP" else 1
+        moved = (data + signs * tolerance.value * unit).astype(np.float32)
+    return np.where(np.isfinite(moved), moved, data)
 
-    def apply(self, call):
-        result = super().apply(call)
-        if call.op.name not in ("exp", "log", "erf"):
-            return result
-        data = result.data
-        steps = np.random.default_rng(len(call.op.name) + ord(call.op.name[1])).integers(-3, 4, data.shape)
-        with np.errstate(all="ignore"):
-            nudged = (data + steps * np.spacing(data)).astype(data.dtype)
-        return self.input(np.where(np.isfinite(data) & (data != 0), nudged, data))
+
+def scaled_error(result, true):
+    return np.max(abs(result.astype(float) - true) / (1 + abs(true.astype(float))))
 
 
 def decomposed(builder, op, x, **options):
@@ -69,23 +73,60 @@ def test_the_kernel_is_correctly_rounded(op, data_type):
     assert farthest(evaluate(op, x), true, data_type, "ULP").distance == 0
 
 
-@pytest.mark.parametrize("backend", [Builder, SloppyBuilder])
 @pytest.mark.parametrize("op", ACTIVATIONS)
-def test_the_decomposition_is_within_1_ulp_on_every_float16(model, op, backend):
-    assert worst(backend(model), op, EVERY_FLOAT16).distance <= 1
+def test_the_decomposition_is_within_2_ulp_on_every_float16(model, op):
+    assert worst(Builder(model), op, EVERY_FLOAT16).distance <= 2
+
+
+def test_an_activation_makes_at_most_14_operations(model):
+    counts = {}
+    for op in (op for op in model.ops.values() if "Activation" in op.definition.category):
+        events = []
+        builder = Builder(model, observer=events.append)
+        x = builder.input(np.float16([1]))
+        builder.decompose(
+            builder.bind(op, [x if name in op.inputs else 0 for name in op.definition.arguments])
+        )
+        counts[op.name] = sum(event.method != "constant" for event in events)
+    assert {*ACTIVATIONS, "softmax"} <= counts.keys() and counts["linear"] == 4
+    assert max(counts.values()) <= 14, counts
 
 
 @pytest.mark.parametrize("op", ACTIVATIONS)
-def test_the_decomposition_meets_its_tolerance_across_float32(model, op):
-    tolerance = float(model.op(op).definition.tolerance.for_type("float32"))
-    assert worst(Builder(model), op, sample("float32", 30_000)).distance <= tolerance
+def test_in_float32_it_meets_its_tolerance_or_the_bounds_of_a_caveat(model, op):
+    x, definition = sample("float32", 30_000), model.op(op).definition
+    result, true = decomposed(Builder(model), op, x), evaluate(op, x)
+    is_fine = ulp_distances(result, true, "float32") <= float(definition.tolerance.for_type("float32"))
+    for caveat in (caveat for caveat in definition.caveats if caveat.kind == "inaccurate"):
+        (name, sizes), bound = *caveat.where.items(), caveat.max_error.absolute
+        is_fine |= (abs(x if name == "input" else true) < sizes.below) & (abs(result - true) <= bound)
+    assert x[~is_fine].tolist() == []
+    assert scaled_error(result, true) <= 2e-7
 
 
-@pytest.mark.parametrize("op", ["softplus", "tanh", "sigmoid", "elu"])
-def test_it_still_does_when_exp_and_log_are_3_ulp_off(model, op):
-    x = sample("float32", 30_000)
-    tolerance = float(model.op(op).definition.tolerance.for_type("float32"))
-    assert worst(Builder(model), op, x).distance < worst(SloppyBuilder(model), op, x).distance <= tolerance
+# WPT lets exp be 32 ULP off, which is 4e-6 of its value, and log and erf 2^-10. A snippet hands that on
+# and does not magnify it, except that gelu multiplies erf by up to 15 / 2.
+@pytest.mark.parametrize("op", ACTIVATIONS)
+def test_it_relies_on_no_primitive_being_more_accurate_than_wpt_requires(model, op):
+    x = sample("float32", 10_000)
+    x = x[abs(x) < 1e38]
+    result, true = decomposed(Builder(model, observer=as_wrong_as_wpt_allows), op, x), evaluate(op, x)
+    handed_on = {"softplus": 2**-10, "gelu": 7.5 * 2**-10}.get(op, 0)
+    assert scaled_error(decomposed(Builder(model), op, x), true) < scaled_error(result, true)
+    assert scaled_error(result, true) <= handed_on + 5e-6
+
+
+def test_a_correction_that_relies_on_an_exact_log_fails_that_test(model):
+    """Kahan's exp(x) - 1, as (exp(x) - 1) x / log(exp(x))."""
+    builder, x = Builder(model, observer=as_wrong_as_wpt_allows), np.linspace(-1, -1e-4, 10_000, dtype="f")
+
+    def call(op, *operands):
+        return builder.apply(builder.bind(model.op(op), operands))
+
+    power = call("exp", builder.input(x))
+    plain = call("sub", power, builder.input(np.float32(1)))
+    corrected = call("mul", plain, call("div", builder.input(x), call("log", power)))
+    assert scaled_error(plain.data, np.expm1(x)) <= 5e-6 < 1e-3 < scaled_error(corrected.data, np.expm1(x))
 
 
 @pytest.mark.parametrize("op", ["tanh", "softsign", "hardSwish", "gelu"])
