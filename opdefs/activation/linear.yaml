@@ -27,16 +27,11 @@ ops:
     caveats:
       - kind: overflow
         dataTypes: [float32]
-        text: The product may leave the range, although `beta` would bring the result back into it.
-        where: {beta: {above: 1e31}}
+        text: The factor or the product may leave the range, although the result is in it.
+        where: {alpha: {above: 3.4e38, below: 1e-45}, beta: {above: 1e31}}
         example:
           arguments: {input: [3e38]}
           options: {alpha: 2, beta: -3e38}
-      - kind: overflow
-        dataTypes: [float32]
-        text: The factor is rounded to float32, where it may become infinite or 0.
-        where: {alpha: {above: 3.4e38, below: 1e-45}}
-        example: {arguments: {input: [-1e-10]}, options: {alpha: 1e39}}
       - kind: inaccurate
         dataTypes: [float32]
         text: A subnormal `alpha` loses digits.

@@ -264,6 +264,14 @@ ops:
         arguments: {input: [-100]}
         expect: -100
         tolerance: 2
+      - name: exponentials beyond float16
+        dataType: float16
+        arguments: {input: [12, 12]}
+        expect: 12.693147180559945
+        tolerance: 2
+      - name: a partly masked row
+        arguments: {input: [-Infinity, 100, 100]}
+        expect: 100.69314718055995
       - name: a fully masked row
         arguments: {input: [-Infinity, -Infinity]}
         expect: -Infinity
