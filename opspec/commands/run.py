@@ -8,6 +8,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ from opspec_model.errors import Diagnostic, InputError, Location
 if TYPE_CHECKING:
     from opspec_check.numerics.profile import Profile
     from opspec_check.runtime.steps_builder import StepsBuilder
+    from opspec_check.verify.backend_runner import BackendRunner
     from opspec_check.verify.verdicts import CaseResult
     from opspec_model import Model
     from opspec_model.graph import Case
@@ -44,6 +46,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="how ops run; steps give shapes and types only (default: kernel)",
     )
     parser.add_argument(
+        "--backend",
+        metavar="NAME",
+        help="run on a real runtime: onnxruntime-cpu, onnxruntime-webgpu or openvino",
+    )
+    parser.add_argument(
         "--spec",
         type=Path,
         metavar="FILE.bs",
@@ -65,27 +72,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, project: Project) -> int:
     from opspec_check.formats.case_files import load_cases
+    from opspec_check.numerics.profile import ACCUMULATOR_TYPES, Profile
+    from opspec_check.verify.backend_runner import BackendRunner, runner_on
     from opspec_check.verify.runner import Runner
     from opspec_check.verify.syntax import compile_definitions
 
     profile, model = _profile(args), project.model
     if args.spec and args.via != "steps":
         raise InputError("--spec names the steps to run, so it needs --via steps")
+    if args.backend and (args.via == "steps" or profile != Profile(None, ACCUMULATOR_TYPES)):
+        raise InputError("a real --backend takes no --via steps, --accumulator or --supports")
     by_steps = _steps(model, args.spec) if args.via == "steps" else None
     files = load_cases(args.files, model, by_steps)
     decomposed = {name for case in files.cases if case.is_runnable for name in model.decomposed(case.ops)}
     compile_definitions(model, map(model.op, sorted(decomposed)))
-    with console.progress("running cases", len(files.cases)) as advance:
-        found = Runner(model, profile, by_steps=by_steps).run_all(
-            [(case, (args.via,)) for case in files.cases], advance
-        )
+    emulator = nullcontext(Runner(model, profile, by_steps=by_steps))
+    with (
+        runner_on(args.backend, model) if args.backend else emulator as runner,
+        console.progress("running cases", len(files.cases)) as advance,
+    ):
+        found = runner.run_all([(case, (args.via,)) for case in files.cases], advance)
     results = list(zip(files.cases, found, strict=True))
     counts = Counter(_status(*result) for result in results)
     problems = [*files.problems, *(case.fault for case in files.cases if case.fault)]
     if counts["skipped"] == len(results) and not any(problem.severity == "error" for problem in problems):
         problems.append(Diagnostic("no case was executed"))
 
-    (_print_json if args.json else _print_text)(results)
+    (_print_json if args.json else _print_text)(
+        results, runner if isinstance(runner, BackendRunner) else None
+    )
     sys.stdout.flush()
     for problem in problems:
         console.show(problem, stream=sys.stderr)
@@ -147,12 +162,12 @@ def _message(case: "Case", result: "CaseResult") -> str:
     return "; ".join(filter(None, [*parts, *result.warnings]))
 
 
-def _print_json(results: list[tuple["Case", "CaseResult"]]) -> None:
+def _print_json(results: list[tuple["Case", "CaseResult"]], backend: "BackendRunner | None") -> None:
     """Written piece by piece: as Python objects, a large output would take many times its own size."""
     from opspec_check.formats.json_writer import tensor_json
 
     write = sys.stdout.write
-    write('{"cases": [')
+    write("{" + (f'"backend": {json.dumps(backend.as_data())}, ' if backend else "") + '"cases": [')
     for index, (case, result) in enumerate(results):
         head = json.dumps(
             {"name": case.name, "status": _status(case, result), "message": _message(case, result)}
@@ -165,7 +180,7 @@ def _print_json(results: list[tuple["Case", "CaseResult"]]) -> None:
     write("\n]}\n")
 
 
-def _print_text(results: list[tuple["Case", "CaseResult"]]) -> None:
+def _print_text(results: list[tuple["Case", "CaseResult"]], backend: "BackendRunner | None") -> None:
     from opspec_model.wording import plural, show_tensor
 
     for case, result in results:
@@ -177,6 +192,8 @@ def _print_text(results: list[tuple["Case", "CaseResult"]]) -> None:
             lines += [f"{name}: {show_tensor(tensor, _SHOWN_ELEMENTS)}" for name, tensor in outputs]
         for line in lines:
             print(" " * 10 + console.printable(line))
+    if backend:
+        print(console.printable(f"on {backend.name}: {backend.identity}"))
     counts = Counter(_status(*result) for result in results)
     print(
         f"{plural(len(results), 'case')}: {counts['pass']:,} passed, {counts['fail']:,} failed, "

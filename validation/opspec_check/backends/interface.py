@@ -19,6 +19,9 @@ class Identity:
     driver: str
     note: str | None = None
 
+    def __str__(self) -> str:
+        return f"version {self.version}; {self.device}; {self.driver}"
+
 
 @dataclass(frozen=True)
 class OnnxRequest:

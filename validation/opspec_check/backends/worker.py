@@ -12,14 +12,12 @@ from opspec_model.data_types import Array
 from opspec_model.errors import InputError
 from opspec_model.graph import Graph
 
-_LONGEST_REASON = 200
-
 
 class Worker:
-    """`adapter` is the import path of a backend's class."""
+    """`adapter` is the import path of a backend's class. None lifts either limit."""
 
-    def __init__(self, adapter: str, seconds: float = 120) -> None:
-        self._adapter, self._seconds = adapter, seconds
+    def __init__(self, adapter: str, seconds: float | None = 120, longest_reason: int | None = 200) -> None:
+        self._adapter, self._seconds, self._longest_reason = adapter, seconds, longest_reason
         self._process: BaseProcess | None = None
 
     def __enter__(self) -> Self:
@@ -59,6 +57,8 @@ class Worker:
             answered, answer = False, Refused("the runtime crashed")
         if not answered:
             self._stop()
+        if isinstance(answer, Refused):
+            raise Refused(str(answer)[: self._longest_reason])
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -85,4 +85,4 @@ def _serve(adapter: str, pipe: Connection) -> None:
             pipe.send(error)
         except Exception as error:  # a runtime's own classes may not unpickle
             reason = str(error) if isinstance(error, Refused) else f"{type(error).__name__}: {error}"
-            pipe.send(Refused(" ".join(reason.split())[:_LONGEST_REASON]))
+            pipe.send(Refused(" ".join(reason.split())))

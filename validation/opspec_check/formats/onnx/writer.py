@@ -1,0 +1,184 @@
+"""Builds a graph from descriptors alone, and writes each call that the builder gets as ONNX nodes."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+from onnx import helper, numpy_helper
+
+from opspec_check.formats.onnx import elementwise, images, movement, recurrent, sums
+from opspec_check.formats.onnx.nodes import (
+    OPSET,
+    Nodes,
+    OnnxCall,
+    OnnxValue,
+    constant,
+    element_type,
+)
+from opspec_check.numerics.conversion import narrow
+from opspec_check.runtime.builder import Builder, Result, as_list
+from opspec_check.runtime.calls import BoundCall
+from opspec_check.runtime.descriptors import DescriptorBuilder
+from opspec_check.runtime.errors import NotExecuted, require_size
+from opspec_check.runtime.execution import Via, execute
+from opspec_check.runtime.kernels.originals import as_original, was_valid
+from opspec_check.runtime.operand import Operand
+from opspec_model import Model
+from opspec_model.data_types import TYPES, Array, is_float
+from opspec_model.graph import Graph, Tensor
+
+_IR_VERSION = 10
+
+TRANSLATORS = {
+    op: translator
+    for module in (elementwise, images, movement, recurrent, sums)
+    for op, translator in module.TRANSLATORS.items()
+}
+
+
+@dataclass(frozen=True)
+class OnnxModel:
+    """Its inputs and outputs have the graph's names, except where ONNX does not allow that."""
+
+    content: bytes
+    inputs: dict[str, Tensor]
+    output_names: dict[str, str]
+    """By the graph's name for each."""
+
+    @property
+    def feeds(self) -> dict[str, Array]:
+        return {name: np.array(narrow(it.array, it.data_type), order="C") for name, it in self.inputs.items()}
+
+    def read(self, outputs: dict[str, Array]) -> dict[str, Array]:
+        """A runtime's outputs, as the graph has them."""
+        found = {name: outputs[own] for name, own in self.output_names.items()}
+        return {name: it.astype(np.uint8) if it.dtype == bool else it for name, it in found.items()}
+
+
+def write_onnx(model: Model, graph: Graph, via: Via = "kernel") -> OnnxModel:
+    """By decomposition, it writes what each snippet builds. The ops that a snippet calls are not decomposed.
+
+    Raises NotExecuted for what ONNX cannot express, and what `execute` raises.
+    """
+    builder = _Recorder(model)
+    run = execute(builder, graph, via)
+    nodes = Nodes()
+    values = {operand: OnnxValue(operand.data_type, operand.shape) for operand in builder.inputs}
+    outputs = {name: run.operands[name] for name in run.outputs}
+
+    def value_of(item: Any) -> Any:
+        if isinstance(item, list):
+            return [value_of(it) for it in item]
+        if isinstance(item, Operand) and item not in values:
+            values[item] = constant(np.asarray(item.data))
+        return values[item] if isinstance(item, Operand) else item
+
+    for call, results in _needed(builder.calls, set(outputs.values())):
+        for result, value in zip(results, _translate(nodes, call, results, value_of), strict=True):
+            value.shape = result.shape
+            values[result] = value
+
+    fed = [name for name, tensor in graph.inputs.items() if not tensor.constant]
+    inputs = {values[it]: (name, graph.inputs[name]) for name, it in zip(fed, builder.inputs, strict=True)}
+    return _model(nodes, inputs, {name: value_of(operand) for name, operand in outputs.items()})
+
+
+class _Recorder(DescriptorBuilder):
+    """Only a constant has values."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.inputs: list[Operand] = []
+        self.calls: list[tuple[BoundCall, list[Operand]]] = []
+
+    def operand_for(self, tensor: Tensor) -> Operand:
+        if tensor.constant:
+            return Builder.operand_for(self, tensor)
+        require_size(tensor.shape)
+        self.inputs.append(operand := super().operand_for(tensor))
+        return operand
+
+    def apply(self, call: BoundCall) -> Result:
+        self.calls.append((call, as_list(result := super().apply(call))))
+        return result
+
+
+def _needed(
+    calls: list[tuple[BoundCall, list[Operand]]], wanted: set[Operand]
+) -> list[tuple[BoundCall, list[Operand]]]:
+    """As in WebNN, a call that no output depends on is no part of the graph."""
+    kept = []
+    for call, results in reversed(calls):
+        if not wanted.isdisjoint(results):
+            wanted.update(operand for _, operand in call.operands)
+            kept.append((call, results))
+    return kept[::-1]
+
+
+def _translate(nodes: Nodes, call: BoundCall, results: list[Operand], value_of: Any) -> list[OnnxValue]:
+    op, old = call.op, as_original(call)
+    if old is None or (op.definition.reference and not was_valid(call)):
+        raise NotExecuted(f"ONNX has no form for what a proposal adds to {op.name}")
+    if old.op.name not in TRANSLATORS:
+        advice = "; --via decomposition runs its snippet" if op.definition.decomposition else ""
+        raise NotExecuted(f"{op.name} is not written as ONNX{advice}")
+    given = {name: value_of(value) for name, value in old.values.items()}
+    outputs = [result.descriptor for result in results]
+
+    # No ONNX op takes an accumulator's type. Casts around the op are the way to ask for a wider one.
+    wide = call.requested_accumulator
+    widens = wide and is_float(call.data_type) and TYPES[wide].bits > TYPES[call.data_type].bits
+    if wide and widens:
+        given |= {name: nodes.cast(it, wide) for name, it in given.items() if isinstance(it, OnnxValue)}
+        outputs = [replace(output, data_type=wide) for output in outputs]
+
+    translated = OnnxCall(old.op.name, given, outputs, nodes)
+    found = TRANSLATORS[old.op.name](nodes, translated)
+    shared = op.model.shared_options
+    heeded = {"label", *translated.read, *(it for it in op.shared_options if shared[it].accumulator_types)}
+    for name, member in old.op.options.items():
+        if name not in heeded and old.options[name] != member.default:
+            raise NotExecuted(f"{op.name}'s option {name} is not written as ONNX")
+    values = found if isinstance(found, list) else [found]
+    return [nodes.cast(value, call.data_type) for value in values] if widens else values
+
+
+def _model(
+    nodes: Nodes, inputs: dict[OnnxValue, tuple[str, Tensor]], outputs: dict[str, OnnxValue]
+) -> OnnxModel:
+    for name, value in outputs.items():
+        # Each output must come from a node.
+        if value in inputs or value.constant is not None:
+            outputs[name] = nodes.add("Identity", value)
+            outputs[name].shape = value.shape
+    taken = {*outputs, *(name for name, _ in inputs.values())}
+    fresh = (name for index in count() if (name := f"v{index}") not in taken)
+    offered = [(value, name) for value, (name, _) in inputs.items()] + [
+        (it, name) for name, it in outputs.items()
+    ]
+    names: dict[OnnxValue, str] = {}
+    for value, name in offered:
+        if name.isidentifier() and name not in names.values():
+            names.setdefault(value, name)
+
+    def name_of(value: OnnxValue) -> str:
+        return names.get(value) or names.setdefault(value, next(fresh))
+
+    def described(value: OnnxValue) -> Any:
+        return helper.make_tensor_value_info(name_of(value), element_type(value.data_type), value.shape)
+
+    used = dict.fromkeys(value for node in nodes.written for value in node.inputs if value)
+    body = helper.make_graph(
+        [node.proto(name_of) for node in nodes.written],
+        "opspec",
+        [described(value) for value in inputs if value in used],
+        [described(value) for value in dict.fromkeys(outputs.values())],
+        [numpy_helper.from_array(it.constant, name_of(it)) for it in used if it.constant is not None],
+    )
+    proto = helper.make_model(body, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=_IR_VERSION)
+    return OnnxModel(
+        proto.SerializeToString(),
+        {name_of(value): tensor for value, (_, tensor) in inputs.items() if value in used},
+        {name: name_of(value) for name, value in outputs.items()},
+    )
