@@ -1,7 +1,7 @@
 """How each op that sums is fed the rows of `terms`. Expected values are formulas, never kernels' results.
 
-The tolerance is 0 where every step is exact in float32, 1 where only the last rounding is open, and a
-little more where the op also takes an exponential, a logarithm or a reciprocal square root.
+The tolerance is 0 where the result is an exact sum that float16 holds. It is 1 where the last rounding is
+open, and a little more where the op also takes an exponential, a logarithm or a reciprocal square root.
 """
 
 import math
@@ -15,11 +15,25 @@ from numpy.typing import ArrayLike
 
 from opspec_check.numerics.conversion import narrow
 from opspec_check.numerics.rounding import Floats
-from opspec_evidence.conformance.terms import LENGTH, cancelling, comb, overflowing
+from opspec_evidence.conformance.terms import LENGTH, LONG, cancelling, comb, far_apart, overflowing
 from opspec_model import Op
 from opspec_model.graph import Case, Graph, Tensor, Tolerance
 
 Kind = Literal["precision", "range"]
+
+REQUIREMENTS = {
+    "accumulation-exact-sum": (
+        *("matmul", "gemm", "conv2d", "convTranspose2d"),
+        *("cumulativeSum", "reduceSum", "reduceL1", "reduceSumSquare"),
+    ),
+    "accumulation-mean": ("reduceMean", "averagePool2d"),
+    "accumulation-norm": ("reduceL2", "l2Pool2d"),
+    "accumulation-logarithm": ("reduceLogSum",),
+    "accumulation-exponentials": ("softmax", "reduceLogSumExp"),
+    "accumulation-normalization": ("layerNormalization", "instanceNormalization"),
+    "accumulation-recurrent": ("gru", "gruCell", "lstm", "lstmCell"),
+}
+"""The id of each normative sentence of the proposal, and the ops whose cases test it."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,8 @@ class CaseMaker:
         call = self.op.call(values | {self.option: "float32"})
         graph = Graph.of(call, expected if self.op.returns_sequence else expected[0])
         name = f"{self.op.name} float16 accumulatorType=float32 {kind}: {title}"
-        return AccumulatorCase(name, graph, Tolerance("ULP", tolerance), kind=kind)
+        [requirement] = (sentence for sentence, ops in REQUIREMENTS.items() if self.op.name in ops)
+        return AccumulatorCase(name, graph, Tolerance("ULP", tolerance), requirement=requirement, kind=kind)
 
 
 def _half(data: ArrayLike, shape: tuple[int, ...], constant: bool = False) -> Tensor:
@@ -69,6 +84,13 @@ def _dot(left: str, right: str, *shapes: tuple[int, ...], make: CaseMaker) -> It
         yield make(kind, title, operands, [_half(4, shapes[2])])
 
 
+def _matrices(make: CaseMaker) -> Iterator[AccumulatorCase]:
+    yield from _dot("a", "b", (1, LENGTH), (LENGTH, 8), (1, 8), make=make)
+    # cuBLAS splits a sum this long if there are few outputs, but more than one row of them.
+    operands = {"a": _half([far_apart()] * 2, (2, LONG)), "b": _half(16, (LONG, 4))}
+    yield make("precision", "a long sum, whose parts float16 cannot hold", operands, [_half(0.5, (2, 4))])
+
+
 def _recurrent(gates: int, is_cell: bool, make: CaseMaker) -> Iterator[AccumulatorCase]:
     """With relu for every activation, each gate is 4 and all that follows is exact."""
     lead = () if is_cell else (1,)
@@ -94,8 +116,7 @@ def _recurrent(gates: int, is_cell: bool, make: CaseMaker) -> Iterator[Accumulat
             if gates == 4:
                 results = [4 * 16, 16]  # output gate × cell, and cell = input gate × candidate
             expected = [_half(result, state.shape) for result in results]
-            tolerance = int(gates == 3 and not from_input)
-            yield make(kind, f"{title}, from the {source}", values, expected, tolerance)
+            yield make(kind, f"{title}, from the {source}", values, expected, 1)
 
 
 def _reduction(
@@ -118,8 +139,8 @@ def _sum(result: float, tolerance: int, make: CaseMaker) -> Iterator[Accumulator
 
 
 def _mean(shape: tuple[int, ...], make: CaseMaker) -> Iterator[AccumulatorCase]:
-    yield _reduction(make, "precision", _CANCELS, cancelling(), 2 / LENGTH, shape=shape)
-    yield _reduction(make, "range", _OVERFLOWS, 32768, 32768, shape=shape)
+    yield _reduction(make, "precision", _CANCELS, cancelling(), 2 / LENGTH, 1, shape)
+    yield _reduction(make, "range", _OVERFLOWS, 32768, 32768, 1, shape)
 
 
 def _l1(make: CaseMaker) -> Iterator[AccumulatorCase]:
@@ -177,8 +198,6 @@ def _normalization(shape: tuple[int, ...], make: CaseMaker) -> Iterator[Accumula
         expected = (row - row.mean()) / math.sqrt(row.var() + 1e-5)
         yield make(kind, title, {"input": _half(row, shape)}, [_half(expected, shape)], 2)
 
-
-_matrices = partial(_dot, "a", "b", (1, LENGTH), (LENGTH, 8), (1, 8))
 
 RECIPES: dict[str, Callable[..., Iterator[AccumulatorCase]]] = {
     "matmul": _matrices,

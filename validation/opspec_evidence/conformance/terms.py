@@ -7,13 +7,23 @@ import numpy as np
 
 from opspec_check.numerics.rounding import Floats
 
-LENGTH = 256
+LENGTH, LONG = 256, 1024
 
 
 def cancelling() -> Floats:
     """512 and −512 at the two ends, each beside 64 terms too small to change it in float16. The sum is 2."""
     small = np.full(64, 1 / 64)
     return np.concatenate([[512], small, np.zeros(LENGTH - 130), small, [-512]])
+
+
+def far_apart() -> Floats:
+    """128 and −128 at the two ends of a long row, each beside a term that float16 loses. The sum is 1/32.
+
+    It catches a kernel that sums parts of the row in float32, and keeps each part's total in float16.
+    """
+    terms = np.zeros(LONG)
+    terms[[0, 1, -2, -1]] = 128, 1 / 64, 1 / 64, -128
+    return terms
 
 
 def overflowing() -> Floats:
