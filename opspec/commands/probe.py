@@ -91,7 +91,8 @@ def _records_folder(args: argparse.Namespace, project: Project) -> Path:
 
 
 def _list(project: Project, as_json: bool) -> int:
-    from opspec_evidence.probe.adapters import BACKENDS, install_command, missing_modules
+    from opspec_check.backends.registry import install_command, missing_modules
+    from opspec_evidence.probe.adapters import BACKENDS
 
     records = load_backends(*project.opdefs_folders)
     missing = {name: install_command(e.extra) for name, e in BACKENDS.items() if missing_modules(e.needs)}

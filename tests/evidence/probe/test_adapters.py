@@ -4,17 +4,18 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
-from opspec_evidence.probe.adapters import BACKENDS
-from opspec_evidence.probe.backend import Refused
+from opspec_check.backends.interface import Refused
+from opspec_check.backends.worker import Worker
+from opspec_evidence.probe.adapters import BACKENDS, backend_of
 from opspec_evidence.probe.graphs import graph_of, make_call
 from opspec_evidence.probe.harnesses import PROBED_OPS
 from opspec_evidence.probe.inference import judge
 from opspec_evidence.probe.suite import build_suite, observe
-from opspec_evidence.probe.worker import Worker
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +30,12 @@ def lavapipe():
 
 
 @pytest.fixture
-def start(needs):
+def start(needs, model):
+    @contextmanager
     def started(name):
         needs(*BACKENDS[name].needs)
-        return Worker(BACKENDS[name].import_path)
+        with Worker(BACKENDS[name].import_path) as worker:
+            yield backend_of(name, model, worker)
 
     return started
 
@@ -114,7 +117,7 @@ def test_telemetry_stays_off(needs):
     needs("onnx", "onnxruntime", "openvino")
     script = """
 import os, sys
-from opspec_evidence.probe.adapters import onnxruntime, openvino
+from opspec_check.backends import onnxruntime, openvino
 openvino.OpenVino()
 print(os.environ["ORT_DISABLE_TELEMETRY"], "openvino_telemetry" in sys.modules)
 """

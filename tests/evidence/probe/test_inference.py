@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from opspec_check.backends.interface import Refused
 from opspec_check.numerics.accumulator import MODES, Accumulator
 from opspec_check.numerics.profile import Profile
-from opspec_evidence.probe.backend import Emulator, Refused
+from opspec_evidence.probe.backend import Emulator
 from opspec_evidence.probe.block_fit import fit_block_model
 from opspec_evidence.probe.harnesses import PROBED_OPS
 from opspec_evidence.probe.inference import infer_op, judge

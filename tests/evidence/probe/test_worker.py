@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from opspec_evidence.probe.backend import Refused
+from opspec_check.backends.interface import Refused
+from opspec_check.backends.worker import Worker
 from opspec_evidence.probe.graphs import graph_of, make_call
-from opspec_evidence.probe.worker import Worker
 from opspec_model.errors import InputError
 
 ADAPTER = """

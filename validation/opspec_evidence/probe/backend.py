@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from opspec_check.backends.interface import Identity, Refused
 from opspec_check.numerics.profile import Profile
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.execution import execute
@@ -10,18 +11,6 @@ from opspec_evidence.probe.graphs import has_casts, summing_call
 from opspec_model import Model
 from opspec_model.data_types import Array
 from opspec_model.graph import Graph
-
-
-class Refused(Exception):
-    """The backend cannot run this graph, or not wholly on its device."""
-
-
-@dataclass(frozen=True)
-class Identity:
-    version: str
-    device: str
-    driver: str
-    note: str | None = None
 
 
 class Backend(Protocol):

@@ -13,13 +13,14 @@ import numpy as np
 import yaml
 from pydantic import AfterValidator, Field
 
+from opspec_check.backends.interface import Identity, Refused
+from opspec_check.backends.registry import installed_entry
+from opspec_check.backends.worker import Worker
 from opspec_check.verify.progress import Progress
-from opspec_evidence.probe.adapters import installed_entry
-from opspec_evidence.probe.backend import Identity, Refused
+from opspec_evidence.probe.adapters import BACKENDS, backend_of
 from opspec_evidence.probe.block_fit import fit_block_model
 from opspec_evidence.probe.inference import infer_op
 from opspec_evidence.probe.suite import Observations, Probe, build_suite, observe
-from opspec_evidence.probe.worker import Worker
 from opspec_model import Model
 from opspec_model.backends import Date
 from opspec_model.errors import InputError, Location
@@ -61,11 +62,11 @@ class SavedRun(Record):
 
 
 def measure(model: Model, name: str, ops: list[str], progress: Progress) -> dict[str, Any]:
-    entry = installed_entry(name)
+    entry = installed_entry(name, BACKENDS)
     with Worker(entry.import_path) as backend:
         identity, probes = backend.identity(), build_suite(model, ops)
         with progress(f"running {name}", len(probes)) as advance:
-            observations = observe(backend, probes, advance)
+            observations = observe(backend_of(name, model, backend), probes, advance)
         record = _head(name, entry.title, identity, datetime.date.today().isoformat())
         record["ops"] = _infer(model, probes, observations, progress)
         if entry.has_tensor_cores and "matmul" in ops:

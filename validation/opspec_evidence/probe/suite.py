@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from opspec_check.backends.interface import Refused
 from opspec_check.numerics.rounding import Floats
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_evidence import conformance
-from opspec_evidence.probe.backend import Backend, Refused
+from opspec_evidence.probe.backend import Backend
 from opspec_evidence.probe.graphs import between_casts, digest_of, graph_of, has_casts, summing_call
 from opspec_evidence.probe.harnesses import PROBED_OPS, Harness, harnesses
 from opspec_model import Model

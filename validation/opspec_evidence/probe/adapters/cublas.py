@@ -8,7 +8,8 @@ from typing import Any
 
 import torch
 
-from opspec_evidence.probe.backend import Identity, Refused, Translation
+from opspec_check.backends.interface import Identity, Refused
+from opspec_evidence.probe.backend import Translation
 from opspec_model.data_types import Array
 from opspec_model.errors import InputError
 from opspec_model.graph import Graph

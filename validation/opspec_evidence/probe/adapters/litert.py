@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from ai_edge_litert import compiled_model as litert
 
-from opspec_evidence.probe.adapters import host, vulkan
+from opspec_check.backends import host, vulkan
+from opspec_check.backends.interface import Identity, Refused
 from opspec_evidence.probe.adapters.tflite_model import translate
-from opspec_evidence.probe.backend import Identity, Refused
 from opspec_evidence.probe.graphs import between_casts, has_casts
 from opspec_model.data_types import Array
 from opspec_model.graph import Graph

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from opspec_evidence.probe.backend import Refused, Translation
+from opspec_check.backends.interface import Refused
+from opspec_evidence.probe.backend import Translation
 from opspec_model.data_types import Array
 from opspec_model.graph import Graph
 

@@ -8,7 +8,8 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from opspec_evidence.probe.backend import Refused, Translation
+from opspec_check.backends.interface import Refused
+from opspec_evidence.probe.backend import Translation
 from opspec_evidence.probe.graphs import Shape
 from opspec_model.data_types import Array
 from opspec_model.graph import Graph

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from opspec_evidence.probe.adapters import require
-from opspec_evidence.probe.backend import Refused
+from opspec_check.backends.interface import Refused
+from opspec_check.backends.registry import require
 from opspec_evidence.probe.suite import Probe
 from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
