@@ -13,6 +13,7 @@ from opspec_model.overlay.merge import NAMED_BY
 from opspec_model.proposal import Manifest
 from opspec_model.records import Record
 from opspec_model.schema import DATA_TYPE_FORMAT, DefinitionFile
+from opspec_model.text_edits import EditsFile
 
 type Schema = dict[str, Any]
 
@@ -20,6 +21,7 @@ RECORDS: dict[str, type[Record]] = {
     "definitions": DefinitionFile,
     "proposal": Manifest,
     "changes": ChangesFile,
+    "edits": EditsFile,
 }
 
 _DRAFT = "http://json-schema.org/draft-07/schema#"

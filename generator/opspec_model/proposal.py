@@ -16,6 +16,7 @@ from opspec_model.files import read_text
 from opspec_model.model import Model
 from opspec_model.records import Record, validate
 from opspec_model.schema import Name, ProposalName
+from opspec_model.text_edits import AnchoredEdit, Digest, read_edits
 from opspec_model.yaml_reader import Node, read_yaml
 
 MANIFEST_FILES = ("proposal.yaml", "proposal.yml")
@@ -32,7 +33,7 @@ class Placement(Record):
 
 
 class Manifest(Record):
-    """`spec/NAME/proposal.yaml`. What the proposal changes is in `changes.yaml` beside it."""
+    """`spec/NAME/proposal.yaml`. What it changes is in `changes.yaml` and `edits.yaml` beside it."""
 
     format: Literal[1]
     """The version of this format."""
@@ -48,7 +49,7 @@ class Manifest(Record):
     """Proposals that it takes as adopted, such as accumulation-precision for a new op that sums."""
     replaces: list[Name] = Field(default_factory=list)
     """Ops whose decompositions in the spec it replaces with those of the definitions."""
-    digests: dict[Name, Annotated[str, Field(pattern=r"^sha256-[0-9a-f]{8}$")]] = Field(default_factory=dict)
+    digests: dict[Name, Digest] = Field(default_factory=dict)
     """Of the functions in `replaces`, as upstream had them. `opspec propose` prints them, and checks them."""
     normative: Placement = Field(default_factory=Placement)
     """Where the patch puts `normative.bs`."""
@@ -80,6 +81,11 @@ class Proposal:
             if name not in self.manifest.replaces:
                 raise InputError(f"{name} is not in 'replaces'", self.node.at("digests", name))
         return Changes(model.with_proposals(self.builds_on), after, dict.fromkeys(self.manifest.replaces))
+
+    @cached_property
+    def edits(self) -> list[AnchoredEdit]:
+        """Those of its `edits.yaml`."""
+        return read_edits(self.folder)
 
     @cached_property
     def evidence(self) -> dict[str, Any]:

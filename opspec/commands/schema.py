@@ -1,4 +1,4 @@
-"""Print the JSON Schema of op definitions, of proposal manifests or of changes files, for editors."""
+"""Print the JSON Schema of op definitions, or of a proposal's manifest, changes or edits, for editors."""
 
 import argparse
 

@@ -17,10 +17,12 @@ from opspec_model.overlay.file import ChangesFile
 from opspec_model.proposal import Manifest
 from opspec_model.records import Record
 from opspec_model.schema import DATA_TYPE_FORMAT, DefinitionFile
+from opspec_model.text_edits import EditsFile
 
 _OTHER_FILES: dict[str, type[Record]] = {
     "Proposal manifest": Manifest,
     "Changes of a proposal": ChangesFile,
+    "Edits of a proposal": EditsFile,
     "Project file": ProjectFile,
     "Measured backend": Measured,
     "Documented backend": Documented,

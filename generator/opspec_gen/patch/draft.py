@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 
-from opspec_gen.patch.edits import Edit, SpecFile
+from opspec_gen.patch.edits import SpecFile
 from opspec_gen.patch.reach import changes_of, new_names
 from opspec_gen.patch.revisions import Revision
 from opspec_gen.render.sections import Sections
 from opspec_model import Op
 from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import Mismatch, Spec
-from opspec_model.bikeshed.text import Span
+from opspec_model.bikeshed.text import Edit, Span
 from opspec_model.changes import Changes
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.surface import surface_of
+from opspec_model.text_edits import AnchoredEdit
 
 
 class Draft:
@@ -34,6 +35,7 @@ class Draft:
         self.defined: set[str] = set()
         """The enums and dictionaries that the edits define."""
         self.normative_titles: list[str] = []
+        self.text_edits: list[AnchoredEdit] = []
         self._sections: list[tuple[int, int, str]] = []
         self._revision = Revision(file)
 

@@ -5,18 +5,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_model.bikeshed.text import Span, TextFile
+from opspec_model.bikeshed.text import Edit, TextFile
 from opspec_model.errors import InputError
 from opspec_model.files import read_text
 
 _CONTEXT_LINES = 3
 _BOM = "\ufeff"
-
-
-@dataclass(frozen=True)
-class Edit:
-    span: Span
-    text: str
 
 
 @dataclass

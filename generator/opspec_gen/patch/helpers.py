@@ -3,12 +3,12 @@
 The spec's snippets share one scope: a function in one block may call a helper in another.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
 from opspec_model import Model, Op, javascript
 from opspec_model.bikeshed.functions import Declaration
+from opspec_model.bikeshed.placing import digest_of
 from opspec_model.snippets import snippet_of
 
 
@@ -52,7 +52,7 @@ class Helpers:
         names = sorted(self._reached([name], self._roots))
         trees = (javascript.parse(self._upstream[each].code) for each in names)
         code = "".join(javascript.text_of(token) for tree in trees for token in javascript.tokens(tree))
-        return "sha256-" + hashlib.sha256("".join(code.split()).encode()).hexdigest()[:8]
+        return digest_of(code)
 
     def _spare_names(self, name: str) -> Iterator[str]:
         return (f"{name}{number}" for number in count(2) if f"{name}{number}" not in self._ours)

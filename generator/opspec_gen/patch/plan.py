@@ -16,6 +16,7 @@ from opspec_gen.render.sections import heading
 from opspec_gen.render.steps.shared_options import option_algorithm, validated_by_algorithm
 from opspec_model import Model
 from opspec_model import change_kinds as kinds
+from opspec_model.bikeshed.placing import place, refuse_overlaps
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import TextFile
 from opspec_model.changes import Changes
@@ -56,6 +57,7 @@ def plan_patch(
             raise spec.mismatch("declares no method of MLGraphBuilder; is it the WebNN specification?")
         return draft
     _require_bases(draft)
+    _edit_text(draft, proposal)
     signatures.split_argument_lists(draft)
     for kind in renames.ORDER:
         for change in draft.changes.of(kind):
@@ -78,6 +80,19 @@ def plan_patch(
     update_steps(draft, judge_for(draft.changes, spec) if judge_for and not draft.mismatches else None)
     draft.finish()
     return draft
+
+
+def _edit_text(draft: Draft, proposal: Proposal) -> None:
+    """It comes first, so that anchors are sought in upstream's words, and a rename reaches the new text."""
+    placed = []
+    for anchor in (anchor for edit in proposal.edits for anchor in edit.anchors):
+        with draft.attempt():
+            placed += [(anchor, edit) for edit in place(draft.spec, anchor)]
+    with draft.attempt():
+        refuse_overlaps(draft.spec, placed)
+        draft.edits += [edit for _, edit in placed]
+    draft.text_edits = proposal.edits
+    draft.advance()
 
 
 def _change_ops(draft: Draft) -> None:

@@ -1,7 +1,7 @@
 """Chooses the cases that test a proposal, and names the WPT files that hold them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from opspec_gen.patch import wpt
 from opspec_gen.patch.reach import existing_ops
@@ -31,6 +31,8 @@ class CaseSource:
     failing_before: Callable[[list[Case]], list[Case]]
     """Those of some cases that a browser without the proposal would fail."""
     validation_tests: Callable[[Op], list[ValidationTest]]
+    tests_of_edits: dict[str, list[ValidationTest]] = field(default_factory=dict)
+    """By op: calls that the steps got wrong before the edits of `edits.yaml`."""
 
 
 def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[str, str]:
@@ -45,17 +47,20 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
     gaining = [op for op in [*changes.accumulating, *changes.new_ops] if op.definition.accumulates]
     touched = existing_ops(changes, kinds.Change)
     for op in model.ops.values():
+        file, mended = wpt.file_name(op.name, proposal.name), source.tests_of_edits.get(op.name, [])
         if op.name not in whole and op not in touched:
+            if text := validation_file(op.name, op, op, mended, proposal.name):
+                files[f"{VALIDATION}/{file}"] = text
             continue
         cases = _own(op, source) if op.name in whole else _affected(op, changes, source)
         cases = [replace(case, tolerance=_fair_tolerance(case, source)) for case in cases]
         if op in gaining and model.accumulation:
             cases += [case for case in source.accumulator_cases if case.ops == (op.name,)]
-        before, file = changes.before.ops.get(op.name), wpt.file_name(op.name, proposal.name)
+        before = changes.before.ops.get(op.name)
         notes = wpt.minimum_limits(before, op)
         if cases:
             files[f"{CONFORMANCE}/{file}"] = wpt.conformance_file(model, op, cases, proposal.name, notes)
-        tests = source.validation_tests(op)
+        tests = [*source.validation_tests(op), *mended]
         if text := validation_file(op.name, before, op, tests, proposal.name, () if cases else notes):
             files[f"{VALIDATION}/{file}"] = text
     for name, gone in changes.before.ops.items():

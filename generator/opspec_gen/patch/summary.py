@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import changes_of
+from opspec_gen.render import text_edits
+from opspec_gen.render.dialects import Markdown
 from opspec_gen.render.markup import Markup, listed
 from opspec_model import Limits
 from opspec_model import change_kinds as kinds
@@ -45,6 +47,7 @@ def list_of_changes(draft: Draft) -> Markup:
     if draft.defined:
         lines.append(f"Defines {_names(sorted(draft.defined))}.")
     lines += [f"Adds the normative section “{title}”." for title in draft.normative_titles]
+    lines += [text_edits.sentence(edit, Markdown()) for edit in draft.text_edits]
     return Markup("\n".join(f"- {line}" for line in lines))
 
 

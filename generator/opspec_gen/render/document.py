@@ -11,12 +11,12 @@ from typing import Any
 
 from jinja2 import FunctionLoader, TemplateSyntaxError, UndefinedError
 
-from opspec_gen.render import figures, page, regions
+from opspec_gen.render import figures, page, regions, text_edits
 from opspec_gen.render.dialects import Bikeshed, Dialect, Markdown
 from opspec_gen.render.engine import Engine
 from opspec_gen.render.ledger import Ledger
 from opspec_gen.render.origins import Origins
-from opspec_gen.render.sections import Sections
+from opspec_gen.render.sections import Sections, blocks
 from opspec_gen.render.splices import BikeshedSplices, Splices
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
@@ -86,6 +86,14 @@ class _Rendering:
         )
         self._engine.filters |= {**figures.NUMBER_FILTERS, "find": figures.find, "series": figures.series}
         self._engine.globals |= {name: getattr(splices, name) for name in dir(kind) if name[0] != "_"}
+        edits = [text_edits.described(edit, dialect) for edit in document.proposal.edits]
+        self._engine.globals["edits"] = edits
+        if isinstance(splices, BikeshedSplices):
+            listing = [
+                f"{text_edits.sentence(edit, dialect)}\n\n{it['fix']}"
+                for edit, it in zip(document.proposal.edits, edits, strict=True)
+            ]
+            self._engine.globals["changes"] = lambda level=2: blocks([splices.changes(level), *listing])
         self._engine.globals |= {**_data(document), "upstream": upstream, **(values or {})}
 
     def file(self, name: str) -> Source:

@@ -16,6 +16,11 @@ class Span(NamedTuple):
         return self.start <= offset < self.end
 
 
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
 class TextFile:
     """Offsets count in `text`, which has Unix line ends and no BOM."""
 

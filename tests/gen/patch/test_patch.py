@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opspec_gen.drift import find_drift
-from opspec_gen.patch.edits import Edit, SpecFile
+from opspec_gen.patch.edits import SpecFile
 from opspec_gen.render.bikeshed import run_bikeshed
 from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.text import Span, TextFile
+from opspec_model.bikeshed.text import Edit, Span, TextFile
 from opspec_model.errors import InputError
 from opspec_model.snippets import snippet_of
 

@@ -93,10 +93,15 @@ def audit_functions(
     depth: Depth,
     seed: int,
     progress: Progress,
+    runs_unchanged: bool = True,
 ) -> FunctionsAudit:
     snippets = find_snippets(model, spec)
     earlier = find_snippets(model, old_spec).decompositions if old_spec else []
     pairs = _pair(snippets.decompositions, earlier)
+    removed = [f for f in earlier if all(f is not old for _, old in pairs)]
+    if not runs_unchanged:
+        pairs = [(new, old) for new, old in pairs if not old or _text(old) != _text(new)]
+        snippets = replace(snippets, decompositions=[new for new, _ in pairs])
     replaced = [old for new, old in pairs if old and _text(old) != _text(new)]
     functions = [*snippets.decompositions, *replaced]
     subjects = [function.subject for function in functions if function.subject]
@@ -107,7 +112,7 @@ def audit_functions(
         for f in functions
     ]
     result, old_reports = FunctionsAudit(snippets, reports[: len(pairs)]), iter(reports[len(pairs) :])
-    changes = FunctionChanges(removed=[f for f in earlier if all(f is not old for _, old in pairs)])
+    changes = FunctionChanges(removed=removed)
     result.changes = changes if old_spec else None
     with progress("comparing", len(pairs)) as advance:
         for index, (label, (new, old)) in enumerate(

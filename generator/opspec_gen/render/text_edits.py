@@ -1,0 +1,40 @@
+"""Prints a proposal's edits of the specification's text. It needs no copy of that text."""
+
+import re
+from typing import Any
+
+from opspec_gen.render.dialects import Dialect
+from opspec_gen.render.markup import Markup, listed
+from opspec_model.text_edits import AnchoredEdit, Spot
+
+
+def sentence(edit: AnchoredEdit, dialect: Dialect) -> Markup:
+    """Where the edit is, and why."""
+    return Markup(f"{listed(map(dialect.code, edit.parts))}: {_reason(edit, dialect)}")
+
+
+def described(edit: AnchoredEdit, dialect: Dialect) -> dict[str, Any]:
+    """For a template."""
+    differences = dict.fromkeys(_difference(anchor.spot) for anchor in edit.anchors)
+    return {
+        "parts": edit.parts,
+        "why": _reason(edit, dialect),
+        "fix": dialect.code_block("\n\n".join(differences), "diff"),
+    }
+
+
+def _reason(edit: AnchoredEdit, dialect: Dialect) -> Markup:
+    def printed(piece: re.Match[str]) -> str:
+        return dialect.code(piece[1]) if piece[1] else dialect.text(piece[0])
+
+    return Markup(re.sub(r"`([^`]+)`|[^`\s](?:[^`]*[^`\s])?|`", printed, edit.why))
+
+
+def _difference(spot: Spot) -> str:
+    def marked(mark: str, text: str | None) -> list[str]:
+        return [f"{mark} {line}".rstrip() for line in (text or "").strip("\n").splitlines()]
+
+    if spot.replace is None:
+        return "\n".join([*marked("+", spot.above), *marked(" ", spot.find), *marked("+", spot.below)])
+    old, new = marked("-", spot.find), marked("+", spot.replace)
+    return "\n".join([*marked(" ", spot.follows), *old, *new, *marked(" ", spot.precedes)])

@@ -1,0 +1,124 @@
+"""Audits what `edits.yaml` has changed, and makes validation tests of the faults that are gone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+from opspec import console
+from opspec_check.verify.audit.algorithms import StepsAudit, audit_steps
+from opspec_check.verify.audit.functions import audit_functions
+from opspec_check.verify.search.plan import AUDIT
+from opspec_check.verify.steps.calls import USUAL
+from opspec_check.verify.steps.comparison import StepsText, Trial
+from opspec_check.verify.steps.findings import brief_call
+from opspec_check.verify.steps.oracle import Oracle
+from opspec_check.verify.steps.shrink import cost, shrink
+from opspec_check.verify.steps.slots import Values, key_of, operands_of
+from opspec_check.verify.steps.verdicts import Disagreement
+from opspec_check.verify.steps.witnesses import nearest_valid
+from opspec_gen.patch.draft import Draft
+from opspec_gen.patch.validation import ValidationTest, is_required
+from opspec_model.bikeshed.algorithms import Algorithm
+from opspec_model.bikeshed.functions import Declaration
+from opspec_model.errors import Diagnostic
+
+_NOT_ROUNDING = ("invalid", "wrong")
+
+
+class EditedText:
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.model = draft, draft.model
+        self._anchors = [anchor for edit in draft.text_edits for anchor in edit.anchors]
+
+    @cached_property
+    def _old(self) -> StepsText:
+        return StepsText(self.draft.upstream)
+
+    @cached_property
+    def _new(self) -> StepsText:
+        return StepsText(self.draft.spec)
+
+    @cached_property
+    def _steps(self) -> StepsAudit:
+        if not self._reaches("algorithm", self.draft.upstream.algorithms):
+            return StepsAudit()
+        return audit_steps(self.model, self._new, self._old, USUAL, 0, console.progress, runs_unchanged=False)
+
+    def _reaches(self, kind: str, parts: Sequence[Algorithm | Declaration]) -> bool:
+        """Whether an edit lies in a part of some kind, or in a section that has one."""
+        sections = [self.draft.upstream.section(it.name) for it in self._anchors if it.kind == "section"]
+        return any(it.kind == kind for it in self._anchors) or any(
+            section.span.holds(part.span.start) for section in sections for part in parts
+        )
+
+    def faults(self, searches: bool) -> list[Diagnostic]:
+        """What the edits break. What they leave wrong in the text that they touch goes into the notes."""
+        draft, broken, left = self.draft, list[Diagnostic](), list[Diagnostic]()
+        for report, change in zip(self._steps.reports, self._steps.changes or (), strict=True):
+            if report.unread:
+                was_read = report.name in self._old.steps.ops and not self._old.steps.unread(report.name)
+                (broken if was_read else left).append(report.unread_diagnostic())
+            broken += [it.diagnostic() for it in change.broken]
+            if change.fixed or change.differences:
+                left += [it.diagnostic() for it in report.findings if it not in change.broken]
+        if searches and self._reaches("function", draft.upstream.declarations):
+            audit = audit_functions(
+                self.model, draft.spec, draft.upstream, {}, AUDIT, 0, console.progress, runs_unchanged=False
+            )
+            broken += [it.diagnostic() for it in audit.candidates]
+            wrong = (it for it in audit.findings if it.kind in _NOT_ROUNDING and it not in audit.candidates)
+            left += [it.diagnostic() for it in wrong]
+        draft.notes += [replace(self._placed("still faulty", it), severity="warning") for it in left]
+        return [self._placed("broken by the patch", it) for it in broken]
+
+    def _placed(self, prefix: str, finding: Diagnostic) -> Diagnostic:
+        place = self.draft.in_upstream(finding.location)
+        return replace(finding, message=f"{prefix}: {finding.message}", location=place)
+
+    def validation_tests(self) -> dict[str, list[ValidationTest]]:
+        """By op: a call for each fault that the steps no longer have."""
+        redefined = {op.name for op in self.draft.changes.ops}
+        mended = [it.op for it in self._steps.changes or () if it.fixed + it.eased and it.op not in redefined]
+        tests = {name: self._tests(name) for name in mended if name in self.model.ops}
+        return {name: found for name, found in tests.items() if found}
+
+    def _tests(self, name: str) -> list[ValidationTest]:
+        oracle = Oracle(self.model, self.model.op(name))
+        old = Trial.of(self._old, oracle)
+        new = Trial(self._new, oracle, old.calls).examiner
+
+        def shows(trial: Trial, fault: Disagreement, most: int, values: Values) -> bool:
+            is_mended = new.can_judge(values) and new.judge(values) is None
+            return is_mended and trial.examiner.judge(values) == fault and _optional(oracle, values) <= most
+
+        chosen = {}
+        for trial in (old,) if old.mended is old else (old, old.mended):
+            for fault, calls in trial.faults().items():
+                ranked = sorted(calls, key=lambda it: (_optional(oracle, it), cost(oracle, it)))
+                if least := next(
+                    (it for it in ranked if shows(trial, fault, _optional(oracle, it), it)), None
+                ):
+                    values = shrink(oracle, least, partial(shows, trial, fault, _optional(oracle, least)))
+                    chosen[key_of(values)] = values
+        return [test for values in chosen.values() if (test := _test(oracle, values, old.calls))]
+
+
+def _optional(oracle: Oracle, values: Values) -> int:
+    """How many of a call's operands and outputs a browser need not support."""
+    op, answer = oracle.op, oracle.answer(values)
+    rows = [(op.limits[name], tensor) for name, _, tensor in operands_of(values)]
+    rows += (
+        [(op.output_limits(index), it) for index, it in enumerate(answer)] if isinstance(answer, list) else []
+    )
+    return sum(not is_required(row, tensor) for row, tensor in rows)
+
+
+def _test(oracle: Oracle, values: Values, calls: list[Values]) -> ValidationTest | None:
+    call, answer = oracle.call(values), oracle.answer(values)
+    if isinstance(answer, list):
+        return ValidationTest(f"Build {brief_call(call)}", call, answer)
+    supported = [it for it in calls if not _optional(oracle, it)]
+    valid = nearest_valid(oracle, values, supported) or nearest_valid(oracle, values, calls)
+    if valid is None or not isinstance(outputs := oracle.answer(valid), list):
+        return None
+    return ValidationTest(f"Throw for {brief_call(call)}", oracle.call(valid), outputs, call)
