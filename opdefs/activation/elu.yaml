@@ -27,7 +27,7 @@ ops:
     caveats:
       - kind: inaccurate
         dataTypes: [float32]
-        text: Just below 0, subtracting 1 cancels the leading digits of the exponential.
+        text: With correctly rounded operations, digits are still lost where the exponential is near 1.
         where: {input: {below: 0.1}}
         maxError: {absolute: 6e-8, times: alpha}
         example: {arguments: {input: [-1e-6]}}

@@ -14,18 +14,18 @@ ops:
       input: {types: [float32, float16]}
       output: {types: same as input, ranks: same as input, shape: input.shape}
     decomposition: |
-      // From -15 down the result is 0. A larger factor would only magnify the
-      // error of erf.
-      const x = builder.clamp(widen(builder, input), {minValue: -15});
+      const x = widen(builder, input);
       const constant = (value) => builder.constant(x.dataType, value);
       const erf = builder.erf(builder.mul(x, constant(Math.SQRT1_2)));
-      const y = builder.mul(
-        builder.mul(x, constant(0.5)), builder.add(constant(1), erf));
+      // From -15 down the result is 0, and a larger factor would only magnify
+      // the error of erf.
+      const half = builder.mul(builder.max(x, constant(-15)), constant(0.5));
+      const y = builder.mul(half, builder.add(constant(1), erf));
       return builder.cast(y, input.dataType);
     caveats:
       - kind: inaccurate
         dataTypes: [float32]
-        text: In the negative tail, adding 1 cancels the leading digits of erf.
+        text: With correctly rounded operations, digits are still lost where erf is near -1.
         where: {output: {below: 0.1}}
         maxError: {absolute: 2e-7}
         example: {arguments: {input: [-5]}}

@@ -25,7 +25,7 @@ ops:
     caveats:
       - kind: inaccurate
         dataTypes: [float32]
-        text: For an input between -15 and -2, adding 1 rounds away digits of the exponential.
+        text: With correctly rounded operations, adding 1 still rounds away digits of a small exponential.
         where: {output: {below: 0.1}}
         maxError: {absolute: 7e-8}
         example: {arguments: {input: [-10]}}

@@ -15,20 +15,20 @@ ops:
     decomposition: |
       const x = widen(builder, input);
       const constant = (value) => builder.constant(x.dataType, value);
-      // As sign(x) * (1 - e) / (1 + e), where e = exp(-2|x|) never exceeds 1.
+      // tanh(|x|) is (1 - e) / (1 + e), where e = exp(-2|x|) never exceeds 1.
       const size = builder.abs(x);
       const e = builder.exp(builder.mul(constant(-2), size));
       const ratio =
         builder.div(builder.sub(constant(1), e), builder.add(constant(1), e));
+      const signed =
+        builder.where(builder.lesser(x, constant(0)), builder.neg(ratio), ratio);
       // Near 0, 1 - e cancels, and the result is x itself.
-      const y = builder.where(
-        builder.lesser(size, constant(0.001)),
-        x, builder.mul(builder.sign(x), ratio));
+      const y = builder.where(builder.lesser(size, constant(0.001)), x, signed);
       return builder.cast(y, input.dataType);
     caveats:
       - kind: inaccurate
         dataTypes: [float32]
-        text: For a small input, subtracting from 1 cancels the leading digits of the exponential.
+        text: With correctly rounded operations, digits are still lost where the exponential is near 1.
         where: {output: {below: 0.05}}
         maxError: {absolute: 3e-8}
         example: {arguments: {input: [0.002]}}

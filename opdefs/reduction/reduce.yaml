@@ -242,8 +242,8 @@ ops:
       - kind: inaccurate
         dataTypes: [float32]
         text: >
-          The sum is rounded before its logarithm is taken, so a result near 0 may be off by many of its own
-          ULP: 0 and -20 give 0, not 2e-9.
+          The sum is rounded before its logarithm is taken, so a result near 0 has few correct digits: 0 and -20
+          give 0, not 2e-9.
         maxError: {absolute: 2e-6}
         example: {arguments: {input: [0, -20]}}
     tolerance: 2 * N + 18
@@ -258,23 +258,25 @@ ops:
       - name: just past the range of exp
         arguments: {input: [89]}
         expect: 89
-        tolerance: 2
       - name: far below zero in float16
         dataType: float16
         arguments: {input: [-100]}
         expect: -100
-        tolerance: 2
       - name: exponentials beyond float16
         dataType: float16
         arguments: {input: [12, 12]}
         expect: 12.693147180559945
-        tolerance: 2
       - name: a partly masked row
         arguments: {input: [-Infinity, 100, 100]}
         expect: 100.69314718055995
       - name: a fully masked row
         arguments: {input: [-Infinity, -Infinity]}
         expect: -Infinity
+        tolerance: 0
+      - name: the ends of float32
+        arguments: {input: [[3.4028234663852886e38], [-3.4028234663852886e38]]}
+        options: {axes: [1]}
+        expect: [3.4028234663852886e38, -3.4028234663852886e38]
         tolerance: 0
       - name: an infinite element
         arguments: {input: [Infinity, 1]}
