@@ -1,0 +1,51 @@
+"""How far a run's outputs are from the reference."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from opspec_model.data_types import Array
+
+NOTICEABLE = 2.0**-9
+"""Two units in the last place of a float16. A smaller gain is no reason to widen a node."""
+RUINED = 0.5
+
+
+@dataclass(frozen=True)
+class Deviation:
+    error: float
+    """Infinite if a value is not finite where the reference's is, or the shapes differ."""
+    non_finite: int = 0
+
+
+@np.errstate(all="ignore")
+def deviation(output: Array, reference: Array) -> Deviation:
+    """Of floats, the relative L2 error where the reference is finite. Of others, the share that differs."""
+    if output.shape != reference.shape:
+        return Deviation(math.inf)
+    if reference.dtype.kind != "f":
+        return Deviation(float(np.mean(output != reference)) if reference.size else 0.0)
+    known = np.isfinite(reference)
+    got, true = output[known].astype(np.float64), reference[known].astype(np.float64)
+    if non_finite := int(np.count_nonzero(~np.isfinite(got))):
+        return Deviation(math.inf, non_finite)
+    # Against zeros, which have no scale, this is the root mean square.
+    scale = float(np.linalg.norm(true)) or math.sqrt(true.size or 1)
+    return Deviation(float(np.linalg.norm(got - true)) / scale)
+
+
+def is_gain(before: float, after: float) -> bool:
+    """Whether the error falls by a third and noticeably, to a result that is of some use."""
+    return after < RUINED and after < before * 2 / 3 and before - after > NOTICEABLE
+
+
+def goal_between(float16: float, float32_sums: float) -> float:
+    """Three quarters of the gain, and within one percentage point of the best."""
+    return float32_sums + min(max((float16 - float32_sums) / 4, NOTICEABLE / 2), 0.01)
+
+
+def percent(error: float | None) -> str:
+    if error is None or not math.isfinite(error):
+        return "not finite"
+    return f"{error:,.0%}" if error >= 0.0995 else f"{100 * error:#.2g}%" if error >= 1e-6 else "<0.0001%"

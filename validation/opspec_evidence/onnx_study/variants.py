@@ -1,0 +1,159 @@
+"""The forms of one model that the study runs. None of these functions changes its argument."""
+
+import copy
+from collections.abc import Collection, Iterator
+
+import numpy as np
+from onnx import ModelProto, NodeProto, TensorProto, TypeProto, numpy_helper
+
+from opspec_evidence.onnx_study.protos import (
+    FLOAT16,
+    FLOAT32,
+    ElementTypes,
+    NodeList,
+    all_nodes,
+    find_all,
+    inner_nodes,
+    rewritten,
+    scopes,
+    sort_nodes,
+)
+
+OVERFLOWS_AT = 65520.0
+"""The least magnitude that rounds to infinity in float16."""
+
+NORMALIZATIONS = {
+    *("LayerNormalization", "InstanceNormalization", "GroupNormalization", "RMSNormalization"),
+    *("LpNormalization", "MeanVarianceNormalization", "LRN", "GroupNorm", "SimplifiedLayerNormalization"),
+    *("SkipLayerNormalization", "SkipSimplifiedLayerNormalization"),
+}
+SUMMING_OPS = NORMALIZATIONS | {
+    *("MatMul", "Gemm", "Einsum", "Conv", "ConvTranspose", "DeformConv", "DFT", "STFT"),
+    *("AveragePool", "GlobalAveragePool", "LpPool", "GlobalLpPool", "Softmax", "LogSoftmax", "CumSum"),
+    *("ReduceSum", "ReduceMean", "ReduceL1", "ReduceL2", "ReduceSumSquare"),
+    *("ReduceLogSum", "ReduceLogSumExp", "LSTM", "GRU", "RNN", "Attention"),
+    *("FusedMatMul", "FusedGemm", "FusedConv", "MatMulNBits", "EmbedLayerNormalization"),
+    *("MultiHeadAttention", "GroupQueryAttention"),
+}
+"""ONNX's, and those of ONNX Runtime's own domain that its optimizers write."""
+
+
+def float16_sums(model: ModelProto) -> dict[str, NodeProto]:
+    """The nodes that sum float16 values, by name."""
+    return {
+        node.name: node
+        for graph, types in scopes(model.graph)
+        for node in graph.node
+        if node.op_type in SUMMING_OPS
+        and any(types.get(name) == FLOAT16 for name in (*node.input, *node.output))
+    }
+
+
+def to_float16(model: ModelProto) -> ModelProto:
+    """By ONNX Runtime's converter, with its defaults. Inputs and outputs keep their types."""
+    import opspec_check.backends.onnxruntime  # noqa: F401 - it turns telemetry off, so it comes first
+
+    # isort: split
+    from onnxruntime.transformers import float16
+
+    # The converter puts the casts of a blocked node into the main graph, even if the node is in a subgraph.
+    nested = {inner.op_type for node in model.graph.node for inner in inner_nodes(node)}
+    converted = float16.convert_float_to_float16(
+        copy.deepcopy(model),
+        keep_io_types=True,
+        disable_shape_infer=True,
+        op_block_list=[op for op in float16.DEFAULT_OP_BLOCK_LIST if op not in nested],
+    )
+    for node in all_nodes(converted.graph):
+        for attribute in node.attribute:
+            if attribute.type != attribute.TENSOR:
+                attribute.ClearField("t")  # the converter leaves an empty one, which ONNX's checker refuses
+    sort_nodes(converted.graph)
+    return converted
+
+
+def to_float32(model: ModelProto) -> ModelProto:
+    """Every float16 tensor becomes float32, with the same values."""
+    result = copy.deepcopy(model)
+    for tensor in find_all(result, TensorProto):
+        if tensor.data_type == FLOAT16:
+            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype("f4"), tensor.name))
+    for declared in find_all(result, TypeProto.Tensor):
+        if declared.elem_type == FLOAT16:
+            declared.elem_type = FLOAT32
+    for node in all_nodes(result.graph):
+        for attribute in node.attribute:
+            if attribute.name in ("to", "dtype", "output_dtype") and attribute.i == FLOAT16:
+                attribute.i = FLOAT32
+    return result
+
+
+def with_float32_sums(half: ModelProto, names: Collection[str]) -> ModelProto:
+    """Casts around the named nodes. As with `accumulatorType`, weights and results stay float16.
+
+    The converter's own list of nodes to skip would keep their weights in float32, and so flatter the option.
+    """
+
+    def widen(node: NodeProto, types: ElementTypes) -> list[NodeProto]:
+        if node.name not in names:
+            return [node]
+        before, after = NodeList(f"widen/{node.name}"), NodeList(f"narrow/{node.name}")
+        for index, name in enumerate(node.input):
+            if types.get(name) == FLOAT16:
+                node.input[index] = before.add("Cast", name, to=FLOAT32)
+        for index, name in enumerate(node.output):
+            if types.get(name) == FLOAT16:
+                node.output[index] = f"opspec/wide/{node.name}/{index}"
+                after.add("Cast", node.output[index], output=name, to=FLOAT16)
+        return [*before, node, *after]
+
+    return rewritten(half, widen)
+
+
+def emulated(half: ModelProto, wide: ModelProto, unbounded: Collection[str] = ()) -> ModelProto:
+    """`wide`, which is `half` in float32, with each result rounded to float16 where `half` has that type.
+
+    The tensors named in `unbounded` keep the values that would overflow.
+    """
+    narrow = {
+        (node.name, name)
+        for graph, types in scopes(half.graph)
+        for node in graph.node
+        for name in node.output
+        if types.get(name) == FLOAT16
+    }
+
+    def round_results(node: NodeProto, _: ElementTypes) -> list[NodeProto]:
+        after = NodeList(f"round/{node.name}")
+        for index, name in enumerate(node.output):
+            if (node.name, name) in narrow:
+                exact = node.output[index] = f"opspec/exact/{node.name}/{index}"
+                rounded = after.add("Cast", after.add("Cast", exact, to=FLOAT16), to=FLOAT32)
+                if name in unbounded:
+                    fits = after.add("Less", after.add("Abs", exact), after.constant(OVERFLOWS_AT))
+                    rounded = after.add("Where", fits, rounded, exact)
+                after.add("Identity", rounded, output=name)
+        return [node, *after]
+
+    return rewritten(wide, round_results)
+
+
+def unclamped(wide: ModelProto, original: ModelProto) -> tuple[ModelProto, dict[str, float]]:
+    """With the constants that the converter clamped restored, and the largest magnitude of each, by name."""
+    result, peaks = copy.deepcopy(wide), {}
+    originals = dict(_constants(original))
+    for name, tensor in _constants(result):
+        if name in originals and originals[name].data_type == FLOAT32:
+            magnitudes = np.abs(numpy_helper.to_array(originals[name]))
+            peak = float(magnitudes.max(initial=0, where=np.isfinite(magnitudes)))
+            if peak >= OVERFLOWS_AT and not np.array_equal(magnitudes, np.abs(numpy_helper.to_array(tensor))):
+                tensor.CopyFrom(originals[name])
+                peaks[name] = peak
+    return result, peaks
+
+
+def _constants(model: ModelProto) -> Iterator[tuple[str, TensorProto]]:
+    for graph, _ in scopes(model.graph):
+        yield from ((tensor.name, tensor) for tensor in graph.initializer)
+        for node in graph.node:
+            yield from ((node.output[0], each.t) for each in node.attribute if each.type == each.TENSOR)
