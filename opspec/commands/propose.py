@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from opspec.proposing.verification import Verifier
     from opspec_gen.patch.draft import Draft
     from opspec_gen.patch.kit import Kit
+    from opspec_gen.patch.validation import ValidationTest
     from opspec_model.graph import Case, Tolerance
     from opspec_model.proposal import Proposal
 
@@ -33,7 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--upstream", type=Path, required=True, metavar="CHECKOUT", help="the folder of the spec's index.bs"
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the kit")
-    parser.add_argument("--no-check", action="store_true", help="do not check the ops first")
+    parser.add_argument(
+        "--no-check", action="store_true", help="do not check the ops first, nor search the edited functions"
+    )
     parser.add_argument(
         "--overwrite", action="store_true", help="replace a function even if upstream has changed it"
     )
@@ -52,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
+    from opspec.proposing.edited_text import EditedText
     from opspec.proposing.verification import Verifier
     from opspec_gen.patch.plan import plan_patch
     from opspec_model.proposal import load_proposal
@@ -71,7 +75,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
         _show(args, draft.mismatches)
         print("The patch cannot be made for this revision. Nothing was written.", file=sys.stderr)
         return 2
-    if faults := verifier.faults(draft):
+    edited = EditedText(draft)
+    if faults := verifier.faults(draft) or edited.faults(searches=not args.no_check):
         _show(args, [*draft.notes, *faults])
         print("The patched text is not what the definitions say. Nothing was written.", file=sys.stderr)
         return 1
@@ -79,7 +84,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if names and not args.no_check and (report := run_check(project.model, names, search="deep")).status:
         show_report(report, args.format, sys.stderr)
         return report.status
-    kit = _write_kit(args, project, proposal, draft, verifier)
+    kit = _write_kit(args, project, proposal, draft, verifier, edited.validation_tests())
     if repository is None:
         return 0
     try:
@@ -98,7 +103,12 @@ def _source_of(upstream: Path) -> Path:
 
 
 def _write_kit(
-    args: argparse.Namespace, project: Project, proposal: "Proposal", draft: "Draft", verifier: "Verifier"
+    args: argparse.Namespace,
+    project: Project,
+    proposal: "Proposal",
+    draft: "Draft",
+    verifier: "Verifier",
+    tests_of_edits: dict[str, list["ValidationTest"]],
 ) -> "Kit":
     from opspec.proposing.browser_tests import BrowserTests
     from opspec_gen.patch.kit import PATCH, make_kit
@@ -110,7 +120,12 @@ def _write_kit(
     browser = BrowserTests(draft.changes, verifier.contrast)
     tolerance = partial(_tolerance, model)
     cases = CaseSource(
-        model, _accumulator_cases(draft), tolerance, browser.failing_before, browser.of_validation
+        model,
+        _accumulator_cases(draft),
+        tolerance,
+        browser.failing_before,
+        browser.of_validation,
+        tests_of_edits,
     )
     kit = make_kit(draft, proposal, cases, backends)
     with staged_directory(args.out) as stage:
