@@ -51,12 +51,16 @@ class Manifest(Record):
     """Ops whose decompositions in the spec it replaces with those of the definitions."""
     digests: dict[Name, Digest] = Field(default_factory=dict)
     """Of the functions in `replaces`, as upstream had them. `opspec propose` prints them, and checks them."""
+    beside_plain: dict[Name, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
+    """Ops in `replaces` whose old function stays, as `plainOp()`, and the prose that introduces the new."""
     normative: Placement = Field(default_factory=Placement)
     """Where the patch puts `normative.bs`."""
     categories: dict[Name, str] = Field(default_factory=dict)
     """Each new op's row in the spec's table of operators. Left out, the patch guesses from the name."""
     tests: list[Name] = Field(default_factory=list)
     """Further ops whose own cases become WPT files, because `normative.bs` binds them."""
+    backed_cases: dict[Name, dict[str, str]] | None = None
+    """If given, the only own cases that become WPT files: by op and name, the id of the text each tests."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +81,10 @@ class Proposal:
                 raise InputError(f"there is no op '{name}'{did_you_mean(name, known)}", location)
             if known[name].definition.decomposition is None:
                 raise InputError(f"{name} has no decomposition in its definition", location)
-        for name in self.manifest.digests:
-            if name not in self.manifest.replaces:
-                raise InputError(f"{name} is not in 'replaces'", self.node.at("digests", name))
+        for key, names in (("digests", self.manifest.digests), ("besidePlain", self.manifest.beside_plain)):
+            for name in names:
+                if name not in self.manifest.replaces:
+                    raise InputError(f"{name} is not in 'replaces'", self.node.at(key, name))
         return Changes(model.with_proposals(self.builds_on), after, dict.fromkeys(self.manifest.replaces))
 
     @cached_property

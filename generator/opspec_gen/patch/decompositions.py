@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Mapping
 
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.helpers import Helpers
@@ -35,8 +36,9 @@ type Home = Block | str
 
 
 class Decompositions:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, beside_plain: Mapping[str, str]) -> None:
         self.draft, self.spec, changes = draft, draft.spec, draft.changes
+        self._beside_plain = beside_plain
         added = [changes.after.op(change.op) for change in changes.of(kinds.OpAdded)]
         self.ops = [op for op in dict.fromkeys([*changes.replaced, *added]) if op.definition.decomposition]
         self._added = added
@@ -46,7 +48,7 @@ class Decompositions:
         # A helper with a block to itself is there for its own sake, and stays even if nothing calls it.
         shared = {self.upstream[name].block for name in self._roots}
         alone = {name for name, entry in self.upstream.items() if entry.block not in shared}
-        self.helpers = Helpers(draft.model, self.ops, self.upstream, self._roots | alone)
+        self.helpers = Helpers(draft.model, self.ops, self.upstream, self._roots | alone, set(beside_plain))
         self._texts = {name: text for op in self.ops for name, text in self.helpers.needed_by(op).items()}
         self._homes = {name: self._home_of_helper(name) for name in self._texts}
 
@@ -95,19 +97,22 @@ class Decompositions:
     def note(self, op: Op, names_op: bool = False) -> str:
         code = code_block("\n\n".join([self._function(op), *self._printed_in(op.name)]))
         remarks = [Markup(remark) for remark in self._remarks([op], op.name)]
+        introduction = self._beside_plain.get(op.name)
         text = render(
             "snippet.bs",
             upstream=True,
             op=op_link(op),
             name=op.name,
             formula=None,
+            introduction=introduction and self.draft.sections.prose.linked(introduction, {}, None),
             code=code,
             caveats=remarks,
         )
         return text.replace("this operation", f"the {op_link(op)} operation", int(names_op))
 
     def _home(self, op: Op) -> Home:
-        return self.upstream[op.name].block if op.name in self.upstream else op.name
+        takes_its_place = op.name in self.upstream and op.name not in self._beside_plain
+        return self.upstream[op.name].block if takes_its_place else op.name
 
     def _home_of_helper(self, name: str) -> Home:
         if name in self.helpers.reused:
@@ -121,6 +126,8 @@ class Decompositions:
         return [self._texts[name] for name in new if self._homes[name] == home]
 
     def _function(self, op: Op) -> str:
+        if op.name in self._beside_plain:
+            return self.helpers.function(op)
         formula = self.draft.sections.prose.linked(op.definition.formula, {}, None)
         lines = textwrap.wrap(f"Plain formula: {formula}", _COMMENT_WIDTH, break_on_hyphens=False)
         return "".join(f"// {line}\n" for line in lines) + self.helpers.function(op)
@@ -130,6 +137,10 @@ class Decompositions:
         if op in self._added and old:
             if op.name not in self.draft.upstream.methods:
                 raise spec.mismatch(f"a function here is called {op.name}() already", old.span[0])
+        elif old and self._is_ours(op, old):
+            raise spec.mismatch(f"{op.name}() is already the proposal's decomposition", old.span[0])
+        elif old and op.name in self._beside_plain:
+            self._add_beside(op, old)
         elif old:
             self._replace(op, old)
         elif op in self._added and not op.definition.method:
@@ -150,9 +161,19 @@ class Decompositions:
         has_helpers = self.helpers.reused >= self.helpers.needed_by(op).keys()
         return has_helpers and same_code(old.code, self.helpers.function(op))
 
+    def _add_beside(self, op: Op, old: Declaration) -> None:
+        """Upstream's function only gets another name, so that its text is neither copied nor disturbed."""
+        spec, plain = self.spec, f"plain{op.name[0].upper()}{op.name[1:]}"
+        if plain in self.upstream:
+            raise spec.mismatch(f"a function here is called {plain}() already", self.upstream[plain].span[0])
+        name = spec.search(rf"\b{re.escape(op.name)}\b", old.span)
+        closing = spec.search(r"</div>.*\n", Span(old.block.span[1], spec.section_at(old.span[0]).span.end))
+        if not (name and closing):
+            raise spec.mismatch(f"{op.name}() is not in a <div> that a second note can follow", old.span[0])
+        self.draft.replace(Span(*name.span()), plain)
+        self.draft.insert_lines(closing.end(), "\n" + self.note(op))
+
     def _replace(self, op: Op, old: Declaration) -> None:
-        if self._is_ours(op, old):
-            raise self.spec.mismatch(f"{op.name}() is already the proposal's decomposition", old.span[0])
         siblings = [other for other in self.ops if self._home(other) == old.block]
         siblings.sort(key=lambda other: self.upstream[other.name].span)
         is_last = op is siblings[-1]

@@ -14,9 +14,17 @@ from opspec_model.snippets import snippet_of
 
 class Helpers:
     def __init__(
-        self, model: Model, ops: list[Op], upstream: Mapping[str, Declaration], roots: set[str]
+        self,
+        model: Model,
+        ops: list[Op],
+        upstream: Mapping[str, Declaration],
+        roots: set[str],
+        kept: set[str],
     ) -> None:
-        """`ops` get our decompositions. `roots` are those of upstream's functions that are never removed."""
+        """`ops` get our decompositions. `roots` are those of upstream's functions that are never removed.
+
+        Upstream's functions for the ops in `kept` stay beside ours, and go on needing their helpers.
+        """
         self._upstream, self._roots = upstream, roots
         self._snippets = {op.name: snippet_of(model, op) for op in ops}
         self._ours = {
@@ -24,7 +32,7 @@ class Helpers:
             for snippet in self._snippets.values()
             for name, source in snippet.helpers.items()
         }
-        replaced = self._snippets.keys() & upstream.keys()
+        replaced = (self._snippets.keys() & upstream.keys()) - kept
         served = self._reached(replaced) - roots
         unneeded = served - self._reached(upstream.keys() - served - replaced)
         self._names = {name: name for name in self._ours}

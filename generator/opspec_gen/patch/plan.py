@@ -122,7 +122,7 @@ def _add_ops(draft: Draft, proposal: Proposal, overwrite: bool) -> None:
             else:
                 alone.append(op)
         draft.advance()
-    decompositions = Decompositions(draft)
+    decompositions = Decompositions(draft, proposal.manifest.beside_plain)
     decompositions.check_digests(proposal, overwrite)
     decompositions.patch()
     for op in alone:

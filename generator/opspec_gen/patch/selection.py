@@ -1,5 +1,6 @@
 """Chooses the cases that test a proposal, and names the WPT files that hold them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -43,7 +44,8 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
             message = f"there is no op '{name}'{did_you_mean(name, model.ops)}"
             raise InputError(message, proposal.node.at("tests", index))
     whole = {*(op.name for op in [*changes.new_ops, *changes.replaced]), *proposal.manifest.tests}
-    whole |= {change.op for change in changes.of(kinds.OpRenamed)}
+    backed = _backed(proposal, model, source)
+    whole |= {*(backed or ())} | {change.op for change in changes.of(kinds.OpRenamed)}
     gaining = [op for op in [*changes.accumulating, *changes.new_ops] if op.definition.accumulates]
     touched = existing_ops(changes, kinds.Change)
     for op in model.ops.values():
@@ -53,6 +55,7 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
                 files[f"{VALIDATION}/{file}"] = text
             continue
         cases = _own(op, source) if op.name in whole else _affected(op, changes, source)
+        cases = cases if backed is None else backed.get(op.name, [])
         cases = [replace(case, tolerance=_fair_tolerance(case, source)) for case in cases]
         if op in gaining and model.accumulation:
             cases += [case for case in source.accumulator_cases if case.ops == (op.name,)]
@@ -77,6 +80,24 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
     return files
 
 
+def _backed(proposal: Proposal, model: Model, source: CaseSource) -> dict[str, list[Case]] | None:
+    """The cases of the manifest's `backedCases`, by op, each with its requirement."""
+    if proposal.manifest.backed_cases is None:
+        return None
+    backed: dict[str, list[Case]] = {}
+    for op, requirements in proposal.manifest.backed_cases.items():
+        if op not in model.ops:
+            message = f"there is no op '{op}'{did_you_mean(op, model.ops)}"
+            raise InputError(message, proposal.node.at("backedCases", op))
+        own = {case.name: case for case in _own(model.op(op), source)}
+        for name, requirement in requirements.items():
+            if name not in own:
+                message = f"{op} has no case of values named '{name}'{did_you_mean(name, own)}"
+                raise InputError(message, proposal.node.at("backedCases", op, name))
+            backed.setdefault(op, []).append(replace(own[name], requirement=requirement))
+    return backed
+
+
 def _own(op: Op, source: CaseSource) -> list[Case]:
     cases = [case for case in own_cases(source.model.op(op.name)) if case.graph.needs_values]
     return [case for case in cases if wpt.options_of(case).keys() <= op.options.keys()]
@@ -97,7 +118,8 @@ def _affected(op: Op, changes: Changes, source: CaseSource) -> list[Case]:
 def _fair_tolerance(case: Case, source: CaseSource) -> Tolerance:
     """A case may ask more of our code than the op's tolerance asks of a browser, so loosen it.
 
-    Not all the way: the tolerance of a long float16 sum would let an infinity pass.
+    Not all the way: the tolerance of a long float16 sum would let an infinity pass. And not where
+    only infinities are expected: WPT counts one as 1 ULP from the largest finite number.
     """
     usual, own = source.tolerance(case), case.tolerance
     if own is None:
@@ -106,5 +128,9 @@ def _fair_tolerance(case: Case, source: CaseSource) -> Tolerance:
     accumulation = source.model.accumulation
     asks_for_more = accumulation and accumulation.option in wpt.options_of(case)
     if asks_for_more or usual.metric != own.metric or not is_float(output):
+        return own
+    if all(
+        math.isinf(x) for it in case.graph.expected.values() if it.data is not None for x in it.array.flat
+    ):
         return own
     return replace(usual, value=max(own.value, min(usual.value, _MOST_ADDED_ULP)))
