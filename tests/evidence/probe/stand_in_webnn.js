@@ -39,6 +39,7 @@ const context = {
     for (const [name, tensor] of Object.entries(outputs)) tensor.result = results.then((all) => all[name]);
   },
   async readTensor(tensor) {
+    if (settings.hangsAfter-- === 0) await new Promise(() => {});
     const {shape, data} = await tensor.result;
     if (!tensor.readable || String(shape) !== String(tensor.shape)) throw new TypeError('not the output');
     return Uint8Array.fromBase64(data).buffer;

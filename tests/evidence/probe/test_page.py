@@ -72,7 +72,7 @@ def install_webnn(tab, model, **settings):
         }
 
     tab.expose_function("compute", compute)
-    tab.add_init_script(f"const settings = {json.dumps(settings)};\n{STAND_IN}")
+    tab.add_init_script(f"globalThis.settings = {json.dumps(settings)};\n{STAND_IN}")
 
 
 def run_probes(tab):
@@ -99,7 +99,8 @@ def test_without_webnn_it_says_so(tab, page_file):
     tab.add_init_script("delete Navigator.prototype.ml")
     tab.goto(page_file.as_uri())
     tab.wait_for_selector("#notice")
-    assert "This browser has no WebNN" in tab.inner_text("#notice")
+    advice = ("has no WebNN", "Chrome and Edge", "#web-machine-learning-neural-network", "opspec probe")
+    assert [words for words in advice if words not in tab.inner_text("#notice")] == []
     assert not tab.is_visible("#run")
     assert "No browser's own WebNN has run this page yet" in tab.inner_text("main")
 
@@ -126,6 +127,21 @@ def test_the_page_and_the_import_agree_on_a_stand_in(tab, page_file, model, cli,
     assert {name: as_shown(op) for name, op in record["ops"].items()} == shown
     assert (record["backend"], record["device"]) == ("webnn-npu", "Büro <b>NPU</b>")
     assert record["ops"]["conv2d"]["mode"] == "float16"
+
+
+def test_a_run_that_hangs_can_be_cancelled_and_started_again(tab, model, tmp_path):
+    install_webnn(tab, model, hangsAfter=2)
+    tab.goto(export_page(probes := build_suite(model, ["reduceL1"]), tmp_path).as_uri())
+    tab.click("#run")
+    tab.wait_for_function("document.querySelector('#progress').value === 2")
+    assert tab.inner_text("#status") == "Running reduceL1, op 1 of 1…"
+    tab.wait_for_function("settings.hangsAfter < 0")
+    tab.click("#cancel")
+    tab.wait_for_selector("#progress", state="hidden")
+    assert tab.inner_text("#status").startswith(f"Cancelled after 2 of {len(probes)} graphs")
+    assert tab.is_disabled("#save")
+    assert list(run_probes(tab)) == ["reduceL1"]
+    assert (tab.is_enabled("#save"), tab.is_enabled("#cancel")) == (True, False)
 
 
 @pytest.mark.parametrize("fallback", [{"accelerated": False}, {"devices": ["npu", "cpu"]}])

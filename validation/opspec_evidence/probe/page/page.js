@@ -2,7 +2,7 @@
 
 const element = (id) => document.getElementById(id);
 const reasonOf = (error) => String(error?.message ?? error).slice(0, 200);
-let lastRun;
+let lastRun, cancellation;
 
 function showVerdict(op, verdict) {
   const row = element('verdicts').insertRow();
@@ -15,30 +15,49 @@ function showVerdict(op, verdict) {
   element('results').hidden = false;
 }
 
-async function runProbes(runner) {
-  const observations = new Map();
-  for (const op of new Set(suite.probes.map((probe) => probe.op))) {
-    element('status').textContent = `Running ${op}…`;
+// Settles as `work` does, or at once on a cancellation: a backend that hangs must not hold the page.
+function unlessCancelled(work, signal) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.onabort = () => reject(signal.reason);
+    work().then(resolve, reject);
+  });
+}
+
+async function runProbes(runner, signal) {
+  const observations = new Map(), ops = [...new Set(suite.probes.map((probe) => probe.op))];
+  for (const [index, op] of ops.entries()) {
+    element('status').textContent = `Running ${op}, op ${index + 1} of ${ops.length}…`;
     const probes = suite.probes.filter((probe) => probe.op === op);
     for (const probe of probes) {
-      observations.set(probe.digest, await runner.run(probe).then((outputs) => watch(probe, outputs)).catch(reasonOf));
+      const observe = () => runner.run(probe).then((outputs) => watch(probe, outputs)).catch(reasonOf);
+      observations.set(probe.digest, await unlessCancelled(observe, signal));
       element('progress').value += 1;
-      await new Promise((resolve) => setTimeout(resolve));  // lets the page paint
+      await new Promise((resolve) => setTimeout(resolve));  // lets the page paint, and hear Cancel
     }
     showVerdict(op, inferOp(probes, observations));
   }
   return [...observations];
 }
 
+function showRunning(isRunning) {
+  element('run').disabled = element('backend').disabled = isRunning;
+  element('cancel').disabled = element('progress').hidden = !isRunning;
+  element(isRunning ? 'cancel' : 'run').focus();
+}
+
 async function start(event) {
   event.preventDefault();
-  const backend = element('backend').value;
-  element('run').disabled = element('save').disabled = element('results').hidden = true;
+  const backend = element('backend').value, {signal} = cancellation = new AbortController();
+  element('save').disabled = element('results').hidden = true;
   element('verdicts').replaceChildren();
-  Object.assign(element('progress'), {hidden: false, max: suite.probes.length, value: 0});
+  element('status').textContent = 'Starting the backend…';
+  Object.assign(element('progress'), {max: suite.probes.length, value: 0});
+  element('notice').hidden = Boolean(navigator.ml);
+  showRunning(true);
   try {
-    const runner = await runners.get(backend).open();
-    const observations = await runProbes(runner).finally(runner.close);
+    const runner = await unlessCancelled(runners.get(backend).open, signal);
+    const observations = await runProbes(runner, signal).finally(runner.close);
     const refusals = observations.filter(([, seen]) => typeof seen === 'string');
     const outputs = observations.filter(([, seen]) => typeof seen !== 'string');
     if (outputs.length === 0) throw new Error(refusals[0][1]);
@@ -55,10 +74,16 @@ async function start(event) {
       (lastRun.deviceConfirmed ? '' : ' The device is unconfirmed: the browser did not say where they ran.');
     element('save').disabled = false;
   } catch (error) {
-    element('status').textContent = `Nothing was measured: ${reasonOf(error)}`;
+    const {value, max} = element('progress');
+    element('status').textContent = signal.aborted ?
+      `Cancelled after ${value} of ${max} graphs. Only a whole run can be saved.` :
+      `Nothing was measured: ${reasonOf(error)}`;
+    if (!signal.aborted && backend.startsWith('webnn') && value === 0) {
+      element('obstacle').textContent = 'This browser’s WebNN did not start on that device';
+      element('notice').hidden = false;
+    }
   }
-  element('run').disabled = false;
-  element('progress').hidden = true;
+  showRunning(false);
 }
 
 function save() {
@@ -72,4 +97,5 @@ element('notice').hidden = Boolean(navigator.ml);
 element('form').style.display = runners.size ? '' : 'none';
 element('run').disabled = runners.size === 0;
 element('form').addEventListener('submit', start);
+element('cancel').addEventListener('click', () => cancellation.abort());
 element('save').addEventListener('click', save);
