@@ -121,8 +121,8 @@ class Timings(Record):
 
     shape: str
     """M×K×N."""
-    milliseconds: dict[Literal["float32", "float16", "casts"], float]
-    """By accumulator; `casts` is cast, float32 matmul and cast, unfused."""
+    milliseconds: dict[Literal["float32", "float16", "casts", "castsTf32"], float]
+    """By accumulator; `casts` is cast, float32 matmul and cast, unfused, and `castsTf32` allows TF32."""
 
 
 class FitResult(Record):
@@ -149,6 +149,21 @@ class BlockFit(Record):
     """The next best mode, with its share of the data that was fitted."""
     shapes: list[FitResult]
     """The results on the other data."""
+
+
+class ShapeFit(Record):
+    """The way of summing that is nearest to the backend's matmul at one shape."""
+
+    shape: str
+    """M×K×N."""
+    mode: str
+    """An emulator mode, or `float16,paired=N`."""
+    outputs: int
+    """How many elements were compared in each of two draws of random data."""
+    fitted: Share
+    """The share that the mode reproduces in the first draw, by which it was chosen."""
+    held_out: Share
+    """The share in the second."""
 
 
 class Measured(Record):
@@ -178,6 +193,8 @@ class Measured(Record):
     """Only for a backend with tensor cores."""
     block_fit: BlockFit | None = None
     """Likewise."""
+    shape_fits: list[ShapeFit] | None = None
+    """For any other backend, if no one mode reproduces its matmul."""
 
 
 def as_data(record: Record) -> dict[str, Any]:

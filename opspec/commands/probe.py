@@ -6,15 +6,19 @@ With no argument, list the backends and the stored records.
 import argparse
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from opspec import console
 from opspec.project import Project
 from opspec_model.backends import BACKEND_NAME, load_backends, table_rows
-from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.files import write_text
+from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
+from opspec_model.loader import BACKENDS_FOLDER
 from opspec_model.wording import columns
+
+if TYPE_CHECKING:
+    from opspec_check.numerics.accumulator import Accumulator
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +30,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "--import", dest="saved", type=Path, metavar="FILE", help="judge what that page saved"
     )
+    source.add_argument("--refit", metavar="RECORD", help="judge a record's stored outputs again")
     parser.add_argument("--op", action="append", default=[], help="probe only this op; may be repeated")
-    parser.add_argument("--write", action="store_true", help="store the record in opdefs/backends/measured")
+    parser.add_argument(
+        "--mode", action="append", default=[], help="also try this emulator mode; may be repeated"
+    )
+    parser.add_argument(
+        "--write", action="store_true", help="store the record and its raw outputs in opdefs/backends"
+    )
     parser.add_argument("--name", help="the record's name, to keep it beside one from another device")
+    parser.add_argument("--title", help="the record's title in tables")
     parser.add_argument(
         "--onnxruntime-web", type=Path, metavar="DIR", help="with --page: add this npm package"
     )
@@ -37,24 +48,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, project: Project) -> int:
     _check_arguments(args)
-    if not (args.backend or args.saved or args.page):
+    if not (args.backend or args.saved or args.refit or args.page):
         return _list(project, args.json)
-    from opspec_evidence.probe import results, suite
+    from opspec_evidence.probe import results, saved_run, suite
 
     ops = suite.chosen_ops(project.model, args.op)
     # Before the run, which may take minutes.
-    folder = _records_folder(args, project) if args.write else None
+    if args.write:
+        _backends_folder(args.name or args.backend, args, project)
     if args.page:
         from opspec_evidence.probe.page import export_page
 
         page = export_page(suite.build_suite(project.model, ops), args.page, args.onnxruntime_web)
         console.print_json({"page": str(page)}) if args.json else print(f"{Location(page)}: written")
         return 0
-    if args.saved:
-        record = results.import_run(project.model, args.saved, ops, console.progress)
+    prober = results.Prober(project.model, ops, console.progress, _modes(args.mode))
+    if args.backend:
+        found = prober.measure(args.backend)
     else:
-        record = results.measure(project.model, args.backend, ops, console.progress)
-    record["backend"] = args.name or record["backend"]
+        found = prober.judge_again(args.saved or _stored_outputs(args.refit, project))
+    names = {"backend": args.name or args.refit, "title": args.title and saved_run.one_line(args.title)}
+    found = replace(found, saved=found.saved.model_copy(update={k: v for k, v in names.items() if v}))
+    record = found.record
+    folder = _backends_folder(record["backend"], args, project) if args.write else None
     console.print_json(record) if args.json else print("\n".join(map(console.printable, _report(record))))
     if not any(op["shapes"] for op in record["ops"].values()):
         reason = next(iter(record["ops"].values()))["note"]
@@ -62,16 +78,16 @@ def run(args: argparse.Namespace, project: Project) -> int:
             Diagnostic(f"{record['backend']} ran none of the probes", None, (reason,)), stream=sys.stderr
         )
         return 1
-    if folder:
-        path = folder / f"{record['backend']}.yaml"
-        write_text(path, results.as_yaml(record))
+    for path in found.store(folder) if folder else ():
         print(f"{Location(path)}: written", file=sys.stderr)
     return 0
 
 
 def _check_arguments(args: argparse.Namespace) -> None:
-    if (args.write or args.name) and not (args.backend or args.saved):
-        raise InputError("--write and --name need a BACKEND or --import")
+    if (args.write or args.name or args.title or args.mode) and not (
+        args.backend or args.saved or args.refit
+    ):
+        raise InputError("--write, --name, --title and --mode need a BACKEND, --import or --refit")
     if args.write and args.op and not args.name:
         raise InputError("--write with --op would replace a whole record by a part; add --name")
     if args.name is not None and not re.fullmatch(BACKEND_NAME, args.name):
@@ -82,12 +98,36 @@ def _check_arguments(args: argparse.Namespace) -> None:
         raise InputError("--onnxruntime-web needs --page")
 
 
-def _records_folder(args: argparse.Namespace, project: Project) -> Path:
-    name, records = args.name or args.backend, load_backends(*project.opdefs_folders)
+def _modes(more: list[str]) -> tuple["Accumulator", ...]:
+    from opspec_check.numerics.accumulator import Accumulator
+    from opspec_evidence.probe.inference import CANDIDATES
+
+    try:
+        return tuple(dict.fromkeys((*CANDIDATES, *map(Accumulator.parse, more))))
+    except ValueError as error:
+        raise InputError(f"--mode: {error}") from None
+
+
+def _stored_outputs(name: str, project: Project) -> Path:
+    from opspec_evidence.probe.results import OUTPUTS_FOLDER, OUTPUTS_SUFFIX
+
+    stored = {
+        path.name.removesuffix(OUTPUTS_SUFFIX): path
+        for opdefs in project.opdefs_folders
+        for path in sorted((opdefs / BACKENDS_FOLDER / OUTPUTS_FOLDER).glob(f"[!.]*{OUTPUTS_SUFFIX}"))
+    }
+    if name not in stored:
+        hint = did_you_mean(name, stored) or f"; they are stored for {', '.join(stored) or 'no record'}"
+        raise InputError(f"no raw outputs are stored for '{name}'{hint}")
+    return stored[name]
+
+
+def _backends_folder(name: str | None, args: argparse.Namespace, project: Project) -> Path:
+    records = load_backends(*project.opdefs_folders)
     if any(record["backend"] == name and record["evidence"] != "measured" for record in records):
         raise InputError(f"'{name}' names a documented record; choose another --name")
     opdefs = project.base_opdefs if args.opdefs and not project.root else project.own_root() / "opdefs"
-    return opdefs / "backends" / "measured"
+    return opdefs / BACKENDS_FOLDER
 
 
 def _list(project: Project, as_json: bool) -> int:
@@ -135,6 +175,9 @@ def _report(record: dict[str, Any]) -> list[str]:
     if fit := record.get("blockFit"):
         shares = [[shape["shape"], f"{shape['identical']:.2%}"] for shape in fit["shapes"]]
         lines += ["", f"block model: {fit['mode']}", *columns([["held-out data", "identical"], *shares])]
+    if fits := record.get("shapeFits"):
+        shares = [[f["shape"], f["mode"], f"{f['fitted']:.2%}", f"{f['heldOut']:.2%}"] for f in fits]
+        lines += ["", *columns([["matmul", "nearest mode", "identical", "on held-out data"], *shares])]
     return lines
 
 

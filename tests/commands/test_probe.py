@@ -1,4 +1,5 @@
 import base64
+import gzip
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from opspec_check.numerics.profile import Profile
 from opspec_evidence.probe.adapters import BACKENDS
 from opspec_evidence.probe.backend import Emulator
 from opspec_evidence.probe.results import as_yaml
+from opspec_evidence.probe.saved_run import spell_observations
 from opspec_evidence.probe.suite import build_suite, observe
 from opspec_model.backends import load_backends
 from opspec_model.yaml_reader import parse_yaml
@@ -54,6 +56,34 @@ def test_an_import_is_judged_shown_and_stored(run_import, saved, opdefs):
     assert stored["ops"]["reduceSum"]["mode"] == "float16,pairwise"
 
 
+def test_stored_outputs_are_judged_again_with_a_new_mode(run_import, saved, model, cli, opdefs):
+    backend = Emulator(model, Profile(Accumulator.parse("float16,blocks=7")))
+    run = saved | spell_observations(observe(backend, build_suite(model, ["reduceSum"])))
+    flags = "--json", "--opdefs", opdefs
+    first = json.loads(run_import(run, "--write", "--name", "my-npu", "--title", "My\nNPU", *flags).out)
+    assert (first["title"], first["ops"]["reduceSum"]["mode"]) == ("My NPU", None)
+
+    again = cli("probe", "--refit", "my-npu", "--op", "reduceSum", "--mode", "float16,blocks=7", *flags)
+    second = json.loads(again.out)
+    assert second.pop("ops")["reduceSum"]["mode"] == "float16,blocks=7"
+    assert second == {key: value for key, value in first.items() if key != "ops"}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"{}", "not a whole gzip file"),
+        (gzip.compress(b'{"outputs": {}}')[:-9], "not a whole gzip file"),
+        (gzip.compress(b"\xff\x00 text"), "not a file that the probe page saved"),
+    ],
+    ids=["plain", "cut short", "binary"],
+)
+def test_damaged_raw_outputs_are_explained(cli, tmp_path, content, message):
+    (tmp_path / "run.json.gz").write_bytes(content)
+    outcome = cli("probe", "--import", tmp_path / "run.json.gz")
+    assert (outcome.status, message in outcome.err) == (2, True)
+
+
 def test_a_run_in_which_nothing_ran_fails_and_is_not_stored(run_import, saved, opdefs):
     refused = saved | {"outputs": {}, "refusals": dict.fromkeys(saved["outputs"], "it would fall back")}
     outcome = run_import(refused, "--json", "--write", "--name", "my-npu", "--opdefs", opdefs)
@@ -94,6 +124,7 @@ def test_a_documented_record_cannot_be_shadowed(run_import, saved, opdefs):
         (lambda saved: {"ops": {}}, "not a file that the probe page saved"),
         (lambda saved: saved | {"format": 2}, "upgrade opspec"),
         (lambda saved: saved | {"backend": "../../escape"}, "its backend is none of"),
+        (lambda saved: saved | {"backend": "../../escape", "title": "Mine"}, "its backend is none of"),
         (lambda saved: saved | {"date": "today"}, "date"),
         (lambda saved: saved | {"outputs": {"0123": "AAAA"}}, "answers none of the probes"),
         (lambda saved: saved | {"outputs": dict.fromkeys(saved["outputs"], "AAAA")}, "damaged"),
@@ -113,6 +144,8 @@ def test_a_bad_file_is_explained(run_import, saved, damage, message):
         ("openvino --op matmull", "did you mean 'matmul'"),
         ("openvino --op matmul --write", "add --name"),
         ("openvino --write --name ../x", "--name takes"),
+        ("--refit cublass", "no raw outputs are stored for 'cublass'"),
+        ("openvino --mode float17", "unknown accumulator"),
         ("--write", "need a BACKEND"),
         ("--onnxruntime-web here", "needs --page"),
     ],

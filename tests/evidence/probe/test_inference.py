@@ -1,6 +1,7 @@
 """The probes and their inference, against emulated backends whose truth is known."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -168,7 +169,9 @@ def test_the_block_fit_recovers_a_block_mode(model, name):
         f"{f},aligned={k},bits={b}" for f in ("float16", "float32") for k, b in ((8, 24), (8, 25), (16, 25))
     ]
     backend = Emulator(model, Profile(Accumulator.parse(name)))
-    fit = fit_block_model(backend, tuple(map(Accumulator.parse, names)), (16, 64, 16), ((8, 128, 8),))
+    fit = fit_block_model(
+        partial(observe, backend), tuple(map(Accumulator.parse, names)), (16, 64, 16), ((8, 128, 8),)
+    )
     assert fit["mode"] == name
     assert [shape["identical"] for shape in fit["shapes"]] == [1, 1]
     assert fit["runnerUp"]["identical"] < 1

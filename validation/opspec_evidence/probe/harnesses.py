@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ class Harness:
     rows: list[Row]
     watched: Array
     """For each row and column of weights, the flat index of the output that holds its sum."""
+    is_recent: bool = False
+    """Whether the first release lacked it. A saved run is complete without it."""
 
 
 def harnesses(op: str) -> list[Harness]:
@@ -38,6 +40,10 @@ def _matrix_product(op: str, size: int) -> Iterator[Harness]:
         # One row, as in decoding a token, often has a kernel of its own.
         call = make_call(op, {"a": w.T[:1].copy(), "b": x.T.copy()}, constants=constants)
         yield Harness(f"1×{size}×{len(rows)}", call, rows, np.arange(len(rows))[:, None])
+    if size == 1024 and op == "matmul":
+        # cuBLAS splits this sum. For gemm, it splits the longest one too.
+        few = w[:, :4].copy()
+        yield replace(_product_harness(make_call(op, {"a": x, "b": few}), rows, few), is_recent=True)
 
 
 def _convolution(op: str, size: int) -> Iterator[Harness]:

@@ -1,5 +1,6 @@
 """From the watched outputs to a verdict on each op. `page/verdicts.js` repeats `judge` for the browser."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,13 +59,18 @@ def judge(probes: list[Probe], observations: Observations) -> Widths:
     )
 
 
-def infer_op(model: Model, probes: list[Probe], observations: Observations) -> dict[str, Any]:
+def infer_op(
+    model: Model,
+    probes: list[Probe],
+    observations: Observations,
+    candidates: Sequence[Accumulator] = CANDIDATES,
+) -> dict[str, Any]:
     """The record of one op, from its probes."""
     plain, with_casts = ([p for p in probes if not p.is_case and p.casts == c] for c in (False, True))
     verdict, cast_verdict = judge(plain, observations), judge(with_casts, observations)
     ran = {p.name: (p, seen) for p in plain if not isinstance(seen := observations.get(p.digest, ""), str)}
     widths = {name: judge([probe], observations).accumulator for name, (probe, _) in ran.items()}
-    modes = _plausible_modes(set(widths.values()))
+    modes = plausible_modes(candidates, set(widths.values()))
     hits = {name: _hits_by_mode(model, modes, *pair) for name, pair in ran.items()}
     result: dict[str, Any] = {
         "accumulator": verdict.accumulator,
@@ -105,8 +111,8 @@ def rounded_down(share: float) -> float:
     return int(share * 10_000) / 10_000
 
 
-def _plausible_modes(widths: set[str]) -> list[Accumulator]:
-    return [m for m in CANDIDATES if widths & {"unknown", "float32" if m.meets("float32") else "float16"}]
+def plausible_modes(candidates: Sequence[Accumulator], widths: set[str]) -> list[Accumulator]:
+    return [m for m in candidates if widths & {"unknown", "float32" if m.meets("float32") else "float16"}]
 
 
 def _hits_by_mode(model: Model, modes: list[Accumulator], probe: Probe, watched: Array) -> dict[str, int]:

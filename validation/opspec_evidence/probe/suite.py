@@ -45,6 +45,8 @@ class Probe:
     watched: Array
     """Flat indices into the outputs, laid end to end."""
     checks: list[Intervals]
+    is_recent: bool = False
+    """See `Harness`."""
 
     @property
     def op(self) -> str:
@@ -124,7 +126,7 @@ def _from_harness(model: Model, harness: Harness) -> Probe:
             )
     checks = [Intervals(role, *map(np.array, zip(*found, strict=True))) for role, found in intervals.items()]
     graph = graph_of(harness.call, (output.shape for output in outputs))
-    return Probe(harness.shape, graph, harness.watched.ravel(), checks)
+    return Probe(harness.shape, graph, harness.watched.ravel(), checks, harness.is_recent)
 
 
 def _from_case(case: Case) -> Probe:

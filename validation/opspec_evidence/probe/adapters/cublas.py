@@ -51,21 +51,22 @@ class Cublas:
             "float32": lambda: a @ b,
             "float16": lambda: a @ b,
             "casts": lambda: (a.float() @ b.float()).half(),
+            "castsTf32": lambda: (a.float() @ b.float()).half(),
         }
         times: dict[str, list[float]] = {name: [] for name in ways}
         # In turns, so that a change of clock speed falls on all alike.
         for _ in range(_WARM_UP_ROUNDS + _ROUNDS):
             for name, multiply in ways.items():
-                self._configure(name == "float16")
+                self._configure(name == "float16", tf32=name == "castsTf32")
                 times[name].append(_milliseconds(multiply))
         medians = {
             name: round(statistics.median(taken[_WARM_UP_ROUNDS:]), 3) for name, taken in times.items()
         }
         return {"shape": "×".join([str(_TIMED_SIZE)] * 3), "milliseconds": medians}
 
-    def _configure(self, float16_accumulation: bool) -> None:
+    def _configure(self, float16_accumulation: bool, tf32: bool = False) -> None:
         settings = torch.backends.cuda.matmul
-        settings.allow_tf32 = False
+        settings.allow_tf32 = tf32
         settings.allow_fp16_accumulation = float16_accumulation
         settings.allow_fp16_reduced_precision_reduction = self.float16_reduction
 
