@@ -40,7 +40,10 @@ def small_set(
         while settled != best:
             settled = best if piece == 1 else None
             for start in reversed(range(0, len(best), piece)):
-                accept(best[:start] + best[start + piece :])
+                rest = best[:start] + best[start + piece :]
+                # A part of a set that failed is not worth a run, except to be sure of a single node.
+                if piece == 1 or all(ok or not tried >= set(rest) for tried, ok in verdicts.items()):
+                    accept(rest)
             piece = max(1, min(piece, len(best)) // 2)
     except _OutOfTrials:
         return best, False

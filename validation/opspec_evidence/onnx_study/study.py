@@ -16,7 +16,7 @@ from opspec_evidence.onnx_study.instruments import LocalError, Shapes
 from opspec_evidence.onnx_study.results import Overflow, StudyResults
 from opspec_evidence.onnx_study.scores import goal_between, is_gain, percent
 from opspec_evidence.onnx_study.search import small_set
-from opspec_evidence.onnx_study.trials import ModelRunner, ScoredRun
+from opspec_evidence.onnx_study.trials import ModelRunner
 from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
 from opspec_model.wording import plural
@@ -80,9 +80,8 @@ class ModelStudy:
                 raise InputError(failure, Location(self._path), (str(refusal),)) from None
             self._results.notes.append(f"The step '{title}' was left out, as the runtime failed: {refusal}")
 
-    def _record(self, name: str, model: ModelProto, runner: ModelRunner | None = None) -> ScoredRun:
-        run = self._results.runs[name] = (runner or self._backend).score(model, self.reference, self._repeats)
-        return run
+    def _record(self, name: str, model: ModelProto) -> None:
+        self._results.runs[name] = self._backend.score(model, self.reference, self._repeats)
 
     def _prepare(self) -> ModelProto:
         """Makes the reference and the float16 model, and returns the float32 one."""
@@ -162,7 +161,8 @@ class ModelStudy:
         shapes: Shapes = {}
         with self._step("float16 tensors, emulated on the CPU"):
             wide = variants.to_float32(half)
-            bounded = self._record("emulated", variants.emulated(half, wide), self._cpu)
+            bounded = self._cpu.score(variants.emulated(half, wide), self.reference, repeats=1)
+            self._results.runs["emulated"] = bounded
             wide, clamped = variants.unclamped(wide, float32)
             peaks, shapes = instruments.trace(half, wide, self._cpu.outputs)
             large = clamped | {name: peak for name, peak in peaks.items() if peak >= variants.OVERFLOWS_AT}

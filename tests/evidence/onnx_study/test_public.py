@@ -1,0 +1,40 @@
+"""The stored results of the public models, and the page made from them."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from opspec.project import BUNDLED
+from opspec_evidence.onnx_study import public
+from opspec_model.errors import InputError
+
+PAGE = (BUNDLED / public.PAGE).read_text("utf-8")
+ROWS = json.loads((BUNDLED / public.EVIDENCE).read_text("utf-8"))["results"]
+
+
+def test_the_page_has_the_table_of_the_evidence():
+    assert public.with_tables(PAGE, ROWS) == PAGE
+
+
+def test_storing_a_row_replaces_that_row_alone(tmp_path):
+    for path in (public.PAGE, public.EVIDENCE):
+        (tmp_path / path).parent.mkdir(parents=True)
+        shutil.copy(BUNDLED / path, tmp_path / path)
+    changed = ROWS[0] | {"summingNodes": 12345}
+    public.store(changed, tmp_path)
+    assert json.loads((tmp_path / public.EVIDENCE).read_text("utf-8"))["results"] == [changed, *ROWS[1:]]
+    assert " of 12345 " in (tmp_path / public.PAGE).read_text("utf-8")
+
+
+def test_an_export_that_differs_from_pytorch_is_refused(tmp_path):
+    np.save(tmp_path / "expected.npy", np.ones(4, "f4"))
+    with pytest.raises(InputError, match=r"is 1\.0% from PyTorch"):
+        public.provenance("resnet-50", tmp_path, {"logits": np.full(4, 1.01, "f4")})
+
+
+def test_a_failed_export_leaves_nothing(tmp_path):
+    with pytest.raises(InputError, match="the export of resnet-50 failed"):
+        public.export("resnet-50", tmp_path / "resnet-50", shutil.which("false"))
+    assert not list(tmp_path.iterdir())
