@@ -34,10 +34,8 @@ class Changes:
         self.renamed = before
         """The earlier model with the renames alone."""
         self.new_ops = [op for name, op in after.ops.items() if name not in before.ops]
-        self.adds_accumulation = after.accumulation is not None and before.accumulation is None
+        self.new_shared_options = [name for name in after.shared_options if name not in before.shared_options]
         old_ops = [op for name, op in after.ops.items() if name in before.ops]
-        self.accumulating = [op for op in old_ops if op.definition.accumulates and self.adds_accumulation]
-        """Existing ops that gain the accumulator option."""
         self.extended = [op for op in old_ops if op.options.keys() - before.ops[op.name].options.keys()]
         """Existing ops that gain any option."""
         old, new = surface_of(before), surface_of(after)
@@ -57,6 +55,12 @@ class Changes:
 
     def of[C: Change](self, *wanted: type[C]) -> list[C]:
         return [change for change in self.items if isinstance(change, wanted)]
+
+    def gaining(self, option: str) -> list[Op]:
+        """The ops that take a shared option and did not before: existing ones, then new ones."""
+        old = self.renamed.ops
+        existing = (op for op in self.extended if option not in old[op.name].shared_options)
+        return [op for op in (*existing, *self.new_ops) if option in op.shared_options]
 
     def old_op(self, name: str) -> Op:
         """An op of the later model, as the earlier one has it."""

@@ -115,7 +115,7 @@ class ModelComparison:
 
     def _members(self, name: str, old: Dictionary, new: Dictionary) -> Iterator[Change]:
         if old.inherits != new.inherits:
-            yield kinds.InheritanceChanged(name, old.inherits, new.inherits, **self._origin(name, "inherits"))
+            yield kinds.InheritanceChanged(name, old.inherits, new.inherits, **self._parent_origin(name, new))
         is_limits = name in self.new.limits
         for key in old.members | new.members:
             was, now = old.members.get(key), new.members.get(key)
@@ -132,6 +132,12 @@ class ModelComparison:
                         yield _MEMBER_KINDS[field](
                             name, key, *values, **self._member_origin(name, key, field)
                         )
+
+    def _parent_origin(self, name: str, new: Dictionary) -> dict[str, Any]:
+        for option, entry in self.after.shared_options.items():
+            if new.inherits and new.inherits in (taker.inherits for taker in entry.ops.values()):
+                return {"at": self.at("sharedOptions", option, "ops"), "shared": option}
+        return self._origin(name, "inherits")
 
     def _member_origin(self, dictionary: str, member: str, *keys: str) -> dict[str, Any]:
         for model in (self.after, self.before):

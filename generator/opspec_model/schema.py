@@ -153,6 +153,15 @@ class Split(Record):
     """Likewise, a new support limits dictionary."""
 
 
+class Taker(Split):
+    """How one op comes by a shared option, if its own dictionary is not simply to gain the member."""
+
+    inherits: Name | None = None
+    """A new dictionary that declares the option once for many ops, and extends `MLOperatorOptions`.
+    The op's own dictionary extends it in turn. An op with no options of its own takes it as it is.
+    """
+
+
 class Accumulates(Split):
     """Marks an op that sums, which gives it the accumulator option."""
 
@@ -184,8 +193,8 @@ class SharedOption(Member):
     """One option on many ops."""
 
     ops: Annotated[
-        dict[Name, Split],
-        BeforeValidator(_names_as_keys, json_schema_input_type=dict[Name, Split] | list[Name]),
+        dict[Name, Taker],
+        BeforeValidator(_names_as_keys, json_schema_input_type=dict[Name, Taker] | list[Name]),
     ] = Field(default_factory=dict)
     """The ops that take it."""
     checks: list[Check] = Field(default_factory=list)
@@ -198,6 +207,10 @@ class SharedOption(Member):
     """A name under which the checks are printed once, as an algorithm that each op calls."""
     limits_members: dict[Name, LimitsMember] = Field(default_factory=dict)
     """Members that the support limits of each of those ops gain."""
+    build_step: str | None = None
+    """Bikeshed: a step for `build()`, before it makes the graph. It may use `|realm|` and `|operators|`."""
+    templates: ProposalName | None = None
+    """The proposal whose `templates/` has its polyfill and WPT scripts, if not the one that adds it."""
     accumulator_types: list[DataTypeName] = Field(default_factory=list)
     """Makes it the option by which a graph asks opspec's emulator to sum in one of these types.
     Every op with `accumulates` then takes it.

@@ -1,11 +1,12 @@
 """A shared option, spelled out for each op that takes it: a member, support limits and checks."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from opspec_model import javascript
 from opspec_model.definitions import Defined
-from opspec_model.errors import InputError
+from opspec_model.errors import InputError, Location
 from opspec_model.schema import (
     Accumulation,
     Check,
@@ -16,6 +17,7 @@ from opspec_model.schema import (
     SharedCheck,
     SharedOption,
     Split,
+    Taker,
 )
 from opspec_model.yaml_reader import Node, YamlSequence, placed_at
 
@@ -62,10 +64,17 @@ def add_shared_options(
     for option, entry in shared.items():
         member = Member(**{key: getattr(entry.value, key) for key in Member.model_fields})
         sums = [name for name, op in ops.items() if op.value.accumulates]
-        for name in sums if entry.value.accumulator_types else filter(ops.__contains__, entry.value.ops):
+        takers = sums if entry.value.accumulator_types else list(filter(ops.__contains__, entry.value.ops))
+        own = {name: ops[name].value.accumulates for name in takers if entry.value.accumulator_types}
+        for name in takers:
+            parent = entry.value.ops.get(name, Taker()).inherits
+            if parent and not (own.get(name) or Split()).options:
+                _insert_parent(
+                    dictionaries, gains[name], parent, {option: member}, entry.node.at("ops", name)
+                )
+        for name in takers:
             gain, definition = gains[name], ops[name].value
-            own = entry.value.accumulator_types and definition.accumulates
-            splits = [own or Split(), entry.value.ops.get(name, Split())]
+            splits = [own.get(name) or Split(), entry.value.ops.get(name, Split())]
             options = splits[0].options or splits[1].options or gain.options_dictionary
             base = dictionaries.get(options) or Dictionary(inherits=gain.options_dictionary)
             if not _extends(dictionaries, options, base, gain.options_dictionary):
@@ -73,13 +82,35 @@ def add_shared_options(
                 raise InputError(f"{message}; name another for {name}", entry.node.at("ops", name))
             if option in definition.arguments or base.members.get(option, member) is not member:
                 raise InputError(f"{name} has a parameter '{option}' already", entry.node.at("ops", name))
-            dictionaries[options] = base.model_copy(update={"members": base.members | {option: member}})
+            is_inherited = any(it.members.get(option) is member for it in _ancestors(dictionaries, base))
+            members = {} if is_inherited else {option: member}
+            dictionaries[options] = base.model_copy(update={"members": base.members | members})
             gain.options_dictionary = options
             if entry.value.limits_members:
                 names = (splits[0].support_limits, splits[1].support_limits, gain.limits_dictionary)
                 gain.limits_dictionary = next(filter(None, names))
             gain.options[option] = entry
     return gains
+
+
+def _insert_parent(
+    dictionaries: dict[str, Dictionary], gain: Gains, parent: str, members: dict[str, Member], at: Location
+) -> None:
+    """A dictionary that extends some other already stays as it is, and declares the option itself."""
+    root, child = Dictionary().inherits, gain.options_dictionary
+    shared = dictionaries.get(parent) or Dictionary()
+    if shared.inherits != root:
+        raise InputError(f"{parent} extends {shared.inherits}; name a new dictionary in 'inherits'", at)
+    dictionaries[parent] = shared.model_copy(update={"members": shared.members | members})
+    if child == root:
+        gain.options_dictionary = parent
+    elif child != parent and dictionaries[child].inherits == root:
+        dictionaries[child] = dictionaries[child].model_copy(update={"inherits": parent})
+
+
+def _ancestors(dictionaries: dict[str, Dictionary], dictionary: Dictionary) -> Iterator[Dictionary]:
+    while dictionary.inherits:
+        yield (dictionary := dictionaries[dictionary.inherits])
 
 
 def _extends(dictionaries: dict[str, Dictionary], name: str, dictionary: Dictionary, base: str) -> bool:
@@ -162,6 +193,12 @@ def as_shared_option(accumulation: Accumulation, node: Node) -> Defined[SharedOp
             {"require": f"{types}.includes(value)", "otherwise": f"`value` is not {either}"},
         ],
         "limitsMembers": {accumulation.limits_member: limits},
+        "templates": "accumulation-precision",
+        "buildStep": (
+            "If [=this=].{{MLGraphBuilder/[[context]]}} does not [=MLContext/support the accumulator type=] "
+            "of one or more of |operators|, then return [=a new promise=] in |realm| [=rejected=] "
+            'with a "{{NotSupportedError}}" {{DOMException}}.'
+        ),
     }
     value = placed_at(written, node.place)
     value.places["accumulatorTypes"] = node.child("types").place

@@ -26,17 +26,30 @@ sharedOptions:
             type: MLDataTypeList
             description: The supported values for {{MLOperandDataType/"float32"}} input.
         required: {float16: *types, float32: *types}
-    # These share a dictionary with an op that does not sum, so they move to one that extends it.
+    buildStep: >-
+      If [=this=].{{MLGraphBuilder/[[context]]}} does not [=MLContext/support the accumulator type=] of one
+      or more of |operators|, then return [=a new promise=] in |realm| [=rejected=] with a
+      "{{NotSupportedError}}" {{DOMException}}.
     ops:
-      averagePool2d: &pooling {options: MLSumPool2dOptions, supportLimits: MLSummingSupportLimits}
+      conv2d: &summing {inherits: MLSummingOptions}
+      convTranspose2d: *summing
+      gemm: *summing
+      gru: *summing
+      gruCell: *summing
+      instanceNormalization: *summing
+      layerNormalization: *summing
+      lstm: *summing
+      lstmCell: *summing
+      matmul: {inherits: MLSummingOptions, supportLimits: MLSummingBinarySupportLimits}
+      cumulativeSum: &single {inherits: MLSummingOptions, supportLimits: MLSummingSupportLimits}
+      softmax: *single
+      # These share their options with ops that do not sum, so they move to a dictionary that extends those.
+      averagePool2d: &pooling {options: MLSummingPool2dOptions, supportLimits: MLSummingSupportLimits}
       l2Pool2d: *pooling
-      cumulativeSum: {supportLimits: MLSummingSupportLimits}
-      matmul: {options: MLMatmulOptions, supportLimits: MLMatmulSupportLimits}
-      reduceL1: &reduction {options: MLReduceSumOptions, supportLimits: MLSummingSupportLimits}
+      reduceL1: &reduction {options: MLSummingReduceOptions, supportLimits: MLSummingSupportLimits}
       reduceL2: *reduction
       reduceLogSum: *reduction
       reduceLogSumExp: *reduction
       reduceMean: *reduction
       reduceSum: *reduction
       reduceSumSquare: *reduction
-      softmax: {options: MLSoftmaxOptions, supportLimits: MLSummingSupportLimits}

@@ -98,7 +98,8 @@ def test_the_released_accumulation_key_means_what_the_proposal_says(model, propo
     (tmp_path / "opdefs/accumulation.yaml").write_bytes(released.read_bytes())
     own = Project.find().model
     assert own.definitions.shared_options["accumulatorType"].node.path.name == "accumulation.yaml"
-    assert own.shared_options == model.shared_options
+    [theirs], [ours] = own.shared_options.values(), model.shared_options.values()
+    assert theirs == ours.model_copy(update={"templates": ours.proposal})
     assert own.dictionaries == model.dictionaries
 
 

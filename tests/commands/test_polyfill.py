@@ -13,7 +13,7 @@ from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.errors import SnippetError
 from opspec_check.runtime.sandbox import Script
 from opspec_evidence.conformance import generate
-from opspec_gen.render import polyfill
+from opspec_gen.render.option_scripts import POLYFILL, option_script
 from opspec_model.errors import Location
 from opspec_model.graph import Tensor
 from opspec_model.js_values import Special
@@ -50,7 +50,8 @@ function callWithPolicy(host, accumulationPrecision, name, ...values) {
 
 def page(model, extra="", limits=None):
     limits = json.dumps(json.dumps(limits or support_limits(model)))
-    text = "\n".join([f"const LIMITS = {limits};", BROWSER, polyfill.script(PROPOSED), extra])
+    polyfill = option_script(PROPOSED, "accumulatorType", POLYFILL)
+    text = "\n".join([f"const LIMITS = {limits};", BROWSER, polyfill, extra])
     return Script(Source.written_at(text, Location(Path("page.js"), 1)), strict=True)
 
 

@@ -29,12 +29,12 @@ def insert(
     reuses: bool,
     spot: int | None = None,
 ) -> None:
-    """The ops have one home. Those that need the same steps get them once."""
-    printed: dict[tuple[str, ...], list[str]] = {}
+    """Ops that have one home and need the same steps get them once."""
+    printed: dict[tuple[int, tuple[str, ...]], list[str]] = {}
     for op, requirements in wanted.items():
         if lines := _printed(draft, op, requirements, reuses):
-            printed.setdefault(tuple(lines), []).append(op.name)
-    for text, ops in printed.items():
+            printed.setdefault((steps.home_of(draft.spec, op.name).line, tuple(lines)), []).append(op.name)
+    for (_, text), ops in printed.items():
         home, lines = steps.home_of(draft.spec, ops[0]), list(text)
         following = _following_step(home, lines, place, spot)
         steps.insert_before(draft, following, steps.for_ops(ops, steps.sharers_of(draft.spec, ops[0]), lines))

@@ -43,7 +43,7 @@ def make_kit(draft: Draft, proposal: Proposal, cases: CaseSource, backends: Sequ
     if not draft.edits:
         message = f"changes nothing that the spec states, so {PATCH} is empty"
         warnings.append(Diagnostic(message, proposal.node.at(), severity="warning"))
-    if not any(path.startswith(f"{CONFORMANCE}/") for path in tests):
+    if draft.changes.items and not any(path.startswith(f"{CONFORMANCE}/") for path in tests):
         message = "there are no WPT files of values: no case of an op tests what the proposal changes"
         warnings.append(Diagnostic(message, proposal.node.at(), severity="warning"))
     added, removed = marks.count("+"), marks.count("-")

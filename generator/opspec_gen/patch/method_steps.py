@@ -2,7 +2,7 @@
 
 import re
 
-from opspec_gen.patch import accumulator, steps
+from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.examination import Requirement, StepsJudge
 from opspec_gen.patch.reach import changes_of, checks_of_new_options, existing_ops
@@ -49,10 +49,6 @@ def ops_with_new_steps(changes: Changes) -> list[Op]:
 
 
 def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
-    for op in draft.changes.accumulating:
-        with draft.attempt(draft.change_of(op.name)):
-            accumulator.extend_method(draft, op)
-    draft.advance()
     for change in draft.changes.of(kinds.AllowedTypesChanged):
         with draft.attempt(change):
             if change.op in draft.model.ops:
@@ -74,10 +70,8 @@ def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
 
 
 def _task(draft: Draft, op: Op) -> Task:
-    task, accumulation = Task(op), draft.model.accumulation
+    task = Task(op)
     for change in changes_of(draft.changes, op):
-        if accumulation and change.shared == accumulation.option:
-            continue
         task.needs_run |= isinstance(change, _NEEDS_RUN)
         match change:
             case kinds.CheckAdded():

@@ -201,8 +201,13 @@ def describe_member(draft: Draft, dictionary: str, name: str) -> None:
 
 
 def change_parent(draft: Draft, dictionary: str, parent: str | None) -> None:
+    if dictionary in draft.defined:
+        return
     head = draft.spec.search(rf"\b{dictionary}(\s*:\s*\w+)?", draft.spec.dictionary(dictionary).span)
     assert head
+    if draft.spec.dictionaries[dictionary].inherits == parent:
+        raise draft.spec.mismatch(f"{dictionary} already extends {parent or 'nothing'}", head.start())
+    _require_no_bystander(draft, dictionary, f"extend {parent or 'nothing'}")
     draft.replace(Span(*head.span()), dictionary + (f" : {parent}" if parent else ""))
 
 

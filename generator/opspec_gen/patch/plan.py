@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from opspec_gen.patch import accumulator, new_ops, options, parts, renames, sharing, signatures, tables
+from opspec_gen.patch import new_ops, options, parts, renames, shared_options, sharing, signatures, tables
 from opspec_gen.patch.decompositions import Decompositions
 from opspec_gen.patch.dispatch import edit_in_place, remove
 from opspec_gen.patch.draft import Draft
@@ -51,7 +51,7 @@ def plan_patch(
     Without a judge, steps can be added; any other change to an op's steps replaces them whole.
     """
     spec, proposal = Spec(file), proposals(name)
-    draft = Draft(spec, file, accumulator.fitted(proposal.changes(model), spec))
+    draft = Draft(spec, file, shared_options.fitted(proposal.changes(model), spec))
     if not spec.methods:
         with draft.attempt():
             raise spec.mismatch("declares no method of MLGraphBuilder; is it the WebNN specification?")
@@ -65,11 +65,10 @@ def plan_patch(
                 renames.rename(draft, change)
             draft.advance()
     _change_ops(draft)
-    _add_shared_accumulation(draft, proposal, proposals)
-    accumulation = draft.model.accumulation
-    if (proposal.folder / NORMATIVE).is_file() and not (accumulation and accumulation.proposal == name):
-        with draft.attempt():
-            _add_normative(draft, proposal)
+    for owner in map(proposals, shared_options.introduce(draft, proposal)):
+        if (owner.folder / NORMATIVE).is_file():
+            with draft.attempt():
+                _add_normative(draft, owner)
     draft.advance()
     _add_option_algorithms(draft, proposal)
     options.update_types(draft, existing_ops(draft.changes, *_RETYPING))
@@ -148,31 +147,6 @@ def _require_bases(draft: Draft) -> None:
         with draft.attempt():
             if proposal in before.proposals:
                 raise spec.mismatch(f"lacks {what}; apply the patch of {proposal} first")
-
-
-def _add_shared_accumulation(draft: Draft, proposal: Proposal, proposals: Callable[[str], Proposal]) -> None:
-    """The option's section and its step in build(), with whichever patch brings the first op that has it."""
-    accumulation, changes = draft.model.accumulation, draft.changes
-    ops = [*changes.accumulating, *(op for op in changes.new_ops if op.definition.accumulates)]
-    if accumulation is None:
-        if ops and (absent := draft.model.definitions.accumulation):
-            advice = f"to give it {absent.option}, add 'buildsOn: [{absent.proposal}]'"
-            draft.note(f"{ops[0].name}() sums; {advice}", proposal.node.at())
-        return
-    if not ops:
-        return
-    if present := draft.spec.dictionaries.get(accumulation.limits_dictionary):
-        if changes.adds_accumulation:
-            place = draft.file.at(present.span.start)
-            draft.note(f"the section on {accumulation.option} is here already, and stays as it is", place)
-        return
-    with draft.attempt():
-        _add_normative(draft, proposals(accumulation.proposal))
-    with draft.attempt():
-        accumulator.extend_build(draft)
-    if not changes.adds_accumulation:
-        names = ", ".join(f"{op.name}()" for op in ops)
-        draft.note(f"upstream has no {accumulation.option} yet; the patch defines it, for {names} alone")
 
 
 def _add_option_algorithms(draft: Draft, proposal: Proposal) -> None:

@@ -5,6 +5,7 @@ and put in. The judge runs the result. Only if no way of doing so passes are the
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from opspec_gen.patch import steps, tables
@@ -15,10 +16,12 @@ from opspec_gen.patch.sharing import leave_algorithm
 from opspec_gen.render.steps import Steps
 from opspec_model import Op
 from opspec_model.bikeshed.algorithms import SourceStep
+from opspec_model.bikeshed.spec import Mismatch
 from opspec_model.bikeshed.text import Span
+from opspec_model.schema import SharedCheck
 
 _MOST_ROUNDS = 12
-_CASTING = r"Set \|options\|\S+ to the result of \[=casting=\]|Let \|workingDataType\|"
+_CASTING = r"Set \|options\|\S+ to the result of \[=casting=\]"
 
 
 @dataclass
@@ -56,6 +59,8 @@ class _Stuck(Exception):
 
 
 def repair_steps(draft: Draft, tasks: list[Task], judge: StepsJudge | None) -> None:
+    if _add_shared_checks(draft, tasks, judge):
+        return
     groups: dict[int, list[Task]] = {}
     for task in tasks:
         name = task.op.name
@@ -73,6 +78,26 @@ def repair_steps(draft: Draft, tasks: list[Task], judge: StepsJudge | None) -> N
                 _search(draft, group, judge)
             else:
                 _edit_unseen(draft, group)
+
+
+def _add_shared_checks(draft: Draft, tasks: list[Task], judge: StepsJudge | None) -> bool:
+    """In one pass, if the tasks ask for nothing else: the whole spec is read again after each pass."""
+
+    def is_shared(task: Task) -> bool:
+        checks = task.op.definition.checks
+        added = [it.aspect == "check" and isinstance(checks[it.check], SharedCheck) for it in task.added]
+        return any(added) and all(added) and not (task.needs_run or task.old_checks)
+
+    if draft.mismatches or not all(map(is_shared, tasks)):
+        return False
+    start = draft.save()
+    with suppress(Mismatch):
+        insert(draft, {task.op: task.added for task in tasks}, "near", False)
+        names = [task.op.name for task in tasks]
+        if not (judge and any(judge.can_run(name) and judge.objections(draft.spec, name) for name in names)):
+            return True
+    draft.restore(start)
+    return False
 
 
 def _edit_unseen(draft: Draft, group: list[Task]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from opspec_gen.patch import wpt
 from opspec_gen.patch.reach import existing_ops
 from opspec_gen.patch.validation import ValidationTest, validation_file
+from opspec_gen.render.option_scripts import VALIDATION_TESTS, options_with
 from opspec_model import Model, Op
 from opspec_model import change_kinds as kinds
 from opspec_model.changes import Changes
@@ -26,7 +27,8 @@ class CaseSource:
 
     model: Model
     """With every proposal, since an op's own cases may use the options of any."""
-    accumulator_cases: list[Case]
+    option_cases: list[Case]
+    """Those that test a shared option, beyond the ops' own."""
     tolerance: Callable[[Case], Tolerance]
     """What the definition of the case's op allows for it."""
     failing_before: Callable[[list[Case]], list[Case]]
@@ -46,7 +48,7 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
     whole = {*(op.name for op in [*changes.new_ops, *changes.replaced]), *proposal.manifest.tests}
     backed = _backed(proposal, model, source)
     whole |= {*(backed or ())} | {change.op for change in changes.of(kinds.OpRenamed)}
-    gaining = [op for op in [*changes.accumulating, *changes.new_ops] if op.definition.accumulates]
+    gaining = {option: changes.gaining(option) for option in model.shared_options}
     touched = existing_ops(changes, kinds.Change)
     for op in model.ops.values():
         file, mended = wpt.file_name(op.name, proposal.name), source.tests_of_edits.get(op.name, [])
@@ -57,8 +59,8 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
         cases = _own(op, source) if op.name in whole else _affected(op, changes, source)
         cases = cases if backed is None else backed.get(op.name, [])
         cases = [replace(case, tolerance=_fair_tolerance(case, source)) for case in cases]
-        if op in gaining and model.accumulation:
-            cases += [case for case in source.accumulator_cases if case.ops == (op.name,)]
+        gained = {option for option, ops in gaining.items() if op in ops}
+        cases += [it for it in source.option_cases if it.ops == (op.name,) and gained & {*wpt.options_of(it)}]
         before = changes.before.ops.get(op.name)
         notes = wpt.minimum_limits(before, op)
         if cases:
@@ -69,14 +71,16 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
     for name, gone in changes.before.ops.items():
         if name not in model.ops and (text := validation_file(name, gone, None, (), proposal.name)):
             files[f"{VALIDATION}/{wpt.file_name(name, proposal.name)}"] = text
-    if gaining and model.accumulation:
-        calls = [case for op in gaining for case in _own(op, source)[:1]]
-        shared = {op.definition.support_limits for op in changes.accumulating}
-        others = [
-            op.name for op in model.ops.values() if op.limits_dictionary in shared and op not in gaining
-        ]
-        text = wpt.accumulator_file(model, calls, others, proposal.name)
-        files[f"{VALIDATION}/{proposal.name}{wpt.SUFFIX}"] = text
+    tested = [option for option in options_with(model, VALIDATION_TESTS) if gaining[option]]
+    for option in tested:
+        calls = [case for op in gaining[option] for case in _own(op, source)[:1]]
+        split = {op.definition.support_limits for op in gaining[option] if op not in changes.new_ops}
+        others = [name for name, op in model.ops.items() if op.limits_dictionary in split]
+        others = [name for name in others if option not in model.ops[name].shared_options]
+        stem = f"{proposal.name}-{option}" if tested[1:] else proposal.name
+        files[f"{VALIDATION}/{stem}{wpt.SUFFIX}"] = wpt.option_file(
+            model, option, calls, others, proposal.name
+        )
     return files
 
 
@@ -125,8 +129,7 @@ def _fair_tolerance(case: Case, source: CaseSource) -> Tolerance:
     if own is None:
         return usual
     output = next(iter(case.graph.expected.values())).data_type
-    accumulation = source.model.accumulation
-    asks_for_more = accumulation and accumulation.option in wpt.options_of(case)
+    asks_for_more = wpt.option_with_build_function(source.model, case)
     if asks_for_more or usual.metric != own.metric or not is_float(output):
         return own
     if all(

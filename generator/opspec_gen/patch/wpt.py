@@ -8,7 +8,7 @@ from typing import Any
 
 from opspec_gen.patch import javascript
 from opspec_gen.patch.templating import render
-from opspec_gen.render.proposal_templates import ACCUMULATION, proposal_script
+from opspec_gen.render.option_scripts import BUILD_FUNCTION, VALIDATION_TESTS, option_script, options_with
 from opspec_model import Model, Op
 from opspec_model.data_types import TYPES, UNDECLARED_TYPES
 from opspec_model.graph import Call, Case, Graph, Reference, Tensor
@@ -52,8 +52,7 @@ def minimum_limits(before: Op | None, op: Op) -> list[str]:
 def conformance_file(
     model: Model, op: Op, cases: Sequence[Case], proposal: str, notes: Sequence[str] = ()
 ) -> str:
-    accumulation = model.accumulation
-    asks = accumulation and any(accumulation.option in options_of(case) for case in cases)
+    asked = next(filter(None, (option_with_build_function(model, case) for case in cases)), "")
     return render(
         "conformance.any.js.jinja",
         subject=f"{op.name} operation ({proposal})",
@@ -61,23 +60,27 @@ def conformance_file(
         notes=notes,
         tests_name=f"{op.name}Tests",
         tests=javascript.literal([_test(op, case) for case in cases]),
-        build_function=asks
-        and proposal_script(model, ACCUMULATION, "build-function.js.jinja", accumulation=accumulation),
-        build_name="buildWithAccumulatorType" if asks else "buildAndExecuteGraph",
+        build_function=asked and option_script(model, asked, BUILD_FUNCTION),
+        build_name=f"buildWith{asked[0].upper()}{asked[1:]}" if asked else "buildAndExecuteGraph",
     )
 
 
-def accumulator_file(model: Model, calls: Sequence[Case], others: Sequence[str], proposal: str) -> str:
-    """Tests of the accumulator option's errors and limits, from one valid call of each op."""
-    assert model.accumulation
-    text = proposal_script(
+def option_with_build_function(model: Model, case: Case) -> str | None:
+    """A shared option of the case that a browser may lack, so that its tests first ask for it."""
+    return next((name for name in options_with(model, BUILD_FUNCTION) if name in options_of(case)), None)
+
+
+def option_file(
+    model: Model, option: str, calls: Sequence[Case], others: Sequence[str], proposal: str
+) -> str:
+    """A shared option's own tests of its errors and limits, from one valid call of each op."""
+    text = option_script(
         model,
-        ACCUMULATION,
-        "accumulator.any.js.jinja",
+        option,
+        VALIDATION_TESTS,
         proposal=proposal,
-        accumulation=model.accumulation,
-        types=javascript.literal(list(model.accumulation.types)),
-        calls=javascript.literal([_call(model, case) for case in calls]),
+        address=SPEC_URL,
+        calls=javascript.literal([_call(model, option, case) for case in calls]),
         others=javascript.literal([javascript.Code(javascript.literal(name)) for name in others], taken=31),
     )
     return text + "\n"
@@ -129,10 +132,9 @@ def _with_casts(case: Case) -> Case:
     return replace(case, graph=Graph(sides[0], calls, sides[1]), tolerance=tolerance)
 
 
-def _call(model: Model, case: Case) -> dict[str, Any]:
+def _call(model: Model, option: str, case: Case) -> dict[str, Any]:
     """A case's call without its data. Operands of the first one's type take the type under test."""
-    assert model.accumulation
-    call = case.graph.call.without(model.accumulation.option)
+    call = case.graph.call.without(option)
     first_name, first = next(iter(model.op(call.op).inputs.items()))
     usual_type = call.tensors[0][1].data_type
 
@@ -146,6 +148,5 @@ def _call(model: Model, case: Case) -> dict[str, Any]:
         "args": list(call.arguments.values()),
         "options": call.options,
         "input": first_name,
-        "dataTypes": [name for name in model.accumulation.types if name in first.types],
-        "takesInt32": "int32" in first.types,
+        "dataTypes": list(first.types),
     }

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from opspec_gen.render import idl
-from opspec_gen.render.markup import Markup, listed
+from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link
 from opspec_gen.render.sections import Sections, blocks
 from opspec_gen.render.steps import Steps
@@ -52,6 +52,18 @@ def _member_list(sections: Sections, dictionaries: list[str], names: list[str], 
         f'{len(dictionaries)} dictionaries have the new member <dfn dict-member for="{owners}">'
         f"{name}</dfn>. {sections.prose.of_member(dictionaries[0], name)}"
         for name in names
+    )
+
+
+def new_parents(changes: Changes) -> Markup:
+    """Which dictionaries come by a shared option through the one that declares it."""
+    heirs: dict[str | None, list[str]] = {}
+    for change in (it for it in changes.of(kinds.InheritanceChanged) if it.shared):
+        heirs.setdefault(change.new, []).append(change.dictionary)
+    return blocks(
+        f"{idl_link(parent)} becomes the parent of {listed(map(idl_link, names))}."
+        for parent, names in heirs.items()
+        if parent
     )
 
 

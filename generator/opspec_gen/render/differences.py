@@ -55,7 +55,7 @@ def amending(changes: Changes) -> list[Change]:
                 return change.new in changes.new_names
             case kinds.CheckChanged() if change.old.require == change.check.require:
                 return True
-            case kinds.CheckChange():
+            case kinds.CheckChange() | kinds.InheritanceChanged():
                 return bool(change.shared)
             case kinds.ShapeChanged():
                 return change.follows

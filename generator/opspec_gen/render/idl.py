@@ -105,19 +105,22 @@ def amended(changes: Changes) -> str:
 
 
 def names_for_existing_ops(changes: Changes) -> list[str]:
-    """The new enums and dictionaries, less those of new ops and those of a shared option's support limits."""
+    """The new enums and dictionaries, less those of new ops and a shared option's own."""
     taken = {name for op in changes.new_ops for name in changes.introduced_by(op)}
     return [
-        name for name in changes.new_names if name not in taken and name not in shared_limits(changes.after)
+        name
+        for name in changes.new_names
+        if name not in taken and name not in shared_dictionaries(changes.after)
     ]
 
 
-def shared_limits(model: Model) -> list[str]:
-    """The dictionaries in which the shared options report what is supported."""
-    members = (member for it in model.shared_options.values() for member in it.limits_members.values())
-    return list(
-        dict.fromkeys(it.type for it in members if it.members and it.type in surface_of(model).limits)
-    )
+def shared_dictionaries(model: Model, *options: str) -> list[str]:
+    """Those in which shared options, or the named ones, are declared once and report what is supported."""
+    shared = [model.shared_options[name] for name in options or model.shared_options]
+    parents = (taker.inherits for it in shared for taker in it.ops.values())
+    limits = (member.type for it in shared for member in it.limits_members.values() if member.members)
+    known = surface_of(model).dictionaries
+    return [name for name in dict.fromkeys([*parents, *limits]) if name and name in known]
 
 
 def _existing(changes: Changes) -> list[Op]:

@@ -66,7 +66,7 @@ def _expected(changes: Changes) -> list[tuple[str, str, str]]:
     ]
     for option in amendments.new_algorithms(changes):
         expected.append((ALGORITHM, option, f'shared_algorithm("{option}")'))
-    splices = dict.fromkeys(idl.shared_limits(changes.after), "shared_limits()")
+    splices = dict.fromkeys(idl.shared_dictionaries(changes.after), "shared_limits()")
     for op in changes.new_ops:
         whole = f'section("{op.name}")'
         expected += [(part, op.name, whole) for part in (IDL, ARGUMENTS, LIMITS, STEPS)]

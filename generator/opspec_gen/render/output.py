@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_gen.render import idl, polyfill
+from opspec_gen.render import idl
 from opspec_gen.render.bikeshed import run_bikeshed, stop_bikeshed
 from opspec_gen.render.chapter import CHAPTER, chapter
 from opspec_gen.render.document import DECISION, PAGE, Document
+from opspec_gen.render.option_scripts import POLYFILL, option_script, options_with
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files import staged_directory, write_text
@@ -92,8 +93,9 @@ def _companions(document: Document) -> dict[str, str]:
     files = {}
     if (document.proposal.folder / DECISION).is_file():
         files[DECISION] = document.markdown(DECISION)
-    if document.changes.adds_accumulation:
-        files["polyfill.js"] = polyfill.script(document.changes.after)
+    model, new = document.changes.after, document.changes.new_shared_options
+    if scripts := [option_script(model, it, POLYFILL) for it in options_with(model, POLYFILL) if it in new]:
+        files[POLYFILL] = "\n\n".join(scripts) + "\n"
     return files
 
 

@@ -172,10 +172,6 @@ class Sections:
         prose = self.prose.of_op(op, covers, op.node.at("accumulates", "covers"))
         return Markup(f"The [=accumulated values=] of {op_link(op)} are {prose}.")
 
-    def accumulator_step(self, op: Op, operand: str | None = None, dictionary: str | None = None) -> Markup:
-        """Without its number. `operand` and `dictionary` are for an algorithm that several ops share."""
-        return Markup(Steps(self.prose, op).accumulator(operand, dictionary))
-
     def _operand(self, op: Op, name: str) -> str:
         if name in op.definition.arguments:
             is_list = op.definition.arguments[name].idl_type.name == "sequence"

@@ -7,10 +7,11 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from opspec_gen.render import amendments, figures, idl, ledger, polyfill
+from opspec_gen.render import amendments, figures, idl, ledger
 from opspec_gen.render.dialects import Bikeshed, Dialect
 from opspec_gen.render.differences import ChangeTable, amending, is_only_for_tests, subject_of
 from opspec_gen.render.markup import Markup, listed
+from opspec_gen.render.option_scripts import POLYFILL_CORE, option_script, options_with
 from opspec_gen.render.plot import line_plot
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import Sections, blocks
@@ -106,7 +107,9 @@ class Splices:
         return self._dialect.code_block(_compact_json(chosen), "json")
 
     def polyfill(self) -> Markup:
-        return self._dialect.code_block(polyfill.core(self._model, self._accumulation))
+        if not (options := options_with(self._model, POLYFILL_CORE)):
+            raise InputError("this splice needs an option with a polyfill; name its proposal in 'buildsOn'")
+        return self._dialect.code_block(option_script(self._model, options[-1], POLYFILL_CORE))
 
     def backend_table(
         self, *names: Names, columns: Sequence[str] = tuple(COLUMNS), caption: object = None
@@ -171,7 +174,7 @@ class Splices:
         """A new op's own types. An existing op's are repeated once, less those of the API's core."""
         if op in self._changes.new_ops:
             return self._changes.introduced_by(op)
-        core = {"MLOperandDataType", "MLOperatorOptions", *idl.shared_limits(self._model)}
+        core = {"MLOperandDataType", "MLOperatorOptions", *idl.shared_dictionaries(self._model)}
         names = self._surface.names_used_by(op)
         return [name for name in names if name not in core and not self._uses.has(part, name)]
 
@@ -189,7 +192,7 @@ class BikeshedSplices(Splices):
             [Markup("The IDL that changes then reads:"), self.amended_idl()] if idl.amended(changes) else []
         )
         parts += [
-            self._shared_limits([it for it in idl.shared_limits(self._model) if it in changes.new_names])
+            self._dictionaries([it for it in idl.shared_dictionaries(self._model) if it in changes.new_names])
         ]
         parts += map(self.shared_algorithm, amendments.new_algorithms(changes))
         if gained := idl.changed_signatures(changes):
@@ -250,8 +253,15 @@ class BikeshedSplices(Splices):
         )
 
     def shared_limits(self) -> Markup:
-        new = [name for name in idl.shared_limits(self._model) if name in self._changes.new_names]
-        return _something(self._shared_limits(new), "shared option with support limits of its own")
+        new = [name for name in idl.shared_dictionaries(self._model) if name in self._changes.new_names]
+        return _something(self._dictionaries(new), "shared option with support limits of its own")
+
+    def shared_dictionaries(self, option: str) -> Markup:
+        known = self._model.shared_options
+        if option not in known:
+            raise InputError(f"there is no shared option '{option}'{did_you_mean(option, known)}")
+        names = idl.shared_dictionaries(self._model, option)
+        return _something(self._dictionaries(names), f"dictionary for {option} alone")
 
     def shared_algorithm(self, option: str) -> Markup:
         known = [name for name, it in self._model.shared_options.items() if it.algorithm and it.checks]
@@ -263,7 +273,7 @@ class BikeshedSplices(Splices):
         return self._sections.algorithm(*option_algorithm(self._sections.prose, option))
 
     def accumulator_limits(self) -> Markup:
-        return self._shared_limits([self._accumulation.limits_dictionary])
+        return self.shared_dictionaries(self._accumulation.option)
 
     def accumulator_algorithm(self) -> Markup:
         return self.shared_algorithm(self._accumulation.option)
@@ -282,9 +292,10 @@ class BikeshedSplices(Splices):
     def _amended_members(self) -> Markup:
         names = self._amended(self._surface.options)
         self._uses.record(ledger.MEMBERS, names)
-        return amendments.member_lists(self._sections, self._changes, names)
+        lists = amendments.member_lists(self._sections, self._changes, names)
+        return blocks([amendments.new_parents(self._changes), lists])
 
-    def _shared_limits(self, names: list[str]) -> Markup:
+    def _dictionaries(self, names: list[str]) -> Markup:
         for part in (ledger.IDL, ledger.MEMBERS):
             self._uses.record(part, names)
         return blocks(

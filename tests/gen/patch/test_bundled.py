@@ -30,6 +30,7 @@ def whole(model, small, tmp_path_factory):
     parts += [
         f"<pre>\n    function {name}() {{}}\n</pre>\n" for name in today.emulations if name != "squeeze"
     ]
+    parts.append("\n## Fingerprinting ## {#fingerprinting}\n\nThe overall design ensures that.\n")
     (folder / "index.bs").write_text("".join(parts), encoding="utf-8")
     for name in ("accumulation-precision", "stable-decompositions"):
         flags = ["--upstream", str(folder), "--out", str(folder / name), "--no-check", "--overwrite"]
@@ -52,6 +53,14 @@ def test_the_patched_spec_is_the_proposed_model(whole, model, git_apply, tmp_pat
     proposed = model.with_proposals(["accumulation-precision"])
     assert find_drift(proposed, whole / "index.bs").differences
     assert find_drift(proposed, tmp_path / "index.bs").differences == []
+
+
+def test_the_option_is_declared_once_for_the_ops_with_options_of_their_own(whole):
+    patch = (whole / "accumulation-precision/spec.patch").read_text(encoding="utf-8")
+    declaring = re.findall(r"\+dictionary (\w+) : \w+ \{\n\+  MLOperandDataType accumulatorType;", patch)
+    assert sorted(declaring) == ["MLSummingOptions", "MLSummingPool2dOptions", "MLSummingReduceOptions"]
+    assert patch.count("MLOperandDataType accumulatorType;") == 3
+    assert "+dictionary MLGemmOptions : MLSummingOptions {" in patch
 
 
 def test_the_wpt_files_hold_the_conformance_cases(whole, model):
@@ -101,7 +110,7 @@ def test_the_validation_tests_catch_a_browser_that_falls_back(whole, model):
     ("limits", "graph"),
     [
         ({"accumulatorTypes": {"float16": ["float16", "float32"]}}, "matmul(a, b, float32)"),
-        ({"accumulatorTypes": {"float16": ["float16"]}}, WITH_CASTS),
+        ({"accumulatorTypes": {"float16": ["float16"]}}, "matmul(a, b)"),
         ({}, WITH_CASTS),
     ],
 )

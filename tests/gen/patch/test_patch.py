@@ -46,16 +46,13 @@ def test_the_option_takes_all_its_edits(small):
         "dfn-for=MLMatmulOptions>\n    : <dfn>accumulatorType</dfn>",
         "dfn-for=MLMatmulSupportLimits>\n    : <dfn>accumulatorTypes</dfn>",
         "<dfn>options</dfn>: an {{MLMatmulOptions}}.",
-        "stop.\n    1. If |options|.{{MLMatmulOptions/accumulatorType}} [=map/exists=] and",
-        "The [=accumulated values=] of {{MLGraphBuilder/matmul()}} are the products.",
+        "\n    1. If |options|.{{MLMatmulOptions/accumulatorType}} [=map/exists=] and",
     ]:
         assert edit in matmul
     gemm = between(text, "### gemm", "\n### ")
     assert "alpha = 1.0;\n  MLOperandDataType accumulatorType;\n};" in gemm
     assert "About alpha.\n\n    : <dfn>accumulatorType</dfn>\n    ::\n        The least" in gemm
-    assert gemm.index("Let |workingDataType| be") < gemm.index(
-        "{{MLGemmOptions/alpha}} to |workingDataType|."
-    )
+    assert "{{MLGemmOptions/alpha}} to |a|'s [=MLOperand/dataType=]." in gemm
     build = between(text, "### build", "\n### ")
     assert build.index("Let |operators|") < build.index("NotSupportedError") < build.index("Let |graph|")
     assert (

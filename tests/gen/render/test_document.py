@@ -18,7 +18,7 @@ RUNS = {"runs": {"items": [{"mode": "half", "error": 0.004523, "ok": False, "of"
         ('<<< coverage_table("add") >>>', "add sums nothing"),
         ("<<< idl() >>>", "this splice names nothing"),
         ("<<< tolerance_table() >>>", "the table has no rows"),
-        ("<<< polyfill() >>>", "needs the accumulator option"),
+        ("<<< polyfill() >>>", "needs an option with a polyfill"),
         ("<<< idl >>>", "call it"),
         ("<<< ops.all >>>", "is a list"),
         ("<<< evidence.run.items >>>", "there is no key 'run' here; did you mean 'runs'?"),

@@ -133,12 +133,6 @@ class Steps:
         OutputSteps(self._terms, self._writer, self._operands).all(f'"{self.op.name}"')
         return self._lines()
 
-    def accumulator(self, operand: str | None = None, dictionary: str | None = None) -> str:
-        accumulation = self.prose.model.accumulation
-        assert accumulation
-        given = f"|{operand}|" if operand else self._first_operand(next(iter(self.op.inputs)))
-        return calling_step(self.prose, accumulation.option, dictionary or self.op.options_dictionary, given)
-
     def _first_operand(self, name: str) -> str:
         return self._writer.phrases.value(self._operands.first(name))
 

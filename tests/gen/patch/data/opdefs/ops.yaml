@@ -53,7 +53,7 @@ ops:
     <<: *binary
     options: MLGemmOptions
     supportLimits: MLGemmSupportLimits
-    accumulates: {covers: the products times `alpha`, terms: 1}
+    accumulates: {covers: the products times `alpha`, terms: 1, options: MLGemmOptions}
   softplus:
     <<: &unary
       arguments: {input: *tensor}

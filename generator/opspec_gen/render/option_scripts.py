@@ -1,0 +1,52 @@
+"""JavaScript that is particular to one shared option, from the folder `templates/` of its proposal."""
+
+from typing import Any
+
+from jinja2 import FileSystemLoader
+
+from opspec_gen.render.engine import Engine
+from opspec_gen.render.markup import Markup
+from opspec_model import Model, Op
+from opspec_model.js_values import js_literal
+
+POLYFILL, POLYFILL_CORE = "polyfill.js", "polyfill-core.js"
+BUILD_FUNCTION, VALIDATION_TESTS = "build-function.js.jinja", "validation.any.js.jinja"
+
+
+def options_with(model: Model, template: str) -> list[str]:
+    """The shared options that have a template of that name."""
+    return [name for name in model.shared_options if _loader(model, name, template)]
+
+
+def option_script(model: Model, option: str, template: str, /, **values: Any) -> Markup:
+    """The values are only names and literals, so they are not escaped."""
+    engine = Engine(Markup, loader=_loader(model, option, template))
+    engine.filters["strings"] = lambda names: f"[{', '.join(map(js_literal, names))}]"
+    engine.globals |= {
+        "option": option,
+        "definition": model.shared_options[option].model_dump(by_alias=True),
+        "ops": [_signature(op) for op in model.ops.values() if option in op.shared_options],
+    }
+    return Markup(engine.get_template(template).render(values).strip("\n"))
+
+
+def _loader(model: Model, option: str, template: str) -> FileSystemLoader | None:
+    shared = model.shared_options[option]
+    owner = shared.templates or shared.proposal
+    folders = [folder / owner / "templates" for folder in model.definitions.spec_folders[::-1] if owner]
+    return FileSystemLoader(folders) if any((folder / template).is_file() for folder in folders) else None
+
+
+def _signature(op: Op) -> dict[str, Any]:
+    """`alike` has its first operand, and those that must have the same data type."""
+    arguments = list(op.definition.arguments)
+    first = [name for name in arguments if name in op.inputs][:1]
+    sources = {_type_source(op, name) for name in first}
+    operands = (name for name in dict.fromkeys([*first, *arguments, *op.options]) if name in op.inputs)
+    alike = [name for name in operands if _type_source(op, name) in sources]
+    return {"name": op.name, "arguments": arguments, "alike": alike}
+
+
+def _type_source(op: Op, name: str) -> str:
+    other = op.limits[name].same_type_as
+    return _type_source(op, other) if other else name
