@@ -16,7 +16,7 @@ from opspec.project import BUNDLED, Project
 from opspec_evidence import experiments
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files import read_text, write_text
-from opspec_model.proposal import find_proposals
+from opspec_model.proposal import find_proposals, load_proposal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--upstream", type=Path, metavar="CHECKOUT", help="the WebNN spec, likewise")
     parser.add_argument("--models", type=Path, metavar="DIR", help="language models, instead of a download")
     parser.add_argument("--torch-python", type=Path, metavar="PATH", help="a Python that has transformers")
+    parser.add_argument("--backend", metavar="NAME", help="of the real runtimes, run only this one")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--write", action="store_true", help="store the results as the proposal's evidence")
     action.add_argument("--check", action="store_true", help="fail if the stored results differ")
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
         print(_as_text(summaries) if args.json else "\n".join(lines))
         return 0
     # Every fault of the call is reported before the first run, which may take minutes.
-    sources = {name: _sources(name, args) for name in args.names}
+    sources = {name: _sources(name, args, project) for name in args.names}
     paths = {name: _evidence(name, project, args.write) for name in args.names if args.write or args.check}
     results = {name: {"format": 1, **_module(name).run(project.model, **sources[name])} for name in sources}
     if not paths:
@@ -57,10 +58,12 @@ def _module(name: str) -> ModuleType:
     return discovery.load(experiments, name)
 
 
-def _sources(name: str, args: argparse.Namespace) -> dict[str, Any]:
+def _sources(name: str, args: argparse.Namespace, project: Project) -> dict[str, Any]:
     """The arguments of its `run`, after the model."""
     offered = {**vars(args), "progress": console.progress}
     parameters = inspect.signature(_module(name).run).parameters
+    if "stored" in parameters:
+        offered["stored"] = load_proposal(_module(name).PROPOSAL, project.spec_folders).evidence.get(name, {})
     sources = {key: offered[key] for key in list(parameters)[1:] if key in offered}
     for key, path in sources.items():
         # Without WPT's cases the result is a part, which must neither replace the whole nor be held to it.

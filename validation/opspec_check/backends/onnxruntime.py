@@ -74,4 +74,6 @@ class OrtWebGpu(OrtCpu):
 
 
 def _reason(message: str) -> str:
+    if missing := re.search(r"(?:Could not find an implementation|Provider type) for (\w+)", message):
+        return f"ONNX Runtime has no {missing[1]} for this data type"
     return re.sub(r"^\[ONNXRuntimeError\] : \d+ : \w+ : ", "", message)
