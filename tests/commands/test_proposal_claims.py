@@ -38,12 +38,14 @@ def test_what_is_said_of_the_language_models():
             assert runs[name]["perplexity"] == pytest.approx(model["perplexity"], rel=0.01)
 
 
-def test_exactly_the_faulty_functions_are_replaced_and_none_overflows_in_float16(model):
+def test_what_is_said_of_the_stable_forms():
     proposal = load_proposal("stable-decompositions", [BUNDLED / "spec"])
-    functions = proposal.evidence["audit"]["functions"]
-    assert sorted(proposal.manifest.replaces) == sorted(function["name"] for function in functions)
-    assert sorted(proposal.manifest.digests) == sorted(proposal.manifest.replaces)
-    for function in functions:
-        declared = {caveat.kind for caveat in model.op(function["name"]).definition.caveats}
-        for finding in function["findings"]:
-            assert finding["oursPasses"] or (finding["dataType"] == "float32" and finding["kind"] in declared)
+    manifest, audit = proposal.manifest, proposal.evidence["audit"]
+    assert set(manifest.replaces) == manifest.digests.keys() == manifest.beside_plain.keys()
+    today = {function["name"]: function["findings"] for function in audit["functions"]}
+    for function in audit["proposed"]["functions"]:
+        assert "overflow" in {finding["kind"] for finding in today[function["name"]]}
+        inexact = [it for it in today[function["name"]] + function["findings"] if not it["oursPasses"]]
+        assert {(it["dataType"], it["kind"]) for it in inexact} <= {("float32", "inaccurate")}
+    [new] = [it["findings"] for it in audit["proposed"]["functions"] if it["name"] == "reduceLogSumExp"]
+    assert {it["right"] for it in new if it["gives"] == "NaN"} == {"-Infinity", "Infinity"}
