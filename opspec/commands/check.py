@@ -7,6 +7,8 @@ are run on generated calls and held to the builder.
 
 import argparse
 import sys
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from opspec import console
@@ -37,6 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--save-cases", type=Path, metavar="FILE", help="write what the search finds, for opspec run"
     )
+    parser.add_argument(
+        "--backend",
+        metavar="NAME",
+        help="also run the cases on a real runtime: onnxruntime-cpu, onnxruntime-webgpu or openvino",
+    )
     parser.add_argument("--strict", action="store_true", help="fail on warnings too, such as tolerance drift")
     parser.add_argument("--json", action="store_true", help="print every verdict and the counts for each op")
     console.add_format_argument(parser)
@@ -49,7 +56,16 @@ def _seed(text: str) -> int:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
+    from opspec_check.verify.backend_runner import runner_on
+    from opspec_check.verify.check.on_backend import check_on_backend
+
+    # The backend starts first, so that a missing one costs no check.
+    with runner_on(args.backend, project.model) if args.backend is not None else nullcontext() as runner:
+        report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
+        if runner:
+            jobs = [(case, tuple(it.via for it in result.verdicts)) for case, result in report.results]
+            found = check_on_backend(runner, report.ops.values(), jobs, console.progress)
+            report = replace(report, on_backend=found)
     if args.save_cases:
         from opspec_check.verify.search.report import unaccepted_text
 

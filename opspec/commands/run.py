@@ -80,7 +80,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     profile, model = _profile(args), project.model
     if args.spec and args.via != "steps":
         raise InputError("--spec names the steps to run, so it needs --via steps")
-    if args.backend and (args.via == "steps" or profile != Profile(None, ACCUMULATOR_TYPES)):
+    if args.backend is not None and (args.via == "steps" or profile != Profile(None, ACCUMULATOR_TYPES)):
         raise InputError("a real --backend takes no --via steps, --accumulator or --supports")
     by_steps = _steps(model, args.spec) if args.via == "steps" else None
     files = load_cases(args.files, model, by_steps)
@@ -88,7 +88,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     compile_definitions(model, map(model.op, sorted(decomposed)))
     emulator = nullcontext(Runner(model, profile, by_steps=by_steps))
     with (
-        runner_on(args.backend, model) if args.backend else emulator as runner,
+        runner_on(args.backend, model) if args.backend is not None else emulator as runner,
         console.progress("running cases", len(files.cases)) as advance,
     ):
         found = runner.run_all([(case, (args.via,)) for case in files.cases], advance)

@@ -8,8 +8,10 @@ import numpy as np
 from opspec_check.numerics.distances import absolute_distances, ulp_distances
 from opspec_check.verify.backend_runner import BackendRunner
 from opspec_check.verify.runner import Runner
+from opspec_check.verify.search.caveats import caveats_for
 from opspec_check.verify.verdicts import Verdict
 from opspec_model import Op
+from opspec_model.caveats import ANY_OPERAND
 from opspec_model.data_types import Array
 from opspec_model.graph import Call, Case, Graph, Tensor
 
@@ -38,7 +40,7 @@ def activation_errors(
 def _sweep(op: Op, inputs: Array) -> Case | None:
     """Rows of two, for softmax."""
     slope = np.array([0.25], inputs.dtype)
-    values = {"input": Tensor.of(inputs.reshape(-1, 2)), "slope": Tensor.of(slope), "axis": 1}
+    values = {"input": Tensor.of(_in_range(op, inputs).reshape(-1, 2)), "slope": Tensor.of(slope), "axis": 1}
     definition = op.definition
     if (
         "Activation" in definition.category
@@ -47,6 +49,15 @@ def _sweep(op: Op, inputs: Array) -> Case | None:
     ):
         return Case(op.name, Graph.of(Call(op.name, {name: values[name] for name in definition.arguments})))
     return None
+
+
+def _in_range(op: Op, inputs: Array) -> Array:
+    """With 0 in place of each input for which a caveat says that the snippet leaves the type's range."""
+    for _, caveat in caveats_for(op, "overflow", inputs.dtype.name):
+        for sizes in filter(None, map(caveat.where.get, ("input", ANY_OPERAND))):
+            is_outside = (abs(inputs) > (sizes.above or np.inf)) | (abs(inputs) < (sizes.below or 0))
+            inputs = np.where(is_outside, 0, inputs)
+    return inputs
 
 
 @np.errstate(invalid="ignore")

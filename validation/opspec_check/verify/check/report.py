@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from opspec_check.verify.check import folding
+from opspec_check.verify.check.on_backend import BackendCheck
 from opspec_check.verify.check.printed_steps import StepsVerdict
 from opspec_check.verify.search.report import SearchReport
 from opspec_check.verify.verdicts import AFTER_STOP, VIAS, CaseResult, Status, ToleranceDifference, Verdict
@@ -35,6 +36,7 @@ class CheckReport:
     """By op. None stands for a decomposition that had to be stopped, and so was not searched."""
     file_problems: list[Diagnostic]
     steps: list[StepsVerdict] = field(default_factory=list)
+    on_backend: BackendCheck | None = None
 
     @cached_property
     def verdicts(self) -> list[tuple[Case, Verdict]]:
@@ -48,7 +50,12 @@ class CheckReport:
     @cached_property
     def counts(self) -> dict[str, int]:
         by_steps = [verdict.status for verdict in self.steps if verdict.status == "failed"]
-        return _count([*(it.status for _, it in self.verdicts), *self._search_statuses.values(), *by_steps])
+        others = [
+            *self._search_statuses.values(),
+            *by_steps,
+            *(self.on_backend.statuses if self.on_backend else ()),
+        ]
+        return _count([*(it.status for _, it in self.verdicts), *others])
 
     @property
     def status(self) -> int:
@@ -83,6 +90,7 @@ class CheckReport:
             found += folding.search_findings(report.diagnostics())
         for verdict in self.steps:
             found += folding.search_findings(list(verdict.diagnostics))
+        found += self.on_backend.diagnostics if self.on_backend else []
         return sorted(found, key=lambda diagnostic: _SEVERITIES.index(diagnostic.severity))
 
     def summary(self) -> list[str]:
@@ -92,6 +100,7 @@ class CheckReport:
             for status in ("skipped", "expectedToFail")
             for reason, count in self._reasons(status).items()
         ]
+        lines += self.on_backend.reasons() if self.on_backend else []
         for via in VIAS:
             lines.append(
                 f"by {via + ':':14} {_tally(_count(v.status for _, v in self.verdicts if v.via == via))}"
@@ -106,6 +115,7 @@ class CheckReport:
         if self.steps:
             calls = plural(sum(verdict.calls for verdict in self.steps), "call")
             lines.append(f"by {'steps:':14} {_tally(_count(it.status for it in self.steps))} ({calls})")
+        lines += _backend_lines(self.on_backend) if self.on_backend else []
         if self.declared_only:
             names = ", ".join(self.declared_only)
             lines.append(f"declared but not executed ({len(self.declared_only):,}): {names}")
@@ -135,6 +145,7 @@ class CheckReport:
             "cases": [_verdict_data(case, verdict) for case, verdict in self.verdicts],
             "search": [{**report.as_json(), "passed": report.passed} for report in self.search_reports],
             "steps": [_steps_data(verdict) for verdict in self.steps],
+            **({"backend": _backend_data(self.on_backend)} if self.on_backend else {}),
             "toleranceDifferences": [
                 {"name": case.name, "ops": list(case.ops), **asdict(it)} for case, it in self._differences
             ],
@@ -180,6 +191,22 @@ class CheckReport:
         for name, op in self.ops.items():
             if name not in tried and not op.definition.declared_only:
                 yield Diagnostic(f"{name} has no case that runs", op.node.at(), severity="warning")
+
+
+def _backend_lines(found: BackendCheck) -> list[str]:
+    lines = ["on {name}: version {version}; {device}; {driver}".format(**found.backend)]
+    for via, title in zip(VIAS, ("its own ops, not counted:", "by decomposition:"), strict=True):
+        lines.append(f"  {title:25} {_tally(_count(it.status for _, it in found.verdicts if it.via == via))}")
+    return [*lines, f"  {found.activations_line()}"] if found.activations else lines
+
+
+def _backend_data(found: BackendCheck) -> dict[str, Any]:
+    errors = {op: "Infinity" if it == math.inf else it for op, it in found.activations.items()}
+    return {
+        **found.backend,
+        "cases": [_verdict_data(*pair) for pair in found.verdicts],
+        "activations": errors,
+    }
 
 
 def _diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:

@@ -1,0 +1,43 @@
+"""The failures on real runtimes that are known, each with its cause."""
+
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from opspec_model.graph import Case
+from opspec_model.records import Record, validate
+from opspec_model.yaml_reader import read_yaml
+
+LIST = Path(__file__).with_suffix(".yaml")
+
+
+class RuntimeFailure(Record):
+    cause: str
+    backends: list[str]
+    kernel: tuple[str, ...] = ()
+    """The cases that fail by the runtime's own op, as `label_of` names them. `*` stands for any text."""
+    decomposition: tuple[str, ...] = ()
+
+
+class _List(Record):
+    format: Literal[1]
+    failures: list[RuntimeFailure]
+
+
+@cache
+def runtime_failures() -> list[RuntimeFailure]:
+    return validate(_List, read_yaml(LIST)).failures
+
+
+def label_of(case: Case) -> str:
+    """An op's own cases are told apart only within the op."""
+    return f"{case.ops[0]}: {case.name}" if case.origin == "definition" else case.name
+
+
+def cause_of(backend: str, via: str, label: str) -> str | None:
+    for entry in runtime_failures():
+        patterns = entry.kernel if via == "kernel" else entry.decomposition
+        if backend in entry.backends and any(fnmatchcase(label, it.replace("[", "[[]")) for it in patterns):
+            return " ".join(entry.cause.split())
+    return None
