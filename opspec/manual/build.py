@@ -48,7 +48,7 @@ def build_site(
             shutil.copyfile(path, source / name)
 
         proposals = source / _EXTRA / proposal_pages.FOLDER
-        built = output.build(project.model, documents, proposals)
+        built = output.build(project.model, documents, proposals, manual="../../index.html")
         if not built.ok:
             return False, built.diagnostics
         for document in documents:

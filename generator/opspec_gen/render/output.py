@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_gen.render import idl
+from opspec_gen.render import companions, idl
 from opspec_gen.render.bikeshed import run_bikeshed, stop_bikeshed
 from opspec_gen.render.chapter import CHAPTER, chapter
 from opspec_gen.render.document import DECISION, PAGE, Document
@@ -37,8 +37,18 @@ class _Refused(Exception):
     """Leaves the staging folder unused."""
 
 
-def build(model: Model, documents: Sequence[Document], out: Path, today: Model | None = None) -> Built:
-    """The files of `model`, a folder for each proposal, and the chapter of `today`. This runs no check."""
+def build(
+    model: Model,
+    documents: Sequence[Document],
+    out: Path,
+    today: Model | None = None,
+    manual: str | None = None,
+) -> Built:
+    """The files of `model`, a folder for each proposal, and the chapter of `today`. This runs no check.
+
+    `manual` is the address, from such a folder, of the site around it, which renders the decision records.
+    """
+    links: dict[str, dict[str, str]] = {}
     files, sources, diagnostics = model_files(model), {}, []
     if today:
         sources[CHAPTER] = chapter(today)
@@ -51,7 +61,12 @@ def build(model: Model, documents: Sequence[Document], out: Path, today: Model |
             )
         sources[name], warnings = document.page()
         diagnostics += warnings
-        beside = {PAGE: sources[name].text, **_companions(document)}
+        beside = {PAGE: sources[name].text, **_further_files(document)}
+        links[name] = {"Decision record": companions.DECISION_PAGE} if DECISION in beside else {}
+        if manual:
+            links[name]["opspec manual"] = manual
+        elif DECISION in beside:
+            beside[companions.DECISION_PAGE] = companions.decision_page(document.proposal, beside[DECISION])
         files |= {f"{name}/{file}": text for file, text in beside.items()}
     try:
         with staged_directory(out) as stage:
@@ -59,7 +74,7 @@ def build(model: Model, documents: Sequence[Document], out: Path, today: Model |
                 write_text(stage / file, text)
             for document in documents:
                 _copy_images(document.proposal.folder / IMAGES, stage / document.proposal.name / IMAGES)
-            if not _typeset(stage, sources, diagnostics):
+            if not _typeset(stage, sources, links, diagnostics):
                 raise _Refused
     except _Refused:
         return Built(False, diagnostics, {}, [])
@@ -89,7 +104,7 @@ def _decompositions(model: Model) -> str:
     return "\n\n".join(part.text for part in parts)
 
 
-def _companions(document: Document) -> dict[str, str]:
+def _further_files(document: Document) -> dict[str, str]:
     files = {}
     if (document.proposal.folder / DECISION).is_file():
         files[DECISION] = document.markdown(DECISION)
@@ -108,7 +123,9 @@ def _copy_images(source: Path, target: Path) -> None:
             shutil.copyfile(file, copy)
 
 
-def _typeset(stage: Path, sources: dict[str, Source], diagnostics: list[Diagnostic]) -> bool:
+def _typeset(
+    stage: Path, sources: dict[str, Source], links: dict[str, dict[str, str]], diagnostics: list[Diagnostic]
+) -> bool:
     with ThreadPoolExecutor(usable_processors()) as pool:
         try:
             results = list(pool.map(lambda name: run_bikeshed(stage / name / PAGE, sources[name]), sources))
@@ -117,5 +134,5 @@ def _typeset(stage: Path, sources: dict[str, Source], diagnostics: list[Diagnost
     for name, (html, messages) in zip(sources, results, strict=True):
         diagnostics += messages
         if html is not None:
-            write_text(stage / name / "index.html", html)
+            write_text(stage / name / "index.html", companions.with_links(html, links.get(name, {})))
     return all(html is not None for html, _ in results)

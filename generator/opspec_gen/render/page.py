@@ -8,7 +8,7 @@ from opspec_gen.render.markup import Markup
 from opspec_model.changes import Changes
 from opspec_model.proposal import Proposal
 
-FOOT = "</main>\n</body>\n</html>\n"
+FOOT = render("foot.bs") + "\n"
 
 
 def head(proposal: Proposal, changes: Changes, body: str) -> str:

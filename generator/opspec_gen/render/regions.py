@@ -14,6 +14,10 @@ def has_regions(text: str) -> bool:
     return re.search(_OPEN, text) is not None
 
 
+def without_markers(text: str) -> str:
+    return _MARKER.sub("", text)
+
+
 def refreshed(text: str, path: Path, render: Callable[[str, Location], str]) -> str:
     """Each region's content, made anew from the expression or the template in its opening comment."""
 

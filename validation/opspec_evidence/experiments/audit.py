@@ -103,18 +103,23 @@ def _row(ours: Lab, finding: Finding) -> dict[str, Any]:
     }
     if finding.trial is None:
         return row
-    output, error = finding.error.get("output", 0), finding.error
-    result = ours.run(finding.trial)[output].data
-    truth = narrow(ours.reference(finding.trial)[output], result.dtype.name)
+    error, results = finding.error, [result.data for result in ours.run(finding.trial)]
+    truths = [
+        narrow(it, like.dtype.name) for it, like in zip(ours.reference(finding.trial), results, strict=True)
+    ]
+    output = error.get("output", 0)
 
-    def text(array: Array) -> str:
-        return show_number(array[tuple(error["index"])]) if error else show_nested(array)
+    def text(arrays: list[Array]) -> str:
+        """The one wrong element, or else every output."""
+        if error:
+            return show_number(arrays[output][tuple(error["index"])])
+        return ", ".join(map(show_nested, arrays))
 
-    actual = narrow(np.asarray(read_number(error.get("actual", 0))), result.dtype.name)[()]
+    actual = narrow(np.asarray(read_number(error.get("actual", 0))), results[output].dtype.name)[()]
     return row | {
         "gives": show_number(actual) if error else "an error" if finding.kind == "invalid" else finding.what,
-        "right": text(truth),
-        "ours": text(result),
+        "right": text(truths),
+        "ours": text(results),
         "oursPasses": judge(ours, finding.trial) == [],
         "absoluteError": error.get("absoluteError"),
         "ulp": error.get("ulp"),
