@@ -1,5 +1,6 @@
 import importlib.util
 import json
+import multiprocessing
 import os
 import shutil
 from dataclasses import dataclass
@@ -53,6 +54,14 @@ def needs():
                 pytest.skip(f"needs the package {module}")
 
     return skip_without
+
+
+@pytest.fixture(params=["fork", "spawn"])
+def either_start(request, monkeypatch):
+    """Runs a test with workers as Linux starts them, and as macOS and Windows do."""
+    if request.param not in multiprocessing.get_all_start_methods():
+        pytest.skip(f"needs a system that can {request.param}")
+    monkeypatch.setenv("OPSPEC_START_METHOD", request.param)
 
 
 @pytest.fixture(scope="session")

@@ -209,7 +209,7 @@ def test_bad_calls_change_no_file(cli, spec, tmp_path):
     assert (path.read_bytes(), baseline.read_bytes()) == before
 
 
-def test_the_max_shift_fixes_the_overflow_and_breaks_a_masked_row(cli, spec):
+def test_the_max_shift_fixes_the_overflow_and_breaks_a_masked_row(cli, spec, either_start):
     outcome = cli("audit", spec(SHIFTED), "--against", spec(PLAIN, name="old.bs"), "--json")
     document = json.loads(outcome.out)
     assert outcome.status == 1

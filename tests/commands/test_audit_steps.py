@@ -110,7 +110,7 @@ def test_an_unread_step_is_never_a_pass(cli, spec):
     assert cli("audit", path, "--against", spec(name="old.bs")).status == 1
 
 
-def test_against_shows_the_calls_that_behave_otherwise(cli, spec):
+def test_against_shows_the_calls_that_behave_otherwise(cli, spec, either_start):
     outcome = cli("audit", spec(STRICT), "--against", spec(LAX, name="old.bs"), "--json")
     document = json.loads(outcome.out)
     assert outcome.status == 1

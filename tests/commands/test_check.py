@@ -167,7 +167,7 @@ def test_a_throw_with_options_omitted_is_noticed(check, few):
     ("statement", "cause"),
     [("for (;;);", "it ran for more than"), ("new Uint8Array(2 ** 30);", "256 MiB of memory")],
 )
-def test_a_runaway_snippet_is_stopped_once(check, few, monkeypatch, statement, cause):
+def test_a_runaway_snippet_is_stopped_once(check, few, monkeypatch, statement, cause, either_start):
     monkeypatch.setattr(deadline, "MAX_SNIPPET_SECONDS", 0.2)
     edit(few / "twice.yaml", "const x", f"{statement} const x")
     outcome = check("twice", "relu", "--json")

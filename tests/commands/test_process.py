@@ -32,7 +32,7 @@ def test_a_reader_of_messages_that_has_gone_changes_no_status():
     assert (done.returncode, done.stdout[:1]) == (0, b"{")
 
 
-def test_termination_leaves_no_folder_and_no_process(tmp_path):
+def test_termination_leaves_no_folder_and_no_process(tmp_path, either_start):
     script = """
         import sys
         from opspec import cli

@@ -102,7 +102,7 @@ def test_a_tolerance_function_that_gives_nothing_is_reported(checkout, model):
     assert loaded.problems[0].severity == "warning"
 
 
-def test_bad_files_are_reported_and_the_rest_go_on(checkout, model, monkeypatch):
+def test_bad_files_are_reported_and_the_rest_go_on(checkout, model, monkeypatch, either_start):
     monkeypatch.setattr(deadline, "MAX_SNIPPET_SECONDS", 0.5)
     checkout("1 +* 2", name="a-syntax")
     checkout("", name="b-empty")

@@ -13,6 +13,7 @@ from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.errors import SnippetError, SnippetPastLimit
 from opspec_check.runtime.isolation import Stopped, isolated, isolated_map
 from opspec_check.runtime.sandbox import Script
+from opspec_check.runtime.workers import leave_note
 from opspec_model.errors import InputError, Location
 from opspec_model.snippets import Source
 
@@ -137,7 +138,7 @@ def test_a_larger_input_allows_more_calls(run, monkeypatch):
 
 
 @pytest.mark.parametrize("loop", ["for (;;);", "for (;;) try { builder.neg(x); } catch {}"])
-def test_a_loop_ends_only_its_own_group(run, monkeypatch, loop):
+def test_a_loop_ends_only_its_own_group(run, monkeypatch, loop, either_start):
     monkeypatch.setattr(deadline, "MAX_SNIPPET_SECONDS", 0.2)
     good = "return builder.reduceSum(x);"
     (before, stopped, after), (other,) = isolated_map(run, [[good, loop, good], [good]])
@@ -146,10 +147,26 @@ def test_a_loop_ends_only_its_own_group(run, monkeypatch, loop):
     assert (stopped.skipped, after.skipped) == (False, True)
 
 
-def test_a_crash_is_reported_and_an_input_error_reaches_the_caller():
+def test_a_crash_is_reported_and_an_input_error_reaches_the_caller(either_start):
     def refuse():
         raise InputError("bad", Location(Path("a.yaml"), 3))
 
     assert isinstance(isolated(lambda: os._exit(3)), Stopped)
     with pytest.raises(InputError, match=r"a\.yaml:3: bad"):
         isolated(refuse)
+
+
+def test_a_note_outlives_its_worker_but_not_its_item(either_start):
+    def work(note):
+        if note != "crash at once":
+            leave_note(note)
+        return note if note == "fine" else os._exit(3)
+
+    (noted,), (_, unnoted) = isolated_map(work, [["crash"], ["fine", "crash at once"]])
+    assert (noted.note, unnoted.note) == ("crash", None)
+
+
+def test_an_unknown_way_to_start_workers_is_refused(monkeypatch):
+    monkeypatch.setenv("OPSPEC_START_METHOD", "thread")
+    with pytest.raises(InputError, match="OPSPEC_START_METHOD is 'thread'"):
+        isolated(int)

@@ -1,26 +1,34 @@
 """The time limit on a snippet.
 
-The engine refuses to call Python under its own limit, so a worker process is ended by the operating
-system instead. The limit is on processor time in JavaScript: a busy machine or a long kernel does not count.
+The engine refuses to call Python under its own limit, so a second thread of a worker process ends that
+process instead. The limit is on processor time in JavaScript: a busy machine or a long kernel does not count.
 """
 
-import signal
+import os
+import threading
 import time
 
-MAX_SNIPPET_SECONDS = 5
+MAX_SNIPPET_SECONDS: float = 5
+PAST_DEADLINE = 124
+"""The exit status of a worker whose JavaScript ran for too long."""
 
-_is_worker = False
+_WATCH_SECONDS = 0.1
+_stretch: object = None
+"""A new object each time that JavaScript starts to run, and None while Python does."""
 
 
 def enforce_in_this_process() -> None:
-    global _is_worker
-    _is_worker = True
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    threading.Thread(target=_watch, daemon=True).start()
 
 
-def _end_process_after(seconds: float) -> None:
-    if _is_worker:
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+def _watch() -> None:
+    seen, since = None, 0.0
+    while True:
+        time.sleep(_WATCH_SECONDS)
+        if _stretch is None or _stretch is not seen:
+            seen, since = _stretch, time.process_time()
+        elif time.process_time() - since > MAX_SNIPPET_SECONDS:
+            os._exit(PAST_DEADLINE)
 
 
 class SnippetClock:
@@ -34,11 +42,12 @@ class SnippetClock:
         return self._spent > MAX_SNIPPET_SECONDS
 
     def resume(self) -> None:
-        self._since = time.thread_time()
-        _end_process_after(MAX_SNIPPET_SECONDS)
+        global _stretch
+        _stretch, self._since = object(), time.thread_time()
 
     def pause(self) -> None:
-        _end_process_after(0)
+        global _stretch
+        _stretch = None
         self._spent += time.thread_time() - self._since
 
     def __enter__(self) -> None:

@@ -56,6 +56,10 @@ class Script:
         self._running: _Invocation | None = None
         self._one_at_a_time = threading.RLock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An engine stays in its process."""
+        return Script, (self.source, self._strict)
+
     def run(self, function: str, builder: Host, values: Sequence[Any], sequence: bool = False) -> Any:
         """The operand, or with `sequence` the list of operands, that the function returns."""
         with self._one_at_a_time:

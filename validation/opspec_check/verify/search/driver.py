@@ -1,13 +1,12 @@
 """Searches several functions, each in a worker process that may hang or die."""
 
-import mmap
-import pickle
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from opspec_check.runtime.errors import KernelError, NotExecuted
 from opspec_check.runtime.isolation import Stopped, isolated_map
+from opspec_check.runtime.workers import NOTE_BYTES, leave_note
 from opspec_check.verify.diagnosis import Blame
 from opspec_check.verify.search.branches import users_of
 from opspec_check.verify.search.findings import Finding, make_finding
@@ -22,7 +21,6 @@ from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic
 from opspec_model.graph import Call
 
-_NOTE_BYTES = 2**14
 _FEW_TRIALS = 3
 
 
@@ -59,59 +57,42 @@ def search_subjects(
     on_result: Callable[[], object] | None = None,
     make_judge: Callable[[Lab], Judge] = lambda lab: partial(judge, lab),
 ) -> list[SearchReport]:
-    # A worker notes each trial in shared memory first, so that a hang can be reported with its input.
-    with mmap.mmap(-1, _NOTE_BYTES * max(1, len(subjects))) as notes:
+    def search(subject: Subject) -> SearchReport:
+        lab = Lab(model, subject)
+        faults_of = make_judge(lab)
 
-        def search(index: int) -> SearchReport:
-            lab = Lab(model, subjects[index])
-            faults_of = make_judge(lab)
+        def noted(trial: Call) -> list[Fault] | None:
+            # So that a hang can be reported with its input.
+            leave_note(trial if trial.size < NOTE_BYTES else None)
+            return faults_of(trial)
 
-            def noted(trial: Call) -> list[Fault] | None:
-                note = pickle.dumps(trial) if trial.size < _NOTE_BYTES else b""
-                if 0 < len(note) <= _NOTE_BYTES:
-                    notes[index * _NOTE_BYTES : index * _NOTE_BYTES + len(note)] = note
-                else:
-                    notes[index * _NOTE_BYTES] = 0
-                return faults_of(trial)
+        hunt, name = Hunt(lab, noted, depth, seed), subject.op.name
+        try:
+            findings = tuple(hunt.run())
+        except NotExecuted as error:
+            note = Diagnostic(f"{name} is not searched: {error}", subject.location, severity="note")
+            return SearchReport(name, subject.location, 0, (), (note,), is_executed=False)
+        except KernelError as error:
+            # Another spec's function is not to blame for our definitions.
+            if subject.is_foreign:
+                raise
+            return SearchReport(name, subject.location, hunt.trials, (), (error.diagnostic,))
+        remarks, confirmed = _too_few(lab, hunt, findings), frozenset(hunt.confirmed)
+        return SearchReport(name, subject.location, hunt.trials, findings, remarks, confirmed, hunt.missed)
 
-            hunt = Hunt(lab, noted, depth, seed)
-            try:
-                findings = tuple(hunt.run())
-            except NotExecuted as error:
-                note = Diagnostic(
-                    f"{lab.op.name} is not searched: {error}", lab.subject.location, severity="note"
-                )
-                return SearchReport(lab.op.name, lab.subject.location, 0, (), (note,), is_executed=False)
-            except KernelError as error:
-                # Another spec's function is not to blame for our definitions.
-                if lab.subject.is_foreign:
-                    raise
-                return SearchReport(lab.op.name, lab.subject.location, hunt.trials, (), (error.diagnostic,))
-            return SearchReport(
-                lab.op.name,
-                lab.subject.location,
-                hunt.trials,
-                findings,
-                _too_few(lab, hunt, findings),
-                frozenset(hunt.confirmed),
-                hunt.missed,
-            )
-
-        results = isolated_map(search, [[index] for index in range(len(subjects))], on_result)
-        return [
-            _stopped(Lab(model, subject), result, notes[index * _NOTE_BYTES : (index + 1) * _NOTE_BYTES])
-            if isinstance(result, Stopped)
-            else result
-            for index, (subject, (result,)) in enumerate(zip(subjects, results, strict=True))
-        ]
+    results = isolated_map(search, [[subject] for subject in subjects], on_result)
+    return [
+        _stopped(Lab(model, subject), result) if isinstance(result, Stopped) else result
+        for subject, (result,) in zip(subjects, results, strict=True)
+    ]
 
 
-def _stopped(lab: Lab, stopped: Stopped, note: bytes) -> SearchReport:
+def _stopped(lab: Lab, stopped: Stopped) -> SearchReport:
     name, location = lab.op.name, lab.subject.location
     finding = Finding(name, "invalid", "", PAST_LIMIT, stopped.reason(), location)
-    if note[0]:
+    if stopped.note:
         fault = Fault("invalid", PAST_LIMIT, stopped.reason())
-        finding = make_finding(lab, pickle.loads(note), fault, PAST_LIMIT, Blame(stopped.reason()))
+        finding = make_finding(lab, stopped.note, fault, PAST_LIMIT, Blame(stopped.reason()))
     return SearchReport(name, location, 1, (finding,))
 
 

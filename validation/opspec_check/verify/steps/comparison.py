@@ -1,6 +1,5 @@
 """Runs a spec's steps on generated calls, and reports each way in which they depart from the definitions."""
 
-import gc
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -238,12 +237,7 @@ def for_each_op[R](
     for op in ops:
         families.setdefault(validation_of(model, model.ops[op]) if op in model.ops else op, []).append(op)
     results: dict[str, R] = {}
-    # The workers make many small objects, and each collection would walk the whole spec and model again.
-    gc.freeze()
-    try:
-        by_family = isolated_map(work, list(families.values()), on_result)
-    finally:
-        gc.unfreeze()
+    by_family = isolated_map(work, list(families.values()), on_result)
     for group, found in zip(families.values(), by_family, strict=True):
         for op, result in zip(group, found, strict=True):
             results[op] = if_stopped(op, result) if isinstance(result, Stopped) else result
