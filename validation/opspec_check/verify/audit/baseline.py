@@ -136,9 +136,12 @@ class Baseline:
             )
         return fault.is_like(listing.fault)
 
-    def stale(self, listings: list[Listing], skipped: Iterable[str] = ()) -> list[Diagnostic]:
-        """`skipped` names the ops whose steps were not run."""
-        hint, unknown = "remove it, or run again with --write-baseline", {(op, "steps") for op in skipped}
+    def stale(
+        self, listings: list[Listing], functions: Iterable[str], ops: Iterable[str]
+    ) -> list[Diagnostic]:
+        """`functions` were not searched, and the steps of `ops` were not run."""
+        hint = "remove it, or run again with --write-baseline"
+        unknown = {(name, "decomposition") for name in functions} | {(op, "steps") for op in ops}
         return [
             Diagnostic(
                 " ".join(filter(None, (entry.function, "no longer has this", fault.kind, "finding"))),

@@ -36,6 +36,8 @@ class FunctionsAudit:
     """The float32 limits that caveats declare for our own snippets. They are not among the findings."""
     unreviewed: list[Finding] = field(default_factory=list)
     """Findings on inputs where the code that a baseline holds did better."""
+    skipped: list[str] = field(default_factory=list)
+    """The decompositions that were not searched, since their text is as it was."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -98,22 +100,22 @@ def audit_functions(
     snippets = find_snippets(model, spec)
     earlier = find_snippets(model, old_spec).decompositions if old_spec else []
     pairs = _pair(snippets.decompositions, earlier)
-    removed = [f for f in earlier if all(f is not old for _, old in pairs)]
-    if not runs_unchanged:
-        pairs = [(new, old) for new, old in pairs if not old or _text(old) != _text(new)]
-        snippets = replace(snippets, decompositions=[new for new, _ in pairs])
+    kept = [new for new, old in pairs if old and new.subject and _text(old) == _text(new)]
+    skipped = [] if runs_unchanged else kept
     replaced = [old for new, old in pairs if old and _text(old) != _text(new)]
     functions = [*snippets.decompositions, *replaced]
-    subjects = [function.subject for function in functions if function.subject]
+    subjects = [function.subject for function in functions if function.subject and function not in skipped]
     with progress("searching", len(subjects)) as advance:
         searched = iter(search_subjects(model, subjects, depth, seed, advance))
     reports = [
-        SearchReport(f.name, f.location, 0, (f.syntax_error,)) if f.syntax_error else next(searched)
-        for f in functions
+        next(searched)
+        if it.subject and it not in skipped
+        else SearchReport(it.name, it.location, 0, (it.syntax_error,) if it.syntax_error else ())
+        for it in functions
     ]
     result, old_reports = FunctionsAudit(snippets, reports[: len(pairs)]), iter(reports[len(pairs) :])
-    changes = FunctionChanges(removed=removed)
-    result.changes = changes if old_spec else None
+    changes = FunctionChanges(removed=[f for f in earlier if all(f is not old for _, old in pairs)])
+    result.changes, result.skipped = changes if old_spec else None, [it.name for it in skipped]
     with progress("comparing", len(pairs)) as advance:
         for index, (label, (new, old)) in enumerate(
             zip(_labels(snippets.decompositions), pairs, strict=True)
@@ -129,7 +131,9 @@ def audit_functions(
                 for name, findings in vars(found).items():
                     getattr(changes, name).extend(findings)
                 result.merge(index, found.broken + found.unrequired)
-            if worse := _worse_than(model, reviewed.get(label), version, depth, seed):
+            if new not in skipped and (
+                worse := _worse_than(model, reviewed.get(label), version, depth, seed)
+            ):
                 result.unreviewed += worse
                 result.merge(index, [it for it in worse if all(it.key != f.key for f in changes.broken)])
             advance()

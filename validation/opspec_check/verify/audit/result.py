@@ -106,7 +106,8 @@ class Audit:
             hint = "a decomposition is a function that has an op's name and takes the builder first"
             message = "there is no decomposition to audit, and no method has steps"
             found.append(Diagnostic(message, Location(self.path), (hint,), "warning"))
-        return found + self.baseline.stale([listing for listing, _ in self.listings], self.steps.skipped)
+        listings = [listing for listing, _ in self.listings]
+        return found + self.baseline.stale(listings, self.functions.skipped, self.steps.skipped)
 
     def summary(self) -> list[str]:
         """A line for the decompositions, and one for the steps if there are any."""
@@ -117,8 +118,10 @@ class Audit:
     def _functions_summary(self) -> str:
         functions = self.functions
         faulty = sum(bool(report.findings) for report in functions.reports)
-        audited = plural(len(functions.reports), "decomposition")
+        audited = plural(len(functions.reports) - len(functions.skipped), "decomposition")
         parts = [f"{plural(len(functions.findings), 'finding')} in {faulty} of {audited}"]
+        if functions.skipped:
+            parts.append(f"{len(functions.skipped)} unchanged and not run")
         if functions.limits:
             parts.append(plural(len(functions.limits), "declared limit"))
         if set_aside := sum(self.entry_for(finding) is not None for finding in functions.findings):
@@ -210,7 +213,7 @@ def audit(
 ) -> Audit:
     """`fallback_for` supplies the algorithms that a file links to, if it is only a part of WebNN."""
     spec, old, baseline = Spec.read(path), Spec.read(against) if against else None, baseline or Baseline()
-    functions = audit_functions(model, spec, old, baseline.reviewed, depth, seed, progress)
+    functions = audit_functions(model, spec, old, baseline.reviewed, depth, seed, progress, runs_unchanged)
     texts = [StepsText(it, fallback_for(it) if has_steps(it) else None) for it in (spec, old) if it]
     new_text, old_text = texts[0], texts[1] if old else None
     steps = audit_steps(model, new_text, old_text, effort, seed, progress, runs_unchanged)
