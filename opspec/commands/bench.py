@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(discovery.names_in(bench))
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {names}")
     parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT's cases, for the benchmark of check")
+    parser.add_argument("--upstream", type=Path, metavar="PATH", help="the spec's clone, for that of audit")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
 
 
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
         module = discovery.load(bench, name)
         if not args.json:
             print(f"\n{console.paint(name, 'strong')}: {discovery.summary(module)}", flush=True)
-        results[name] = _measure(name, module, project, args.wpt)
+        results[name] = _measure(name, module, project, args)
         if not args.json:
             print(module.report(results[name]), flush=True)
     if args.json:
@@ -44,8 +45,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
     return 0 if all(result.get("meetsTargets", True) for result in results.values()) else 1
 
 
-def _measure(name: str, module: ModuleType, project: Project, wpt: Path | None) -> dict[str, Any]:
-    offered = {"evaluate": evaluate, "model": project.model, "wpt": wpt}
+def _measure(name: str, module: ModuleType, project: Project, args: argparse.Namespace) -> dict[str, Any]:
+    offered = {"evaluate": evaluate, "model": project.model, "wpt": args.wpt, "upstream": args.upstream}
     wanted = inspect.signature(module.run).parameters
     try:
         return dict(module.run(**{key: value for key, value in offered.items() if key in wanted}))

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from opspec_check.numerics.accumulator import MODES
-from opspec_evidence.bench import _workloads, accumulators, memory
+from opspec_evidence.bench import _workloads, accumulators, growth, memory
 
 
 @pytest.fixture(autouse=True)
@@ -51,3 +51,13 @@ def test_a_missing_baseline_names_the_extra(cli, monkeypatch):
     outcome = cli("bench", "accumulators", "--json")
     assert (outcome.status, outcome.out) == (2, "")
     assert 'pip install ".[bench]"' in outcome.err
+
+
+def test_the_workloads_of_growth_run_and_grow():
+    rows = growth.run(size=1)["rows"]
+    assert len(rows) == 5 and all(row["memory"] > 1 for row in rows if "changes file" in row["name"])
+
+
+def test_the_audit_is_not_timed_without_the_specification(cli):
+    outcome = cli("bench", "audit")
+    assert (outcome.status, "needs --upstream" in outcome.out) == (0, True)

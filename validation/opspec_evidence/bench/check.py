@@ -4,42 +4,29 @@ Each figure is of a whole command in a new process, start-up included. No verdic
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from opspec_check.formats.case_files import load_cases
 from opspec_check.formats.json_writer import spell_case
+from opspec_evidence.bench._commands import fastest, measure, table
 from opspec_model import Model
-from opspec_model.errors import InputError
 from opspec_model.graph import Case, Graph
 
 _PROPOSAL = "accumulation-precision"
 _ONE_OP = "reduceLogSumExp"
 _COPIES = 10
-_REPEATS = 3
 _ONE_OP_TARGET, _EVERYTHING_TARGET = 0.4, 4
 _GROWTH_TARGET = 12
 _MEMORY_TARGET = 1.5e9
 
 
-@dataclass(frozen=True)
-class _Cost:
-    seconds: float
-    processorSeconds: float
-    peakBytes: int
-    """Of the largest process: the command or one of its workers."""
-
-
 def run(model: Model, wpt: Path | None = None) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="opspec-") as name:
         scratch = Path(name)
-        _measure("opspec", "build", _PROPOSAL, "--out", scratch)
+        measure("opspec", "build", _PROPOSAL, "--out", scratch)
         source = scratch / _PROPOSAL / "index.bs"
         cases = ("--wpt", wpt) if wpt else ()
         commands: dict[str, tuple[object, ...]] = {
@@ -47,16 +34,12 @@ def run(model: Model, wpt: Path | None = None) -> dict[str, Any]:
             "oneOp": ("opspec", "check", _ONE_OP),
             "everything": ("opspec", "check", *cases),
         }
-        # In turns, so that a busy spell of the machine falls on all alike.
-        rounds = [{key: _measure(*words) for key, words in commands.items()} for _ in range(_REPEATS)]
-        costs = {
-            key: min((costs[key] for costs in rounds), key=lambda cost: cost.seconds) for key in commands
-        }
+        costs = fastest(commands)
         for key, copies in (("oneCopy", 1), ("tenCopies", _COPIES)):
-            costs[key] = _measure("opspec", "check", *_write_copies(model, wpt, copies, scratch / key))
+            costs[key] = measure("opspec", "check", *_write_copies(model, wpt, copies, scratch / key))
         if wpt:
             # One of WPT's cases has a wrong expectation, so this run may end with status 1.
-            costs["runJson"] = _measure(
+            costs["runJson"] = measure(
                 "opspec", "run", wpt, "--via", "decomposition", "--json", worst_status=1
             )
     ratios = {key: costs[key].seconds / costs["bikeshed"].seconds for key in ("oneOp", "everything")}
@@ -73,25 +56,6 @@ def run(model: Model, wpt: Path | None = None) -> dict[str, Any]:
         and growth <= _GROWTH_TARGET
         and peak <= _MEMORY_TARGET,
     }
-
-
-def _measure(*words: object, worst_status: int = 0) -> _Cost:
-    command = [sys.executable, "-m", *map(str, words)]
-    # An installed package has its bytecode, as Bikeshed has; a checkout gets it on the first run.
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    start = time.perf_counter()
-    with subprocess.Popen(
-        command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    seconds = time.perf_counter() - start
-    if not 0 <= process.returncode <= worst_status:
-        raise InputError(
-            f"'{' '.join(command[2:])}' ends with status {process.returncode}, so it cannot be timed"
-        )
-    unit = 1 if sys.platform == "darwin" else 1024
-    return _Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit)
 
 
 def _write_copies(model: Model, wpt: Path | None, copies: int, folder: Path) -> tuple[object, ...]:
@@ -137,14 +101,8 @@ def report(result: dict[str, Any]) -> str:
         "oneCopy": "check, definitions and cases × 1",
         "tenCopies": f"check, definitions and cases × {_COPIES}",
     }
-    lines = [f"{'':36}{'clock':>9}{'/Bikeshed':>10}{'processor':>11}{'/Bikeshed':>10}{'peak':>10}"]
-    for key in filter(costs.__contains__, labels):
-        clock, processor = (
-            f"{costs[key][name]:{width}.2f} s{costs[key][name] / costs['bikeshed'][name]:10.2f}"
-            for name, width in (("seconds", 7), ("processorSeconds", 9))
-        )
-        lines.append(f"{labels[key]:36}{clock}{processor}{costs[key]['peakBytes'] / 1e6:7.0f} MB")
-    lines += [
+    lines = [
+        *table(costs, labels),
         f"{_COPIES} times the work takes {result['growth']:.1f} times the processor time.",
         f"Targets by the clock: {_ONE_OP_TARGET} for one op and {_EVERYTHING_TARGET} for everything; "
         f"growth {_GROWTH_TARGET}; {_MEMORY_TARGET / 1e9} GB. "
