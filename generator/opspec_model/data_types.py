@@ -95,7 +95,12 @@ def type_name(array: Array) -> str:
 
 def is_float(subject: str | Array) -> bool:
     """Of a data type, or of an array's."""
-    found = find_type(subject if isinstance(subject, str) else type_name(subject))
+    return _is_float(subject if isinstance(subject, str) else subject.dtype)
+
+
+@cache
+def _is_float(subject: str | np.dtype[Any]) -> bool:
+    found = find_type(subject if isinstance(subject, str) else subject.name)
     return found is not None and found.is_float
 
 

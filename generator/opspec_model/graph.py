@@ -106,6 +106,9 @@ class Reference:
     name: str
 
 
+_OPERAND_TYPES = (Tensor, Reference)
+
+
 def read_value(written: Any, operands: Collection[str] = ()) -> Any:
     """An argument or an option as a case file spells it. Raises ValueError."""
     if isinstance(written, str) and written in operands:
@@ -170,11 +173,13 @@ class Call:
         """With `change` applied to each operand in order, given the name of its argument or option."""
 
         def visit(name: str, value: Any) -> Any:
+            if isinstance(value, _OPERAND_TYPES):
+                return change(name, value)
             if isinstance(value, list):
                 return [visit(name, item) for item in value]
-            if isinstance(value, dict):
-                return {key: visit(key, item) for key, item in value.items()}
-            return change(name, value) if isinstance(value, Tensor | Reference) else value
+            return (
+                {key: visit(key, item) for key, item in value.items()} if isinstance(value, dict) else value
+            )
 
         return Call(self.op, visit("", self.arguments), visit("", self.options), self.outputs)
 

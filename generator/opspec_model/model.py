@@ -78,7 +78,7 @@ class Op:
     def outputs(self) -> dict[str, Limits]:
         return {name: row for name, row in self.limits.items() if is_output(name)}
 
-    @property
+    @cached_property
     def returns_sequence(self) -> bool:
         return self.definition.returns.startswith("sequence")
 
@@ -98,8 +98,11 @@ class Op:
         return found
 
     def output_limits(self, index: int) -> Limits:
-        rows = list(self.outputs.values())
-        return rows[min(index, len(rows) - 1)]
+        return self._output_rows[min(index, len(self._output_rows) - 1)]
+
+    @cached_property
+    def _output_rows(self) -> list[Limits]:
+        return list(self.outputs.values())
 
 
 class Model:

@@ -8,6 +8,8 @@ import numpy as np
 from opspec_check.numerics.rounding import round_to
 from opspec_model.data_types import TYPES, Array, DataType, compact, is_float, type_name
 
+_DOUBLE = np.dtype(np.float64)
+
 
 def _keeping_broadcast(convert: Callable[[Array], Array], array: Array) -> Array:
     small = compact(array)
@@ -19,6 +21,8 @@ def widen(array: Array) -> Array:
 
     But those narrower than a byte, with which numpy can do little, become bytes.
     """
+    if array.dtype is _DOUBLE:
+        return array
     if array.dtype.kind == "V" and not is_float(array):
         byte = np.int8 if TYPES[type_name(array)].lowest else np.uint8
         return _keeping_broadcast(lambda values: values.astype(byte), array)
@@ -27,10 +31,14 @@ def widen(array: Array) -> Array:
     return _keeping_broadcast(lambda values: values.astype(np.float64), array)
 
 
-@np.errstate(all="ignore")
 def narrow(array: Array, data_type: str, rounding: str = "nearest-even", flush: bool = False) -> Array:
     """Round once to a float type. To an integer type, floats are truncated and saturate; integers wrap."""
     target = TYPES[data_type]
+    return array if array.dtype == target.dtype and not flush else _narrowed(array, target, rounding, flush)
+
+
+@np.errstate(all="ignore")
+def _narrowed(array: Array, target: DataType, rounding: str, flush: bool) -> Array:
     dtype = target.dtype
 
     def convert(values: Array) -> Array:
@@ -41,7 +49,7 @@ def narrow(array: Array, data_type: str, rounding: str = "nearest-even", flush: 
         if rounding == "nearest-even" and not flush and issubclass(dtype.type, np.floating):
             return values.astype(dtype, copy=False)
         doubles = values if is_float(values) or values.dtype == np.bool_ else _as_doubles(values)
-        return round_to(doubles, data_type, rounding, flush).astype(dtype)
+        return round_to(doubles, target.name, rounding, flush).astype(dtype)
 
     return _keeping_broadcast(convert, array)
 

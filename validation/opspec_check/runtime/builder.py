@@ -26,7 +26,7 @@ from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import Context, KernelTable, built_in_kernels
 from opspec_check.runtime.operand import Operand
 from opspec_check.runtime.references import reference_of
-from opspec_check.runtime.sandbox import Script
+from opspec_check.runtime.sandbox import Host, Script
 from opspec_check.runtime.webidl import convert
 from opspec_model import Model, Op
 from opspec_model.data_types import DATA_TYPE_ENUM, Array, is_float, type_name
@@ -41,6 +41,7 @@ type Result = Operand | list[Operand]
 _DATA_TYPE = parse_idl_type(DATA_TYPE_ENUM)
 _SHAPE = parse_idl_type("sequence<[EnforceRange] unsigned long>")
 _NUMBER = parse_idl_type("MLNumber")
+_WIDE = Profile()
 
 
 @lru_cache(maxsize=256)
@@ -76,7 +77,7 @@ class Builder:
         locates: bool = False,
         prefers_references: bool = False,
     ) -> None:
-        self.model, self.profile, self.kernels = model, profile or Profile(), kernels or built_in_kernels()
+        self.model, self.profile, self.kernels = model, profile or _WIDE, kernels or built_in_kernels()
         self.exact, self.observer, self.locates = exact, observer, locates
         self.prefers_references = prefers_references
         self.location: Location | None = None
@@ -89,6 +90,11 @@ class Builder:
         self._check_descriptor(data_type, data.shape)
         require_size(data.shape)
         return Operand(self._held(data, data_type), data_type, self)
+
+    def adopt(self, operand: Operand) -> Operand:
+        """Another builder's operand, as an input of this one."""
+        data = widen(operand.data) if self.exact and is_float(operand.data_type) else operand.data
+        return Operand(data, operand.data_type, self)
 
     def operand_for(self, tensor: Tensor) -> Operand:
         """An input of a case, whose numbers may be written wider than its type."""
@@ -134,30 +140,40 @@ class Builder:
         """Compute a call by its kernel."""
         accumulator, refusal = self._accumulator_for(call)
         with _Within(call.op.name):
-            for shape in call.declared.shapes:
-                require_size(shape or ())
+            if fault := call.declared.size_fault:
+                raise TooLarge(fault)
             wide = self._compute(call, accumulator)
-            _hold_to_definition(call, [array.shape for array in wide])
+            if (shapes := tuple([array.shape for array in wide])) != call.declared.shapes:
+                _hold_to_definition(call, shapes)
             rounding = self.profile.accumulator if call.op.output_limits(0).type_from else accumulator
-            outputs = [
-                Operand(self._held(array, data_type, rounding), data_type, self, refusal)
-                for array, data_type in zip(wide, map(call.output_type, range(len(wide))), strict=True)
-            ]
-        outputs = [self._observed(call, *pair, accumulator) for pair in zip(wide, outputs, strict=True)]
+            outputs = []
+            for index, array in enumerate(wide):
+                data_type = call.output_type(index)
+                outputs.append(Operand(self._held(array, data_type, rounding), data_type, self, refusal))
+        if self.observer:
+            outputs = [self._observed(call, *pair, accumulator) for pair in zip(wide, outputs, strict=True)]
         return outputs if call.op.returns_sequence else outputs[0]
 
-    def decompose(self, call: BoundCall, script: Script | None = None, with_defaults: bool = False) -> Result:
+    def decompose(
+        self,
+        call: BoundCall,
+        script: Script | None = None,
+        with_defaults: bool = False,
+        host: Host | None = None,
+    ) -> Result:
         """Compute a call by its op's decomposition, or by the function of the op's name in `script`.
 
         Like a method's steps, it gets arguments that Web IDL has converted. But unless `with_defaults`, it
         gets only the options that the caller set, so that the snippet's own defaults are what is tested.
+        A `host` gets the snippet's calls in this builder's place.
         """
         op, values = call.op, list(call.arguments.values())
         if with_defaults:
             values.append(call.given_options)
         elif call.written is not None:
             values.append({name: value for name, value in call.given_options.items() if name in call.written})
-        result: Result = (script or script_of(self.model, op)).run(op.name, self, values, op.returns_sequence)
+        script = script or script_of(self.model, op)
+        result: Result = script.run(op.name, host or self, values, op.returns_sequence)
         if refusal := self._accumulator_for(call)[1]:
             refused = [replace(output, refusal=refusal) for output in as_list(result)]
             return refused if op.returns_sequence else refused[0]
@@ -185,7 +201,9 @@ class Builder:
         return narrow(array, data_type, rounding.rounding, rounding.flush)
 
     def _accumulator_for(self, call: BoundCall) -> tuple[Accumulator | None, str | None]:
-        refusal = next((operand.refusal for _, operand in call.operands if operand.refusal), None)
+        refusal = None
+        for _, operand in call.operands:
+            refusal = refusal or operand.refusal
         if not call.op.definition.accumulates:
             return None, refusal
         try:
@@ -202,7 +220,7 @@ class Builder:
         other = self.observer(
             Event(self._results, call, wide, output, self.location, accumulator is not None)
         )
-        return output if other is None else replace(output, data=np.asarray(other))
+        return output if other is None else Operand(np.asarray(other), output.data_type, self, output.refusal)
 
     def _compute(self, call: BoundCall, accumulator: Accumulator | None) -> list[Array]:
         op = call.op
@@ -223,7 +241,7 @@ class Builder:
             raise KernelError(message, op.node.at(), (f"the call: {call}",))
         profile = Profile(accumulator, honours_input_type=False)
         inner = Builder(self.model, profile, kernels=self.kernels, exact=True)
-        adopted = call.with_operands(lambda operand: inner.input(operand.data, operand.data_type))
+        adopted = call.with_operands(inner.adopt)
         outputs = as_list(inner.decompose(adopted, with_defaults=True))
         for index, output in enumerate(outputs):
             if output.data_type != (wanted := call.output_type(index)):
@@ -250,6 +268,8 @@ class _Within:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is None:
+            return
         if isinstance(error, MemoryError) and not isinstance(error, TooLarge):
             error = TooLarge("there is not enough memory for it")
             error.method = self.method

@@ -8,16 +8,18 @@ from typing import Any
 from opspec_check.runtime.declared import Declared, declared_outputs
 from opspec_check.runtime.errors import InvalidCall, require, require_dimensions
 from opspec_check.runtime.expressions import expressions_of, scope_text
-from opspec_check.runtime.operand import Operand
+from opspec_check.runtime.operand import Operand, Placeholder
 from opspec_check.runtime.webidl import Enums, convert, convert_options
 from opspec_model import Limits, Op
+from opspec_model.graph import Tensor
 from opspec_model.wording import show_call
 
 _MOST_SIGNATURES = 4096
+_NO_OPERAND = Placeholder.of(Tensor("", ()), None)
 _valid_signatures: dict[tuple[object, ...], Declared] = {}
 
 
-@dataclass(frozen=True)
+@dataclass
 class BoundCall:
     """A call with its op, its operands, and the other values as Web IDL has converted them."""
 
@@ -78,15 +80,37 @@ class BoundCall:
         """An expression of the op's definition, for this call."""
         return expressions_of(self.op).evaluate(expression, self.scope)
 
-    def with_operands(self, change: Callable[[Operand], Operand]) -> "BoundCall":
-        def visit(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {key: visit(item) for key, item in value.items()}
-            if isinstance(value, list):
-                return [visit(item) for item in value]
-            return change(value) if isinstance(value, Operand) else value
+    @cached_property
+    def signature(self) -> tuple[object, ...]:
+        """All of it but the operands' data."""
+        return self.op, *map(_described, self.values.values())
 
-        return BoundCall(self.op, visit(self.arguments), visit(self.options), self.written)
+    def with_operands(self, change: Callable[[Operand], Operand]) -> "BoundCall":
+        return self._with([change(operand) for _, operand in self.operands])
+
+    def rebound(self, operands: Sequence[Operand]) -> "BoundCall":
+        """A valid call with other operands of the same descriptors, which needs no new validation."""
+        call = self._with(operands)
+        vars(call)["declared"], vars(call)["signature"] = self.declared, self.signature
+        return call
+
+    def without_data(self) -> "BoundCall":
+        return self.rebound([_NO_OPERAND] * len(self.operands))
+
+    def _with(self, operands: Sequence[Operand]) -> "BoundCall":
+        arguments, options, named = self.arguments.copy(), self.options.copy(), []
+        lists: dict[str, list[Operand]] = {}
+        for (name, _), operand in zip(self.operands, operands, strict=True):
+            named.append((name, operand))
+            values = arguments if name in arguments else options
+            if isinstance(values[name], list):
+                values[name] = lists.setdefault(name, [])
+                lists[name].append(operand)
+            else:
+                values[name] = operand
+        call = BoundCall(self.op, arguments, options, self.written)
+        vars(call)["operands"] = named
+        return call
 
     def operand(self, name: str) -> Operand | None:
         for row, operand in self.operands:
@@ -125,14 +149,13 @@ def convert_call(op: Op, values: Sequence[Any], enums: Enums) -> BoundCall:
 def validate_call(call: BoundCall) -> None:
     """Raises InvalidCall, or ResultMismatch if the definition gives a valid call no shape."""
     # Most calls repeat, and their validity follows from their descriptors and plain values.
-    signature = (call.op, *map(_described, call.values.values()))
-    if known := _valid_signatures.get(signature):
+    if known := _valid_signatures.get(call.signature):
         vars(call)["declared"] = known
         return
     _validate(call)
     if len(_valid_signatures) == _MOST_SIGNATURES:
         _valid_signatures.clear()
-    _valid_signatures[signature] = call.declared
+    _valid_signatures[call.signature] = call.declared
 
 
 def _described(value: Any) -> object:

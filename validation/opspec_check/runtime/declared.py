@@ -3,10 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from opspec_check.runtime.errors import ResultMismatch
 from opspec_model import Op
+from opspec_model.graph import size_fault
 
 type DeclaredShape = tuple[int, ...]
 
@@ -23,6 +25,11 @@ class Declared:
     @property
     def is_complete(self) -> bool:
         return self.is_counted and None not in self.shapes
+
+    @cached_property
+    def size_fault(self) -> str | None:
+        """Why opspec cannot hold one of them."""
+        return next(filter(None, map(size_fault, filter(None, self.shapes))), None)
 
     def row(self, index: int) -> str:
         return self.rows[min(index, len(self.rows) - 1)]

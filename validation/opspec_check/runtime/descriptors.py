@@ -49,6 +49,12 @@ class DescriptorBuilder(Builder):
 _builder_for = lru_cache(maxsize=8)(DescriptorBuilder)
 
 
+@lru_cache(maxsize=1024)
+def _operand(builder: DescriptorBuilder, data_type: str, shape: tuple[int, ...]) -> Operand:
+    """Calls that are asked about in a row have most of their operands in common."""
+    return builder.operand_for(Tensor(data_type, shape))
+
+
 def describe(model: Model, call: Call) -> list[Tensor]:
     """The descriptors of a call's outputs. Raises InvalidCall where WebNN throws a TypeError.
 
@@ -56,5 +62,7 @@ def describe(model: Model, call: Call) -> list[Tensor]:
     to be run, which may raise TooLarge, SnippetError or NotExecuted.
     """
     builder = _builder_for(model)
-    values = call.mapped(lambda _, tensor: builder.operand_for(tensor)).positional
+    values = call.mapped(
+        lambda _, tensor: _operand(builder, tensor.data_type, tuple(tensor.shape))
+    ).positional
     return builder.outputs_of(builder.bind(model.op(call.op), values))

@@ -6,7 +6,11 @@ const product = (list) => list.reduce((a, b) => a * b, 1);
 // The sum of a list of numbers.
 const sum = (list) => list.reduce((a, b) => a + b, 0);
 // The list 0, 1, …, `count` − 1.
-const range = (count) => Array.from({length: count}, (_, index) => index);
+function range(count) {
+  const list = [];
+  while (list.length + 1 <= count) list.push(list.length);
+  return list;
+}
 // Whether no item of a list is repeated.
 const distinct = (list) => new Set(list).size === list.length;
 // Whether two lists have the same items in the same order.
@@ -23,9 +27,12 @@ const areAxes = (axes, rank) => distinct(axes) && axes.every((axis) => axis < ra
 // The shape that both broadcast to, or null.
 function broadcast(a, b) {
   if (!a || !b) return null;
-  const rank = Math.max(a.length, b.length);
-  const pairs = range(rank).map((axis) => [a, b].map((shape) => shape[axis - rank + shape.length] ?? 1));
-  return pairs.every(([x, y]) => x === y || x === 1 || y === 1) ? pairs.map((p) => Math.max(...p)) : null;
+  const [shape, other] = a.length < b.length ? [b.slice(), a] : [a.slice(), b];
+  for (let axis = shape.length - other.length, index = 0; index < other.length; axis++, index++) {
+    if (shape[axis] === 1) shape[axis] = other[index];
+    else if (other[index] !== 1 && other[index] !== shape[axis]) return null;
+  }
+  return shape;
 }
 
 // Whether the shape `from` broadcasts to the shape `to`, one way.
@@ -67,16 +74,28 @@ function $run(id, scope) {
   return value;
 }
 
+// For each op, the prototype of its scopes.
+const $sizes = [];
+
 // Sizes are worked out on first use, so that a check can guard one that would throw.
-function $scope(scope, sizes) {
-  for (const [name, id] of Object.entries(sizes)) {
-    let value;
-    Object.defineProperty(scope, name, {get: () => (value ??= $run(id, scope))});
+function $defineSizes(ids) {
+  const prototype = {};
+  for (const [name, id] of Object.entries(ids)) {
+    Object.defineProperty(prototype, name, {get() { return ((this.$known ??= {})[name] ??= $run(id, this)); }});
   }
-  return scope;
+  return $sizes.push(prototype) - 1;
 }
 
-function $validate(scope, checks, shapes) {
-  const failed = checks.findIndex((id) => !$run(id, scope));
-  return JSON.stringify(failed >= 0 ? failed : shapes.map((id) => $run(id, scope)));
+const $scope = (values, op) => Object.setPrototypeOf(values, $sizes[op]);
+
+function $validate(scope, checks, shapes, outputs) {
+  for (let index = 0; index < checks.length; index++) if (!$run(checks[index], scope)) return String(index);
+  const run = (id) => $run(id, scope), found = [shapes.map(run)];
+  try {
+    found.push(outputs.map(run));
+  } catch {
+    // An operand may have the wrong shape. If none has, the outputs are asked for again.
+    $running = undefined;
+  }
+  return JSON.stringify(found);
 }

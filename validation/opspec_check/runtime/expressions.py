@@ -88,7 +88,9 @@ class Expressions:
     def __init__(self, op: Op) -> None:
         definition, at = op.definition, op.node.at
         self._ids: dict[str, int] = {}
-        self._sizes = json.dumps({n: self._id(text, at("sizes", n)) for n, text in definition.sizes.items()})
+        sizes = json.dumps(
+            {name: self._id(text, at("sizes", name)) for name, text in definition.sizes.items()}
+        )
         self._checks = [
             self._id(c.require, at("checks", i, "require")) for i, c in enumerate(definition.checks)
         ]
@@ -108,9 +110,11 @@ class Expressions:
             self._id(definition.accumulates.terms, at("accumulates", "terms"))
         with _one_at_a_time:
             _teach_formats(_engine().context, op.data_types)
+            self._sizes = _engine().context.eval(f"$defineSizes({sizes})")
         self._op = op
         self.evaluate = lru_cache(maxsize=512)(self._evaluate)
-        self.output_shapes = lru_cache(maxsize=512)(self._output_shapes)
+        self._latest: tuple[str, list[Any]] | None = None
+        """The scope that was validated last, with its outputs' shapes."""
         self.validate = lru_cache(maxsize=512)(self._validate)
 
     def _id(self, expression: str, location: Location) -> int:
@@ -125,23 +129,30 @@ class Expressions:
         with _one_at_a_time:
             return _engine().run(f"JSON.stringify($run({compiled}, $scope({scope}, {self._sizes})))")
 
-    def _output_shapes(self, scope: str) -> dict[str, Any]:
+    def output_shapes(self, scope: str) -> dict[str, Any]:
         """What each row of outputs that states a shape gives, for a valid call."""
         if not self._outputs:
             return {}
         with _one_at_a_time:
-            code = f"$validate($scope({scope}, {self._sizes}), [], {list(self._outputs.values())})"
-            return dict(zip(self._outputs, _engine().run(code), strict=True))
+            if self._latest is None or self._latest[0] != scope:
+                code = f"$validate($scope({scope}, {self._sizes}), [], {list(self._outputs.values())}, [])"
+                self._latest = scope, _engine().run(code)[0]
+            return dict(zip(self._outputs, self._latest[1], strict=True))
 
     def _validate(self, scope: str, present: frozenset[str]) -> int | dict[str, Any]:
         """The index of the first check that fails, or else the shape that each present operand must have."""
         shapes = {name: compiled for name, compiled in self._shapes.items() if name in present}
         if not (self._checks or shapes):
             return {}
+        # The outputs are nearly always wanted next, and share the sizes that the checks work out.
+        lists = f"{self._checks}, {list(shapes.values())}, {list(self._outputs.values())}"
         with _one_at_a_time:
-            code = f"$validate($scope({scope}, {self._sizes}), {self._checks}, {list(shapes.values())})"
-            result = _engine().run(code)
-        return result if isinstance(result, int) else dict(zip(shapes, result, strict=True))
+            result = _engine().run(f"$validate($scope({scope}, {self._sizes}), {lists})")
+            if isinstance(result, int):
+                return result
+            if len(result) > 1:
+                self._latest = scope, result[1]
+        return dict(zip(shapes, result[0], strict=True))
 
 
 expressions_of = lru_cache(maxsize=2048)(Expressions)

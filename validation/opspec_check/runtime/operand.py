@@ -10,7 +10,7 @@ from opspec_model.graph import Tensor
 _NO_DATA = np.empty(0)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Operand:
     """An MLOperand, with its value. A builder that does not round holds every float as float64."""
 
@@ -29,7 +29,7 @@ class Operand:
         return Tensor(self.data_type, self.shape)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Placeholder(Operand):
     """An MLOperand of any size, with no value."""
 

@@ -53,6 +53,8 @@ def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
     if to.name == "union":
         return convert(value, _alternative(value, to), enums, what)
     if to.name in _INTEGER_RANGES:
+        if type(value) is int and 0 <= value < 2**31:
+            return value
         return _to_integer(_to_number(value, what), to, what)
     if to.name == "MLNumber":
         return value if type(value) in (int, BigInt) else _to_number(value, what)
@@ -68,7 +70,7 @@ def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
 
 def convert_options(value: Any, members: Mapping[str, Member], enums: Enums) -> dict[str, Any]:
     """Every member, with its default or None where it is absent. Unknown members are ignored."""
-    if isinstance(value, bool | int | float | str) or value is Special.SYMBOL:
+    if isinstance(value, (int, float, str)) or value is Special.SYMBOL:
         raise InvalidCall(f"must be a dictionary, not {describe(value)}", "options")
     given = value if isinstance(value, dict) else {}
     options: dict[str, Any] = {}

@@ -11,8 +11,8 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any, Literal, TypeAliasType, get_args, get_origin, overload
+from functools import cache, cached_property, lru_cache
+from typing import Any, Literal, NamedTuple, TypeAliasType, get_args, get_origin, overload
 
 import numpy as np
 
@@ -30,8 +30,10 @@ from opspec_model.schema import Parameter
 _NO_ANSWER = "fix: add a check that refuses such a call, or give the op a `reference`"
 
 
-@dataclass(frozen=True)
-class Context:
+_broadcast = lru_cache(maxsize=1024)(np.broadcast_shapes)
+
+
+class Context(NamedTuple):
     data_type: str
     """Of the first operand."""
     output_type: str
@@ -77,7 +79,7 @@ class Kernel:
         }
         try:
             if self.elementwise:
-                shape = np.broadcast_shapes(*(operand.shape for _, operand in call.operands))
+                shape = _broadcast(*[operand.shape for _, operand in call.operands])
                 require_size(shape)
             result = self.function(*positional, **keywords)
             arrays = [np.asarray(array) for array in (result if old.op.returns_sequence else [result])]
@@ -140,8 +142,10 @@ class KernelTable:
                         "fix: give it a `reference`",
                     )
                     raise KernelError(message, enum.node.at(), notes)
-        ignored = _options_left(found, old.op)
-        return None if any(old.options[name] != old.op.options[name].default for name in ignored) else found
+        for name in _options_left(found, old.op):
+            if old.options[name] != old.op.options[name].default:
+                return None
+        return found
 
 
 @overload

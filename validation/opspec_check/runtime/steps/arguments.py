@@ -132,11 +132,8 @@ def _union(alternatives: list[tuple[str, _Converter]]) -> _Converter:
 
 def _primitive(to: IdlType, enum: list[str] | None, name: str) -> _Converter:
     enums = {} if enum is None else {to.name: enum}
-    is_integer = to.name in ("long", "unsigned long")
 
     def convert(value: Any, _: Struct) -> Any:
-        if is_integer and type(value) is int and 0 <= value < 2**31:
-            return value
         converted = webidl.convert(value, to, enums, name)
         return int(converted) if isinstance(converted, int) and not isinstance(converted, bool) else converted
 

@@ -258,14 +258,13 @@ class _Examination:
         limit = self.exact_tolerance.value
         exact = self._run(arithmetics.unrounded)
         differs = suspect & (self._error(exact) > limit) & (self._error(self.actual) > limit)
-        if differs.any():
-            # At a tie, only one of the two directions moves the result.
-            moves = (
-                absolute_distances(self._run(arithmetics.shaken(self.lab.model, sign)), exact)
-                for sign in (1, -1)
-            )
-            differs &= _CERTAIN * np.minimum(*moves) < absolute_distances(exact, self.truth)
-        return np.asarray(differs)
+        # At a tie, only one of the two directions moves the result, so either may show that it is stable.
+        doubtful = differs
+        for sign in (1, -1):
+            if doubtful.any():
+                move = absolute_distances(self._run(arithmetics.shaken(self.lab.model, sign)), exact)
+                doubtful = doubtful & ~(_CERTAIN * move < absolute_distances(exact, self.truth))
+        return np.asarray(differs & ~doubtful)
 
     def _run(self, arithmetic: Arithmetic) -> Array:
         return self.lab.run(self.trial, on_floats(arithmetic))[self.output].data

@@ -11,6 +11,7 @@ from opspec_check.runtime.errors import InvalidCall, ResultMismatch, SnippetPast
 from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.runtime.operand import Operand
+from opspec_check.runtime.recording import RecordedScript
 from opspec_check.verify.search.subject import Subject
 from opspec_model import Model
 from opspec_model.data_types import Array
@@ -25,11 +26,19 @@ class Lab:
     def __init__(self, model: Model, subject: Subject) -> None:
         self.model, self.subject, self.op = model, subject, subject.op
         self.work = 0.0
+        self._script = RecordedScript(subject.script, with_defaults=subject.is_foreign)
+        self._last: tuple[Call, BoundCall] | None = None
 
     def bind(self, call: Call) -> BoundCall:
         """Raises InvalidCall unless the definition allows the call."""
         self.work += 2
-        return Builder(self.model).bind_written(call)
+        return self._bound(call)
+
+    def _bound(self, call: Call) -> BoundCall:
+        """A trial is run several times in a row, and validated once."""
+        if self._last is None or self._last[0] is not call:
+            self._last = call, Builder(self.model).bind_written(call)
+        return self._last[1]
 
     def allows(self, call: Call) -> bool:
         try:
@@ -48,7 +57,11 @@ class Lab:
             data = widen(tensor.array)
             return Operand(np.asarray(change(name, data)) if change else data, tensor.data_type, builder)
 
-        bound = builder.bind(self.op, call.mapped(operand).positional)
+        if change:
+            bound = builder.bind(self.op, call.mapped(operand).positional)
+        else:
+            bound = self._bound(call)
+            bound = bound.rebound([builder.adopt(it) for _, it in bound.operands])
         if not builder.kernels.judges(bound, self.model) and self.op.definition.decomposition:
             return [output.data for output in as_list(builder.decompose(bound))]
         events: list[Event] = []
@@ -63,10 +76,11 @@ class Lab:
 
     def run(self, call: Call, observer: Observer | None = None, locates: bool = False) -> list[Operand]:
         """The subject's outputs. With an observer, nothing is rounded unless by it. Raises SnippetError."""
-        exact, subject = observer is not None, self.subject
+        exact, bound = observer is not None, self._bound(call)
         builder = Builder(self.model, exact=exact, observer=self._counting(observer), locates=locates)
         self.work += 2
-        return as_list(builder.decompose(builder.bind_written(call), subject.script, subject.is_foreign))
+        held = [builder.adopt(operand) for _, operand in bound.operands]
+        return as_list(self._script.decompose(builder, bound.rebound(held)))
 
     def _counting(self, observer: Observer | None) -> Observer:
         def count(event: Event) -> Array | None:

@@ -133,9 +133,9 @@ class _Generator:
 
     def _keep(self, *candidates: Values) -> None:
         for values in candidates:
-            answer = self.oracle.answer(values)
+            answer = self.oracle.answer(values, key := key_of(values))
             if isinstance(answer, list) or (answer and answer.rule != "idl"):
-                self.found.setdefault(key_of(values), values)
+                self.found.setdefault(key, values)
 
     def _is_new(self, tag: Hashable, values: Values, repeats: int) -> bool:
         """An edit is tried a few times, and once with each value of an enum that validation depends on."""

@@ -94,8 +94,9 @@ class Oracle:
         ordered = self.op.call({name: values[name] for name in self.op.parameters if name in values})
         return ordered.mapped(lambda _, tensor: Tensor(tensor.data_type, tensor.shape))
 
-    def answer(self, values: Values) -> Answer:
-        key = key_of(values)
+    def answer(self, values: Values, key: Hashable = None) -> Answer:
+        """`key` is that of the values, if the caller has it."""
+        key = key or key_of(values)
         answer = self._answers.get(key)
         if answer is None:
             answer = self._answers[key] = self._answer(values)

@@ -52,16 +52,23 @@ class Examiner:
 
     def can_judge(self, values: Values) -> bool:
         """A run that is cut short proves nothing unless the call was small. It is slow, so few are made."""
-        if self.oracle.answer(values) is None:
-            return False
-        if len(self._endless) >= _MOST_ENDLESS_RUNS and key_of(values) not in self._done:
-            return False
-        return not isinstance(self.conduct(values), StepsLimit) or self._is_ordinary(values)
+        return self._evidence(values) is not None
 
     def judge(self, values: Values) -> Disagreement | None:
-        if not self.can_judge(values):
+        evidence = self._evidence(values)
+        return disagreement(*evidence) if evidence else None
+
+    def _evidence(self, values: Values) -> tuple[Answer, Conduct] | None:
+        key = key_of(values)
+        if (answer := self.oracle.answer(values, key)) is None:
             return None
-        return disagreement(self.oracle.answer(values), self.conduct(values))
+        if (conduct := self._done.get(key)) is None:
+            if len(self._endless) >= _MOST_ENDLESS_RUNS:
+                return None
+            conduct = self.conduct(values)
+        return (
+            None if isinstance(conduct, StepsLimit) and not self._is_ordinary(values) else (answer, conduct)
+        )
 
     def _is_ordinary(self, values: Values) -> bool:
         numbers = slots_of(values, self.oracle.whole_numbers)
