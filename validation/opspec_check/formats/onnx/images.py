@@ -1,5 +1,7 @@
 """Convolutions, pools and resampling. ONNX has them with the channels first only."""
 
+import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -55,17 +57,17 @@ def _pool(kind: str, nodes: Nodes, call: OnnxCall) -> OnnxValue:
     sizes, wanted = (_sizes(it.shape, layout, "hw") for it in (call["input"], call.output))
     ways = _slides(call, call["windowDimensions"] or sizes)
 
-    # Runtimes differ on a last window that starts past the input, so none is taken from them.
-    kept = [
-        min(count, -(-(way.before + size) // way.stride))
-        for way, size, count in zip(ways, sizes, wanted, strict=True)
+    # Runtimes differ on a last window that starts past the input, so they are given room for none.
+    kept = list(map(_starting_before_end, ways, sizes, wanted))
+    ends = [(count - 1) * way.stride + way.span - way.before for way, count in zip(ways, kept, strict=True)]
+    excess = [end - size for end, size in zip(ends, sizes, strict=True)]
+    rounds_up = any(more > way.after for way, more in zip(ways, excess, strict=True))
+    if rounds_up and min(excess) < 0:
+        x = nodes.add("Slice", x, [0, 0], ends, [2, 3])
+    trimmed = [
+        replace(way, after=min(way.after, max(more, 0))) for way, more in zip(ways, excess, strict=True)
     ]
-    rounds_up = any(count > way.positions(size) for way, size, count in zip(ways, sizes, kept, strict=True))
-    y = nodes.add(kind, x, ceil_mode=int(rounds_up), **_attributes(ways))
-    if kept != [
-        way.positions(size, "ceil" if rounds_up else "floor") for way, size in zip(ways, sizes, strict=True)
-    ]:
-        y = nodes.add("Slice", y, [0, 0], kept, [2, 3])
+    y = nodes.add(kind, x, ceil_mode=int(rounds_up), **_attributes(trimmed))
 
     # In WebNN, a window that holds only padding gives 0.
     rows, columns = map(_reaches_input, ways, sizes, kept)
@@ -74,6 +76,10 @@ def _pool(kind: str, nodes: Nodes, call: OnnxCall) -> OnnxValue:
     if kept != wanted:
         y = nodes.add("Pad", y, [0, 0, 0, 0, 0, 0, wanted[0] - kept[0], wanted[1] - kept[1]])
     return nodes.arrange(y, "nchw", layout)
+
+
+def _starting_before_end(way: Slide, size: int, windows: int) -> int:
+    return min(windows, math.ceil((way.before + size) / way.stride))
 
 
 def _reaches_input(way: Slide, size: int, windows: int) -> Any:
