@@ -44,7 +44,7 @@ def run(size: int = 100) -> dict[str, Any]:
             size,
         ),
     }
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name, (work, count) in workloads.items():
         work(1)  # imports and the grammar's tables are not this workload's cost
         (seconds, peak), (more_seconds, larger_peak) = (_cost(work, n) for n in (count, _FACTOR * count))
@@ -108,8 +108,8 @@ def _ops(count: int) -> dict[str, Any]:
 
 
 def _change(defined: dict[str, Any], changed: dict[str, Any]) -> Changes:
-    base = {"MLOperatorOptions": {"inherits": None, "members": {}}}
-    files = {
+    base: dict[str, Any] = {"MLOperatorOptions": {"inherits": None, "members": {}}}
+    files: dict[str, dict[str, Any]] = {
         "opdefs/ops.yaml": {"dictionaries": base, "ops": {"first": _OP, **defined}},
         "spec/many/proposal.yaml": {"title": "Many", "summary": "Many changes."},
         "spec/many/changes.yaml": {"ops": changed},
