@@ -92,6 +92,11 @@ ops:
         arguments: {a: [[0.0009765625]], b: [[0.5]]}
         options: {alpha: 1048576}
         expect: [[512]]
+      - name: alpha times a alone is too small for float16
+        dataType: float16
+        arguments: {a: [[0.0001220703125]], b: [[16384]]}
+        options: {alpha: 0.0001220703125}
+        expect: [[0.000244140625]]
       - name: a does not fit transposed
         arguments: &factors {a: {shape: [3, 4]}, b: {shape: [4, 5]}}
         options: {aTranspose: true}

@@ -195,6 +195,24 @@ ops:
           - [[[1.34460912], [1.38439129]]]
           - [[[[0.44767795], [0.480550118]]], [[[0.301756941], [0.305021242]]]]
         tolerance: 1
+      - name: the cell state may exceed float16 between two steps
+        dataType: float16
+        arguments:
+          input: [[[4, 0]], [[0, 0]]]
+          weight: [[[0, 0], [0, 0], [0, 0], [0, 0], [0, 0], [0, 0], [60000, 0], [0, 0]]]
+          recurrentWeight: {shape: [1, 8, 2], data: 0}
+          steps: 2
+          hiddenSize: 2
+        options:
+          bias: {shape: [1, 8], data: 0}
+          recurrentBias: {shape: [1, 8], data: 0}
+          peepholeWeight: {shape: [1, 6], data: 0}
+          initialHiddenState: [[[0, 0]]]
+          initialCellState: [[[0, 0]]]
+          activations: [sigmoid, relu, tanh]
+        expect:
+          - [[[0.5, 0]]]
+          - [[[60000, 0]]]
       - name: one activation too many
         arguments: &sequence
           input: {shape: [2, 1, 3]}

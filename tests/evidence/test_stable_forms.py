@@ -9,6 +9,7 @@ import pytest
 from opspec.project import BUNDLED
 from opspec_check.backends.registry import ONNX_BACKENDS
 from opspec_check.numerics.distances import farthest
+from opspec_check.verify.activation_errors import activation_errors
 from opspec_check.verify.backend_runner import runner_on
 from opspec_check.verify.search.lab import Lab
 from opspec_check.verify.search.subject import Subject
@@ -29,7 +30,7 @@ def test_each_activation_is_within_2e_6_in_float32(model, needs, name):
     if "webgpu" in name and "lvp_icd" not in os.environ.get("VK_ICD_FILENAMES", ""):
         pytest.skip("needs lavapipe: source .ci/backends.sh")
     with runner_on(name, model) as runner:
-        errors = stable_forms.activation_errors(runner, stable_forms.FLOAT32_INPUTS)
+        errors = activation_errors(runner, model.ops.values())
     assert errors.keys() >= {"elu", "gelu", "sigmoid", "softmax", "softplus", "tanh"}
     assert {op: error for op, error in errors.items() if isinstance(error, str) or error > 2e-6} == {}
     assert errors["gelu"] > 0
