@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opspec import __version__, commands, console, discovery, process
+from opspec.overview import overview
 from opspec_model.errors import Diagnostic, InputError, Location
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
@@ -22,16 +23,18 @@ def command_names() -> list[str]:
 
 
 def make_parser(names: Sequence[str]) -> argparse.ArgumentParser:
+    modules = {name: discovery.load(commands, name) for name in names}
     parser = argparse.ArgumentParser(
         prog="opspec",
-        description="Executable op definitions for the WebNN specification.",
-        epilog="Exit status: 0 all is well; 1 a check failed; 2 the call or an input file is at fault.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        description="Checks, builds and proposes changes to the WebNN specification.\n\n"
+        + overview({name: discovery.summary(module) for name, module in modules.items()}),
+        epilog="Exit status: 0 all is well; 1 a check failed; 2 the call or a file is at fault.",
     )
     parser.add_argument("--version", action="version", version=f"opspec {__version__}")
-    choices = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name in names:
-        module = discovery.load(commands, name)
-        command = choices.add_parser(name, help=discovery.summary(module), description=module.__doc__)
+    choices = parser.add_subparsers(metavar="COMMAND", required=True, help="add --help to it for its flags")
+    for name, module in modules.items():
+        command = choices.add_parser(name, description=module.__doc__)
         module.configure(command)
         if name in _SEE_ALL_PROPOSALS:
             command.add_argument(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from opspec.manual.myst import Pages, md
+from opspec.overview import GROUPS
 from opspec_gen.render.markup import Markup
 
 _INTRODUCTION = """\
@@ -22,14 +23,20 @@ definitions. With `--json`, standard output is one JSON document and nothing els
 def pages(parser: argparse.ArgumentParser, guides: Mapping[str, str]) -> Pages:
     """`guides` are the written pages. Each command links to the one that names it most."""
     commands = subcommands(parser)
-    overview = [
-        [md.page_link(md.code(name), f"#opspec-{name}"), _text((parser.description or "").split("\n")[0])]
-        for name, parser in commands.items()
-    ]
-    parts = [md.rows(["Command", "Does"], overview), _INTRODUCTION]
+    parts = [_INTRODUCTION]
+    for title, examples in GROUPS.items():
+        rows = [
+            [md.page_link(md.code(name), f"#opspec-{name}"), _summary(commands[name]), md.code(example)]
+            for name, example in examples.items()
+        ]
+        parts.append(md.rows([title, "Does", "Example"], rows))
     for parser in commands.values():
         parts += _section(parser, 2, _guide(parser.prog, guides))
     return {"commands.md": md.page("Commands", *parts)}
+
+
+def _summary(parser: argparse.ArgumentParser) -> Markup:
+    return _text((parser.description or "").split("\n")[0])
 
 
 def subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:

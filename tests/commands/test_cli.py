@@ -1,10 +1,13 @@
 import io
+import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 from opspec import console
-from opspec.cli import command_names
+from opspec.cli import command_names, make_parser
+from opspec.overview import GROUPS
 from opspec.project import BUNDLED, Project
 from opspec_model.errors import Diagnostic, Location
 
@@ -14,6 +17,15 @@ def test_every_command_has_help_and_takes_opdefs(cli, name):
     outcome = cli(name, "--help")
     assert outcome.status == 0
     assert "--opdefs" in outcome.out
+
+
+def test_the_help_groups_every_command_with_an_example_that_parses(cli):
+    examples = {name: example for group in GROUPS.values() for name, example in group.items()}
+    assert sorted(examples) == command_names()
+    parser = make_parser(command_names())
+    for name, example in examples.items():
+        assert parser.parse_args(shlex.split(example)[1:]).parser.prog.startswith(f"opspec {name}")
+    assert re.findall(r"^  (\w+)  ", cli("--help").out, re.M)[:3] == ["check", "build", "propose"]
 
 
 def test_an_unknown_command_gets_a_suggestion(cli):
