@@ -177,3 +177,10 @@ if hasattr(os, "fork"):
 
 def test_small_sums_compile_nothing_and_a_forked_process_can_go_on():
     subprocess.run([sys.executable, "-c", LIFE_CYCLE], check=True, timeout=120)
+
+
+def test_without_llvmlite_the_plain_path_gives_the_same_sums():
+    script = LIFE_CYCLE.partition("sums.dot")[0] + (
+        "sys.modules['llvmlite'] = None\nassert (sums.dot(large, large.T, Accumulator()) == 2048).all()"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)

@@ -5,8 +5,10 @@ and hold the accumulator's final value, not yet narrowed to the op's output type
 is wide: float64, in any order.
 """
 
+import importlib.util
 import math
 from collections import Counter
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -68,7 +70,13 @@ def running_total(x: ArrayLike, accumulator: Accumulator | None) -> Floats:
 def _pays_to_compile(accumulator: Accumulator, terms: int, outputs: int) -> bool:
     """Both paths give the same bits, so compile once the plain one would have cost as much in all."""
     _work_done[accumulator] += terms * (_TERM_COST + outputs)
-    return _work_done[accumulator] > _COMPILATION_COST
+    return _work_done[accumulator] > _COMPILATION_COST and _can_compile()
+
+
+@cache
+def _can_compile() -> bool:
+    """llvmlite has no wheel for some systems, such as macOS on Intel."""
+    return importlib.util.find_spec("llvmlite") is not None
 
 
 def _floats(x: ArrayLike) -> NDArray[Any]:
