@@ -7,7 +7,7 @@ GROUPS = {
     "The three main jobs": {
         "check": "opspec check conv2d --wpt ../wpt",
         "build": "opspec build",
-        "propose": "opspec propose accumulation-precision --upstream ../webnn",
+        "propose": "opspec propose step-fixes --upstream ../webnn --out kit",
     },
     "Check a specification": {
         "audit": "opspec audit index.bs --against old.bs",
