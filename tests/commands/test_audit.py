@@ -176,6 +176,16 @@ def test_an_overflow_that_is_set_aside_hides_neither_a_worse_one_nor_another(cli
     assert "overflow in float16: div(" in cli("audit", spec(by_division), *baseline).out
 
 
+def test_an_overflow_is_not_newly_broken_where_the_old_function_was_right_by_luck(cli, spec, tmp_path):
+    old = tmp_path / "old.bs"
+    # It is right for a large input, which is where the new one overflows, and wrong for a small one.
+    only_large = "builder.cast(builder.greater(x, builder.constant(x.dataType, 2)), x.dataType)"
+    spec(f"function relu(builder, x) {{ return builder.mul(builder.relu(x), {only_large}); }}").rename(old)
+    assert json.loads(cli("audit", spec(scaled_relu(4)), "--against", old, "--json").out)["broken"] == []
+    spec(RELU, OF).rename(old)
+    assert json.loads(cli("audit", spec(scaled_relu(4)), "--against", old, "--json").out)["broken"]
+
+
 def test_an_entry_covers_a_function_but_only_as_it_was_reviewed(cli, spec, tmp_path):
     path, wrong_below = (
         tmp_path / "baseline.yaml",

@@ -13,7 +13,7 @@ from opspec.project import BUNDLED
 from opspec_model.snippets import snippet_of
 
 PROJECT = Path(__file__).parent / "data" / "format-1"
-PROPOSALS = ("accumulation-precision", "stable-decompositions", "cube")
+PROPOSALS = ("accumulation-precision", "stable-decompositions", "snippet-fixes", "step-fixes", "cube")
 # The pages of ops and backends share a layout, so the browser opens those with the most in them.
 SAMPLES = ("gelu", "lstm", "layerNormalization", "cube", "litert-gpu", "core-ml", "sample-measured")
 

@@ -15,7 +15,7 @@ from opspec_check.verify.steps.oracle import Oracle
 from opspec_check.verify.steps.verdicts import Examiner, essence
 from opspec_evidence.experiments import step_history
 
-# Each was confirmed by reading the text; site/webnn-differences.md gives the cause.
+# Each was confirmed by reading the text; spec/step-fixes/edits.yaml gives the cause.
 FAULTS = {
     "averagePool2d": "accepts rejects",
     "cast": "type",

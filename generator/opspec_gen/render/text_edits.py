@@ -36,5 +36,14 @@ def _difference(spot: Spot) -> str:
 
     if spot.replace is None:
         return "\n".join([*marked("+", spot.above), *marked(" ", spot.find), *marked("+", spot.below)])
-    old, new = marked("-", spot.find), marked("+", spot.replace)
-    return "\n".join([*marked(" ", spot.follows), *old, *new, *marked(" ", spot.precedes)])
+    old, new = (_joined(spot.follows, text, spot.precedes) for text in (spot.find, spot.replace))
+    return "\n".join([*marked("-", old), *marked("+", new)])
+
+
+def _joined(*pieces: str | None) -> str:
+    """An anchor does not say where the source has spaces, so they are put where code usually has them."""
+    text = ""
+    for piece in filter(None, (it.strip() for it in pieces if it)):
+        is_tight = not text or text[-1] in "([" or piece[0] in "()],."
+        text += piece if is_tight else f" {piece}"
+    return text

@@ -105,7 +105,7 @@ class _Placer:
         spot = self.spot
         found = list(self.tokens.matches(spot.follows, spot.find.split(GAP), spot.precedes))
         if made := self._already_made(found):
-            raise self.spec.mismatch(f"{self.title} has this edit already", made.start)
+            raise self.spec.mismatch(f"{self.title} has the new text already", made.start)
         if len(found) != spot.times:
             raise self._miscounted(found)
         for span in found:
@@ -119,10 +119,7 @@ class _Placer:
         if not new.strip():
             return None
         if spot.replace is None:
-            present = list(self.tokens.matches(None, [new], None))
-            points = [self._insertion(span).span.start for span in found]
-            gaps = ((it, sorted((at, it.end if spot.above else it.start))) for it in present for at in points)
-            return next((it for it, gap in gaps if not self.spec.text[slice(*gap)].strip()), None)
+            return next(self.tokens.matches(None, [new], None), None)
         present = list(self.tokens.matches(spot.follows, [new], spot.precedes))
         is_spacing = _Tokens.of(new).words == _Tokens.of(spot.find).words
         around = (it for it in present if all(it.start <= s.start and s.end <= it.end for s in found[:1]))

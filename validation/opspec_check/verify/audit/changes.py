@@ -29,6 +29,7 @@ _SEVERITY = {"invalid": 3, "wrong": 2, "overflow": 2, "inaccurate": 1}
 # right on inputs nearby, and the new one must be well off.
 _NEARBY = (0.9, 0.93, 0.97, 1.02, 1.06, 1.1)
 _WELL_OFF = 8
+_OF_PRECISION = ("overflow", "inaccurate")
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,19 @@ def _is_fixed(lab: Lab, finding: Finding, remaining: tuple[Finding, ...]) -> boo
 
 def _was_better(lab: Lab, finding: Finding) -> bool:
     faults = judge(lab, finding.trial) if finding.trial else None
+    if finding.trial and finding.kind in _OF_PRECISION and _is_wrong_anyway(lab, finding.trial):
+        return False
     return faults is not None and all(_SEVERITY[fault.kind] < _SEVERITY[finding.kind] for fault in faults)
+
+
+def _is_wrong_anyway(lab: Lab, trial: Call) -> bool:
+    """Whether the same call gets a wrong result on ordinary values. A right one was then luck."""
+    random = np.random.default_rng(0)
+    ordinary = trial.with_arrays(
+        narrow(random.uniform(0.25, 1, array.shape), array.dtype.name) if is_float(array) else array
+        for array in trial.arrays
+    )
+    return any(fault.kind == "wrong" for fault in judge(lab, ordinary) or [])
 
 
 @np.errstate(all="ignore")
@@ -146,7 +159,7 @@ def _worse(old: Lab, new: Lab, trial: Call) -> list[Fault] | None:
             left = _only(left, left.miss.excess > _WELL_OFF)
             for factor in _NEARBY:
                 left = left and _unshared(left, judge(old, _scaled(trial, factor)) or [])
-        if left:
+        if left and not (fault.kind in _OF_PRECISION and _is_wrong_anyway(old, trial)):
             worse.append(left)
     return worse
 

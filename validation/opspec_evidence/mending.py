@@ -1,0 +1,39 @@
+"""A proposal's edits, made in the specification all together or with one left out."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from opspec_model import Model
+from opspec_model.bikeshed.placing import place
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.bikeshed.text import TextFile
+from opspec_model.proposal import load_proposal
+
+
+class Mending:
+    """With every other edit made, what still goes wrong shows why one is needed."""
+
+    def __init__(self, model: Model, proposal: str, upstream: Path) -> None:
+        self.before = Spec.read(upstream / "index.bs" if upstream.is_dir() else upstream)
+        self.edits = load_proposal(proposal, model.definitions.spec_folders).edits
+        self._placed = [
+            [it for anchor in edit.anchors for it in place(self.before, anchor)] for edit in self.edits
+        ]
+        self.after = self.without(None)
+
+    def without(self, index: int | None) -> Spec:
+        made = [it for number, placed in enumerate(self._placed) if number != index for it in placed]
+        text = self.before.file.text
+        for span, new in sorted(made, key=lambda edit: edit.span)[::-1]:
+            text = text[: span.start] + new + text[span.end :]
+        return Spec(TextFile(self.before.file.path, text))
+
+    def evidence(self, examples: list[list[dict[str, str]]]) -> dict[str, Any]:
+        """`examples` has a list for each edit. None of it quotes the specification."""
+        file, entries = self.before.file, []
+        for edit, shown in zip(self.edits, examples, strict=True):
+            anchors = reversed([it for it in edit.anchors if it.kind != "section"])
+            lines = {it.name: file.at(place(self.before, it)[0].span.start).line for it in anchors}
+            entries.append({"parts": edit.parts, "lines": [*reversed(lines.values())], "examples": shown})
+        return {"specSha256": hashlib.sha256(file.text.encode()).hexdigest(), "edits": entries}
