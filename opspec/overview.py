@@ -24,7 +24,7 @@ GROUPS = {
     },
     "Run cases and models": {
         "run": "opspec run cases.json --via decomposition",
-        "wpt": "opspec wpt",
+        "wpt": "opspec wpt fetch",
         "model": "opspec model net.onnx --inputs net.npz --backend onnxruntime-webgpu",
         "probe": "opspec probe onnxruntime-cpu",
     },
