@@ -24,6 +24,16 @@ To measure your own browser, open {md.file_link("the probe page", f"{PROBE_FOLDE
 _OP_BY_OP = """\
 The accumulator that the probes found: **16** for float16, 32 for float32 or wider, and ? for unknown.
 A star marks an op whose casts were ignored. An empty cell did not run. All are measured."""
+_TIMES = """\
+The median of 30 matrix products with float16 inputs and output. The last two columns cast the inputs to
+float32, multiply them and cast the result back, as three kernels. TF32 is a format of NVIDIA's tensor cores
+that holds every float16 value exactly."""
+_WAYS = {
+    "float16": "float16 sums",
+    "float32": "float32 sums",
+    "castsTf32": "Casts, TF32 on",
+    "casts": "Casts, TF32 off",
+}
 _MARKS = {"float16": "**16**", "float32": "32", "unknown": "?"}
 
 
@@ -45,10 +55,21 @@ def pages(records: list[dict[str, Any]], ops: Collection[str]) -> Pages:
         md.heading("Op by op"),
         _OP_BY_OP,
         md.rows(["Op", *(_link(record, "backend") for record in measured)], matrix, "matrix"),
+        *_times([record for record in measured if record.get("timings")]),
         wide=True,
     )
     details = {f"backends/{record['backend']}.md": _page(record, ops) for record in records}
     return {"backend-table.md": table, **details}
+
+
+def _times(records: list[dict[str, Any]]) -> list[str]:
+    rows = []
+    for record in records:
+        shape, times = record["timings"]["shape"], record["timings"]["milliseconds"]
+        cells = (f"{times[way]:.2f} ms" if way in times else "" for way in _WAYS)
+        rows.append([_link(record), record["device"], shape, *cells])
+    table = md.rows(["Backend", "Device", "M×K×N", *_WAYS.values()], rows, "wide")
+    return [md.heading("Times"), _TIMES, table]
 
 
 def _link(record: dict[str, Any], key: str = "title") -> Markup:
@@ -87,9 +108,7 @@ def _measured(record: dict[str, Any], ops: Collection[str]) -> Iterator[str]:
     ]
     head = ["Op", "Accumulator", "Precision", "Range", "Casts", "Cases passed (with casts)", "Emulator mode"]
     yield md.rows(head, rows, "wide record")
-    if record.get("timings") or record.get("blockFit"):
-        cublas = md.page_link("cuBLAS", "../backends.md#cublas")
-        yield f"Its record also has times and a block model, as explained for {cublas}."
+    yield from _fits(record)
     notes: dict[str, list[str]] = {}
     for name, result in record["ops"].items():
         if result.get("note"):
@@ -97,6 +116,22 @@ def _measured(record: dict[str, Any], ops: Collection[str]) -> Iterator[str]:
     if notes:
         yield md.heading("Notes")
         yield md.bullets([Markup(f"{md.text(note)}: {', '.join(names)}") for note, names in notes.items()])
+
+
+def _fits(record: dict[str, Any]) -> Iterator[str]:
+    if block := record.get("blockFit"):
+        head = ["M×K×N", "Mode", "Outputs", "Identical, on held-out data"]
+        mode = md.code(block["mode"])
+        rows = [[fit["shape"], mode, fit["outputs"], percent(fit["identical"], 1)] for fit in block["shapes"]]
+    elif fits := record.get("shapeFits"):
+        head = ["M×K×N", "Nearest mode", "Outputs", "Identical, on held-out data"]
+        rows = [[f["shape"], md.code(f["mode"]), f["outputs"], percent(f["heldOut"], 1)] for f in fits]
+    else:
+        return
+    yield md.heading("Matmul, bit for bit")
+    method = md.page_link("The method", "../backends.md#matching-matmul-bit-for-bit")
+    yield f"{method} explains the modes. Below 100%, no mode that was tried describes that shape."
+    yield md.rows(head, rows)
 
 
 def _mode(result: dict[str, Any]) -> str:

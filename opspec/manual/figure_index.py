@@ -30,7 +30,7 @@ _OTHERS = """\
 | Command | Its figures |
 |---|---|
 | `opspec probe BACKEND`<br>How a real runtime sums float16. | [](backend-table.md) |
-| `opspec probe cublas`<br>What each accumulator costs on a GPU. | [](backends.md#cublas) |
+| `opspec probe cublas`<br>What each accumulator costs on a GPU. | [](backend-table.md#times) |
 | `opspec check --wpt PATH`<br>The cases that pass, by kernel and by decomposition. | [](ops.md#results) |
 | `opspec drift FILE`<br>Where the definitions differ from the specification. | [](drift.md#results) |
 | `opspec site`<br>Each unary op's error over all float16 inputs. | Its page, such as [](ops/tanh.md) |"""

@@ -39,16 +39,31 @@ def test_every_cell_says_whether_it_was_measured():
     assert [row["evidence"] for row in rows] == sorted((row["evidence"] for row in rows), reverse=True)
 
 
-def test_the_manual_quotes_the_cublas_records():
-    page = (BUNDLED / "site" / "backends.md").read_text(encoding="utf-8")
+def test_the_records_bear_out_the_manual():
     records = {record["backend"]: record for record in load_backends(BUNDLED / "opdefs")}
-    fits = [records[name]["blockFit"] for name in ("cublas", "cublas-float16")]
-    quotes = [f"| {time:.2f} ms |" for time in records["cublas"]["timings"]["milliseconds"].values()]
-    quotes += [records["cublas"]["device"], *(f"`{fit['mode']}`" for fit in fits)]
-    for index in range(0, len(fits[0]["shapes"]), 2):
-        cells = [", ".join(f"{s['identical']:.1%}" for s in fit["shapes"][index : index + 2]) for fit in fits]
-        quotes.append(f"| {fits[0]['shapes'][index]['shape']} | {' | '.join(cells)} |")
-    assert [quote for quote in quotes if quote not in page] == []
+
+    def matched(name):
+        return [fit["mode"] for fit in records[name]["shapeFits"] if fit["heldOut"] == 1]
+
+    def missed(name):
+        return {
+            fit["shape"].split(",")[0] for fit in records[name]["blockFit"]["shapes"] if fit["identical"] < 1
+        }
+
+    def verdicts(name):
+        return {op: (result["accumulator"], result["casts"]) for op, result in records[name]["ops"].items()}
+
+    orders = ["float16,fused", "float16,paired=32", *["float16,paired=4"] * 5]
+    assert sorted(matched("onnxruntime-webgpu-nvidia")) == orders
+    assert matched("litert-gpu-nvidia") == ["float16,aligned=16,bits=25"] * 4
+    assert missed("cublas") == {"16×4096×16"}
+    assert missed("cublas-float16") == {"256×1024×256", "16×4096×16", "1×1024×1024"}
+    for name in ("onnxruntime-webgpu", "litert-gpu", "litert-gpu-float32"):
+        assert verdicts(name) == verdicts(f"{name}-nvidia")
+        assert "llvmpipe" in records[name]["device"] and "NVIDIA" in records[f"{name}-nvidia"]["device"]
+    for op in ("matmul", "gemm"):
+        counts = [records[name]["ops"][op]["conformance"] for name in ("cublas", "cublas-strict")]
+        assert [count["cases"] - count["passed"] for count in counts] == [1, 0]
 
 
 def test_a_measured_row_counts_its_ops(tmp_path):

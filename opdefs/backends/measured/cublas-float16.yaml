@@ -3,7 +3,7 @@ format: 1
 evidence: measured
 backend: cublas-float16
 title: cuBLAS, float16 accumulation
-date: '2026-12-25'
+date: '2026-12-26'
 version: cuBLAS 13.1.0.3, PyTorch 2.11.0+cu130
 device: NVIDIA H200
 driver: NVIDIA 580.178.04
@@ -14,12 +14,13 @@ ops:
     range: float16
     casts: honoured
     mode: null
-    closest: {mode: 'float32,blocks=4,inner=float16', identical: 0.4565}
-    conformance: {cases: 2, passed: 0, passedWithCasts: 2}
+    closest: {mode: 'float32,blocks=4,inner=float16', identical: 0.4551}
+    conformance: {cases: 3, passed: 0, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float16, mode: 'float16,aligned=16,bits=25'}
     - {shape: 25×1024×32, accumulator: float16, mode: null}
     - {shape: 1×1024×25, accumulator: float16, mode: null}
+    - {shape: 25×1024×4, accumulator: float16, mode: null}
     - {shape: 25×4096×4, accumulator: float16, mode: null}
   gemm:
     accumulator: float16
@@ -28,7 +29,7 @@ ops:
     casts: honoured
     mode: null
     closest: {mode: 'float16,aligned=16,bits=25', identical: 0.919}
-    conformance: {cases: 2, passed: 0, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 0, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float16, mode: 'float16,aligned=16,bits=25'}
     - {shape: 25×1024×32, accumulator: float16, mode: 'float16,blocks=16,inner=float32'}
@@ -205,19 +206,19 @@ ops:
     conformance: {cases: 0, passed: 0, passedWithCasts: 0}
     shapes: []
     note: cuBLAS only multiplies matrices
-timings:
-  shape: 8192×8192×8192
-  milliseconds: {float32: 1.444, float16: 1.398, casts: 22.159}
 blockFit:
   mode: float16,aligned=16,bits=25
   candidates: 96
-  runnerUp: {mode: 'float16,aligned=16,bits=26', identical: 0.9752}
+  runnerUp: {mode: 'float16,aligned=16,bits=26', identical: 0.9683}
   shapes:
-  - {shape: 256×1024×256, outputs: 65536, identical: 0.1914, relativeError: 0.000695, modelError: 0.00118}
-  - {shape: '256×1024×256, cancelling', outputs: 65536, identical: 0.0006, relativeError: null, modelError: null}
-  - {shape: 1024×4096×1024, outputs: 1048576, identical: 1.0, relativeError: 0.00235, modelError: 0.00235}
-  - {shape: '1024×4096×1024, cancelling', outputs: 1048576, identical: 1.0, relativeError: null, modelError: null}
-  - {shape: 16×4096×16, outputs: 256, identical: 0.0976, relativeError: 0.000865, modelError: 0.00201}
+  - {shape: 256×1024×256, outputs: 4096, identical: 0.1857, relativeError: 0.000719, modelError: 0.0012}
+  - {shape: '256×1024×256, cancelling', outputs: 4096, identical: 0.0002, relativeError: null, modelError: null}
+  - {shape: 1024×4096×1024, outputs: 4096, identical: 1.0, relativeError: 0.00232, modelError: 0.00232}
+  - {shape: '1024×4096×1024, cancelling', outputs: 4096, identical: 1.0, relativeError: null, modelError: null}
+  - {shape: 16×4096×16, outputs: 256, identical: 0.0664, relativeError: 0.000781, modelError: 0.0024}
   - {shape: '16×4096×16, cancelling', outputs: 256, identical: 0.0, relativeError: null, modelError: null}
-  - {shape: 1×1024×1024, outputs: 1024, identical: 0.1806, relativeError: 0.000628, modelError: 0.00117}
-  - {shape: '1×1024×1024, cancelling', outputs: 1024, identical: 0.0009, relativeError: null, modelError: null}
+  - {shape: 1×1024×1024, outputs: 64, identical: 0.1406, relativeError: 0.000613, modelError: 0.00143}
+  - {shape: '1×1024×1024, cancelling', outputs: 64, identical: 0.0, relativeError: null, modelError: null}
+timings:
+  shape: 8192×8192×8192
+  milliseconds: {float32: 1.439, float16: 1.396, casts: 22.164, castsTf32: 3.061}

@@ -3,23 +3,24 @@ format: 1
 evidence: measured
 backend: cublas
 title: cuBLAS, PyTorch's defaults
-date: '2026-12-25'
+date: '2026-12-26'
 version: cuBLAS 13.1.0.3, PyTorch 2.11.0+cu130
 device: NVIDIA H200
 driver: NVIDIA 580.178.04
 ops:
   matmul:
-    accumulator: float32
+    accumulator: float16
     precision: float32
-    range: wider
+    range: float16
     casts: honoured
     mode: null
-    closest: {mode: 'float32,blocks=32', identical: 0.9863}
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    closest: {mode: 'float32,blocks=32', identical: 0.944}
+    conformance: {cases: 3, passed: 2, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: null}
     - {shape: 25×1024×32, accumulator: float32, mode: null}
     - {shape: 1×1024×25, accumulator: float32, mode: null}
+    - {shape: 25×1024×4, accumulator: float16, mode: null}
     - {shape: 25×4096×4, accumulator: float32, mode: null}
   gemm:
     accumulator: float16
@@ -28,7 +29,7 @@ ops:
     casts: honoured
     mode: null
     closest: {mode: 'float32,flush', identical: 0.9453}
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 2, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: null}
     - {shape: 25×1024×32, accumulator: float32, mode: null}
@@ -205,19 +206,19 @@ ops:
     conformance: {cases: 0, passed: 0, passedWithCasts: 0}
     shapes: []
     note: cuBLAS only multiplies matrices
-timings:
-  shape: 8192×8192×8192
-  milliseconds: {float32: 1.438, float16: 1.391, casts: 22.012}
 blockFit:
   mode: float32,aligned=16,bits=25,toward-zero
   candidates: 96
-  runnerUp: {mode: 'float32,aligned=16,bits=26,toward-zero', identical: 0.6239}
+  runnerUp: {mode: 'float32,aligned=16,bits=26,toward-zero', identical: 0.6104}
   shapes:
-  - {shape: 256×1024×256, outputs: 65536, identical: 1.0, relativeError: 0.000207, modelError: 0.000207}
-  - {shape: '256×1024×256, cancelling', outputs: 65536, identical: 1.0, relativeError: null, modelError: null}
-  - {shape: 1024×4096×1024, outputs: 1048576, identical: 1.0, relativeError: 0.000208, modelError: 0.000208}
-  - {shape: '1024×4096×1024, cancelling', outputs: 1048576, identical: 1.0, relativeError: null, modelError: null}
-  - {shape: 16×4096×16, outputs: 256, identical: 1.0, relativeError: 0.000204, modelError: 0.000204}
-  - {shape: '16×4096×16, cancelling', outputs: 256, identical: 0.0, relativeError: null, modelError: null}
-  - {shape: 1×1024×1024, outputs: 1024, identical: 1.0, relativeError: 0.000208, modelError: 0.000208}
-  - {shape: '1×1024×1024, cancelling', outputs: 1024, identical: 1.0, relativeError: null, modelError: null}
+  - {shape: 256×1024×256, outputs: 4096, identical: 1.0, relativeError: 0.000208, modelError: 0.000208}
+  - {shape: '256×1024×256, cancelling', outputs: 4096, identical: 1.0, relativeError: null, modelError: null}
+  - {shape: 1024×4096×1024, outputs: 4096, identical: 1.0, relativeError: 0.000204, modelError: 0.000204}
+  - {shape: '1024×4096×1024, cancelling', outputs: 4096, identical: 1.0, relativeError: null, modelError: null}
+  - {shape: 16×4096×16, outputs: 256, identical: 0.9804, relativeError: 0.000206, modelError: 0.000206}
+  - {shape: '16×4096×16, cancelling', outputs: 256, identical: 0.0039, relativeError: null, modelError: null}
+  - {shape: 1×1024×1024, outputs: 64, identical: 1.0, relativeError: 0.000208, modelError: 0.000208}
+  - {shape: '1×1024×1024, cancelling', outputs: 64, identical: 1.0, relativeError: null, modelError: null}
+timings:
+  shape: 8192×8192×8192
+  milliseconds: {float32: 1.439, float16: 1.398, casts: 22.195, castsTf32: 3.066}

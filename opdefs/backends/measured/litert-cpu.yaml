@@ -3,9 +3,9 @@ format: 1
 evidence: measured
 backend: litert-cpu
 title: LiteRT, CPU (XNNPACK)
-date: '2026-12-25'
+date: '2026-12-26'
 version: '2.4.1'
-device: AMD EPYC (avx2, f16c)
+device: AMD EPYC (avx2, f16c, avx512f, avx512_bf16)
 driver: Linux x86_64
 note: A graph with casts runs partly on LiteRT's built-in kernels.
 ops:
@@ -16,11 +16,12 @@ ops:
     casts: honoured
     mode: float32
     otherModes: 1
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 3, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: float32}
     - {shape: 25×1024×32, accumulator: float32, mode: float32}
     - {shape: 1×1024×25, accumulator: float32, mode: float32}
+    - {shape: 25×1024×4, accumulator: float32, mode: float32}
     - {shape: 25×4096×4, accumulator: float32, mode: float32}
   gemm:
     accumulator: float32
@@ -29,7 +30,7 @@ ops:
     casts: honoured
     mode: float32
     otherModes: 1
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 3, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: float32}
     - {shape: 25×1024×32, accumulator: float32, mode: float32}

@@ -3,7 +3,7 @@ format: 1
 evidence: measured
 backend: litert-gpu-float32
 title: LiteRT, GPU, enforce_f32 on
-date: '2026-12-25'
+date: '2026-12-26'
 version: '2.4.1'
 device: llvmpipe (LLVM 23.1.1, 256 bits)
 driver: Vulkan, llvmpipe Mesa 26.2.3 (LLVM 23.1.1)
@@ -15,12 +15,13 @@ ops:
     range: wider
     casts: honoured
     mode: null
-    closest: {mode: 'float32,aligned=4,bits=23,toward-zero', identical: 0.9834}
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    closest: {mode: 'float32,aligned=4,bits=23,toward-zero', identical: 0.9813}
+    conformance: {cases: 3, passed: 3, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: null}
     - {shape: 25×1024×32, accumulator: float32, mode: null}
     - {shape: 1×1024×25, accumulator: float32, mode: null}
+    - {shape: 25×1024×4, accumulator: float32, mode: null}
     - {shape: 25×4096×4, accumulator: float32, mode: null}
   gemm:
     accumulator: float32
@@ -29,7 +30,7 @@ ops:
     casts: honoured
     mode: null
     closest: {mode: 'float32,aligned=4,bits=23,toward-zero', identical: 0.9834}
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 3, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: null}
     - {shape: 25×1024×32, accumulator: float32, mode: null}
@@ -228,3 +229,11 @@ ops:
     conformance: {cases: 0, passed: 0, passedWithCasts: 0}
     shapes: []
     note: the adapter has no single LiteRT operator for it
+shapeFits:
+- {shape: 25×64×4, mode: float32, outputs: 192, fitted: 0.7291, heldOut: 0.7135}
+- {shape: 33×130×35, mode: float32, outputs: 1152, fitted: 0.7404, heldOut: 0.7404}
+- {shape: 128×128×128, mode: float32, outputs: 1152, fitted: 0.7413, heldOut: 0.7447}
+- {shape: 1500×384×384, mode: float32, outputs: 1152, fitted: 0.7456, heldOut: 0.7439}
+- {shape: 256×1024×256, mode: float32, outputs: 1152, fitted: 0.7586, heldOut: 0.75}
+- {shape: 16×4096×16, mode: float32, outputs: 512, fitted: 0.7343, heldOut: 0.7207}
+- {shape: 1×1024×1024, mode: float32, outputs: 48, fitted: 0.7708, heldOut: 0.6875}

@@ -3,7 +3,7 @@ format: 1
 evidence: measured
 backend: litert-gpu
 title: LiteRT, GPU
-date: '2026-12-25'
+date: '2026-12-26'
 version: '2.4.1'
 device: llvmpipe (LLVM 23.1.1, 256 bits)
 driver: Vulkan, llvmpipe Mesa 26.2.3 (LLVM 23.1.1)
@@ -16,11 +16,12 @@ ops:
     casts: ignored
     mode: float16
     otherModes: 0
-    conformance: {cases: 2, passed: 0, passedWithCasts: 0}
+    conformance: {cases: 3, passed: 0, passedWithCasts: 0}
     shapes:
     - {shape: 25×64×4, accumulator: float16, mode: float16}
     - {shape: 25×1024×32, accumulator: float16, mode: float16}
     - {shape: 1×1024×25, accumulator: float16, mode: float16}
+    - {shape: 25×1024×4, accumulator: float16, mode: float16}
     - {shape: 25×4096×4, accumulator: float16, mode: float16}
   gemm:
     accumulator: float16
@@ -29,7 +30,7 @@ ops:
     casts: ignored
     mode: null
     closest: {mode: float16, identical: 0.9892}
-    conformance: {cases: 2, passed: 0, passedWithCasts: 0}
+    conformance: {cases: 3, passed: 0, passedWithCasts: 0}
     shapes:
     - {shape: 25×64×4, accumulator: float16, mode: float16}
     - {shape: 25×1024×32, accumulator: float16, mode: float16}

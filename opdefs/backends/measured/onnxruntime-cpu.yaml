@@ -3,9 +3,9 @@ format: 1
 evidence: measured
 backend: onnxruntime-cpu
 title: ONNX Runtime, CPU
-date: '2026-12-25'
+date: '2026-12-26'
 version: '1.32.0'
-device: AMD EPYC (avx2, f16c)
+device: AMD EPYC (avx2, f16c, avx512f, avx512_bf16)
 driver: Linux x86_64
 ops:
   matmul:
@@ -14,12 +14,13 @@ ops:
     range: wider
     casts: honoured
     mode: null
-    closest: {mode: 'float32,blocks=512', identical: 0.9941}
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    closest: {mode: 'float32,blocks=512', identical: 0.9911}
+    conformance: {cases: 3, passed: 3, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: float32}
     - {shape: 25×1024×32, accumulator: float32, mode: 'float32,blocks=512'}
     - {shape: 1×1024×25, accumulator: float32, mode: 'float32,blocks=4'}
+    - {shape: 25×1024×4, accumulator: float32, mode: float32}
     - {shape: 25×4096×4, accumulator: float32, mode: null}
   gemm:
     accumulator: float32
@@ -28,7 +29,7 @@ ops:
     casts: honoured
     mode: float32,blocks=256
     otherModes: 0
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 3, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: float32}
     - {shape: 25×1024×32, accumulator: float32, mode: 'float32,blocks=256'}
@@ -263,3 +264,11 @@ ops:
     - {shape: 23×64×4, accumulator: float32, mode: float32}
     - {shape: 23×1024×32, accumulator: float32, mode: 'float32,blocks=256'}
     - {shape: 23×4096×4, accumulator: float32, mode: 'float32,blocks=256'}
+shapeFits:
+- {shape: 25×64×4, mode: float32, outputs: 192, fitted: 1.0, heldOut: 1.0}
+- {shape: 33×130×35, mode: float32, outputs: 1152, fitted: 1.0, heldOut: 1.0}
+- {shape: 128×128×128, mode: float32, outputs: 1152, fitted: 1.0, heldOut: 1.0}
+- {shape: 1500×384×384, mode: 'float32,blocks=128', outputs: 1152, fitted: 1.0, heldOut: 1.0}
+- {shape: 256×1024×256, mode: 'float32,blocks=128', outputs: 1152, fitted: 1.0, heldOut: 1.0}
+- {shape: 16×4096×16, mode: 'float32,blocks=512', outputs: 512, fitted: 0.5117, heldOut: 0.5097}
+- {shape: 1×1024×1024, mode: 'float32,blocks=4', outputs: 48, fitted: 1.0, heldOut: 1.0}

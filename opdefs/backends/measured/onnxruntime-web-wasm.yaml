@@ -3,9 +3,9 @@ format: 1
 evidence: measured
 backend: onnxruntime-web-wasm
 title: onnxruntime-web, wasm
-date: '2026-12-25'
+date: '2026-12-26'
 version: '1.31.1'
-device: AMD EPYC (avx2, f16c)
+device: AMD EPYC (avx2, f16c, avx512f, avx512_bf16)
 driver: Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) HeadlessChrome/156.0.0.0 Safari/537.36
 ops:
   matmul:
@@ -14,12 +14,13 @@ ops:
     range: wider
     casts: honoured
     mode: null
-    closest: {mode: 'float32,blocks=512', identical: 0.9941}
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    closest: {mode: float32, identical: 0.992}
+    conformance: {cases: 3, passed: 3, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: float32}
     - {shape: 25×1024×32, accumulator: float32, mode: 'float32,blocks=512'}
     - {shape: 1×1024×25, accumulator: float32, mode: float32}
+    - {shape: 25×1024×4, accumulator: float32, mode: float32}
     - {shape: 25×4096×4, accumulator: float32, mode: null}
   gemm:
     accumulator: float32
@@ -28,7 +29,7 @@ ops:
     casts: honoured
     mode: float32,blocks=256
     otherModes: 0
-    conformance: {cases: 2, passed: 2, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 3, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float32, mode: float32}
     - {shape: 25×1024×32, accumulator: float32, mode: 'float32,blocks=256'}

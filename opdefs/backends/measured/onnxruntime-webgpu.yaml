@@ -3,7 +3,7 @@ format: 1
 evidence: measured
 backend: onnxruntime-webgpu
 title: ONNX Runtime, WebGPU
-date: '2026-12-25'
+date: '2026-12-26'
 version: 1.32.0, plugin 0.4.0
 device: llvmpipe (LLVM 23.1.1, 256 bits)
 driver: Vulkan, llvmpipe Mesa 26.2.3 (LLVM 23.1.1)
@@ -16,11 +16,12 @@ ops:
     casts: honoured
     mode: float16
     otherModes: 0
-    conformance: {cases: 2, passed: 0, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 0, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float16, mode: float16}
     - {shape: 25×1024×32, accumulator: float16, mode: float16}
     - {shape: 1×1024×25, accumulator: float16, mode: float16}
+    - {shape: 25×1024×4, accumulator: float16, mode: float16}
     - {shape: 25×4096×4, accumulator: float16, mode: float16}
   gemm:
     accumulator: float16
@@ -29,7 +30,7 @@ ops:
     casts: honoured
     mode: float16
     otherModes: 0
-    conformance: {cases: 2, passed: 0, passedWithCasts: 2}
+    conformance: {cases: 3, passed: 0, passedWithCasts: 3}
     shapes:
     - {shape: 25×64×4, accumulator: float16, mode: float16}
     - {shape: 25×1024×32, accumulator: float16, mode: float16}
@@ -176,7 +177,7 @@ ops:
     mode: null
     conformance: {cases: 0, passed: 0, passedWithCasts: 0}
     shapes: []
-    note: it would fall back to the CPU
+    note: LpPool would fall back to the CPU
   softmax:
     accumulator: float16
     precision: float16
@@ -221,7 +222,7 @@ ops:
     mode: null
     conformance: {cases: 0, passed: 0, passedWithCasts: 0}
     shapes: []
-    note: it would fall back to the CPU
+    note: GRU would fall back to the CPU
   gruCell:
     accumulator: unknown
     precision: unknown
@@ -230,7 +231,7 @@ ops:
     mode: null
     conformance: {cases: 0, passed: 0, passedWithCasts: 0}
     shapes: []
-    note: it would fall back to the CPU
+    note: GRU would fall back to the CPU
   lstm:
     accumulator: unknown
     precision: unknown
@@ -239,7 +240,7 @@ ops:
     mode: null
     conformance: {cases: 0, passed: 0, passedWithCasts: 0}
     shapes: []
-    note: it would fall back to the CPU
+    note: LSTM would fall back to the CPU
   lstmCell:
     accumulator: unknown
     precision: unknown
@@ -248,4 +249,4 @@ ops:
     mode: null
     conformance: {cases: 0, passed: 0, passedWithCasts: 0}
     shapes: []
-    note: it would fall back to the CPU
+    note: LSTM would fall back to the CPU

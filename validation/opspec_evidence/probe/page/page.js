@@ -79,7 +79,7 @@ async function start(event) {
       `Cancelled after ${value} of ${max} graphs. Only a whole run can be saved.` :
       `Nothing was measured: ${reasonOf(error)}`;
     if (!signal.aborted && backend.startsWith('webnn') && value === 0) {
-      element('obstacle').textContent = 'This browser’s WebNN did not start on that device';
+      element('obstacle').textContent = 'WebNN did not start: try another backend below, or another browser';
       element('notice').hidden = false;
     }
   }
