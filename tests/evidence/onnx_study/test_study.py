@@ -171,6 +171,13 @@ def test_an_old_model_whose_weights_are_inputs(study, cpu):
     assert "from float64 to float32" in found["text"]
 
 
+def test_what_the_converter_would_make_invalid_stays_float32(study, cpu):
+    graph = """(float[2] x) => (float[2] y, float[1] mean, float[2] x) {
+        w = DequantizeLinear(q, scale)  y, mean = LayerNormalization(x, w) }"""
+    found = study(cpu, graph, weights={"q": np.ones(2, "i1"), "scale": full(())}, x=np.array([1, 3], "f4"))
+    assert found["errors"]["float16"] < 1e-3 and "are not studied: 1 LayerNormalization" in found["text"]
+
+
 def test_an_op_of_another_domain_gets_its_casts(study, cpu, onnx):
     graph = "(float[4, 4096] x) => (float[4, 4] y) { p = com.microsoft.FusedMatMul(x, w)  y = Softmax(p) }"
 

@@ -38,6 +38,7 @@ def read_model(path: Path, notes: list[str]) -> ModelProto:
             )
             model = onnx.version_converter.convert_version(model, OLDEST_OPSET)
         _name_nodes(model)
+        _compute_outputs(model)
     except (InputError, OSError, MemoryError):
         raise
     except Exception as error:  # the errors of protobuf and of ONNX's C++ share no narrower base
@@ -90,6 +91,16 @@ def _name_nodes(model: ModelProto) -> None:
             while name in taken:
                 name = f"{stem}#{len(taken)}" if name == stem else f"{name}#"
             node.name, taken[name] = name, 1
+
+
+def _compute_outputs(model: ModelProto) -> None:
+    """The converter fails on an output that is an input or a weight itself, so it gets a copy."""
+    given = {each.name for each in (*model.graph.input, *model.graph.initializer)}
+    for output in model.graph.output:
+        if output.name in given:
+            name = f"{output.name} (copy)"
+            model.graph.node.append(helper.make_node("Identity", [output.name], [name], name))
+            output.name = name
 
 
 def _constants_as_tensors(model: ModelProto) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from opspec_evidence.figures import figure
 from opspec_model.data_types import Array
 
 NOTICEABLE = 2.0**-9
@@ -46,6 +47,7 @@ def goal_between(float16: float, float32_sums: float) -> float:
 
 
 def percent(error: float | None) -> str:
-    if error is None or not math.isfinite(error):
+    """Rounded from the stored figure, so that a sentence and a table agree."""
+    if error is None or (error := figure(error)) is None:
         return "not finite"
     return f"{error:,.0%}" if error >= 0.0995 else f"{100 * error:#.2g}%" if error >= 1e-6 else "<0.0001%"

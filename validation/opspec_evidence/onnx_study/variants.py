@@ -4,7 +4,7 @@ import copy
 from collections.abc import Collection, Iterator
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, TypeProto, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, TypeProto, defs, numpy_helper
 
 from opspec_evidence.onnx_study.protos import (
     FLOAT16,
@@ -14,6 +14,7 @@ from opspec_evidence.onnx_study.protos import (
     all_nodes,
     find_all,
     inner_nodes,
+    opset_of,
     rewritten,
     scopes,
     sort_nodes,
@@ -50,7 +51,7 @@ def float16_sums(model: ModelProto) -> dict[str, NodeProto]:
 
 
 def to_float16(model: ModelProto) -> ModelProto:
-    """By ONNX Runtime's converter, with its defaults. Inputs and outputs keep their types."""
+    """By ONNX Runtime's converter, with its defaults, as far as they give a valid model."""
     import opspec_check.backends.onnxruntime  # noqa: F401 - it turns telemetry off, so it comes first
 
     # isort: split
@@ -58,11 +59,14 @@ def to_float16(model: ModelProto) -> ModelProto:
 
     # The converter puts the casts of a blocked node into the main graph, even if the node is in a subgraph.
     nested = {inner.op_type for node in model.graph.node for inner in inner_nodes(node)}
+    opset = opset_of(model)
+    unknown = [node for node in model.graph.node if node.op_type not in float16.ALWAYS_FLOAT_INPUTS]
     converted = float16.convert_float_to_float16(
         copy.deepcopy(model),
         keep_io_types=True,
         disable_shape_infer=True,
         op_block_list=[op for op in float16.DEFAULT_OP_BLOCK_LIST if op not in nested],
+        node_block_list=[node.name for node in unknown if _lacks_float16(node, opset)],
     )
     for node in all_nodes(converted.graph):
         for attribute in node.attribute:
@@ -70,6 +74,15 @@ def to_float16(model: ModelProto) -> ModelProto:
                 attribute.ClearField("t")  # the converter leaves an empty one, which ONNX's checker refuses
     sort_nodes(converted.graph)
     return converted
+
+
+def _lacks_float16(node: NodeProto, opset: int) -> bool:
+    """Whether ONNX allows only float32 somewhere, as for DequantizeLinear's scale before opset 19."""
+    if node.domain or not defs.has(node.op_type, opset):
+        return False
+    schema = defs.get_schema(node.op_type, opset)
+    used = [*zip(node.input, schema.inputs, strict=False), *zip(node.output, schema.outputs, strict=False)]
+    return any(name and "tensor(float)" in p.types and "tensor(float16)" not in p.types for name, p in used)
 
 
 def to_float32(model: ModelProto) -> ModelProto:
