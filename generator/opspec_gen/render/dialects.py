@@ -45,15 +45,15 @@ class Bikeshed:
 
 
 class Markdown:
-    _SPECIAL = re.compile(
-        r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#=]|^[-+](?![\d∞])|(?<=\d)[.)](?= |$)|!$"
-    )
+    _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#=]|^[-+](?![\d∞])|!$")
 
     def text(self, value: object) -> Markup:
         if isinstance(value, Markup):
             return value
         plain = one_line(value).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        return Markup(self._SPECIAL.sub(r"\\\g<0>", plain))
+        escaped = self._SPECIAL.sub(r"\\\g<0>", plain)
+        # Only a number at the start could open a list.
+        return Markup(re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped))
 
     def code(self, value: object) -> Markup:
         line = one_line(value)
