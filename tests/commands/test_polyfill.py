@@ -214,3 +214,13 @@ def test_reads_inherited_options_and_changes_none():
         assert(String(call(host, 'reduceSum', x, inherited).shape) === '2', 'axes');
         call(host, 'gemm', x, x, Object.freeze({c: x, accumulatorType: 'float32'}))""",
     )
+
+
+def test_does_not_cast_where_the_context_declines_float32():
+    limits = support_limits(PROPOSED)
+    limits["matmul"]["accumulatorTypes"] = {"float16": ["float16"], "float32": []}
+    body = """const {matmul} = MLGraphBuilder.prototype;
+        assert(accumulatorPolyfill.install(context).length === 0, 'installs');
+        assert(MLGraphBuilder.prototype.matmul === matmul, 'wraps matmul');
+        assert(context.opSupportLimits().matmul.accumulatorTypes.float32.length === 0, 'reports float32')"""
+    run_assertions(PROPOSED, body, limits)
