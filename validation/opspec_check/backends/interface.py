@@ -7,6 +7,8 @@ from pathlib import Path
 
 from opspec_model.data_types import Array
 
+FALLS_BACK = "would fall back to the CPU"
+
 
 class Refused(Exception):
     """The backend cannot run this graph, or not wholly on its device."""

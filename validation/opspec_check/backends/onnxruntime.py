@@ -10,7 +10,7 @@ os.environ.setdefault("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER", "1")
 import onnxruntime as ort
 
 from opspec_check.backends import host, vulkan
-from opspec_check.backends.interface import Identity, OnnxAnswer, OnnxRequest, Refused, timed
+from opspec_check.backends.interface import FALLS_BACK, Identity, OnnxAnswer, OnnxRequest, Refused, timed
 from opspec_model.errors import InputError
 
 ort.disable_telemetry_events()
@@ -32,7 +32,7 @@ class OrtCpu:
             fell_back = self._fell_back(session)
             if fell_back and not request.allow_fallback:
                 ops = ", ".join(dict.fromkeys(op for _, op in fell_back))
-                raise Refused(f"{ops} would fall back to the CPU")
+                raise Refused(f"{ops} {FALLS_BACK}")
             names = [output.name for output in session.get_outputs()]
             outputs = dict(zip(names, session.run(None, request.feeds), strict=True))
             seconds = timed(lambda: session.run(None, request.feeds), request.timed_runs)
@@ -65,7 +65,8 @@ class OrtWebGpu(OrtCpu):
 
     def _session(self, request: OnnxRequest, options: ort.SessionOptions) -> ort.InferenceSession:
         options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
-        options.add_provider_for_devices([self._device], {})
+        # Otherwise each session opens the device anew, and compiles its shaders again.
+        options.add_provider_for_devices([self._device], {"preserveDevice": "1"})
         return ort.InferenceSession(request.model, options, enable_fallback=False)
 
     def _fell_back(self, session: ort.InferenceSession) -> tuple[tuple[str, str], ...]:

@@ -1,5 +1,6 @@
 """The failures on real runtimes that are known, each with its cause."""
 
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ LIST = Path(__file__).with_suffix(".yaml")
 class RuntimeFailure(Record):
     cause: str
     backends: list[str]
+    device: str = "*"
     kernel: tuple[str, ...] = ()
     """The cases that fail by the runtime's own op, as `label_of` names them. `*` stands for any text."""
     decomposition: tuple[str, ...] = ()
@@ -35,9 +37,11 @@ def label_of(case: Case) -> str:
     return f"{case.ops[0]}: {case.name}" if case.origin == "definition" else case.name
 
 
-def cause_of(backend: str, via: str, label: str) -> str | None:
+def cause_of(backend: Mapping[str, str], via: str, label: str) -> str | None:
+    """`backend` has the keys `name` and `device`."""
     for entry in runtime_failures():
         patterns = entry.kernel if via == "kernel" else entry.decomposition
-        if backend in entry.backends and any(fnmatchcase(label, it.replace("[", "[[]")) for it in patterns):
+        applies = backend["name"] in entry.backends and fnmatchcase(backend["device"], entry.device)
+        if applies and any(fnmatchcase(label, it.replace("[", "[[]")) for it in patterns):
             return " ".join(entry.cause.split())
     return None

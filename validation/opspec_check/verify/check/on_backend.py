@@ -63,14 +63,14 @@ def check_on_backend(
     with progress(f"running {runner.name}", len(jobs)) as advance:
         results = runner.run_all(jobs, advance)
     judged = [
-        (case, _judged(runner.name, case, verdict))
+        (case, _judged(runner, case, verdict))
         for (case, _), result in zip(jobs, results, strict=True)
         for verdict in result.verdicts
     ]
     errors = activation_errors(runner, ops)
     diagnostics = [
         *_native_misses(runner.name, judged),
-        *_stale_entries(runner.name, judged),
+        *_stale_entries(runner, judged),
         *folding.failures(pair for pair in judged if pair[1].via == "decomposition"),
         *(
             _too_far(runner, op, it)
@@ -83,16 +83,16 @@ def check_on_backend(
     return BackendCheck(runner.as_data(), judged, errors, diagnostics)
 
 
-def _judged(backend: str, case: Case, verdict: Verdict) -> Verdict:
+def _judged(runner: BackendRunner, case: Case, verdict: Verdict) -> Verdict:
     verdict = replace(verdict, outputs={})
     if verdict.status == "error":  # the snippet throws, which the check has reported
         return Verdict(verdict.via, "skipped", "it does not run in opspec either")
     if verdict.status != "failed":
         return verdict
-    if cause := cause_of(backend, verdict.via, label_of(case)):
+    if cause := cause_of(runner.as_data(), verdict.via, label_of(case)):
         return replace(verdict, status="expectedToFail", reason=cause)
     culprit = " + ".join(case.ops)
-    message = f"{culprit}: on {backend}, the decomposition {verdict.reason}"
+    message = f"{culprit}: on {runner.name}, the decomposition {verdict.reason}"
     diagnostic = Diagnostic(message, case.locate(), (*case_notes(case), verdict.detail, _ADVICE))
     return replace(verdict, culprit=culprit, diagnostic=diagnostic)
 
@@ -105,13 +105,12 @@ def _native_misses(backend: str, judged: list[tuple[Case, Verdict]]) -> Iterator
         yield Diagnostic(message, case.locate(), (f'"{case.name}": {verdict.reason}',), "note")
 
 
-def _stale_entries(backend: str, judged: list[tuple[Case, Verdict]]) -> Iterator[Diagnostic]:
+def _stale_entries(runner: BackendRunner, judged: list[tuple[Case, Verdict]]) -> Iterator[Diagnostic]:
     """Another driver or release may do better, so this is no error."""
     for case, verdict in judged:
-        if (verdict.via, verdict.status) == ("decomposition", "passed") and cause_of(
-            backend, verdict.via, label_of(case)
-        ):
-            message = f'"{label_of(case)}" is listed as failing on {backend}, but passes'
+        passes = (verdict.via, verdict.status) == ("decomposition", "passed")
+        if passes and cause_of(runner.as_data(), verdict.via, label_of(case)):
+            message = f'"{label_of(case)}" is listed as failing on {runner.name}, but passes'
             yield Diagnostic(message, Location(LIST), severity="warning")
 
 
