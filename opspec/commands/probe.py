@@ -59,7 +59,9 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if args.page:
         from opspec_evidence.probe.page import export_page
 
-        page = export_page(suite.build_suite(project.model, ops), args.page, args.onnxruntime_web)
+        page = export_page(
+            project.model, suite.build_suite(project.model, ops), args.page, args.onnxruntime_web
+        )
         console.print_json({"page": str(page)}) if args.json else print(f"{Location(page)}: written")
         return 0
     prober = results.Prober(project.model, ops, console.progress, _modes(args.mode))

@@ -57,7 +57,7 @@ def build_site(
             for file in (f"evidence/{stem}.json" for stem in document.proposal.evidence):
                 write_text(proposals / name / file, read_text(folder / file))
         probes = suite.build_suite(project.model, suite.chosen_ops(project.model, []))
-        export_page(probes, source / _EXTRA / backend_pages.PROBE_FOLDER)
+        export_page(project.model, probes, source / _EXTRA / backend_pages.PROBE_FOLDER)
 
         for name, text in _generated(project, documents, report, commands, proposals).items():
             write_text(source / name, text)

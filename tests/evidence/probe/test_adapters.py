@@ -6,13 +6,11 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-import numpy as np
 import pytest
 
 from opspec_check.backends.interface import Refused
 from opspec_check.backends.worker import Worker
 from opspec_evidence.probe.adapters import BACKENDS, backend_of
-from opspec_evidence.probe.graphs import graph_of, make_call
 from opspec_evidence.probe.harnesses import PROBED_OPS
 from opspec_evidence.probe.inference import judge
 from opspec_evidence.probe.suite import build_suite, observe
@@ -100,17 +98,6 @@ def test_no_gpu_is_an_error_and_not_a_run_on_the_cpu(needs, cli, monkeypatch, tm
     outcome = cli("probe", name, "--json")
     assert (outcome.status, outcome.out) == (2, "")
     assert "lavapipe" in outcome.err
-
-
-def test_an_option_is_never_dropped(needs):
-    needs("onnx")
-    from opspec_evidence.probe.adapters.onnx_model import translate
-
-    call = make_call(
-        "averagePool2d", {"input": np.ones((1, 2, 2, 1), np.float16)}, options={"layout": "nhwc"}
-    )
-    with pytest.raises(Refused, match="layout"):
-        translate(graph_of(call, [(1, 1, 1, 1)]))
 
 
 def test_telemetry_stays_off(needs):

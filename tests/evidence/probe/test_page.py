@@ -32,7 +32,7 @@ PROFILES = {
 
 @pytest.fixture(scope="module")
 def page_file(model, tmp_path_factory):
-    return export_page(build_suite(model, PROFILES), tmp_path_factory.mktemp("probe page"))
+    return export_page(model, build_suite(model, PROFILES), tmp_path_factory.mktemp("probe page"))
 
 
 @pytest.fixture
@@ -131,7 +131,7 @@ def test_the_page_and_the_import_agree_on_a_stand_in(tab, page_file, model, cli,
 
 def test_a_run_that_hangs_can_be_cancelled_and_started_again(tab, model, tmp_path):
     install_webnn(tab, model, hangsAfter=2)
-    tab.goto(export_page(probes := build_suite(model, ["reduceL1"]), tmp_path).as_uri())
+    tab.goto(export_page(model, probes := build_suite(model, ["reduceL1"]), tmp_path).as_uri())
     tab.click("#run")
     tab.wait_for_function("document.querySelector('#progress').value === 2")
     assert tab.inner_text("#status") == "Running reduceL1, op 1 of 1…"
@@ -157,7 +157,7 @@ def test_a_fallback_to_the_cpu_measures_nothing(tab, page_file, model, fallback)
 @pytest.mark.parametrize(("devices", "is_confirmed"), [([], False), (["npu"], True)])
 def test_only_the_browser_can_confirm_the_device(tab, model, cli, tmp_path, devices, is_confirmed):
     install_webnn(tab, model, devices=devices)
-    tab.goto(export_page(build_suite(model, ["reduceL1"]), tmp_path).as_uri())
+    tab.goto(export_page(model, build_suite(model, ["reduceL1"]), tmp_path).as_uri())
     run_probes(tab)
     record = save_and_import(tab, cli, tmp_path)
     texts = tab.inner_text("#status"), record["title"], record.get("note", "")

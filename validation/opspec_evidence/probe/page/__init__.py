@@ -11,7 +11,9 @@ import numpy as np
 
 from opspec_check.backends.interface import Refused
 from opspec_check.backends.registry import require
+from opspec_evidence.probe.adapters.onnx_backends import translate
 from opspec_evidence.probe.suite import Probe
+from opspec_model import Model
 from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
 from opspec_model.files import staged_directory
@@ -20,11 +22,12 @@ _SCRIPTS = ("suite.js", "verdicts.js", "runners.js", "page.js")
 _ORT_FILES = ("ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm")
 
 
-def export_page(probes: list[Probe], folder: Path, onnxruntime_web: Path | None = None) -> Path:
+def export_page(model: Model, probes: list[Probe], folder: Path, onnxruntime_web: Path | None = None) -> Path:
     """Writes one self-contained file. onnxruntime-web, if its npm package is given, is copied beside it."""
     runtime = _runtime_files(onnxruntime_web) if onnxruntime_web else []
     store = _Store()
-    suite = {"onnxruntimeWeb": bool(runtime), "probes": [_spell(p, store, bool(runtime)) for p in probes]}
+    spelled = [_spell(p, store) | {"onnx": _onnx(model, p, store) if runtime else None} for p in probes]
+    suite = {"onnxruntimeWeb": bool(runtime), "probes": spelled}
     parts = {
         "SUITE": _packed(json.dumps(suite).encode()),
         "BYTES": _packed(bytes(store.content)),
@@ -60,7 +63,7 @@ class _Store:
         return None if np.array_equal(array, np.arange(len(array))) else self.add(array, "<u4")
 
 
-def _spell(probe: Probe, store: _Store, with_onnx: bool) -> dict[str, Any]:
+def _spell(probe: Probe, store: _Store) -> dict[str, Any]:
     """The graph is in the JSON case format, but that its data stands in the store."""
     checks = [
         {
@@ -81,19 +84,16 @@ def _spell(probe: Probe, store: _Store, with_onnx: bool) -> dict[str, Any]:
         "watched": store.indices(probe.watched),
         "watchedCount": len(probe.watched),
         "checks": checks,
-        "onnx": _onnx(probe, store) if with_onnx else None,
     }
 
 
-def _onnx(probe: Probe, store: _Store) -> dict[str, Any]:
-    from opspec_evidence.probe.adapters.onnx_model import translate
-
+def _onnx(model: Model, probe: Probe, store: _Store) -> dict[str, Any]:
     try:
-        model = translate(probe.graph)
+        written = translate(model, probe.graph)
     except Refused as refusal:
         return {"refusal": str(refusal)}
-    shapes = {name: feed.shape for name, feed in model.feeds.items()}
-    return {"model": store.add(np.frombuffer(model.content, np.uint8), "u1"), "shapes": shapes}
+    shapes = {name: tensor.shape for name, tensor in written.inputs.items()}
+    return {"model": store.add(np.frombuffer(written.content, np.uint8), "u1"), "shapes": shapes}
 
 
 def _runtime_files(package: Path) -> list[Path]:
