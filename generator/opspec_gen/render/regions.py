@@ -8,14 +8,17 @@ from opspec_model.errors import InputError, Location
 
 _OPEN, _CLOSE = r"<!--\s*splice:", "<!-- /splice -->"
 _MARKER = re.compile(rf"{_OPEN}(?P<call>.*?)-->|<!--\s*/splice\s*-->", re.S)
+# A marker inside code is an example, which the reader sees.
+_EXAMPLE = re.compile(r"(?P<example>^(?P<fence>```+)[^`\n]*$.*?^(?P=fence)|`<!--[^`\n]*`)", re.S | re.M)
+_EXAMPLE_OR_MARKER = re.compile(f"{_EXAMPLE.pattern}|{_MARKER.pattern}", re.S | re.M)
 
 
 def has_regions(text: str) -> bool:
-    return re.search(_OPEN, text) is not None
+    return re.search(_OPEN, _EXAMPLE.sub("", text)) is not None
 
 
 def without_markers(text: str) -> str:
-    return _MARKER.sub("", text)
+    return _EXAMPLE_OR_MARKER.sub(lambda it: it["example"] or "", text)
 
 
 def refreshed(text: str, path: Path, render: Callable[[str, Location], str]) -> str:
@@ -25,7 +28,7 @@ def refreshed(text: str, path: Path, render: Callable[[str, Location], str]) -> 
         return Location(path, text.count("\n", 0, marker.start()) + 1)
 
     parts, done = [], 0
-    markers = _MARKER.finditer(text)
+    markers = (it for it in _EXAMPLE_OR_MARKER.finditer(text) if not it["example"])
     for opening in markers:
         if opening["call"] is None:
             raise InputError("this closes no region; one starts with <!-- splice: CALL -->", place(opening))
