@@ -26,7 +26,7 @@ The accumulator that the probes found: **16** for float16, 32 for float32 or wid
 A star marks an op whose casts were ignored. An empty cell did not run. All are measured."""
 _TIMES = """\
 The median of 30 matrix products with float16 inputs and output. The last two columns cast the inputs to
-float32, multiply them and cast the result back, as three kernels. TF32 is a format of NVIDIA's tensor cores
+float32, multiply them and cast the result back, with no step fused. TF32 is a format of NVIDIA's tensor cores
 that holds every float16 value exactly."""
 _WAYS = {
     "float16": "float16 sums",
@@ -122,10 +122,10 @@ def _fits(record: dict[str, Any]) -> Iterator[str]:
     if block := record.get("blockFit"):
         head = ["M×K×N", "Mode", "Outputs", "Identical, on held-out data"]
         mode = md.code(block["mode"])
-        rows = [[fit["shape"], mode, fit["outputs"], percent(fit["identical"], 1)] for fit in block["shapes"]]
+        rows = [[fit["shape"], mode, fit["outputs"], percent(fit["identical"], 2)] for fit in block["shapes"]]
     elif fits := record.get("shapeFits"):
         head = ["M×K×N", "Nearest mode", "Outputs", "Identical, on held-out data"]
-        rows = [[f["shape"], md.code(f["mode"]), f["outputs"], percent(f["heldOut"], 1)] for f in fits]
+        rows = [[f["shape"], md.code(f["mode"]), f["outputs"], percent(f["heldOut"], 2)] for f in fits]
     else:
         return
     yield md.heading("Matmul, bit for bit")

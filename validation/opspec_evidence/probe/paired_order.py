@@ -38,7 +38,7 @@ class PairedOrder:
         evens = np.zeros_like(products[:, 0])
         for place in range(0, self.period, 2):
             evens = _add(evens, products[:, place])
-        total = np.zeros_like(evens[0])
+        total: Floats = np.zeros_like(evens[0])
         for terms, even in zip(products, evens, strict=True):
             for term in (*terms[1:-1:2], even, terms[-1]):
                 total = _add(total, term)

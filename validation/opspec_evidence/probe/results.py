@@ -18,7 +18,7 @@ from opspec_check.verify.progress import Progress
 from opspec_evidence.probe.adapters import BACKENDS, backend_of
 from opspec_evidence.probe.block_fit import fit_block_model
 from opspec_evidence.probe.inference import CANDIDATES, infer_op, plausible_modes
-from opspec_evidence.probe.paired_order import PAIRED_ORDERS
+from opspec_evidence.probe.paired_order import PAIRED_ORDERS, PairedOrder
 from opspec_evidence.probe.saved_run import SavedRun, compressed, read_saved_run, replay, spell_observations
 from opspec_evidence.probe.shape_fit import SHAPES, fit_shapes
 from opspec_evidence.probe.suite import Observations, Probe, build_suite, observe
@@ -112,7 +112,8 @@ class Prober:
                 findings["blockFit"] = fit_block_model(observer)
         elif "closest" in ops.get("matmul", {}):
             widths = {shape["accumulator"] for shape in ops["matmul"]["shapes"]}
-            candidates = (*plausible_modes(self.modes, widths), *PAIRED_ORDERS * ("float16" in widths))
+            candidates: list[Accumulator | PairedOrder] = [*plausible_modes(self.modes, widths)]
+            candidates += PAIRED_ORDERS if "float16" in widths else ()
             with self.progress("fitting matmul, shape by shape", len(SHAPES)) as advance:
                 if fits := list(fit_shapes(observer, candidates, advance=advance)):
                     findings["shapeFits"] = fits
