@@ -152,4 +152,33 @@ def test_the_page_claims_no_standing_and_fits_a_phone_with_no_network(out, brows
     page.goto(address)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert problems == []
+
+    # A wide table keeps its first column in view.
+    table = page.locator("#backends ~ .scroll").first
+    before = table.locator("td").first.bounding_box()["x"]
+    assert table.evaluate("box => box.scrollLeft = 1000") and table.evaluate("box => box.scrollLeft") > 20
+    assert table.locator("td").first.bounding_box()["x"] == pytest.approx(before, abs=1)
+
+    page.click("#toc-toggle")
+    page.click("#toc a[href='#goals'] .content")
+    assert "toc-sidebar" not in page.get_attribute("body", "class")
+    assert 0 <= page.locator("#goals").bounding_box()["y"] + 1 < 200
     page.close()
+
+
+def test_the_page_leads_to_its_rendered_decision_record_and_back(out):
+    links = page_of(out, ACCUMULATION).xpath("//a/@href")
+    assert links.count("decision.html") == 2 and "decision.md" not in links
+    text = (out / ACCUMULATION / "decision.html").read_text(encoding="utf-8")
+    record = lxml.html.fromstring(text)
+    assert record.cssselect("table td") and record.xpath("//nav/a/@href") == ["index.html"]
+    assert "splice" not in text and "**" not in text
+    assert "decision.html" not in page_of(out, "sums").xpath("//a/@href")
+
+
+def test_the_appendix_of_platforms_that_were_not_run_has_no_measured_one(out):
+    [table] = page_of(out, ACCUMULATION).xpath("//*[@id='platforms']/following::table[1]")
+    assert "none was run" in table.cssselect("caption")[0].text_content()
+    assert {cell.text_content().strip() for cell in table.xpath(".//tbody/tr/td[2]")} == {"documented"}
+    [table] = page_of(out, ACCUMULATION).xpath("//*[@id='backends']/following::table[1]")
+    assert {cell.text_content().strip() for cell in table.xpath(".//tbody/tr/td[2]")} == {"measured"}

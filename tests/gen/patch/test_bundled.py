@@ -72,6 +72,32 @@ def test_the_wpt_files_hold_the_conformance_cases(whole, model):
         assert (case.tolerance, numbers_in(case.graph)) == (original.tolerance, numbers_in(original.graph))
 
 
+def test_each_test_names_a_sentence_that_the_patch_adds(whole, model):
+    kit = whole / "accumulation-precision"
+    ids = set(re.findall(r'(?m)^\+.* id="(accumulation-[\w-]+)"', (kit / "spec.patch").read_text("utf-8")))
+    files = "".join(file.read_text("utf-8") for file in (kit / "wpt").iterdir())
+    named = re.findall(r"requirement: 'https://webmachinelearning.github.io/webnn/#([\w-]+)'", files)
+    assert len(named) == len(conformance.generate(model)) and set(named) <= ids
+    [validation] = (kit / "wpt-validation").iterdir()
+    named = re.findall(r"#(accumulation-[\w-]+)", validation.read_text("utf-8"))
+    assert named and set(named) <= ids
+
+
+def test_each_op_that_sums_has_one_rule_and_its_cases_name_that(whole, model):
+    patch = (whole / "accumulation-precision/spec.patch").read_text(encoding="utf-8")
+    rules = re.findall(r'<dt id="([\w-]+)">(.*)</dt>', patch)
+    stated = [(op, id) for id, links in rules for op in re.findall(r"/(\w+)\(\)", links)]
+    assert sorted(stated) == sorted({(case.ops[0], case.requirement) for case in conformance.generate(model)})
+
+
+def test_the_explainer_has_the_tags_sections_and_no_template_code(whole):
+    text = (whole / "accumulation-precision/explainer.md").read_text(encoding="utf-8")
+    headings = " ".join(re.findall(r"(?m)^## (.*)", text)).lower()
+    for topic in ("user-facing problem", "goals", "alternatives", "accessibility", "privacy", "stakeholder"):
+        assert topic in headings
+    assert not re.search(r"<<[<%#]|\{\{|\[=|\[\[", text)
+
+
 def test_they_pass_with_the_option_honoured_and_fail_with_it_ignored(whole, cli, tmp_path):
     folder = whole / "accumulation-precision/wpt"
     assert set(statuses(cli("run", folder, "--accumulator", "float16", "--json"))) == {"pass"}
