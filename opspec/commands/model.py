@@ -15,7 +15,7 @@ from opspec_check.backends.registry import ONNX_BACKENDS, installed_entry
 from opspec_check.backends.worker import Worker
 from opspec_evidence.onnx_study import public
 from opspec_evidence.onnx_study.recipes_script import RECIPES
-from opspec_evidence.onnx_study.scores import percent
+from opspec_evidence.onnx_study.scores import count_ops, percent
 from opspec_model.errors import InputError, Location
 from opspec_model.wording import columns
 
@@ -104,7 +104,7 @@ def _say(step: str) -> None:
 
 def _report(document: dict[str, Any]) -> list[str]:
     rows = [
-        [run["name"], percent(run["relativeError"]), f"{run['nonFinite']:,}", f"{run['milliseconds']:,g} ms"]
+        [run["name"], _error(run), f"{run['nonFinite']:,}", f"{run['milliseconds']:,g} ms"]
         for run in document["runs"]
     ]
     lines = ["{title}; version {version}".format(**document), "{device}; {driver}".format(**document), ""]
@@ -126,8 +126,13 @@ def _report(document: dict[str, Any]) -> list[str]:
         if nodes:
             lines += ["", f"{title}:", *(f"  {line}" for line in columns(map(_cells, nodes[:_LONGEST_LIST])))]
         if len(nodes) > _LONGEST_LIST:
-            lines.append(f"  and {len(nodes) - _LONGEST_LIST:,} more, which --json lists")
+            rest = count_ops(node["op"] for node in nodes[_LONGEST_LIST:])
+            lines.append(f"  and more, which --json lists: {rest}")
     return lines if document["fellBack"] else [*lines, "", "No node fell back to the CPU."]
+
+
+def _error(run: dict[str, Any]) -> str:
+    return "other shape" if run.get("hasOtherShape") else percent(run["relativeError"])
 
 
 def _cells(node: dict[str, Any]) -> list[str]:

@@ -18,6 +18,14 @@ def test_the_page_has_the_table_of_the_evidence():
     assert public.with_tables(PAGE, ROWS) == PAGE
 
 
+def test_the_findings_of_the_page_follow_from_the_evidence():
+    on_gpu = {row["name"]: row for row in ROWS if row["backend"] == "onnxruntime-webgpu"}
+    assert [row["verdict"] for row in on_gpu.values()] == ["sum-rounding"] * 3 + ["tensor-overflow"]
+    assert {each["op"] for each in on_gpu["SmolLM2-135M-Instruct"]["overflows"]} == {"Pow"}
+    times = {run["name"]: run["milliseconds"] for run in ROWS[0]["runs"]}
+    assert not ROWS[0]["isSoftware"] and times["float32-sums"] > times["float32"]
+
+
 def test_storing_a_row_replaces_that_row_alone(tmp_path):
     for path in (public.PAGE, public.EVIDENCE):
         (tmp_path / path).parent.mkdir(parents=True)

@@ -160,6 +160,13 @@ def test_outputs_that_are_integers_zero_or_partly_infinite(study, cpu):
     assert "'zero' is zero" in found["text"] and "'log' is not finite at 1 place" in found["text"]
 
 
+def test_an_output_whose_shape_changes_is_not_called_infinite(study, cpu):
+    graph = "(float[2] x) => (int64[1, ?] y) { d = Sub(x, w)  y = NonZero(d) }"
+    # In float16 the two are equal.
+    found = study(cpu, graph, weights={"w": full(2, 2048)}, x=full(2, 2048.5))
+    assert found["runs"][-1]["hasOtherShape"] and "differs from the reference's in" in found["text"]
+
+
 def test_an_old_model_whose_weights_are_inputs(study, cpu):
     graph = "(float[4, 4096] x, float[4096, 4] w) => (float[4, 4] y) { y = MatMul(x, w) }"
 

@@ -28,6 +28,7 @@ _CAUSES = {
     "tensor-overflow": "a tensor overflows",
     "kernel-fault": "a kernel is wrong",
     "casts-ignored": "casts are ignored",
+    "other-shape": "an output has another shape",
     "no-gain": "no gain",
 }
 

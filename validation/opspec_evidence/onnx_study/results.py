@@ -1,12 +1,11 @@
 """What the study found, as a JSON document and in sentences."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from opspec_evidence.figures import figure
-from opspec_evidence.onnx_study.scores import is_gain, percent
+from opspec_evidence.onnx_study.scores import count_ops, is_gain, percent
 from opspec_evidence.onnx_study.trials import ScoredRun
 from opspec_model.wording import plural
 
@@ -27,6 +26,8 @@ class StudyResults:
     runs: dict[str, ScoredRun] = field(default_factory=dict)
     sums: dict[str, str] = field(default_factory=dict)
     """The op of each node that sums, by name."""
+    other_sums: dict[str, str] = field(default_factory=dict)
+    """Likewise, of those that sum another type than float16."""
     casts: str = ""
     overflows: list[Overflow] = field(default_factory=list)
     kernel_faults: dict[str, float] = field(default_factory=dict)
@@ -52,6 +53,8 @@ class StudyResults:
             return "tensor-overflow"
         if self.casts == "ignored":
             return "casts-ignored"
+        if self.runs["float32-sums"].has_other_shape:
+            return "other-shape"
         if self.sums_help:
             is_needed = any(each.node in self.needs_float32 for each in self._overflowing("sum"))
             return "sum-overflow" if is_needed else "sum-rounding"
@@ -112,6 +115,8 @@ class StudyResults:
             yield "No node sums float16 values, so the accumulator cannot matter."
         elif self.casts == "ignored":
             yield "This backend ignores casts, so only the emulated run shows what float32 sums would give."
+        elif self.runs["float32-sums"].has_other_shape:
+            yield "Even with float32 sums an output has another shape, so the gain cannot be measured."
         elif not self.sums_help:
             yield f"Float32 sums bring no noticeable gain here: {change}."
         else:
@@ -126,18 +131,18 @@ class StudyResults:
 
     def _on_the_rest(self) -> Iterator[str]:
         float32, emulated = self.runs.get("float32"), self.runs.get("emulated")
-        remaining = self.runs["float32-sums"].error
+        remaining = 0 if self.verdict in ("casts-ignored", "other-shape") else self.runs["float32-sums"].error
+        if reshaped := ", ".join(name for name, run in self.runs.items() if run.has_other_shape):
+            yield f"An output's shape depends on values, and differs from the reference's in: {reshaped}."
         if float32 and is_gain(float32.error, 0):
             yield f"Even in float32, this backend's error is {percent(float32.error)}."
-        if emulated and remaining > _LARGE and self.casts != "ignored" and is_gain(remaining, emulated.error):
+        if emulated and remaining > _LARGE and is_gain(remaining, emulated.error):
             yield "Neither sums nor tensors explain the error that remains. Another kernel may be at fault."
-        if on_cpu := count_ops(op for _, op in self.runs["float16"].fell_back if op in self.sums.values()):
+        if others := count_ops(self.other_sums.values()):
+            yield f"Some sums are not float16 after conversion, and are not studied: {others}."
+        fell_back = (op for name, op in self.runs["float16"].fell_back if name not in self.other_sums)
+        if on_cpu := count_ops(op for op in fell_back if op in self.sums.values()):
             yield f"The CPU ran {on_cpu}, so the results say nothing of the backend's sums there."
-
-
-def count_ops(ops: Iterable[str]) -> str:
-    """Such as `3 MatMul, 1 Conv`."""
-    return ", ".join(f"{count:,} {op}" for op, count in Counter(ops).most_common())
 
 
 def _run_as_json(name: str, run: ScoredRun) -> dict[str, Any]:
@@ -145,6 +150,7 @@ def _run_as_json(name: str, run: ScoredRun) -> dict[str, Any]:
         "name": name,
         "relativeError": figure(run.error),
         "nonFinite": sum(output.non_finite for output in run.outputs.values()),
+        **({"hasOtherShape": True} if run.has_other_shape else {}),
         "milliseconds": run.seconds and figure(1000 * run.seconds),
         "nodesOnCpu": len(run.fell_back),
         "outputs": {output: figure(each.error) for output, each in run.outputs.items()},

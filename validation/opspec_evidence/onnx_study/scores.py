@@ -1,6 +1,8 @@
-"""How far a run's outputs are from the reference."""
+"""How far a run's outputs are from the reference, and the words for it."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,13 +20,14 @@ class Deviation:
     error: float
     """Infinite if a value is not finite where the reference's is, or the shapes differ."""
     non_finite: int = 0
+    has_other_shape: bool = False
 
 
 @np.errstate(all="ignore")
 def deviation(output: Array, reference: Array) -> Deviation:
     """Of floats, the relative L2 error where the reference is finite. Of others, the share that differs."""
     if output.shape != reference.shape:
-        return Deviation(math.inf)
+        return Deviation(math.inf, has_other_shape=True)
     if reference.dtype.kind != "f":
         return Deviation(float(np.mean(output != reference)) if reference.size else 0.0)
     known = np.isfinite(reference)
@@ -51,3 +54,8 @@ def percent(error: float | None) -> str:
     if error is None or (error := figure(error)) is None:
         return "not finite"
     return f"{error:,.0%}" if error >= 0.0995 else f"{100 * error:#.2g}%" if error >= 1e-6 else "<0.0001%"
+
+
+def count_ops(ops: Iterable[str]) -> str:
+    """Such as `3 MatMul, 1 Conv`."""
+    return ", ".join(f"{count:,} {op}" for op, count in Counter(ops).most_common())

@@ -13,7 +13,7 @@ from opspec_check.backends.interface import Refused
 from opspec_check.backends.worker import Worker
 from opspec_evidence.onnx_study import instruments, loading, protos, variants
 from opspec_evidence.onnx_study.instruments import LocalError, Shapes
-from opspec_evidence.onnx_study.results import Overflow, StudyResults, count_ops
+from opspec_evidence.onnx_study.results import Overflow, StudyResults
 from opspec_evidence.onnx_study.scores import goal_between, is_gain, percent
 from opspec_evidence.onnx_study.search import small_set
 from opspec_evidence.onnx_study.trials import ModelRunner
@@ -103,8 +103,7 @@ class ModelStudy:
         self._sums = variants.float16_sums(self._half)
         self._results.sums = {name: node.op_type for name, node in self._sums.items()}
         summing = (node for node in protos.all_nodes(model.graph) if node.op_type in variants.SUMMING_OPS)
-        if others := count_ops(node.op_type for node in summing if node.name not in self._sums):
-            notes.append(f"Some sums are not float16 after conversion, and are not studied: {others}.")
+        self._results.other_sums = {n.name: n.op_type for n in summing if n.name not in self._sums}
         if any(node.op_type.startswith(_RANDOM_OPS) for node in protos.all_nodes(model.graph)):
             notes.append("The model draws random numbers, which count as error. Make them an input.")
         return float32

@@ -1,5 +1,6 @@
 """Runs the forms of one model on its inputs, and scores each against float32 on the CPU."""
 
+import math
 import statistics
 from dataclasses import dataclass
 
@@ -19,6 +20,11 @@ class ScoredRun:
     outputs: dict[str, Deviation]
     seconds: float | None
     fell_back: tuple[tuple[str, str], ...]
+
+    @property
+    def has_other_shape(self) -> bool:
+        """Then nothing is known of its error."""
+        return math.isinf(self.error) and any(output.has_other_shape for output in self.outputs.values())
 
 
 @dataclass(frozen=True)
