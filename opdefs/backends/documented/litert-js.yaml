@@ -4,7 +4,8 @@ backend: litert-js
 title: LiteRT.js
 accumulator: not stated; one precision for the whole model
 mechanism: >-
-  Its WebGPU and WebNN compile options take a precision, fp16 or fp32, and its tensors cannot be float16.
+  At commit f674577, read in December 2026, its WebGPU and WebNN compile options take a precision, fp16 or fp32,
+  and its tensors cannot be float16.
   LiteRT's C API has a third setting, float16 with float32 accumulation, that these options lack.
 casts: As a user of WebNN, its delegate would insert casts around each op that sums.
 option: Expose the third setting, and let the WebNN delegate set the option on each op that sums.
