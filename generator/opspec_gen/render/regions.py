@@ -8,8 +8,8 @@ from opspec_model.errors import InputError, Location
 
 _OPEN, _CLOSE = r"<!--\s*splice:", "<!-- /splice -->"
 _MARKER = re.compile(rf"{_OPEN}(?P<call>.*?)-->|<!--\s*/splice\s*-->", re.S)
-# A marker inside code is an example, which the reader sees.
-_EXAMPLE = re.compile(r"(?P<example>^(?P<fence>```+)[^`\n]*$.*?^(?P=fence)|`<!--[^`\n]*`)", re.S | re.M)
+# A marker inside a block of code is an example, which the reader sees.
+_EXAMPLE = re.compile(r"(?P<example>^(?P<fence>```+)[^`\n]*$.*?^(?P=fence))", re.S | re.M)
 _EXAMPLE_OR_MARKER = re.compile(f"{_EXAMPLE.pattern}|{_MARKER.pattern}", re.S | re.M)
 
 
