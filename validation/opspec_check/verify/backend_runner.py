@@ -107,7 +107,7 @@ class BackendRunner(Runner):
         for name, wanted in case.graph.expected.items():
             got = verdict.outputs[name].array
             misses = _distances(got, wanted, tolerance) > tolerance.value
-            caveats = covering(op, case.graph.call, wanted.array, got, misses)
+            caveats = _covering(op, case.graph.call, wanted.array, got, misses)
             if caveats is None:
                 return verdict
             bounds |= dict.fromkeys(bounds_prose(op, caveat) for caveat in caveats)
@@ -117,7 +117,7 @@ class BackendRunner(Runner):
         )
 
 
-def covering(op: Op, call: Call, truth: Array, got: Array, misses: Array) -> list[Caveat] | None:
+def _covering(op: Op, call: Call, truth: Array, got: Array, misses: Array) -> list[Caveat] | None:
     """The bounded caveats that between them account for each element that misses. None if they do not."""
     found = []
     for kind in ("inaccurate", "overflow"):

@@ -1,21 +1,28 @@
 """WPT's cases on real runtimes: by each runtime's own ops, and by the decompositions."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from opspec_check.backends.interface import FALLS_BACK
 from opspec_check.backends.registry import ONNX_BACKENDS, installed_entry
 from opspec_check.formats.case_files import load_cases
+from opspec_check.runtime.execution import Via
 from opspec_check.verify.activation_errors import activation_errors
 from opspec_check.verify.backend_runner import runner_on
 from opspec_check.verify.progress import Progress
 from opspec_check.verify.runner import Job
+from opspec_check.verify.runtime_failures import cause_of
 from opspec_check.verify.verdicts import VIAS, Verdict
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.graph import Case
 
 PROPOSAL = "stable-decompositions"
+
+UNEXPLAINED = "Not explained."
+_WAYS = dict(zip(VIAS, ("natively", "by decomposition"), strict=True))
 
 
 def run(
@@ -39,7 +46,49 @@ def run(
             **{via: _outcome([pair for pair in verdicts if pair[1].via == via]) for via in VIAS},
             "activations": {op: it if isinstance(it, str) else f"{it:.1e}" for op, it in errors.items()},
         }
-    return {"runs": [runs[key] for key in sorted(runs)]}
+    return with_tables([runs[key] for key in sorted(runs)])
+
+
+def with_tables(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    """The rows that the manual prints, and then the runs that they follow from."""
+    named = {f"{it['title']}, on {it['device'].partition(' (')[0]}": it for it in runs}
+    counts = [
+        {"runtime": name, "way": way, **{key: run[via][key] for key in ("passed", "failed", "skipped")}}
+        for name, run in named.items()
+        for via, way in _WAYS.items()
+    ]
+    return {
+        "counts": counts,
+        "causes": _rows(named, _causes),
+        "skips": _rows(named, _skips),
+        "activations": [
+            {"op": op, **{name: run["activations"].get(op, "") for name, run in named.items()}}
+            for op in runs[0]["activations"]
+        ],
+        "runs": runs,
+    }
+
+
+def _rows(runs: dict[str, Any], count: Callable[[Any, Via], Counter[str]]) -> list[dict[str, Any]]:
+    rows = []
+    for name, run in runs.items():
+        found = {via: count(run, via) for via in VIAS}
+        for cause, _ in sum(found.values(), Counter()).most_common():
+            rows.append({"runtime": name, "cause": cause, **{via: found[via][cause] for via in VIAS}})
+    return rows
+
+
+def _causes(run: Any, via: Via) -> Counter[str]:
+    failures = run[via]["failures"]
+    return Counter(it.get("expected") or cause_of(run, via, it["case"]) or UNEXPLAINED for it in failures)
+
+
+def _skips(run: Any, via: Via) -> Counter[str]:
+    """One row stands for all the nodes that would fall back."""
+    found = Counter[str]()
+    for reason, count in run[via]["skips"].items():
+        found[f"A node {FALLS_BACK}" if reason.endswith(FALLS_BACK) else reason] += count
+    return found
 
 
 def _outcome(verdicts: list[tuple[Case, Verdict]]) -> dict[str, Any]:

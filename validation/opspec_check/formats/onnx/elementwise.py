@@ -26,7 +26,7 @@ def capitalized(name: str) -> str:
 
 
 def _unary(kind: str, scalars: tuple[str, ...], nodes: Nodes, call: OnnxCall) -> OnnxValue:
-    return nodes.add(kind, call["input"], **{name: float(call[name]) for name in scalars})
+    return nodes.add(kind, call["input"], gives=None, **{name: float(call[name]) for name in scalars})
 
 
 def _binary(nodes: Nodes, call: OnnxCall) -> OnnxValue:

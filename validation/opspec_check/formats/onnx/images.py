@@ -9,6 +9,7 @@ import numpy as np
 
 from opspec_check.formats.onnx.nodes import Nodes, OnnxCall, OnnxValue, Translator, filled
 from opspec_check.runtime.kernels.windows import Slide
+from opspec_model.data_types import Array
 
 
 def _sizes(shape: tuple[int, ...], layout: str, axes: str) -> list[int]:
@@ -82,7 +83,7 @@ def _starting_before_end(way: Slide, size: int, windows: int) -> int:
     return min(windows, math.ceil((way.before + size) / way.stride))
 
 
-def _reaches_input(way: Slide, size: int, windows: int) -> Any:
+def _reaches_input(way: Slide, size: int, windows: int) -> Array:
     reaches = np.zeros(windows, bool)
     for outputs, _, _ in way.runs(size, windows):
         reaches[outputs] = True

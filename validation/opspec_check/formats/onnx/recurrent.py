@@ -23,19 +23,19 @@ def _recurrent(nodes: Nodes, call: OnnxCall) -> OnnxValue | list[OnnxValue]:
         return nodes.reshape(x, [1, *x.shape]) if x and is_cell else x
 
     def in_onnx_order(name: str) -> OnnxValue:
-        packed = operand(name)
+        packed: OnnxValue | None = operand(name)
         if packed is None:
             return filled(0, call["input"].data_type, [count, len(gates) * size])
         if layout != gates:
             parts = nodes.add_with_outputs("Split", len(gates), packed, [size] * len(gates), axis=1)
             return nodes.add("Concat", *(parts[layout.index(gate)] for gate in gates), axis=1)
-        return packed  # type: ignore[no-any-return]
+        return packed
 
     biases = None
     if call["bias"] or call["recurrentBias"]:
         biases = nodes.add("Concat", in_onnx_order("bias"), in_onnx_order("recurrentBias"), axis=1)
-    states = ("hiddenState", "cellState") if is_cell else ("initialHiddenState", "initialCellState")
-    states = states[: 1 if is_gru else 2]
+    names = ("hiddenState", "cellState") if is_cell else ("initialHiddenState", "initialCellState")
+    states = names[: 1 if is_gru else 2]
     inputs = [operand("input"), in_onnx_order("weight"), in_onnx_order("recurrentWeight"), biases, None]
     inputs += map(operand, states)
     attributes = {"hidden_size": size, "direction": direction}

@@ -8,14 +8,7 @@ import numpy as np
 from onnx import helper, numpy_helper
 
 from opspec_check.formats.onnx import elementwise, images, movement, recurrent, sums
-from opspec_check.formats.onnx.nodes import (
-    OPSET,
-    Nodes,
-    OnnxCall,
-    OnnxValue,
-    constant,
-    element_type,
-)
+from opspec_check.formats.onnx.nodes import OPSET, Nodes, OnnxCall, OnnxValue, constant, element_type
 from opspec_check.numerics.conversion import narrow
 from opspec_check.runtime.builder import Builder, Result, as_list
 from opspec_check.runtime.calls import BoundCall
@@ -154,9 +147,8 @@ def _model(
             outputs[name].shape = value.shape
     taken = {*outputs, *(name for name, _ in inputs.values())}
     fresh = (name for index in count() if (name := f"v{index}") not in taken)
-    offered = [(value, name) for value, (name, _) in inputs.items()] + [
-        (it, name) for name, it in outputs.items()
-    ]
+    offered = [(value, name) for value, (name, _) in inputs.items()]
+    offered += [(value, name) for name, value in outputs.items()]
     names: dict[OnnxValue, str] = {}
     for value, name in offered:
         if name.isidentifier() and name not in names.values():
