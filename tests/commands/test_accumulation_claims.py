@@ -1,5 +1,6 @@
 """Splices keep the accumulation proposal's figures current. These tests do so for what it says in words."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -7,6 +8,7 @@ from opspec.project import BUNDLED
 from opspec_check.numerics import sums
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.bounds import error_bound
+from opspec_evidence import conformance
 from opspec_model.backends import load_backends
 from opspec_model.proposal import load_proposal
 
@@ -33,6 +35,8 @@ def test_the_backends(measured):
     assert ops["litert-gpu-nvidia"]["matmul"]["casts"] == "ignored"
     ignoring = {name for name in ops if any(op["casts"] == "ignored" for op in ops[name].values())}
     assert ignoring == {"litert-gpu", "litert-gpu-nvidia"}
+    widened = {name: op["conformance"] for name, op in ops["litert-gpu-float32-nvidia"].items()}
+    assert [name for name, it in widened.items() if it["passed"] < it["cases"]] == ["cumulativeSum"]
     assert all(it["layerNormalization"]["accumulator"] != "float16" for it in ops.values())
 
 
@@ -108,3 +112,8 @@ def test_a_tensor_core_needs_an_extra_bit_for_every_exact_sum():
     a, b = np.float16([[4096, -1, -4092]]), np.float16([[4096], [1], [4100]])
     modes = (Accumulator.parse(f"float32,aligned=4,bits={bits},toward-zero") for bits in (23, 24))
     assert [sums.dot(a, b, mode).item() for mode in modes] == [16, 15]
+
+
+def test_bfloat16_holds_every_input_of_the_cases(model):
+    inputs = (it.array for case in conformance.generate(model) for it in case.graph.inputs.values())
+    assert all((x.astype(ml_dtypes.bfloat16).astype(x.dtype) == x).all() for x in inputs)
