@@ -1,6 +1,7 @@
 """Bring the generated parts of decision records up to date.
 
-With no name, every proposal of the project, but none that it only inherits.
+With no name, every proposal of the project, but none that it only inherits. Outside a project, that
+takes in the pages of opspec's manual too.
 """
 
 import argparse
@@ -8,6 +9,7 @@ from itertools import zip_longest
 
 from opspec import console
 from opspec.jobs import load_documents
+from opspec.manual.written_pages import refreshed_pages
 from opspec.project import Project
 from opspec_gen.render.document import DECISION
 from opspec_model.errors import Diagnostic, Location
@@ -17,7 +19,7 @@ from opspec_model.proposal import find_proposals
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("proposals", nargs="*", metavar="PROPOSAL", help="folders under spec/, by name")
-    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a record is stale")
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a part is stale")
     console.add_format_argument(parser)
 
 
@@ -29,11 +31,13 @@ def run(args: argparse.Namespace, project: Project) -> int:
     records = {path: document.markdown(DECISION) for path, document in paths.items() if path.is_file()}
     if not records:
         print(f"No proposal has a {DECISION}.")
+    if not (args.proposals or project.root):
+        records |= refreshed_pages(project)
     status = 0
     for path, fresh in records.items():
         line = _first_difference(read_text(path), fresh)
         if line and args.check:
-            hint = f"to mend it: opspec refresh {path.parent.name}"
+            hint = f"to mend it: opspec refresh {path.parent.name if path in paths else ''}".rstrip()
             console.show(Diagnostic("a generated part is stale", Location(path, line), (hint,)), args.format)
             status = 1
             continue

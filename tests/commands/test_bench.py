@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from opspec.commands import bench
 from opspec_check.numerics.accumulator import MODES
 from opspec_evidence.bench import _workloads, accumulators, growth, memory
 
@@ -61,3 +62,17 @@ def test_the_workloads_of_growth_run_and_grow():
 def test_the_audit_is_not_timed_without_the_specification(cli):
     outcome = cli("bench", "audit")
     assert (outcome.status, "needs --upstream" in outcome.out) == (0, True)
+
+
+def test_write_stores_only_whole_results_and_only_in_a_clone(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(bench, "WRITTEN", tmp_path / "clone" / "site")
+    monkeypatch.chdir(tmp_path)
+    assert "run it in a clone" in cli("bench", "memory", "--write").err
+    (tmp_path / "clone").mkdir()
+    monkeypatch.chdir(tmp_path / "clone")
+    outcome = cli("bench", "memory", "audit", "--write")
+    assert outcome.status == 2 and "without --upstream" in outcome.err
+    assert not bench.WRITTEN.exists()
+    printed = json.loads(cli("bench", "memory", "--write", "--json").out)
+    stored = json.loads((bench.WRITTEN / "evidence" / "bench-memory.json").read_bytes())
+    assert stored == {"format": 1, "machine": printed["machine"], **printed["benchmarks"]["memory"]}
