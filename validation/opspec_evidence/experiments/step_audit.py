@@ -1,0 +1,53 @@
+"""Every finding in the steps of the WebNN spec, with its line in the commit that is checked out."""
+
+import hashlib
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from opspec_check.verify.steps.comparison import compare_steps
+from opspec_check.verify.steps.findings import StepsFinding, brief_call
+from opspec_model import Model
+from opspec_model.bikeshed.spec import Spec
+from opspec_model.errors import InputError, Location
+
+PROPOSAL = "step-fixes"
+
+
+def run(model: Model, upstream: Path) -> dict[str, Any]:
+    path = upstream / "index.bs" if upstream.is_dir() else upstream
+    spec, commit = Spec.read(path), _commit_of(path)
+    reports = compare_steps(model.with_proposals([]), spec)
+    return {
+        "commit": commit,
+        "specSha256": hashlib.sha256(spec.file.text.encode()).hexdigest(),
+        "executed": sum(report.is_executed for report in reports),
+        "ops": [
+            {"name": report.name, "line": report.location.line, "findings": [*map(_row, report.findings)]}
+            for report in reports
+            if report.findings
+        ],
+    }
+
+
+def _commit_of(path: Path) -> str:
+    """The manual links each line to that commit, so the file must be as it was committed."""
+    git = ["git", "-C", str(path.parent)]
+    try:
+        for question in (["ls-files", "--error-unmatch"], ["diff", "--quiet", "HEAD"]):
+            subprocess.run([*git, *question, "--", path.name], capture_output=True, check=True)
+        return subprocess.check_output([*git, "rev-parse", "HEAD"], encoding="utf-8").strip()
+    except (OSError, subprocess.CalledProcessError):
+        raise InputError("must be in a git clone, with no uncommitted change", Location(path)) from None
+
+
+def _row(finding: StepsFinding) -> dict[str, Any]:
+    """None of it quotes a step."""
+    return {
+        "kind": finding.kind,
+        "line": finding.location.line,
+        "what": finding.what,
+        "call": finding.call and brief_call(finding.call),
+        "outcome": finding.outcome,
+        "behind": finding.behind,
+    }
