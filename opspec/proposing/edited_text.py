@@ -66,6 +66,8 @@ class EditedText:
                 self.model, draft.spec, draft.upstream, {}, AUDIT, 0, console.progress, runs_unchanged=False
             )
             broken += [it.diagnostic() for it in audit.candidates]
+            remarks = (remark for report in audit.reports for remark in report.remarks)
+            draft.notes += [replace(it, location=draft.in_upstream(it.location)) for it in remarks]
             wrong = (it for it in audit.findings if it.kind in _NOT_ROUNDING and it not in audit.candidates)
             left += [it.diagnostic() for it in wrong]
         draft.notes += [replace(self._placed("still faulty", it), severity="warning") for it in left]

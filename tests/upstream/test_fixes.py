@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import textwrap
 
 import pytest
@@ -41,11 +42,31 @@ def test_the_edits_survive_reflowed_lines(model, spec_at, name):
     assert one == other
 
 
-@both
-def test_the_patch_is_small_and_passes_its_audit(cli, spec_at, tmp_path, name):
-    outcome = cli("propose", name, "--upstream", spec_at(), "--out", tmp_path)
-    assert outcome.status == 0 and "warning" not in outcome.err, outcome.err
-    assert (tmp_path / "spec.patch").read_text("utf-8").count("\n+") <= 300
+@pytest.fixture
+def kit_of(cli, spec_at, tmp_path):
+    def propose(name):
+        outcome = cli("propose", name, "--upstream", spec_at(), "--out", tmp_path / "kit")
+        assert outcome.status == 0 and "warning" not in outcome.err, outcome.err
+        return tmp_path / "kit"
+
+    return propose
+
+
+def test_the_patch_of_the_snippets_is_small_and_passes_its_audit(kit_of):
+    assert (kit_of("snippet-fixes") / "spec.patch").read_text("utf-8").count("\n+") <= 300
+
+
+def test_an_edit_that_breaks_a_step_is_refused(cli, spec_at, tmp_path, monkeypatch):
+    folder = tmp_path / "spec/slip"
+    folder.mkdir(parents=True)
+    (tmp_path / "opspec.yaml").write_text("format: 1\n")
+    (folder / "proposal.yaml").write_text("format: 1\ntitle: Slip\nsummary: It is off by one.\n")
+    edit = {"algorithm": "softmax()", "why": "None.", "find": "than or equal to", "replace": "than"}
+    (folder / "edits.yaml").write_text(json.dumps({"format": 1, "edits": [edit]}))
+    monkeypatch.chdir(tmp_path)
+    outcome = cli("propose", "slip", "--upstream", spec_at(), "--out", "kit", "--no-check")
+    assert outcome.status == 1 and not (tmp_path / "kit").exists()
+    assert "broken by the patch: softmax: accepts" in outcome.err
 
 
 def statuses(cli, tests, spec):
@@ -60,11 +81,10 @@ def mended(model, spec_at):
     return path
 
 
-def test_each_new_validation_test_fails_on_the_old_steps_and_passes_on_the_new(
-    cli, spec_at, mended, tmp_path
-):
-    assert cli("propose", "step-fixes", "--upstream", spec_at(), "--out", tmp_path).status == 0
-    before, after = (statuses(cli, tmp_path / "wpt-validation", it) for it in (spec_at(), mended))
+def test_each_new_validation_test_fails_on_the_old_steps_only(cli, kit_of, spec_at, mended, wpt):
+    kit = kit_of("step-fixes")
+    shutil.copytree(wpt / "webnn/resources", kit / "resources")
+    before, after = (statuses(cli, kit / "wpt-validation", it) for it in (spec_at(), mended))
     assert len(after) > 20 and {status for _, status in after} == {"pass"}
     assert {status for _, status in before} <= {"fail", "error"}
 

@@ -20,7 +20,8 @@ _TOKEN = re.compile(r"&#?\w+;|\w+|\S")
 # Where a comment goes on to another line is a matter of layout.
 _COMMENT_LINES = re.compile(r"^[ \t]*//.*(?:\n[ \t]*//.*)+", re.M)
 _MARKUP_IN_CODE = re.compile(r"<(?=[A-Za-z/!?])|&(?=#?\w+;)")
-_BLANK_LINE = r"\n[ \t]*\n"
+_PARAGRAPH_END = r"\n[ \t]*\n|\n?\Z"
+_FIRST_HEADING = r".*\n(?:[=-]{3,} *\n)?\s*"
 
 type Part = Declaration | Algorithm | None
 """None stands for a section."""
@@ -178,8 +179,9 @@ class _Placer:
         """The innermost step or statement that holds some text or, in a section, its paragraph."""
         part = self.part
         if part is None:
-            breaks = self.spec.search_all(rf"{_BLANK_LINE}|\n?\Z", self.span)
-            start = max((it.end() for it in breaks if it.end() <= span.start), default=self.span.start)
+            breaks = self.spec.search_all(_PARAGRAPH_END, self.span)
+            ends = (it.end() for it in [*self.spec.search_all(_FIRST_HEADING, self.span)[:1], *breaks])
+            start = max((end for end in ends if end <= span.start), default=self.span.start)
             return Span(start, min(it.start() for it in breaks if it.start() >= span.end))
         if isinstance(part, Algorithm):
             # A step's span leaves out its number, which an anchor may start with.

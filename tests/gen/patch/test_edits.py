@@ -15,11 +15,11 @@ from opspec_model.text_edits import read_edits
 
 TEXT = """\
 # Privacy # {#privacy}
-
 Timing can tell
 devices apart.
 
-So can memory.
+So can memory,
+at times.
 
 # Ops # {#ops}
 
@@ -87,6 +87,7 @@ def edited(tmp_path):
         (STEPS | {"find": "is odd", "replace": ""}, " is odd", ""),
         (STEPS | {"find": "If", "times": 2, "replace": "When"}, "If", "When"),
         ({"section": "privacy", "find": "tell devices", "below": "New."}, "apart.\n", "apart.\n\nNew.\n"),
+        ({"section": "privacy", "find": "Timing", "above": "New."}, "Timing", "New.\n\nTiming"),
         ({"section": "privacy", "find": "memory", "above": "New."}, "apart.\n", "apart.\n\nNew.\n"),
     ],
 )
@@ -159,22 +160,35 @@ def test_a_reason_stays_text(edited, tmp_path):
     assert "<b>" not in described(edit, Bikeshed())["why"]
 
 
-def test_edits_reach_the_kit_and_a_moved_anchor_writes_nothing(small, cli, tmp_path, monkeypatch):
+@pytest.fixture
+def propose_edit(small, cli, tmp_path, monkeypatch):
     root = Path(shutil.copytree(small.root, tmp_path / "project"))
     folder = root / "spec/wording"
     folder.mkdir()
     (folder / "proposal.yaml").write_text("format: 1\ntitle: Wording\nsummary: One word.\n")
-    (folder / "edits.yaml").write_text(
-        "format: 1\nedits:\n"
-        "- {section: programming-model, why: It is plainer., find: made of, replace: built of}\n"
-    )
     monkeypatch.chdir(root)
-    call = ("propose", "wording", "--opdefs", root / "opdefs", "--upstream", root, "--out")
-    assert cli(*call, tmp_path / "kit").status == 0
+
+    def run(edit, out):
+        (folder / "edits.yaml").write_text(f"format: 1\nedits:\n- {{why: It is plainer., {edit}}}\n")
+        return cli("propose", "wording", "--opdefs", "opdefs", "--upstream", root, "--out", tmp_path / out)
+
+    return run
+
+
+def test_edits_reach_the_kit_and_a_lost_anchor_writes_nothing(propose_edit, tmp_path):
+    assert propose_edit("section: programming-model, find: made of, replace: built of", "kit").status == 0
     assert "\n+A graph is built of " in (tmp_path / "kit/spec.patch").read_text()
     assert "- `programming-model`: It is plainer." in (tmp_path / "kit/pr.md").read_text()
 
-    (root / "index.bs").write_text(small.edited("made of", "a set of"), encoding="utf-8")
-    outcome = cli(*call, tmp_path / "other")
+    outcome = propose_edit("section: programming-model, find: a set of, replace: built of", "other")
     assert outcome.status == 2 and not (tmp_path / "other").exists()
     assert "index.bs:18: error" in outcome.err and "edits.yaml:3 asks for this edit" in outcome.err
+
+
+def test_an_edit_that_breaks_a_function_writes_nothing(propose_edit, small, tmp_path):
+    Path("index.bs").write_text(
+        re.sub(r"input.shape.length &lt; 9 .*", "builder.softplus(input);", small.text)
+    )
+    outcome = propose_edit("function: softplus, find: return, replace: void", "kit")
+    assert outcome.status == 1 and not (tmp_path / "kit").exists()
+    assert "broken by the patch: softplus: invalid" in outcome.err
