@@ -1,4 +1,4 @@
-"""The stored results of the public models, and the page made from them."""
+"""The stored results of the public models."""
 
 import json
 import shutil
@@ -10,12 +10,7 @@ from opspec.project import BUNDLED
 from opspec_evidence.onnx_study import public
 from opspec_model.errors import InputError
 
-PAGE = (BUNDLED / public.PAGE).read_text("utf-8")
 ROWS = json.loads((BUNDLED / public.EVIDENCE).read_text("utf-8"))["results"]
-
-
-def test_the_page_has_the_table_of_the_evidence():
-    assert public.with_tables(PAGE, ROWS) == PAGE
 
 
 def test_the_findings_of_the_page_follow_from_the_evidence():
@@ -27,13 +22,11 @@ def test_the_findings_of_the_page_follow_from_the_evidence():
 
 
 def test_storing_a_row_replaces_that_row_alone(tmp_path):
-    for path in (public.PAGE, public.EVIDENCE):
-        (tmp_path / path).parent.mkdir(parents=True)
-        shutil.copy(BUNDLED / path, tmp_path / path)
+    (tmp_path / public.EVIDENCE).parent.mkdir(parents=True)
+    shutil.copy(BUNDLED / public.EVIDENCE, tmp_path / public.EVIDENCE)
     changed = ROWS[0] | {"summingNodes": 12345}
     public.store(changed, tmp_path)
     assert json.loads((tmp_path / public.EVIDENCE).read_text("utf-8"))["results"] == [changed, *ROWS[1:]]
-    assert " of 12345 " in (tmp_path / public.PAGE).read_text("utf-8")
 
 
 def test_an_export_that_differs_from_pytorch_is_refused(tmp_path):
