@@ -69,9 +69,44 @@ failures:
     device: NVIDIA*
     kernel: [tan float32 *, tan float16 *]
 
-  - cause: 64-bit and unsigned integers are computed as int32, and wrap.
+  - cause: 64-bit integers and uint32 are computed as int32, and wrap.
     backends: [openvino]
     kernel: [abs int64 *, neg int64 *, relu int64 *, clamp int64 *, clamp uint64 *, clamp uint32 *]
+    decomposition:
+      - clamp uint32 1D tensor
+      - clamp int64 1D tensor
+      - clamp int64 1D tensor with bigint max
+      - clamp uint64 1D tensor
+      - clamp uint64 1D tensor with Number min and max
+      - clamp uint64 1D tensor with bigint max
+      - relu int64 4D tensor
+      - "clamp: a bound keeps all 64 bits"
+      - "clamp: bounds are cast to the type, ties to even"
+      - "clamp: has no bounds by default"
+      - "dequantizeLinear: the difference is beyond float16 and int32"
+      - "prelu: keeps all 64 bits"
+      - "quantizeLinear: the quotient is beyond float16, and the zero point keeps all 32 bits"
+      - "reduceSumSquare: 64-bit integers stay exact"
+      - "relu: keeps all 64 bits"
+
+  - cause: A NaN is lost in a comparison, a clamp, a maximum or an exponential.
+    backends: [openvino]
+    decomposition:
+      - "clamp: holds both bounds, and keeps a NaN"
+      - "hardSigmoid: rises from −2.5 to 2.5 by default"
+      - "hardSwish: is 0 below the ramp and x above it"
+      - "relu: keeps what is not negative"
+      - "sigmoid: rises from 0 to 1"
+      - "sign: zeros and NaN have no sign"
+      - "softsign: is odd, and tends to 1"
+
+  - cause: A result that is subnormal in float32 comes out as 0.
+    backends: [openvino]
+    decomposition: ["sigmoid: the tail where exp(−x) is beyond float32"]
+
+  - cause: The float32 result is 4e-7 off, which is 7 ULP of so small a float16.
+    backends: [openvino]
+    decomposition: ["softplus: the negative tail in float16"]
 
   - cause: Relu gives the lowest int32 for the largest, as it would after rounding it to float32.
     backends: [openvino]

@@ -61,10 +61,10 @@ def with_tables(runs: list[dict[str, Any]]) -> dict[str, Any]:
         "counts": counts,
         "causes": _rows(named, _causes),
         "skips": _rows(named, _skips),
-        "activations": [
-            {"op": op, **{name: run["activations"].get(op, "") for name, run in named.items()}}
-            for op in runs[0]["activations"]
-        ],
+        "activations": {
+            "head": ["Snippet", *named],
+            "rows": [[op, *(it["activations"].get(op, "—") for it in runs)] for op in runs[0]["activations"]],
+        },
         "runs": runs,
     }
 
