@@ -81,10 +81,8 @@ edits:
 
   - algorithm: gemm()
     why: Nothing checks that `c` comes from the same builder, as is checked for `a` and `b`.
-    follows: any of
-    find: '|a| and |b|'
-    precedes: returns false
-    replace: '|a|, |b|, and |options|.{{MLGemmOptions/c}} (if it [=map/exists=])'
+    find: If it is not [=unidirectionally broadcastable=]
+    above: 1. If [=MLGraphBuilder/validating operand=] with [=this=] and |options|.{{MLGemmOptions/c}} returns false, then [=exception/throw=] a {{TypeError}}.
 
   - algorithm: create a pooling operation
     why: Giving `outputSizes` discards `padding`, so the right sizes are refused and wrong ones accepted.
