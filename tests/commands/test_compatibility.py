@@ -15,6 +15,7 @@ from opspec.project import BUNDLED, Project
 from opspec_model.backends import Measured, as_data
 
 STORED = Path(__file__).parent / "data" / "format-1"
+ON_BACKEND = {"backend", "version", "device", "driver", "activations"}
 
 
 def table_under(heading):
@@ -56,8 +57,12 @@ def test_python_has_two_public_names_and_its_page_runs():
     ("row", "words", "absent"),
     [
         # The keys of a diagnostic, which a good check has none of.
-        ("check", ["check", "cube"], {"severity", "file", "notes", "message"}),
-        ("run", ["run", "cases.json"], set()),
+        (
+            "check",
+            ["check", "cube"],
+            {"severity", "file", "notes", "message", "run", "--backend", *ON_BACKEND},
+        ),
+        ("run", ["run", "cases.json"], {"--backend", *ON_BACKEND}),
         # This file has no steps, whose entries have a status.
         ("audit", ["audit", "audited.bs", "--against", "audited.bs"], {"--against", "status"}),
         ("explain", ["explain", "cube", "[3]"], set()),
@@ -68,6 +73,12 @@ def test_json_has_the_promised_keys(cli, in_stored_project, row, words, absent):
     outcome = cli(*words, "--json")
     assert outcome.status == 0, outcome.err
     assert table_under("JSON keys")[row] - absent - keys_in(json.loads(outcome.out)) == set()
+
+
+def test_a_check_on_a_backend_has_the_promised_keys(needs, cli, in_stored_project):
+    needs("onnx", "onnxruntime")
+    found = json.loads(cli("check", "cube", "--no-search", "--backend", "onnxruntime-cpu", "--json").out)
+    assert ON_BACKEND - keys_in(found) == set()
 
 
 def test_drift_has_the_promised_keys(cli, tmp_path):

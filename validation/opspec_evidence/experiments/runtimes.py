@@ -70,11 +70,11 @@ def with_tables(runs: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _rows(runs: dict[str, Any], count: Callable[[Any, Via], Counter[str]]) -> list[dict[str, Any]]:
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name, run in runs.items():
         found = {via: count(run, via) for via in VIAS}
         for cause, _ in sum(found.values(), Counter()).most_common():
-            rows.append({"runtime": name, "cause": cause, **{via: found[via][cause] for via in VIAS}})
+            rows.append({"runtime": name, "cause": cause, **{str(via): found[via][cause] for via in VIAS}})
     return rows
 
 
