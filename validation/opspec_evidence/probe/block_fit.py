@@ -10,7 +10,7 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.rounding import ROUNDINGS
 from opspec_evidence.probe.graphs import Shape
 from opspec_evidence.probe.inference import rounded_down
-from opspec_evidence.probe.trials import Observer, mean_share, run_trials, shape_name
+from opspec_evidence.probe.trials import ProbeSource, mean_share, run_trials, shape_name
 from opspec_model.data_types import Array
 
 CANDIDATES = tuple(
@@ -26,7 +26,7 @@ _SIDE = 64
 
 
 def fit_block_model(
-    observer: Observer,
+    observer: ProbeSource,
     candidates: tuple[Accumulator, ...] = CANDIDATES,
     fitted: Shape = _FITTED,
     held_out: tuple[Shape, ...] = _HELD_OUT,

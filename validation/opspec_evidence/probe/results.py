@@ -22,7 +22,7 @@ from opspec_evidence.probe.paired_order import PAIRED_ORDERS, PairedOrder
 from opspec_evidence.probe.saved_run import SavedRun, compressed, read_saved_run, replay, spell_observations
 from opspec_evidence.probe.shape_fit import SHAPES, fit_shapes
 from opspec_evidence.probe.suite import Observations, Probe, build_suite, observe
-from opspec_evidence.probe.trials import Observer
+from opspec_evidence.probe.trials import ProbeSource
 from opspec_model import Model
 from opspec_model.backends import as_data
 from opspec_model.errors import InputError, Location
@@ -97,7 +97,7 @@ class Prober:
         return Measurement(saved, self._findings(asked, observations, observer, bool(saved.timings)))
 
     def _findings(
-        self, probes: list[Probe], observations: Observations, observer: Observer, has_tensor_cores: bool
+        self, probes: list[Probe], observations: Observations, observer: ProbeSource, has_tensor_cores: bool
     ) -> dict[str, Any]:
         names, ops = dict.fromkeys(probe.op for probe in probes), {}
         with self.progress("comparing with the emulator", len(names)) as advance:

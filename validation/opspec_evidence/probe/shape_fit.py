@@ -10,7 +10,7 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_evidence.probe.graphs import Shape
 from opspec_evidence.probe.inference import rounded_down
 from opspec_evidence.probe.paired_order import PairedOrder
-from opspec_evidence.probe.trials import Observer, mean_share, run_trials, shape_name
+from opspec_evidence.probe.trials import ProbeSource, mean_share, run_trials, shape_name
 
 SHAPES: tuple[Shape, ...] = (
     (25, 64, 4),
@@ -25,7 +25,7 @@ _SIDE = 24
 
 
 def fit_shapes(
-    observer: Observer,
+    observer: ProbeSource,
     candidates: Sequence[Accumulator | PairedOrder],
     shapes: Sequence[Shape] = SHAPES,
     advance: Callable[[], None] = lambda: None,

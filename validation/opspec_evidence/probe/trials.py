@@ -15,12 +15,12 @@ from opspec_evidence.probe.paired_order import PairedOrder
 from opspec_evidence.probe.suite import Observations, Probe
 from opspec_model.data_types import Array
 
-type Observer = Callable[[list[Probe]], Observations]
+type ProbeSource = Callable[[list[Probe]], Observations]
 """Runs probes on a backend, or looks them up in a saved run."""
 
 
 @dataclass(frozen=True)
-class Trial:
+class ProductTrial:
     """Some rows of the left factor, some columns of the right, and what the backend gave where they meet."""
 
     rows: Array
@@ -37,7 +37,9 @@ class Trial:
         return float(identical(self.emulated(mode), self.measured).mean())
 
 
-def run_trials(observer: Observer, random: np.random.RandomState, shape: Shape, side: int) -> list[Trial]:
+def run_trials(
+    observer: ProbeSource, random: np.random.RandomState, shape: Shape, side: int
+) -> list[ProductTrial]:
     """One on normal data, and one whose exact product is 0, so that the result is only rounding error.
 
     The whole product runs, since its shape decides the kernel. At most side × side outputs are kept.
@@ -52,11 +54,11 @@ def run_trials(observer: Observer, random: np.random.RandomState, shape: Shape, 
         seen = observer([probe]).get(probe.digest, "it was not run")
         if isinstance(seen, str):
             raise Refused(seen)
-        trials.append(Trial(a[rows], b[:, columns], seen.reshape(len(rows), len(columns))))
+        trials.append(ProductTrial(a[rows], b[:, columns], seen.reshape(len(rows), len(columns))))
     return trials
 
 
-def mean_share(trials: list[Trial], mode: Accumulator | PairedOrder) -> float:
+def mean_share(trials: list[ProductTrial], mode: Accumulator | PairedOrder) -> float:
     return sum(trial.share(mode) for trial in trials) / len(trials)
 
 
