@@ -41,7 +41,7 @@ edits:
         replace: minValue, maxValue
 
   - function: gru
-    why: An absent bias or peephole weight is passed on as `null`, which Web IDL rejects where it expects an operand.
+    why: An absent bias (or, in `lstm()`, peephole weight) is passed on as `null`, which Web IDL rejects where it expects an operand.
     follows: ':'
     find: 'null'
     times: 2
