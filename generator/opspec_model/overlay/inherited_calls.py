@@ -65,7 +65,15 @@ class _Calls:
             op = _without_caveats_for(op, lost)
         inherited = {id(it) for it in old.node.value.get("cases", ())}
         inherited |= {id(it.get("example")) for it in old.node.value.get("caveats", ())}
-        return rewritten(op, CALLS, lambda it: self._pinned(it) if id(it) in inherited else it, YamlMapping)
+        return rewritten(
+            op, CALLS, lambda it: self._doubted(self._pinned(it)) if id(it) in inherited else it, YamlMapping
+        )
+
+    def _doubted(self, call: YamlMapping) -> YamlMapping:
+        """Only a run can tell which rule a call breaks, and the model runs nothing."""
+        if self.may_accept_more and call.get("throws"):
+            return call.with_entry("mayBeValid", True, call.places["throws"])
+        return call
 
     def _pinned(self, call: YamlMapping) -> YamlMapping:
         """With each default that it relied on, where the change moves it."""
@@ -97,7 +105,7 @@ class _Calls:
             return False
         if not throws:
             return _is_within(new, values)
-        return not _is_within(new, values) or (_is_within(old, values) and not self.may_accept_more)
+        return not _is_within(new, values) or _is_within(old, values)
 
 
 def _example(op: Op, node: Node) -> Call | None:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Literal
 
 from opspec_check.formats.loaded import LoadedCases
+from opspec_check.runtime.descriptors import describe
+from opspec_check.runtime.errors import InvalidCall, NotExecuted, SnippetError, TooLarge
 from opspec_check.verify.check.plain_calls import plain_case
 from opspec_check.verify.check.printed_steps import PrintedSteps, check_steps
 from opspec_check.verify.check.report import CheckReport
@@ -17,7 +19,7 @@ from opspec_check.verify.syntax import compile_definitions
 from opspec_check.verify.uncomputed import uncomputed
 from opspec_check.verify.verdicts import VIAS
 from opspec_model import Model, Op
-from opspec_model.errors import Diagnostic, did_you_mean
+from opspec_model.errors import Diagnostic, InputError, did_you_mean
 from opspec_model.graph import Case
 from opspec_model.yaml_cases import own_cases
 
@@ -86,8 +88,19 @@ def _unless_undefined(model: Model, case: Case) -> Case:
     return case
 
 
+def _unless_now_valid(model: Model, case: Case) -> Case:
+    """A call that had to throw before a change removed or loosened a rule."""
+    assert case.graph.call
+    try:
+        describe(model, case.graph.call)
+    except (InvalidCall, InputError, NotExecuted, SnippetError, TooLarge):
+        return case
+    return replace(case, skip_reason="a proposal makes this call valid")
+
+
 def _own_jobs(model: Model, op: Op) -> list[Job]:
-    cases = own_cases(op)
+    written = zip(own_cases(op), op.definition.cases, strict=True)
+    cases = [_unless_now_valid(model, case) if it.may_be_valid else case for case, it in written]
     decomposes = bool(op.definition.decomposition)
     jobs: list[Job] = [(it, VIAS if decomposes and not it.graph.expected_error else VIAS[:1]) for it in cases]
     plain = plain_case(model, op, cases)
