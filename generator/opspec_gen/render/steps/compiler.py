@@ -97,17 +97,18 @@ class StepCompiler(StepWriter):
             self._needs(value)
         )
 
-    def _unpack(self, operand: JsTerm, layout: JsTerm) -> None:
-        """Names all dimensions of an operand."""
+    def _unpack(self, operand: JsTerm, layout: JsTerm, orders: JsTerm) -> None:
+        """Names all dimensions of an operand. `orders` has their letters for each value of the layout."""
         layouts, names = self._enums[layout.type.name], {}
         shape = self.phrases.value(terms.shape_of(operand))
-        for letter in layouts[0]:
-            dimension = JsTerm("layout", (operand, layout), letter, terms.UNSIGNED)
+        letters = {value: str(it.value) for value, it in zip(layouts, orders.parts, strict=True)}
+        for letter in letters[layouts[0]]:
+            dimension = JsTerm("layout", (operand, layout, orders), letter, terms.UNSIGNED)
             size = next((it for it in self._op.sizes if it.parts[0] == dimension), None)
             name = self.variables.of_size(size.value) if size else self.variables.new(name_for(dimension))
             names[letter] = self.scope.names[dimension] = self.scope.names[size or dimension] = name
         for value in self._cases(layout, layouts):
-            self.say(f"Let « {', '.join(names[letter] for letter in value)} » be {shape}.")
+            self.say(f"Let « {', '.join(names[letter] for letter in letters[value])} » be {shape}.")
 
     def _assign(self, name: str, term: JsTerm, is_new: bool = True) -> None:
         def give(value: str) -> None:

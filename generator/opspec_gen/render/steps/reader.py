@@ -214,36 +214,60 @@ class ExpressionReader:
             return JsTerm("dataType", (owner,), type=IdlType(DATA_TYPE_ENUM))
         if name != "length":
             raise NoWords
-        if owner.type.name in self.words.enums:
+        if self._spellings(owner):
             return self._by_value(owner, lambda value: literal(len(value)))
         return terms.length(listed(owner))
 
     def _index(self, owner: JsTerm, key: Syntax) -> JsTerm:
         key = unwrapped(key)
-        if owner.type.name in self.words.enums and isinstance(at := self.value(key).value, int):
+        if self._spellings(owner) and isinstance(at := self.value(key).value, int):
             return self._by_value(owner, lambda value: literal(value[at]) if 0 <= at < len(value) else NONE)
         function, letters = part(key, "function"), parts(part(key, "arguments"))
         if owner.kind == "shape" and text_of(part(function, "property")) == "indexOf" and len(letters) == 1:
             (operand,), layout = owner.parts, self.value(part(function, "object"))
             letter, rank = self.value(letters[0]).value, self.words.fixed_ranks.get(operand.value)
-            layouts = self.words.enums.get(layout.type.name, ())
+            layout, spellings = self._spellings(layout) or (layout, {})
+            layouts = list(spellings.values())
             # Each layout must order the same letters, one for each dimension.
             alphabets = {frozenset(it) if len(it) == len(set(it)) == rank else frozenset() for it in layouts}
             if len(alphabets) == 1 and letter in alphabets.pop():
-                return JsTerm("layout", (operand, layout), letter, terms.UNSIGNED)
+                orders = terms.list_of(*map(literal, layouts))
+                return JsTerm("layout", (operand, layout, orders), letter, terms.UNSIGNED)
         return terms.item(listed(owner), number(self.value(key)))
 
     def _by_value(self, subject: JsTerm, result: Callable[[str], JsTerm]) -> JsTerm:
         """One result for each value that a string can have."""
         if subject.kind == "literal":
             return result(str(subject.value))
-        if subject.type.name not in self.words.enums or is_present(subject).kind == "exists":
+        subject, spellings = self._spellings(subject) or (subject, {})
+        if not spellings or is_present(subject).kind == "exists":
             raise NoWords
-        *others, last = self.words.enums[subject.type.name]
-        found = result(last)
+        *others, last = spellings
+        found = result(spellings[last])
         for value in reversed(others):
-            found = choice(JsTerm("==", (subject, literal(value, subject.type))), result(value), found)
+            test = JsTerm("==", (subject, literal(value, subject.type)))
+            found = choice(test, result(spellings[value]), found)
         return found
+
+    def _spellings(self, string: JsTerm) -> tuple[JsTerm, dict[str, str]] | None:
+        """The enum that a string follows from, and the string for each of its values.
+
+        The rename of a value leaves `layout === 'channels-last' ? 'nhwc' : layout`.
+        """
+        match string:
+            case JsTerm("if", (JsTerm("==", (tested, value)), then, otherwise)) if (
+                value.kind == then.kind == "literal" and (rest := self._spellings(otherwise))
+            ):
+                if inner := self._spellings(tested):
+                    spellings = {
+                        key: str(then.value) if it == value.value else rest[1][key]
+                        for key, it in inner[1].items()
+                        if inner[0] == rest[0]
+                    }
+                    if spellings:
+                        return rest[0], spellings
+        values = self.words.enums.get(string.type.name)
+        return (string, {value: value for value in values}) if values else None
 
     def _entries(self, node: Syntax) -> dict[str, JsTerm]:
         entries = {}
@@ -295,12 +319,13 @@ class ExpressionReader:
                 lists.METHODS_WITH_CALLBACK[name], listed(owner), self._callback(arguments[0]), *rest
             )
         values = [self._item(it) for it in arguments]
-        if owner.type.name in self.words.enums and [it.kind for it in values] == ["literal"]:
+        if (spelled := self._spellings(owner)) and [it.kind for it in values] == ["literal"]:
             piece = str(values[0].value)
             if name == "indexOf":
                 return self._by_value(owner, lambda value: literal(value.find(piece)))
             if name in _STRING_TESTS:
-                matching = [it for it in self.words.enums[owner.type.name] if _STRING_TESTS[name](it, piece)]
+                owner, spellings = spelled
+                matching = [value for value, it in spellings.items() if _STRING_TESTS[name](it, piece)]
                 return lists.METHODS["includes"](
                     terms.list_of(*(literal(it, owner.type) for it in matching)), owner
                 )

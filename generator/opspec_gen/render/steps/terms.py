@@ -5,7 +5,7 @@ The kinds of term, with their parts:
     leaves      literal, none, argument, option, optional (an option that may be absent), variable,
                 function (only while an expression is read)
     names       size (its definition), each (list, variable: the item that a loop is at), code (sizes)
-    operands    shape, dataType, layout (operand, layout; the value is a letter)
+    operands    shape, dataType, layout (operand, layout, the letters of each layout; the value is a letter)
     numbers     + - * / %, negative, math, sum, product, cast, largest, length, item,
                 atLeast and atMost (number, bound), fold (list, variable, next total, total, start)
     lists       list (items, some of them spread), range, slice, with, repeat, broadcast,
