@@ -15,7 +15,7 @@ from opspec_model.overlay.apply import applied
 from opspec_model.overlay.conflicts import are_related, check_conflicts, conflict
 from opspec_model.overlay.file import Overlay, changes_file, read_overlay
 from opspec_model.overlay.inherited import data_types
-from opspec_model.overlay.leftovers import blamed
+from opspec_model.overlay.leftovers import blamed, check_still_used
 from opspec_model.overlay.paths import rewritten
 from opspec_model.proposal import check_folder_name, find_proposals, load_proposal
 from opspec_model.surface import surface_of
@@ -134,6 +134,8 @@ class Catalog:
                 definitions.changed = {}
             else:
                 earlier.append(overlay)
+        for overlay in earlier if is_repeat else ():
+            check_still_used(self._written, definitions, overlay)
         try:
             model = Model(definitions, proposals, self.model)
             check_model(model)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from opspec_model.data_types import DATA_TYPE_ENUM, find_type
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.schema import OperandLimits
 from opspec_model.yaml_reader import Node
@@ -95,6 +96,8 @@ def resolve_limits(
 def require_type(name: object, data_types: tuple[str, ...], location: Location, advice: str = "") -> str:
     if not isinstance(name, str) or name not in data_types:
         hint = did_you_mean(str(name), data_types) or advice or f"; the types are {', '.join(data_types)}"
+        if isinstance(name, str) and find_type(name):
+            hint = f" here; a changes file adds one with 'enums: {{{DATA_TYPE_ENUM}: {{add: [{name}]}}}}'"
         raise InputError(f"{name!r:.40} is not a data type{hint}", location)
     return name
 
@@ -103,7 +106,9 @@ def _types(written: str | list[str], data_types: tuple[str, ...], location: Loca
     if written == "any":
         return data_types
     advice = "; write a list of types, 'any' or 'same as OPERAND'"
-    names = [written] if isinstance(written, str) else written or [""]
+    if not written:
+        raise InputError(f"this allows no data type{advice}", location)
+    names = [written] if isinstance(written, str) else written
     return tuple(require_type(name, data_types, location, advice) for name in names)
 
 

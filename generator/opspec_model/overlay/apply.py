@@ -19,6 +19,7 @@ from opspec_model.yaml_reader import Node, YamlMapping, YamlSequence
 
 _SECTIONS = {noun: section for section, noun in NOUNS.items()}
 _RESERVED = {"op": ("build", "constant", "input"), "argument": ("builder", "options", "output", "outputs")}
+_LIKELY_TYPES = ("bfloat16", "float64", "int4", "uint4", "int16", "float8_e4m3fn", "float8_e5m2")
 
 
 def applied(base: Definitions, overlay: Overlay, is_repeat: bool = False) -> Definitions:
@@ -55,6 +56,9 @@ def _is_possible(definitions: Definitions, rename: Rename, is_repeat: bool) -> b
         if is_repeat and new in names:
             return False
         hint = did_you_mean(old, names)
+        for earlier in definitions.renames:
+            if (earlier.kind, earlier.owner, earlier.old) == (kind, owner, old):
+                hint = f"; {earlier.at} has renamed it to '{earlier.new}'"
         if new in names:
             hint = f"; the new name comes first, as in '{old}: {{renames: {new}}}'"
         what = f"{owner} has no {kind}" if owner else f"there is no {kind}"
@@ -182,10 +186,10 @@ class _Application:
         enum, old = self.changed.enums.get(DATA_TYPE_ENUM), self.renamed.enums.get(DATA_TYPE_ENUM)
         for index, name in enumerate(enum.value if enum else ()):
             if enum and not find_type(name) and not (old and name in old.value):
-                hint = did_you_mean(
-                    name, ["bfloat16", "float64", "int4", "uint4", "int16", "float8_e4m3fn", "float8_e5m2"]
-                )
-                raise InputError(f"numpy and ml_dtypes have no data type '{name}'{hint}", enum.node.at(index))
+                variants = " or ".join(f"'{it}'" for it in _LIKELY_TYPES if it.startswith(f"{name}_"))
+                hint = f"; did you mean {variants}?" if variants else did_you_mean(name, _LIKELY_TYPES)
+                message = f"numpy and ml_dtypes have no integer or float type '{name}'{hint}"
+                raise InputError(message, enum.node.at(index))
 
     def _row(self, op: str, operand: str) -> Limits | None:
         entry = self.renamed.ops.get(op)

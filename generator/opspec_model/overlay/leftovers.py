@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from opspec_model import javascript
+from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.definitions import NOUNS, SECTIONS, Definitions
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.overlay import code
@@ -113,6 +114,17 @@ def check_names(before: Definitions, after: Definitions, overlay: Overlay) -> No
         for node in (it for it in texts(after.ops[name].node, CODE) if it.path == overlay.node.path):
             if unknown := next((it for it in _read(node.value, "options") if it not in known), None):
                 raise InputError(f"{name} has no option '{unknown}'{did_you_mean(unknown, known)}", node.at())
+
+
+def check_still_used(before: Definitions, after: Definitions, overlay: Overlay) -> None:
+    """Another proposal may have removed the last op that takes a dictionary or an enum of this one's."""
+    if any(node.value is None for node in overlay.entries("ops").values()):
+        return
+    was, now = ({path for path, _, _ in _uses(it)} for it in (before, after))
+    for section in ("dictionaries", "enums"):
+        for name, node in overlay.entries(section).items():
+            if name in after.section(section) and name != DATA_TYPE_ENUM and (section, name) in was - now:
+                raise InputError(f"one changes {name}, and the other leaves no op that uses it", node.at())
 
 
 def blamed(error: InputError, definitions: Definitions) -> InputError:

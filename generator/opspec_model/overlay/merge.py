@@ -5,6 +5,7 @@ from typing import Any, get_origin
 
 from opspec_model import javascript
 from opspec_model.errors import InputError, Location, did_you_mean
+from opspec_model.limits import require_type
 from opspec_model.records import Record
 from opspec_model.schema import OpDefinition, SectionDefinition, SharedOption
 from opspec_model.yaml_reader import Node, Place, YamlMapping, YamlSequence, placed_at
@@ -99,11 +100,7 @@ class Merger:
         if base == "any" and "remove" not in change.value:
             known = self._implied(path, change)
             for node in _items(change, "add"):
-                if node.value not in known:
-                    raise InputError(
-                        f"{node.value!r:.40} is not a data type{did_you_mean(str(node.value), known)}",
-                        node.at(),
-                    )
+                require_type(node.value, tuple(known), node.at())
             return base
         if not isinstance(base, YamlSequence):
             is_one = isinstance(base, str) and path[-1] != "types"
@@ -155,6 +152,8 @@ def _as_mapping(base: Any, path: KeyPath, place: Place) -> Any:
     match path:
         case ("ops", _, "tolerance") if base is not None:
             return placed_at({"default": base}, place)
+        case ("ops", _, "sizes" | "limitsMembers") if base is None:
+            return YamlMapping()
         case ("sharedOptions", _, "ops") if isinstance(base, list):
             return placed_at({name: {} for name in base}, place)
     return None
