@@ -55,10 +55,9 @@ ops:
       output: {types: same as zeroPoint}
     decomposition: |
       const spread = (x) => repeatBlocks(builder, x, input.shape);
-      const [minValue, maxValue] = {
-        int8: [-128, 127], int32: [-(2 ** 31), 2 ** 31 - 1],
-        uint8: [0, 255], uint32: [0, 2 ** 32 - 1],
-      }[zeroPoint.dataType];
+      const [sign, bits] = zeroPoint.dataType.split('int');
+      const minValue = sign === 'u' ? 0 : -(2 ** (bits - 1));
+      const maxValue = minValue + 2 ** bits - 1;
       // This has 24 bits, so a larger 32-bit result is only near the exact one.
       const quotient = builder.div(
         widen(builder, input), spread(widen(builder, scale)));

@@ -2,7 +2,7 @@ format: 1
 
 helpers:
   widen: |
-    // float16 is computed in float32, and rounded once at the end.
+    // A narrow float is computed in float32, and rounded once at the end.
     function widen(builder, x) {
-      return x.dataType === 'float16' ? builder.cast(x, 'float32') : x;
+      return /float(16|8)/.test(x.dataType) ? builder.cast(x, 'float32') : x;
     }
