@@ -20,7 +20,6 @@ _VALUES = {
     "returns": kinds.ReturnsChanged,
     "description": kinds.DescriptionChanged,
     "formula": kinds.FormulaChanged,
-    "caveats": kinds.CaveatsChanged,
     "tolerance": kinds.ToleranceChanged,
     "reference": kinds.ReferenceChanged,
 }
@@ -47,6 +46,7 @@ class OpComparison:
             "sizes": self._sizes,
             "checks": self._checks,
             "decomposition": self._decomposition,
+            "caveats": self._caveats,
             "cases": self._cases,
         }
         for field in OpDefinition.model_fields:
@@ -247,6 +247,15 @@ class OpComparison:
             )
         if at:
             yield kinds.DecompositionChanged(self.name, old, new, at=at)
+
+    def _caveats(self) -> Iterator[Change]:
+        """An example is not printed, and follows a change of a default or of the limits by itself."""
+        old, new = self.old.definition.caveats, self.new.definition.caveats
+        was, now = ([it.model_copy(update={"example": None}) for it in each] for each in (old, new))
+        if was != now:
+            yield kinds.CaveatsChanged(self.name, old, new, at=self.at("caveats"))
+        elif old != new:
+            yield kinds.CheckingChanged(self.name, "caveats", at=self.at("caveats"))
 
     def _cases(self) -> Iterator[Change]:
         if self.old.definition.cases is self.new.definition.cases:

@@ -22,6 +22,20 @@ dictionaries:
 ops:
   dot: {renames: matmul, arguments: {left: {renames: a}}}
 """
+NARROW_TYPES = """\
+format: 1
+enums: {MLOperandDataType: {add: [bfloat16, int4]}}
+ops:
+  quantizeLinear:
+    operands: {input: {types: {add: [bfloat16]}}, zeroPoint: {types: {add: [int4]}}}
+    cases:
+      add:
+        - name: four bits
+          dataType: bfloat16
+          arguments: {input: [-40, 3, 40], scale: [2], zeroPoint: {data: [1], dataType: int4}}
+          expect: [-8, 3, 7]
+          tolerance: 0
+"""
 
 
 @pytest.fixture
@@ -53,6 +67,7 @@ def test_renamed_ops_pass_their_own_cases_and_wpts(cli, propose, make_case, case
     report = json.loads(outcome.out)
     assert (outcome.status, sorted(report["ops"])) == (0, sorted(ops))
     assert {it["status"] for it in report["cases"] if it["origin"] == "wpt"} == {"passed"}
+    assert "as code" not in outcome.out + outcome.err
 
 
 def test_rival_proposals_need_a_name(cli, propose):
@@ -119,3 +134,24 @@ ops: {reduceSum: {options: MLStartOptions}, reduceMax: {options: MLStartOptions}
     }
     assert gained["reduceSum"] == ["start", "accumulatorType"]
     assert (gained["reduceMax"], gained["reduceMean"]) == (["start"], ["accumulatorType"])
+
+
+def test_a_removed_check_spares_the_cases_of_the_other_checks(cli, propose):
+    check = "input.shape.every((size, axis) => starts[axis] + sizes[axis] <= size)"
+    propose("p", "format: 1\nops: {slice: {checks: {remove: ['" + check + "']}}}")
+    outcome = cli("check", "slice", "--no-search", "--json")
+    statuses = {it["name"]: it["status"] for it in json.loads(outcome.out)["cases"]}
+    assert (outcome.status, statuses.pop("past the end")) == (0, "skipped")
+    assert "a stride of 0" in statuses and set(statuses.values()) == {"passed"}
+
+
+def test_a_new_default_leaves_the_caveats_as_they_are_printed(propose):
+    folder = propose("p", "format: 1\ndictionaries: {MLEluOptions: {members: {alpha: {default: 2}}}}").parent
+    changes = load_proposal("p", [folder.parent]).changes(Project.find().model)
+    assert changes.of(kinds.DefaultChanged) and not changes.of(kinds.CaveatsChanged)
+
+
+def test_decompositions_take_new_narrow_types(cli, propose):
+    propose("p", NARROW_TYPES)
+    outcome = cli("check", "quantizeLinear", "--no-search", "--json")
+    assert outcome.status == 0 and "four bits" in {it["name"] for it in json.loads(outcome.out)["cases"]}

@@ -1,6 +1,6 @@
 """Says for every kind of change which edit makes it. A kind that is not named here is an error."""
 
-from opspec_gen.patch import data_types, enums, new_ops, options, removals, signatures, wording
+from opspec_gen.patch import data_types, enums, moves, new_ops, options, removals, signatures, wording
 from opspec_gen.patch.draft import Draft
 from opspec_gen.render.examples import examples_of
 from opspec_gen.render.sections import Sections
@@ -47,6 +47,12 @@ def edit_in_place(draft: Draft, proposal: Proposal) -> None:
         if not isinstance(change, kinds.OptionAdded | kinds.LimitsMemberAdded):
             draft.advance()
     draft.advance()
+    for move in moves.moves(draft.changes):
+        with draft.attempt(move):
+            moves.move_op(draft, move)
+    for limits in draft.changes.of(kinds.AllowedRanksChanged, kinds.AllowedTypesChanged):
+        with draft.attempt(limits):
+            wording.check_limits(draft, limits)
 
 
 def _edit_type(draft: Draft, change: kinds.Change) -> None:
@@ -103,8 +109,10 @@ def _edit_op(draft: Draft, change: kinds.OpChange, op: Op, proposal: Proposal) -
             wording.swap_examples(draft, change, before.examples(old), after.examples(op), bool(gains))
         case kinds.PlacementChanged(name="category"):
             new_ops.list_op(draft, op, proposal.manifest.categories)
-        case kinds.PlacementChanged(name="headingId"):
-            wording.change_id(draft, op)
+        case kinds.PlacementChanged(name="headingId") if old.definition.section == op.definition.section:
+            wording.change_id(draft, change)
+        case kinds.PlacementChanged() if op.definition.method:
+            pass  # it moves once all else is edited
         case kinds.DecompositionChanged():
             if change.new is None:
                 removals.remove_function(draft, op.name)

@@ -5,6 +5,7 @@ import re
 from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.examination import Requirement, StepsJudge
+from opspec_gen.patch.moves import moves
 from opspec_gen.patch.reach import changes_of, checks_of_new_options, existing_ops
 from opspec_gen.patch.repair import Task, repair_steps, replace_steps
 from opspec_gen.patch.type_lists import changed_list, update_checked_list, update_type_lists
@@ -40,6 +41,7 @@ _BEARS_ON_STEPS = (
     kinds.DefaultChanged,
     kinds.MemberTypeChanged,
     kinds.EnumValueChange,
+    kinds.PlacementChanged,
 )
 
 
@@ -60,6 +62,9 @@ def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
                 update_checked_list(draft, check, *lists)
     draft.advance()
     ops = [op for op in ops_with_new_steps(draft.changes) if op.name in draft.spec.methods]
+    # One that has left a shared section has printed steps, which lack nothing.
+    printed = {it.op for it in moves(draft.changes) if it.new is None}
+    ops = [op for op in ops if op.name not in printed]
     for op in ops:
         with draft.attempt(draft.change_of(op.name)):
             _connect(draft, op)

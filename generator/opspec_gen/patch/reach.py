@@ -33,6 +33,11 @@ def checks_of_new_options(changes: Changes, op: Op) -> list[int]:
     ]
 
 
+def states_caveats(changes: Changes, op: str) -> bool:
+    """Otherwise they differ only because the op allows fewer types."""
+    return ("ops", op, "caveats") in changes.after.definitions.changed
+
+
 def new_names(changes: Changes, op: Op) -> dict[str, str]:
     """Of its arguments and options, by their old names."""
     renames = (kinds.ArgumentRenamed, kinds.OptionRenamed)

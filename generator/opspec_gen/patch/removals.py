@@ -17,9 +17,9 @@ def remove_op(draft: Draft, op: str) -> None:
         return
     section = parts.section_of(spec, op)
     if parts.ops_in(spec, section) == [op]:
-        _remove_section(draft, section)
+        remove_section(draft, section)
     else:
-        _leave_section(draft, op, section)
+        leave_section(draft, op, section)
     draft.advance()
     if any(function.name == op for function in draft.spec.declarations):
         remove_function(draft, op)
@@ -35,12 +35,13 @@ def remove_op(draft: Draft, op: str) -> None:
         draft.warn(f"this still calls {op}(), which the proposal removes", call.start())
 
 
-def _remove_section(draft: Draft, section: Section) -> None:
-    """What other ops need of it moves to the section of the first of them."""
+def remove_section(draft: Draft, section: Section, successor: str | None = None) -> None:
+    """What other ops need of it moves to the section of the first of them. Links go to the `successor` id."""
     spec = draft.spec
     for name, definition in spec.idl.items():
         if section.span.holds(definition.span.start) and name in draft.surface.names:
-            user = next(op for op in draft.model.ops.values() if name in draft.surface.names_used_by(op))
+            others = [op for op in draft.model.ops.values() if op.name not in parts.ops_in(spec, section)]
+            user = next(op for op in others if name in draft.surface.names_used_by(op))
             start = spec.method(user.name).definition_start
             draft.insert_lines(start, spec.text[slice(*definition.span)] + "\n")
             if name in spec.dictionaries:
@@ -48,10 +49,14 @@ def _remove_section(draft: Draft, section: Section) -> None:
                 draft.insert_block(spec.arguments(user.name).span.start, members)
     draft.replace(section.span, "")
     draft.advance()
+    if successor:
+        for link in draft.spec.search_all(rf"\[\[#({section.id})[|\]]", draft.spec.whole):
+            draft.replace(Span(*link.span(1)), successor)
+        return
     parts.unlink(draft, rf"\[\[#{section.id}(?:\|[^\]]*)?\]\]", section.title)
 
 
-def _leave_section(draft: Draft, op: str, section: Section) -> None:
+def leave_section(draft: Draft, op: str, section: Section) -> None:
     spec = draft.spec
     leave_algorithm(draft, op)
     gone = [
@@ -96,7 +101,7 @@ def remove_function(draft: Draft, name: str) -> None:
     if is_needed or not notes:
         parts.remove_block(draft, function.span)
     elif section.title == name and not parts.ops_in(spec, section):
-        _remove_section(draft, section)
+        remove_section(draft, section)
     else:
         parts.remove_block(draft, notes[-1].span)
     draft.advance()

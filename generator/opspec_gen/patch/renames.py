@@ -97,6 +97,7 @@ def _rename_argument(draft: Draft, change: kinds.ArgumentRenamed) -> None:
     renaming = {it.op for it in draft.changes.of(kinds.ArgumentRenamed) if (it.old, it.name) == (old, new)}
     if renaming.issuperset(parts.ops_in(spec, section)):
         _substitute(draft, rf"(?:\{{\{{|\*)({old})(?:\}}\}}|\*)", new, section.span)
+        _rename_in_formulas(draft, section.span, old, new)
     own, home = steps.algorithm_of(spec, op), steps.home_of(spec, op)
     for algorithm in [own, home] if renaming.issuperset(steps.sharers_of(spec, op)) else [own]:
         if spec.search(rf"\|{old}\|", algorithm.span):
@@ -121,6 +122,9 @@ def _rename_member(draft: Draft, dictionary: str, old: str, new: str) -> None:
         parts.member_entry(spec, dictionary, old),
     )
     users = {op for op, method in spec.methods.items() if dictionary in spec.ancestry(method.options)}
+    for section in {parts.section_of(spec, op) for op in users}:
+        if users.issuperset(parts.ops_in(spec, section)):
+            _rename_in_formulas(draft, section.span, old, new)
     for op in users:
         for table in spec.limits_tables.get(op, ()):
             _substitute(draft, rf"\{{\{{({old})\}}\}}", new, table.span)
@@ -135,6 +139,13 @@ def _rename_member(draft: Draft, dictionary: str, old: str, new: str) -> None:
             is_own = any(it.name in users and it.span.holds(span.start) for it in spec.declarations)
             if (is_read and is_own) or (parent.type == "pair" and _is_options(parent.parent, users)):
                 draft.replace(span, new)
+
+
+def _rename_in_formulas(draft: Draft, section: Span, old: str, new: str) -> None:
+    """Between backticks in prose. Beside another word, as in `input size`, it is English and no name."""
+    for formula in draft.spec.search_all(r"(?<!`)`[^`\n]+`(?!`)", section):
+        if not any(block.span.holds(formula.start()) for block in draft.spec.scripts):
+            _substitute(draft, rf"(?<!\w )(?<![\w/])({old})(?! ?\w)", new, Span(*formula.span()))
 
 
 def _is_options(node: Syntax | None, ops: set[str]) -> bool:

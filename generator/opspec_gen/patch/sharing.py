@@ -24,7 +24,10 @@ def sibling_of(draft: Draft, op: Op) -> Op | None:
     def outline(one: Op) -> tuple[object, ...]:
         return one.definition.section, [*one.definition.arguments, *one.limits], one.options_dictionary
 
-    others = [it for it in draft.model.ops.values() if it.name in draft.spec.methods]
+    others = [it for it in draft.model.ops.values() if it.name in draft.spec.methods and it is not op]
+    # One that is yet to move there stands elsewhere.
+    old = draft.changes.renamed.ops
+    others = [it for it in others if old.get(it.name, it).definition.section == it.definition.section]
     fitting = [it for it in others if op.definition.section and outline(it) == outline(op)]
     return max(fitting, key=likeness, default=None)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
+from opspec_gen.patch.reach import states_caveats
 from opspec_model import Op
 from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import Section
@@ -23,7 +24,7 @@ def _introduction(draft: Draft, section: Section) -> Span:
     return Span(start, start + len(text.rstrip()))
 
 
-def _description(draft: Draft, op: Op) -> Span:
+def description_of(draft: Draft, op: Op) -> Span:
     spec = draft.spec
     titled = [section for section in spec.sections if section.title == op.name]
     if op.name in spec.methods and parts.ops_in(spec, parts.section_of(spec, op.name)) == [op.name]:
@@ -40,13 +41,13 @@ def _write(draft: Draft, span: Span, text: str) -> None:
 
 
 def describe_op(draft: Draft, op: Op) -> None:
-    span = _description(draft, op)
+    span = description_of(draft, op)
     formula = draft.spec.search(_FORMULA, span)
     _write(draft, span, draft.sections.description(op) + (formula[0] if formula else ""))
 
 
 def state_formula(draft: Draft, op: Op) -> None:
-    span, formula = _description(draft, op), draft.sections.prose.formula(op)
+    span, formula = description_of(draft, op), draft.sections.prose.formula(op)
     if found := draft.spec.search(_FORMULA, span):
         draft.replace(Span(*found.span(1)), formula)
     else:
@@ -78,6 +79,34 @@ def describe_section(draft: Draft, change: kinds.SectionChanged) -> None:
         _write(draft, _introduction(draft, section), text)
 
 
+def check_limits(draft: Draft, change: kinds.AllowedRanksChanged | kinds.AllowedTypesChanged) -> None:
+    """Prose often repeats an operand's rank or types, in words that only a person can change."""
+    spec, op, name = draft.spec, draft.model.op(change.op), change.operand
+    if change.op not in spec.methods:
+        return
+    if name in op.definition.arguments:
+        found = parts.bullet(spec, spec.arguments(op.name).content, f"<dfn>{name}</dfn>")
+        span, key = found and Span(*found.span()), f"the argument {name}"
+    elif name in op.options:
+        within = parts.section_of(spec, op.name).span
+        span, key = parts.entry(spec, within, rf"<dfn\b[^>]*>{name}</dfn>"), f"the option {name}"
+    else:
+        found = spec.search(r"\*\*Returns:\*\*[\s\S]*", spec.arguments(op.name).content)
+        span, key = found and Span(*found.span()), "the result"
+    if not span:
+        return
+    if isinstance(change, kinds.AllowedRanksChanged):
+        ranks = spec.search_all(r"\b(\d)-D\b", span)
+        stale = [it for it in ranks if str(change.old.ranks) == it[1] != str(change.new.ranks)]
+        stale = stale if len({it[1] for it in ranks}) == 1 else []
+    else:
+        types = spec.search_all(r'MLOperandDataType/"?(\w+)', span)
+        stale = types if {it[1] for it in types} == set(change.old.types) != set(change.new.types) else []
+    for said in stale[:1]:
+        advice = "give the op a new 'result'" if key == "the result" else "give it a new description too"
+        draft.warn(f"this still states the old limits of {key} of {op.name}(); {advice}", said.start())
+
+
 def swap_blocks(draft: Draft, change: kinds.OpChange, old: list[str], new: list[str]) -> None:
     """Notes, examples or caveats. One that goes has to stand in the spec as the definitions print it."""
     spec = draft.spec
@@ -103,6 +132,9 @@ def swap_caveats(draft: Draft, change: kinds.OpChange, old: Sequence[str], new: 
     function = next((it for it in draft.spec.declarations if it.name == change.op), None)
     ours = snippet_of(draft.model, draft.model.op(change.op)).function.text
     if function is None or not same_code(function.code, ours):
+        # Caveats that only shrink with the op's types are about a function that upstream does not print.
+        if not states_caveats(draft.changes, change.op):
+            return
         raise draft.unplaced(
             change, f"upstream does not have this decomposition; list {change.op} in 'replaces'"
         )
@@ -113,7 +145,14 @@ def swap_caveats(draft: Draft, change: kinds.OpChange, old: Sequence[str], new: 
         draft.insert_lines(end, paragraph, draft.file.indent_at(end - 1))
 
 
-def change_id(draft: Draft, op: Op) -> None:
-    old, new = parts.section_of(draft.spec, op.name).id, op.definition.heading_id
+def change_id(draft: Draft, change: kinds.OpChange) -> None:
+    op = draft.model.op(change.op)
+    section = parts.section_of(draft.spec, op.name)
+    if parts.ops_in(draft.spec, section) != [op.name]:
+        own = [it for it in draft.spec.sections if it.title == op.name and section.span.holds(it.span.start)]
+        if not own:
+            raise draft.unplaced(change, f"{op.name}() has no heading of its own")
+        section = own[0]
+    old, new = section.id, op.definition.heading_id
     for found in draft.spec.search_all(rf"#({old})(?![\w-])", draft.spec.whole):
         draft.replace(Span(*found.span(1)), new or f"api-mlgraphbuilder-{op.name.lower()}")

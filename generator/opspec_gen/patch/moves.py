@@ -1,0 +1,46 @@
+"""Moves an op into a shared section, out of one, or from one to another."""
+
+from opspec_gen.patch import new_ops, parts, removals, sharing, wording
+from opspec_gen.patch.draft import Draft
+from opspec_model import change_kinds as kinds
+from opspec_model.changes import Changes
+
+_REMARK = r"""class=["']?(?:note|example)"""
+
+
+def moves(changes: Changes) -> list[kinds.PlacementChanged]:
+    found = changes.of(kinds.PlacementChanged)
+    return [it for it in found if it.name == "section" and it.op in changes.after.ops]
+
+
+def move_op(draft: Draft, change: kinds.PlacementChanged) -> None:
+    """It is printed anew in its new place. Upstream's description, notes and examples go with it."""
+    spec, op = draft.spec, draft.model.op(change.op)
+    section, sibling = parts.section_of(spec, op.name), sharing.sibling_of(draft, op)
+    if op.definition.section and not (sibling and sibling.limits_dictionary == op.limits_dictionary):
+        reason = "no op of that section has the same arguments, options and dictionary of limits"
+        raise draft.unplaced(change, reason)
+    description, remarks = spec.text[slice(*wording.description_of(draft, op))], ""
+    if parts.ops_in(spec, section) == [op.name]:
+        blocks = [it.span for it in spec.elements("div", _REMARK) if section.span.holds(it.span.start)]
+        outermost = (it for it in blocks if not any(other < it and other.holds(it.start) for other in blocks))
+        remarks = "\n\n".join(spec.text[slice(*it)] for it in outermost)
+        removals.remove_section(draft, section, sibling and parts.section_of(spec, sibling.name).id)
+    else:
+        for function in (it for it in spec.declarations if it.name == op.name):
+            message = f"{op.name}() leaves its section, but this function stays where it is"
+            draft.warn(message, function.span.start)
+        removals.leave_section(draft, op.name, section)
+    draft.advance()
+    if sibling:
+        sharing.join_section(draft, op, sibling)
+    else:
+        new_ops.add_op(draft, op, "")
+    draft.advance()
+    draft.replace(
+        wording.description_of(draft, op), " ".join(description.split()) if sibling else description
+    )
+    if remarks:
+        named = remarks.replace("of this operation", f"of the {{{{MLGraphBuilder/{op.name}()}}}} operation")
+        draft.insert_block(parts.section_of(draft.spec, op.name).span.end, named)
+    draft.advance()
