@@ -74,6 +74,18 @@ class Contrast:
 
         return old.call(values).mapped(retyped).values
 
+    def with_old_ranks(self, values: Values) -> Values:
+        """A call in the old names, with leading sizes added or dropped where a rank is new."""
+        assert self.old
+        old = self.old.op
+
+        def reshaped(name: str, tensor: Tensor) -> Tensor:
+            ranks, rank = old.limits[name].ranks, len(tensor.shape)
+            surplus = 0 if ranks.max is None else max(rank - ranks.max, 0)
+            return Tensor(tensor.data_type, (1,) * (ranks.min - rank) + tuple(tensor.shape[surplus:]))
+
+        return old.call(values).mapped(reshaped).values
+
 
 def _respelled(name: str, value: Any, spellings: dict[tuple[str, str], str]) -> Any:
     if isinstance(value, list) and spellings:

@@ -98,6 +98,11 @@ class Verifier:
     def _steps_faults(self, draft: Draft, text: StepsText, op: Op) -> Iterator[Diagnostic]:
         unread = text.steps.unread(op.name)
         as_code = unprintable(self.changes.after, [op]) if unread else []
+        if unread and not all(row.shape for row in op.outputs.values()):
+            message = f"the steps of {op.name}() are not verified, since it states no shape for its output"
+            advice = ("give the row a 'shape'",)
+            draft.notes.append(Diagnostic(message, op.node.at("operands"), advice, severity="warning"))
+            return
         is_replaced = not unread and bool(self._predecessors(op.name))
         if as_code or not (self.can_run(op.name) or is_replaced):
             message = f"the steps of {op.name}() are not verified, since opspec cannot read all that they use"
@@ -201,11 +206,14 @@ class Verifier:
         if (old := self.contrast(op).in_old_names(values)) is None:
             return True
         before = self._old_trial(op)[0]
-        # The same fault with a type that upstream already has is none of the new type's.
-        twin = self.contrast(op).with_old_types(old)
+        # The same fault with a type and a rank that upstream already has is none of the new ones'.
+        typed = self.contrast(op).with_old_types(old)
+        twin = self.contrast(op).with_old_ranks(typed)
         shared = before.examiner.judge(twin) if twin != old else None
         if shared and self._cause(before, shared) == cause:
             return True
+        if twin != typed and before.examiner.judge(old) is None:
+            return False
         was, now = before.oracle.answer(old), trial.oracle.answer(values)
         if isinstance(was, list):
             return isinstance(now, list) and frozen(was) == frozen(now)

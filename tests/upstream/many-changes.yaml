@@ -19,6 +19,14 @@ ops:
   softPlus: {renames: softplus}
   softsign: null
   tan: null
+  sigmoid: {section: unary}
+  erf: {section: null}
+  elu:
+    operands:
+      input: {types: [float16]}
+  resample2d:
+    operands:
+      input: {ranks: 3 to 4}
   softmax:
     arguments:
       dimension: {renames: axis}

@@ -1,5 +1,6 @@
 """One proposal with many kinds of change, on the real specification."""
 
+import json
 import subprocess
 from pathlib import Path
 
@@ -19,3 +20,14 @@ def test_they_are_made_locally_and_the_result_builds(cli, spec_at, complaints, t
     subprocess.run(["git", "apply", tmp_path / "kit/spec.patch"], cwd=path.parent, check=True)
     assert cli("drift", path, "--proposal", "many").status == 0
     assert complaints(path) == ""
+    assert "old limits of the argument input of resample2d()" in outcome.err
+    text = path.read_text(encoding="utf-8")
+    assert "- *sigmoid*: Compute the" in text and text.count("function sigmoid(") == 1
+    # Upstream never checks the default axes, which a tensor of rank 3 does not have.
+    graph = {
+        "inputs": {"x": {"descriptor": {"shape": [1, 2, 2], "dataType": "float32"}}},
+        "operators": [{"name": "resample2d", "arguments": [{"input": "x"}], "outputs": "y"}],
+        "expectedError": "TypeError",
+    }
+    (tmp_path / "rank.json").write_text(json.dumps({"cases": [{"name": "rank 3", "graph": graph}]}))
+    assert cli("run", "rank.json", "--via", "steps", "--spec", path).status == 0

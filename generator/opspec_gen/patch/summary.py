@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from opspec_gen.patch.draft import Draft
-from opspec_gen.patch.reach import changes_of
+from opspec_gen.patch.reach import changes_of, states_caveats
 from opspec_gen.render import text_edits
 from opspec_gen.render.dialects import Markdown
 from opspec_gen.render.markup import Markup, listed
@@ -60,6 +60,8 @@ def _sentences(draft: Draft) -> Iterator[tuple[str, str | None]]:
         is_implied = isinstance(change, _IMPLIED) and not isinstance(change, kinds.ToleranceChanged)
         if is_implied or change.shared or isinstance(change, kinds.OptionAdded):
             continue
+        if _only_follows(draft, change):
+            continue
         if (
             isinstance(change, kinds.LimitsChange)
             and change.follows
@@ -73,6 +75,13 @@ def _sentences(draft: Draft) -> Iterator[tuple[str, str | None]]:
             yield from ((_sentence(change), op.name) for op in users)
         else:
             yield _sentence(change), getattr(change, "op", None)
+
+
+def _only_follows(draft: Draft, change: kinds.Change) -> bool:
+    """Examples and caveats of the definitions that go with what another line announces."""
+    if isinstance(change, kinds.ProseChanged) and change.name == "examples":
+        return {case.name for case in change.new} <= {case.name for case in change.old}
+    return isinstance(change, kinds.CaveatsChanged) and not states_caveats(draft.changes, change.op)
 
 
 def _sentence(change: kinds.Change) -> str:
@@ -129,6 +138,8 @@ def _sentence(change: kinds.Change) -> str:
             if old == new:
                 return f"Changes the sizes in the requirement {old} of {_OPS}."
             return f"Changes the requirement {old} of {_OPS} to {new}."
+        case kinds.PlacementChanged(name="section"):
+            return f"Moves {_OPS} {'into a shared section' if change.new else 'out of the shared section'}."
         case kinds.DecompositionChanged():
             return f"{'Replaces' if change.new else 'Removes'} the decomposition of {_OPS}."
         case kinds.ToleranceChanged():

@@ -108,3 +108,18 @@ def test_an_old_fault_of_upstream_does_not_count(kit, text):
 def test_a_change_that_cannot_be_placed_names_its_line(kit):
     outcome, *_ = kit("ops:\n  softmax:\n    section: unary")
     assert outcome.status == 2 and "changes.yaml:4: error: cannot place this change" in outcome.err
+
+
+def test_a_formula_follows_a_rename(kit, text):
+    worded = text.replace("A matrix or a batch of matrices.", "See `2 * diagonal`, `diagonal size`.")
+    _, _, added = kit("dictionaries: {MLTriangularOptions: {members: {offset: {renames: diagonal}}}}", worded)
+    assert any("`2 * offset`, `diagonal size`" in line for line in added)
+
+
+def test_an_op_with_no_shape_is_proposed_with_a_warning(kit):
+    row = "{input: {types: [float32]}, output: {types: same as input}}"
+    keys = (
+        "declaredOnly: true, description: D, formula: x, tolerance: 0, arguments: {input: {description: D}}"
+    )
+    outcome, *_ = kit(f"ops: {{rsqrt: {{{keys}, operands: {row}}}}}")
+    assert outcome.status == 0 and "not verified, since it states no shape" in outcome.err
