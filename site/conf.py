@@ -13,7 +13,7 @@ gc.set_threshold(100_000)
 project = html_title = "opspec"
 release = __version__
 
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "opspec.manual.proposal_search"]
 exclude_patterns = ["_*"]
 # Quotes and dashes stay as typed: flags and titles must not be rewritten.
 smartquotes = False
@@ -31,6 +31,7 @@ html_theme_options = {"top_of_page_buttons": []}
 html_static_path = ["_static"]
 html_extra_path = ["_extra"]
 html_css_files = ["opspec.css"]
+html_js_files = ["opspec.js"]
 html_favicon = "_static/icon.svg"
 html_copy_source = html_show_copyright = html_show_sphinx = html_use_index = False
 

@@ -10,25 +10,26 @@ from pathlib import Path
 from opspec.manual import (
     backend_pages,
     command_reference,
-    evidence_pages,
     figure_index,
+    findings_page,
+    matrix_page,
     proposal_pages,
     yaml_reference,
 )
 from opspec.manual.myst import Pages
 from opspec.manual.op_pages import OpPages
 from opspec.manual.sphinx_runner import run_sphinx
-from opspec.project import BUNDLED, Project
+from opspec.manual.written_pages import WRITTEN
+from opspec.project import Project
 from opspec_check.verify.check.report import CheckReport
 from opspec_evidence.probe import suite
 from opspec_evidence.probe.page import export_page
-from opspec_gen.render import output
+from opspec_gen.render import output, regions
 from opspec_gen.render.document import DECISION, Document
 from opspec_model.backends import load_backends
 from opspec_model.errors import Diagnostic
 from opspec_model.files import read_text, staged_directory, write_text
 
-WRITTEN = BUNDLED / "site"
 # conf.py has Sphinx copy this folder of the source as it is.
 _EXTRA = "_extra"
 _INVENTORY = ".opspec-site.json"
@@ -46,6 +47,9 @@ def build_site(
         for name, path in origins.items():
             (source / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, source / name)
+            if path.suffix == ".md":
+                # The search would index the markers' words.
+                write_text(source / name, regions.without_markers(read_text(path)))
 
         proposals = source / _EXTRA / proposal_pages.FOLDER
         built = output.build(project.model, documents, proposals, manual="../../index.html")
@@ -77,11 +81,12 @@ def _generated(
     guides = {
         path.name: read_text(path) for path in sorted(WRITTEN.glob("*.md")) if path.name not in _OVERVIEWS
     }
-    results = evidence_pages.pages(report.ops)
+    ops = OpPages(project, report, [document.proposal.name for document in documents])
+    results = findings_page.pages(ops.faults, report.ops) | matrix_page.pages(report.ops)
     return {
         **yaml_reference.pages(),
         **command_reference.pages(commands, guides),
-        **OpPages(project, report, [document.proposal.name for document in documents]).pages(),
+        **ops.pages(),
         **proposal_pages.pages(documents, proposals, WRITTEN, report.ops),
         **backend_pages.pages(load_backends(*project.opdefs_folders), report.ops),
         **results,

@@ -9,7 +9,7 @@ from pygments.token import Error
 
 from opspec_gen.render import figures
 from opspec_gen.render.dialects import Cells, Markdown
-from opspec_gen.render.markup import Markup, attribute
+from opspec_gen.render.markup import Markup, attribute, one_line
 from opspec_gen.render.sections import blocks
 
 type Pages = dict[str, str]
@@ -31,6 +31,17 @@ class Myst(Markdown):
     def prose(self, bikeshed: str) -> Markup:
         """For a paragraph. `from_bikeshed` is for a table's cell, where a bar needs its backslash."""
         return Markup(self.from_bikeshed(bikeshed).replace("\\|", "|"))
+
+    def message(self, text: str) -> Markup:
+        """Plain text in which backticks mark code, as in opspec's own messages."""
+        pieces = re.split(r"`([^`]+)`", one_line(text))
+        # Escaping drops the spaces at the ends of a piece.
+        spaced = [re.sub(r"\S(.*\S)?", lambda words: self.text(words[0]), piece) for piece in pieces]
+        spaced[1::2] = map(self.code, pieces[1::2])
+        return Markup("".join(spaced))
+
+    def notice(self, title: str, *parts: str) -> Markup:
+        return Markup(f"~~~{{admonition}} {self.text(title)}\n:class: warning\n\n{blocks(parts)}\n~~~")
 
     def page_link(self, title: object, page: str) -> Markup:
         """To a page or a download of the site. Sphinx checks it."""

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from opspec.manual import ulp_plots
 from opspec.manual.myst import Pages, md
+from opspec.manual.spec_faults import FAULTS, SpecFaults, proposal_link
+from opspec.manual.written_pages import bundled_proposals
 from opspec.project import Project
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.verify.check.report import STATUSES, CheckReport
@@ -36,6 +38,7 @@ class OpPages:
     def __init__(self, project: Project, report: CheckReport, proposals: Collection[str]) -> None:
         self.project, self.model, self.report, self.proposals = project, project.model, report, proposals
         self.sections = Sections(self.model, upstream=False)
+        self.faults = SpecFaults(bundled_proposals())
         self.groups: dict[tuple[bool, str], list[Op]] = defaultdict(list)
         for op in report.ops.values():
             self.groups[self._group(op)].append(op)
@@ -66,7 +69,8 @@ class OpPages:
         ops = self.report.ops
         yield (
             f"{plural(len(ops), 'op')}, of which {sum(map(self._has_decomposition, ops))} have a "
-            "decomposition. Each page has the op's signature, limits, tolerance, snippet and results."
+            "decomposition. Each page has opspec's signature, limits, tolerance and snippet for the op, "
+            "and says if the specification's own text has [faults](findings.md)."
         )
         yield self._links(ops)
         for (_, title), members in sorted(self.groups.items()):
@@ -119,20 +123,22 @@ class OpPages:
         return [md.badge(word) for word, holds in traits.items() if holds]
 
     def _proposal(self, name: str) -> Markup:
-        return md.page_link(name, f"../spec/{name}/about.md") if name in self.proposals else md.code(name)
+        return proposal_link(name, "../") if name in self.proposals else md.code(name)
 
     def _definition(self, op: Op) -> Iterator[str]:
         definition = op.definition
         source = md.code(f"{self._file(op).as_posix()}:{op.node.at().line}")
-        yield f"{{.source}}\n{md.page_link('All ops', '../ops.md')} · defined in {source}"
+        yield f"{{.source}}\n{md.page_link('All ops', '../ops.md')} · opspec's definition, from {source}"
         yield md.prose(one_line(definition.description))
         yield f"{{.formula}}\n{md.code(definition.formula)}"
         yield from (md.prose(one_line(note)) for note in definition.notes)
         if definition.proposal:
             yield f"It is not in WebNN: {self._proposal(definition.proposal)} proposes it."
+        yield from self._faults_upstream(op.name)
         yield md.heading("Signature")
         yield from self._signature(op)
         yield md.heading("Limits")
+        yield "These are opspec's rules for a valid call. They are not the specification's steps."
         rows = [[_cell(text) for text in self.sections.limits_row(op, name)] for name in op.limits]
         yield md.rows(_LIMITS, rows, "limits")
         if shapes := {f"{name}.shape": row.shape for name, row in op.limits.items() if row.shape}:
@@ -144,6 +150,20 @@ class OpPages:
             yield md.bullets([md.code(check.require) for check in definition.checks])
         yield md.heading("Tolerance")
         yield Tables(md, self.sections.prose).tolerances([op], None)
+
+    def _faults_upstream(self, name: str) -> Iterator[str]:
+        faults = self.faults
+        if not (parts := [part for part in FAULTS if faults.findings(part, name)]):
+            return
+        count = plural(sum(len(faults.findings(part, name)) for part in parts), "finding")
+        starts = [f"the {part} at {faults.line(faults.faulty[part][name]['line'])}" for part in parts]
+        findings = md.page_link(f"the {count}", f"../findings.md#{name.lower()}")
+        yield md.notice(
+            f"Faults in the specification's own {' and '.join(parts)}",
+            *(" ".join(faults.sentences(part, name, "../")) for part in parts),
+            f"See {findings}, and {' and '.join(starts)} of commit {md.code(faults.commit[:7])}. "
+            "The rest of this page is opspec's, not the specification's.",
+        )
 
     def _signature(self, op: Op) -> Iterator[str]:
         if op.definition.method:
@@ -172,7 +192,10 @@ class OpPages:
         if op.definition.decomposition is None:
             return
         yield md.heading("Decomposition")
-        yield "The checks below ran this very text."
+        yield "**This is opspec's snippet, not the specification's.** The checks below ran this very text."
+        if self.faults.findings("snippet", op.name):
+            found = md.page_link("has faults", f"../findings.md#{op.name.lower()}")
+            yield f"The specification's own {found}."
         yield md.code_block(snippet_of(self.model, op).text)
         if caveats := self.sections.caveats(op):
             yield md.heading("Caveats", 3)
@@ -203,10 +226,10 @@ class OpPages:
             yield f"The search for failing inputs tried {plural(search.trials, 'call')}: {outcome}."
         if failures := op.definition.expected_failures:
             yield "Of WPT's cases, these are expected to fail:"
-            yield md.bullets([f"“{failure.case}”. {failure.reason}" for failure in failures])
+            yield md.bullets([md.message(f"“{failure.case}”. {failure.reason}") for failure in failures])
         if op.definition.cases:
             yield "Its own cases:"
-            yield md.bullets([case.name for case in op.definition.cases])
+            yield md.bullets([md.message(case.name) for case in op.definition.cases])
 
 
 def _cell(bikeshed: str) -> Markup:
