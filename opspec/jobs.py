@@ -85,14 +85,11 @@ def show_report(report: "CheckReport", format: str = "text", stream: TextIO | No
 def load_documents(project: Project, names: Sequence[str] = ()) -> list["Document"]:
     """With no names, every proposal."""
     from opspec_gen.render.document import Document
-    from opspec_model.backends import load_backends
     from opspec_model.proposal import find_proposals, load_proposal
 
-    backends = load_backends(*project.opdefs_folders)
-    return [
-        Document(load_proposal(name, project.spec_folders), project.model, backends)
-        for name in dict.fromkeys(names or find_proposals(project.spec_folders))
-    ]
+    chosen = dict.fromkeys(names or find_proposals(project.spec_folders))
+    proposals = [load_proposal(name, project.spec_folders) for name in chosen]
+    return [Document(proposal, project.model, project.backends_for(proposal)) for proposal in proposals]
 
 
 def build_proposals(project: Project, names: Sequence[str], out: Path, today: Model | None = None) -> "Built":

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from opspec_model import Model
 from opspec_model.catalog import Catalog
@@ -12,6 +12,9 @@ from opspec_model.errors import InputError
 from opspec_model.loader import load_catalog
 from opspec_model.records import Record, validate
 from opspec_model.yaml_reader import read_yaml
+
+if TYPE_CHECKING:
+    from opspec_model.proposal import Proposal
 
 PROJECT_FILES = ("opspec.yaml", "opspec.yml")
 
@@ -80,6 +83,20 @@ class Project:
             return self.model.data_types
         except InputError:
             return Project().model.data_types
+
+    @cached_property
+    def backends(self) -> list[dict[str, Any]]:
+        from opspec_model.backends import load_backends
+
+        return load_backends(*self.opdefs_folders)
+
+    def backends_for(self, proposal: "Proposal") -> list[dict[str, Any]]:
+        """A bundled proposal cites the records that came with it, whichever definitions are in use."""
+        return (self._as_shipped if proposal.folder.parent == BUNDLED / "spec" else self).backends
+
+    @cached_property
+    def _as_shipped(self) -> "Project":
+        return Project()
 
     def own_root(self) -> Path:
         """Where new files go: the user's project, or the checkout of opspec that holds the current folder."""

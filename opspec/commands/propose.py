@@ -113,10 +113,8 @@ def _write_kit(
     from opspec.proposing.browser_tests import BrowserTests
     from opspec_gen.patch.kit import PATCH, make_kit
     from opspec_gen.patch.selection import CaseSource
-    from opspec_model.backends import load_backends
 
     model = project.model
-    backends = [record for folder in project.opdefs_folders for record in load_backends(folder)]
     browser = BrowserTests(draft.changes, verifier.contrast)
     tolerance = partial(_tolerance, model)
     cases = CaseSource(
@@ -127,7 +125,7 @@ def _write_kit(
         browser.of_validation,
         tests_of_edits,
     )
-    kit = make_kit(draft, proposal, cases, backends)
+    kit = make_kit(draft, proposal, cases, project.backends_for(proposal))
     with staged_directory(args.out) as stage:
         for name, text in kit.files.items():
             (stage / name).parent.mkdir(exist_ok=True)
