@@ -39,6 +39,19 @@ def search_findings(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
     yield from (diagnostic for diagnostic in diagnostics if diagnostic.severity != "error")
 
 
+def repeated_notes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
+    """Of the notes that give many ops the same advice, the first stands for the rest."""
+    groups: dict[tuple[str, ...], list[Diagnostic]] = {}
+    for diagnostic in diagnostics:
+        if diagnostic.severity == "note":
+            groups.setdefault(diagnostic.notes, []).append(diagnostic)
+        else:
+            yield diagnostic
+    for first, *others in groups.values():
+        more = [f"the same holds for {plural(len(others), 'more op')}"] if others else []
+        yield replace(first, notes=(*first.notes, *more))
+
+
 def tolerance_differences(
     found: Iterable[tuple[Case, ToleranceDifference]], ops: Mapping[str, Op]
 ) -> Iterator[Diagnostic]:

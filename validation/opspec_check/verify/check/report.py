@@ -88,8 +88,8 @@ class CheckReport:
         found += folding.failures(self.verdicts)
         for report in self.search_reports:
             found += folding.search_findings(report.diagnostics())
-        for verdict in self.steps:
-            found += folding.search_findings(list(verdict.diagnostics))
+        of_steps = [it for verdict in self.steps for it in folding.search_findings(list(verdict.diagnostics))]
+        found += folding.repeated_notes(of_steps)
         found += self.on_backend.diagnostics if self.on_backend else []
         return sorted(found, key=lambda diagnostic: _SEVERITIES.index(diagnostic.severity))
 
