@@ -242,7 +242,7 @@ def test_a_missing_file_is_an_input_error(model, tmp_path):
 def test_an_adopted_proposal_can_be_named(model, cli, tmp_path):
     path = tmp_path / "adopted.idl"
     path.write_text(idl.whole(model.with_proposals(["accumulation-precision"])))
-    assert "MLGemmOptions.accumulatorType is not in the definitions" in cli("drift", path).out
+    assert "MLSummingOptions is not in the definitions" in cli("drift", path).out
     assert cli("drift", path, "--proposal", "accumulation-precision").status == 0
 
 

@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 
 import opspec
+from opspec import console
+from opspec.github import JobSummary
 
 SAMPLE = Path(__file__).parent / "data" / "released-opdefs"
 OPSPEC = [sys.executable, "-m", "opspec"]
@@ -91,6 +93,7 @@ def test_evaluate_refuses_a_masked_array():
 
 def test_the_job_summary_has_every_diagnostic_as_text(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary := tmp_path / "summary.md"))
+    monkeypatch.setattr(console, "job_summary", JobSummary())
     summary.write_text("earlier\n")
     spec = tmp_path / "a```b.idl"
     spec.write_text("interface MLGraphBuilder {};")
