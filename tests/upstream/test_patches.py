@@ -1,20 +1,35 @@
+import io
 import json
+import re
 import subprocess
+from contextlib import redirect_stderr
+from functools import cache
+from itertools import permutations
 
 import pytest
 
+from opspec.cli import main
+
 ACCUMULATION, STABLE = "accumulation-precision", "stable-decompositions"
+SNIPPETS, STEPS = "snippet-fixes", "step-fixes"
+ALL = [ACCUMULATION, STABLE, SNIPPETS, STEPS]
 
 
-@pytest.fixture
-def patched(cli, spec_at, tmp_path):
+@pytest.fixture(scope="module")
+def patched(spec_at):
+    """`patched(A, B)` is index.bs with A's patch, and then with the patch that B makes for that text."""
+
+    @cache
     def apply(*names):
-        path = spec_at()
-        for name in names:
-            outcome = cli("propose", name, "--upstream", path, "--out", tmp_path / name, "--no-check")
-            assert outcome.status == 0, outcome.err
-            assert "replaced by printed ones" not in outcome.err and "not verified" not in outcome.err
-            subprocess.run(["git", "apply", tmp_path / name / "spec.patch"], cwd=path.parent, check=True)
+        path, said = spec_at(), io.StringIO()
+        kit = path.with_name("kit")
+        if names[:-1]:
+            path.write_bytes(apply(*names[:-1]).read_bytes())
+        with redirect_stderr(said):
+            status = main(["propose", names[-1], "--upstream", str(path), "--out", str(kit), "--no-check"])
+        assert status == 0, said.getvalue()
+        assert not re.search("replaced by printed ones|not verified|still faulty", said.getvalue())
+        subprocess.run(["git", "apply", kit / "spec.patch"], cwd=path.parent, check=True)
         return path
 
     return apply
@@ -25,7 +40,7 @@ def test_the_definitions_are_the_specs(cli, spec_at):
     assert document == {"compared": {"members": 403, "rows": 263}, "differences": []}
 
 
-@pytest.mark.parametrize("names", [[ACCUMULATION], [STABLE], [ACCUMULATION, STABLE]], ids=" and ".join)
+@pytest.mark.parametrize("names", [*([name] for name in ALL), ALL], ids=" and ".join)
 def test_the_patched_spec_builds_and_is_the_proposed_model(cli, patched, complaints, names):
     path = patched(*names)
     assert complaints(path) == ""
@@ -39,14 +54,28 @@ def test_the_lint_can_fail(spec_at, complaints):
 
 
 def test_the_order_of_patches_does_not_matter(patched):
-    assert patched(ACCUMULATION, STABLE).read_bytes() == patched(STABLE, ACCUMULATION).read_bytes()
+    # Between them, the two orders have each proposal both before and after each other one.
+    assert patched(*ALL).read_bytes() == patched(*reversed(ALL)).read_bytes()
 
 
-def test_the_new_snippets_fix_findings_and_break_nothing(cli, patched, spec_at):
-    document = json.loads(cli("audit", patched(STABLE), "--against", spec_at(), "--json").out)
-    assert document["fixed"] and document["broken"] == []
-    faulty = {function["name"] for function in document["functions"] if function["findings"]}
-    assert "sigmoid" in faulty and not faulty & {"reduceLogSumExp", "softplus", "tanh"}
+def test_patches_made_for_one_commit_apply_in_any_order(patched, spec_at, tmp_path):
+    base, merged = spec_at(), tmp_path / "index.bs"
+    for order in permutations(ALL):
+        merged.write_bytes(base.read_bytes())
+        for name in order:
+            patch = patched(name).with_name("kit") / "spec.patch"
+            subprocess.run(["git", "apply", patch], cwd=tmp_path, check=True)
+        assert merged.read_bytes() == patched(*ALL).read_bytes(), order
+
+
+def test_the_patches_fix_findings_and_break_nothing(cli, patched, spec_at):
+    document = json.loads(cli("audit", patched(*ALL), "--against", spec_at(), "--json").out)
+    assert document["broken"] == []
+    assert {it["part"] for it in document["fixed"]} == {"decomposition", "steps"}
+    assert [(it["status"], it["findings"]) for it in document["algorithms"]] == [("executed", [])] * 95
+    findings = {(it["name"], found["kind"]) for it in document["functions"] for found in it["findings"]}
+    assert {kind for _, kind in findings} <= {"overflow", "inaccurate"}
+    assert not {name for name, _ in findings} & {"reduceLogSumExp", "softplus", "tanh"}
 
 
 def test_the_stored_audit_is_current(cli, spec_at):
