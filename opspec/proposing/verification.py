@@ -10,7 +10,7 @@ from opspec.proposing.contrast import Contrast
 from opspec_check.runtime.steps.outcomes import StepsThrow
 from opspec_check.verify.steps.comparison import StepsText, Trial
 from opspec_check.verify.steps.oracle import Refusal
-from opspec_check.verify.steps.slots import Values, frozen
+from opspec_check.verify.steps.slots import Values, frozen, key_of
 from opspec_check.verify.steps.verdicts import Disagreement
 from opspec_gen.drift import find_drift
 from opspec_gen.patch.draft import Draft
@@ -209,10 +209,10 @@ class Verifier:
         # The same fault with a type and a rank that upstream already has is none of the new ones'.
         typed = self.contrast(op).with_old_types(old)
         twin = self.contrast(op).with_old_ranks(typed)
-        shared = before.examiner.judge(twin) if twin != old else None
+        shared = before.examiner.judge(twin)
         if shared and self._cause(before, shared) == cause:
             return True
-        if twin != typed and before.examiner.judge(old) is None:
+        if key_of(twin) != key_of(typed) and before.examiner.judge(old) is None:
             return False
         was, now = before.oracle.answer(old), trial.oracle.answer(values)
         if isinstance(was, list):

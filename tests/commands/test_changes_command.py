@@ -6,6 +6,7 @@ import re
 import pytest
 
 from opspec.project import BUNDLED, Project
+from opspec_gen.render.document import Document
 from opspec_model import change_kinds as kinds
 from opspec_model.json_schema import json_schema
 from opspec_model.proposal import load_proposal
@@ -155,3 +156,9 @@ def test_decompositions_take_new_narrow_types(cli, propose):
     propose("p", NARROW_TYPES)
     outcome = cli("check", "quantizeLinear", "--no-search", "--json")
     assert outcome.status == 0 and "four bits" in {it["name"] for it in json.loads(outcome.out)["cases"]}
+
+
+def test_a_proposal_of_yaml_alone_has_a_page(propose):
+    folder = propose("p", "format: 1\nops: {flip: {renames: reverse}}").parent
+    source, _ = Document(load_proposal("p", [folder.parent]), Project.find().model).page()
+    assert "# Changes #" in source.text and "flip" in source.text

@@ -1,6 +1,7 @@
 format: 1
 
 enums:
+  MLOperandDataType: {add: [int4, uint4]}
   MLPaddingMode: {mirror: {renames: reflection}}
 
 dictionaries:
@@ -19,6 +20,9 @@ ops:
   softPlus: {renames: softplus}
   softsign: null
   tan: null
+  pow:
+    operands:
+      a: {types: [float32, float16, int32]}
   sigmoid: {section: unary}
   erf: {section: null}
   elu:

@@ -23,6 +23,7 @@ def test_they_are_made_locally_and_the_result_builds(cli, spec_at, complaints, t
     assert "old limits of the argument input of resample2d()" in outcome.err
     text = path.read_text(encoding="utf-8")
     assert "- *sigmoid*: Compute the" in text and text.count("function sigmoid(") == 1
+    assert text.count('{{MLOperandDataType/"uint4"}}\n    </th>') == 2
     # Upstream never checks the default axes, which a tensor of rank 3 does not have.
     graph = {
         "inputs": {"x": {"descriptor": {"shape": [1, 2, 2], "dataType": "float32"}}},

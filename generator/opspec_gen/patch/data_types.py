@@ -9,7 +9,7 @@ from opspec_gen.patch.draft import Draft
 from opspec_gen.render.markup import data_type
 from opspec_model.bikeshed.algorithms import Algorithm
 from opspec_model.bikeshed.text import Span
-from opspec_model.data_types import TYPES, DataType
+from opspec_model.data_types import TYPES, DataType, find_type
 from opspec_model.js_values import js_literal
 
 _VIEW_ROW = r"^[ \t]*<tr>\s*<td>\{\{MLOperandDataType/\"?(\w+)\"?\}\}</td>\s*<td>\{\{\w+Array\}\}.*\n"
@@ -36,7 +36,7 @@ def add_type(draft: Draft, name: str) -> None:
     _add_view(draft, kind)
     _add_cast(draft, kind)
     for cell in draft.spec.search_all(rf"<th>(?:\s*{_LISTED},?)+(?=\s*</th>)", draft.spec.whole):
-        if cell[1] in draft.changes.before.data_types and TYPES[cell[1]].is_float == kind.is_float:
+        if (last := find_type(cell[1])) and last.is_float == kind.is_float:
             indent = draft.file.indent_at(cell.end())
             draft.replace(Span(cell.end(), cell.end()), f",\n{indent}{data_type(name)}")
     if (bits := _bits(kind)) < 8:

@@ -25,6 +25,8 @@ from opspec_model.proposal import Proposal
 from opspec_model.snippets import Source
 
 PAGE, DECISION = "index.bs", "decision.md"
+_PLAIN_PAGE = "# Changes # {#changes}\n\n<<< changes() >>>\n"
+"""For a proposal that is YAML alone."""
 
 
 class Document:
@@ -113,6 +115,9 @@ class _Rendering:
         path = self._folder / name
         if not path.resolve().is_relative_to(self._folder.resolve()):
             raise InputError(f"'{name}' is outside the proposal's folder")
+        if name == PAGE and not path.exists():
+            self._files.add(str(path))
+            return _PLAIN_PAGE, str(path), lambda: True
         if not path.is_file():
             known = [file.relative_to(self._folder).as_posix() for file in sorted(self._folder.rglob("*.*"))]
             raise InputError(f"the proposal has no file '{name}'{did_you_mean(name, known)}")

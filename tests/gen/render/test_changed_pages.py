@@ -69,7 +69,7 @@ def read(text):
         "boolean roundings;",
         "twice ¦ Operation added ¦ — ¦ Doubles each element.",
         "function twice(builder, input)",
-        "The tests of gather, gemm,",
+        "The tests of gemm, gru,",
     ],
 )
 def test_the_page_shows(page, shown):

@@ -1,5 +1,6 @@
 """The faults of an op's steps that can be seen without running them."""
 
+import re
 from collections.abc import Iterator
 
 from opspec_check.runtime.steps.library import Library, Routine
@@ -20,6 +21,8 @@ from opspec_model.bikeshed.tree import (
 )
 from opspec_model.errors import did_you_mean
 
+_GUARD = re.compile(r'If \|op\| is (?:one of )?"')
+
 type _Found = Iterator[tuple[FaultKind, str]]
 type _Types = dict[str, str]
 """The IDL types of the variables that hold a method's arguments."""
@@ -33,16 +36,24 @@ def find_faults(library: Library, op: str, method: Routine) -> list[StepsFault]:
     for routine in library.reached(method):
         _pass_types_on(library, routine, types)
         defined = _defined(routine) - set(names[len(arguments) :] if routine is method else ())
+        others = _lines_for_other_ops(routine, op)
         for step, term in routine.terms:
+            is_foreign_table = step.line in others and isinstance(term, AllowedTerm)
             found = [
                 *_undefined(term, defined, routine),
-                *_of_links(term, library, routine, op),
+                *(() if is_foreign_table else _of_links(term, library, routine, op)),
                 *_of_members(term, library, types.get(routine, {})),
             ]
             faults |= {
                 StepsFault(kind, cause, step.line, routine.spec.file.path): None for kind, cause in found
             }
     return list(faults)
+
+
+def _lines_for_other_ops(routine: Routine, op: str) -> set[int]:
+    """Of a shared algorithm: those under "If |op| is …", where that leaves this op out."""
+    guards = (it for it in routine.algorithm.walk() if _GUARD.match(it.text) and f'"{op}"' not in it.text)
+    return {step.line for guard in guards for step in guard.walk()}
 
 
 def _pass_types_on(library: Library, caller: Routine, types: dict[Routine, _Types]) -> None:
