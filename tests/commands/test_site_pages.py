@@ -16,6 +16,7 @@ PROJECT = Path(__file__).parent / "data" / "format-1"
 PROPOSALS = ("accumulation-precision", "stable-decompositions", "snippet-fixes", "step-fixes", "cube")
 # The pages of ops and backends share a layout, so the browser opens those with the most in them.
 SAMPLES = ("gelu", "lstm", "layerNormalization", "cube", "litert-gpu", "core-ml", "sample-measured")
+CHECKS = Path(__file__).with_name("site_checks.js").read_text(encoding="utf-8").strip()
 
 
 @pytest.fixture(scope="module")
@@ -130,8 +131,33 @@ def test_the_matrix_and_the_findings_agree_with_the_stored_totals(pages):
     for mode in stored("discrimination")["modes"]:
         failed = [row[1] == "WPT's cases" for row in rows if row[head.index(mode["mode"])] == "✕"]
         assert (failed.count(False), failed.count(True)) == (mode["failedCases"], len(mode["wptOps"]))
-    findings = pages["findings.html"].cssselect("#in-the-specification tbody tr")
-    assert len(findings) == stored("audit")["summary"]["findings"]
+    page = pages["findings.html"]
+    in_steps = sum(len(op["findings"]) for op in stored("step-audit")["ops"])
+    in_snippets = stored("audit")["summary"]["findings"]
+    assert [row[3] for row in rows_of(page.find(".//table"))] == ["Findings", str(in_steps), str(in_snippets)]
+    findings = page.cssselect("#in-the-specification tbody tr")
+    assert len(findings) == in_steps + in_snippets
+    assert all(row.cssselect("a[href*='/index.bs#L']") for row in findings)
+
+
+def test_an_ops_page_tells_the_specifications_faults_from_its_own_text(pages):
+    links = pages["ops/split.html"].xpath("//div[contains(@class, 'admonition')]//@href")
+    assert {"../findings.html#split", "../spec/step-fixes/about.html", "../spec/snippet-fixes/about.html"} < {
+        *links
+    }
+    assert not pages["ops/relu.html"].cssselect(".admonition")
+    assert "This is opspec's snippet, not the specification's." in text_of(pages["ops/relu.html"])
+
+
+def test_no_backtick_is_left_in_prose(pages):
+    """But for the project's own pages, whose text has some on purpose."""
+    left = {
+        name: found
+        for name, page in pages.items()
+        if "cube" not in name and "sample" not in name
+        if (found := page.xpath("//article//text()[contains(., '`')][not(ancestor::pre or ancestor::code)]"))
+    }
+    assert left == {}
 
 
 def test_the_references_are_filled_in(pages):
@@ -160,6 +186,8 @@ def test_in_a_browser_nothing_fails_or_overflows(browser, out, pages):
             tab.set_viewport_size({"width": width, "height": 600})
             if tab.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth"):
                 faults.append((name, f"overflows at {width}"))
+            faults += [(name, width, fault) for fault in tab.evaluate(f"{CHECKS}.crowdedCells()")]
+            faults += [(name, fault) for fault in tab.evaluate(f"{CHECKS}.clippedTables()")]
         faults += tab.evaluate("[...document.images].filter((i) => !i.naturalWidth).map((i) => i.src)")
     assert faults == []
 
@@ -167,4 +195,32 @@ def test_in_a_browser_nothing_fails_or_overflows(browser, out, pages):
     for scheme in ("light", "dark"):
         tab.emulate_media(color_scheme=scheme)
         assert tab.locator("img.plot:visible").get_attribute("src").endswith(f"gelu-{scheme}.svg")
+    context.close()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_the_contrast_of_wcag_aa(browser, out, scheme):
+    tab = browser.new_page(color_scheme=scheme, viewport={"width": 1360, "height": 600})
+    for name, contents in (("ops/gemm", ".toc-title"), ("spec/accumulation-precision/index", "#contents")):
+        tab.goto((out / f"{name}.html").as_uri())
+        assert tab.locator(contents).is_visible()
+        assert tab.evaluate(f"{CHECKS}.faintText()") == [], name
+    tab.close()
+
+
+def test_search_finds_the_proposals_and_a_hit_opens_without_an_error(browser, out):
+    """The pages come from a route, since a page that is a file may not fetch the excerpts."""
+    context = browser.new_context(offline=True, viewport={"width": 1360, "height": 600})
+    context.route("**/*", lambda route: route.fulfill(path=out / urlsplit(route.request.url).path[1:]))
+    tab, errors = context.new_page(), []
+    tab.on("pageerror", lambda error: errors.append(str(error)))
+    tab.goto("http://site.test/search.html?q=finite+cube")
+    hit = tab.locator("ul.search li", has=tab.locator("a[href='spec/cube/index.html']"))
+    assert "finite cube" in hit.locator(".context").inner_text().lower()
+
+    # What the search page leaves for the hit that is opened. An icon of the theme has the title "Expand".
+    tab.evaluate("localStorage.setItem('sphinx_highlight_terms', 'exp')")
+    tab.goto("http://site.test/ops/exp.html")
+    tab.locator("h1 .highlighted").wait_for()
+    assert errors == []
     context.close()
