@@ -76,6 +76,13 @@ def test_a_finding_has_its_kind_its_line_and_a_case_that_shows_it(cli, spec, tmp
     assert cli("run", cases, "--via", "steps", "--spec", spec(name="right.bs")).status == 0
 
 
+def test_an_endless_loop_has_a_small_call_too(cli, spec, monkeypatch):
+    monkeypatch.setattr("opspec_check.verify.steps.verdicts._MOST_ENDLESS_RUNS", 1)
+    loop = "While |input|'s [=MLOperand/rank=] is greater than 3, set |axis| to |axis| * 2 + 1.\n    1. "
+    (finding,) = algorithms(cli("audit", spec((AXIS, loop + AXIS)), "--json"))["softmax"]["findings"]
+    assert finding["call"].startswith("softmax(float32 [1, 1, 1, 1], ")
+
+
 def test_one_fault_does_not_hide_another(cli, spec):
     slip = ("given [=this=] and |desc|.\n        1. Set |output|", "given |desc|.\n        1. Set |output|")
     found = algorithms(cli("audit", spec(LAX, slip), "--json"))["softmax"]["findings"]

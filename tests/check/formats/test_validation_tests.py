@@ -77,6 +77,12 @@ def test_each_test_has_its_own_outcome(cli, write, via):
         assert (case["status"], message in case["message"]) == (status, True), (body, case)
 
 
+def test_a_tentative_test_may_not_name_two_inputs_alike(cli, write):
+    path = write("builder.relu(builder.input('x', floats()));")
+    outcome = cli("run", path.rename(path.with_name("a.tentative.https.any.js")))
+    assert outcome.status == 1 and "names two inputs 'x'" in outcome.out
+
+
 def test_a_variant_runs_once_whatever_its_device(write, model):
     head = "".join(
         f"// META: variant=?op={op}&device={it}\n" for op in ("add", "mul") for it in ("cpu", "gpu")

@@ -203,3 +203,15 @@ def test_a_stricter_tolerance_is_no_drift(cli, make_case, case_file):
         return cli("check", "add", "--no-search", "--strict", "--wpt", path).status
 
     assert (status(0), status(2)) == (0, 1)
+
+
+def test_a_tolerance_that_no_case_of_the_ops_own_file_gets_is_drift(cli, make_case, tmp_path):
+    def outcome(*ulps):
+        keys = [{"source": "add.https.any.js", "tolerance": {"metric": "ULP", "value": it}} for it in ulps]
+        cases = [make_case("add", [1], [2], expect=[3], **it) for it in keys]
+        (tmp_path / "add.json").write_text(json.dumps(cases))
+        return cli("check", "add", "--no-search", "--strict", "--wpt", tmp_path / "add.json")
+
+    loosened = outcome(0, 0)
+    assert (loosened.status, outcome(0, 1).status) == (1, 0)
+    assert "add: the tolerance differs from WPT's in 2 cases" in loosened.out

@@ -50,6 +50,11 @@ def whole(model, name):
     return read(Steps(Prose(model, True), model.op(name)).whole())
 
 
+def test_dimensions_are_checked_only_where_they_can_be_invalid(model):
+    names = ("transpose", "reshape", "tile", "expand", "gather")
+    assert [it for it in names if "checking dimensions" in whole(model, it)] == ["tile", "expand", "gather"]
+
+
 def test_no_bundled_op_prints_code(model):
     assert unprintable(model, model.ops.values()) == []
 

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -94,10 +95,22 @@ class Script:
             )
         return result
 
-    def location_in(self, stack: str) -> Location:
-        """The innermost line of the snippet in a stack trace."""
+    def location_in(self, stack: str, method: str | None) -> Location:
+        """The innermost line of the snippet in a stack trace. A call of `method` counts as its first line."""
         lines = (line - _LINE_OFFSET for line in Thrown.read(stack).lines)
-        return self.source.origin(next((line for line in lines if line > 0), None))
+        line = next((line for line in lines if line > 0), 1)
+        return self.source.origin(self._call_starts.get((method, line), line))
+
+    @cached_property
+    def _call_starts(self) -> dict[tuple[str | None, int], int]:
+        """The engine places a call at its last argument, which may stand lines below the method's name."""
+        starts: dict[tuple[str | None, int], int] = {}
+        for node in javascript.walk(javascript.parse(self.source.text)):
+            if node.type == "call_expression":
+                name = javascript.part(javascript.part(node, "function"), "property")
+                first, last = name.start_point.row + 1, node.end_point.row + 1
+                starts |= {(javascript.text_of(name), line): first for line in range(first, last + 1)}
+        return starts
 
     def _invoke(self, function: str, values: Any, traced: bool) -> str:
         if self._context is None:
@@ -112,13 +125,14 @@ class Script:
 
     def _failure(self, reply: dict[str, str], run: "_Invocation") -> SnippetError:
         error = reply.get("error", "")
-        location, thrown = self.location_in(reply.get("stack") or error), Thrown.read(error)
+        refusal = run.refusal if error == f"TypeError: {run.refusal}" else None
+        location = self.location_in(reply.get("stack") or error, refusal.method if refusal else None)
+        thrown = Thrown.read(error)
         if limit := thrown.memory_fault or run.past_limit:
             self._context = None
             kind = SnippetTooLarge if run.is_too_large else SnippetPastLimit
             return kind(f"the snippet was stopped: {limit}", location)
-        is_refusal = error == f"TypeError: {run.refusal}"
-        return SnippetError(thrown.message, location, run.refusal if is_refusal else None)
+        return SnippetError(thrown.message, location, refusal)
 
     def _start_of(self, function: str) -> Location:
         nodes = javascript.parts(javascript.parse(self.source.text))
@@ -150,7 +164,7 @@ class _Invocation(Carrier):
         self.clock.pause()
         try:
             if stack:
-                self.builder.location = self.script.location_in(stack)
+                self.builder.location = self.script.location_in(stack, method)
             reply = {"value": self.pack(self.builder.call(method, *self.unpack(json.loads(values))))}
         except (InvalidCall, SnippetError, TooLarge) as error:
             reply = {"error": str(error)}

@@ -5,6 +5,7 @@ from opspec_gen.render.steps import terms
 from opspec_gen.render.steps.absence import is_present
 from opspec_gen.render.steps.compiler import THROW, StepCompiler
 from opspec_gen.render.steps.definition import OpTerms
+from opspec_gen.render.steps.facts import Facts
 from opspec_gen.render.steps.operands import OperandSteps, series
 from opspec_gen.render.steps.outline import Step
 from opspec_gen.render.steps.phrases import CLOSED
@@ -104,7 +105,7 @@ class OutputSteps:
             f"Let {name} be the result of [=creating an MLOperandDescriptor=] given {data_type} and {shape}."
         )
         stated = self._terms.shapes.get(row)
-        if stated and not _is_within_an_operand(writer.scope.facts.simplified(stated)):
+        if stated and not _is_surely_valid(writer.scope.facts.simplified(stated), writer.scope.facts):
             step = writer.say(
                 f"If [=MLOperandDescriptor/checking dimensions=] given {name} returns false, then:"
             )
@@ -141,6 +142,23 @@ class OutputSteps:
         writer.say(
             f"Set {operator}'s [=operator/{'outputs' if op.returns_sequence else 'output'}=] to {result}."
         )
+
+
+def _is_surely_valid(shape: JsTerm, facts: Facts) -> bool:
+    """Whether the earlier steps leave no way for its dimensions to be invalid."""
+    match shape:
+        case JsTerm("size", (inner,)):
+            return _is_surely_valid(inner, facts)
+        case JsTerm("collect", (axes, variable, JsTerm("list", (JsTerm("item", (source, axis)),)))):
+            if axis == JsTerm("each", (axes, variable)) and facts.proves(JsTerm("distinct", (axes,))):
+                return _is_within_an_operand(source)
+    count = JsTerm("product", (shape,))
+    counts = (it.parts for it in facts.known if it.kind == "==" and count in it.parts)
+    # Unsigned sizes whose product is an operand's count of elements are each between 1 and that count.
+    keeps_count = terms.item_type(shape.type).leaves() == {terms.UNSIGNED.name} and any(
+        side.kind == "product" and side.parts[0].kind == "shape" for sides in counts for side in sides
+    )
+    return keeps_count or _is_within_an_operand(shape)
 
 
 def _is_within_an_operand(shape: JsTerm) -> bool:

@@ -102,3 +102,12 @@ def test_the_quick_search_finds_typical_faults(find, op, body, kind, shown):
 )
 def test_no_false_alarm(find, op, body):
     assert [finding.message for finding in find(op, body)] == []
+
+
+def test_a_wrong_formula_is_not_called_inaccurate_too(find):
+    assert [finding.kind for finding in find("softplus", "return b.exp(x);")] == ["wrong"]
+
+
+def test_a_call_of_several_lines_is_blamed_at_its_first(find):
+    for body in ("b.softmax(\nx,\naxis + 9);", "b.softmax(\nb.neg(x),\naxis);"):
+        assert {finding.location.line for finding in find("softmax", f"return {body}")} == {2}

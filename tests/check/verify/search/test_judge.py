@@ -12,6 +12,7 @@ SIGMOID = "return b.reciprocal(b.add(b.exp(b.neg(x)), c(1)));"
 LOG_SUM_EXP = "return b.log(b.reduceSum(b.exp(x), options));"
 LINEAR = "return b.add(b.mul(x, c(options.alpha)), c(options.beta));"
 SHIFTED = "const e = b.exp(b.sub(x, b.reduceMax(x))); return b.div(e, b.reduceSum(e));"
+SELECTING = "return b.where(b.lesser(x, c(0)), b.mul(slope, x), x);"
 GUARDED = "return b.where(b.greater(x, c(10)), x, b.log(b.add(b.exp(x), c(1))));"
 
 
@@ -59,6 +60,11 @@ def single(*numbers):
         ),
         ("relu", "return b.where(b.greater(x, c(0)), x, c(0));", {"input": single(nan)}, None),
         ("tanh", "return b.where(b.isNaN(x), c(0), b.tanh(x));", {"input": single(nan)}, "wrong value"),
+        # A NaN has to come through only where the result depends on that element.
+        ("prelu", SELECTING, {"input": single(1), "slope": single(nan)}, None),
+        ("prelu", "return b.relu(x);", {"input": single(-1), "slope": single(nan)}, "wrong value"),
+        # The two differ by less than a double shows.
+        ("relu", "return b.sub(x, c(1));", {"input": np.array([2**62 + 1])}, "wrong value"),
         # The allowance for cancellation does not bring a number near a NaN.
         ("elu", "return b.where(b.isNaN(x), c(0), b.elu(x));", {"input": single(nan)}, "wrong value"),
         ("softmax", "return b.expand(c(0), x.shape);", {"input": single(inf, inf), "axis": 0}, None),

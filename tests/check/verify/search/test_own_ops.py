@@ -190,3 +190,29 @@ def test_each_case_fails_by_decomposition_and_passes_by_kernel(cli, opdefs, tmp_
     for via, status in (("kernel", "pass"), ("decomposition", "fail")):
         outcome = cli("run", tmp_path / "found.json", "--via", via, "--json", "--opdefs", opdefs)
         assert {case["status"] for case in json.loads(outcome.out)["cases"]} == {status}
+
+
+SPREAD = """\
+format: 1
+ops:
+  spread:
+    description: Scales by the range.
+    formula: x / (max - min + 1)
+    arguments:
+      input: {description: The input., domain: finite}
+    operands:
+      input: {types: [float32]}
+      output: {types: same as input, shape: input.shape}
+    tolerance: 4
+    decomposition: |
+      const range = builder.sub(builder.reduceMax(input), builder.reduceMin(input));
+      return builder.div(input, builder.add(range, builder.constant('float32', 1)));
+"""
+
+
+def test_an_op_of_one_operand_whose_elements_meet_is_not_swept_like_an_activation(tmp_path):
+    (tmp_path / "spread.yaml").write_text(SPREAD, "utf-8")
+    model = load_model([BUNDLED / "opdefs", tmp_path])
+    (report,) = search_ops(model, [model.op("spread")])
+    assert report.trials > 25
+    assert [(it.kind, it.trial.size) for it in report.findings] == [("overflow", 2)]

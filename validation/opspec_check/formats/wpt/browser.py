@@ -36,7 +36,7 @@ def support_limits(model: Model) -> dict[str, Any]:
 
 
 class BrowserBuilder:
-    """Unlike WebNN, it takes two inputs of one name: many tests rely on that, from before it was refused."""
+    """Unlike WebNN, it takes two inputs of one name: many of WPT's tests do that by accident."""
 
     def __init__(self, builder: DescriptorBuilder) -> None:
         self.builder, self.has_built = builder, False

@@ -122,10 +122,12 @@ class _Page:
         detail = ""
         if failure and graph.calls and str(test.refusal) not in failure:
             detail = f"it is refused: {test.refusal}" if test.refusal else "it is accepted"
-        if repeated and not failure:
-            detail = f"it names two inputs '{repeated}', which WebNN now refuses; that was let through"
-        locate = partial(_fixed, test.location)
         origin: Origin = "file" if ".tentative." in self.path.name else "wpt"
+        if repeated and not failure:
+            slip = f"it names two inputs '{repeated}', which WebNN refuses"
+            # A new test must hold in a strict browser. One that WPT has published is run for its op's sake.
+            failure, detail = (slip, "") if origin == "file" else (None, f"{slip}; that was let through")
+        locate = partial(_fixed, test.location)
         if reason and not test.fault:
             return Case(name, graph, None, origin, locate, reason)
         return Case(name, graph, None, origin, locate, outcome=ScriptOutcome(failure, detail))

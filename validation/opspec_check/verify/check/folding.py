@@ -1,13 +1,17 @@
 """Folds the many failures and tolerance differences of one op into a few diagnostics."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from opspec_check.verify.verdicts import ToleranceDifference, Verdict
+from opspec_check.verify.verdicts import CaseResult, ToleranceDifference, Verdict
 from opspec_model import Op
 from opspec_model.errors import Diagnostic
 from opspec_model.graph import Case
 from opspec_model.wording import plural
+
+type _Rule = tuple[str, str]
+"""An op, and the expression that gives its tolerance for some data types."""
 
 _EXPLAINED = 2
 _LISTED = 8
@@ -53,14 +57,18 @@ def repeated_notes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
 
 
 def tolerance_differences(
-    found: Iterable[tuple[Case, ToleranceDifference]], ops: Mapping[str, Op]
+    results: Sequence[tuple[Case, CaseResult]], ops: Mapping[str, Op]
 ) -> Iterator[Diagnostic]:
     """One for each op whose tolerance is not WPT's, and one for each other file with a difference."""
     groups: dict[object, list[tuple[Case, ToleranceDifference]]] = {}
-    for case, difference in found:
+    loosened = _loosened(results, ops)
+    for case, result in results:
+        if (difference := result.difference) is None:
+            continue
         single = len(case.graph.calls) == 1 and not difference.honoured
         by_file = (_file_of(case), difference.honoured, difference.is_stricter and not difference.honoured)
-        key = case.ops[0] if single and not difference.is_stricter else by_file
+        is_drift = single and (not difference.is_stricter or _rule_of(case, ops) in loosened)
+        key = case.ops[0] if is_drift else by_file
         groups.setdefault(key, []).append((case, difference))
     for subject, group in groups.items():
         case, first = group[0]
@@ -69,18 +77,44 @@ def tolerance_differences(
         if first.honoured:
             message = f"the file's own tolerance differs from the definitions' in {count}, and is used"
             yield Diagnostic(message, case.locate(), notes, "note")
-        elif first.is_stricter:
-            message = f"this file asks for less error than the definitions allow in {count}"
-            yield Diagnostic(message, case.locate(), notes, "note")
         elif isinstance(subject, str):
             message = f"{subject}: the tolerance differs from WPT's in {count}, from {case.locate()} on"
             yield Diagnostic(message, ops[subject].node.at("tolerance"), notes, "warning")
+        elif first.is_stricter:
+            message = f"this file asks for less error than the definitions allow in {count}"
+            yield Diagnostic(message, case.locate(), notes, "note")
         else:
             message = f"WPT's tolerance differs from the sum of the ops' tolerances in {count}"
             yield Diagnostic(message, case.locate(), notes, "warning")
 
 
-def _file_of(case: Case) -> object:
+def _loosened(results: Sequence[tuple[Case, CaseResult]], ops: Mapping[str, Op]) -> set[_Rule | None]:
+    """The tolerances that none of WPT's cases is allowed, although the op's own file is among them."""
+    doubted, allowed = set(), set()
+    for case, result in results:
+        if (
+            case.origin != "wpt"
+            or not case.tolerance
+            or case.skip_reason
+            or not (rule := _rule_of(case, ops))
+        ):
+            continue
+        if not (result.difference and result.difference.is_stricter):
+            allowed.add(rule)
+        elif rule not in doubted and (path := _file_of(case)):
+            stem = path.name.partition(".")[0].replace("_", "")
+            doubted |= {rule} if stem.lower() == rule[0].lower() else set()
+    return {*doubted - allowed}
+
+
+def _rule_of(case: Case, ops: Mapping[str, Op]) -> _Rule | None:
+    if len(case.graph.calls) != 1 or not case.graph.expected or case.ops[0] not in ops:
+        return None
+    output = next(iter(case.graph.expected.values()))
+    return case.ops[0], ops[case.ops[0]].definition.tolerance.for_type(output.data_type)
+
+
+def _file_of(case: Case) -> Path | None:
     return location.path if (location := case.locate()) else None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import batched
 from typing import Literal
 
 from opspec_check.formats.loaded import LoadedCases
@@ -24,6 +25,8 @@ from opspec_model.graph import Case
 from opspec_model.yaml_cases import own_cases
 
 _FEW_OPS = 4
+OPS_PRINTED_TOGETHER = 200
+"""So that their text stays within the limits of one Bikeshed file."""
 
 
 def check(
@@ -71,11 +74,12 @@ def check(
 
     methods = [op for op in ops.values() if op.definition.method and op.name not in stopped]
     effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF
-    steps = (
-        check_steps(model, methods, print_steps(methods), effort, seed, progress)
-        if print_steps and methods
-        else []
-    )
+    steps = [
+        verdict
+        for batch in batched(methods, OPS_PRINTED_TOGETHER)
+        if print_steps
+        for verdict in check_steps(model, batch, print_steps(list(batch)), effort, seed, progress)
+    ]
     return CheckReport(ops, results, searches, problems, steps)
 
 

@@ -82,7 +82,7 @@ class CheckReport:
         """Errors come last, where a terminal leaves them in view."""
         found = [
             *self._input_problems,
-            *folding.tolerance_differences(self._differences, self.ops),
+            *folding.tolerance_differences(self.results, self.ops),
             *self._warnings(),
         ]
         found += folding.failures(self.verdicts)

@@ -83,14 +83,23 @@ class Finding:
             *self.oversteps,
         ]
         if advise:
-            can_declare = self.data_type == "float32" and self.kind in ("overflow", "inaccurate")
-            narrow_type = self.data_type if self.data_type and is_float(self.data_type) else "float16"
-            bounds = "where: …" + ", maxError: …" * (self.kind == "inaccurate")
-            caveat = f"caveats: [{{kind: {self.kind}, dataTypes: [float32], text: …, {bounds}}}]"
-            declare = f"rearrange the formula, or declare the limit: {caveat}"
-            notes.append(declare if can_declare else _ADVICE[self.kind].format(narrow_type))
+            notes.append(self._advice)
         message = f"{prefix}{self.function}: {kind}: {self.what}"
         return Diagnostic(message, self.location, tuple(filter(None, notes)))
+
+    @property
+    def _advice(self) -> str:
+        if self.kind in ("invalid", "wrong"):
+            return _ADVICE[self.kind]
+        if not is_float(self.data_type):
+            return f"compute in a type that holds every {self.data_type} value exactly"
+        if self.data_type not in ("float32", "float64", "bfloat16"):
+            return _ADVICE[self.kind].format(self.data_type)
+        bounds = "where: …" + ", maxError: …" * (self.kind == "inaccurate")
+        caveat = f"caveats: [{{kind: {self.kind}, dataTypes: [{self.data_type}], text: …, {bounds}}}]"
+        # bfloat16 has the range of float32, so computing in that may be no cure.
+        widen = "compute bfloat16 in float32 if the function does not yet, " * (self.data_type == "bfloat16")
+        return f"{widen}rearrange the formula, or declare the limit: {caveat}"
 
     def as_json(self) -> dict[str, Any]:
         return {

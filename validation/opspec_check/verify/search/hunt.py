@@ -49,7 +49,7 @@ class Hunt:
     def run(self) -> list[Finding]:
         all(map(self._attempt, self.calls()))
         findings = [finding for _, _, finding in self.logic]
-        findings += [self._numeric_finding(*example) for example in self.numeric.values()]
+        findings += [self._numeric_finding(*it) for it in self.numeric.values() if not self._is_echo(*it)]
         return sorted(findings, key=lambda f: (KINDS.index(f.kind), f.data_type, f.location.line, f.cause))
 
     def calls(self) -> Iterator[Call]:
@@ -153,6 +153,13 @@ class Hunt:
         given |= {name for name, test in _SPECIALS.items() if any(test(array).any() for array in floats)}
         is_usual_type = trial.data_type == "float32"
         return frozenset(given if is_usual_type else given | {trial.data_type})
+
+    def _is_echo(self, trial: Call, fault: Fault) -> bool:
+        """Whether a formula that is known to be wrong, rather than rounding, accounts for a fault."""
+        if fault.caveat is not None or not fault.outlasts_rounding:
+            return False
+        present = self._triggers(trial, fault)
+        return any(known.symptom == "value" and needs <= present for known, needs, _ in self.logic)
 
     def _numeric_finding(self, trial: Call, fault: Fault) -> Finding:
         is_declared = fault.caveat is not None

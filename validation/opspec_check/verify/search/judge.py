@@ -68,6 +68,8 @@ class Fault:
     """The index of a caveat whose bounds hold all its elements."""
     is_slight: bool = False
     """Whether an integer is off by no more than moving the inputs by a few ULP would cause."""
+    outlasts_rounding: bool = False
+    """Whether most of the error stays with rounding off, as that of a wrong formula does."""
 
     @property
     def excess(self) -> float:
@@ -162,6 +164,10 @@ class _Examination:
     def actual(self) -> Array:
         return widen(self.held)
 
+    @cached_property
+    def unrounded(self) -> Array:
+        return self._run(arithmetics.unrounded)
+
     def faults(self) -> Iterator[Fault]:
         for fault in self._found():
             yield from self._by_caveat(fault) if self.lab.subject.has_caveats else [fault]
@@ -228,7 +234,9 @@ class _Examination:
         yield from self._fault("overflow", "underflow", underflows, self.strict)
         rest = rest & ~underflows
         beyond = (error > self.tolerance.value) | ~np.isfinite(self.actual)
-        yield from self._fault("inaccurate", "rounding", rest & beyond, self.tolerance)
+        for fault in self._fault("inaccurate", "rounding", rest & beyond, self.tolerance):
+            stays = 2 * self._error(self.unrounded) >= error
+            yield replace(fault, outlasts_rounding=bool(stays[rest & beyond].all()))
 
     def _slight(self, suspect: Array) -> Iterator[Fault]:
         """An integer can hold more digits than its float inputs, and WebNN asks for them all the same."""
@@ -255,15 +263,16 @@ class _Examination:
                 return
 
     def _wrong(self, suspect: Array) -> Array:
-        limit = self.exact_tolerance.value
-        exact = self._run(arithmetics.unrounded)
+        limit, exact = self.exact_tolerance.value, self.unrounded
         differs = suspect & (self._error(exact) > limit) & (self._error(self.actual) > limit)
         # At a tie, only one of the two directions moves the result, so either may show that it is stable.
         doubtful = differs
         for sign in (1, -1):
             if doubtful.any():
-                move = absolute_distances(self._run(arithmetics.shaken(self.lab.model, sign)), exact)
-                doubtful = doubtful & ~(_CERTAIN * move < absolute_distances(exact, self.truth))
+                shaken = self._run(arithmetics.shaken(self.lab.model, sign))
+                stays = _CERTAIN * absolute_distances(shaken, exact) < absolute_distances(exact, self.truth)
+                # Two 64-bit integers can differ by less than a double shows.
+                doubtful = doubtful & ~(stays if is_float(exact) else stays | (shaken == exact))
         return np.asarray(differs & ~doubtful)
 
     def _run(self, arithmetic: Arithmetic) -> Array:

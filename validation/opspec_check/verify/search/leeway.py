@@ -23,9 +23,15 @@ def open_results(lab: Lab, trial: Call, output: int, truth: Array, data_type: st
     undefined: Array = np.isnan(truth)
     # Arithmetic hands on a NaN that it is given. An op that only selects, like relu, need not.
     if has_nan and not is_exact:
-        without_nan = lab.reference(trial, lambda _, array: np.where(array != array, 1, array))
-        undefined = undefined & np.isnan(without_nan[output])
+        one, other = (_with_nan_as(lab, trial, number)[output] for number in (1, -0.5))
+        # Nor need it read an element that has no bearing on the result, such as gemm's `c` if `beta` is 0.
+        is_needless = (one == other) if len(trial.arrays) > 1 else False
+        undefined = undefined & (np.isnan(one) | is_needless)
     return undefined
+
+
+def _with_nan_as(lab: Lab, trial: Call, number: float) -> list[Array]:
+    return lab.reference(trial, lambda _, x: np.where(np.isnan(x), number, x) if is_float(x) else x)
 
 
 def _wrapped(lab: Lab, trial: Call, output: int, truth: Array, data_type: str) -> Array:

@@ -30,7 +30,8 @@ def with_remarks(model: Model, ops: list[Op], reports: list[SearchReport], deep:
 
 
 def _is_complete(report: SearchReport) -> bool:
-    return not report.is_cut_short and all(finding.kind != "invalid" for finding in report.findings)
+    """A function that throws, or whose formula is wrong, may never get as far as its caveat."""
+    return not report.is_cut_short and not {it.kind for it in report.findings} & {"invalid", "wrong"}
 
 
 def _caveats(op: Op, report: SearchReport, deep: bool) -> Iterator[Diagnostic]:

@@ -13,6 +13,7 @@ from opspec_check.verify.search.smaller import (
     FEW_ELEMENTS,
     pinpointed,
     with_fewer_axes,
+    with_fewer_elements,
     with_length,
     with_shorter_axes,
     with_smaller_numbers,
@@ -93,6 +94,7 @@ class Shrinker:
         yield from with_smaller_numbers(trial, counts)
         yield from with_shorter_axes(trial, free)
         yield from with_fewer_axes(trial, free)
+        yield from with_fewer_elements(trial)
 
     def _shorten_long_axes(self) -> None:
         """Bisects each length. That takes few trials, but large ones, so no budget cuts it short."""

@@ -70,6 +70,14 @@ def with_shorter_axes(trial: Call, free: list[int]) -> Iterator[Call]:
                 yield from (shorter.with_values({name: stop - start}) for name in counts)
 
 
+def with_fewer_elements(trial: Call) -> Iterator[Call]:
+    """Of a lone short row, whose fault may need elements that lie apart: its extremes, or all but one."""
+    row = trial.arrays[0]
+    if len(trial.arrays) == 1 and row.ndim == 1 and 2 < row.size <= FEW_ELEMENTS:
+        yield trial.with_array(0, row[sorted({int(row.argmin()), int(row.argmax())})])
+        yield from (trial.with_array(0, np.delete(row, index)) for index in range(1, row.size - 1))
+
+
 def with_length(trial: Call, axis: Axis, length: int) -> Iterator[Call]:
     """A part of a long axis, and of all that are as long: its start, then its end."""
     size = trial.arrays[axis[0]].shape[axis[1]]

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from opspec_check.runtime.sandbox import Script
 from opspec_model import Model, Op
@@ -48,11 +48,19 @@ def names_axes(parameter: str) -> bool:
     return re.search(r"^ax[ie]s|Ax[ie]s", parameter) is not None
 
 
+@cache
+def _mixes_elements(body: str) -> bool:
+    return any(re.match("reduce[A-Z]|argM|cumulativeSum|softmax", name) for name in properties_read(body))
+
+
 def is_unary(op: Op) -> bool:
     """Whether the definition reads like a function of one number, applied to each element."""
     structural = {"long", "unsigned long", "sequence", "union"}
     return (
         len(op.inputs) == 1
+        and not op.returns_sequence
+        and op.output_limits(0).shape in (None, f"{next(iter(op.inputs))}.shape")
+        and not _mixes_elements(op.definition.decomposition or "")
         and 1 in next(iter(op.inputs.values())).ranks
         and not op.definition.accumulates
         and not any(parameter.idl_type.name in structural for parameter in op.parameters.values())

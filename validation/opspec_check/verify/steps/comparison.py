@@ -79,6 +79,10 @@ class Trial:
         has_crashed = any(found.kind == "crashes" for found in self.faults())
         return replace(self, mending=True) if has_crashed and not self.mending else self
 
+    def rested(self) -> "Trial":
+        """One that can judge further calls, as shrinking needs, however many runs have been endless."""
+        return replace(self) if self.examiner.is_spent else self
+
     @classmethod
     def of(cls, text: StepsText, oracle: Oracle, effort: Effort = USUAL, seed: int = 0) -> "Trial":
         is_read = not text.steps.unread(oracle.op.name)
@@ -112,7 +116,8 @@ class Trial:
         """With the smallest call that shows the fault, and of which `also` holds."""
         oracle, examiner = self.oracle, self.examiner
         least = min(calls, key=lambda values: cost(oracle, values))
-        values = shrink(oracle, least, lambda it: examiner.judge(it) == found and also(it))
+        judge = self.rested().examiner.judge
+        values = shrink(oracle, least, lambda it: judge(it) == found and also(it))
         answer, conduct, call = oracle.answer(values), examiner.conduct(values), oracle.call(values)
         line = found.line or self._guard_of(found.refusal)
         location = self.text.at(line or self.text.steps.line_of(self.name), found.path)

@@ -39,6 +39,11 @@ class Examiner:
         self._done: dict[Hashable, Conduct] = {}
         self._endless: list[StepsLimit] = []
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether it has waited for so many endless runs that it judges no further call."""
+        return len(self._endless) >= _MOST_ENDLESS_RUNS
+
     def conduct(self, values: Values) -> Conduct:
         key = key_of(values)
         if key not in self._done:
@@ -63,7 +68,7 @@ class Examiner:
         if (answer := self.oracle.answer(values, key)) is None:
             return None
         if (conduct := self._done.get(key)) is None:
-            if len(self._endless) >= _MOST_ENDLESS_RUNS:
+            if self.is_spent:
                 return None
             conduct = self.conduct(values)
         return (

@@ -125,7 +125,7 @@ def _line(conduct: Conduct) -> int | None:
 
 
 def _difference(old: Trial, new: Trial, way: Hashable, calls: list[Values]) -> ChangedCalls:
-    oracle = new.oracle
+    oracle, old, new = new.oracle, old.rested(), new.rested()
     values = shrink(oracle, min(calls, key=partial(cost, oracle)), lambda it: _way(old, new, it) == way)
     before, after = old.examiner.conduct(values), new.examiner.conduct(values)
     is_lifted = isinstance(after, StepsResult) and not isinstance(before, StepsResult)
