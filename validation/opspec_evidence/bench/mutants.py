@@ -1,4 +1,4 @@
-"""How many mutants of the decompositions the default check catches. It takes a few minutes."""
+"""How many mutants of the decompositions the default check catches."""
 
 import copy
 from collections import Counter

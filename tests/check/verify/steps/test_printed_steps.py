@@ -82,3 +82,16 @@ def test_each_check_has_a_smallest_call_and_a_valid_neighbour(fold):
     ]
     assert found[1].is_alone and found[1].valid.arguments["input"].shape == (1001,)
     assert 1001 % found[1].valid.arguments["width"] == 0 and found[1].valid.arguments["width"] <= 1000
+
+
+def test_many_ops_are_printed_in_parts_so_that_no_text_passes_a_files_limits(model, monkeypatch):
+    monkeypatch.setattr("opspec_check.verify.check.jobs.OPS_PRINTED_TOGETHER", 2)
+    names, printed = ["abs", "relu", "tile"], []
+
+    def printer(ops):
+        printed.append(len(ops))
+        return print_steps(model, ops)
+
+    report = check(model, names, search=None, print_steps=printer)
+    assert printed == [2, 1]
+    assert sorted((it.name, it.status) for it in report.steps) == [(name, "passed") for name in names]
