@@ -20,9 +20,9 @@ _FLAGS = {"wpt": "--wpt PATH", "upstream": "--upstream CHECKOUT"}
 _INTRODUCTION = """\
 Every figure comes from a command, and stands on the page that explains it. This page says where."""
 _EXPERIMENTS = """\
-These are emulated and seeded. Each prints its results as JSON. `--check` compares them with those stored with
-the proposal that cites them, and fails at the first line that differs. In a clone of opspec, `--write` stores
-them; then run `opspec refresh`."""
+`runtimes` and `stable-forms` are measured on real runtimes. The others are emulated, or read the
+specification. Each prints its results as JSON. `--check` compares them with the stored ones, and fails at
+the first line that differs. In a clone of opspec, `--write` stores them. Then run `opspec refresh`."""
 _BENCHMARKS = """\
 Times depend on the machine, so each benchmark measures its baseline in the same run.
 The pages name the hardware."""
@@ -32,7 +32,8 @@ _OTHERS = """\
 | `opspec probe BACKEND`<br>How a real runtime sums float16. | [](backend-table.md) |
 | `opspec probe cublas`<br>What each accumulator costs on a GPU. | [](backend-table.md#times) |
 | `opspec check --wpt PATH`<br>The cases that pass, by kernel and by decomposition. | [](ops.md#results) |
-| `opspec drift FILE`<br>Where the definitions differ from the specification. | [](drift.md#results) |
+| `opspec drift FILE`<br>Where the definitions differ from the specification. | [](results.md#the-definitions-against-the-specification) |
+| `opspec model --public NAME`<br>What float32 sums do for a public model. | [](language-model.md) |
 | `opspec site`<br>Each unary op's error over all float16 inputs. | Its page, such as [](ops/tanh.md) |"""
 
 

@@ -17,7 +17,7 @@ others. A *finding* is one way in which the text departs from opspec's definitio
 _READING = """\
 One slip can give several findings: one for each op that shares the step, or for each data type. The audit
 does not read prose, so some calls lie outside the scope that the specification states for a snippet.
-[Auditing a spec](audit.md) explains the method. The results are from
+[The audit](audit.md) explains the method. The results are from
 `opspec experiment step-audit --upstream CHECKOUT` and `opspec experiment audit --upstream CHECKOUT`."""
 _NOTATION = """\
 Each finding has the smallest call found for it. `float32 [2, 3]` in the steps is an operand of that type and

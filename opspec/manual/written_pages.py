@@ -1,6 +1,7 @@
 """The pages that people write, and their generated regions, which show stored evidence."""
 
 from pathlib import Path
+from typing import Any
 
 from opspec.project import BUNDLED, Project
 from opspec_gen.render import regions
@@ -26,7 +27,8 @@ def bundled_proposals() -> list[Proposal]:
 
 def refreshed_pages(project: Project, folder: Path = WRITTEN) -> dict[Path, str]:
     """Each page that has regions, with them made anew. `evidence` also holds every bundled proposal's."""
-    manual, evidence = as_proposal(folder), {}
+    manual = as_proposal(folder)
+    evidence: dict[str, Any] = {}
     for proposal in (*bundled_proposals(), manual):
         for name in proposal.evidence.keys() & evidence.keys():
             path = proposal.folder / "evidence" / f"{name}.json"
