@@ -33,7 +33,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repeats", type=int, default=3, metavar="N", help="a time is the median of so many (default: 3)"
     )
-    parser.add_argument("--public", choices=RECIPES, help="export this public model, instead of FILE.onnx")
+    parser.add_argument(
+        "--public",
+        choices=RECIPES,
+        metavar="NAME",
+        help=f"export a public model, instead of FILE.onnx: {', '.join(RECIPES)}",
+    )
     parser.add_argument(
         "--models",
         type=Path,

@@ -32,7 +32,7 @@ _OTHERS = """\
 | `opspec probe BACKEND`<br>How a real runtime sums float16. | [](backend-table.md) |
 | `opspec probe cublas`<br>What each accumulator costs on a GPU. | [](backend-table.md#times) |
 | `opspec check --wpt PATH`<br>The cases that pass, by kernel and by decomposition. | [](ops.md#results) |
-| `opspec drift FILE`<br>Where the definitions differ from the specification. | [](results.md#the-definitions-against-the-specification) |
+| `opspec drift FILE`<br>Where the definitions differ from the specification. | [](results.md) |
 | `opspec model --public NAME`<br>What float32 sums do for a public model. | [](language-model.md) |
 | `opspec site`<br>Each unary op's error over all float16 inputs. | Its page, such as [](ops/tanh.md) |"""
 

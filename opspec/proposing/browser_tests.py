@@ -88,8 +88,13 @@ class _Maker:
         return len(self.new.failed_checks(values)) if is_of_check else 0, self._optional(values)
 
     def _optional(self, values: Values) -> int:
-        """How many of its operands a browser need not support. It might refuse the call for those."""
-        return sum(not is_required(self.op.limits[name], it) for name, _, it in operands_of(values))
+        """How many operands, and ranks of outputs, a browser need not support. It may refuse the call."""
+        answer = self.new.answer(values)
+        outputs = zip(self.op.outputs.values(), answer if isinstance(answer, list) else [], strict=False)
+        odd_ranks = sum(len(tensor.shape) not in row.required_ranks for row, tensor in outputs)
+        return odd_ranks + sum(
+            not is_required(self.op.limits[name], it) for name, _, it in operands_of(values)
+        )
 
     def _before(self, values: Values) -> Answer:
         """A browser takes arguments by position, and ignores the options that it does not know."""

@@ -38,6 +38,12 @@ class Contrast:
         self.effort = BRIEF if all(it.shared or isinstance(it, _SLIGHT) for it in self.changes) else USUAL
 
     @cached_property
+    def new_checks(self) -> set[int]:
+        """The indices of the op's own checks that are added or changed."""
+        fresh = (kinds.CheckAdded, kinds.CheckChanged)
+        return {it.index for it in self.changes if isinstance(it, fresh) and not it.shared}
+
+    @cached_property
     def old_calls(self) -> list[Values]:
         return [call.values for call in generate(self.old, self.effort)] if self.old else []
 
@@ -45,9 +51,7 @@ class Contrast:
     def calls(self) -> list[Values]:
         """In the new names. The old model's calls find the places where a rule used to be."""
         own = [call.values for call in generate(self.new, self.effort)]
-        new_checks = (kinds.CheckAdded, kinds.CheckChanged)
-        wanted = {it.index for it in self.changes if isinstance(it, new_checks) and not it.shared}
-        if wanted - {getattr(self.new.answer(values), "check", None) for values in own}:
+        if self.new_checks - {getattr(self.new.answer(values), "check", None) for values in own}:
             own += [call.values for call in generate(self.new, THOROUGH)]
         carried = filter(None, map(self.in_new_names, self.old_calls))
         return list({key_of(values): values for values in (*own, *carried)}.values())

@@ -203,6 +203,8 @@ class Verifier:
         cause, op = self._cause(trial, fault), trial.oracle.op
         if not any(cause in self._old_trial(it)[1] for it in self._predecessors(op.name)):
             return False
+        if self._is_for_a_new_check_to_prevent(trial, values, fault):
+            return False
         if (old := self.contrast(op).in_old_names(values)) is None:
             return True
         before = self._old_trial(op)[0]
@@ -221,6 +223,17 @@ class Verifier:
         if fault.kind != "rejects" or not isinstance(conduct, StepsThrow):
             return True
         return self._sentence(self.upstream, conduct.line) != self._sentence(trial.text, fault.line or 0)
+
+    def _is_for_a_new_check_to_prevent(self, trial: Trial, values: Values, fault: Disagreement) -> bool:
+        """A crash that no valid call meets, on a call that only the check refuses. It must come first."""
+        oracle = trial.oracle
+        check = getattr(oracle.answer(values), "check", None)
+        return (
+            fault.kind == "crashes"
+            and check in self.contrast(oracle.op).new_checks
+            and oracle.failed_checks(values) == [check]
+            and not any(oracle.allows(it) and trial.examiner.judge(it) == fault for it in trial.calls)
+        )
 
 
 def _new_name(change: kinds.Renamed) -> str:

@@ -104,7 +104,8 @@ def test_the_proposals_are_built_with_their_decision_records(pages):
 def test_the_projects_own_text_stays_text_and_its_prose_is_markup(pages):
     assert pages["ops.html"].cssselect("#this-project a[href='ops/cube.html']")
     cube = pages["ops/cube.html"]
-    assert "<b>not bold</b> {ref}`no role` [no link](x.md) **plain** --flag" in text_of(cube)
+    assert "<b>not bold</b> {ref}no role [no link](x.md) **plain** --flag" in text_of(cube)
+    assert "no role" in [code.text_content() for code in cube.cssselect("article code")]
     assert "third" in cube.xpath("//article//em/text()")
     assert cube.cssselect("#caveats") and cube.cssselect("img.plot")
     assert "A cube for <WebNN>" in text_of(pages["index.html"]) and "*cube*" in text_of(pages["index.html"])
@@ -164,7 +165,7 @@ def test_the_references_are_filled_in(pages):
     assert {f"opspec-{name}" for name in command_names()} <= set(
         pages["commands.html"].xpath("//section/@id")
     )
-    assert "--via {kernel,decomposition}" in text_of(pages["commands.html"])
+    assert "--via {kernel,decomposition,steps}" in text_of(pages["commands.html"])
     python = text_of(pages["python.html"])
     assert "Compute one WebNN operation" in python and "order='sequential'" in python
 

@@ -104,6 +104,6 @@ def test_the_manual_has_the_count(upstream):
     )
     commits = IN_REVERSE + FORWARD + NOT_WRITTEN
     assert len(set(commits) & set(log.split())) == 15
-    page = (BUNDLED / "site/pull-requests.md").read_text(encoding="utf-8")
-    assert re.search(r"(\d+) of those 15", page)[1] == str(len(IN_REVERSE + FORWARD) - len(LEFT_OVER))
+    page = (BUNDLED / "site/results.md").read_text(encoding="utf-8")
+    assert re.search(r"For (\d+) of those", page)[1] == str(len(IN_REVERSE + FORWARD) - len(LEFT_OVER))
     assert all(commit in page for commit in [*NOT_WRITTEN, *LEFT_OVER])

@@ -36,9 +36,8 @@ FAULTS = {
     "tile": "accepts crashes",
     "transpose": "shape",
 }
-MUTATED = (
-    "argMax concat conv2d dequantizeLinear gemm gruCell layerNormalization matmul pad reduceSum reshape where"
-)
+MUTATED = """argMax batchNormalization concat conv2d dequantizeLinear gruCell layerNormalization matmul pad
+reduceSum reshape where"""
 
 
 @pytest.fixture(scope="module")

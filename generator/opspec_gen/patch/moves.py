@@ -25,7 +25,7 @@ def move_op(draft: Draft, change: kinds.PlacementChanged) -> None:
         blocks = [it.span for it in spec.elements("div", _REMARK) if section.span.holds(it.span.start)]
         outermost = (it for it in blocks if not any(other < it and other.holds(it.start) for other in blocks))
         remarks = "\n\n".join(spec.text[slice(*it)] for it in outermost)
-        removals.remove_section(draft, section, sibling and parts.section_of(spec, sibling.name).id)
+        removals.remove_section(draft, section, parts.section_of(spec, sibling.name).id if sibling else None)
     else:
         for function in (it for it in spec.declarations if it.name == op.name):
             message = f"{op.name}() leaves its section, but this function stays where it is"

@@ -79,7 +79,7 @@ def describe_section(draft: Draft, change: kinds.SectionChanged) -> None:
         _write(draft, _introduction(draft, section), text)
 
 
-def check_limits(draft: Draft, change: kinds.AllowedRanksChanged | kinds.AllowedTypesChanged) -> None:
+def check_limits(draft: Draft, change: kinds.LimitsChange) -> None:
     """Prose often repeats an operand's rank or types, in words that only a person can change."""
     spec, op, name = draft.spec, draft.model.op(change.op), change.operand
     if change.op not in spec.methods:

@@ -219,6 +219,16 @@ def test_faults_that_need_no_run(steps):
     assert steps("1. Let |out| be « |axis| ».").faults("mix") == []
 
 
+@pytest.mark.parametrize(("guarded", "lines"), [("other", []), ("mix", [4])])
+def test_a_step_for_other_ops_may_name_their_options(steps, guarded, lines):
+    interpreter = steps(f"""
+        1. If |op| is one of "{guarded}", "third", then:
+            1. If |options|.scales exists, {THROW}
+        1. Let |op| be "mix".
+    """)
+    assert [fault.line for fault in interpreter.faults("mix")] == lines
+
+
 def test_an_unread_helper_affects_only_the_ops_that_reach_it(steps):
     helper = "\nTo <dfn>guess</dfn> |x|:\n1. Think hard.\n"
     assert steps("1. Return |a|.", helper).unread("mix") is None

@@ -38,10 +38,11 @@ def find_faults(library: Library, op: str, method: Routine) -> list[StepsFault]:
         defined = _defined(routine) - set(names[len(arguments) :] if routine is method else ())
         others = _lines_for_other_ops(routine, op)
         for step, term in routine.terms:
-            is_foreign_table = step.line in others and isinstance(term, AllowedTerm)
+            if step.line in others and isinstance(term, AllowedTerm | MemberTerm):
+                continue
             found = [
                 *_undefined(term, defined, routine),
-                *(() if is_foreign_table else _of_links(term, library, routine, op)),
+                *_of_links(term, library, routine, op),
                 *_of_members(term, library, types.get(routine, {})),
             ]
             faults |= {
