@@ -1,10 +1,7 @@
 """The command line. Each module of `opspec.commands` is a command."""
 
 import argparse
-import atexit
-import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -56,7 +53,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         process.survive_closed_streams()
         process.end_cleanly_on_signals()
-        _trim_start_and_exit()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -96,15 +92,6 @@ def _report(error: InputError | OSError | MemoryError, format: str) -> int:
         problem = error.diagnostic if isinstance(error, InputError) else _OUT_OF_MEMORY
     console.show(problem, format, sys.stderr)
     return 2
-
-
-def _trim_start_and_exit() -> None:
-    """A short command would spend a fifth of its time looking for plugins and for garbage."""
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    # There is a worker for each processor already, and numpy's idle threads would spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
 
 
 def _parse(words: list[str]) -> argparse.Namespace:

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
-from opspec_model.changes import Changes
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.files import read_text
 from opspec_model.model import Model
@@ -18,6 +17,9 @@ from opspec_model.records import Record, validate
 from opspec_model.schema import Name, ProposalName
 from opspec_model.text_edits import AnchoredEdit, Digest, read_edits
 from opspec_model.yaml_reader import Node, read_yaml
+
+if TYPE_CHECKING:
+    from opspec_model.changes import Changes
 
 MANIFEST_FILES = ("proposal.yaml", "proposal.yml")
 MAX_BASES = 64
@@ -72,7 +74,10 @@ class Proposal:
     builds_on: tuple[str, ...]
     """Directly or not, the most basic first."""
 
-    def changes(self, model: Model) -> Changes:
+    def changes(self, model: Model) -> "Changes":
+        # Its many classes take long to make, and a check needs none of them.
+        from opspec_model.changes import Changes
+
         after = model.with_proposals([*self.builds_on, self.name])
         known = after.ops | after.emulations
         for index, name in enumerate(self.manifest.replaces):

@@ -121,8 +121,9 @@ ops:
       - {name: too many dilations, arguments: *image, options: {dilations: [1, 1, 1]}, throws: TypeError}
       - {name: a dilation of 0, arguments: *image, options: {dilations: [0, 1]}, throws: TypeError}
       - {name: no batch axis, arguments: {input: {shape: [4, 5, 5]}}, throws: TypeError}
-      - {name: an empty window, arguments: *image, options: {windowDimensions: [0, 1]}, throws: TypeError}
-      - name: a window higher than the input
+      - &emptyWindow {name: an empty window, arguments: *image, options: {windowDimensions: [0, 1]}, throws: TypeError}
+      - &windowTooHigh
+        name: a window higher than the input
         arguments: *image
         options: {windowDimensions: [6, 1]}
         throws: TypeError
@@ -201,6 +202,7 @@ ops:
         arguments: {input: [[[[3], [4], [-7]]]]}
         options: {windowDimensions: [2, 1], strides: [2, 1], outputSizes: [2, 1]}
         expect: [[[[5], [7]]]]
+      - *windowTooHigh
 
   maxPool2d:
     description: Slides a window over each channel, and gives the largest element in it.
@@ -218,3 +220,5 @@ ops:
         dataType: int64
         arguments: {input: [[[[9007199254740993, 9007199254740992]]]]}
         expect: [[[[9007199254740993]]]]
+      - *emptyWindow
+      - *windowTooHigh

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from opspec_gen.render import idl
+from opspec_gen.render import changed_idl
 from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link
 from opspec_gen.render.sections import Sections, blocks
@@ -19,7 +19,11 @@ from opspec_model.schema import SharedCheck
 
 def amended_names(changes: Changes, among: Collection[str]) -> list[str]:
     """Of `among`, the types that are new for existing ops or that gain members."""
-    return [name for name in (*changes.added_members, *idl.names_for_existing_ops(changes)) if name in among]
+    return [
+        name
+        for name in (*changes.added_members, *changed_idl.names_for_existing_ops(changes))
+        if name in among
+    ]
 
 
 def member_lists(sections: Sections, changes: Changes, dictionaries: list[str]) -> Markup:

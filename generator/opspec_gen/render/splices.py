@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from opspec_gen.render import amendments, figures, idl, ledger
+from opspec_gen.render import amendments, changed_idl, figures, idl, ledger
 from opspec_gen.render.dialects import Bikeshed, Dialect
 from opspec_gen.render.differences import ChangeTable, amending, is_only_for_tests, subject_of
 from opspec_gen.render.markup import Markup, listed
@@ -48,7 +48,7 @@ class Splices:
         parts = []
         if not ops:
             self._uses.record(ledger.IDL, self._amended({*self._surface.enums, *self._surface.options}))
-            parts.append(idl.changed_signatures(self._changes))
+            parts.append(changed_idl.changed_signatures(self._changes))
         for op in self._methods(ops, self._changes.new_ops):
             names = self._types_defined_with(op, ledger.IDL)
             self._uses.record(ledger.IDL, [op.name, *names])
@@ -56,7 +56,7 @@ class Splices:
         return self._dialect.code_block(_something(blocks(parts), "IDL"), "idl")
 
     def amended_idl(self) -> Markup:
-        text = idl.amended(self._changes)
+        text = changed_idl.amended(self._changes)
         if not text:
             raise InputError("this splice names nothing: the proposal changes no existing IDL; leave it out")
         return self.code_block(text, "idl")
@@ -189,13 +189,15 @@ class BikeshedSplices(Splices):
         if tested := dict.fromkeys(subject_of(it) for it in changes.items if is_only_for_tests(it)):
             parts.append(Markup(f"The tests of {listed(map(self.code, tested))} change too."))
         parts += (
-            [Markup("The IDL that changes then reads:"), self.amended_idl()] if idl.amended(changes) else []
+            [Markup("The IDL that changes then reads:"), self.amended_idl()]
+            if changed_idl.amended(changes)
+            else []
         )
         parts += [
             self._dictionaries([it for it in idl.shared_dictionaries(self._model) if it in changes.new_names])
         ]
         parts += map(self.shared_algorithm, amendments.new_algorithms(changes))
-        if gained := idl.changed_signatures(changes):
+        if gained := changed_idl.changed_signatures(changes):
             self._uses.record(ledger.IDL, self._amended({*self._surface.enums, *self._surface.options}))
             parts += [Bikeshed.code_block(gained, "idl"), self._amended_members()]
         parts += [self.support_limits_idl()] if self._amended(self._surface.limits) else []
@@ -247,7 +249,9 @@ class BikeshedSplices(Splices):
         names = self._amended(self._surface.limits)
         self._uses.record(ledger.IDL, names)
         self._uses.record(ledger.MEMBERS, names)
-        text = _something(Markup(idl.changed_limits(self._changes)), "support limit to an existing op")
+        text = _something(
+            Markup(changed_idl.changed_limits(self._changes)), "support limit to an existing op"
+        )
         return blocks(
             [Bikeshed.code_block(text, "idl"), amendments.member_lists(self._sections, self._changes, names)]
         )

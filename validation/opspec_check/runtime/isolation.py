@@ -16,8 +16,11 @@ def isolated_map[T, R](
     work: Callable[[T], R],
     groups: Sequence[Sequence[T]],
     on_result: Callable[[], object] | None = None,
+    meanwhile: Callable[[], object] | None = None,
 ) -> list[list[R | Stopped]]:
     """`work` on each item, a group at a time on each processor. Exceptions propagate.
+
+    If there are workers, this process calls `meanwhile` once while they have their first groups.
 
     The results must pickle. So must the work and all that it refers to, where workers are spawned.
     """
@@ -42,6 +45,9 @@ def isolated_map[T, R](
                 worker = WorkerProcess.hired(assignment)
                 workers[worker.pipe] = worker
                 worker.start(pending.popleft())
+            if meanwhile:
+                meanwhile()
+                meanwhile = None
             for pipe in wait(list(workers)):
                 worker = workers[pipe]
                 index, result = worker.group, worker.receive()

@@ -18,7 +18,6 @@ from opspec_check.runtime.errors import (
 from opspec_check.runtime.execution import Execution, Via, execute
 from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.runtime.kernels.table import built_in_kernels
-from opspec_check.runtime.steps_builder import StepsBuilder
 from opspec_check.verify import failures
 from opspec_check.verify.agreement import disagreement
 from opspec_check.verify.conditioning import ill_conditioning
@@ -48,7 +47,7 @@ class Runner:
         model: Model,
         profile: Profile | None = None,
         tests_definitions: bool = False,
-        by_steps: Callable[[], StepsBuilder] | None = None,
+        by_steps: Callable[[], Builder] | None = None,
     ) -> None:
         self.model, self.profile, self.tests_definitions = model, profile, tests_definitions
         self.by_steps = by_steps
@@ -111,7 +110,7 @@ class Runner:
         graph = case.graph
         if via == "steps":
             assert self.by_steps
-            builder: Builder = self.by_steps()
+            builder = self.by_steps()
         else:
             builder = (Builder if graph.needs_values else DescriptorBuilder)(self.model, self.profile)
         try:

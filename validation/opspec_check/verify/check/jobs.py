@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import batched
 from typing import Literal
 
@@ -9,7 +10,7 @@ from opspec_check.formats.loaded import LoadedCases
 from opspec_check.runtime.descriptors import describe
 from opspec_check.runtime.errors import InvalidCall, NotExecuted, SnippetError, TooLarge
 from opspec_check.verify.check.plain_calls import plain_case
-from opspec_check.verify.check.printed_steps import PrintedSteps, check_steps
+from opspec_check.verify.check.printed_steps import PrintedSteps, StepsVerdict, check_steps
 from opspec_check.verify.check.report import CheckReport
 from opspec_check.verify.progress import Progress, silent
 from opspec_check.verify.runner import Job, Runner
@@ -67,20 +68,28 @@ def check(
     }
     stopped = {name for _, result in results for verdict in result.verdicts for name in verdict.stopped}
     subjects = [ops[name] for name in searches if name not in stopped]
+    methods = [op for op in ops.values() if op.definition.method and op.name not in stopped]
+    are_few = len(methods) <= _FEW_OPS
+    effort = None if not search else USUAL if search == "deep" or are_few else BRIEF
+
+    @cache
+    def printed() -> list[tuple[Sequence[Op], PrintedSteps]]:
+        batches = batched(methods, OPS_PRINTED_TOGETHER)
+        return [(batch, print_steps(list(batch))) for batch in batches] if print_steps else []
+
+    @cache
+    def steps() -> list[StepsVerdict]:
+        shown = silent if are_few else progress
+        return [
+            it for batch, text in printed() for it in check_steps(model, batch, text, effort, seed, shown)
+        ]
+
+    # The search of a few ops leaves processors free for their steps.
     with progress("searching decompositions", len(subjects)) as advance:
-        reports = search_ops(model, subjects, search == "deep", seed, advance)
+        reports = search_ops(model, subjects, search == "deep", seed, advance, steps if are_few else printed)
     searches |= {report.name: report for report in reports}
     searches = {name: report for name, report in searches.items() if not report or report.is_executed}
-
-    methods = [op for op in ops.values() if op.definition.method and op.name not in stopped]
-    effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF
-    steps = [
-        verdict
-        for batch in batched(methods, OPS_PRINTED_TOGETHER)
-        if print_steps
-        for verdict in check_steps(model, batch, print_steps(list(batch)), effort, seed, progress)
-    ]
-    return CheckReport(ops, results, searches, problems, steps)
+    return CheckReport(ops, results, searches, problems, steps())
 
 
 def _unless_undefined(model: Model, case: Case) -> Case:

@@ -30,11 +30,12 @@ def search_ops(
     deep: bool = False,
     seed: int = 0,
     on_result: Callable[[], object] | None = None,
+    meanwhile: Callable[[], object] | None = None,
 ) -> list[SearchReport]:
     """Search the decomposition of each op that has one."""
     subjects = [Subject.of(model, op) for op in ops if op.definition.decomposition]
     depth = DEEP if deep else QUICK
-    reports = search_subjects(model, subjects, depth, seed, on_result)
+    reports = search_subjects(model, subjects, depth, seed, on_result, meanwhile=meanwhile)
     # Each op has left a shared helper's rare branches to the others, so look again at those that all missed.
     doubted = {
         name
@@ -56,6 +57,7 @@ def search_subjects(
     seed: int = 0,
     on_result: Callable[[], object] | None = None,
     make_judge: Callable[[Lab], Judge] = lambda lab: partial(judge, lab),
+    meanwhile: Callable[[], object] | None = None,
 ) -> list[SearchReport]:
     def search(subject: Subject) -> SearchReport:
         lab = Lab(model, subject)
@@ -80,10 +82,13 @@ def search_subjects(
         remarks, confirmed = _too_few(lab, hunt, findings), frozenset(hunt.confirmed)
         return SearchReport(name, subject.location, hunt.trials, findings, remarks, confirmed, hunt.missed)
 
-    results = isolated_map(search, [[subject] for subject in subjects], on_result)
+    # The longest come first, so that no processor waits for one of them at the end.
+    order = sorted(range(len(subjects)), key=lambda index: -len(subjects[index].source.text))
+    results = isolated_map(search, [[subjects[index]] for index in order], on_result, meanwhile)
+    found = {index: result for index, (result,) in zip(order, results, strict=True)}
     return [
-        _stopped(Lab(model, subject), result) if isinstance(result, Stopped) else result
-        for subject, (result,) in zip(subjects, results, strict=True)
+        _stopped(Lab(model, subject), result) if isinstance(result := found[index], Stopped) else result
+        for index, subject in enumerate(subjects)
     ]
 
 

@@ -121,12 +121,14 @@ class _Generator:
             self._try_counts(values)
 
     def _sample(self, values: Values) -> None:
-        """A few of the edits for each parameter, and each type."""
+        """A few of the edits for each parameter, each type, and each choice that validation depends on."""
         oracle = self.oracle
         edits = list(edits_of(oracle, values))
         for edit in self.seeder.random.sample(edits, min(len(edits), _SAMPLE * len(oracle.kinds))):
             self._keep(oracle.fit(edit.values, edit.names))
         self._keep(*(oracle.retyped(values, typing) for typing in self._typings(values)))
+        for name in sorted(oracle.validated & oracle.kinds.keys()):
+            self._keep(*(values | {name: choice} for choice in choices_of(oracle, name)))
         for name in oracle.validated & oracle.op.inputs.keys():
             if isinstance(values.get(name), list):
                 self._keep(values | {name: values[name][:1] * (MOST_TENSORS + 1)})

@@ -1,0 +1,73 @@
+"""The Web IDL that a proposal changes for existing ops."""
+
+from collections.abc import Collection
+
+from opspec_gen.render import idl
+from opspec_model import Op
+from opspec_model import change_kinds as kinds
+from opspec_model.changes import Changes
+from opspec_model.surface import surface_of
+
+_OF_A_SIGNATURE: tuple[type[kinds.OpChange], ...] = (
+    *(kinds.OpRenamed, kinds.ReturnsChanged, kinds.OptionsDictionaryChanged, kinds.ArgumentsReordered),
+    *(kinds.ArgumentAdded, kinds.ArgumentRemoved, kinds.ArgumentRenamed, kinds.ArgumentTypeChanged),
+)
+
+
+def changed_signatures(changes: Changes) -> str:
+    """What existing ops gain. A method is repeated if its options dictionary is a new one."""
+    after = changes.after
+    methods = [op for op in _existing(changes) if op.options_dictionary in changes.new_names]
+    gained = _partials(changes, surface_of(after).options)
+    return idl.joined(*gained, *idl.signature_parts(after, names_for_existing_ops(changes), methods))
+
+
+def changed_limits(changes: Changes) -> str:
+    """The same for `opSupportLimits()`."""
+    after = changes.after
+    retyped = [op for op in _existing(changes) if op.limits_dictionary in changes.new_names]
+    gained = _partials(changes, surface_of(after).limits)
+    return idl.joined(*idl.limits_parts(after, names_for_existing_ops(changes), retyped), *gained)
+
+
+def amended(changes: Changes) -> str:
+    """Each enum, dictionary and method that changes by more than a new member, whole."""
+    surface, ops = surface_of(changes.after), changes.after.ops
+    names = {it.enum for it in changes.of(kinds.EnumChange)}
+    additions = (kinds.OptionAdded, kinds.LimitsMemberAdded, kinds.MemberDescriptionChanged, kinds.Unprinted)
+    names |= {it.dictionary for it in changes.of(kinds.DictionaryChange) if not isinstance(it, additions)}
+    kept = sorted(names.intersection(surface.names).difference(changes.new_names))
+    resigned = {it.op for it in changes.of(*_OF_A_SIGNATURE)}
+    retyped = {it.op for it in changes.of(kinds.LimitsDictionaryChanged, kinds.OpRenamed)}
+    methods = [
+        op for name, op in ops.items() if name in resigned and op.options_dictionary not in changes.new_names
+    ]
+    limits = [
+        op for name, op in ops.items() if name in retyped and op.limits_dictionary not in changes.new_names
+    ]
+    return idl.joined(
+        *idl.signature_parts(changes.after, kept, methods), *idl.limits_parts(changes.after, kept, limits)
+    )
+
+
+def names_for_existing_ops(changes: Changes) -> list[str]:
+    """The new enums and dictionaries, less those of new ops and a shared option's own."""
+    taken = {name for op in changes.new_ops for name in changes.introduced_by(op)}
+    return [
+        name
+        for name in changes.new_names
+        if name not in taken and name not in idl.shared_dictionaries(changes.after)
+    ]
+
+
+def _existing(changes: Changes) -> list[Op]:
+    return [op for op in changes.after.ops.values() if op not in changes.new_ops]
+
+
+def _partials(changes: Changes, among: Collection[str]) -> list[str]:
+    added = changes.added_members
+    return [
+        idl.braces(f"partial dictionary {name}", idl.member_lines(added[name]))
+        for name in added
+        if name in among
+    ]
