@@ -5,7 +5,7 @@ All that it proves is true; what it fails to prove costs only a needless step or
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
@@ -13,7 +13,7 @@ from opspec_gen.render.steps import terms
 from opspec_gen.render.steps.terms import FALSE, IMPLIED, ONE, TRUE, ZERO, JsTerm, negated, rebuilt
 from opspec_model import Limits
 
-type _Linear = dict[JsTerm, Fraction]
+type _Linear = dict[JsTerm, Fraction | int]
 """Terms with their factors, the constant under ONE. As a fact or a goal: that it is at least 0."""
 
 _MOST_FACTS_IN_A_PROOF = 5
@@ -35,6 +35,7 @@ def _plain(term: JsTerm) -> JsTerm:
 class Facts:
     limits: Mapping[str, Limits]
     known: tuple[JsTerm, ...] = ()
+    _bounds_of: dict[JsTerm, list[_Linear]] = field(default_factory=dict, init=False)
 
     def assuming(self, condition: JsTerm) -> "Facts":
         known, pending = dict.fromkeys(self.known), [_plain(condition)]
@@ -45,7 +46,7 @@ class Facts:
             elif fact not in known:
                 known[fact] = None
                 pending += [it for old in known if (it := _consequence(old, known)) and it not in known]
-        return Facts(self.limits, tuple(known))
+        return self if len(known) == len(self.known) else Facts(self.limits, tuple(known))
 
     def proves(self, condition: JsTerm) -> bool:
         return self.simplified(condition) == TRUE
@@ -131,7 +132,7 @@ class Facts:
                 return self._sums(JsTerm(OPPOSITE[sign], sides), as_goal) if is_ordered else []
             case JsTerm("<" | "<=" as sign, (low, high)) | JsTerm(">" | ">=" as sign, (high, low)):
                 is_whole = terms.is_integer(low.type) and terms.is_integer(high.type)
-                gap = Fraction(sign in "<>" and (is_whole or as_goal))
+                gap = int(sign in "<>" and (is_whole or as_goal))
                 return [_added(_added(self._sum(high), self._sum(low), -1), {ONE: gap}, -1)]
             case JsTerm("==", sides):
                 return self._sums(JsTerm("<=", sides)) + self._sums(JsTerm(">=", sides))
@@ -153,7 +154,7 @@ class Facts:
     def _sum(self, term: JsTerm) -> _Linear:
         term = self._decided(term)
         if (number := terms.number_in(term)) is not None and math.isfinite(number):
-            return {ONE: Fraction(number)}
+            return {ONE: number if isinstance(number, int) else Fraction(number)}
         match term:
             case JsTerm("+" | "-" as sign, (left, right)):
                 return _added(self._sum(left), self._sum(right), 1 if sign == "+" else -1)
@@ -167,8 +168,8 @@ class Facts:
                 return self._length(self._decided(of))
             case JsTerm("item", (of, index)):
                 term = terms.item(self._decided(of), index)
-                return {term: Fraction(1)} if term.kind == "item" else self._sum(term)
-        return {term: Fraction(1)}
+                return {term: 1} if term.kind == "item" else self._sum(term)
+        return {term: 1}
 
     def _length(self, of: JsTerm) -> _Linear:
         match of:
@@ -187,7 +188,7 @@ class Facts:
                 return self._sum(terms.length(over))
             case JsTerm("repeat", (count, _)):
                 return self._sum(count)
-        return {terms.length(of): Fraction(1)}
+        return {terms.length(of): 1}
 
     def _bounds(self, term: JsTerm) -> Iterator[_Linear]:
         """What holds of a term by its nature."""
@@ -230,9 +231,11 @@ class Facts:
         term = next((it for it in goal if it != ONE), None)
         if term is None or not depth:
             return term is None and goal.get(ONE, 0) >= 0
-        for fact in [*self._bounds(term), *facts]:
+        if term not in self._bounds_of:
+            self._bounds_of[term] = list(self._bounds(term))
+        for fact in [*self._bounds_of[term], *facts]:
             if fact.get(term, 0) * goal[term] > 0:
-                rest = _added(goal, fact, -goal[term] / fact[term])
+                rest = _added(goal, fact, _quotient(-goal[term], fact[term]))
                 if self._derives(rest, [it for it in facts if it is not fact], depth - 1):
                     return True
         return False
@@ -242,8 +245,13 @@ def _is_unsigned(term: JsTerm) -> bool:
     return term.type.name != "sequence" and term.type.leaves() == {terms.UNSIGNED.name}
 
 
+def _quotient(one: Fraction | int, other: Fraction | int) -> Fraction | int:
+    """Whole where it can be, since fractions are slow."""
+    return Fraction(one, other) if one % other else one // other
+
+
 def _added(one: _Linear, other: _Linear, factor: Fraction | int = 1) -> _Linear:
-    total = {term: one.get(term, 0) + factor * other.get(term, Fraction()) for term in one | other}
+    total = {term: one.get(term, 0) + factor * other.get(term, 0) for term in one | other}
     return {term: value for term, value in total.items() if value}
 
 
