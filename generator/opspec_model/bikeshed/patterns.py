@@ -8,7 +8,7 @@ A pattern may start with its own rule. A function that returns None refuses that
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import reduce
 from operator import itemgetter
 from typing import Any
 
@@ -33,6 +33,13 @@ class _Node:
     rules: dict[str, "_Node"] = field(default_factory=dict)
     endings: list[tuple[int, Callable[..., Any]]] = field(default_factory=list)
 
+    def child(self, symbol: str) -> "_Node":
+        is_rule = symbol[0] == "<" and symbol[-1] == ">" and symbol != "<sup>"
+        children, key = (self.rules, symbol[1:-1]) if is_rule else (self.words, _BRACKETS.get(symbol, symbol))
+        if key not in children:
+            children[key] = _Node()
+        return children[key]
+
 
 class _TooAmbiguous(Exception):
     pass
@@ -40,29 +47,23 @@ class _TooAmbiguous(Exception):
 
 class PatternTable:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self._rules, self._roots = rules, dict[str, _Node]()
 
-    @cached_property
-    def _roots(self) -> dict[str, _Node]:
-        roots = {name: _Node() for name in self._rules}
-        for name, patterns in self._rules.items():
-            for rank, (pattern, build) in enumerate(patterns):
+    def root(self, rule: str) -> _Node:
+        if rule not in self._roots:
+            root = _Node()
+            for rank, (pattern, build) in enumerate(self._rules[rule]):
                 for symbols in _spellings(iter(re.findall(r"[()\[\]|]|[^\s()\[\]|]+", pattern))):
-                    node = roots[name]
-                    for symbol in symbols:
-                        if re.fullmatch(r"<\w+>", symbol) and symbol != "<sup>":
-                            node = node.rules.setdefault(symbol[1:-1], _Node())
-                        else:
-                            node = node.words.setdefault(_BRACKETS.get(symbol, symbol), _Node())
-                    node.endings.append((rank, build))
-        return roots
+                    reduce(_Node.child, symbols, root).endings.append((rank, build))
+            self._roots[rule] = root
+        return self._roots[rule]
 
     def parse(self, rule: str, words: Sequence[Word]) -> Any:
         """The value of all the words, or None if they cannot be read."""
         if len(words) > MAX_WORDS:
             return None
         try:
-            return _Reading(self._roots, words).ends(rule, 0).get(len(words))
+            return _Reading(self, words).ends(rule, 0).get(len(words))
         except (_TooAmbiguous, RecursionError):
             return None
 
@@ -83,8 +84,8 @@ def _spellings(symbols: Iterator[str]) -> list[tuple[str, ...]]:
 
 
 class _Reading:
-    def __init__(self, roots: dict[str, _Node], words: Sequence[Word]) -> None:
-        self.roots, self.words = roots, words
+    def __init__(self, table: PatternTable, words: Sequence[Word]) -> None:
+        self.table, self.words = table, words
         self.keys = [f"{{{{{w.text}}}}}" if w.kind == "idl" else w.text * (w.kind == "word") for w in words]
         self.known: dict[tuple[str, int], dict[int, Any]] = {}
         self.tries = MAX_TRIES_PER_WORD * (len(words) + 1)
@@ -101,7 +102,7 @@ class _Reading:
         if rule == "link":
             return {start + word.link_length: word.link} if word.link else {}
         self.known[rule, start] = {}
-        root, values = self.roots[rule], {}
+        root, values = self.table.root(rule), {}
         found: _Found = {}
         self._walk(root, start, (), found)
         while found:

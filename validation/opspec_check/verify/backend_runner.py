@@ -39,7 +39,12 @@ class BackendRunner(Runner):
     def as_data(self) -> dict[str, str]:
         return {"name": self.name} | {key: it for key, it in asdict(self.identity).items() if it}
 
-    def run_all(self, jobs: Sequence[Job], advance: Callable[[], object] | None = None) -> list[CaseResult]:
+    def run_all(
+        self,
+        jobs: Sequence[Job],
+        advance: Callable[[], object] | None = None,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> list[CaseResult]:
         """The forked workers that run snippets cannot share one runtime, so it answers before they judge."""
         from opspec_check.formats.onnx.writer import OnnxModel, write_onnx
 
@@ -76,7 +81,7 @@ class BackendRunner(Runner):
             }
             if advance:
                 advance()
-        return super().run_all(jobs)
+        return super().run_all(jobs, None, meanwhile)
 
     def run(self, case: Case, vias: tuple[Via, ...] = ("kernel",)) -> CaseResult:
         """Only within `run_all`."""

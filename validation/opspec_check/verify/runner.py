@@ -53,13 +53,18 @@ class Runner:
         self.by_steps = by_steps
         self._stopped: set[str] = set()
 
-    def run_all(self, jobs: Sequence[Job], advance: Callable[[], object] | None = None) -> list[CaseResult]:
+    def run_all(
+        self,
+        jobs: Sequence[Job],
+        advance: Callable[[], object] | None = None,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> list[CaseResult]:
         """In worker processes. Cases that share snippets go to one, so that a hang is waited for once."""
         groups: dict[object, list[int]] = {}
         for index, (case, _) in enumerate(jobs):
             groups.setdefault(self.model.decomposed(case.ops) or index, []).append(index)
         indices = sorted(groups.values(), key=len, reverse=True)
-        answers = isolated_map(lambda index: self.run(*jobs[index]), indices, advance)
+        answers = isolated_map(lambda index: self.run(*jobs[index]), indices, advance, meanwhile)
         results = {
             index: self._after_stop(*jobs[index], answer) if isinstance(answer, Stopped) else answer
             for group, of_group in zip(indices, answers, strict=True)

@@ -57,18 +57,7 @@ def check(
     problems = [*files.problems, *(warning for op in ops.values() for warning in uncomputed(op))]
     if files.cases and not selected:
         problems.append(Diagnostic(f"no case in the files uses {' or '.join(ops)}", severity="warning"))
-    with progress("checking cases", len(jobs)) as advance:
-        found = Runner(model, tests_definitions=True).run_all(jobs, advance)
-    results = [(case, result) for (case, _), result in zip(jobs, found, strict=True)]
-
-    searches: dict[str, SearchReport | None] = {
-        name: None
-        for name, op in ops.items()
-        if search and op.definition.decomposition and not op.definition.declared_only
-    }
-    stopped = {name for _, result in results for verdict in result.verdicts for name in verdict.stopped}
-    subjects = [ops[name] for name in searches if name not in stopped]
-    methods = [op for op in ops.values() if op.definition.method and op.name not in stopped]
+    methods = [op for op in ops.values() if op.definition.method]
     are_few = len(methods) <= _FEW_OPS
     effort = None if not search else USUAL if search == "deep" or are_few else BRIEF
 
@@ -77,14 +66,26 @@ def check(
         batches = batched(methods, OPS_PRINTED_TOGETHER)
         return [(batch, print_steps(list(batch))) for batch in batches] if print_steps else []
 
+    # A few ops leave processors free: their steps are printed beside the cases, and run beside the search.
+    with progress("checking cases", len(jobs)) as advance:
+        found = Runner(model, tests_definitions=True).run_all(jobs, advance, printed if are_few else None)
+    results = [(case, result) for (case, _), result in zip(jobs, found, strict=True)]
+    stopped = {name for _, result in results for verdict in result.verdicts for name in verdict.stopped}
+
     @cache
     def steps() -> list[StepsVerdict]:
-        shown = silent if are_few else progress
-        return [
-            it for batch, text in printed() for it in check_steps(model, batch, text, effort, seed, shown)
-        ]
+        shown, verdicts = silent if are_few else progress, []
+        for batch, text in printed():
+            running = [op for op in batch if op.name not in stopped]
+            verdicts += check_steps(model, running, text, effort, seed, shown)
+        return verdicts
 
-    # The search of a few ops leaves processors free for their steps.
+    searches: dict[str, SearchReport | None] = {
+        name: None
+        for name, op in ops.items()
+        if search and op.definition.decomposition and not op.definition.declared_only
+    }
+    subjects = [ops[name] for name in searches if name not in stopped]
     with progress("searching decompositions", len(subjects)) as advance:
         reports = search_ops(model, subjects, search == "deep", seed, advance, steps if are_few else printed)
     searches |= {report.name: report for report in reports}
