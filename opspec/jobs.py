@@ -11,8 +11,8 @@ from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic, Location
 
 if TYPE_CHECKING:
-    from opspec_check.verify.check.printed_steps import PrintedSteps
     from opspec_check.verify.check.report import CheckReport
+    from opspec_check.verify.check.steps_records import PrintedSteps
     from opspec_gen.render.document import Document
     from opspec_gen.render.output import Built
     from opspec_model.bikeshed.spec import Spec
@@ -47,7 +47,7 @@ def run_check(
 
 
 def print_steps(model: Model, ops: Sequence[Op]) -> "PrintedSteps":
-    from opspec_check.verify.check.printed_steps import PrintedSteps
+    from opspec_check.verify.check.steps_records import PrintedSteps
     from opspec_gen.render.executable import executable_text
     from opspec_gen.render.steps import unprintable
 

@@ -10,8 +10,8 @@ from opspec_check.formats.loaded import LoadedCases
 from opspec_check.runtime.descriptors import describe
 from opspec_check.runtime.errors import InvalidCall, NotExecuted, SnippetError, TooLarge
 from opspec_check.verify.check.plain_calls import plain_case
-from opspec_check.verify.check.printed_steps import PrintedSteps, StepsVerdict, check_steps
 from opspec_check.verify.check.report import CheckReport
+from opspec_check.verify.check.steps_records import PrintedSteps, StepsVerdict
 from opspec_check.verify.progress import Progress, silent
 from opspec_check.verify.runner import Job, Runner
 from opspec_check.verify.search.driver import search_ops
@@ -74,6 +74,8 @@ def check(
 
     @cache
     def steps() -> list[StepsVerdict]:
+        from opspec_check.verify.check.printed_steps import check_steps
+
         shown, verdicts = silent if are_few else progress, []
         for batch, text in printed():
             running = [op for op in batch if op.name not in stopped]

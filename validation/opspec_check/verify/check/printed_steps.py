@@ -1,14 +1,15 @@
 """Holds the steps that opspec prints to the builder, and finds the checks that do nothing or refuse all."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from opspec_check.runtime.isolation import Stopped
+from opspec_check.verify.check.steps_records import PrintedSteps, StepsVerdict
 from opspec_check.verify.progress import Progress
 from opspec_check.verify.steps.calls import USUAL, Effort, generate
 from opspec_check.verify.steps.comparison import StepsText, Trial, for_each_op
-from opspec_check.verify.steps.findings import StepsFinding, StepsReport, abridged, brief_call
+from opspec_check.verify.steps.findings import StepsReport, abridged, brief_call
 from opspec_check.verify.steps.oracle import Oracle, Refusal
 from opspec_check.verify.steps.seeds import written_calls
 from opspec_check.verify.steps.shrink import shrink
@@ -18,27 +19,8 @@ from opspec_model import Model, Op
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import TextFile
 from opspec_model.errors import Diagnostic
-from opspec_model.snippets import Source
 
 _PRINTED = Path("the printed steps")
-
-
-@dataclass(frozen=True)
-class PrintedSteps:
-    """What the generator printed. The checker cannot import it, so a command hands this down."""
-
-    source: Source
-    excuses: Callable[[Op], list[Diagnostic]]
-    """Why a part of an op's steps had to be printed as code or as prose, which cannot be run."""
-
-
-@dataclass(frozen=True)
-class StepsVerdict:
-    name: str
-    status: Status
-    calls: int
-    diagnostics: tuple[Diagnostic, ...]
-    findings: tuple[StepsFinding, ...] = ()
 
 
 def check_steps(

@@ -9,7 +9,7 @@ from typing import Any
 
 from opspec_check.verify.check import folding
 from opspec_check.verify.check.on_backend import BackendCheck
-from opspec_check.verify.check.printed_steps import StepsVerdict
+from opspec_check.verify.check.steps_records import StepsVerdict
 from opspec_check.verify.search.report import SearchReport
 from opspec_check.verify.verdicts import AFTER_STOP, VIAS, CaseResult, Status, ToleranceDifference, Verdict
 from opspec_model import Op
