@@ -34,7 +34,7 @@ class _Node:
     endings: list[tuple[int, Callable[..., Any]]] = field(default_factory=list)
 
     def child(self, symbol: str) -> "_Node":
-        is_rule = symbol[0] == "<" and symbol[-1] == ">" and symbol != "<sup>"
+        is_rule = symbol[0] == "<" and symbol[-1] == ">" and symbol not in ("<sup>", "</sup>")
         children, key = (self.rules, symbol[1:-1]) if is_rule else (self.words, _BRACKETS.get(symbol, symbol))
         if key not in children:
             children[key] = _Node()

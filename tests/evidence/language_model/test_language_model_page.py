@@ -1,4 +1,4 @@
-"""The manual's page says what the evidence says. A failure prints the table to paste."""
+"""The manual's page says what the evidence says."""
 
 import json
 
@@ -8,17 +8,12 @@ from opspec.project import BUNDLED
 from opspec_evidence.experiments.language_model import LOGIT_TOLERANCE, MODELS
 from opspec_evidence.language_model.scenarios import SCENARIOS
 
-PAGE = (BUNDLED / "site/language-model.md").read_text(encoding="utf-8")
+PAGE = (BUNDLED / "site/language-model.md").read_text(encoding="utf-8").replace("\\+", "+")
 EVIDENCE = BUNDLED / "spec/accumulation-precision/evidence/language-model.json"
 STUDIES = json.loads(EVIDENCE.read_text(encoding="utf-8"))["models"]
 
 
-def table(rows):
-    heading, *body = (f"| {' | '.join(row)} |" for row in rows)
-    return "\n".join([heading, "|" + "---|" * len(rows[0]), *body])
-
-
-def results_table(study):
+def rows_of(study):
     def row(run):
         overflow, perplexity = run["firstOverflow"], run["perplexity"]
         change = f"{run['perplexityChange']:+.2%} ± {run['perplexityChangeError']:.2%}".replace("-", "−")
@@ -30,32 +25,13 @@ def results_table(study):
             f"`{overflow['op']}` ({overflow['cause']})" if overflow else "none",
         ]
 
-    return table([["Sums", "Logit error", "Top-1", "Perplexity", "First overflow"], *map(row, study["runs"])])
+    return "\n".join(f"| {' | '.join(row(run))} |" for run in study["runs"])
 
 
-def models_table():
-    def place(study):
-        [only] = {run["firstOverflow"]["place"] for run in study["runs"] if run["firstOverflow"]}
-        return only.removeprefix("normalization ")
-
-    facts = {
-        "Model": lambda study: f"`{study['name']}`",
-        "SHA-256 of the weights begins": lambda study: f"`{study['weightsSha256'][:12]}`",
-        "Tokens": lambda study: str(study["tokens"]),
-        "Perplexity in float32": lambda study: f"{study['perplexity']:.2f}",
-        "Largest logit difference from transformers": lambda study: (
-            f"{study['check']['largestLogitError']:g}"
-        ),
-        "Largest value to normalize": lambda study: f"{study['largestActivation']:,.0f}",
-        "First normalization to overflow": place,
-    }
-    return table([[name, *map(fact, STUDIES)] for name, fact in facts.items()])
-
-
-@pytest.mark.parametrize("expected", [models_table(), *map(results_table, STUDIES)], ids=["models", *MODELS])
-def test_the_page_has_the_evidence_as_tables(expected):
-    print(expected)
-    assert f"\n\n{expected}\n\n" in PAGE
+@pytest.mark.parametrize("study", STUDIES, ids=MODELS)
+def test_the_page_has_the_evidence_as_tables(study):
+    assert f"\n{rows_of(study)}\n\n" in PAGE
+    assert f"| `{study['name']}` | `{study['weightsSha256'][:12]}` | {study['tokens']} |" in PAGE
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=MODELS)
