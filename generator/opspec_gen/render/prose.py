@@ -44,10 +44,6 @@ class Prose:
         arguments = {name: idl_link(signature(op), name) for name in op.definition.arguments}
         return self.linked(prose, self._option_links(op.options_dictionary) | arguments, location)
 
-    def of_step(self, op: Op, prose: str, location: Location) -> Markup:
-        names = [*op.options, *op.definition.arguments]
-        return self.linked(prose, {name: self.variable(op, name) for name in names}, location)
-
     def of_member(self, dictionary: str, name: str) -> Markup:
         written = self.model.definitions.dictionaries.get(dictionary)
         is_written = written and name in written.value.members
