@@ -114,6 +114,17 @@ def test_a_tensor_core_needs_an_extra_bit_for_every_exact_sum():
     assert [sums.dot(a, b, mode).item() for mode in modes] == [16, 15]
 
 
+def test_a_winograd_convolution_in_float32_can_miss_an_exact_sum():
+    # The first output of F(4, 3), on small whole numbers.
+    d, g = np.float32([0, 1, 1, 2048, 2048]), np.float32([1, 1, -1])
+    inputs = np.float32(
+        [[4, 0, -5, 0, 1], [0, -4, -4, 1, 1], [0, 4, -4, -1, 1], [0, -2, -1, 2, 1], [0, 2, -1, -2, 1]]
+    )
+    filters = np.float32([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4]])
+    assert ((inputs @ d).astype(float) * (filters @ g)).sum() / 24 == d[:3] @ g == 0
+    assert np.float16(np.cumsum((inputs @ d) * (filters @ g / np.float32(24)))[-1]) != 0
+
+
 def test_bfloat16_holds_every_input_of_the_cases(model):
     inputs = (it.array for case in conformance.generate(model) for it in case.graph.inputs.values())
     assert all((x.astype(ml_dtypes.bfloat16).astype(x.dtype) == x).all() for x in inputs)
