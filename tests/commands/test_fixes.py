@@ -15,3 +15,9 @@ def test_every_edit_is_needed_and_together_they_are_enough(name, left):
     shown = {example["op"] for it in evidence["edits"] for example in it["examples"]}
     assert evidence["after"]["faulty"] == left
     assert shown == set(evidence["before"]["faulty"]) - set(left)
+
+
+def test_the_recurrent_cells_fail_only_outside_their_stated_restrictions():
+    edits = load_proposal("snippet-fixes", [BUNDLED / "spec"]).evidence["snippet-fixes"]["edits"]
+    calls = [it["call"] for edit in edits for it in edit["examples"] if it["op"] in ("gruCell", "lstmCell")]
+    assert calls and all("{layout: " in call or "{activations: " in call for call in calls)
