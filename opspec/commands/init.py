@@ -37,7 +37,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
     for path in files | extras:
         print(console.printable(f"{'wrote' if path in written else 'kept'} {Location(path)}"))
     if args.workflow:
-        print("The workflow says at its top what to fill in.")
-    if not marker:
+        print(f"Next: follow the steps at the top of {WORKFLOW.name}")
+    else:
         print("Next, in that folder: opspec new op NAME")
+        print("Or, to change an existing op: opspec new proposal NAME")
     return 0

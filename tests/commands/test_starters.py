@@ -129,6 +129,12 @@ def test_new_needs_a_project(tmp_path, cli, monkeypatch):
     assert contents(tmp_path) == {}
 
 
+def test_init_names_the_next_step_of_each_use(cli, tmp_path):
+    plain, for_ci = cli("init", tmp_path / "a").out, cli("init", tmp_path / "b", "--workflow").out
+    assert "opspec new op NAME" in plain and "opspec new proposal NAME" in plain
+    assert "at the top of opspec.yml" in for_ci and "opspec new" not in for_ci
+
+
 def test_the_workflow_runs_commands_that_exist(project, cli):
     assert [cli("init", "--workflow").status for _ in range(2)] == [0, 2]
     steps = yaml.safe_load(Path(".github/workflows/opspec.yml").read_text())["jobs"]["opspec"]["steps"]
