@@ -12,8 +12,8 @@ from opspec import console
 from opspec.project import Project
 from opspec_gen.drift import Difference, Drift, find_drift
 from opspec_gen.drift_baseline import DriftBaseline
-from opspec_model.errors import InputError, Location
-from opspec_model.proposal import load_proposal
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.proposal import find_proposals, load_proposal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +43,10 @@ def run(args: argparse.Namespace, project: Project) -> int:
     stream = sys.stderr if args.json else sys.stdout
     for diagnostic in (*(it.diagnostic() for it in new if not args.json), *baseline.stale(drift.differences)):
         console.show(diagnostic, args.format, stream)
+    if new and not args.json and (unnamed := [it for it in _own_proposals(project) if it not in adopted]):
+        advice = f"if the spec has adopted a proposal of this project, name it: --proposal {unnamed[0]}"
+        others = (f"it also has {', '.join(unnamed[1:])}",) if unnamed[1:] else ()
+        console.show(Diagnostic(advice, notes=others, severity="note"), args.format, stream)
     if args.write_baseline:
         written = f"{Location(args.baseline)}: written; give each new entry its reason"
         print(console.printable(written), file=stream)
@@ -56,6 +60,10 @@ def run(args: argparse.Namespace, project: Project) -> int:
     else:
         print(console.printable(f"{Location(args.file)}: {_summary(drift, len(reasons))}"))
     return 1 if new else 0
+
+
+def _own_proposals(project: Project) -> list[str]:
+    return list(find_proposals([project.root / "spec"])) if project.root else []
 
 
 def _baseline(args: argparse.Namespace) -> DriftBaseline:

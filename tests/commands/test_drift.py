@@ -149,6 +149,18 @@ def test_the_type_of_a_number_is_compared(drift, number, status):
     assert (outcome.status, "MLNumber differs" in outcome.out) == (status, bool(status))
 
 
+def test_a_difference_points_to_the_projects_proposals_that_are_not_named(drift, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("init")
+    for name in ("half", "other"):
+        (tmp_path / "spec" / name).mkdir(parents=True)
+        (tmp_path / "spec" / name / "proposal.yaml").write_text("{format: 1, title: T, summary: S}")
+    changed = SPEC.replace("alpha = 1.0", "alpha = 0.5")
+    assert "name it: --proposal half\n    it also has other\n" in drift(changed).out
+    assert "name it: --proposal other\n" in drift(changed, "--proposal", "half").out
+    assert "--proposal" not in drift(SPEC).out
+
+
 def test_shows_both_sides_and_both_places(drift):
     changed = SPEC.replace("alpha = 1.0", "alpha = 0.5")
     head, spec, ours, place, _ = drift(changed).out.splitlines()
