@@ -1,4 +1,4 @@
-"""Run kernels and decompositions against their cases, and against each other.
+"""Test each op's cases, its decomposition (its snippet) and its steps.
 
 With no OP, check them all. Each op's own cases always run; --wpt adds the cases that use it.
 Each decomposition is then searched for inputs on which it goes wrong, and the steps that opspec prints
