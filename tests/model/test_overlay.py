@@ -1,6 +1,7 @@
 """`changes.yaml`: how it merges, what follows from it, and its errors."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,9 @@ from opspec_model import change_kinds as kinds
 from opspec_model.errors import InputError
 from opspec_model.support import support_limits
 from opspec_model.surface import surface_of
+from opspec_model.yaml_cases import own_cases
+
+SHIFT = Path(__file__).parent / "data" / "shift"
 
 
 def case_names(op):
@@ -121,6 +125,19 @@ def test_a_case_goes_only_with_what_it_rests_on(changed, text, dropped):
 def test_a_case_keeps_the_default_that_it_relied_on(changed):
     after = changed("dictionaries: {MLShiftOptions: {members: {gain: {default: 5}}}}").after
     assert {case.options["gain"] for case in after.op("shift").definition.cases} == {1, 2}
+
+
+def test_a_case_keeps_the_types_that_it_left_unsaid(catalog_of, tmp_path):
+    ops = (
+        (SHIFT / "ops.yaml")
+        .read_text(encoding="utf-8")
+        .replace("[float32, float16], ranks", "[int32], ranks")
+    )
+    (tmp_path / "ops.yaml").write_text(ops, encoding="utf-8")
+    catalog = catalog_of(tmp_path, p="ops: {shift: {operands: {input: {types: {add: [float16]}}}}}")
+    for proposals in ([], ["p"]):
+        fills, _, in_float16, *_ = own_cases(catalog.model(frozenset(proposals)).op("shift"))
+        assert [it.graph.call.values["input"].data_type for it in (fills, in_float16)] == ["int32"] * 2
 
 
 def test_a_family_a_new_op_and_a_placed_argument(changed):

@@ -65,9 +65,28 @@ class _Calls:
             op = _without_caveats_for(op, lost)
         inherited = {id(it) for it in old.node.value.get("cases", ())}
         inherited |= {id(it.get("example")) for it in old.node.value.get("caveats", ())}
-        return rewritten(
-            op, CALLS, lambda it: self._doubted(self._pinned(it)) if id(it) in inherited else it, YamlMapping
-        )
+        return rewritten(op, CALLS, lambda it: self._kept(it) if id(it) in inherited else it, YamlMapping)
+
+    def _kept(self, call: YamlMapping) -> YamlMapping:
+        return self._doubted(self._pinned(self._typed(call)))
+
+    def _typed(self, call: YamlMapping) -> YamlMapping:
+        """With the type of each operand that states none, where the new limits would imply another."""
+        node, data_type = Node(self.old.node.path, call, self.old.node.place), call.get("dataType", "float32")
+        old, new = (_example(op, node, data_type) for op in (self.old, self.new))
+        if old is None or new is None:
+            return call
+        for name, was in old.values.items():
+            if isinstance(was, Tensor) and was.data_type != new.values[name].data_type:
+                section = "arguments" if name in old.arguments else "options"
+                written, place = call[section][name], call[section].places[name]
+                if not isinstance(written, YamlMapping):
+                    written = YamlMapping.of([("data", written, place)])
+                typed = written.with_entry("dataType", was.data_type, place)
+                call = call.with_entry(
+                    section, call[section].with_entry(name, typed, place), call.places[section]
+                )
+        return call
 
     def _doubted(self, call: YamlMapping) -> YamlMapping:
         """Only a run can tell which rule a call breaks, and the model runs nothing."""
@@ -108,9 +127,9 @@ class _Calls:
         return not _is_within(new, values) or _is_within(old, values)
 
 
-def _example(op: Op, node: Node) -> Call | None:
+def _example(op: Op, node: Node, data_type: str = "float32") -> Call | None:
     try:
-        return read_call(op, "float32", node)
+        return read_call(op, data_type, node)
     except InputError:
         return None
 
