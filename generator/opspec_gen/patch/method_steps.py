@@ -12,6 +12,7 @@ from opspec_gen.patch.type_lists import changed_list, update_checked_list, updat
 from opspec_gen.render.markup import listed
 from opspec_model import Op
 from opspec_model import change_kinds as kinds
+from opspec_model.bikeshed.spec import Spec
 from opspec_model.changes import Changes
 
 _INPUTS = "|operator|'s [=operator/inputs=]"
@@ -72,6 +73,21 @@ def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
         op for op in ops if op not in draft.changes.new_ops or len(steps.sharers_of(draft.spec, op.name)) > 1
     ]
     repair_steps(draft, [_task(draft, op) for op in joined], judge)
+    _check_edited(draft)
+
+
+def _check_edited(draft: Draft) -> None:
+    """A run sees only verdicts and descriptors, so steps may pass and yet spell out the old rule."""
+    for op in existing_ops(draft.changes, kinds.ShapeChanged, kinds.CheckRemoved, kinds.CheckChanged):
+        if draft.mismatches or op.name not in draft.upstream.methods:
+            continue
+        if _text_of(draft.spec, op.name) == _text_of(draft.upstream, op.name):
+            message = f"the steps of {op.name}() are not edited, since no call was found that they get wrong"
+            draft.warn(f"{message}; check that they state the new rule", draft.spec.steps(op.name).start)
+
+
+def _text_of(spec: Spec, op: str) -> list[str]:
+    return [spec.text[slice(*it.span)] for it in (steps.algorithm_of(spec, op), steps.home_of(spec, op))]
 
 
 def _task(draft: Draft, op: Op) -> Task:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from opspec_gen.patch import new_ops, options, parts, renames, shared_options, sharing, signatures, tables
+from opspec_gen.patch.callers import check_callers
 from opspec_gen.patch.decompositions import Decompositions
 from opspec_gen.patch.dispatch import edit_in_place, remove
 from opspec_gen.patch.draft import Draft
@@ -64,6 +65,7 @@ def plan_patch(
             with draft.attempt(change):
                 renames.rename(draft, change)
             draft.advance()
+    check_callers(draft)
     _change_ops(draft)
     for owner in map(proposals, shared_options.introduce(draft, proposal)):
         if (owner.folder / NORMATIVE).is_file():
