@@ -5,7 +5,7 @@ from typing import Any
 
 from opspec_check.verify.steps.calls import BRIEF, THOROUGH, USUAL, generate
 from opspec_check.verify.steps.oracle import Oracle
-from opspec_check.verify.steps.slots import Values, key_of
+from opspec_check.verify.steps.slots import Values, key_of, operands_of
 from opspec_gen.patch.reach import changes_of, new_names
 from opspec_model import Op
 from opspec_model import change_kinds as kinds
@@ -57,7 +57,9 @@ class Contrast:
         return list({key_of(values): values for values in (*own, *carried)}.values())
 
     def in_new_names(self, values: Values) -> Values | None:
-        """None if the call lacks an argument there."""
+        """None if the call lacks an argument there, or has an operand that nobody can make any more."""
+        if any(tensor.data_type not in self.op.data_types for _, _, tensor in operands_of(values)):
+            return None
         renamed = {self._names.get(name, name): value for name, value in values.items()}
         return _fitted(self.op, {name: _respelled(name, it, self._values) for name, it in renamed.items()})
 

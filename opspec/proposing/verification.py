@@ -208,6 +208,10 @@ class Verifier:
         if (old := self.contrast(op).in_old_names(values)) is None:
             return True
         before = self._old_trial(op)[0]
+        was, now = before.oracle.answer(old), trial.oracle.answer(values)
+        # An old crash must not stand in for the step that is to refuse a call which used to be valid.
+        if isinstance(was, list) and _requirement(now):
+            return False
         # The same fault with a type and a rank that upstream already has is none of the new ones'.
         typed = self.contrast(op).with_old_types(old)
         twin = self.contrast(op).with_old_ranks(typed)
@@ -216,7 +220,6 @@ class Verifier:
             return True
         if key_of(twin) != key_of(typed) and before.examiner.judge(old) is None:
             return False
-        was, now = before.oracle.answer(old), trial.oracle.answer(values)
         if isinstance(was, list):
             return isinstance(now, list) and frozen(was) == frozen(now)
         conduct = before.examiner.conduct(old)
