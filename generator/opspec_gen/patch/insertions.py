@@ -79,9 +79,11 @@ def _following_step(home: Algorithm, lines: list[str], place: Position, spot: in
         index = max(reversed(throwing), key=shared.__getitem__, default=-1) + 1
     else:
         index = max(throwing, default=len(spine) - 2) + 1 if place == "late" else 0
-    return next(
-        (it for it in spine[max(index, earliest) :] if not it.text.startswith("Otherwise")), spine[-1]
-    )
+    later = (it for it in spine[max(index, earliest) :] if not it.text.startswith("Otherwise"))
+    following = next(later, spine[-1])
+    # What follows the step above a labelled group is no part of what the label announces.
+    groups = (it for it in home.steps if it.children[:1] == [following] and it not in spine)
+    return following if place == "instead" else next(groups, following)
 
 
 def _defines(step: SourceStep, names: set[str]) -> bool:

@@ -94,7 +94,9 @@ def _retype_options(draft: Draft, op: Op, ops: list[Op]) -> None:
     draft.replace(Span(*parameter.span()), gap + last)
 
     arguments = spec.arguments(op.name)
-    link = spec.search(rf"<dfn>options</dfn>[^{{]*(\{{\{{{method.options}\}}\}})", arguments.content)
+    # Upstream's prose sometimes names the dictionary that the method's own extends.
+    names = "|".join(spec.ancestry(method.options))
+    link = spec.search(rf"<dfn>options</dfn>[^{{]*(\{{\{{(?:{names})\}}\}})", arguments.content)
     if link is None:
         raise spec.mismatch(
             f"these arguments do not say that options is an {method.options}", arguments.span[0]

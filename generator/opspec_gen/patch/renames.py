@@ -23,13 +23,13 @@ ORDER = (
     kinds.LimitsMemberRenamed,
     kinds.EnumValueRenamed,
 )
+_HISTORY = "changes"
 
 
 def rename(draft: Draft, change: kinds.Renamed) -> None:
     match change:
         case kinds.EnumRenamed(enum=name) | kinds.DictionaryRenamed(dictionary=name):
-            _require_free(draft, change.old, name, draft.spec.idl, "the IDL")
-            _substitute(draft, rf"\b({change.old})\b", name)
+            _rename_type(draft, change.old, name)
         case kinds.OpRenamed():
             _rename_op(draft, change.old, change.op)
         case kinds.ArgumentRenamed():
@@ -54,6 +54,16 @@ def _substitute(draft: Draft, pattern: str, new: str, within: Span | None = None
     """Of the pattern's group 1."""
     for match in draft.spec.search_all(pattern, within or draft.spec.whole):
         draft.replace(Span(*match.span(1)), new)
+
+
+def _rename_type(draft: Draft, old: str, new: str) -> None:
+    """The list of past changes keeps the name of its day, but for links, which must lead somewhere."""
+    spec = draft.spec
+    _require_free(draft, old, new, spec.idl, "the IDL")
+    history = [section.span for section in spec.sections if section.id == _HISTORY]
+    for found in spec.search_all(rf"(\{{\{{)?\b({old})\b", spec.whole):
+        if found[1] or not any(span.holds(found.start()) for span in history):
+            draft.replace(Span(*found.span(2)), new)
 
 
 def _rename_op(draft: Draft, old: str, new: str) -> None:

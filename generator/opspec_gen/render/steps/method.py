@@ -99,7 +99,10 @@ class Steps:
         return self._lines()
 
     def types_of(self, name: str) -> list[str]:
-        self._operands.types([name])
+        if name in self.op.outputs:
+            self._operands.output_types(name)
+        else:
+            self._operands.types([name])
         return self._lines()
 
     def ranks_of(self, name: str) -> list[str]:

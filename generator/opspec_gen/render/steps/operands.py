@@ -91,10 +91,10 @@ class OperandSteps:
             with self._writer.at(self._op.node.at("operands", name)):
                 self._state(name, "rank", rows[name].same_rank_as)
 
-    def output_types(self) -> None:
+    def output_types(self, only: str | None = None) -> None:
         """Those that the caller chooses."""
         for name, row in self._op.outputs.items():
-            if row.type_from and not row.is_any_type:
+            if row.type_from and not row.is_any_type and only in (None, name):
                 with self._writer.at(self._op.node.at("operands", name, "types")):
                     self._writer.require(_is_one_of(self._terms.parameters[row.type_from], row.types))
 
