@@ -52,7 +52,7 @@ class Difference:
         verdicts = {
             "added": "is not in the definitions",
             "removed": "is not in the spec",
-            "changed": "differs",
+            "changed": "differ" if self.subject.endswith((" types", " ranks")) else "differs",
         }
         notes = [f"spec:        {self.spec}"] if self.spec is not None else []
         notes += [f"definitions: {self.definitions}"] if self.definitions is not None else []

@@ -46,7 +46,7 @@ def bounds_prose(op: Op, caveat: Caveat) -> str:
         return ""
     error = _error(op, caveat.max_error) if caveat.max_error else "may be of any size"
     if not caveat.where:
-        return f"The error {error}."
+        return f"Where that happens, the error {error}."
     alike: dict[Magnitudes, list[str]] = {}
     for name, sizes in caveat.where.items():
         alike.setdefault(sizes, []).append(_subject(op, name))

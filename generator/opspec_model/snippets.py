@@ -15,6 +15,8 @@ class Source:
 
     text: str
     origins: tuple[Location, ...]
+    generated_lines: frozenset[int] = frozenset()
+    """By index. One may have the same origin as a line that was written."""
 
     @classmethod
     def written_at(cls, text: str, start: Location) -> "Source":
@@ -22,17 +24,22 @@ class Source:
 
     @classmethod
     def generated(cls, text: str, origin: Location) -> "Source":
-        return cls(text, (origin,) * (text.count("\n") + 1))
+        count = text.count("\n") + 1
+        return cls(text, (origin,) * count, frozenset(range(count)))
 
     @classmethod
     def join(cls, parts: list["Source"]) -> "Source":
-        origins = tuple(origin for part in parts for origin in part.origins)
-        return cls("\n".join(part.text for part in parts), origins)
+        origins, generated = list[Location](), set[int]()
+        for part in parts:
+            generated |= {len(origins) + index for index in part.generated_lines}
+            origins += part.origins
+        return cls("\n".join(part.text for part in parts), tuple(origins), frozenset(generated))
 
     def line_at(self, location: Location | None) -> str:
         """The line that was written at a place, without its indent. Empty if there is none."""
-        lines = zip(self.origins, self.text.split("\n"), strict=True)
-        return next((line.strip() for origin, line in lines if origin == location and line.strip()), "")
+        lines = [line.strip() for line in self.text.split("\n")]
+        found = [index for index, origin in enumerate(self.origins) if origin == location and lines[index]]
+        return lines[min(found, key=self.generated_lines.__contains__)] if found else ""
 
     def origin(self, line: int | None) -> Location:
         return self.origins[min(line or 1, len(self.origins)) - 1]

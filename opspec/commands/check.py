@@ -7,14 +7,17 @@ are run on generated calls and held to the builder.
 
 import argparse
 import sys
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from opspec import console
 from opspec.jobs import run_check, show_report
 from opspec.project import Project
 from opspec_model.files import write_text
+
+if TYPE_CHECKING:
+    from opspec_check.verify.check.report import CheckReport
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,16 +59,10 @@ def _seed(text: str) -> int:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec_check.verify.backend_runner import runner_on
-    from opspec_check.verify.check.on_backend import check_on_backend
-
-    # The backend starts first, so that a missing one costs no check.
-    with runner_on(args.backend, project.model) if args.backend is not None else nullcontext() as runner:
+    if args.backend is None:
         report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
-        if runner:
-            jobs = [(case, tuple(it.via for it in result.verdicts)) for case, result in report.results]
-            found = check_on_backend(runner, report.ops.values(), jobs, console.progress)
-            report = replace(report, on_backend=found)
+    else:
+        report = _with_backend(args, project)
     if args.save_cases:
         from opspec_check.verify.search.report import unaccepted_text
 
@@ -75,3 +72,16 @@ def run(args: argparse.Namespace, project: Project) -> int:
         console.print_json(report.as_data() | {"status": status})
     show_report(report, args.format, sys.stderr if args.json else sys.stdout)
     return status
+
+
+def _with_backend(args: argparse.Namespace, project: Project) -> "CheckReport":
+    from opspec_check.verify.backend_runner import runner_on
+    from opspec_check.verify.check.on_backend import check_on_backend
+
+    # The backend starts first, so that a missing one costs no check.
+    with runner_on(args.backend, project.model) as runner:
+        report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
+        jobs = [(case, tuple(it.via for it in result.verdicts)) for case, result in report.results]
+        return replace(
+            report, on_backend=check_on_backend(runner, report.ops.values(), jobs, console.progress)
+        )

@@ -156,10 +156,14 @@ def _accumulator_cases(draft: "Draft") -> list["Case"]:
 
 def _tolerance(model: Model, case: "Case") -> "Tolerance":
     from opspec_check.runtime.builder import Builder
+    from opspec_check.runtime.errors import InvalidCall
     from opspec_check.verify.tolerances import tolerance_of
 
-    output = next(iter(case.graph.expected.values()))
-    return tolerance_of([Builder(model).bind_written(case.graph.call)], output.data_type)
+    try:
+        call = Builder(model).bind_written(case.graph.call)
+    except InvalidCall as error:
+        raise InputError(f'the case "{case.name}" is no valid call: {error}', case.locate()) from None
+    return tolerance_of([call], next(iter(case.graph.expected.values())).data_type)
 
 
 def _pull_request(

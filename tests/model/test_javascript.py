@@ -85,3 +85,10 @@ def test_renaming_spares_text_properties_and_local_names():
     code = "function f(g) { return ['é f()', x.f, {f}, f.call(), g, (f) => f]; }"
     wanted = "function h(g) { return ['é f()', x.f, {f: h}, h.call(), g, (f) => f]; }"
     assert javascript.renamed(code, {"f": "h", "g": "k"}) == wanted
+
+
+def test_a_decomposition_on_the_line_of_its_key_is_quoted_as_written(tmp_path):
+    (tmp_path / "same.yaml").write_text(DEFINITIONS.replace("|\n      BODY", "return input;"))
+    model = load_model([tmp_path])
+    op = model.op("same")
+    assert snippet_of(model, op).source.line_at(op.node.at("decomposition")) == "return input;"

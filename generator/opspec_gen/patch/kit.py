@@ -49,6 +49,7 @@ def make_kit(draft: Draft, proposal: Proposal, cases: CaseSource, backends: Sequ
     added, removed = marks.count("+"), marks.count("-")
     facts = {"changes": list_of_changes(draft), "tests": len(tests), "added": added, "removed": removed}
     document, files = Document(proposal, cases.model, backends), {PATCH: patch}
+    warnings += _unwritten(proposal.node.path)
     for name in (DESCRIPTION, DECISION):
         if (proposal.folder / name).is_file():
             files[name] = document.markdown(name, kit=facts)

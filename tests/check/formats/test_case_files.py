@@ -159,3 +159,11 @@ def test_no_value_in_any_place_gives_a_traceback(model, value):
         case = read_case(cases[0], 1, model, "file", lambda *_: Location(model.op("relu").node.path))
         (verdict,) = Runner(model).run(case).verdicts
         assert verdict.reason or verdict.status == "passed"
+
+
+def test_a_folders_file_without_cases_goes_unmentioned_if_only_some_ops_are_wanted(model, tmp_path):
+    (file := tmp_path / "none.json").write_text('{"cases": []}')
+    notes = [
+        load_cases([path], model, ops=ops).problems for path in (tmp_path, file) for ops in ([], ["relu"])
+    ]
+    assert list(map(len, notes)) == [1, 0, 1, 1]

@@ -91,7 +91,7 @@ def test_a_rename_and_a_default(kit):
 @pytest.mark.parametrize(
     ("changes", "module", "edit", "complaint"),
     [
-        (NARROWER, tables, "update_tables", "softmax.input: allowed data types differs"),
+        (NARROWER, tables, "update_tables", "softmax.input: allowed data types differ"),
         (NEW_CHECK, method_steps, "repair_steps", "softmax: accepts"),
     ],
 )

@@ -155,8 +155,24 @@ def test_a_function_that_upstream_has_changed_is_not_overwritten(
 def test_an_unfinished_description_gets_a_warning(propose, small, checkout, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(small.root, tmp_path / "project"))
     (tmp_path / "project/spec/stable/pr.md").write_text("Why?\n\n(to be written)\n")
+    manifest = tmp_path / "project/spec/stable/proposal.yaml"
+    manifest.write_text("# (to be written)\n" + manifest.read_text())
     outcome = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
     assert outcome.status == 0 and "pr.md:3: warning: still says '(to be written)'" in outcome.err
+    assert "proposal.yaml:1: warning: still says" in outcome.err
+
+
+def test_a_case_that_the_op_refuses_is_an_error_even_without_the_check(cli, checkout, tmp_path, monkeypatch):
+    folder = tmp_path / "own/spec/bytes"
+    folder.mkdir(parents=True)
+    (tmp_path / "own/opspec.yaml").write_text("format: 1\n")
+    (folder / "proposal.yaml").write_text("format: 1\ntitle: T\nsummary: S\n")
+    case = "{name: x, dataType: uint8, arguments: {input: [1]}, expect: [1]}"
+    (folder / "changes.yaml").write_text(f"format: 1\nops:\n  softplus:\n    cases: {{add: [{case}]}}\n")
+    monkeypatch.chdir(tmp_path / "own")
+    outcome = cli("propose", "bytes", "--upstream", checkout, "--out", tmp_path / "kit", "--no-check")
+    assert outcome.status == 2 and 'changes.yaml:4: error: the case "x" is no valid call' in outcome.err
+    assert not (tmp_path / "kit").exists()
 
 
 def test_further_markdown_files_join_the_kit(propose, small, checkout, tmp_path, monkeypatch):

@@ -37,7 +37,7 @@ def load_cases(
     loaded = LoadedCases()
     for file in files:
         found = from_scripts.get(file) or _read_json(file, model)
-        if not (found.cases or found.problems):
+        if not (found.cases or found.problems) and (not ops or file in paths):
             found.problems.append(Diagnostic("holds no graph cases", Location(file), severity="note"))
         loaded.cases += found.cases
         loaded.problems += found.problems

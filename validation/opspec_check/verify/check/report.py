@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from opspec_check.verify.check import folding
-from opspec_check.verify.check.on_backend import BackendCheck
 from opspec_check.verify.check.steps_records import StepsVerdict
 from opspec_check.verify.search.report import SearchReport
 from opspec_check.verify.verdicts import AFTER_STOP, VIAS, CaseResult, Status, ToleranceDifference, Verdict
@@ -16,6 +15,9 @@ from opspec_model import Op
 from opspec_model.errors import Diagnostic
 from opspec_model.graph import Case
 from opspec_model.wording import plural
+
+if TYPE_CHECKING:
+    from opspec_check.verify.check.on_backend import BackendCheck
 
 STATUSES: tuple[Status, ...] = ("passed", "failed", "expectedToFail", "skipped")
 _COUNTED_AS: dict[Status, Status] = {"error": "failed", "ran": "skipped"}
@@ -36,7 +38,7 @@ class CheckReport:
     """By op. None stands for a decomposition that had to be stopped, and so was not searched."""
     file_problems: list[Diagnostic]
     steps: list[StepsVerdict] = field(default_factory=list)
-    on_backend: BackendCheck | None = None
+    on_backend: "BackendCheck | None" = None
 
     @cached_property
     def verdicts(self) -> list[tuple[Case, Verdict]]:
@@ -193,14 +195,14 @@ class CheckReport:
                 yield Diagnostic(f"{name} has no case that runs", op.node.at(), severity="warning")
 
 
-def _backend_lines(found: BackendCheck) -> list[str]:
+def _backend_lines(found: "BackendCheck") -> list[str]:
     lines = ["on {name}: version {version}; {device}; {driver}".format(**found.backend)]
     for via, title in zip(VIAS, ("its own ops, not counted:", "by decomposition:"), strict=True):
         lines.append(f"  {title:25} {_tally(_count(it.status for _, it in found.verdicts if it.via == via))}")
     return [*lines, f"  {found.activations_line()}"] if found.activations else lines
 
 
-def _backend_data(found: BackendCheck) -> dict[str, Any]:
+def _backend_data(found: "BackendCheck") -> dict[str, Any]:
     errors = {op: "Infinity" if it == math.inf else it for op, it in found.activations.items()}
     return {
         **found.backend,
