@@ -4,7 +4,7 @@ sharedOptions:
   accumulatorType:
     type: MLOperandDataType
     description: >
-      The minimum precision and range with which the operation holds its sums.
+      The least precision, in range and in significand, at which the operation holds its sums.
       If absent, the implementation chooses.
     # Every op with `accumulates` takes the option, and the emulator sums in the type that it names.
     accumulatorTypes: &types [float16, float32]
