@@ -13,7 +13,6 @@ PAST_DEADLINE = 124
 """The exit status of a worker whose JavaScript ran for too long."""
 
 _WATCH_SECONDS = 0.1
-_UNCOUNTED_SHARE = 0.02
 _stretch: object = None
 """A new object each time that JavaScript starts to run, and None while Python does."""
 
@@ -37,8 +36,6 @@ class SnippetClock:
 
     def __init__(self) -> None:
         self._spent = self._since = 0.0
-        # Processor time costs a system call to read, so a snippet's first moments are not counted.
-        self._read = time.perf_counter
 
     @property
     def is_spent(self) -> bool:
@@ -46,14 +43,12 @@ class SnippetClock:
 
     def resume(self) -> None:
         global _stretch
-        _stretch, self._since = object(), self._read()
+        _stretch, self._since = object(), time.thread_time()
 
     def pause(self) -> None:
         global _stretch
         _stretch = None
-        self._spent += self._read() - self._since
-        if self._read is time.perf_counter and self._spent > MAX_SNIPPET_SECONDS * _UNCOUNTED_SHARE:
-            self._read, self._spent = time.thread_time, 0.0
+        self._spent += time.thread_time() - self._since
 
     def __enter__(self) -> None:
         self.resume()
