@@ -21,6 +21,7 @@ MAX_TRIES_PER_WORD = 1_000
 type Rules = Mapping[str, Sequence[tuple[str, Callable[..., Any]]]]
 type _Found = dict[int, list[tuple[int, Callable[..., Any], tuple[Any, ...]]]]
 
+_RULE = re.compile(r"<\w+>")
 _BRACKETS = {"LP": "(", "RP": ")", "LB": "[", "RB": "]"}
 _WORD_KINDS = frozenset({"word", "variable", "number", "string", "idl", "anchor"})
 
@@ -34,7 +35,7 @@ class _Node:
     endings: list[tuple[int, Callable[..., Any]]] = field(default_factory=list)
 
     def child(self, symbol: str) -> "_Node":
-        is_rule = symbol[0] == "<" and symbol[-1] == ">" and symbol not in ("<sup>", "</sup>")
+        is_rule = _RULE.fullmatch(symbol) and symbol != "<sup>"
         children, key = (self.rules, symbol[1:-1]) if is_rule else (self.words, _BRACKETS.get(symbol, symbol))
         if key not in children:
             children[key] = _Node()
