@@ -31,7 +31,16 @@ def rows_of(study):
 @pytest.mark.parametrize("study", STUDIES, ids=MODELS)
 def test_the_page_has_the_evidence_as_tables(study):
     assert f"\n{rows_of(study)}\n\n" in PAGE
-    assert f"| `{study['name']}` | `{study['weightsSha256'][:12]}` | {study['tokens']} |" in PAGE
+    facts = [
+        f"`{study['name']}`",
+        f"`{study['weightsSha256'][:12]}`",
+        str(study["tokens"]),
+        f"{study['perplexity']:.2f}",
+        f"{study['check']['largestLogitError']:g}",
+        f"{study['largestActivation']:,.0f}",
+    ]
+    assert f"\n| {' | '.join(facts)} |\n" in PAGE
+    assert len({run["firstOverflow"]["place"] for run in study["runs"] if run["firstOverflow"]}) == 1
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=MODELS)
