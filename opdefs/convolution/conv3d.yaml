@@ -133,29 +133,42 @@ ops:
       const [front, back, ...padding] = options.padding ?? [0, 0, 0, 0, 0, 0];
       const [stride, ...strides] = options.strides ?? [1, 1, 1];
       const [dilation, ...dilations] = options.dilations ?? [1, 1, 1];
-      const x = builder.pad(
-        arrange(input, options.inputLayout, 'dnchw'),
-        [front, 0, 0, 0, 0], [back, 0, 0, 0, 0]);
-      const w = arrange(filter, options.filterLayout, 'oidhw');
-      const [depth, n, c, ...image] = x.shape;
-      const [o, i, taps, ...window] = w.shape;
+      const pick = (x, indices, axis) => builder.gather(x, builder.constant(
+        {dataType: 'uint32', shape: [indices.length]},
+        Uint32Array.from(indices)), {axis});
+      // Each operand gains a last plane of zeros.
+      const x = builder.pad(arrange(input, options.inputLayout, 'dnchw'),
+        [0, 0, 0, 0, 0], [1, 0, 0, 0, 0]);
+      const w = builder.pad(arrange(filter, options.filterLayout, 'oidhw'),
+        [0, 0, 0, 0, 0], [0, 0, 1, 0, 0]);
+      const [, n, c, ...image] = x.shape, depth = x.shape[0] - 1;
+      const [o, i, , ...window] = w.shape, size = w.shape[2] - 1;
+      // Padding must not meet a weight, which may be infinite. So the output's
+      // planes form runs, in each of which the same taps lie inside the input.
+      const runs = [];
+      const last = depth + back - (size - 1) * dilation - 1;
+      for (let start = -front; start <= last; start += stride) {
+        const plane = (tap) => start + tap * dilation;
+        const inside = [...Array(size).keys()].filter(
+          (tap) => plane(tap) >= 0 && plane(tap) < depth);
+        const taps = inside.length ? inside : [size];
+        if (`${taps}` !== `${runs.at(-1)?.taps}`) runs.push({taps, planes: []});
+        runs.at(-1).planes.push(inside.length ? inside.map(plane) : [depth]);
+      }
       // The planes under the filter become channels. One conv2d() then holds each
       // whole sum, and no partial sum is rounded to the input's type.
-      const count = Math.floor((depth - (taps - 1) * dilation - 1) / stride) + 1;
-      const planes = Uint32Array.from({length: count * taps},
-        (_, k) => Math.floor(k / taps) * stride + (k % taps) * dilation);
-      const under = builder.gather(x, builder.constant(
-        {dataType: 'uint32', shape: [count * taps]}, planes));
-      const byTap =
-        builder.reshape(under, [count, taps, n, c, image[0] * image[1]]);
-      const y = builder.conv2d(
-        builder.reshape(
-          arrange(byTap, 'dtncp', 'dnctp'), [count * n, c * taps, ...image]),
-        builder.reshape(w, [o, i * taps, ...window]),
-        {...options, padding, strides, dilations,
-         inputLayout: 'nchw', filterLayout: 'oihw'});
-      const volumes = builder.reshape(y, [count, n, ...y.shape.slice(1)]);
-      return arrange(volumes, 'dnchw', options.inputLayout);
+      const parts = runs.map(({taps, planes}) => {
+        const byTap = builder.reshape(pick(x, planes.flat(), 0),
+          [planes.length, taps.length, n, c, image[0] * image[1]]);
+        const y = builder.conv2d(
+          builder.reshape(arrange(byTap, 'dtncp', 'dnctp'),
+            [planes.length * n, c * taps.length, ...image]),
+          builder.reshape(pick(w, taps, 2), [o, i * taps.length, ...window]),
+          {...options, padding, strides, dilations,
+           inputLayout: 'nchw', filterLayout: 'oihw'});
+        return builder.reshape(y, [planes.length, n, ...y.shape.slice(1)]);
+      });
+      return arrange(builder.concat(parts, 0), 'dnchw', options.inputLayout);
     tolerance: 2 * K
     cases:
       - name: sums over depth, height and width
@@ -170,6 +183,13 @@ ops:
           filter: {shape: [1, 1, 2, 1, 1], data: [1, 10]}
         options: {padding: [1, 2, 0, 0, 0, 1], strides: [2, 1, 1], dilations: [2, 1, 1], bias: [0.5]}
         expect: {shape: [1, 1, 3, 1, 2], data: [20.5, 0.5, 42.5, 0.5, 4.5, 0.5]}
+        tolerance: 0
+      - name: padding in depth is not multiplied by an infinite weight
+        arguments:
+          input: {shape: [1, 1, 2, 1, 1], data: [2, 3]}
+          filter: {shape: [2, 1, 2, 1, 1], data: [Infinity, 5, 7, Infinity]}
+        options: {padding: [2, 1, 0, 0, 0, 0]}
+        expect: {shape: [1, 2, 4, 1, 1], data: [0, 10, Infinity, Infinity, 0, Infinity, Infinity, 21]}
         tolerance: 0
       - name: keeps groups and batches apart, with channels last
         arguments:

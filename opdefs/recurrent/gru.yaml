@@ -130,6 +130,12 @@ ops:
         dataTypes: [float32]
         text: For any input, a state near 0 may be off by many of its own ULP.
         maxError: {absolute: 1e-5, relative: 1e-5}
+      - kind: inaccurate
+        dataTypes: [float32]
+        text: >
+          With relu for the gates, states grow from step to step. Each step mixes them, so the rounding of a large
+          state shows in a small one.
+        maxError: {absolute: 1e-7, times: output}
     tolerance: {default: 6, inGraphs: false}
     cases:
       - name: starts from zeros, with sigmoid and tanh
