@@ -14,9 +14,9 @@ site: dev
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
-# The tests that need clones of webmachinelearning/webnn and of web-platform-tests, and Node.js.
+# The tests that replay the history of UPSTREAM, a clone of webmachinelearning/webnn.
 test-upstream: dev
-	UPSTREAM="$(UPSTREAM)" WPT="$(WPT)" $(BIN)/pytest --numprocesses auto tests/upstream
+	UPSTREAM="$(UPSTREAM)" $(BIN)/pytest --numprocesses auto tests/history
 
 lint: dev
 	$(BIN)/ruff check

@@ -73,10 +73,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(args: argparse.Namespace) -> int:
+    from opspec.outputs import refuse_overlaps
     from opspec.project import Project
 
     try:
-        status = int(args.run(args, Project.find(args.opdefs).only(getattr(args, "proposals", ()))))
+        project = Project.find(args.opdefs).only(getattr(args, "proposals", ()))
+        refuse_overlaps(args, project)
+        status = int(args.run(args, project))
         sys.stdout.flush()
     except (InputError, OSError, MemoryError) as error:
         return _report(error, getattr(args, "format", "text"))

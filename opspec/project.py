@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from opspec_model import Model
 from opspec_model.catalog import Catalog
 from opspec_model.errors import InputError
+from opspec_model.links import refuse_links_out, require_inside
 from opspec_model.loader import load_catalog
 from opspec_model.records import Record, validate
 from opspec_model.yaml_reader import read_yaml
@@ -45,15 +46,22 @@ class Project:
         candidates = (folder / name for folder in (here, *here.parents) for name in PROJECT_FILES)
         marker = next((path for path in candidates if path.is_file()), None)
         if marker:
+            require_inside(marker, marker.parent)
             validate(ProjectFile, read_yaml(marker))
         return cls(marker and marker.parent, opdefs.resolve() if opdefs else cls.base_opdefs)
 
     @property
+    def sources(self) -> list[Path]:
+        """The files and folders that a command may read unasked."""
+        own = [self.root / name for name in (*PROJECT_FILES, "opdefs", "spec")] if self.root else []
+        return [*own, self.base_opdefs, BUNDLED / "opdefs", BUNDLED / "spec", BUNDLED / "site"]
+
+    @cached_property
     def opdefs_folders(self) -> list[Path]:
         """A later folder overrides an earlier."""
         return self._layers(self.base_opdefs, "opdefs")
 
-    @property
+    @cached_property
     def spec_folders(self) -> list[Path]:
         """Each holds one folder a proposal. A later one overrides an earlier."""
         return self._layers(BUNDLED / "spec", "spec")
@@ -108,4 +116,8 @@ class Project:
 
     def _layers(self, base: Path, name: str) -> list[Path]:
         own = self.root / name if self.root else None
-        return [base, own] if own and own != base and own.is_dir() else [base]
+        layers = [base, own] if own and own != base and own.is_dir() else [base]
+        for folder in layers:
+            roots = (root for root in (self.root, BUNDLED) if root and folder.is_relative_to(root))
+            refuse_links_out(folder, next(roots, folder))
+        return layers

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from real_spec import NO_SHARED
 
 from opspec.cli import main
 from opspec.project import BUNDLED, Project
@@ -17,7 +18,6 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 NO_GPU = "needs an NVIDIA GPU and PyTorch"
-NO_SHARED = "needs WPT's cases in ../shared/wpt"
 NO_HISTORY = "needs the project's git history"
 
 

@@ -1,20 +1,18 @@
 """Differences that a spec has set aside, so that its CI fails on new ones only."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Literal
 
-import yaml
 from pydantic import Field
 
 from opspec_gen.drift import Difference
+from opspec_model.baselines import UNREVIEWED, BaselineFormat
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.files import write_text
-from opspec_model.records import Record, validate
+from opspec_model.records import Record
 from opspec_model.schema import Expression
-from opspec_model.yaml_reader import read_yaml
 
 _HEADER = "# Differences that opspec drift sets aside. Give each a reason, such as its pull request.\n"
 
@@ -48,15 +46,17 @@ class DriftBaselineFile(Record):
     """Those that do not fail the comparison."""
 
 
+_FORMAT = BaselineFormat(DriftBaselineFile, "differences", _HEADER, itemgetter("subject"))
+
+
 @dataclass(frozen=True)
 class DriftBaseline:
     entries: tuple[tuple[DriftEntry, Location], ...] = ()
 
     @classmethod
-    def read(cls, path: Path) -> "DriftBaseline":
-        node = read_yaml(path)
-        entries = validate(DriftBaselineFile, node).differences
-        return cls(tuple((entry, node.at("differences", index)) for index, entry in enumerate(entries)))
+    def read(cls, path: Path | None, may_be_new: bool = False) -> "DriftBaseline":
+        file, places = _FORMAT.read(path, may_be_new)
+        return cls(tuple(zip(file.differences, places, strict=True)) if file else ())
 
     def entry_for(self, difference: Difference) -> DriftEntry | None:
         return next((entry for entry, _ in self.entries if entry.covers(difference)), None)
@@ -73,13 +73,8 @@ class DriftBaseline:
         """A file with just these differences. Entries that still hold are kept, with their reasons."""
         entries = dict.fromkeys(
             self.entry_for(it)
-            or DriftEntry(subject=it.subject, change=it.change, spec=it.spec, reason="not reviewed yet")
+            or DriftEntry(subject=it.subject, change=it.change, spec=it.spec, reason=UNREVIEWED)
             for it in differences
         )
         document = {"format": 1, "differences": [entry.model_dump(exclude_none=True) for entry in entries]}
-        if path.suffix == ".json":
-            write_text(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
-        else:
-            write_text(
-                path, _HEADER + yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=200)
-            )
+        _FORMAT.write(path, document)

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from opspec_model.errors import Location
 from opspec_model.records import validate
 from opspec_model.schema import (
-    Accumulation,
     DefinitionFile,
     Dictionary,
     OpDefinition,
@@ -56,6 +55,18 @@ class Rename:
     old: str
     new: str
     at: Location
+
+
+@dataclass(frozen=True)
+class Accumulation:
+    """The shared option by which a graph chooses the type of its sums."""
+
+    proposal: str
+    option: str
+    types: list[str]
+    """The input types that take the option, and the values that it may have."""
+    limits_member: str
+    """The member of an op's support limits that reports those values."""
 
 
 @dataclass

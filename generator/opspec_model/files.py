@@ -31,7 +31,13 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError("is not UTF-8 or UTF-16 text; save it as UTF-8", Location(path, line)) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if (nul := text.find("\0")) >= 0:
+        raise InputError(
+            "has a NUL character, which text cannot hold; remove it",
+            Location(path, text.count("\n", 0, nul) + 1),
+        )
+    return text
 
 
 @contextmanager

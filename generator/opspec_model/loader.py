@@ -7,10 +7,12 @@ from opspec_model.catalog import Catalog
 from opspec_model.consistency import check_references
 from opspec_model.definitions import SECTIONS, Defined, Definitions
 from opspec_model.errors import InputError, Location
+from opspec_model.links import visible_entries
+from opspec_model.migrations import migrated_definitions
 from opspec_model.model import Model
 from opspec_model.records import validate
 from opspec_model.schema import DefinitionFile
-from opspec_model.shared_options import accumulation_of, as_shared_option
+from opspec_model.shared_options import accumulation_of
 from opspec_model.yaml_reader import Node, YamlMapping, read_yaml
 
 BACKENDS_FOLDER = "backends"
@@ -29,7 +31,7 @@ def load_catalog(
     for folder in folders:
         defined_here: dict[tuple[str, str], Location] = {}
         for path in _definition_files(folder):
-            _add_file(definitions, read_yaml(path), defined_here)
+            _add_file(definitions, migrated_definitions(read_yaml(path)), defined_here)
     if not definitions.ops:
         raise InputError("holds no op definitions (*.yaml or *.yml)", Location(folders[-1]))
     definitions.accumulation = accumulation_of(definitions.shared_options)
@@ -39,8 +41,7 @@ def load_catalog(
 
 def yaml_files(folder: Path) -> list[Path]:
     """The YAML files under a folder, without the hidden ones that editors leave."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
-    return sorted(p for p in found if not any(part.startswith(".") for part in p.relative_to(folder).parts))
+    return [path for path in visible_entries(folder) if path.suffix.lower() in (".yaml", ".yml")]
 
 
 def _definition_files(folder: Path) -> list[Path]:
@@ -59,18 +60,17 @@ def _add_file(definitions: Definitions, node: Node, defined_here: dict[tuple[str
             raise InputError(f"'{name}' is already defined at {defined_here[section, name]}", location)
         defined_here[section, name] = location
 
+    if any(option.accumulator_types for option in file.shared_options.values()):
+        # There is one accumulator option, so this replaces that of an earlier folder, whatever its name.
+        definitions.shared_options = {
+            name: entry
+            for name, entry in definitions.shared_options.items()
+            if not entry.value.accumulator_types or ("sharedOptions", name) in defined_here
+        }
     for section, attribute in SECTIONS.items():
         for name, value in getattr(file, attribute).items():
             claim(section, name)
             definitions.section(section)[name] = Defined(value, node.child(section, name))
-    if file.accumulation:
-        claim("accumulation", "option")
-        options = definitions.shared_options
-        definitions.shared_options = {
-            name: it for name, it in options.items() if not it.value.accumulator_types
-        }
-        shared = as_shared_option(file.accumulation, node.child("accumulation"))
-        definitions.shared_options[file.accumulation.option] = shared
 
 
 def _apply_family(file: object) -> None:

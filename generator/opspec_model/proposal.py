@@ -48,7 +48,7 @@ class Manifest(Record):
     editors: list[str] = Field(default_factory=list)
     """Who wrote it. Plain text; left out, the page names nobody."""
     builds_on: list[ProposalName] = Field(default_factory=list)
-    """Proposals that it takes as adopted, such as accumulation-precision for a new op that sums."""
+    """Proposals that it takes as adopted. Its ops gain the shared options of those."""
     replaces: list[Name] = Field(default_factory=list)
     """Ops whose decompositions in the spec it replaces with those of the definitions."""
     digests: dict[Name, Digest] = Field(default_factory=dict)
@@ -112,7 +112,7 @@ def find_proposals(folders: Sequence[Path]) -> dict[str, Path]:
 
 def check_folder_name(folder: Path) -> None:
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", folder.name):
-        raise InputError("a proposal's folder needs a name like accumulation-precision", Location(folder))
+        raise InputError("a proposal's folder needs a name like integer-matmul", Location(folder))
 
 
 def _manifests(folder: Path) -> list[Path]:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from opspec_model import javascript
-from opspec_model.definitions import Defined
+from opspec_model.definitions import Accumulation, Defined
 from opspec_model.errors import InputError, Location
 from opspec_model.schema import (
-    Accumulation,
     Check,
     Dictionary,
     LimitsMember,
@@ -19,7 +18,7 @@ from opspec_model.schema import (
     Split,
     Taker,
 )
-from opspec_model.yaml_reader import Node, YamlSequence, placed_at
+from opspec_model.yaml_reader import YamlSequence
 
 
 @dataclass
@@ -155,51 +154,10 @@ def accumulation_of(shared: dict[str, Defined[SharedOption]]) -> Accumulation | 
     if len(option.limits_members) != 1 or not option.proposal:
         message = "the accumulator option needs a 'proposal', and one entry in 'limitsMembers'"
         raise InputError(message, entry.node.at())
-    [(member, limits)] = option.limits_members.items()
-    return Accumulation.model_construct(
+    [member] = option.limits_members
+    return Accumulation(
         proposal=option.proposal,
         option=name,
-        description=option.description,
         types=option.accumulator_types,
         limits_member=member,
-        limits_dictionary=limits.type,
     )
-
-
-def as_shared_option(accumulation: Accumulation, node: Node) -> Defined[SharedOption]:
-    """What the key `accumulation` stands for."""
-    types = list(accumulation.types)
-    either = " or ".join(types)
-    described = 'The supported values for {{{{MLOperandDataType/"{}"}}}} input.'
-    limits = {
-        "type": accumulation.limits_dictionary,
-        "description": f"The supported values of `{accumulation.option}`, by input data type.",
-        "members": {
-            name: {"type": "MLDataTypeList", "description": described.format(name)} for name in types
-        },
-        "required": dict.fromkeys(types, types),
-    }
-    written = {
-        "proposal": accumulation.proposal,
-        "type": "MLOperandDataType",
-        "description": accumulation.description,
-        "accumulatorTypes": types,
-        "algorithm": "validate accumulator type",
-        "checks": [
-            {
-                "require": f"{types}.includes(operand.dataType)",
-                "otherwise": f"`value` is given for input that is not {either}",
-            },
-            {"require": f"{types}.includes(value)", "otherwise": f"`value` is not {either}"},
-        ],
-        "limitsMembers": {accumulation.limits_member: limits},
-        "templates": "accumulation-precision",
-        "buildStep": (
-            "If [=this=].{{MLGraphBuilder/[[context]]}} does not [=MLContext/support the accumulator type=] "
-            "of one or more of |operators|, then return [=a new promise=] in |realm| [=rejected=] "
-            'with a "{{NotSupportedError}}" {{DOMException}}.'
-        ),
-    }
-    value = placed_at(written, node.place)
-    value.places["accumulatorTypes"] = node.child("types").place
-    return Defined(SharedOption.model_validate(written), replace(node, value=value))

@@ -229,6 +229,8 @@ class _YamlReader:
             value = self.mapping(depth + 1)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = self.sequence(depth + 1)
+        elif "\0" in event.value:
+            raise self.error("this text has a NUL character; remove its escape", event)
         else:
             value = _scalar(event)
         if event.anchor:

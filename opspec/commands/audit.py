@@ -11,10 +11,11 @@ from pathlib import Path
 
 from opspec import console
 from opspec.jobs import rest_of_webnn
+from opspec.outputs import OutputFile
 from opspec.project import Project
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
-from opspec_model.files import write_text
+from opspec_model.outputs import write_generated_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--deep", action="store_true", help="search longer")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the search (default: 0)")
-    parser.add_argument("--save-cases", type=Path, metavar="FILE", help="write the findings, for opspec run")
+    parser.add_argument(
+        "--save-cases", type=OutputFile, metavar="FILE", help="write the findings, for opspec run"
+    )
     parser.add_argument("--json", action="store_true", help="print every function and op with its findings")
     console.add_format_argument(parser)
 
@@ -48,15 +51,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     from opspec_check.verify.search.plan import AUDIT, DEEP
     from opspec_check.verify.steps.calls import THOROUGH, USUAL
 
-    if args.write_baseline and not args.baseline:
-        raise InputError("--write-baseline needs --baseline FILE")
-    inputs = [path.resolve() for path in (args.file, args.against, args.baseline) if path]
-    if args.save_cases and args.save_cases.resolve() in inputs:
-        raise InputError("is an input; give --save-cases another file", Location(args.save_cases))
-    is_new = args.baseline and not args.baseline.exists()
-    if is_new and not args.write_baseline:
-        raise InputError("there is no such file; --write-baseline makes one", Location(args.baseline))
-    baseline = Baseline.read(args.baseline) if args.baseline and not is_new else Baseline()
+    baseline = Baseline.read(args.baseline, may_be_new=args.write_baseline)
 
     model = _with_all_proposals(project)
     result = audit(
@@ -74,7 +69,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if args.write_baseline:
         result.write_baseline(args.baseline)
     if args.save_cases:
-        write_text(args.save_cases, result.cases_text())
+        write_generated_json(args.save_cases, result.cases_text())
 
     stream = sys.stderr if args.json else sys.stdout
     if args.json:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opspec import console
 from opspec.jobs import build_proposals, load_documents, run_check, show_report
+from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec_gen.render import output
 from opspec_gen.render.chapter import CHAPTER, ops_without_shapes
@@ -21,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "proposals", nargs="*", metavar="PROPOSAL", help=f"folders under spec/, by name, or {CHAPTER}"
     )
-    parser.add_argument("--out", type=Path, default=Path("build"), metavar="DIR", help="default: build")
+    parser.add_argument("--out", type=OutputFolder, default="build", metavar="DIR", help="default: build")
     parser.add_argument("--wpt", type=Path, action="append", metavar="PATH", help="check WPT's cases too")
     console.add_format_argument(parser)
 

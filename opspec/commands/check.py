@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING
 
 from opspec import console
 from opspec.jobs import run_check, show_report
+from opspec.outputs import OutputFile
 from opspec.project import Project
-from opspec_model.files import write_text
+from opspec_model.outputs import write_generated_json
 
 if TYPE_CHECKING:
     from opspec_check.verify.check.report import CheckReport
@@ -40,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(search="quick")
     parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="of the search (default: 0)")
     parser.add_argument(
-        "--save-cases", type=Path, metavar="FILE", help="write what the search finds, for opspec run"
+        "--save-cases", type=OutputFile, metavar="FILE", help="write what the search finds, for opspec run"
     )
     parser.add_argument(
         "--backend",
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if args.save_cases:
         from opspec_check.verify.search.report import unaccepted_text
 
-        write_text(args.save_cases, unaccepted_text(report.search_reports))
+        write_generated_json(args.save_cases, unaccepted_text(report.search_reports))
     status = report.status or int(args.strict and report.has_warnings)
     if args.json:
         console.print_json(report.as_data() | {"status": status})

@@ -12,7 +12,7 @@ from opspec import console
 from opspec.project import Project
 from opspec_gen.drift import Difference, Drift, find_drift
 from opspec_gen.drift_baseline import DriftBaseline
-from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.errors import Diagnostic, Location
 from opspec_model.proposal import find_proposals, load_proposal
 
 
@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    baseline = _baseline(args)
+    baseline = DriftBaseline.read(args.baseline, may_be_new=args.write_baseline)
     proposals = [load_proposal(name, project.spec_folders) for name in args.proposal]
     adopted = [name for proposal in proposals for name in (*proposal.builds_on, proposal.name)]
     drift = find_drift(project.today.with_proposals(adopted), args.file)
@@ -64,16 +64,6 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
 def _own_proposals(project: Project) -> list[str]:
     return list(find_proposals([project.root / "spec"])) if project.root else []
-
-
-def _baseline(args: argparse.Namespace) -> DriftBaseline:
-    if args.write_baseline and not args.baseline:
-        raise InputError("--write-baseline needs --baseline FILE")
-    if args.baseline and args.baseline.exists():
-        return DriftBaseline.read(args.baseline)
-    if args.baseline and not args.write_baseline:
-        raise InputError("there is no such file; --write-baseline makes one", Location(args.baseline))
-    return DriftBaseline()
 
 
 def _summary(drift: Drift, set_aside: int) -> str:

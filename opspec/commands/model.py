@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from opspec import console
+from opspec.outputs import OutputFolder
 from opspec.project import BUNDLED, Project
 from opspec_check.backends.registry import ONNX_BACKENDS, installed_entry
 from opspec_check.backends.worker import Worker
@@ -41,8 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--models",
-        type=Path,
-        default=Path("build/models"),
+        type=OutputFolder,
+        default="build/models",
         metavar="DIR",
         help="with --public: where exports are kept for the next run (default: build/models)",
     )

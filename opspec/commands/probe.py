@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from opspec import console
+from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec_model.backends import BACKEND_NAME, load_backends, table_rows
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("backend", nargs="?", metavar="BACKEND", help="such as onnxruntime-cpu")
     source.add_argument(
-        "--page", type=Path, metavar="DIR", help="write a page that runs the probes in a browser"
+        "--page", type=OutputFolder, metavar="DIR", help="write a page that runs the probes in a browser"
     )
     source.add_argument(
         "--import", dest="saved", type=Path, metavar="FILE", help="judge what that page saved"

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING
 
 from opspec import console
 from opspec.jobs import run_check, show_report
+from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec_gen.patch.edits import SpecFile
 from opspec_gen.patch.pull_request import WEBNN, NotOpened, PullRequest, Repository
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.files import staged_directory
+from opspec_model.outputs import generated_folder
 
 if TYPE_CHECKING:
     from opspec.proposing.verification import Verifier
@@ -33,7 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--upstream", type=Path, required=True, metavar="CHECKOUT", help="the folder of the spec's index.bs"
     )
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the kit")
+    parser.add_argument(
+        "--out", type=OutputFolder, required=True, metavar="DIR", help="where to write the kit"
+    )
     parser.add_argument(
         "--no-check", action="store_true", help="do not check the ops first, nor search the edited functions"
     )
@@ -126,7 +129,7 @@ def _write_kit(
         tests_of_edits,
     )
     kit = make_kit(draft, proposal, cases, project.backends_for(proposal))
-    with staged_directory(args.out) as stage:
+    with generated_folder(args.out, "propose", removes_stale=True) as stage:
         for name, text in kit.files.items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_text(text, encoding="utf-8", newline="")

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from opspec import console
 from opspec.jobs import load_documents, run_check, show_report
-from opspec.project import BUNDLED, Project
+from opspec.outputs import OutputFolder
+from opspec.project import Project
 from opspec_model.errors import InputError, Location
 from opspec_model.proposal import find_proposals
 
@@ -18,7 +19,7 @@ _NEEDS = ("sphinx", "myst_parser", "furo", "matplotlib")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=Path, default=Path("build/site"), metavar="DIR", help="default: build/site"
+        "--out", type=OutputFolder, default="build/site", metavar="DIR", help="default: build/site"
     )
     parser.add_argument(
         "--wpt", type=Path, action="append", metavar="PATH", help="count WPT's cases too; may be repeated"
@@ -53,5 +54,5 @@ def _require_output_folder(out: Path) -> None:
     if out.exists() and not out.is_dir():
         raise InputError("is a file, but the output needs a folder", Location(out))
     # The site has a spec/NAME/index.bs of its own.
-    if find_proposals([out / "spec"]) or out.resolve().is_relative_to(BUNDLED / "site"):
+    if find_proposals([out / "spec"]):
         raise InputError("holds sources that the site would overwrite; choose another --out", Location(out))

@@ -5,8 +5,8 @@ Both actions print the folder and nothing else, as in: opspec check --wpt "$(ops
 
 import argparse
 import sys
-from pathlib import Path
 
+from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec_check.formats.wpt.fetch import REPOSITORY, cache_folder, fetch
 from opspec_model.errors import InputError, Location
@@ -18,7 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--repository", default=REPOSITORY, metavar="URL", help="default: %(default)s")
     parser.add_argument("--ref", default="HEAD", help="a branch, a tag or a full commit id (default: HEAD)")
-    parser.add_argument("--into", type=Path, metavar="DIR", help="default: $XDG_CACHE_HOME/opspec/wpt")
+    parser.add_argument(
+        "--into", type=OutputFolder, metavar="DIR", help="default: $XDG_CACHE_HOME/opspec/wpt"
+    )
 
 
 def run(args: argparse.Namespace, project: Project) -> int:

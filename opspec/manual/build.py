@@ -1,6 +1,5 @@
 """Puts the site together in a scratch folder, and moves it into place only if all of it succeeds."""
 
-import json
 import shutil
 import tempfile
 from argparse import ArgumentParser
@@ -28,11 +27,12 @@ from opspec_gen.render import output, regions
 from opspec_gen.render.document import DECISION, Document
 from opspec_model.backends import load_backends
 from opspec_model.errors import Diagnostic
-from opspec_model.files import read_text, staged_directory, write_text
+from opspec_model.files import read_text, write_text
+from opspec_model.links import refuse_links_out, visible_entries
+from opspec_model.outputs import generated_folder
 
 # conf.py has Sphinx copy this folder of the source as it is.
 _EXTRA = "_extra"
-_INVENTORY = ".opspec-site.json"
 # These name every command and every figure, and explain none.
 _OVERVIEWS = ("index.md", "tutorial.md", "architecture.md", "compatibility.md")
 
@@ -43,6 +43,7 @@ def build_site(
     """Whether it was written, and what Bikeshed and Sphinx had to say. `report` is of a check of every op."""
     with tempfile.TemporaryDirectory(prefix="opspec-") as scratch:
         source, html = Path(scratch).resolve() / "source", Path(scratch) / "html"
+        refuse_links_out(WRITTEN, WRITTEN.parent)
         origins = {path.relative_to(WRITTEN).as_posix(): path for path in _files(WRITTEN)}
         for name, path in origins.items():
             (source / name).parent.mkdir(parents=True, exist_ok=True)
@@ -96,23 +97,11 @@ def _generated(
 
 def publish(html: Path, out: Path) -> None:
     """Files of an earlier site that this one lacks are removed. Any others in `out` stay."""
-    names = [path.relative_to(html).as_posix() for path in _files(html)]
-    stale = _published(out) - set(names)
-    with staged_directory(out) as stage:
-        shutil.copytree(html, stage, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        write_text(stage / _INVENTORY, json.dumps({"format": 1, "files": names}, indent=1) + "\n")
-    for path in (out / name for name in stale):
-        if path.resolve().is_relative_to(out.resolve()) and path.is_file():
-            path.unlink()
-
-
-def _published(out: Path) -> set[str]:
-    try:
-        return set(map(str, json.loads((out / _INVENTORY).read_bytes())["files"]))
-    except (OSError, ValueError, LookupError, TypeError):
-        return set()
+    with generated_folder(out, "site", removes_stale=True) as stage:
+        inventories = shutil.ignore_patterns(".opspec-*")
+        shutil.copytree(html, stage, ignore=inventories, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
 
 def _files(folder: Path) -> list[Path]:
-    found = (path for path in folder.rglob("[!.]*") if path.is_file())
+    found = (path for path in visible_entries(folder) if path.is_file())
     return sorted(path for path in found if "__pycache__" not in path.parts)

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 
 from opspec import console
 from opspec.manual.myst import md
-from opspec_check.runtime.isolation import isolated_map
 from opspec_evidence.sweep import INPUTS, Sweep, can_sweep, sweep
 from opspec_gen.render.figures import number
 from opspec_model import Model, Op
 from opspec_model.data_types import Array
+from opspec_model.workers.pool import isolated_map
 
 _INK, _GRID, _ERROR, _BESIDE = "#303030", "#d9d9de", "#0072b2", "#c65100"
 _IN_THE_DARK = {_INK: "#cfd0d0", _GRID: "#3c3e42", _ERROR: "#56b4e9", _BESIDE: "#ff9445"}

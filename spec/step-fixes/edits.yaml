@@ -44,9 +44,16 @@ edits:
     above: 1. If any [=list/item=] in |outputShape| is not a [=valid dimension=], then [=exception/throw=] a {{TypeError}}.
 
   - algorithm: gather()
-    why: The last loop skips the step that advances its counter, so the output loses every dimension after `axis`.
-    find: If |dimCount| is less than or equal to |axis|, then [=iteration/continue=]. 1. Set
-    replace: If |dimCount| is greater than |axis|, then set
+    why: >-
+      The last loop skips the step that advances its counter, so the output loses every dimension after `axis`.
+      All three loops also set items past the end of a list, which Infra forbids.
+    find: 1. Let |dimCount| be zero. 1. Let |outputRank| be zero. … - 1] to |size|. 1. Increment |dimCount| by one.
+    digest: sha256-85d24f93
+    replace: |-
+      1. Let |outputShape| be an empty [=/list=].
+      1. [=list/For each=] |index| in [=the range=] 0 to |inputRank|, exclusive:
+          1. If |index| is equal to |axis|, then [=list/extend=] |outputShape| with |indicesShape|.
+          1. Otherwise, [=list/append=] |inputShape|[|index|] to |outputShape|.
 
   - algorithm: gather()
     why: The algorithm that creates an operand takes a builder and a descriptor, but is given only the descriptor.
@@ -84,6 +91,27 @@ edits:
     find: If it is not [=unidirectionally broadcastable=]
     above: 1. If [=MLGraphBuilder/validating operand=] with [=this=] and |options|.{{MLGemmOptions/c}} returns false, then [=exception/throw=] a {{TypeError}}.
 
+  - algorithm: gru()
+    why: The descriptor of the sequence is declared under one "If" and used under another, but a variable ends with its block.
+    find: 1. If |options|.{{MLGruOptions/returnSequence}} is true, then
+    precedes: ': 1. Let |desc1|'
+    above: 1. Let |desc1| be null.
+    also:
+      - find: Let |desc1| be
+        replace: Set |desc1| to
+      - algorithm: lstm()
+        find: 1. If |options|.{{MLLstmOptions/returnSequence}} is true, then
+        precedes: ': 1. Let |desc2|'
+        above: 1. Let |desc2| be null.
+      - algorithm: lstm()
+        find: Let |desc2| be
+        replace: Set |desc2| to
+
+  - algorithm: matmul()
+    why: Infra's "append" adds one item, so the last two sizes end up nested in a list of their own.
+    find: '[=list/Append=] « |rowsA|, |colsB| » to |outputShape|'
+    replace: '[=list/Extend=] |outputShape| with « |rowsA|, |colsB| »'
+
   - algorithm: create a pooling operation
     why: Giving `outputSizes` discards `padding`, so the right sizes are refused and wrong ones accepted.
     find: '|options|.{{MLPool2dOptions/outputSizes}} [=map/exists=], or if'
@@ -94,6 +122,11 @@ edits:
     find: 1. If its [=list/items=] are not smaller … {{TypeError}}.
     digest: sha256-1f62f583
     replace: ''
+
+  - algorithm: calculate reduction output sizes
+    why: The default for `axes` is declared as a new variable, which ends with its "If". The parameter stays absent.
+    find: let |axes| be
+    replace: set |axes| to
 
   - algorithm: resample2d()
     why: Nothing checks that `axes` has two items, and with more the steps read past the end of `sizes` or `scales`.
@@ -126,6 +159,16 @@ edits:
         below: |
           1. Let |desc| be the result of [=creating an MLOperandDescriptor=] given |input|'s [=MLOperand/dataType=] and |outputShape|.
           1. Let |operand| be the result of [=creating an MLOperand=] given [=this=] and |desc|.
+
+  - algorithm: split()
+    why: The number of outputs is declared under two separate conditions, and used after both have ended.
+    find: 1. If |splits| is an {{unsigned long}}, then
+    precedes: ':'
+    above: 1. Let |splitCount| be 0.
+    also:
+      - find: let |splitCount| be
+        times: 2
+        replace: set |splitCount| to
 
   - algorithm: tile()
     why: Nothing checks the repeated sizes, so they can exceed the largest valid dimension.

@@ -121,12 +121,6 @@ def test_example_code_raises_no_alarm(cli, spec):
     )
 
 
-def test_what_is_not_audited_is_said(cli, spec):
-    outcome = cli("audit", spec("function softPlus(builder, x) { return x; }"))
-    assert outcome.status == 0
-    assert "did you mean 'softplus'" in outcome.out and "no decomposition" in outcome.out
-
-
 @pytest.mark.parametrize(
     ("block", "line"),
     [
@@ -139,7 +133,7 @@ def test_what_is_not_audited_is_said(cli, spec):
     ],
 )
 def test_a_function_that_cannot_run_is_a_finding_and_the_rest_go_on(cli, spec, monkeypatch, block, line):
-    monkeypatch.setattr("opspec_check.runtime.deadline.MAX_SNIPPET_SECONDS", 0.2)
+    monkeypatch.setattr("opspec_model.workers.deadline.MAX_SNIPPET_SECONDS", 0.2)
     found = findings_of(cli("audit", spec(block, "function relu(builder, x) {}"), "--json"))
     assert found["sign"] == [("invalid", line)]
     assert len(found["relu"]) == 1
@@ -243,7 +237,7 @@ def test_the_max_shift_fixes_the_overflow_and_breaks_a_masked_row(cli, spec, eit
         ("function relu(builder, x) {}", scaled_relu(2), 0, "fixed: relu: invalid"),
         (scaled_relu(2), "function relu(builder, x) { ( }", 1, "newly broken: relu: invalid"),
         ("", scaled_relu(2), 1, "newly broken"),
-        ("function relu(builder, x) {}", "", 0, "removed: relu"),
+        (scaled_relu(2) + "function tanh(builder, x) {}", scaled_relu(2), 0, "removed: tanh"),
         (RELU + OF, RELU + OF.replace(", n);", ", n + 1);"), 1, "newly broken: relu: wrong"),
     ],
 )

@@ -208,7 +208,7 @@ def test_never_writes_over_the_sources(project, cli):
     before = contents(project / "spec")
     outcome = cli("build", "twice", "--opdefs", "opdefs", "--out", "spec")
     assert (outcome.status, contents(project / "spec")) == (2, before)
-    assert "would overwrite" in outcome.err
+    assert "cannot be an output" in outcome.err
 
 
 def test_refresh_mends_the_projects_own_stale_record(project, cli):

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_check.runtime import deadline
+from opspec_model.workers import deadline
 
 TOY = """\
 format: 1

@@ -12,6 +12,7 @@ from opspec.cli import command_names, make_parser
 from opspec.jobs import load_documents
 from opspec.manual.command_reference import arguments, subcommands
 from opspec.project import BUNDLED, Project
+from opspec_evidence.mending import Mending
 from opspec_model.backends import Measured, as_data
 
 STORED = Path(__file__).parent / "data" / "format-1"
@@ -113,3 +114,48 @@ def test_a_stored_proposal_and_backend_records_open(in_stored_project):
 
 def test_a_stored_probe_run_opens_although_its_probes_are_gone(cli, in_stored_project):
     assert "answers none of the probes" in cli("probe", "--import", "probe-run.json", "--op", "matmul").err
+
+
+@pytest.fixture
+def in_later_project(monkeypatch):
+    """Its files are as the release 732923c read and wrote them."""
+    monkeypatch.chdir(STORED.with_name("release-732923c"))
+
+
+def test_stored_changes_open_whole(in_later_project):
+    model = Project.find().model
+    assert model.enums["MLPaddingMode"] == ["constant", "edge", "mirror"]
+    assert {"transposeA", "aTranspose"} & model.op("gemm").options.keys() == {"transposeA"}
+    assert model.op("linear").options["beta"].description == "What is added last."
+    assert "softsign" not in model.ops and "hint" in model.op("triangular").options
+    assert "options.groups <= 1024" in [check.require for check in model.op("conv2d").definition.checks]
+    assert set(model.op("matmul").limits["a"].types) == {"float32", "float16", "int32"}
+
+
+def test_stored_edits_open_whole(cli, in_later_project, tmp_path):
+    mended = tmp_path / "index.bs"
+    mended.write_text(Mending(Project.find().model, "sample", Path("index.bs")).after.file.text, "utf-8")
+    assert "[=Assert=]: |axis| is less than" in mended.read_text("utf-8")
+    assert cli("audit", mended).status == 0
+
+
+def test_a_stored_audit_baseline_sets_each_finding_aside(cli, in_later_project):
+    assert cli("audit", "index.bs").status == 1
+    outcome = cli("audit", "index.bs", "--baseline", "audit-baseline.yaml", "--json")
+    document = json.loads(outcome.out)
+    reasons = {
+        (part["name"], finding["reason"])
+        for part in document["functions"] + document["algorithms"]
+        for finding in part["findings"]
+    }
+    assert (outcome.status, document["warnings"]) == (0, [])
+    assert reasons == {("relu", "planted for the test"), ("softmax", "planted for the test")}
+
+
+def test_a_stored_drift_baseline_sets_each_entry_aside(cli, in_later_project):
+    outcome = cli("drift", "index.bs", "--baseline", "drift-baseline.yaml", "--json")
+    set_aside = {(entry["subject"], entry["reason"]) for entry in json.loads(outcome.out)["setAside"]}
+    assert set_aside == {
+        ("MLEluOptions.alpha", "planted for the test"),
+        ("MLGraphBuilder.gemm", "planted for the test"),
+    }

@@ -222,8 +222,13 @@ def test_a_baseline_sets_aside_just_what_it_lists(drift, tmp_path, name):
     assert [(it["spec"], it["reason"]) for it in report["setAside"]] == [("2", "agreed in review")]
     assert "warning: MLBlendOptions.alpha no longer has this difference" in outcome.err
 
-    drift(further, "--baseline", path, "--write-baseline")
-    assert [path.read_text().count(it) for it in ("agreed in review", "not reviewed yet")] == [1, 1]
+    before, written = path.read_text(), drift(further, "--baseline", path, "--write-baseline")
+    if path.suffix == ".json":
+        assert (written.status, path.read_text()) == (2, before) and "remove it" in written.err
+        return
+    entries, _, retired = path.read_text().partition("# No longer found: ")
+    assert [entries.count(reason) for reason in ("agreed in review", "not reviewed yet")] == [1, 1]
+    assert retired == "MLBlendOptions.alpha: agreed in review\n"
     assert drift(SPEC, "--baseline", path).status == 0
 
 

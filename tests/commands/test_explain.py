@@ -6,7 +6,7 @@ import pytest
 
 from opspec.explain.definition import definition_data, definition_sections
 from opspec.project import Project
-from opspec_check.runtime import deadline
+from opspec_model.workers import deadline
 
 PLAIN_SOFTPLUS = """\
 format: 1

@@ -6,11 +6,13 @@ import pytest
 
 from opspec.project import BUNDLED
 from opspec_check.formats import case_files, json_cases
-from opspec_check.runtime import deadline, engine, expressions, references, sandbox
-from opspec_check.runtime.isolation import Stopped, isolated
+from opspec_check.runtime import engine, expressions, references, sandbox
 from opspec_check.verify.search import lab
+from opspec_gen.render import bikeshed, confinement
 from opspec_model import files, graph, yaml_reader
 from opspec_model.bikeshed import idl
+from opspec_model.workers import deadline
+from opspec_model.workers.pool import Stopped, isolated
 
 UNITS = {"MiB": 2**20, "GiB": 2**30}
 
@@ -36,6 +38,9 @@ def test_the_page_states_the_limits_of_the_code():
         "Those, in a search or an audit": lab.MAX_OPERATIONS,
         "A reference's elements": references.MAX_ELEMENTS,
         "An expression's time": expressions.MAX_SECONDS,
+        "A template's time": confinement.MAX_TEMPLATE_SECONDS,
+        "A template's memory": confinement.MAX_TEMPLATE_BYTES,
+        "Bikeshed's time": bikeshed.MAX_BIKESHED_SECONDS,
     }
     assert f"each {yaml_reader.CHARACTERS_A_VALUE} characters" in page
 
@@ -68,9 +73,10 @@ def test_a_definition_is_refused_at_its_line(tmp_path, cli, monkeypatch, old, ne
     [
         (" " * (files.MAX_BIKESHED_BYTES + 1), "larger than the limit of 8 MiB"),
         (f"<script type=idl>typedef {'sequence<' * 2000}long{'>' * 2000} T;</script>", "nested too deeply"),
-        ("<script type=idl>\n<table>" * 20_000, "is this block closed?"),
+        ("<script type=idl>\n<table>" * 20_000, "never closed"),
+        ("<script type=idl>\n<table>" * 20_000 + "</script>", "is this block closed?"),
     ],
-    ids=["size", "nesting", "unclosed"],
+    ids=["size", "nesting", "unclosed", "closed late"],
 )
 def test_a_bikeshed_file_is_refused(tmp_path, cli, text, cause):
     (tmp_path / "index.bs").write_text(text)

@@ -1,50 +1,36 @@
-"""Tests on the real specification and on WPT's real files. `make test-upstream` runs them."""
+"""Tests on the real specification, at commit c515210, and on WPT's real files. `.ci/run` runs them."""
 
-import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-
-KNOWN_REVISION = "c515210"
-
-
-def folder_from(variable, needed):
-    folder = Path(os.environ.get(variable, ""))
-    if not (os.environ.get(variable) and (folder / needed).exists()):
-        pytest.fail(f"set {variable} to a checkout that has {needed}", pytrace=False)
-    return folder.resolve()
+from real_spec import folder_of
 
 
 @pytest.fixture(scope="session")
 def upstream():
-    """A clone of webmachinelearning/webnn, with its history."""
-    return folder_from("UPSTREAM", "index.bs")
+    return folder_of("UPSTREAM", "webnn", "index.bs")
 
 
 @pytest.fixture(scope="session")
 def wpt():
-    return folder_from("WPT", "webnn/conformance_tests")
+    return folder_of("WPT", "wpt", "webnn/conformance_tests")
 
 
 @pytest.fixture(scope="session")
-def spec_at(upstream, tmp_path_factory):
-    """`spec_at("c515210")` is a fresh copy of that revision's index.bs."""
-
-    def check_out(revision=KNOWN_REVISION):
-        path = tmp_path_factory.mktemp("spec") / "index.bs"
-        path.write_bytes(subprocess.check_output(["git", "show", f"{revision}:index.bs"], cwd=upstream))
-        return path
-
-    return check_out
+def spec_copy(upstream, tmp_path_factory):
+    """`spec_copy()` is a fresh copy of index.bs, in a folder of its own."""
+    return lambda: Path(shutil.copyfile(upstream / "index.bs", tmp_path_factory.mktemp("spec") / "index.bs"))
 
 
 @pytest.fixture(scope="session")
 def complaints(upstream, tmp_path_factory):
     """What Bikeshed and then upstream's lint say of a source. The lint exits with 0 on some errors."""
-    tools = Path(shutil.copytree(upstream / "tools", tmp_path_factory.mktemp("lint") / "tools"))
+    tools = tmp_path_factory.mktemp("lint")
+    for name in ("lint.mjs", "package.json"):
+        shutil.copyfile(upstream / "tools" / name, tools / name)
     subprocess.run(["npm", "install", "--silent", "--no-audit", "--ignore-scripts"], cwd=tools, check=True)
 
     def run(path):

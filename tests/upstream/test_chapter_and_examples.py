@@ -18,8 +18,8 @@ def heading_ids(text):
     return set(re.findall(r"\{#((?:api-mlgraphbuilder|emulation)-[^}]+)\}", text))
 
 
-def test_the_chapter_has_the_specs_heading_ids(spec_at):
-    theirs = {id for id in heading_ids(spec_at().read_text("utf-8")) if not NO_OPERATORS.fullmatch(id)}
+def test_the_chapter_has_the_specs_heading_ids(spec_copy):
+    theirs = {id for id in heading_ids(spec_copy().read_text("utf-8")) if not NO_OPERATORS.fullmatch(id)}
     assert heading_ids(chapter(Project().today).text) == theirs
 
 
@@ -31,8 +31,8 @@ def test_the_audit_finds_nothing_in_the_chapters_steps(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["attention", "bfloat16", "top-k"])
-def test_the_patch_of_a_worked_project_needs_no_edit(name, cli, spec_at, complaints, monkeypatch, tmp_path):
-    path = spec_at()
+def test_the_patch_of_a_worked_project_needs_no_edit(name, cli, spec_copy, complaints, monkeypatch, tmp_path):
+    path = spec_copy()
     monkeypatch.chdir(BUNDLED / "examples" / name)
     outcome = cli("propose", name, "--upstream", path, "--out", tmp_path)
     assert outcome.status == 0 and "warning" not in outcome.out + outcome.err, outcome.out + outcome.err

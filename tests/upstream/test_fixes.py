@@ -26,16 +26,16 @@ def reflowed(text):
 
 
 @both
-def test_no_edit_is_made_where_it_has_been_made(model, spec_at, name):
-    mending = Mending(model, name, spec_at())
+def test_no_edit_is_made_where_it_has_been_made(model, spec_copy, name):
+    mending = Mending(model, name, spec_copy())
     for anchor in (anchor for edit in mending.edits for anchor in edit.anchors):
         with pytest.raises(Mismatch):
             place(mending.after, anchor)
 
 
 @both
-def test_the_edits_survive_reflowed_lines(model, spec_at, name):
-    plain, moved = spec_at(), spec_at()
+def test_the_edits_survive_reflowed_lines(model, spec_copy, name):
+    plain, moved = spec_copy(), spec_copy()
     moved.write_text(reflowed(plain.read_text("utf-8")), "utf-8")
     assert Spec.read(moved).text.count("\n") > Spec.read(plain).text.count("\n") + 500
     one, other = ("".join(Mending(model, name, path).after.text.split()) for path in (plain, moved))
@@ -43,9 +43,9 @@ def test_the_edits_survive_reflowed_lines(model, spec_at, name):
 
 
 @pytest.fixture
-def kit_of(cli, spec_at, tmp_path):
+def kit_of(cli, spec_copy, tmp_path):
     def propose(name):
-        outcome = cli("propose", name, "--upstream", spec_at(), "--out", tmp_path / "kit")
+        outcome = cli("propose", name, "--upstream", spec_copy(), "--out", tmp_path / "kit")
         assert outcome.status == 0 and "warning" not in outcome.err, outcome.err
         return tmp_path / "kit"
 
@@ -56,7 +56,7 @@ def test_the_patch_of_the_snippets_is_small_and_passes_its_audit(kit_of):
     assert (kit_of("snippet-fixes") / "spec.patch").read_text("utf-8").count("\n+") <= 300
 
 
-def test_an_edit_that_breaks_a_step_is_refused(cli, spec_at, tmp_path, monkeypatch):
+def test_an_edit_that_breaks_a_step_is_refused(cli, spec_copy, tmp_path, monkeypatch):
     folder = tmp_path / "spec/slip"
     folder.mkdir(parents=True)
     (tmp_path / "opspec.yaml").write_text("format: 1\n")
@@ -64,7 +64,7 @@ def test_an_edit_that_breaks_a_step_is_refused(cli, spec_at, tmp_path, monkeypat
     edit = {"algorithm": "softmax()", "why": "None.", "find": "than or equal to", "replace": "than"}
     (folder / "edits.yaml").write_text(json.dumps({"format": 1, "edits": [edit]}))
     monkeypatch.chdir(tmp_path)
-    outcome = cli("propose", "slip", "--upstream", spec_at(), "--out", "kit", "--no-check")
+    outcome = cli("propose", "slip", "--upstream", spec_copy(), "--out", "kit")
     assert outcome.status == 1 and not (tmp_path / "kit").exists()
     assert "broken by the patch: softmax: accepts" in outcome.err
 
@@ -75,27 +75,27 @@ def statuses(cli, tests, spec):
 
 
 @pytest.fixture
-def mended(model, spec_at):
-    path = spec_at()
+def mended(model, spec_copy):
+    path = spec_copy()
     path.write_text(Mending(model, "step-fixes", path).after.file.text, "utf-8")
     return path
 
 
-def test_each_new_validation_test_fails_on_the_old_steps_only(cli, kit_of, spec_at, mended, wpt):
+def test_each_new_validation_test_fails_on_the_old_steps_only(cli, kit_of, spec_copy, mended, wpt):
     kit = kit_of("step-fixes")
     shutil.copytree(wpt / "webnn/resources", kit / "resources")
-    before, after = (statuses(cli, kit / "wpt-validation", it) for it in (spec_at(), mended))
+    before, after = (statuses(cli, kit / "wpt-validation", it) for it in (spec_copy(), mended))
     assert len(after) > 20 and {status for _, status in after} == {"pass"}
     assert {status for _, status in before} <= {"fail", "error"}
 
 
-def test_the_published_validation_tests_pass_on_the_new_steps(cli, wpt, spec_at, mended):
-    before, after = (statuses(cli, wpt / "webnn/validation_tests", it) for it in (spec_at(), mended))
+def test_the_published_validation_tests_pass_on_the_new_steps(cli, wpt, spec_copy, mended):
+    before, after = (statuses(cli, wpt / "webnn/validation_tests", it) for it in (spec_copy(), mended))
     assert any(status not in ("pass", "skipped") for _, status in before)
     assert [it for it in after if it[1] not in ("pass", "skipped")] == []
 
 
 @both
-def test_the_stored_evidence_is_current(cli, spec_at, name):
-    outcome = cli("experiment", name, "--upstream", spec_at(), "--check")
+def test_the_stored_evidence_is_current(cli, spec_copy, name):
+    outcome = cli("experiment", name, "--upstream", spec_copy(), "--check")
     assert outcome.status == 0, outcome.out

@@ -1,17 +1,8 @@
 """drift and import on real revisions of the specification."""
 
-import json
 
-
-def test_drift_reads_the_older_tables(cli, spec_at):
-    outcome = cli("drift", spec_at("7bd2ae3"), "--json")
-    subjects = {it["subject"] for it in json.loads(outcome.out)["differences"]}
-    assert outcome.status == 1 and "resample2d.input: allowed data types" in subjects
-    assert not [it for it in subjects if it.startswith("conv2d") or "required" in it]
-
-
-def test_nothing_differs_after_importing_an_edited_spec(cli, spec_at, tmp_path, monkeypatch):
-    path = spec_at()
+def test_nothing_differs_after_importing_an_edited_spec(cli, spec_copy, tmp_path, monkeypatch):
+    path = spec_copy()
     text = path.read_text().replace("aTranspose", "transposeA").replace("roundEven", "roundToEven")
     path.write_text(text.replace('"reflection"\n}', '"reflection", "wrap"\n}').replace("= 1e-5", "= 1e-6"))
     (tmp_path / "opspec.yaml").write_text("format: 1\n")

@@ -7,14 +7,14 @@ from pathlib import Path
 CHANGES = Path(__file__).with_name("many-changes.yaml")
 
 
-def test_they_are_made_locally_and_the_result_builds(cli, spec_at, complaints, tmp_path, monkeypatch):
+def test_they_are_made_locally_and_the_result_builds(cli, spec_copy, complaints, tmp_path, monkeypatch):
     (folder := tmp_path / "spec/many").mkdir(parents=True)
     (tmp_path / "opspec.yaml").write_text("format: 1\n")
     (folder / "proposal.yaml").write_text("format: 1\ntitle: T\nsummary: S\n")
     (folder / "changes.yaml").write_bytes(CHANGES.read_bytes())
     monkeypatch.chdir(tmp_path)
-    path = spec_at()
-    outcome = cli("propose", "many", "--upstream", path, "--out", "kit", "--no-check")
+    path = spec_copy()
+    outcome = cli("propose", "many", "--upstream", path, "--out", "kit")
     assert outcome.status == 0 and "replaced by printed ones" not in outcome.err, outcome.err
     assert "not verified" not in outcome.err
     subprocess.run(["git", "apply", tmp_path / "kit/spec.patch"], cwd=path.parent, check=True)

@@ -89,11 +89,11 @@ def test_each_test_passes_with_the_feature_and_fails_without(name, kit_of, brows
 
 
 @pytest.fixture
-def kit_of(cli, spec_at, tmp_path, monkeypatch):
+def kit_of(cli, spec_copy, tmp_path, monkeypatch):
     def propose(name):
         root = BUNDLED / "examples" / name if (BUNDLED / "examples" / name).is_dir() else BUNDLED
         monkeypatch.chdir(root)
-        outcome = cli("propose", name, "--upstream", spec_at(), "--out", tmp_path / "kit", "--no-check")
+        outcome = cli("propose", name, "--upstream", spec_copy(), "--out", tmp_path / "kit")
         assert outcome.status == 0, outcome.err
         return root, tmp_path / "kit"
 

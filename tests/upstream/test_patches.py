@@ -16,17 +16,17 @@ ALL = [ACCUMULATION, STABLE, SNIPPETS, STEPS]
 
 
 @pytest.fixture(scope="module")
-def patched(spec_at):
+def patched(spec_copy):
     """`patched(A, B)` is index.bs with A's patch, and then with the patch that B makes for that text."""
 
     @cache
     def apply(*names):
-        path, said = spec_at(), io.StringIO()
+        path, said = spec_copy(), io.StringIO()
         kit = path.with_name("kit")
         if names[:-1]:
             path.write_bytes(apply(*names[:-1]).read_bytes())
         with redirect_stderr(said):
-            status = main(["propose", names[-1], "--upstream", str(path), "--out", str(kit), "--no-check"])
+            status = main(["propose", names[-1], "--upstream", str(path), "--out", str(kit)])
         assert status == 0, said.getvalue()
         assert not re.search("replaced by printed ones|not verified|still faulty", said.getvalue())
         subprocess.run(["git", "apply", kit / "spec.patch"], cwd=path.parent, check=True)
@@ -35,8 +35,8 @@ def patched(spec_at):
     return apply
 
 
-def test_the_definitions_are_the_specs(cli, spec_at):
-    document = json.loads(cli("drift", spec_at(), "--json").out)
+def test_the_definitions_are_the_specs(cli, spec_copy):
+    document = json.loads(cli("drift", spec_copy(), "--json").out)
     assert document == {"compared": {"members": 403, "rows": 263}, "differences": []}
 
 
@@ -47,8 +47,8 @@ def test_the_patched_spec_builds_and_is_the_proposed_model(cli, patched, complai
     assert cli("drift", path, *(f"--proposal={name}" for name in names)).status == 0
 
 
-def test_the_lint_can_fail(spec_at, complaints):
-    path = spec_at()
+def test_the_lint_can_fail(spec_copy, complaints):
+    path = spec_copy()
     path.write_text(path.read_text("utf-8").replace("1. Otherwise", "1. Else", 1), "utf-8")
     assert 'Prefer "otherwise"' in complaints(path)
 
@@ -58,8 +58,8 @@ def test_the_order_of_patches_does_not_matter(patched):
     assert patched(*ALL).read_bytes() == patched(*reversed(ALL)).read_bytes()
 
 
-def test_patches_made_for_one_commit_apply_in_any_order(patched, spec_at, tmp_path):
-    base, merged = spec_at(), tmp_path / "index.bs"
+def test_patches_made_for_one_commit_apply_in_any_order(patched, spec_copy, tmp_path):
+    base, merged = spec_copy(), tmp_path / "index.bs"
     for order in permutations(ALL):
         merged.write_bytes(base.read_bytes())
         for name in order:
@@ -68,8 +68,8 @@ def test_patches_made_for_one_commit_apply_in_any_order(patched, spec_at, tmp_pa
         assert merged.read_bytes() == patched(*ALL).read_bytes(), order
 
 
-def test_the_patches_fix_findings_and_break_nothing(cli, patched, spec_at):
-    document = json.loads(cli("audit", patched(*ALL), "--against", spec_at(), "--json").out)
+def test_the_patches_fix_findings_and_break_nothing(cli, patched, spec_copy):
+    document = json.loads(cli("audit", patched(*ALL), "--against", spec_copy(), "--json").out)
     assert document["broken"] == []
     assert {it["part"] for it in document["fixed"]} == {"decomposition", "steps"}
     assert [(it["status"], it["findings"]) for it in document["algorithms"]] == [("executed", [])] * 95
@@ -78,6 +78,6 @@ def test_the_patches_fix_findings_and_break_nothing(cli, patched, spec_at):
     assert not {name for name, _ in findings} & {"reduceLogSumExp", "softplus", "tanh"}
 
 
-def test_the_stored_audit_is_current(cli, spec_at):
-    outcome = cli("experiment", "audit", "--upstream", spec_at(), "--check")
+def test_the_stored_audit_is_current(cli, spec_copy):
+    outcome = cli("experiment", "audit", "--upstream", spec_copy(), "--check")
     assert outcome.status == 0, outcome.out

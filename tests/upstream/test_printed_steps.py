@@ -18,7 +18,7 @@ def as_algorithm(sections, op):
     return sections.algorithm(title, Steps(sections.prose, op, table="tensor-limits-gemm").whole())
 
 
-def test_the_steps_of_every_op_and_every_probe_pass(model, spec_at, complaints, tmp_path):
+def test_the_steps_of_every_op_and_every_probe_pass(model, spec_copy, complaints, tmp_path):
     found = importlib.util.spec_from_file_location("probes", PROBES)
     probes = importlib.util.module_from_spec(found)
     found.loader.exec_module(probes)
@@ -30,7 +30,7 @@ def test_the_steps_of_every_op_and_every_probe_pass(model, spec_at, complaints, 
     ]
     for sections in (own, Sections(model.with_proposals([]))):
         parts += [as_algorithm(sections, op) for op in sections.model.ops.values()]
-    path, before = spec_at(), "Algorithms {#algorithms}"
+    path, before = spec_copy(), "Algorithms {#algorithms}"
     text = path.read_text(encoding="utf-8")
     assert before in text
     path.write_text(text.replace(before, f"{blocks(parts)}\n\n{before}"), encoding="utf-8")

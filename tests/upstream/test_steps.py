@@ -13,8 +13,8 @@ def floats(*shape):
 
 
 @pytest.fixture(scope="module")
-def steps(spec_at):
-    return Interpreter(Spec.read(spec_at()))
+def steps(spec_copy):
+    return Interpreter(Spec.read(spec_copy()))
 
 
 def test_every_step_of_every_op_is_read(steps):
@@ -63,25 +63,3 @@ def test_the_text_is_followed_where_it_is_wrong(steps):
         steps.run(Call("clamp", {"input": floats(2)}))
     with pytest.raises(StepsCrash, match=r"index.bs:9325: \|axes\| is not defined"):
         steps.run(Call("reverse", {"input": floats(2)}))
-
-
-@pytest.mark.parametrize(
-    ("revision", "unread"),
-    [
-        ("7bd2ae3", set()),
-        # It has a variable without its closing bar.
-        ("dcc423d", {"convTranspose2d"}),
-        # An activation was then an object with steps of its own, which no call can pass.
-        ("91e2407", {"convTranspose2d", "gru", "gruCell", "lstm", "lstmCell"}),
-    ],
-)
-def test_older_revisions(spec_at, revision, unread):
-    old = Interpreter(Spec.read(spec_at(revision)))
-    assert set(filter(old.unread, old.ops)) == unread
-    assert old.run(Call("matmul", {"a": floats(2, 3), "b": floats(3, 4)})).outputs[0].shape == (2, 4)
-
-
-def test_an_older_table_gives_a_rank_by_a_formula(spec_at):
-    old = Interpreter(Spec.read(spec_at("33821f8")))
-    arguments = {"input": floats(4, 3), "indices": Tensor("int32", (2, 1)), "updates": floats(2, 3)}
-    assert old.run(Call("scatterND", arguments), mending=True).outputs[0].shape == (4, 3)

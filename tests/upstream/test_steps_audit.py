@@ -1,19 +1,17 @@
 """The audit of the real specification's steps."""
 
-import json
 import re
 
 import pytest
 from step_mutants import is_noticed, mutants, read, rewordings
 
-from opspec.project import BUNDLED
 from opspec_check.verify.audit.algorithms import audit_steps
 from opspec_check.verify.progress import silent
 from opspec_check.verify.steps.calls import THOROUGH, USUAL, generate
 from opspec_check.verify.steps.comparison import Trial
 from opspec_check.verify.steps.oracle import Oracle
 from opspec_check.verify.steps.verdicts import Examiner, essence
-from opspec_evidence.experiments import step_history
+from opspec_evidence.mending import Mending
 
 # Each was confirmed by reading the text; spec/step-fixes/edits.yaml gives the cause.
 FAULTS = {
@@ -35,33 +33,30 @@ FAULTS = {
     "split": "crashes shape",
     "tile": "accepts crashes",
     "transpose": "shape",
+    # These only contradict Infra.
+    **dict.fromkeys(["gru", "lstm", "matmul"], "crashes"),
+    **{
+        f"reduce{name}": "crashes"
+        for name in ["L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Product", "Sum", "SumSquare"]
+    },
 }
 MUTATED = """argMax batchNormalization concat conv2d dequantizeLinear gruCell layerNormalization matmul pad
 reduceSum reshape where"""
 
 
 @pytest.fixture(scope="module")
-def source(spec_at):
-    return spec_at().read_text("utf-8")
+def source(model, upstream):
+    """With the known faults mended, so that any finding is a mutant's."""
+    return Mending(model, "step-fixes", upstream).after.file.text
 
 
-def test_every_op_executes_and_just_the_known_faults_are_found(model, source):
-    reports = audit_steps(model, read(source), None, USUAL, 0, silent).reports
+def test_every_op_executes_and_just_the_known_faults_are_found(model, upstream):
+    reports = audit_steps(
+        model, read((upstream / "index.bs").read_text("utf-8")), None, USUAL, 0, silent
+    ).reports
     assert len(reports) == 95 and all(report.is_executed for report in reports)
     kinds = {it.name: " ".join(sorted({finding.kind for finding in it.findings})) for it in reports}
     assert {name: found for name, found in kinds.items() if found} == FAULTS
-
-
-def test_the_stored_replay_is_current(model, upstream):
-    stored = json.loads(
-        (BUNDLED / "spec/stable-decompositions/evidence/step-history.json").read_text("utf-8")
-    )
-    keys = ("commit", "shown", "parent", "itself")
-    now, then = (
-        [[row[key] for key in keys] for row in it["commits"]]
-        for it in (step_history.run(model, upstream), stored)
-    )
-    assert now == then
 
 
 def cut_down(source, op):

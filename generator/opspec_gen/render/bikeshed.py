@@ -22,6 +22,9 @@ _COMMAND = [
     "--die-when=late",
     "spec",
 ]
+# A page's own metadata could ask for either, and both use the network.
+_OFFLINE = ["--md-inline-github-issues=no", "--md-complain-about=broken-links no"]
+MAX_BIKESHED_SECONDS = 600
 _PROBLEMS = ("fatal", "link", "warning", "lint")
 _running: set[subprocess.Popen[str]] = set()
 
@@ -37,10 +40,11 @@ def run_bikeshed(path: Path, source: Source | None = None) -> tuple[str | None, 
     with tempfile.TemporaryDirectory(prefix="opspec-") as scratch:
         output = Path(scratch, "index.html")
         # Its own process: Bikeshed keeps global state, exits on errors, and iterates over sets.
+        # With no repository to find, it cannot print the address of the user's own.
         with subprocess.Popen(
-            [sys.executable, *_COMMAND, f"./{path.name}", output],
+            [sys.executable, *_COMMAND, f"./{path.name}", output, *_OFFLINE],
             cwd=path.parent,
-            env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+            env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "GIT_DIR": scratch},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -48,7 +52,9 @@ def run_bikeshed(path: Path, source: Source | None = None) -> tuple[str | None, 
         ) as done:
             _running.add(done)
             try:
-                said, complained = done.communicate()
+                said, complained = done.communicate(timeout=MAX_BIKESHED_SECONDS)
+            except subprocess.TimeoutExpired:
+                said, complained = "", f"it ran for more than {MAX_BIKESHED_SECONDS} s"
             finally:
                 _running.discard(done)
                 done.kill()

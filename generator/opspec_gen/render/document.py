@@ -2,16 +2,16 @@
 
 import inspect
 import re
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FunctionLoader, TemplateSyntaxError, UndefinedError
+from jinja2 import FunctionLoader, UndefinedError
 
 from opspec_gen.render import figures, page, regions, text_edits
+from opspec_gen.render.confinement import cause_of, confined, located
 from opspec_gen.render.dialects import Bikeshed, Dialect, Markdown
 from opspec_gen.render.engine import Engine
 from opspec_gen.render.ledger import Ledger
@@ -20,7 +20,7 @@ from opspec_gen.render.sections import Sections, blocks
 from opspec_gen.render.splices import BikeshedSplices, Splices
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
-from opspec_model.files import read_text
+from opspec_model.files import MAX_BIKESHED_BYTES, read_text
 from opspec_model.proposal import Proposal
 from opspec_model.snippets import Source
 
@@ -37,6 +37,9 @@ class Document:
 
     def page(self) -> tuple[Source, list[Diagnostic]]:
         """The whole Bikeshed source, and warnings of definitions that it splices never or twice."""
+        return confined(self._page, self.proposal.folder / PAGE)
+
+    def _page(self) -> tuple[Source, list[Diagnostic]]:
         run = _Rendering(self, Bikeshed())
         body = run.file(PAGE)
         warnings = run.uses.warnings(self.changes, Location(self.proposal.folder / PAGE))
@@ -56,10 +59,15 @@ class Document:
 
     def fragment(self, name: str, upstream: bool = True) -> str:
         """A Bikeshed file of the proposal; with `upstream`, as the WebNN spec would carry it."""
-        return _Rendering(self, Bikeshed(), upstream).file(name).text
+        return confined(
+            lambda: _Rendering(self, Bikeshed(), upstream).file(name).text, self.proposal.folder / name
+        )
 
     def markdown(self, name: str, **values: Any) -> str:
         """The decision record, or a file with generated regions, refreshed. Any other file is a template."""
+        return confined(lambda: self._markdown(name, values), self.proposal.folder / name)
+
+    def _markdown(self, name: str, values: dict[str, Any]) -> str:
         path = self.proposal.folder / name
         text, run = read_text(path), _Rendering(self, Markdown(), values=values)
         if name == DECISION or regions.has_regions(text):
@@ -101,7 +109,7 @@ class _Rendering:
     def file(self, name: str) -> Source:
         start = Location(self._folder / name)
         with self._located(start):
-            return self._origins.resolve(self._engine.get_template(name).render(), start)
+            return self._origins.resolve(_bounded(self._engine.get_template(name).render()), start)
 
     def text(self, template: str, start: Location) -> str:
         """A template that stands inside a file."""
@@ -109,7 +117,9 @@ class _Rendering:
         padded = "<<#" + "\n" * ((start.line or 1) - 1) + "#>>" + template
         with self._located(start):
             code = self._engine.compile(padded, start.path.name, str(start.path))
-            return self._engine.template_class.from_code(self._engine, code, self._engine.globals).render()
+            return _bounded(
+                self._engine.template_class.from_code(self._engine, code, self._engine.globals).render()
+            )
 
     def _load(self, name: str) -> tuple[str, str, Callable[[], bool]]:
         path = self._folder / name
@@ -133,30 +143,11 @@ class _Rendering:
             frame = frame.f_back
         return Location(self._folder)
 
-    @contextmanager
-    def _located(self, start: Location) -> Iterator[None]:
-        """Whatever goes wrong under a template is its author's to mend, so it gets a file and a line."""
-        try:
-            yield
-        except TemplateSyntaxError as error:
-            raise InputError(
-                self._explain(error), Location(Path(error.filename or start.path), error.lineno)
-            ) from None
-        except Exception as error:
-            if isinstance(error, InputError) and error.location:
-                raise
-            frames = [
-                frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self._files
-            ]
-            location = Location(Path(frames[-1].filename), frames[-1].lineno) if frames else start
-            raise InputError(self._explain(error), location) from None
+    def _located(self, start: Location) -> AbstractContextManager[None]:
+        return located(start, self._files, self._explain)
 
     def _explain(self, error: Exception) -> str:
-        message = getattr(error, "message", None) or str(error) or type(error).__name__
-        if isinstance(error, MemoryError):
-            return "there is not enough memory for this splice"
-        if isinstance(error, RecursionError):
-            return "this includes or calls itself without end"
+        message = cause_of(error)
         if isinstance(error, UndefinedError) and (unknown := re.fullmatch(r"'(\w+)' is undefined", message)):
             if hasattr(BikeshedSplices, unknown[1]):
                 return f"the splice '{unknown[1]}' works in Bikeshed only, not in Markdown"
@@ -166,6 +157,12 @@ class _Rendering:
         if unknown := re.match(r"No filter named '(\w+)'", message):
             return f"there is no filter '{unknown[1]}'{did_you_mean(unknown[1], self._engine.filters)}"
         return re.sub(r"^\w*Splices\.|^line_(?=plot)", "", message)
+
+
+def _bounded(rendered: str) -> str:
+    if len(rendered) > MAX_BIKESHED_BYTES:
+        raise InputError(f"its splices print more than the limit of {MAX_BIKESHED_BYTES // 2**20} MiB")
+    return rendered
 
 
 def _data(document: Document) -> dict[str, Any]:

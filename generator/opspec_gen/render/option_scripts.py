@@ -1,13 +1,18 @@
 """JavaScript that is particular to one shared option, from the folder `templates/` of its proposal."""
 
+from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader
+from jinja2 import FunctionLoader
 
+from opspec_gen.render.confinement import confined, located
 from opspec_gen.render.engine import Engine
 from opspec_gen.render.markup import Markup
 from opspec_model import Model, Op
+from opspec_model.errors import Location
+from opspec_model.files import read_text
 from opspec_model.js_values import js_literal
+from opspec_model.links import visible_entries
 
 POLYFILL, POLYFILL_CORE = "polyfill.js", "polyfill-core.js"
 BUILD_FUNCTION, VALIDATION_TESTS = "build-function.js.jinja", "validation.any.js.jinja"
@@ -15,26 +20,39 @@ BUILD_FUNCTION, VALIDATION_TESTS = "build-function.js.jinja", "validation.any.js
 
 def options_with(model: Model, template: str) -> list[str]:
     """The shared options that have a template of that name."""
-    return [name for name in model.shared_options if _loader(model, name, template)]
+    return [name for name in model.shared_options if template in _templates(model, name)]
 
 
 def option_script(model: Model, option: str, template: str, /, **values: Any) -> Markup:
     """The values are only names and literals, so they are not escaped."""
-    engine = Engine(Markup, loader=_loader(model, option, template))
+    files = _templates(model, option)
+
+    def load(name: str) -> tuple[str, str, None] | None:
+        return (read_text(files[name]), str(files[name]), None) if name in files else None
+
+    engine = Engine(Markup, loader=FunctionLoader(load))
     engine.filters["strings"] = lambda names: f"[{', '.join(map(js_literal, names))}]"
     engine.globals |= {
         "option": option,
         "definition": model.shared_options[option].model_dump(by_alias=True),
         "ops": [_signature(op) for op in model.ops.values() if option in op.shared_options],
     }
-    return Markup(engine.get_template(template).render(values).strip("\n"))
+
+    def render() -> str:
+        with located(Location(files[template]), set(map(str, files.values()))):
+            return engine.get_template(template).render(values)
+
+    return Markup(confined(render, files[template]).strip("\n"))
 
 
-def _loader(model: Model, option: str, template: str) -> FileSystemLoader | None:
+def _templates(model: Model, option: str) -> dict[str, Path]:
+    """The files of the option's `templates/`, by name. A project's own override the bundled ones."""
     shared = model.shared_options[option]
     owner = shared.templates or shared.proposal
-    folders = [folder / owner / "templates" for folder in model.definitions.spec_folders[::-1] if owner]
-    return FileSystemLoader(folders) if any((folder / template).is_file() for folder in folders) else None
+    folders = [folder / owner / "templates" for folder in model.definitions.spec_folders if owner]
+    return {
+        path.relative_to(folder).as_posix(): path for folder in folders for path in visible_entries(folder)
+    }
 
 
 def _signature(op: Op) -> dict[str, Any]:

@@ -13,11 +13,13 @@ from opspec_gen.render.chapter import CHAPTER, chapter
 from opspec_gen.render.document import DECISION, PAGE, Document
 from opspec_gen.render.option_scripts import POLYFILL, option_script, options_with
 from opspec_model import Model
-from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.files import staged_directory, write_text
-from opspec_model.processors import usable_processors
+from opspec_model.errors import Diagnostic
+from opspec_model.files import write_text
+from opspec_model.links import visible_entries
+from opspec_model.outputs import generated_folder
 from opspec_model.snippets import Source, snippet_of
 from opspec_model.support import support_limits
+from opspec_model.workers.processors import usable_processors
 
 IMAGES = "images"
 
@@ -55,10 +57,6 @@ def build(
         files[f"{CHAPTER}/{PAGE}"] = sources[CHAPTER].text
     for document in documents:
         name = document.proposal.name
-        if (out / name).resolve() == document.proposal.folder.resolve():
-            raise InputError(
-                "the output would overwrite the proposal's own files; choose another", Location(out)
-            )
         sources[name], warnings = document.page()
         diagnostics += warnings
         beside = {PAGE: sources[name].text, **_further_files(document)}
@@ -69,7 +67,7 @@ def build(
             beside[companions.DECISION_PAGE] = companions.decision_page(document.proposal, beside[DECISION])
         files |= {f"{name}/{file}": text for file, text in beside.items()}
     try:
-        with staged_directory(out) as stage:
+        with generated_folder(out, "build") as stage:
             for file, text in files.items():
                 write_text(stage / file, text)
             for document in documents:
@@ -116,8 +114,8 @@ def _further_files(document: Document) -> dict[str, str]:
 
 def _copy_images(source: Path, target: Path) -> None:
     """Contents only: the source may be read-only, and the copy must not be."""
-    for file in source.rglob("[!.]*"):
-        if file.is_file() and file.resolve().is_relative_to(source.resolve()):
+    for file in visible_entries(source):
+        if file.is_file():
             copy = target / file.relative_to(source)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)

@@ -21,8 +21,8 @@ from opspec_model import Op
 from opspec_model.backends import COLUMNS
 from opspec_model.change_kinds import Change
 from opspec_model.changes import Changes
+from opspec_model.definitions import Accumulation
 from opspec_model.errors import InputError, did_you_mean
-from opspec_model.schema import Accumulation
 from opspec_model.snippets import snippet_of
 from opspec_model.support import support_limits
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from opspec_model.bikeshed.text import Span, TextFile
@@ -10,14 +10,16 @@ from opspec_model.bikeshed.text import Span, TextFile
 MAX_NESTING = 40
 """A step that is nested more deeply is left unread."""
 
-type StepRole = Literal["step", "case", "bullet", "condition", "description", "stray"]
+type StepRole = Literal["step", "case", "bullet", "paragraph", "condition", "description", "stray"]
 
 _ITEM = re.compile(
     r"(?P<step>\d+\.)(?:\s+|$)|(?P<body>::|<dd>)\s*|(?P<case>:\s|<dt>)\s*|(?P<bullet>[-*+])\s+"
 )
 _BOUNDARY = re.compile(r"</?(?:details|div|summary|p|dl|table|section|h[1-6])\b[^<>]*>|#{1,6} ")
-_ASIDE = re.compile(r"(?:note|issue(?:\([^()]*\))?|advisement|example):", re.I)
-_ASIDE_ELEMENT = re.compile(r"<(details|div|p|aside)\b[^<>]*\b(?:note|issue|example|advisement)\b[^<>]*>")
+_ASIDE = re.compile(r"(?:note|issue(?:\([^()]*\))?|example):", re.I)
+_ASIDE_ELEMENT = re.compile(
+    r"""<(details|div|p|aside)\b[^<>]*\bclass=(?:["'][^"'<>]*?)?\b(?:note|issue|example)\b[^<>]*>"""
+)
 _DFN = re.compile(r"<dfn\b([^<>]*)>([^<]*)</dfn>")
 _VARIABLE = re.compile(r"(?<![\w\]])\|(\w[\w ]*)\||<var\b[^<>]*>(\w[\w ]*)</var>")
 _HEADER_END = re.compile(r"\b(?:run|perform)s? (?:the following|these) steps|, return\b|\.\s")
@@ -37,7 +39,10 @@ class SourceStep:
     span: Span
     """Of `text`: after the number, and before any substep."""
     role: StepRole = "step"
-    """A `case` labels a branch of a switch. A `condition` or `description` is a whole definition."""
+    """A `case` labels a branch of a switch. A `condition` or `description` is a whole definition.
+
+    A `paragraph` is a further paragraph of a step. A `stray` stands among steps, but cannot be read as one.
+    """
     children: list["SourceStep"] = field(default_factory=list)
     cases: list["SourceStep"] = field(default_factory=list)
     """Of a switch. A case without children shares those of the next."""
@@ -196,24 +201,37 @@ class _ListReader:
             elif line.text == "</dl>" and self.switches:
                 del self.open[self.switches.pop() :]
                 self.index += 1
-            elif _BOUNDARY.match(line.text) or (line.indent <= margin and not self._list_resumes()):
-                break
+            elif re.fullmatch(r"</?p>", line.text):
+                self.index += 1
+            elif _BOUNDARY.match(line.text):
+                if line.indent <= margin or line.text.startswith(("</details", "</div", "#")):
+                    break
+                self._add(line.indent, replace(self._paragraph(line, 0), role="stray"))
+            elif line.indent > margin or self._belongs_to_list():
+                self._add_paragraph(line)
             else:
-                self._add(line.indent, self._paragraph(line, 0))
+                break
         return self.root.children
+
+    def _add_paragraph(self, line: _Line) -> None:
+        """A step's further paragraph goes on where its first ends, unless the first announces substeps."""
+        paragraph = replace(self._paragraph(line, 0), role="paragraph")
+        indent, owner = next(entry for entry in reversed(self.open) if entry[0] < line.indent)
+        is_sequel = owner.role in ("step", "paragraph") and owner.text.endswith(".")
+        self._add(indent if is_sequel else line.indent, paragraph)
 
     def _text(self) -> str:
         return self.lines[self.index].text if self.index < len(self.lines) else ""
 
-    def _list_resumes(self) -> bool:
-        """Whether the paragraph here stands between two steps, and so must be read as one."""
+    def _belongs_to_list(self) -> bool:
+        """Whether the paragraph here stands between two steps, or ends the algorithm."""
         start = self.index
         text = self._paragraph(self.lines[start], 0).text
-        while self.index < len(self.lines) and not self._text():
+        while self.index < len(self.lines) and self._text() in ("", "</p>"):
             self.index += 1
-        resumes = "<dfn" not in text and not text.endswith(":") and bool(re.match(r"\d+\.", self._text()))
+        is_followed = bool(re.match(r"\d+\.|</details>", self._text()))
         self.index = start
-        return resumes
+        return is_followed and "<dfn" not in text and not text.endswith(":")
 
     def _paragraph(self, line: _Line, skipped: int) -> SourceStep:
         texts, end = [line.text[skipped:]], line.end

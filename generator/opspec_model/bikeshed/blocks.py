@@ -31,6 +31,7 @@ class Block:
         self, kind: BlockKind, source: str, span: Span, is_escaped: bool = False, is_example: bool = False
     ) -> None:
         self.kind, self.span, self.is_example = kind, span, is_example
+        self.is_closed = True
         self.is_escaped = is_escaped
         """Whether it is a `<pre>`, where `&lt;` stands for `<`."""
         self._indices, self._offsets = [0], [span.start]
@@ -103,7 +104,9 @@ def find_blocks(source: str) -> Iterator[Block]:
         closing = re.compile(closer, re.I | re.M).search(source, start)
         end, position = closing.span() if closing else (len(source), len(source))
         span = Span(opening.start(), position) if kind == "comment" else Span(start, end)
-        yield Block(kind, source, span, tag == "pre", any(open_divs) or bool(_EXAMPLE.search(attributes)))
+        block = Block(kind, source, span, tag == "pre", any(open_divs) or bool(_EXAMPLE.search(attributes)))
+        block.is_closed = closing is not None
+        yield block
 
 
 def _kind_of(language: str) -> BlockKind:

@@ -17,6 +17,7 @@ from opspec_model.bikeshed.tree import (
     ForEachStep,
     GroupStep,
     IfStep,
+    JumpStep,
     LiteralTerm,
     OperationTerm,
     OtherwiseStep,
@@ -24,6 +25,7 @@ from opspec_model.bikeshed.tree import (
     Statement,
     SwitchStep,
     Term,
+    ThrowStep,
     VariableTerm,
     WhileStep,
     operation,
@@ -67,7 +69,7 @@ def parse_step(step: SourceStep) -> Body | None:
     if step.role == "description":
         predicate = _parse("description", step.text)
         return predicate and (ReturnStep(predicate(SUBJECT)),)
-    if step.role != "step":
+    if step.role not in ("step", "paragraph"):
         return None
     text = _ASIDE.sub("", step.text)
     if step.text and not text:
@@ -181,6 +183,7 @@ class _StepReading:
             return replace(statement, body=body, otherwise=self.place(statement.otherwise))
         # The substeps of "If A, then let B be C." follow B.
         if self.step.children and not self.took_substeps:
+            self.is_malformed = self.is_malformed or isinstance(body[-1], ReturnStep | ThrowStep | JumpStep)
             body += self.substeps()
         return replace(statement, body=body)
 

@@ -57,7 +57,14 @@ class Spec:
 
     @classmethod
     def read(cls, path: Path) -> "Spec":
-        return cls(TextFile(path, read_text(path)))
+        """Raises InputError for a file that is blank, or in which an unclosed block hides the rest."""
+        spec = cls(TextFile(path, read_text(path)))
+        if spec.blocks and not spec.blocks[-1].is_closed:
+            kind = "comment" if spec.blocks[-1].kind == "comment" else "block of code"
+            raise InputError(f"this {kind} is never closed", spec.file.at(spec.blocks[-1].span.start))
+        if not spec.text.strip():
+            raise InputError("is empty", Location(path, 1))
+        return spec
 
     @cached_property
     def idl(self) -> dict[str, IdlDefinition]:
@@ -107,7 +114,15 @@ class Spec:
 
     @cached_property
     def algorithms(self) -> list[Algorithm]:
-        return find_algorithms(_without(self.text, self.blocks), self.file)
+        """Raises InputError if one is defined twice, since only one of the two could be run."""
+        algorithms = find_algorithms(_without(self.text, self.blocks), self.file)
+        first_lines: dict[object, int] = {}
+        for algorithm in algorithms:
+            name, key = algorithm.names[0], (algorithm.scope, algorithm.names[0], algorithm.parameters)
+            if first_lines.setdefault(key, algorithm.line) != algorithm.line:
+                message = f"the algorithm '{name}' is defined already, on line {first_lines[key]}"
+                raise InputError(message, Location(self.file.path, algorithm.line))
+        return algorithms
 
     def mismatch(self, message: str, offset: int | None = None) -> Mismatch:
         return Mismatch(message, Location(self.file.path) if offset is None else self.file.at(offset))

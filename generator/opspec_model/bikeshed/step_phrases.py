@@ -1,6 +1,7 @@
 """The grammar of a step's sentences. Each rule's value is a body; an empty one stands for the substeps."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from opspec_model.bikeshed.condition_phrases import negation
 from opspec_model.bikeshed.patterns import Rules
@@ -58,12 +59,11 @@ def _effect(name: str) -> Callable[..., Body]:
 
 
 def _append(item: Term, to: Term) -> Body:
-    """A list that is written out is appended item by item, as a reader takes it."""
-    return _effect("extend" if is_operation(item, "list", "items") else "append")(to, item)
+    return _effect("extend" if is_operation(item, "items") else "append")(to, item)
 
 
 def _prepend(item: Term, to: Term) -> Body:
-    return _effect("extend front" if is_operation(item, "list", "items") else "prepend")(to, item)
+    return _effect("extend front" if is_operation(item, "items") else "prepend")(to, item)
 
 
 def _add(value: Term, to: Term) -> Body | None:
@@ -133,7 +133,7 @@ STEP_RULES: Rules = {
     ],
     "action": [
         ("<ending>", same),
-        ("let <binding>", same),
+        ("let <binding>", lambda body: tuple(replace(step, declares=True) for step in body)),
         ("set <value> to <choice>", _assign),
         ("set <several> to <choice>", _assign_each),
         (
@@ -151,7 +151,7 @@ STEP_RULES: Rules = {
         ("add to <primary> [the value of] <value>", lambda to, value: _add(value, to)),
         ("append <choice> [,] to <primary>", _append),
         ("append <sum>", _effect("append to nothing")),
-        ("(append|add) <several> to <primary>", lambda terms, to: _append(listed(terms), to)),
+        ("(append|add) <several> to <primary>", lambda terms, to: _effect("extend")(to, listed(terms))),
         ("prepend <choice> [,] to <primary>", _prepend),
         ("extend <primary> (with|by) <value>", _effect("extend")),
         (

@@ -126,6 +126,8 @@ class AssignStep(Statement):
 
     target: Term
     value: Term
+    declares: bool = False
+    """True for "Let"."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from opspec_model.schema.fields import (
     ProposalName,
 )
 from opspec_model.schema.ops import DefinitionFile, OpDefinition, SectionDefinition
-from opspec_model.schema.sharing import Accumulates, Accumulation, SharedOption, Split, Taker
+from opspec_model.schema.sharing import Accumulates, SharedOption, Split, Taker
 from opspec_model.schema.signatures import (
     Check,
     Dictionary,
@@ -40,7 +40,6 @@ from opspec_model.schema.signatures import (
 __all__ = [
     "DATA_TYPE_FORMAT",
     "Accumulates",
-    "Accumulation",
     "CaseDefinition",
     "Caveat",
     "Check",

@@ -47,7 +47,7 @@ def _one_as_list(value: object) -> object:
 
 
 Name = Annotated[str, Matching(r"[A-Za-z][A-Za-z0-9_]*", "a name of letters and digits")]
-ProposalName = Annotated[str, Matching(r"[a-z0-9]+(-[a-z0-9]+)*", "a name like accumulation-precision")]
+ProposalName = Annotated[str, Matching(r"[a-z0-9]+(-[a-z0-9]+)*", "a name like integer-matmul")]
 EnumValue = Annotated[str, Matching(r"[\w-]+", "an enum value of letters, digits and hyphens")]
 OneOrMore = Annotated[list[str], BeforeValidator(_one_as_list, json_schema_input_type=list[str] | str)]
 HeadingId = Annotated[str, Matching(r"[a-z][a-z0-9-]*", "an id of small letters, digits and hyphens")]

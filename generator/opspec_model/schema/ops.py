@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from opspec_model.records import Record
 from opspec_model.schema.expectations import CaseDefinition, Caveat, ExpectedFailure, ToleranceRule
 from opspec_model.schema.fields import EnumValue, Expression, HeadingId, Name, OneOrMore, ProposalName
-from opspec_model.schema.sharing import Accumulates, Accumulation, SharedOption
+from opspec_model.schema.sharing import Accumulates, SharedOption
 from opspec_model.schema.signatures import Check, Dictionary, LimitsMember, OperandLimits, Parameter
 
 
@@ -106,8 +106,6 @@ class DefinitionFile(Record):
     """Sections that several ops share."""
     shared_options: dict[Name, SharedOption] = Field(default_factory=dict)
     """Options that many ops take."""
-    accumulation: Accumulation | None = None
-    """The accumulator option, in place of the one that the proposal accumulation-precision has."""
     family: dict[str, Any] = Field(default_factory=dict)
     """Keys that all ops of this file share. An op's own keys win, at any depth."""
     ops: dict[Name, OpDefinition] = Field(default_factory=dict)

@@ -67,20 +67,3 @@ class SharedOption(Member):
     """Makes it the option by which a graph asks opspec's emulator to sum in one of these types.
     Every op with `accumulates` then takes it.
     """
-
-
-class Accumulation(Record):
-    """A short way to write the shared option that every op with `accumulates` takes."""
-
-    proposal: ProposalName
-    """The proposal that adds it."""
-    option: Name
-    """The option's name."""
-    description: str
-    """Prose for the option."""
-    types: list[DataTypeName]
-    """The input types that take the option, and the values that it may have."""
-    limits_member: Name
-    """The member of the op's support limits that reports it."""
-    limits_dictionary: Name
-    """That member's type, which lists the supported values by input type."""

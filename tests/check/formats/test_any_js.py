@@ -3,9 +3,9 @@
 import pytest
 
 from opspec_check.formats.case_files import load_cases
-from opspec_check.runtime import deadline
 from opspec_check.verify.runner import Runner
 from opspec_model.graph import Tolerance
+from opspec_model.workers import deadline
 
 UTILS = """'use strict';
 const variant = new URLSearchParams(location.search).get('device');

@@ -9,14 +9,15 @@ import pytest
 
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
-from opspec_check.runtime import deadline, engine, sandbox
+from opspec_check.runtime import engine, sandbox
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.errors import SnippetError, SnippetPastLimit
-from opspec_check.runtime.isolation import Stopped, isolated, isolated_map
 from opspec_check.runtime.sandbox import Script
-from opspec_check.runtime.workers import leave_note
 from opspec_model.errors import InputError, Location
 from opspec_model.snippets import Source
+from opspec_model.workers import deadline
+from opspec_model.workers.pool import Stopped, isolated, isolated_map
+from opspec_model.workers.process import leave_note
 
 X = np.array([[300, 2], [-1, 0.5]], np.float16)
 

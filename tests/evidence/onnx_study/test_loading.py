@@ -112,3 +112,14 @@ def test_a_cycle_is_refused(save):
 
     with pytest.raises(InputError, match="cycle"):
         read_model(save("(float[1] x) => (float[1] y) { a = Neg(y)  y = Neg(a) }")[0], [])
+
+
+def test_a_model_in_hugging_faces_cache_opens(external, tmp_path):
+    from opspec_evidence.onnx_study.loading import read_model
+
+    model, blobs = external("w.bin")[0], tmp_path / "blobs"
+    blobs.mkdir()
+    (blobs / "2f").write_bytes(W.tobytes())
+    model.symlink_to(model.rename(blobs / "1e"))
+    model.with_name("w.bin").symlink_to("../blobs/2f")
+    assert read_model(model, []).graph.initializer[0].raw_data == W.tobytes()

@@ -222,3 +222,43 @@ def test_the_command_prints_json_on_openvino(cli, save, needs):
     runs = {run["name"]: run for run in found["runs"]}
     assert (runs["float32-sums"]["relativeError"], runs["float32-sums"]["nonFinite"]) == (0, 0)
     assert all(run["milliseconds"] > 0 for run in runs.values()) and found["notes"] == []
+
+
+RANGE = """start = Constant<value = float {0}>()  limit = Constant<value = float {4}>()
+    delta = Constant<value = float {1}>()  q = Range(start, limit, delta)  p = Mul(u, q)"""
+RESIZE = 'scales = Constant<value = float[2] {1, 1}>()  p = Resize(u, "", scales)'
+
+
+def branches(then, otherwise="p = Identity(u)"):
+    return f"""If(c) <then_branch = a () => (float[2,4] p) {{ {then} }},
+        else_branch = b () => (float[2,4] p) {{ {otherwise} }}>"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"y = {branches(RANGE)}",
+        f"y = {branches(RANGE, RANGE)}",
+        f"y = {branches(RESIZE, RANGE)}",
+        f"y = {branches('t = ' + branches(RANGE, RESIZE) + '  p = Neg(t)')}",
+        f"y = {branches('t = ' + branches(RANGE) + '  z = Constant<value = int64 {1}>()  p = CumSum(t, z)')}",
+    ],
+    ids=["one branch", "both", "resize", "two deep", "after a subgraph"],
+)
+def test_a_subgraph_may_hold_an_op_that_stays_in_float32(study, cpu, body):
+    graph = f"""(float[2,4] x, float[4,4] w) => (float[2,4] y) {{
+        c = Constant<value = bool {{1}}>()  u = MatMul(x, w)  {body} }}"""
+    found = study(cpu, graph, x=full((2, 4)), w=full((4, 4), 0.5))
+    # Every value is a small whole number, which float16 holds exactly.
+    assert {run["relativeError"] for run in found["runs"]} == {0}
+
+
+def test_an_invalid_form_of_ours_is_not_blamed_on_the_backend(study, cpu, monkeypatch):
+    from opspec_evidence.onnx_study import variants
+
+    monkeypatch.setattr(variants, "_move_casts_inward", lambda _: None)
+    graph = (
+        f"(float[2,4] u) => (float[2,4] y) {{ c = Constant<value = bool {{1}}>()  y = {branches(RANGE)} }}"
+    )
+    with pytest.raises(InputError, match="opspec made invalid ONNX"):
+        study(cpu, graph, u=full((2, 4)))

@@ -26,7 +26,12 @@ def test_the_kit_is_written_and_the_checkout_is_not(propose, small, checkout, tm
     outcome = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
     kit = files_under(tmp_path / "kit")
     assert outcome.status == 0 and files_under(checkout) == before
-    assert set(kit) == {"spec.patch", "pr.md", "decision.md", "wpt/softplus-stable.tentative.https.any.js"}
+    assert set(kit) - {".opspec-propose.json"} == {
+        "spec.patch",
+        "pr.md",
+        "decision.md",
+        "wpt/softplus-stable.tentative.https.any.js",
+    }
     assert git_apply(small.text, kit["spec.patch"].decode()) == small.patched("stable")
     assert (
         b"https://example.org/issues/1" in kit["pr.md"]
@@ -55,8 +60,10 @@ def test_a_new_op_gets_tests_and_the_questions_of_the_contributing_guide(propose
     assert b"minimum_datatype_set.json" in kit["wpt/reduce_average-mean.tentative.https.any.js"]
     assert b"name: 'reduceAverage'" in kit["wpt-validation/mean.tentative.https.any.js"]
     assert b"Sample models" in kit["pr.md"]
+    (tmp_path / "kit/wpt-validation/mean.tentative.https.any.js").write_text("// Edited.")
     again = propose("stable", "--upstream", checkout, "--out", tmp_path / "kit")
-    assert "is not part of this kit, nor are 2 more" in again.err
+    assert "mean.tentative.https.any.js: warning: is not part of this kit\n" in again.err
+    assert not (tmp_path / "kit/wpt/reduce_average-mean.tentative.https.any.js").exists()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -12,7 +12,6 @@ import quickjs
 
 from opspec_check.numerics.conversion import cast_number, narrow, widen
 from opspec_check.runtime.calls import BoundCall
-from opspec_check.runtime.deadline import MAX_SNIPPET_SECONDS
 from opspec_check.runtime.engine import Thrown, new_engine
 from opspec_check.runtime.errors import ReferenceFault, TooLarge
 from opspec_check.runtime.expressions import load_library
@@ -22,6 +21,7 @@ from opspec_model.data_types import TYPES, Array, is_float
 from opspec_model.errors import Location
 from opspec_model.snippets import Source
 from opspec_model.wording import plural
+from opspec_model.workers.deadline import MAX_SNIPPET_SECONDS
 
 MAX_ELEMENTS = 2**21
 FAIR_ELEMENTS = 2**11

@@ -11,7 +11,6 @@ import numpy as np
 import quickjs
 
 from opspec_check.runtime.carrier import Carrier, connect
-from opspec_check.runtime.deadline import MAX_SNIPPET_SECONDS, SnippetClock
 from opspec_check.runtime.engine import Thrown, new_engine
 from opspec_check.runtime.errors import (
     InvalidCall,
@@ -27,6 +26,7 @@ from opspec_model import javascript
 from opspec_model.data_types import Array
 from opspec_model.errors import Location
 from opspec_model.snippets import Source
+from opspec_model.workers.deadline import MAX_SNIPPET_SECONDS, SnippetClock
 
 MAX_OPERATIONS = 100_000
 # On small operands the limit is lower, so that a loop that does not end is soon stopped.

@@ -12,7 +12,6 @@ from opspec_check.backends.worker import Worker
 from opspec_check.numerics.distances import absolute_distances, ulp_distances
 from opspec_check.runtime.errors import InvalidCall, KernelError, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.execution import Execution, Via
-from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.verify.gaps import largest_gap, tensors_of
 from opspec_check.verify.runner import Job, Runner
 from opspec_check.verify.search.caveats import caveats_for, covered
@@ -22,6 +21,7 @@ from opspec_model.caveats import bounds_prose
 from opspec_model.data_types import Array
 from opspec_model.graph import Call, Case, Tensor, Tolerance
 from opspec_model.schema import Caveat
+from opspec_model.workers.pool import Stopped, isolated_map
 
 _SECONDS_A_CASE = 60
 _NO_VALUES = "it tests validation, in which a runtime has no part"

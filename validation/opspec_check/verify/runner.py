@@ -16,7 +16,6 @@ from opspec_check.runtime.errors import (
     TooLarge,
 )
 from opspec_check.runtime.execution import Execution, Via, execute
-from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_check.verify import failures
 from opspec_check.verify.agreement import disagreement
@@ -28,6 +27,7 @@ from opspec_model import Model
 from opspec_model.errors import Diagnostic, Location, did_you_mean
 from opspec_model.graph import Case, ScriptOutcome, Tolerance
 from opspec_model.schema import ExpectedFailure
+from opspec_model.workers.pool import Stopped, isolated_map
 
 type Job = tuple[Case, tuple[Via, ...]]
 

@@ -14,7 +14,6 @@ from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.errors import InvalidCall, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.events import Event
 from opspec_check.runtime.execution import Execution, execute
-from opspec_check.runtime.isolation import Stopped, isolated
 from opspec_check.runtime.operand import Operand
 from opspec_check.verify.gaps import Gap, largest_gap, tensors_of
 from opspec_check.verify.tolerances import tolerance_of
@@ -24,6 +23,7 @@ from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.graph import Case, Reference
 from opspec_model.snippets import snippet_of
 from opspec_model.wording import show_call, show_number
+from opspec_model.workers.pool import Stopped, isolated
 
 KEPT_ELEMENTS = 256
 

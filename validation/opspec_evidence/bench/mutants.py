@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from opspec_check.runtime.errors import KernelError
-from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.verify.runner import Runner
 from opspec_check.verify.search.branches import users_of
 from opspec_check.verify.search.hunt import Hunt
@@ -20,6 +19,7 @@ from opspec_check.verify.search.subject import Subject
 from opspec_evidence.bench._mutations import Mutant, mutants_of, rewritten
 from opspec_model import Model, Op
 from opspec_model.wording import columns
+from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_model.yaml_cases import own_cases
 from opspec_model.yaml_reader import read_yaml
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import count, filterfalse
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -9,7 +10,15 @@ import onnx
 import onnx.inliner
 from onnx import ModelProto, TensorProto, ValueInfoProto, external_data_helper, helper, numpy_helper
 
-from opspec_evidence.onnx_study.protos import all_nodes, find_all, opset_of, scopes, sort_nodes
+from opspec_evidence.onnx_study.protos import (
+    all_nodes,
+    defined_names,
+    find_all,
+    opset_of,
+    rename_tensor,
+    scopes,
+    sort_nodes,
+)
 from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location, did_you_mean
 
@@ -37,6 +46,7 @@ def read_model(path: Path, notes: list[str]) -> ModelProto:
                 f"ONNX's version converter raised the opset from {opset_of(model)} to {OLDEST_OPSET}."
             )
             model = onnx.version_converter.convert_version(model, OLDEST_OPSET)
+        _name_tensors(model)
         _name_nodes(model)
         _compute_outputs(model)
     except (InputError, OSError, MemoryError):
@@ -58,17 +68,21 @@ def _size(path: Path) -> int:
 def _read_external_data(model: ModelProto, path: Path) -> None:
     """ONNX's own loader skips some tensors, such as sparse ones, which the runtime would then read."""
     folder, total = path.parent.resolve(), _size(path)
+    # In Hugging Face's cache, the model and its data are both links into one folder of blobs.
+    real_folder = path.resolve().parent
     for tensor in filter(external_data_helper.uses_external_data, find_all(model, TensorProto)):
         entries = {entry.key: entry.value for entry in tensor.external_data}
         location = entries.get("location", "")
         subject = f"the data of tensor '{tensor.name}' is in '{location}'"
         as_windows = PureWindowsPath(location)  # which knows both kinds of slash, and drives
         file = Path(os.path.realpath(folder / location))
-        if as_windows.anchor or ".." in as_windows.parts or not file.is_relative_to(folder):
+        is_beside = file.is_relative_to(folder) or file.parent == real_folder
+        if as_windows.anchor or ".." in as_windows.parts or not is_beside:
             rule = (
                 "external data is read only from the model's folder: no absolute path, no '..', no link out"
             )
-            raise InputError(f"{subject}, outside the model's folder", Location(path), (rule,))
+            remedy = "copy the model and its data into one folder, following links, as `cp -L` does"
+            raise InputError(f"{subject}, outside the model's folder", Location(path), (rule, remedy))
         if not file.is_file():
             raise InputError(f"{subject}, but there is no such file", Location(path))
         total += int(entries.get("length") or max(0, _size(file) - int(entries.get("offset") or 0)))
@@ -76,9 +90,20 @@ def _read_external_data(model: ModelProto, path: Path) -> None:
             raise InputError(_TOO_LARGE, Location(path))
         for entry in tensor.external_data:
             if entry.key == "location":
-                entry.value = file.relative_to(folder).as_posix()
-        external_data_helper.load_external_data_for_tensor(tensor, str(folder))
+                entry.value = file.name
+        external_data_helper.load_external_data_for_tensor(tensor, str(file.parent))
         tensor.data_location = TensorProto.DEFAULT
+
+
+def _name_tensors(model: ModelProto) -> None:
+    """Renames each tensor that shares its name with another subgraph's: the converter confuses them."""
+    taken = Counter(name for graph, _ in scopes(model.graph) for name in defined_names(graph))
+    for graph, _ in scopes(model.graph):
+        for name in defined_names(graph):
+            if taken[name] > 1:
+                new = next(filterfalse(taken.__contains__, (f"{name}#{number}" for number in count())))
+                taken[name], taken[new] = taken[name] - 1, 1
+                rename_tensor(graph, name, new)
 
 
 def _name_nodes(model: ModelProto) -> None:

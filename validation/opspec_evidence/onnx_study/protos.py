@@ -61,6 +61,20 @@ def reads(node: NodeProto) -> list[str]:
     return [name for each in (node, *inner_nodes(node)) for name in each.input if name]
 
 
+def defined_names(graph: GraphProto) -> list[str]:
+    """The tensors that a graph itself takes, holds or computes, without those of its subgraphs."""
+    given = (value.name for value in (*graph.input, *graph.initializer))
+    return list(dict.fromkeys([*given, *(name for node in graph.node for name in node.output if name)]))
+
+
+def rename_tensor(graph: GraphProto, old: str, new: str) -> None:
+    for inner, _ in scopes(graph):
+        for value in (*inner.input, *inner.output, *inner.value_info, *inner.initializer):
+            value.name = new if value.name == old else value.name
+        for names in (names for node in inner.node for names in (node.input, node.output)):
+            names[:] = [new if name == old else name for name in names]
+
+
 def rewritten(model: ModelProto, replace: Callable[[NodeProto, ElementTypes], list[NodeProto]]) -> ModelProto:
     """A copy, with what `replace` gives in place of each node. It may edit the node."""
     result = copy.deepcopy(model)

@@ -15,7 +15,8 @@ from opspec_evidence.onnx_study.recipes_script import RECIPES
 from opspec_evidence.onnx_study.scores import deviation, percent
 from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
-from opspec_model.files import read_text, staged_directory, write_text
+from opspec_model.files import read_text, write_text
+from opspec_model.outputs import generated_folder
 
 EVIDENCE = Path("spec/accumulation-precision/evidence/models.json")
 MODEL, INPUTS = "model.onnx", "inputs.npz"
@@ -26,7 +27,7 @@ _FROM_PYTORCH = 1e-3
 def export(name: str, folder: Path, python: Path | None) -> None:
     """The script's progress and errors go to standard error."""
     command = [str(python or sys.executable), "-P", recipes_script.__file__, name]
-    with staged_directory(folder) as stage:
+    with generated_folder(folder, "model") as stage:
         environment = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"}
         if subprocess.run([*command, str(stage)], stdout=2, env=environment).returncode:
             needs = 'it needs pip install ".[model,onnxruntime]" or --torch-python, and espeak-ng for speech'

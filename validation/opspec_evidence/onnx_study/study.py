@@ -81,7 +81,18 @@ class ModelStudy:
             self._results.notes.append(f"The step '{title}' was left out, as the runtime failed: {refusal}")
 
     def _record(self, name: str, model: ModelProto) -> None:
-        self._results.runs[name] = self._backend.score(model, self.reference, self._repeats)
+        try:
+            self._results.runs[name] = self._backend.score(model, self.reference, self._repeats)
+        except Refused:
+            if (cause := variants.invalidity(model)) and not variants.invalidity(self._model):
+                message = (
+                    f"opspec made invalid ONNX of it for the run '{name}', through no fault of the model"
+                )
+                advice = (
+                    "please report this; a model that you have converted to float16 yourself is run as it is"
+                )
+                raise InputError(message, Location(self._path), (cause, advice)) from None
+            raise
 
     def _prepare(self) -> ModelProto:
         """Makes the reference and the float16 model, and returns the float32 one."""

@@ -4,7 +4,17 @@ import copy
 from collections.abc import Collection, Iterator
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, TypeProto, defs, numpy_helper
+from onnx import (
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    TensorProto,
+    TypeProto,
+    checker,
+    defs,
+    numpy_helper,
+    shape_inference,
+)
 
 from opspec_evidence.onnx_study.protos import (
     FLOAT16,
@@ -12,8 +22,8 @@ from opspec_evidence.onnx_study.protos import (
     ElementTypes,
     NodeList,
     all_nodes,
+    defined_names,
     find_all,
-    inner_nodes,
     opset_of,
     rewritten,
     scopes,
@@ -57,23 +67,45 @@ def to_float16(model: ModelProto) -> ModelProto:
     # isort: split
     from onnxruntime.transformers import float16
 
-    # The converter puts the casts of a blocked node into the main graph, even if the node is in a subgraph.
-    nested = {inner.op_type for node in model.graph.node for inner in inner_nodes(node)}
     opset = opset_of(model)
-    unknown = [node for node in model.graph.node if node.op_type not in float16.ALWAYS_FLOAT_INPUTS]
+    unknown = [node for node in all_nodes(model.graph) if node.op_type not in float16.ALWAYS_FLOAT_INPUTS]
     converted = float16.convert_float_to_float16(
         copy.deepcopy(model),
         keep_io_types=True,
         disable_shape_infer=True,
-        op_block_list=[op for op in float16.DEFAULT_OP_BLOCK_LIST if op not in nested],
         node_block_list=[node.name for node in unknown if _lacks_float16(node, opset)],
     )
+    _move_casts_inward(converted.graph)
     for node in all_nodes(converted.graph):
         for attribute in node.attribute:
             if attribute.type != attribute.TENSOR:
                 attribute.ClearField("t")  # the converter leaves an empty one, which ONNX's checker refuses
-    sort_nodes(converted.graph)
+    for graph, _ in scopes(converted.graph):
+        sort_nodes(graph)
     return converted
+
+
+def _move_casts_inward(main: GraphProto) -> None:
+    """The converter adds every cast to the main graph. Each belongs in the graph that has its input."""
+    *inner, _ = (graph for graph, _ in scopes(main))
+    homes = {name: graph for graph in inner for name in defined_names(graph)}
+    while misplaced := [node for node in main.node if node.op_type == "Cast" and node.input[0] in homes]:
+        for cast in misplaced:
+            home = homes[cast.output[0]] = homes[cast.input[0]]
+            home.node.append(cast)
+            main.node.remove(cast)
+    for value in [value for value in main.value_info if value.name in homes]:
+        homes[value.name].value_info.append(value)
+        main.value_info.remove(value)
+
+
+def invalidity(model: ModelProto) -> str | None:
+    """Why ONNX's own checker refuses a model, or None if it accepts it."""
+    try:
+        checker.check_model(model, full_check=True)
+    except (checker.ValidationError, shape_inference.InferenceError) as error:
+        return str(error).strip().partition("\n")[0]
+    return None
 
 
 def _lacks_float16(node: NodeProto, opset: int) -> bool:

@@ -71,8 +71,12 @@ class OutputSteps:
     def _descriptor(self, row: str) -> str:
         writer = self._writer
         name = writer.variables.new("desc" + row.removeprefix("output"))
-        with writer.at(self._op.node.at("operands", row)), writer.branch(self._is_present(row)):
-            self._describe(name, row, self.shape(row))
+        is_certain = self._is_present(row) == TRUE
+        with writer.at(self._op.node.at("operands", row)):
+            if not is_certain:
+                writer.say(f"Let {name} be null.")
+            with writer.branch(self._is_present(row)):
+                self._describe(name, row, self.shape(row), is_new=is_certain)
         return name
 
     def _list_of_descriptors(self, row: str) -> str:
@@ -87,7 +91,7 @@ class OutputSteps:
                 writer.say(f"[=list/Append=] {each} to {result}.")
         return result
 
-    def _describe(self, name: str, row: str, shape: str) -> None:
+    def _describe(self, name: str, row: str, shape: str, is_new: bool = True) -> None:
         writer, limits = self._writer, self._op.limits[row]
         source = limits.same_type_as
         while source in self._op.outputs:
@@ -101,9 +105,8 @@ class OutputSteps:
             data_type = writer.phrases.value(writer.scope.facts.simplified(either))
         else:
             data_type = markup.data_type(limits.types[0])
-        writer.say(
-            f"Let {name} be the result of [=creating an MLOperandDescriptor=] given {data_type} and {shape}."
-        )
+        descriptor = f"the result of [=creating an MLOperandDescriptor=] given {data_type} and {shape}"
+        writer.say(f"Let {name} be {descriptor}." if is_new else f"Set {name} to {descriptor}.")
         stated = self._terms.shapes.get(row)
         if stated and not _is_surely_valid(writer.scope.facts.simplified(stated), writer.scope.facts):
             step = writer.say(

@@ -214,9 +214,49 @@ def test_faults_that_need_no_run(steps):
     """)
     assert [(fault.line, fault.kind) for fault in interpreter.faults("mix")] == [
         (3, "undefined"), (4, "dictionary"), (5, "undefined"), (6, "table"), (7, "table"), (8, "link"),
-        (9, "arguments"),
+        (9, "arguments"), (9, "infra"),
     ]  # fmt: skip
     assert steps("1. Let |out| be « |axis| ».").faults("mix") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("1. Let |out| be « 2 ».\n1. [=list/Append=] « 3, 4 » to |out|.", 4, '"append" adds one item'),
+        ("1. Let |out| be « 4 ».\n1. [=list/Prepend=] « 2, 3 » to |out|.", 4, '"prepend" adds one item'),
+        (
+            "1. Let |out| be « ».\n1. For each |i| in the range 0 to 2:\n    1. Set |out|[|i|] to |i| + 2.",
+            5,
+            "out of bounds",
+        ),
+        ("1. Set |out| to « 2, 3, 4 ».", 3, 'no "Let" declares it'),
+        ("1. Let |out| be « 9 ».\n1. Let |out| be « 2, 3, 4 ».", 4, "declared a second time"),
+        (
+            "1. If |axis| is less than 9, then let |x| be 4.\n1. Let |out| be « 2, 3, |x| ».",
+            4,
+            "outside the block",
+        ),
+        (
+            "1. For each |i| of « 4 »:\n    1. Let |x| be |i|.\n1. Let |out| be « 2, 3, |x| ».",
+            5,
+            "outside the block",
+        ),
+    ],
+)
+def test_what_contradicts_infra_is_a_fault_and_the_run_goes_on(steps, mix, text, line, cause):
+    interpreter = steps(text)
+    (fault,) = interpreter.faults("mix")
+    assert (fault.line, fault.kind) == (line, "infra") and cause in fault.cause
+    assert outcome(interpreter, mix()) == (2, 3, 4)
+
+
+def test_a_variable_that_every_branch_declares_is_noted_apart(steps):
+    interpreter = steps("1. If |axis| is 9, then let |out| be « 1 ».\n1. Otherwise, let |out| be « 2 ».")
+    assert interpreter.faults("mix") == [] and len(interpreter.outlived("mix")) == 1
+
+
+def test_any_other_index_past_the_end_crashes(steps, mix):
+    assert outcome(steps("1. Let |out| be « 2 ».\n1. Set |out|[1] to 9."), mix()) == (StepsCrash, 4)
 
 
 @pytest.mark.parametrize(("guarded", "lines"), [("other", []), ("mix", [4])])

@@ -131,7 +131,6 @@ ACTIONS = [
     ("[=list/Remove=] 4 from |out|.", (2, 3)),
     ("Reverse the order of the items in |out|.", (4, 3, 2)),
     ("Swap |out|[0] and |out|[1].", (3, 2, 4)),
-    ("Set |out|[3] to 9.", (2, 3, 4, 9)),
     ("Set |out|[0] and |out|[1] to 1.", (1, 1, 4)),
     ("Add to |out|[0] the value of |axis|.", (3, 3, 4)),
     ("Increment |out|[0] by 2, and multiply |out|[1] by 2.", (4, 6, 4)),

@@ -170,7 +170,7 @@ def test_a_missing_check_shows_as_an_exception(search):
 
 
 def test_a_hang_is_a_finding_with_its_input(search, monkeypatch):
-    monkeypatch.setattr("opspec_check.runtime.deadline.MAX_SNIPPET_SECONDS", 0.2)
+    monkeypatch.setattr("opspec_model.workers.deadline.MAX_SNIPPET_SECONDS", 0.2)
     (finding,) = search("while (input.dataType === 'float16');\nreturn input;\n").findings
     assert (finding.kind, finding.data_type) == ("invalid", "float16")
     assert finding.case.ops == ("unit",)

@@ -24,17 +24,17 @@ from opspec_check.formats.wpt.scripts import (
 )
 from opspec_check.formats.wpt.validation import NewBuilder, is_validation_file, read_validation_file
 from opspec_check.numerics.profile import UnsupportedAccumulator
-from opspec_check.runtime.deadline import SnippetClock
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.engine import Thrown
 from opspec_check.runtime.errors import InvalidCall, KernelError, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.execution import execute
-from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files import read_text
 from opspec_model.graph import Case, Origin, Tolerance
 from opspec_model.wording import plural
+from opspec_model.workers.deadline import SnippetClock
+from opspec_model.workers.pool import Stopped, isolated_map
 
 _ENTRY = "webnn_conformance_test"
 _UTILITIES = "../resources/utils.js"

@@ -7,9 +7,9 @@ from typing import Any
 
 import quickjs
 
-from opspec_check.runtime.deadline import SnippetClock
 from opspec_check.runtime.engine import Thrown, new_engine
 from opspec_model.errors import InputError, Location
+from opspec_model.workers.deadline import SnippetClock
 
 
 class ScriptFailed(InputError):
@@ -55,7 +55,7 @@ def run_script(engine: Any, text: str, path: Path, clock: SnippetClock, offset: 
     """With the promises that it leaves. `offset` moves its lines down, to tell them from other scripts'."""
     try:
         with clock:
-            engine.eval("\n" * offset + text.replace("\0", "\\0") + "\n;0")
+            engine.eval("\n" * offset + text + "\n;0")
             while engine.execute_pending_job():
                 pass
     except (quickjs.JSException, UnicodeError) as error:

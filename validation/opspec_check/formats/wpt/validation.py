@@ -13,7 +13,6 @@ from opspec_check.formats.wpt.dialect import differing_expectation, obsolete_use
 from opspec_check.formats.wpt.scripts import meta_values, new_window, run_script, support_scripts
 from opspec_check.numerics.profile import UnsupportedAccumulator
 from opspec_check.runtime.carrier import Carrier, connect
-from opspec_check.runtime.deadline import MAX_SNIPPET_SECONDS, SnippetClock
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.engine import Thrown
 from opspec_check.runtime.errors import InvalidCall, NotExecuted, SnippetError, TooLarge
@@ -22,6 +21,7 @@ from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files import read_text
 from opspec_model.graph import Call, Case, Graph, Origin, ScriptOutcome
+from opspec_model.workers.deadline import MAX_SNIPPET_SECONDS, SnippetClock
 
 type NewBuilder = Callable[[], DescriptorBuilder]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from opspec_check.runtime.steps.library import Library, Routine
 from opspec_check.runtime.steps.limits import missing_table
 from opspec_check.runtime.steps.outcomes import FaultKind, StepsFault
+from opspec_model.bikeshed.infra import assigned_names
 from opspec_model.bikeshed.tree import (
     AllowedTerm,
     AssignStep,
@@ -48,6 +49,9 @@ def find_faults(library: Library, op: str, method: Routine) -> list[StepsFault]:
             faults |= {
                 StepsFault(kind, cause, step.line, routine.spec.file.path): None for kind, cause in found
             }
+        for breach in routine.breaches:
+            if not breach.is_harmless:
+                faults[StepsFault("infra", breach.cause, breach.line, routine.spec.file.path)] = None
     return list(faults)
 
 
@@ -76,11 +80,7 @@ def _defined(routine: Routine) -> set[str]:
         if isinstance(step, ForEachStep):
             names.add(step.variable)
         elif isinstance(step, AssignStep):
-            target = step.target
-            targets = (
-                target.operands if isinstance(target, OperationTerm) and target.name == "list" else [target]
-            )
-            names |= {it.name for it in targets if isinstance(it, VariableTerm)}
+            names.update(assigned_names(step.target))
     return names
 
 

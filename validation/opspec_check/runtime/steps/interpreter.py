@@ -84,6 +84,13 @@ class Interpreter:
         routines = self._reached(op)
         return find_faults(self._library, op, routines[0]) if routines else []
 
+    def outlived(self, op: str) -> frozenset[int]:
+        """The lines of the op's harmless breaches of Infra's rule on scope."""
+        routines = (routine for routine in self._reached(op) if routine.spec is self.spec)
+        return frozenset(
+            breach.line for routine in routines for breach in routine.breaches if breach.is_harmless
+        )
+
     def share_read(self) -> tuple[int, int]:
         """How many steps are read, of how many that the ops reach."""
         routines = {it for op in self.ops for it in self._reached(op) if it.spec is self.spec}

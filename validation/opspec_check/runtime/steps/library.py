@@ -8,6 +8,7 @@ from opspec_check.runtime.steps.outcomes import Unread
 from opspec_model.bikeshed.algorithms import Algorithm
 from opspec_model.bikeshed.grammar import ParsedAlgorithm, parse_algorithm
 from opspec_model.bikeshed.idl import IdlDefinition, IdlMember
+from opspec_model.bikeshed.infra import Breach, find_breaches
 from opspec_model.bikeshed.spec import BUILDER, Spec
 from opspec_model.bikeshed.tables import LimitsTable
 from opspec_model.bikeshed.tree import InvocationTerm, Statement, Term, statements_in, terms_in
@@ -37,6 +38,12 @@ class Routine:
     @cached_property
     def invocations(self) -> list[tuple[Statement, InvocationTerm]]:
         return [(step, term) for step, term in self.terms if isinstance(term, InvocationTerm)]
+
+    @cached_property
+    def breaches(self) -> list[Breach]:
+        """There are none to report while a step is unread, since that step may declare a variable."""
+        parameters = {parameter.name for parameter in self.algorithm.parameters}
+        return [] if self.parsed.unread else find_breaches(self.parsed.body, parameters)
 
     def places_for(self, count: int) -> list[int] | None:
         """The parameters that take so many arguments. Optional ones are left out from the last."""

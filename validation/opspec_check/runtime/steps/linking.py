@@ -10,6 +10,7 @@ from opspec_check.runtime.steps.outcomes import Misstep, Overrun
 from opspec_check.runtime.steps.statements import Returned, StatementCompiler, run_invoked
 from opspec_check.runtime.steps.terms import TermCompiler, failing
 from opspec_check.runtime.steps.values import ABSENT, DESCRIPTOR, FAILURE, OPERAND, Struct, as_list
+from opspec_model.bikeshed.infra import fills_by_index
 from opspec_model.bikeshed.tree import THAT, THIS, AllowedTerm, InvocationTerm, OperationTerm, Term
 from opspec_model.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES
 from opspec_model.graph import MAX_RANK
@@ -31,7 +32,9 @@ class CompiledSteps:
         if routine not in self._bodies:
             linker = _RoutineLinker(self, routine)
             is_own = routine.spec is self.library.spec
-            compiler = StatementCompiler(linker.terms, routine.spec.file.path, is_own)
+            compiler = StatementCompiler(
+                linker.terms, routine.spec.file.path, is_own, fills_by_index(routine.parsed.body)
+            )
             self._bodies[routine] = compiler.body(routine.parsed.body)
         return self._bodies[routine]
 

@@ -7,7 +7,7 @@ from typing import Literal
 from opspec_model.errors import Location
 from opspec_model.graph import Tensor
 
-type FaultKind = Literal["undefined", "arguments", "table", "dictionary", "link"]
+type FaultKind = Literal["undefined", "arguments", "table", "dictionary", "link", "infra"]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Compiles statements into closures. One returns None to go on, or else what ends its loop or algorithm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,7 +62,9 @@ class Returned(NamedTuple):
 
 
 class StatementCompiler:
-    def __init__(self, terms: TermCompiler, path: Path, is_skippable: bool) -> None:
+    def __init__(self, terms: TermCompiler, path: Path, is_skippable: bool, fills: Container[int]) -> None:
+        """`fills` has the lines that are reported for filling an empty list by index. Only they may do so."""
+        self.fills = fills
         self.terms, self.path, self.is_skippable = terms, path, is_skippable
         self._loops = 0
 
@@ -168,8 +170,7 @@ class StatementCompiler:
         def store(frame: Frame, value: Any) -> None:
             if type(target := get(frame)) is not list:
                 raise mismatch("a list", target)
-            # Steps fill an empty list by setting each index in turn.
-            if (at := get_index(frame)) == len(target):
+            if (at := get_index(frame)) == len(target) and line in self.fills:
                 OPERATIONS["append"](target, value)
             target[checked_index(target, at)] = value
             if get_owner and (owner := get_owner(frame)).kind in (DESCRIPTOR, "MLOperand"):

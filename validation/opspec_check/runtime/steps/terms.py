@@ -101,6 +101,10 @@ class TermCompiler:
                 if any(isinstance(it, GuardedTerm) for it in operands):
                     return lambda frame: [it for item in items if (it := item(frame)) is not ABSENT]
                 return lambda frame: [item(frame) for item in items]
+            case (("append" | "prepend"), (_, OperationTerm("list"))):
+                # Infra would nest the list. That is reported as a fault, and the run adds its items.
+                name = "extend" if term.name == "append" else "extend front"
+                return self._applied(OperationTerm(name, term.operands))
             case "operator", operands:
                 given = [self.argument(it) for it in operands]
                 return lambda frame: Struct("operator", {"given": [get(frame) for get in given]})

@@ -8,7 +8,7 @@ from typing import Any
 from opspec_check.verify.progress import Progress
 from opspec_check.verify.steps.calls import USUAL, Effort
 from opspec_check.verify.steps.comparison import StepsText, Trial, for_each_op, unrun_report
-from opspec_check.verify.steps.findings import StepsFinding, StepsReport
+from opspec_check.verify.steps.findings import StepsFinding, StepsReport, mark_of
 from opspec_check.verify.steps.oracle import Oracle, validation_of
 from opspec_check.verify.steps.versions import StepsChange, compare_versions
 from opspec_model import Model, Op
@@ -74,6 +74,9 @@ def audit_steps(
     runs_unchanged: bool = True,
 ) -> StepsAudit:
     ops, earlier = _ops_of(new), _ops_of(old)
+    if earlier and not ops:
+        # A method that is still declared has lost its steps, which is not the removal of an op.
+        ops = new.steps.ops
     if not ops:
         return StepsAudit(changes=[] if old else None, removed=list(earlier))
     kept = [op for op in ops if old and op in earlier and old.steps.digest(op) == new.steps.digest(op)]
@@ -124,9 +127,12 @@ def _best_report(
             distinct.setdefault(validation_of(model, model.ops[name]), model)
     if not distinct:
         report = unrun_report(text, name)
-        message = f"the steps of {name} are not run: no op has its name{did_you_mean(name, models[0].ops)}"
-        warning = Diagnostic(message, report.location, ("to run them, define the op in YAML",), "warning")
-        return replace(report, remarks=(warning,)), None
+        cause = "its steps cannot be audited, since no op has its name"
+        advice = did_you_mean(name, models[0].ops) or "; define the op in YAML"
+        unknown = StepsFinding(
+            name, "crashes", cause, cause + advice, report.location, marks=frozenset([mark_of(report.digest)])
+        )
+        return replace(report, findings=(*report.findings, unknown)), None
     distance = partial(_idl_distance, text.spec, name)
     nearest = min(map(distance, distinct.values()))
     results = []

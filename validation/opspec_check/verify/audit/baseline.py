@@ -1,25 +1,21 @@
 """Findings that a spec has set aside, so that its CI fails on new ones only."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import batched
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import yaml
 from pydantic import Field
 
 from opspec_check.verify.search.findings import Finding
 from opspec_check.verify.search.judge import Kind
 from opspec_check.verify.steps.findings import MARK_LENGTH, StepsFinding, StepsKind, StepsReport, mark_of
+from opspec_model.baselines import UNREVIEWED, BaselineFormat
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.files import write_text
-from opspec_model.records import Record, validate
+from opspec_model.records import Record
 from opspec_model.schema import DataTypeName
-from opspec_model.yaml_reader import read_yaml
 
-UNREVIEWED = "not reviewed yet"
 _HEADER = """\
 # Findings that opspec audit sets aside. Give each entry a reason, such as a scope that the text states.
 # The rest is written by --write-baseline, and tells the faults that were reviewed from new ones.
@@ -71,6 +67,13 @@ class BaselineFile(Record):
     """As they were reviewed: each function's code, and a digest of each call on which steps went wrong."""
 
 
+def _subject(entry: Mapping[str, Any]) -> str:
+    return f"{entry['function']} ({entry.get('part', 'decomposition')})"
+
+
+_FORMAT = BaselineFormat(BaselineFile, "findings", _HEADER, _subject)
+
+
 @dataclass(frozen=True)
 class Listing:
     """Something that an audit found, in the terms of a baseline."""
@@ -114,10 +117,9 @@ class Baseline:
     reviewed: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "Baseline":
-        node = read_yaml(path)
-        file = validate(BaselineFile, node)
-        return cls(tuple((it, node.at("findings", i)) for i, it in enumerate(file.findings)), file.reviewed)
+    def read(cls, path: Path | None, may_be_new: bool = False) -> "Baseline":
+        file, places = _FORMAT.read(path, may_be_new)
+        return cls(tuple(zip(file.findings, places, strict=True)), file.reviewed) if file else cls()
 
     def entry_for(self, listing: Listing) -> BaselineEntry | None:
         return next((entry for entry, _ in self.entries if self.covers(entry, listing)), None)
@@ -175,18 +177,7 @@ def write_baseline(
         "findings": [entries[key] for key in sorted(entries)],
         "reviewed": reviewed,
     }
-    if path.suffix == ".json":
-        write_text(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
-    else:
-        text = yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=400)
-        write_text(path, _HEADER + text)
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
-        """Code is written as a block. A digest such as 1e5 is quoted, or it would be read as a number."""
-        is_digest = tag.endswith(":str") and value.lstrip("-")[:1].isdigit()
-        return super().represent_scalar(tag, value, "|" if "\n" in value else "'" if is_digest else style)
+    _FORMAT.write(path, document)
 
 
 def _fault(kind: str, cause: str | None, **keys: str | None) -> BaselineFault:

@@ -10,7 +10,6 @@ import numpy as np
 from opspec_check.numerics.conversion import narrow, widen
 from opspec_check.runtime.descriptors import describe
 from opspec_check.runtime.errors import InvalidCall, SnippetError, TooLarge
-from opspec_check.runtime.isolation import Stopped, isolated
 from opspec_check.verify.audit.snippets import DOES_NOT_PARSE
 from opspec_check.verify.search.driver import search_subjects
 from opspec_check.verify.search.findings import Finding
@@ -23,6 +22,7 @@ from opspec_model import Model
 from opspec_model.data_types import Array, is_float
 from opspec_model.errors import InputError
 from opspec_model.graph import Call
+from opspec_model.workers.pool import Stopped, isolated
 
 _SEVERITY = {"invalid": 3, "wrong": 2, "overflow": 2, "inaccurate": 1}
 # A function that rounds badly is right here and there by luck. To have been better, it must also be

@@ -57,7 +57,7 @@ class FunctionsAudit:
         return {
             label: "".join(line.rstrip() + "\n" for line in code.splitlines())
             for label, function, report in found
-            if report.findings and (code := _text(function))
+            if report.findings and function.subject and (code := function.code)
         }
 
     def notes(self) -> Iterator[Diagnostic]:
@@ -100,9 +100,9 @@ def audit_functions(
     snippets = find_snippets(model, spec)
     earlier = find_snippets(model, old_spec).decompositions if old_spec else []
     pairs = _pair(snippets.decompositions, earlier)
-    kept = [new for new, old in pairs if old and new.subject and _text(old) == _text(new)]
+    kept = [new for new, old in pairs if old and new.subject and old.code == new.code]
     skipped = [] if runs_unchanged else kept
-    replaced = [old for new, old in pairs if old and _text(old) != _text(new)]
+    replaced = [old for new, old in pairs if old and old.code != new.code]
     functions = [*snippets.decompositions, *replaced]
     subjects = [function.subject for function in functions if function.subject and function not in skipped]
     with progress("searching", len(subjects)) as advance:
@@ -110,7 +110,7 @@ def audit_functions(
     reports = [
         next(searched)
         if it.subject and it not in skipped
-        else SearchReport(it.name, it.location, 0, (it.syntax_error,) if it.syntax_error else ())
+        else SearchReport(it.name, it.location, 0, (it.obstacle,) if it.obstacle else ())
         for it in functions
     ]
     result, old_reports = FunctionsAudit(snippets, reports[: len(pairs)]), iter(reports[len(pairs) :])
@@ -121,7 +121,7 @@ def audit_functions(
             zip(_labels(snippets.decompositions), pairs, strict=True)
         ):
             version = Version(new.subject, result.reports[index].findings)
-            if old_spec and not (old and _text(old) == _text(new)):
+            if old_spec and not (old and old.code == new.code):
                 found = Comparison(broken=[it for it in version.findings if not it.is_declared])
                 if old:
                     before = Version(old.subject, next(old_reports).findings)
@@ -160,7 +160,3 @@ def _labels(functions: list[Function]) -> Iterator[str]:
     for function in functions:
         seen[function.name] += 1
         yield function.name + f" ({seen[function.name]})" * (seen[function.name] > 1)
-
-
-def _text(function: Function) -> str | None:
-    return function.subject.source.text if function.subject else None

@@ -17,7 +17,7 @@ from opspec_check.verify.steps.comparison import StepsText
 from opspec_check.verify.steps.findings import StepsFinding, StepsReport
 from opspec_model import Model
 from opspec_model.bikeshed.spec import Spec
-from opspec_model.errors import Diagnostic, Location
+from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.wording import plural
 
 type AnyFinding = Finding | StepsFinding
@@ -74,6 +74,7 @@ class Audit:
     def diagnostics(self) -> Iterator[Diagnostic]:
         yield from self.functions.notes()
         yield from self.steps.notes()
+        yield from self._note_on_scope()
         for op in self.steps.removed:
             yield Diagnostic(f"removed: the steps of {op}", Location(self.path), severity="note")
         yield from (replace(it.diagnostic("still faulty: "), severity="warning") for it in self._remaining())
@@ -84,6 +85,18 @@ class Audit:
         for report, found in self._steps_failures:
             yield found.diagnostic(prefix) if found else report.unread_diagnostic()
         yield from self.warnings
+
+    @property
+    def _outlived(self) -> list[int]:
+        return sorted({line for report in self.steps.reports for line in report.outlived})
+
+    def _note_on_scope(self) -> Iterator[Diagnostic]:
+        """Nearly every method of WebNN breaks this rule in the same harmless way, so it is said once."""
+        if self._outlived and self.steps.changes is None:
+            steps = plural(len(self._outlived), "step")
+            message = f"in {steps}, a variable is used after the block that declares it has ended"
+            excuse = "Infra does not allow that, but every path to these steps declares the variable"
+            yield Diagnostic(message, Location(self.path, self._outlived[0]), (excuse,), "note")
 
     def _remaining(self) -> Iterator[AnyFinding]:
         """The faults of edited text that the edit did not cause."""
@@ -99,13 +112,9 @@ class Audit:
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        snippets, reports = self.functions.snippets, self.steps.reports
-        found = [*snippets.warnings, *(it for report in self.functions.reports for it in report.remarks)]
+        reports = self.steps.reports
+        found = [remark for report in self.functions.reports for remark in report.remarks]
         found += [remark for report in reports for remark in report.remarks]
-        if not (snippets.decompositions or reports or self.steps.skipped):
-            hint = "a decomposition is a function that has an op's name and takes the builder first"
-            message = "there is no decomposition to audit, and no method has steps"
-            found.append(Diagnostic(message, Location(self.path), (hint,), "warning"))
         listings = [listing for listing, _ in self.listings]
         return found + self.baseline.stale(listings, self.functions.skipped, self.steps.skipped)
 
@@ -173,6 +182,7 @@ class Audit:
                 it.as_json() | {"findings": list(map(described, it.findings))} for it in reports.values()
             ],
             "limits": [{"function": it.function} | it.as_json() for it in functions.limits],
+            "outlivedVariables": self._outlived,
         }
         if changes := functions.changes:
             steps = self.steps.changes or []
@@ -213,10 +223,16 @@ def audit(
 ) -> Audit:
     """`fallback_for` supplies the algorithms that a file links to, if it is only a part of WebNN."""
     spec, old, baseline = Spec.read(path), Spec.read(against) if against else None, baseline or Baseline()
-    functions = audit_functions(model, spec, old, baseline.reviewed, depth, seed, progress, runs_unchanged)
+    # Reading the steps comes first, so that a malformed file is refused before the search takes its time.
     texts = [StepsText(it, fallback_for(it) if has_steps(it) else None) for it in (spec, old) if it]
+    functions = audit_functions(model, spec, old, baseline.reviewed, depth, seed, progress, runs_unchanged)
     new_text, old_text = texts[0], texts[1] if old else None
     steps = audit_steps(model, new_text, old_text, effort, seed, progress, runs_unchanged)
+    if not (functions.reports or steps.reports or steps.skipped):
+        hint = "a decomposition is a function that has an op's name and takes the builder first"
+        raise InputError(
+            "there is no decomposition to audit, and no method has steps", Location(path), (hint,)
+        )
     return Audit(path, functions, steps, baseline)
 
 

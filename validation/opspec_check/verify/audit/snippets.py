@@ -11,7 +11,7 @@ from opspec_model import Model, Op, javascript
 from opspec_model.bikeshed.blocks import Block, blank
 from opspec_model.bikeshed.functions import Declaration
 from opspec_model.bikeshed.spec import Spec
-from opspec_model.errors import Diagnostic, Location, did_you_mean
+from opspec_model.errors import Location, did_you_mean
 from opspec_model.snippets import Source, snippet_of
 
 DOES_NOT_PARSE = "it does not parse"
@@ -23,14 +23,16 @@ class Function:
     location: Location
     subject: Subject | None = None
     """None if it cannot run."""
-    syntax_error: Finding | None = None
+    obstacle: Finding | None = None
+    """Why it cannot run."""
+    code: str | None = None
+    """Its text and that of its helpers, by which two versions are compared."""
 
 
 @dataclass
 class Snippets:
     decompositions: list[Function] = field(default_factory=list)
     helpers: list[Function] = field(default_factory=list)
-    warnings: list[Diagnostic] = field(default_factory=list)
 
 
 def find_snippets(model: Model, source: Spec) -> Snippets:
@@ -51,21 +53,33 @@ def find_snippets(model: Model, source: Spec) -> Snippets:
             code = Source.join([Source.written_at(_runnable(d), Location(path, d.line)) for d in needed])
             is_ours = _is_ours(model, ops[claim.name], needed)
             subject = Subject(ops[claim.name], code, location, is_foreign=True, has_caveats=is_ours)
-            spec.decompositions.append(Function(claim.name, location, subject))
+            spec.decompositions.append(Function(claim.name, location, subject, code=code.text))
     spec.decompositions += _unrecognisable(source, ops, {claim.block for claim in claims})
-    spec.decompositions.sort(key=lambda function: function.location.line or 0)
     for other in declarations:
         location = Location(path, other.line)
         if other.parameters is None or other in claims:
             continue
         if other in used:
             spec.helpers.append(Function(other.name, location))
-        elif other.parameters[:1] == ("builder",) and not other.block.is_example:
-            message = f"{other.name} is not audited: no op has its name{did_you_mean(other.name, ops)}"
-            spec.warnings.append(
-                Diagnostic(message, location, ("to audit it, define the op in YAML",), "warning")
-            )
+        elif not other.block.is_example and _uses_builder(other):
+            spec.decompositions.append(_unclaimed(other, location, ops))
+    spec.decompositions.sort(key=lambda function: function.location.line or 0)
     return spec
+
+
+def _uses_builder(function: Declaration) -> bool:
+    return any("builder" in name.lower() for name in (*(function.parameters or ())[:1], *function.mentions))
+
+
+def _unclaimed(function: Declaration, location: Location, ops: dict[str, Op]) -> Function:
+    """A function that builds a graph, but that is neither an op's decomposition nor a helper of one."""
+    if function.name in ops:
+        cause, advice = "it does not take the builder and the op's arguments", ""
+    else:
+        cause = "no op has its name, and no decomposition calls it"
+        advice = did_you_mean(function.name, ops) or "; define the op in YAML, or mark the code as an example"
+    finding = Finding(function.name, "invalid", "", cause, f"it cannot be audited{advice}", location)
+    return Function(function.name, location, obstacle=finding, code=function.code)
 
 
 def _is_ours(model: Model, op: Op, needed: list[Declaration]) -> bool:
@@ -120,7 +134,7 @@ def _runnable(declaration: Declaration) -> str:
 
 def _syntax_error(code: str, line: int, frame: str = "{}") -> tuple[str, int] | None:
     """Its message and line, for code that starts on `line`."""
-    if error := syntax_error(frame.format(code.replace("\0", "\ufffd"))):
+    if error := syntax_error(frame.format(code)):
         return error.message, line + min((*error.lines, 1)[0] - 1, code.rstrip().count("\n"))
     return None
 
@@ -175,4 +189,4 @@ def _unrecognisable(source: Spec, ops: dict[str, Op], known: set[Block]) -> Iter
 
 def _unparsed(name: str, location: Location, message: str, line: int) -> Function:
     finding = Finding(name, "invalid", "", DOES_NOT_PARSE, message, Location(location.path, line))
-    return Function(name, location, syntax_error=finding)
+    return Function(name, location, obstacle=finding)

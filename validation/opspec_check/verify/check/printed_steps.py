@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opspec_check.runtime.isolation import Stopped
 from opspec_check.verify.check.steps_records import PrintedSteps, StepsVerdict
 from opspec_check.verify.progress import Progress
 from opspec_check.verify.steps.calls import USUAL, Effort, generate
@@ -19,6 +18,7 @@ from opspec_model import Model, Op
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import TextFile
 from opspec_model.errors import Diagnostic
+from opspec_model.workers.pool import Stopped
 
 _PRINTED = Path("the printed steps")
 

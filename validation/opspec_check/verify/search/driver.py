@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from opspec_check.runtime.errors import KernelError, NotExecuted
-from opspec_check.runtime.isolation import Stopped, isolated_map
-from opspec_check.runtime.workers import NOTE_BYTES, leave_note
 from opspec_check.verify.diagnosis import Blame
 from opspec_check.verify.search.branches import users_of
 from opspec_check.verify.search.findings import Finding, make_finding
@@ -20,6 +18,8 @@ from opspec_check.verify.search.subject import Subject
 from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic
 from opspec_model.graph import Call
+from opspec_model.workers.pool import Stopped, isolated_map
+from opspec_model.workers.process import NOTE_BYTES, leave_note
 
 _FEW_TRIALS = 3
 

@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
 
-from opspec_check.runtime.isolation import Stopped, isolated_map
 from opspec_check.runtime.steps.interpreter import Interpreter
 from opspec_check.runtime.steps.outcomes import StepsCrash, StepsLimit, StepsResult, StepsStop, StepsThrow
 from opspec_check.verify.steps.calls import USUAL, Effort, generate
@@ -30,6 +29,7 @@ from opspec_model.bikeshed.spec import Spec
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.graph import Call, Case, Graph, Tensor, output_names
 from opspec_model.wording import show_call
+from opspec_model.workers.pool import Stopped, isolated_map
 
 _WHAT = {
     "rejects": "this step refuses a valid call",
@@ -223,7 +223,9 @@ def unrun_report(text: StepsText, op: str) -> StepsReport:
         findings.append(
             StepsFinding(op, "accepts", cause, cause, location, marks=frozenset([mark_of(cause)]))
         )
-    return StepsReport(op, location, steps.unread(op), tuple(findings), digest=steps.digest(op))
+    return StepsReport(
+        op, location, steps.unread(op), tuple(findings), digest=steps.digest(op), outlived=steps.outlived(op)
+    )
 
 
 def _give_up(op: str, stopped: Stopped) -> NoReturn:

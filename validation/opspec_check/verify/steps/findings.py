@@ -85,6 +85,8 @@ class StepsReport:
     proposals: tuple[str, ...] = ()
     """Those whose definition of the op the steps were held to."""
     remarks: tuple[Diagnostic, ...] = ()
+    outlived: frozenset[int] = frozenset()
+    """The lines that use a variable after its block has ended, where every path has declared it."""
 
     @property
     def is_executed(self) -> bool:

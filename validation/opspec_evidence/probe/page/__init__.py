@@ -16,7 +16,7 @@ from opspec_evidence.probe.suite import Probe
 from opspec_model import Model
 from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
-from opspec_model.files import staged_directory
+from opspec_model.outputs import generated_folder
 
 _SCRIPTS = ("suite.js", "verdicts.js", "runners.js", "page.js")
 _ORT_FILES = ("ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm")
@@ -36,7 +36,7 @@ def export_page(model: Model, probes: list[Probe], folder: Path, onnxruntime_web
     page = _source("index.html")
     for name, text in parts.items():
         page = page.replace(f"@{name}@", text)
-    with staged_directory(folder) as stage:
+    with generated_folder(folder, "probe") as stage:
         (stage / "index.html").write_text(page, encoding="utf-8", newline="\n")
         for path in runtime:
             (stage / path.name).write_bytes(path.read_bytes())

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from typing import Any
 
-from opspec_check.runtime.workers import Assignment, Stopped, WorkerProcess
-from opspec_model.processors import usable_processors
+from opspec_model.workers.process import Assignment, Stopped, WorkerProcess
+from opspec_model.workers.processors import usable_processors
 
 __all__ = ["Stopped", "isolated", "isolated_map"]
 
@@ -17,11 +17,13 @@ def isolated_map[T, R](
     groups: Sequence[Sequence[T]],
     on_result: Callable[[], object] | None = None,
     meanwhile: Callable[[], object] | None = None,
+    patience: float | None = None,
 ) -> list[list[R | Stopped]]:
     """`work` on each item, a group at a time on each processor. Exceptions propagate.
 
     If there are workers, this process calls `meanwhile` once while they have their first groups.
 
+    If no result arrives for `patience` seconds, the items under way are stopped.
     The results must pickle. So must the work and all that it refers to, where workers are spawned.
     """
     results: list[list[R | Stopped]] = [[] for _ in groups]
@@ -48,9 +50,11 @@ def isolated_map[T, R](
             if meanwhile:
                 meanwhile()
                 meanwhile = None
-            for pipe in wait(list(workers)):
+            ready = wait(list(workers), patience)
+            for pipe in ready or list(workers):
                 worker = workers[pipe]
-                index, result = worker.group, worker.receive()
+                index = worker.group
+                result = worker.receive() if ready else Stopped(f"it ran for more than {patience} s")
                 record(index, result)
                 if isinstance(result, Stopped):
                     while len(results[index]) < len(groups[index]):
@@ -68,5 +72,5 @@ def isolated_map[T, R](
     return results
 
 
-def isolated[R](work: Callable[[], R]) -> R | Stopped:
-    return isolated_map(lambda _: work(), [[None]])[0][0]
+def isolated[R](work: Callable[[], R], patience: float | None = None) -> R | Stopped:
+    return isolated_map(lambda _: work(), [[None]], patience=patience)[0][0]

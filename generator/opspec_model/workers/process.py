@@ -16,8 +16,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from opspec_check.runtime import deadline
 from opspec_model.errors import InputError
+from opspec_model.workers import deadline
 
 START_METHODS = ("fork", "spawn")
 NOTE_BYTES = 2**14
