@@ -5,8 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from opspec_model import change_kinds as kinds
-from opspec_model.change_kinds import Change
+from opspec_model.change_kinds import (
+    OF_DICTIONARIES,
+    OF_ENUMS,
+    OF_OPS,
+    Added,
+    Aspect,
+    Change,
+    Changed,
+    Removed,
+    Renamed,
+    Selector,
+)
 from opspec_model.comparison import ModelComparison
 from opspec_model.definitions import OWNER_KINDS, Rename
 from opspec_model.model import Model, Op
@@ -14,11 +24,13 @@ from opspec_model.overlay.renames import with_renames
 from opspec_model.schema import Member
 from opspec_model.surface import Surface, limits_row, surface_of
 
-_RENAMED = {"op": kinds.OpRenamed, "dictionary": kinds.DictionaryRenamed, "enum": kinds.EnumRenamed}
-_RENAMED_PARTS = {
-    "argument": kinds.ArgumentRenamed,
-    "option": kinds.OptionRenamed,
-    "value": kinds.EnumValueRenamed,
+_RENAMED: dict[str, Aspect] = {
+    "op": "op",
+    "dictionary": "dictionary",
+    "enum": "enum",
+    "argument": "argument",
+    "option": "option",
+    "value": "enum value",
 }
 
 
@@ -47,14 +59,16 @@ class Changes:
     def items(self) -> list[Change]:
         """Every difference: renames first, then enums, dictionaries, and the ops by name."""
         found = [*self._renames(), *ModelComparison(self.renamed, self._old_surface, self.after).changes()]
-        rewritten = {it.op for it in found if isinstance(it, kinds.DecompositionChanged)}
+        rewritten = {it.owner for it in found if it.matches("decomposition")}
         for op in (self.after.op(name) for name in self.named if name not in rewritten):
             text = op.definition.decomposition
-            found.append(kinds.DecompositionChanged(op.name, text, text, at=op.node.at("decomposition")))
+            found.append(
+                Changed("decomposition", op.name, old=text, new=text, at=op.node.at("decomposition"))
+            )
         return found
 
-    def of[C: Change](self, *wanted: type[C]) -> list[C]:
-        return [change for change in self.items if isinstance(change, wanted)]
+    def of(self, *wanted: Selector) -> list[Change]:
+        return [change for change in self.items if change.matches(*wanted)]
 
     def gaining(self, option: str) -> list[Op]:
         """The ops that take a shared option and did not before: existing ones, then new ones."""
@@ -69,20 +83,18 @@ class Changes:
     @cached_property
     def replaced(self) -> list[Op]:
         """Ops whose decompositions it replaces."""
-        rewritten = (change.op for change in self.of(kinds.DecompositionChanged) if change.new)
+        rewritten = (change.owner for change in self.of("decomposition") if change.new)
         return [self.after.op(name) for name in dict.fromkeys([*self.named, *rewritten])]
 
     def _renames(self) -> Iterator[Change]:
         for index, rename in enumerate(self.renames):
             owner, new = _last_names(rename, self.renames[index + 1 :])
-            if rename.owner:
-                yield _RENAMED_PARTS[rename.kind](owner, new, old=rename.old, at=rename.at)
-            else:
-                yield _RENAMED[rename.kind](new, old=rename.old, at=rename.at)
+            path = (owner, new) if rename.owner else (new, "")
+            yield Renamed(_RENAMED[rename.kind], *path, old=rename.old, new=new, at=rename.at)
         yield from self._renamed_limits
 
     @cached_property
-    def _renamed_limits(self) -> list[kinds.LimitsMemberRenamed]:
+    def _renamed_limits(self) -> list[Change]:
         """An operand's rename is its member's too, unless the op leaves that dictionary."""
         found = {}
         places = {rename.new: rename.at for rename in self.renames if rename.kind in ("argument", "option")}
@@ -91,8 +103,8 @@ class Changes:
             if later and later.definition.support_limits == dictionary and op.definition.method:
                 for old, new in zip(self.old_op(name).limits, op.limits, strict=True):
                     if old != new:
-                        found[dictionary, new] = kinds.LimitsMemberRenamed(
-                            dictionary, new, old=old, at=places[new]
+                        found[dictionary, new] = Renamed(
+                            "limits member", dictionary, new, old=old, new=new, at=places[new]
                         )
         return list(found.values())
 
@@ -104,10 +116,10 @@ class Changes:
             return renamed
         limits = dict(surface_of(self.before).limits)
         for change in self._renamed_limits:
-            old = limits[change.dictionary]
+            old = limits[change.owner]
             row = {change.name: limits_row(change.name)}
             members = (row if name == change.old else {name: it} for name, it in old.members.items())
-            limits[change.dictionary] = old.model_copy(update={"members": dict(ChainMap(*members))})
+            limits[change.owner] = old.model_copy(update={"members": dict(ChainMap(*members))})
         return replace(renamed, limits=limits)
 
     @property
@@ -118,14 +130,10 @@ class Changes:
     def ops(self) -> list[Op]:
         """Every op that it adds or touches."""
         known = self.after.ops | self.after.emulations
-        names = {change.op for change in self.of(kinds.OpChange) if not getattr(change, "follows", False)}
-        names |= {change.op for change in self.of(kinds.ShapeChanged)}
-        types = {
-            it.dictionary
-            for it in self.of(kinds.DictionaryChange)
-            if not isinstance(it, kinds.DictionaryRemoved)
-        }
-        types |= {it.enum for it in self.of(kinds.EnumChange) if not isinstance(it, kinds.DataTypeAdded)}
+        names = {change.owner for change in self.of(*OF_OPS) if not change.follows}
+        names |= {change.owner for change in self.of("shape")}
+        types = {it.owner for it in self.of(*OF_DICTIONARIES) if not it.matches((Removed, "dictionary"))}
+        types |= {it.owner for it in self.of(*OF_ENUMS) if not (it.is_of_data_type and isinstance(it, Added))}
         surface = surface_of(self.after)
         names |= {
             name for name, op in self.after.ops.items() if types.intersection(surface.names_used_by(op))

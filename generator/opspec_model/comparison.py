@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from opspec_model import change_kinds as kinds
-from opspec_model.change_kinds import Change
+from opspec_model.change_kinds import Added, Aspect, Change, Changed, Removed, Reordered
 from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.errors import Location
 from opspec_model.model import Model, Op
@@ -28,9 +27,9 @@ class ModelComparison:
         for name in sorted(old_ops.keys() | new_ops.keys()):
             at = self.at("ops", name)
             if name not in old_ops:
-                yield kinds.OpAdded(name, at=at)
+                yield Added("op", name, at=at)
             elif name not in new_ops:
-                yield kinds.OpRemoved(name, at=at)
+                yield Removed("op", name, at=at)
             else:
                 yield from OpComparison(old_ops[name], new_ops[name]).changes()
 
@@ -88,49 +87,58 @@ class ModelComparison:
             old[DATA_TYPE_ENUM], new[DATA_TYPE_ENUM] = (
                 it.enums[DATA_TYPE_ENUM] for it in (self.before, self.after)
             )
-        yield from (kinds.EnumRemoved(name, **self._origin(name)) for name in old if name not in new)
+        yield from (Removed("enum", name, **self._origin(name)) for name in old if name not in new)
         for name, values in new.items():
             if name not in old:
-                yield kinds.EnumAdded(name, **self._origin(name))
+                yield Added("enum", name, **self._origin(name))
                 continue
-            is_types, node = name == DATA_TYPE_ENUM, self.after.definitions.enums[name].node
+            node = self.after.definitions.enums[name].node
             had, has = set(old[name]), set(values)
-            removed = kinds.DataTypeRemoved if is_types else kinds.EnumValueRemoved
-            added = kinds.DataTypeAdded if is_types else kinds.EnumValueAdded
-            yield from (removed(name, it, at=self.at("enums", name)) for it in old[name] if it not in has)
             yield from (
-                added(name, it, at=node.at(index)) for index, it in enumerate(values) if it not in had
+                Removed("enum value", name, it, at=self.at("enums", name))
+                for it in old[name]
+                if it not in has
+            )
+            yield from (
+                Added("enum value", name, it, at=node.at(index))
+                for index, it in enumerate(values)
+                if it not in had
             )
             if [it for it in old[name] if it in has] != [it for it in values if it in had]:
-                yield kinds.EnumReordered(name, at=self.at("enums", name))
+                yield Reordered("enum", name, at=self.at("enums", name))
 
     def _dictionaries(self) -> Iterator[Change]:
         old, new = self.old.dictionaries, self.new.dictionaries
-        yield from (kinds.DictionaryRemoved(name, **self._origin(name)) for name in old if name not in new)
+        yield from (Removed("dictionary", name, **self._origin(name)) for name in old if name not in new)
         for name, dictionary in new.items():
             if name not in old:
-                yield kinds.DictionaryAdded(name, **self._origin(name))
+                yield Added("dictionary", name, **self._origin(name))
             elif dictionary != old[name]:
                 yield from self._members(name, old[name], dictionary)
 
     def _members(self, name: str, old: Dictionary, new: Dictionary) -> Iterator[Change]:
         if old.inherits != new.inherits:
-            yield kinds.InheritanceChanged(name, old.inherits, new.inherits, **self._parent_origin(name, new))
-        is_limits = name in self.new.limits
+            yield Changed(
+                "inheritance", name, old=old.inherits, new=new.inherits, **self._parent_origin(name, new)
+            )
+        aspect: Aspect = "limits member" if name in self.new.limits else "option"
         for key in old.members | new.members:
             was, now = old.members.get(key), new.members.get(key)
-            if was is None:
-                added = kinds.LimitsMemberAdded if is_limits else kinds.OptionAdded
-                yield added(name, key, **self._member_origin(name, key))
-            elif now is None:
-                removed = kinds.LimitsMemberRemoved if is_limits else kinds.OptionRemoved
-                yield removed(name, key, **self._member_origin(name, key))
+            if was is None or now is None:
+                yield (Added if now else Removed)(
+                    aspect, name, key, old=was, new=now, **self._member_origin(name, key)
+                )
             else:
                 for field in (field for field in type(now).model_fields if field != "proposal"):
                     values = getattr(was, field), getattr(now, field)
                     if values[0] != values[1] or isinstance(values[0], bool) != isinstance(values[1], bool):
-                        yield _MEMBER_KINDS[field](
-                            name, key, *values, **self._member_origin(name, key, field)
+                        yield Changed(
+                            _MEMBER_ASPECTS[field],
+                            name,
+                            key,
+                            old=values[0],
+                            new=values[1],
+                            **self._member_origin(name, key, field),
                         )
 
     def _parent_origin(self, name: str, new: Dictionary) -> dict[str, Any]:
@@ -153,21 +161,23 @@ class ModelComparison:
         old, new = (_sections(model) for model in (self.before, self.after))
         for name in old | new:
             if old.get(name) != new.get(name):
-                yield kinds.SectionChanged(name, old.get(name), new.get(name), at=self.at("sections", name))
+                yield Changed(
+                    "section", name, old=old.get(name), new=new.get(name), at=self.at("sections", name)
+                )
         old, new = (_algorithms(model) for model in (self.before, self.after))
         for name in old | new:
             was, now = old.get(name), new.get(name)
             if not (was and now and (was.algorithm, was.checks) == (now.algorithm, now.checks)):
-                yield kinds.SharedOptionChanged(
-                    name, was, now, at=self.at("sharedOptions", name), shared=name
+                yield Changed(
+                    "shared option", name, old=was, new=now, at=self.at("sharedOptions", name), shared=name
                 )
 
 
-_MEMBER_KINDS = {
-    "type": kinds.MemberTypeChanged,
-    "default": kinds.DefaultChanged,
-    "description": kinds.MemberDescriptionChanged,
-    "domain": kinds.DomainChanged,
+_MEMBER_ASPECTS: dict[str, Aspect] = {
+    "type": "member type",
+    "default": "default",
+    "description": "member description",
+    "domain": "domain",
 }
 
 

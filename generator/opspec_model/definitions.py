@@ -6,13 +6,7 @@ from typing import Any, Literal
 
 from opspec_model.errors import Location
 from opspec_model.records import validate
-from opspec_model.schema import (
-    DefinitionFile,
-    Dictionary,
-    OpDefinition,
-    SectionDefinition,
-    SharedOption,
-)
+from opspec_model.schema import DefinitionFile, Dictionary, OpDefinition, SectionDefinition, SharedOption
 from opspec_model.yaml_reader import Node, Place, YamlMapping
 
 SECTIONS = {

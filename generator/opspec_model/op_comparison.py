@@ -1,13 +1,12 @@
 """Lists the differences between two versions of one op. Every key of a definition is compared."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Literal
 
 from pydantic.alias_generators import to_camel
 
-from opspec_model import change_kinds as kinds
-from opspec_model.change_kinds import Change
+from opspec_model.change_kinds import Added, Aspect, Change, Changed, Removed, Reordered
 from opspec_model.data_types import DATA_TYPE_ENUM
 from opspec_model.errors import Location
 from opspec_model.model import Op
@@ -15,19 +14,18 @@ from opspec_model.overlay.leftovers import said_at
 from opspec_model.overlay.merge import identity
 from opspec_model.schema import Check, OpDefinition, SharedCheck
 
-_VALUES = {
-    "method": kinds.MethodChanged,
-    "returns": kinds.ReturnsChanged,
-    "description": kinds.DescriptionChanged,
-    "formula": kinds.FormulaChanged,
-    "tolerance": kinds.ToleranceChanged,
-    "reference": kinds.ReferenceChanged,
+_ASPECTS: dict[str, Aspect] = {
+    "method": "method",
+    "returns": "returns",
+    "description": "description",
+    "formula": "formula",
+    "tolerance": "tolerance",
+    "reference": "reference",
+    **dict.fromkeys(("result", "notes"), "prose"),
+    **dict.fromkeys(("section", "headingId", "category"), "placement"),
+    **dict.fromkeys(("proposal", "accumulates", "declaredOnly", "expectedFailures"), "checking"),
 }
-_NAMED_VALUES = {
-    **dict.fromkeys(("result", "notes"), kinds.ProseChanged),
-    **dict.fromkeys(("section", "heading_id", "category"), kinds.PlacementChanged),
-}
-_CHECKING = ("proposal", "accumulates", "declared_only", "expected_failures")
+"""By key. A key that is not listed is still compared, so that no change is ever lost."""
 
 
 class OpComparison:
@@ -50,21 +48,17 @@ class OpComparison:
             "cases": self._cases,
         }
         for field in OpDefinition.model_fields:
-            key, values = (
+            key, old, new = (
                 to_camel(field),
-                (getattr(self.old.definition, field), getattr(self.new.definition, field)),
+                getattr(self.old.definition, field),
+                getattr(self.new.definition, field),
             )
             if field in methods:
                 yield from methods[field]()
-            elif values[0] == values[1]:
-                continue
-            elif field in _VALUES:
-                yield _VALUES[field](self.name, *values, at=self.at(key))
-            elif field in _NAMED_VALUES:
-                yield _NAMED_VALUES[field](self.name, key, *values, at=self.at(key))
-            else:
-                yield (kinds.CheckingChanged if field in _CHECKING else kinds.OtherChange)(
-                    self.name, key, at=self.at(key)
+            elif old != new:
+                aspect = _ASPECTS.get(key, "other key")
+                yield Changed(
+                    aspect, self.name, "" if aspect == key else key, old=old, new=new, at=self.at(key)
                 )
 
     def at(self, *keys: str, cause: tuple[str, ...] = ()) -> Location:
@@ -90,39 +84,44 @@ class OpComparison:
         for name in old | new:
             was, now, at = old.get(name), new.get(name), self.at("arguments", name)
             if was is None or now is None:
-                yield (kinds.ArgumentAdded if now else kinds.ArgumentRemoved)(self.name, name, at=at)
+                yield (Added if now else Removed)("argument", self.name, name, old=was, new=now, at=at)
                 continue
             if was.type != now.type:
-                yield kinds.ArgumentTypeChanged(self.name, name, was.type, now.type, at=at)
+                yield Changed("argument type", self.name, name, old=was.type, new=now.type, at=at)
             if was.description != now.description:
-                yield kinds.ArgumentDescriptionChanged(
-                    self.name, name, was.description, now.description, at=at
+                yield Changed(
+                    "argument description", self.name, name, old=was.description, new=now.description, at=at
                 )
             if was.domain != now.domain:
-                yield kinds.CheckingChanged(self.name, f"{name}.domain", at=at)
-        orders = [name for name in old if name in new], [name for name in new if name in old]
-        if orders[0] != orders[1]:
-            yield kinds.ArgumentsReordered(self.name, *orders, at=self.at("arguments"))
+                yield Changed("checking", self.name, f"{name}.domain", at=at)
+        yield from self._reordering("arguments", old, new)
+
+    def _reordering(
+        self, key: Literal["arguments", "operands", "checks"], old: Collection[Any], new: Collection[Any]
+    ) -> Iterator[Change]:
+        was, now = [name for name in old if name in new], [name for name in new if name in old]
+        if was != now:
+            yield Reordered(key, self.name, old=was, new=now, at=self.at(key))
 
     def _options(self) -> Iterator[Change]:
         names = self.old.options_dictionary, self.new.options_dictionary
         if names[0] != names[1]:
             is_split = self.old.definition.options == self.new.definition.options
             origin = (is_split and self._shared()) or {"at": self.at("options")}
-            yield kinds.OptionsDictionaryChanged(self.name, *names, **origin)
+            yield Changed("options dictionary", self.name, old=names[0], new=names[1], **origin)
 
     def _support_limits(self) -> Iterator[Change]:
         names = self.old.limits_dictionary, self.new.limits_dictionary
         if names[0] != names[1]:
             is_split = self.old.definition.support_limits == self.new.definition.support_limits
             origin = (is_split and self._shared()) or {"at": self.at("supportLimits")}
-            yield kinds.LimitsDictionaryChanged(self.name, *names, **origin)
+            yield Changed("limits dictionary", self.name, old=names[0], new=names[1], **origin)
 
     def _limits_members(self) -> Iterator[Change]:
         """The members themselves are compared with their dictionary."""
         for name, member in self.new.limits_members.items():
             if self.old.limits_members.get(name, member).required != member.required:
-                yield kinds.CheckingChanged(self.name, f"{name}.required", at=self.at("limitsMembers", name))
+                yield Changed("checking", self.name, f"{name}.required", at=self.at("limitsMembers", name))
 
     def _operands(self) -> Iterator[Change]:
         old, new = self.old.limits, self.new.limits
@@ -130,45 +129,52 @@ class OpComparison:
             if name in old and name in new:
                 yield from self._row(name)
             else:
-                kind = kinds.OperandAdded if name in new else kinds.OperandRemoved
-                yield kind(self.name, name, at=self.at("operands", name))
-        orders = [name for name in old if name in new], [name for name in new if name in old]
-        if orders[0] != orders[1]:
-            yield kinds.OperandsReordered(self.name, *orders, at=self.at("operands"))
+                kind = Added if name in new else Removed
+                yield kind(
+                    "operand",
+                    self.name,
+                    name,
+                    old=old.get(name),
+                    new=new.get(name),
+                    at=self.at("operands", name),
+                )
+        yield from self._reordering("operands", old, new)
 
     def _row(self, name: str) -> Iterator[Change]:
         old, new = self.old.limits[name], self.new.limits[name]
         was, now = self.old.definition.operands[name], self.new.definition.operands[name]
-        aspects: list[tuple[type[kinds.LimitsChange], str, bool]] = [
+        aspects: list[tuple[Aspect, str, bool]] = [
             (
-                kinds.AllowedTypesChanged,
+                "allowed types",
                 "types",
                 (set(old.types), old.same_type_as) != (set(new.types), new.same_type_as),
             ),
             (
-                kinds.RequiredTypesChanged,
+                "required types",
                 "required_types",
                 set(old.required_types) != set(new.required_types),
             ),
             (
-                kinds.AllowedRanksChanged,
+                "allowed ranks",
                 "ranks",
                 (old.ranks, old.same_rank_as) != (new.ranks, new.same_rank_as),
             ),
-            (kinds.RequiredRanksChanged, "required_ranks", old.required_ranks != new.required_ranks),
+            ("required ranks", "required_ranks", old.required_ranks != new.required_ranks),
             (
-                kinds.ShapeChanged,
+                "shape",
                 "shape",
                 not _same_code(old.shape, new.shape) or self._needs_changed_size(new.shape),
             ),
-            (kinds.TypeFromChanged, "type_from", old.type_from != new.type_from),
+            ("type from", "type_from", old.type_from != new.type_from),
         ]
-        for kind, field, differs in aspects:
+        for aspect, field, differs in aspects:
             if differs:
                 follows = getattr(was, field) == getattr(now, field)
                 if field.startswith("required"):
                     follows = follows and bool(new.same_type_as if "types" in field else new.same_rank_as)
-                yield kind(self.name, name, old, new, follows, at=self._row_at(name, field))
+                yield Changed(
+                    aspect, self.name, name, old=old, new=new, follows=follows, at=self._row_at(name, field)
+                )
 
     def _row_at(self, name: str, field: str) -> Location:
         row, said = self.new.limits[name], self.new.model.definitions.changed
@@ -191,7 +197,9 @@ class OpComparison:
     def _sizes(self) -> Iterator[Change]:
         old, new = self.old.definition.sizes, self.new.definition.sizes
         for name in self.sizes:
-            yield kinds.SizeChanged(self.name, name, old.get(name), new.get(name), at=self.at("sizes", name))
+            yield Changed(
+                "size", self.name, name, old=old.get(name), new=new.get(name), at=self.at("sizes", name)
+            )
 
     def _checks(self) -> Iterator[Change]:
         old, new = self.old.definition.checks, self.new.definition.checks
@@ -203,27 +211,28 @@ class OpComparison:
         for key in (key for key in now if key in was):
             check, at = new[now[key]], self._check_origin(self.new, now[key])
             if self._needs_changed_size(check.require):
-                yield kinds.CheckChanged(
-                    self.name, check, now[key], old[was[key]], was[key], at=self.at("sizes")
-                )
+                yield self._check_change("check", was[key], now[key], at=self.at("sizes"))
             elif check.otherwise != old[was[key]].otherwise:
-                yield kinds.CheckMessageChanged(self.name, check, now[key], **at)
-        if [key for key in was if key in now] != [key for key in now if key in was]:
-            yield kinds.ChecksReordered(self.name, at=self.at("checks"))
+                yield self._check_change("check message", was[key], now[key], **at)
+        yield from self._reordering("checks", was, now)
         removed, added = _gaps(old, was, now), _gaps(new, now, was)
         for gap in removed | added:
             for gone, index in zip_longest(removed.get(gap, ()), added.get(gap, ())):
                 if index is None:
                     origin = self._check_origin(self.old, gone)
                     origin = origin if "shared" in origin else {"at": self.at("checks")}
-                    yield kinds.CheckRemoved(self.name, old[gone], gone, **origin)
+                    yield Removed("check", self.name, old=old[gone], old_index=gone, **origin)
                 elif gone is None:
-                    yield kinds.CheckAdded(
-                        self.name, new[index], index, **self._check_origin(self.new, index)
-                    )
-                else:
                     origin = self._check_origin(self.new, index)
-                    yield kinds.CheckChanged(self.name, new[index], index, old[gone], gone, **origin)
+                    yield Added("check", self.name, new=new[index], new_index=index, **origin)
+                else:
+                    yield self._check_change("check", gone, index, **self._check_origin(self.new, index))
+
+    def _check_change(self, aspect: Aspect, old_index: int, new_index: int, **origin: Any) -> Change:
+        old, new = self.old.definition.checks[old_index], self.new.definition.checks[new_index]
+        return Changed(
+            aspect, self.name, old=old, new=new, old_index=old_index, new_index=new_index, **origin
+        )
 
     def _check_origin(self, op: Op, index: int) -> dict[str, Any]:
         check = op.definition.checks[index]
@@ -246,28 +255,29 @@ class OpComparison:
                 None,
             )
         if at:
-            yield kinds.DecompositionChanged(self.name, old, new, at=at)
+            yield Changed("decomposition", self.name, old=old, new=new, at=at)
 
     def _caveats(self) -> Iterator[Change]:
         """An example is not printed, and follows a change of a default or of the limits by itself."""
         old, new = self.old.definition.caveats, self.new.definition.caveats
         was, now = ([it.model_copy(update={"example": None}) for it in each] for each in (old, new))
         if was != now:
-            yield kinds.CaveatsChanged(self.name, old, new, at=self.at("caveats"))
+            yield Changed("caveats", self.name, old=old, new=new, at=self.at("caveats"))
         elif old != new:
-            yield kinds.CheckingChanged(self.name, "caveats", at=self.at("caveats"))
+            yield Changed("checking", self.name, "caveats", at=self.at("caveats"))
 
     def _cases(self) -> Iterator[Change]:
+        """The record has the names of the cases that go and come. One that differs is on both sides."""
         if self.old.definition.cases is self.new.definition.cases:
             return
         old, new = ({case.name: repr(case) for case in op.definition.cases} for op in (self.old, self.new))
         added = tuple(name for name in new if new[name] != old.get(name))
         removed = tuple(name for name in old if old[name] != new.get(name))
         if added or removed:
-            yield kinds.CasesChanged(self.name, added, removed, at=self.at("cases"))
+            yield Changed("cases", self.name, old=removed, new=added, at=self.at("cases"))
         shown = [[case for case in op.definition.cases if case.example] for op in (self.old, self.new)]
         if repr(shown[0]) != repr(shown[1]):
-            yield kinds.ProseChanged(self.name, "examples", *shown, at=self.at("cases"))
+            yield Changed("prose", self.name, "examples", old=shown[0], new=shown[1], at=self.at("cases"))
 
 
 def _same_code(one: str | None, other: str | None) -> bool:

@@ -11,7 +11,7 @@ from opspec_check.verify.steps.slots import Values, frozen, key_of, operands_of
 from opspec_check.verify.steps.witnesses import nearest_valid
 from opspec_gen.patch.validation import ValidationTest, is_required
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import UNPRINTED, Added, Changed
 from opspec_model.changes import Changes
 from opspec_model.errors import Diagnostic
 from opspec_model.graph import Case, Tensor
@@ -32,17 +32,16 @@ class BrowserTests:
     def of_validation(self, op: Op) -> list[ValidationTest]:
         contrast = self._contrast(op)
         own = [change for change in contrast.changes if not change.shared]
-        if all(isinstance(it, kinds.DecompositionChanged | kinds.Unprinted) for it in own) and not any(
-            isinstance(it, kinds.CheckAdded) and not self._is_accumulator(it.shared)
-            for it in contrast.changes
+        if all(it.matches("decomposition", *UNPRINTED) for it in own) and not any(
+            it.matches((Added, "check")) and not self._is_accumulator(it.shared) for it in contrast.changes
         ):
             return []
         maker = _Maker(contrast, self.changes)
         tests = maker.tests()
         checks = op.definition.checks
-        added = [it.index for it in own if isinstance(it, kinds.CheckAdded)]
+        added = [it.new_index for it in own if it.matches((Added, "check"))]
         # A changed check may only have been loosened, and then a valid call tests it.
-        added += [it.index for it in own if isinstance(it, kinds.CheckChanged) and not tests]
+        added += [it.new_index for it in own if it.matches((Changed, "check")) and not tests]
         for index in range(len(checks)) if contrast.old is None else added:
             if index not in maker.tested and not self._is_accumulator(getattr(checks[index], "option", None)):
                 message = (
@@ -65,7 +64,7 @@ class _Maker:
         self.old = contrast.old if self.op.name in changes.before.ops else None
         self.tested: set[int | None] = set()
         self._written = [case for case in _refused_cases(self.op) if case.name not in _names(self.old)]
-        self._new_checks = {it.index for it in contrast.changes if isinstance(it, kinds.CheckChange)}
+        self._new_checks = {it.new_index for it in contrast.changes if it.matches("check", "check message")}
 
     def tests(self) -> list[ValidationTest]:
         groups: dict[str, list[Values]] = {}

@@ -8,17 +8,16 @@ from opspec_check.verify.steps.oracle import Oracle
 from opspec_check.verify.steps.slots import Values, key_of, operands_of
 from opspec_gen.patch.reach import changes_of, new_names
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import UNPRINTED, Added, Changed, Renamed, Selector
 from opspec_model.changes import Changes
 from opspec_model.graph import Tensor
 
 # These leave the sizes alone, so a few calls of each type say all.
-_SLIGHT = (
-    kinds.Renamed,
-    kinds.AllowedTypesChanged,
-    kinds.RequiredTypesChanged,
-    kinds.DataTypeAdded,
-    kinds.Unprinted,
+_SLIGHT: tuple[Selector, ...] = (
+    Renamed,
+    "allowed types",
+    "required types",
+    *UNPRINTED,
 )
 
 
@@ -31,17 +30,21 @@ class Contrast:
         self._values = {
             (name, change.old): change.name
             for change in self.changes
-            if isinstance(change, kinds.EnumValueRenamed)
+            if change.matches((Renamed, "enum value"))
             for name, parameter in op.parameters.items()
-            if change.enum in parameter.idl_type.leaves()
+            if change.owner in parameter.idl_type.leaves()
         }
-        self.effort = BRIEF if all(it.shared or isinstance(it, _SLIGHT) for it in self.changes) else USUAL
+        self.effort = (
+            BRIEF
+            if all(it.shared or it.is_of_data_type or it.matches(*_SLIGHT) for it in self.changes)
+            else USUAL
+        )
 
     @cached_property
     def new_checks(self) -> set[int]:
         """The indices of the op's own checks that are added or changed."""
-        fresh = (kinds.CheckAdded, kinds.CheckChanged)
-        return {it.index for it in self.changes if isinstance(it, fresh) and not it.shared}
+        fresh: tuple[Selector, ...] = ((Added, "check"), (Changed, "check"))
+        return {it.new_index for it in self.changes if it.matches(*fresh) and not it.shared}
 
     @cached_property
     def old_calls(self) -> list[Values]:

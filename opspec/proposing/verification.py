@@ -18,8 +18,8 @@ from opspec_gen.patch.examination import Objection, Requirement
 from opspec_gen.patch.method_steps import ops_with_new_steps
 from opspec_gen.render.steps import unprintable
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import Spec
+from opspec_model.change_kinds import Renamed
 from opspec_model.changes import Changes
 from opspec_model.errors import Diagnostic
 
@@ -34,7 +34,7 @@ class Verifier:
         self._old_trials: dict[str, tuple[Trial, set[Hashable]]] = {}
         self._passed: set[tuple[str, str]] = set()
         """Ops, each with the digest of a text that has no fault."""
-        self._words = {change.old: _new_name(change) for change in changes.of(kinds.Renamed)}
+        self._words = {change.old: change.new for change in changes.of(Renamed)}
         return self
 
     def contrast(self, op: Op) -> Contrast:
@@ -237,12 +237,6 @@ class Verifier:
             and oracle.failed_checks(values) == [check]
             and not any(oracle.allows(it) and trial.examiner.judge(it) == fault for it in trial.calls)
         )
-
-
-def _new_name(change: kinds.Renamed) -> str:
-    return next(
-        str(getattr(change, key)) for key in ("name", "dictionary", "enum", "op") if hasattr(change, key)
-    )
 
 
 def _requirement(answer: object) -> Requirement | None:

@@ -7,7 +7,6 @@ import pytest
 
 from opspec.project import BUNDLED, Project
 from opspec_gen.render.document import Document
-from opspec_model import change_kinds as kinds
 from opspec_model.json_schema import json_schema
 from opspec_model.proposal import load_proposal
 from opspec_model.yaml_reader import read_yaml
@@ -103,7 +102,7 @@ def test_the_examples_of_the_manual_and_of_the_starter_apply_and_fit_the_schema(
     for path in [*paths, starter, BUNDLED / "spec/accumulation-precision/changes.yaml"]:
         validator.validate(read_yaml(path).value)
         changes = load_proposal(path.parent.name, project.spec_folders).changes(project.today)
-        assert changes.items and not changes.of(kinds.OtherChange)
+        assert changes.items and not changes.of("other key")
     for wrong in ({"ops": {"elu": {"tolerence": 1}}}, {"enums": {"MLPaddingMode": {"ad": ["wrap"]}}}):
         assert not validator.is_valid({"format": 1, **wrong})
 
@@ -149,7 +148,7 @@ def test_a_removed_check_spares_the_cases_of_the_other_checks(cli, propose):
 def test_a_new_default_leaves_the_caveats_as_they_are_printed(propose):
     folder = propose("p", "format: 1\ndictionaries: {MLEluOptions: {members: {alpha: {default: 2}}}}").parent
     changes = load_proposal("p", [folder.parent]).changes(Project.find().model)
-    assert changes.of(kinds.DefaultChanged) and not changes.of(kinds.CaveatsChanged)
+    assert changes.of("default") and not changes.of("caveats")
 
 
 def test_decompositions_take_new_narrow_types(cli, propose):

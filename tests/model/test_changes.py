@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import Removed
 from opspec_model.changes import Changes
 from opspec_model.errors import InputError
 from opspec_model.overlay import code
@@ -82,9 +82,9 @@ def test_a_damaged_change_applies_or_is_refused_at_its_line(changed, path, debri
 
 def test_a_check_that_takes_anothers_place_is_a_changed_one(changed):
     text = "ops: {shift: {checks: {add: [{require: steps <= length, replaces: 'steps < input.shape[0]'}]}}}"
-    [change] = changed(text).of(kinds.CheckChange)
-    assert (type(change), change.index) == (kinds.CheckChanged, 0)
-    assert (change.old.require, change.check.require) == ("steps < input.shape[0]", "steps <= length")
+    [change] = changed(text).of("check", "check message")
+    assert (change.title, change.new_index) == ("check changed", 0)
+    assert (change.old.require, change.new.require) == ("steps < input.shape[0]", "steps <= length")
 
 
 def test_a_changed_helper_changes_the_decompositions_that_use_it(changed):
@@ -150,7 +150,7 @@ def test_a_check_may_be_removed_in_its_old_spelling(changed):
         dictionaries: {MLShiftOptions: {members: {g: {renames: gain}}}}
         ops: {shift: {checks: {remove: [options.gain !== 0]}}}
         """)
-    assert [change.check.require for change in changes.of(kinds.CheckRemoved)] == ["options.g !== 0"]
+    assert [change.old.require for change in changes.of((Removed, "check"))] == ["options.g !== 0"]
 
 
 @pytest.mark.parametrize(

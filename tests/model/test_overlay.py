@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import Added
 from opspec_model.errors import InputError
 from opspec_model.support import support_limits
 from opspec_model.surface import surface_of
@@ -156,7 +156,7 @@ def test_a_family_a_new_op_and_a_placed_argument(changed):
             operands: {input: {types: any}, output: {types: same as input}}
             tolerance: 0
         """)
-    assert [change.op for change in changes.of(kinds.CheckAdded)] == ["copy", "shift"]
+    assert [change.owner for change in changes.of((Added, "check"))] == ["copy", "shift"]
     assert list(changes.after.op("shift").definition.arguments) == ["input", "axis", "steps"]
     [new] = changes.new_ops
     assert (new.name, new.definition.proposal, len(new.definition.checks)) == ("add", "p", 1)

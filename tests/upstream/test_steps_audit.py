@@ -34,7 +34,7 @@ FAULTS = {
     "tile": "accepts crashes",
     "transpose": "shape",
     # These only contradict Infra.
-    **dict.fromkeys(["gru", "lstm", "matmul"], "crashes"),
+    **dict.fromkeys(["argMax", "argMin", "gru", "lstm", "matmul"], "crashes"),
     **{
         f"reduce{name}": "crashes"
         for name in ["L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Product", "Sum", "SumSquare"]

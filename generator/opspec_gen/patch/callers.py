@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import changes_of, existing_ops
 from opspec_model import Op, javascript
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import Added, Removed, Selector
 from opspec_model.javascript import Syntax, part, text_of
 
-_RESIGNING = (kinds.ArgumentAdded, kinds.ArgumentRemoved, kinds.ArgumentsReordered)
-_OUTDATING = (*_RESIGNING, kinds.DefaultChanged, kinds.OptionRemoved)
+_RESIGNING: tuple[Selector, ...] = ((Added, "argument"), (Removed, "argument"), "arguments")
+_OUTDATING: tuple[Selector, ...] = (*_RESIGNING, "default", (Removed, "option"))
 
 
 def check_callers(draft: Draft) -> None:
@@ -33,16 +33,16 @@ def check_callers(draft: Draft) -> None:
 
 def _complaints(draft: Draft, op: Op, arguments: list[Syntax]) -> Iterator[str]:
     changes = changes_of(draft.changes, op)
-    if any(isinstance(change, _RESIGNING) for change in changes):
+    if any(change.matches(*_RESIGNING) for change in changes):
         yield "still has the old arguments; rewrite it"
         return
     given = _keys(arguments[len(op.definition.arguments) :])
     if given is None:
         return
     for change in changes:
-        if isinstance(change, kinds.DefaultChanged) and change.name not in given:
+        if change.matches("default") and change.name not in given:
             yield f"relies on the old default of {change.name}; pass that value"
-        elif isinstance(change, kinds.OptionRemoved) and change.name in given - op.options.keys():
+        elif change.matches((Removed, "option")) and change.name in given - op.options.keys():
             yield f"still passes {change.name}, which the proposal removes"
 
 

@@ -12,10 +12,10 @@ from opspec_gen.render.markup import Markup, code_block, listed
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import heading
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.blocks import Block
 from opspec_model.bikeshed.functions import Declaration
 from opspec_model.bikeshed.text import Span
+from opspec_model.change_kinds import Added, Removed, Selector
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.javascript import outer_names, same_code
 from opspec_model.proposal import Proposal
@@ -24,11 +24,11 @@ _APPENDIX, _HELPERS = "emulation", "emulation-helpers"
 _COMMENT_WIDTH = 77
 # What a summary says about upstream's function alone: its helpers, and the calls that it is limited to.
 _SUMMARY = r"(?:Using [^\n]*? helpers?, t|T)he behavior of ([^\n]*? operations?)(?: when [^\n]*)? can be \["
-_OUTDATING = {
-    kinds.OptionAdded: "gains an option",
-    kinds.OptionRemoved: "loses an option",
-    kinds.DefaultChanged: "has a new default",
-    kinds.EnumValueAdded: "takes a new value",
+_OUTDATING: dict[Selector, str] = {
+    (Added, "option"): "gains an option",
+    (Removed, "option"): "loses an option",
+    "default": "has a new default",
+    (Added, "enum value"): "takes a new value",
 }
 
 type Home = Block | str
@@ -39,7 +39,7 @@ class Decompositions:
     def __init__(self, draft: Draft, beside_plain: Mapping[str, str]) -> None:
         self.draft, self.spec, changes = draft, draft.spec, draft.changes
         self._beside_plain = beside_plain
-        added = [changes.after.op(change.op) for change in changes.of(kinds.OpAdded)]
+        added = [changes.after.op(change.owner) for change in changes.of((Added, "op"))]
         self.ops = [op for op in dict.fromkeys([*changes.replaced, *added]) if op.definition.decomposition]
         self._added = added
         found = [entry for entry in draft.spec.declarations if not entry.block.is_example]
@@ -65,7 +65,7 @@ class Decompositions:
         for op in (op for op in draft.model.ops.values() if op.name in self.upstream and op not in self.ops):
             own = [change for change in changes_of(draft.changes, op) if not change.shared]
             for kind, what in _OUTDATING.items():
-                if any(type(change) is kind for change in own):
+                if any(change.matches(kind) and not change.is_of_data_type for change in own):
                     message = f"{op.name}() {what}, but keeps this decomposition; see 'replaces'"
                     draft.note(message, draft.file.at(self.upstream[op.name].span[0]))
         for old, new in self.helpers.renamed.items():

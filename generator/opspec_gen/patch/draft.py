@@ -10,9 +10,9 @@ from opspec_gen.patch.reach import changes_of, new_names
 from opspec_gen.patch.revisions import Revision
 from opspec_gen.render.sections import Sections
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import Mismatch, Spec
 from opspec_model.bikeshed.text import Edit, Span
+from opspec_model.change_kinds import UNPRINTED, Change, Selector
 from opspec_model.changes import Changes
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.surface import surface_of
@@ -65,7 +65,7 @@ class Draft:
         return self._revision.in_original(location)
 
     @contextmanager
-    def attempt(self, change: kinds.Change | None = None) -> Iterator[None]:
+    def attempt(self, change: Change | None = None) -> Iterator[None]:
         """Notes a mismatch and goes on, so that one run reports them all."""
         try:
             yield
@@ -75,9 +75,7 @@ class Draft:
             if not any((it.message, it.location) == (mismatch.message, place) for it in self.mismatches):
                 self.mismatches.append(Diagnostic(mismatch.message, place, (*mismatch.notes, *asked)))
 
-    def unplaced(
-        self, change: kinds.Change, reason: str = "a patch cannot make this kind of change"
-    ) -> Mismatch:
+    def unplaced(self, change: Change, reason: str = "a patch cannot make this kind of change") -> Mismatch:
         return Mismatch(f"cannot place this change ({change.summary})", change.at, (reason,))
 
     def note(self, message: str, location: Location | None = None) -> None:
@@ -87,11 +85,11 @@ class Draft:
         warning = Diagnostic(message, self.in_upstream(self.file.at(offset)), severity="warning")
         self.notes += [warning] * (warning not in self.notes)
 
-    def change_of(self, op: str, kind: type[kinds.Change] = kinds.Change) -> kinds.Change | None:
+    def change_of(self, op: str, *wanted: Selector) -> Change | None:
         """The first change that bears on an op, to say where the YAML asks for an edit."""
         found = changes_of(self.changes, self.model.op(op))
         return next(
-            (it for it in found if isinstance(it, kind) and not isinstance(it, kinds.Unprinted)), None
+            (it for it in found if (it.matches(*wanted) if wanted else not it.matches(*UNPRINTED))), None
         )
 
     def new_name(self, op: Op, parameter: str) -> str:

@@ -4,8 +4,8 @@ import re
 
 from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.text import Span
+from opspec_model.change_kinds import Change
 
 
 def _values(draft: Draft, enum: str) -> list[str]:
@@ -26,8 +26,8 @@ def reorder(draft: Draft, enum: str) -> None:
     )
 
 
-def add_value(draft: Draft, change: kinds.EnumValueAdded) -> None:
-    enum, name, values = change.enum, change.name, _values(draft, change.enum)
+def add_value(draft: Draft, change: Change) -> None:
+    enum, name, values = change.owner, change.name, _values(draft, change.owner)
     if name in values:
         raise draft.spec.mismatch(f'{enum} already has "{name}"', draft.spec.idl[enum].span.start)
     ours = draft.model.enums[enum]
@@ -43,8 +43,8 @@ def add_value(draft: Draft, change: kinds.EnumValueAdded) -> None:
             draft.replace(Span(end, end), "\n" * draft.follows_blank(step.cases[-1].span.start) + text)
 
 
-def remove_value(draft: Draft, change: kinds.EnumValueRemoved) -> None:
-    enum, name, values = change.enum, change.name, _values(draft, change.enum)
+def remove_value(draft: Draft, change: Change) -> None:
+    enum, name, values = change.owner, change.name, _values(draft, change.owner)
     if name not in values:
         raise draft.spec.mismatch(f'{enum} has no "{name}"', draft.spec.idl[enum].span.start)
     _write(draft, enum, [value for value in values if value != name])

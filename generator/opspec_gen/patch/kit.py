@@ -10,7 +10,7 @@ from opspec_gen.patch.selection import CONFORMANCE, CaseSource, wpt_files
 from opspec_gen.patch.summary import list_of_changes
 from opspec_gen.patch.templating import render
 from opspec_gen.render.document import DECISION, Document
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import Added
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files import read_text
 from opspec_model.proposal import Proposal
@@ -56,7 +56,7 @@ def make_kit(draft: Draft, proposal: Proposal, cases: CaseSource, backends: Sequ
             warnings += _unwritten(proposal.folder / name)
             continue
         asks = bool(
-            draft.changes.of(kinds.OpAdded, kinds.OptionAdded, kinds.ArgumentAdded, kinds.EnumValueAdded)
+            draft.changes.of((Added, "op"), (Added, "option"), (Added, "argument"), (Added, "enum value"))
             or draft.changes.extended
         )
         files[name] = render(f"{name}.jinja", manifest=proposal.manifest, kit=facts, asks_for_reasons=asks)

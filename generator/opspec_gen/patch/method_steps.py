@@ -11,38 +11,38 @@ from opspec_gen.patch.repair import Task, repair_steps, replace_steps
 from opspec_gen.patch.type_lists import changed_list, update_checked_list, update_type_lists
 from opspec_gen.render.markup import listed
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import Spec
+from opspec_model.change_kinds import Added, Change, Changed, Removed, Renamed, Selector
 from opspec_model.changes import Changes
 
 _INPUTS = "|operator|'s [=operator/inputs=]"
-_NEEDS_RUN = (
-    kinds.CheckRemoved,
-    kinds.CheckChanged,
-    kinds.ShapeChanged,
-    kinds.TypeFromChanged,
-    kinds.ReturnsChanged,
+_NEEDS_RUN: tuple[Selector, ...] = (
+    (Removed, "check"),
+    (Changed, "check"),
+    "shape",
+    "type from",
+    "returns",
 )
-_BEARS_ON_STEPS = (
+_BEARS_ON_STEPS: tuple[Selector, ...] = (
     *_NEEDS_RUN,
-    kinds.Renamed,
-    kinds.CheckAdded,
-    kinds.AllowedTypesChanged,
-    kinds.AllowedRanksChanged,
-    kinds.OperandAdded,
-    kinds.OperandRemoved,
-    kinds.ArgumentAdded,
-    kinds.ArgumentRemoved,
-    kinds.ArgumentTypeChanged,
-    kinds.ArgumentsReordered,
-    kinds.OptionsDictionaryChanged,
-    kinds.InheritanceChanged,
-    kinds.OptionAdded,
-    kinds.OptionRemoved,
-    kinds.DefaultChanged,
-    kinds.MemberTypeChanged,
-    kinds.EnumValueChange,
-    kinds.PlacementChanged,
+    Renamed,
+    (Added, "check"),
+    "allowed types",
+    "allowed ranks",
+    (Added, "operand"),
+    (Removed, "operand"),
+    (Added, "argument"),
+    (Removed, "argument"),
+    "argument type",
+    "arguments",
+    "options dictionary",
+    "inheritance",
+    (Added, "option"),
+    (Removed, "option"),
+    "default",
+    "member type",
+    "enum value",
+    "placement",
 )
 
 
@@ -52,19 +52,19 @@ def ops_with_new_steps(changes: Changes) -> list[Op]:
 
 
 def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
-    for change in draft.changes.of(kinds.AllowedTypesChanged):
+    for change in draft.changes.of("allowed types"):
         with draft.attempt(change):
-            if change.op in draft.model.ops:
+            if change.owner in draft.model.ops:
                 update_type_lists(draft, change)
     draft.advance()
-    for check in draft.changes.of(kinds.CheckChanged):
+    for check in draft.changes.of((Changed, "check")):
         with draft.attempt(check):
-            if check.op in draft.model.ops and (lists := changed_list(check)):
+            if check.owner in draft.model.ops and (lists := changed_list(check)):
                 update_checked_list(draft, check, *lists)
     draft.advance()
     ops = [op for op in ops_with_new_steps(draft.changes) if op.name in draft.spec.methods]
     # One that has left a shared section has printed steps, which lack nothing.
-    printed = {it.op for it in moves(draft.changes) if it.new is None}
+    printed = {it.owner for it in moves(draft.changes) if it.new is None}
     ops = [op for op in ops if op.name not in printed]
     for op in ops:
         with draft.attempt(draft.change_of(op.name)):
@@ -78,7 +78,7 @@ def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
 
 def _check_edited(draft: Draft) -> None:
     """A run sees only verdicts and descriptors, so steps may pass and yet spell out the old rule."""
-    for op in existing_ops(draft.changes, kinds.ShapeChanged, kinds.CheckRemoved, kinds.CheckChanged):
+    for op in existing_ops(draft.changes, "shape", (Removed, "check"), (Changed, "check")):
         if draft.mismatches or op.name not in draft.upstream.methods:
             continue
         if _text_of(draft.spec, op.name) == _text_of(draft.upstream, op.name):
@@ -93,20 +93,18 @@ def _text_of(spec: Spec, op: str) -> list[str]:
 def _task(draft: Draft, op: Op) -> Task:
     task = Task(op)
     for change in changes_of(draft.changes, op):
-        task.needs_run |= isinstance(change, _NEEDS_RUN)
+        task.needs_run |= change.matches(*_NEEDS_RUN)
         match change:
-            case kinds.CheckAdded():
-                task.added.append(Requirement("check", check=change.index))
-            case kinds.CheckChanged() if change.old.require != change.check.require and not changed_list(
-                change
-            ):
-                task.added.append(Requirement("check", check=change.index))
+            case Added("check"):
+                task.added.append(Requirement("check", check=change.new_index))
+            case Changed("check") if change.old.require != change.new.require and not changed_list(change):
+                task.added.append(Requirement("check", check=change.new_index))
                 task.old_checks.append(change.old_index)
-            case kinds.ShapeChanged() if change.operand in op.outputs:
+            case Change("shape") if change.name in op.outputs:
                 task.has_new_shape = True
-            case kinds.CheckRemoved():
-                task.old_checks.append(change.index)
-            case kinds.OperandAdded(operand=name) if name in op.inputs:
+            case Removed("check"):
+                task.old_checks.append(change.new_index)
+            case Added("operand", name=name) if name in op.inputs:
                 task.added.append(Requirement("operand", name))
                 task.added += [Requirement("shape", name)] if op.inputs[name].shape else []
     for index in checks_of_new_options(draft.changes, op):
@@ -118,8 +116,8 @@ def _task(draft: Draft, op: Op) -> Task:
 def _connect(draft: Draft, op: Op) -> None:
     """New arguments and operands become part of the operator."""
     found = changes_of(draft.changes, op)
-    arguments = [it.name for it in found if isinstance(it, kinds.ArgumentAdded)]
-    operands = [it.operand for it in found if isinstance(it, kinds.OperandAdded) and it.operand in op.inputs]
+    arguments = [it.name for it in found if it.matches((Added, "argument"))]
+    operands = [it.name for it in found if it.matches((Added, "operand")) and it.name in op.inputs]
     if not (arguments or operands):
         return
     own, home = steps.algorithm_of(draft.spec, op.name), steps.home_of(draft.spec, op.name)
@@ -132,7 +130,7 @@ def _connect(draft: Draft, op: Op) -> None:
         else f"1. Add |{name}| to {_INPUTS}."
         for name in operands
     ]
-    takers = [it.op for it in draft.changes.of(kinds.OperandAdded) if it.operand in operands]
+    takers = [it.owner for it in draft.changes.of((Added, "operand")) if it.name in operands]
     lines = steps.for_ops(takers, steps.sharers_of(draft.spec, op.name), lines) if lines else []
     last = next(
         (it for it in home.walk() if re.match(r"Set \|operator\|'s \[=operator/output", it.text)), None

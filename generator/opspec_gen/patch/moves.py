@@ -2,20 +2,20 @@
 
 from opspec_gen.patch import new_ops, parts, removals, sharing, wording
 from opspec_gen.patch.draft import Draft
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import Change
 from opspec_model.changes import Changes
 
 _REMARK = r"""class=["']?(?:note|example)"""
 
 
-def moves(changes: Changes) -> list[kinds.PlacementChanged]:
-    found = changes.of(kinds.PlacementChanged)
-    return [it for it in found if it.name == "section" and it.op in changes.after.ops]
+def moves(changes: Changes) -> list[Change]:
+    found = changes.of("placement")
+    return [it for it in found if it.name == "section" and it.owner in changes.after.ops]
 
 
-def move_op(draft: Draft, change: kinds.PlacementChanged) -> None:
+def move_op(draft: Draft, change: Change) -> None:
     """It is printed anew in its new place. Upstream's description, notes and examples go with it."""
-    spec, op = draft.spec, draft.model.op(change.op)
+    spec, op = draft.spec, draft.model.op(change.owner)
     section, sibling = parts.section_of(spec, op.name), sharing.sibling_of(draft, op)
     if op.definition.section and not (sibling and sibling.limits_dictionary == op.limits_dictionary):
         reason = "no op of that section has the same arguments, options and dictionary of limits"

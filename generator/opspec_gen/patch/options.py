@@ -9,10 +9,10 @@ from opspec_gen.render import idl
 from opspec_gen.render.markup import code_block, idl_link, listed
 from opspec_gen.render.sections import blocks
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.idl import IdlMember
 from opspec_model.bikeshed.spec import Section, methods_of
 from opspec_model.bikeshed.text import Span
+from opspec_model.change_kinds import Renamed
 from opspec_model.surface import ALL_LIMITS, surface_of
 
 
@@ -33,7 +33,7 @@ def _require_unchanged(draft: Draft, op: Op) -> None:
         message = f"{op.name}() takes {', '.join(names)} here, which is not what its definition says"
         raise spec.mismatch(message, method.span.start)
     limits, before = spec.limits_member(op.name), draft.changes.old_op(op.name)
-    renamed = {change.old: change.dictionary for change in draft.changes.of(kinds.DictionaryRenamed)}
+    renamed = {change.old: change.owner for change in draft.changes.of((Renamed, "dictionary"))}
     for found, expected, wanted, offset in (
         (method.options, before.options_dictionary, op.options_dictionary, method.span.start),
         (limits.type, before.limits_dictionary, op.limits_dictionary, limits.span.start),
@@ -191,7 +191,7 @@ def redeclare_member(draft: Draft, dictionary: str, name: str) -> None:
 def check_default(draft: Draft, dictionary: str, name: str) -> None:
     """Prose often repeats a default, in words that only a person can change."""
     said = draft.spec.search(r"\b[Dd]efault", parts.member_entry(draft.spec, dictionary, name))
-    described = (it for it in draft.changes.of(kinds.MemberDescriptionChanged) if it.dictionary == dictionary)
+    described = (it for it in draft.changes.of("member description") if it.owner == dictionary)
     if said and name not in {change.name for change in described}:
         draft.warn(f"this speaks of the default of {name}; give it a new description too", said.start())
 

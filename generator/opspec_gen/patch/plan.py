@@ -16,10 +16,10 @@ from opspec_gen.render.document import Document
 from opspec_gen.render.sections import heading
 from opspec_gen.render.steps.shared_options import option_algorithm, validated_by_algorithm
 from opspec_model import Model
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.placing import place, refuse_overlaps
 from opspec_model.bikeshed.spec import Spec
 from opspec_model.bikeshed.text import TextFile
+from opspec_model.change_kinds import OF_ROWS, Added, Removed, Renamed, Selector
 from opspec_model.changes import Changes
 from opspec_model.errors import InputError, Location
 from opspec_model.proposal import Proposal
@@ -27,15 +27,15 @@ from opspec_model.proposal import Proposal
 NORMATIVE = "normative.bs"
 
 # These can give an op a dictionary or an enum that the spec does not have yet.
-_RETYPING = (
-    kinds.OptionsDictionaryChanged,
-    kinds.LimitsDictionaryChanged,
-    kinds.InheritanceChanged,
-    kinds.OptionAdded,
-    kinds.LimitsMemberAdded,
-    kinds.MemberTypeChanged,
-    kinds.ArgumentAdded,
-    kinds.ArgumentTypeChanged,
+_RETYPING: tuple[Selector, ...] = (
+    "options dictionary",
+    "limits dictionary",
+    "inheritance",
+    (Added, "option"),
+    (Added, "limits member"),
+    "member type",
+    (Added, "argument"),
+    "argument type",
 )
 
 
@@ -97,20 +97,18 @@ def _edit_text(draft: Draft, proposal: Proposal) -> None:
 
 
 def _change_ops(draft: Draft) -> None:
-    resigned = (
-        kinds.ArgumentAdded,
-        kinds.ArgumentRemoved,
-        kinds.ArgumentTypeChanged,
-        kinds.ArgumentsReordered,
+    resigned: tuple[Selector, ...] = (
+        (Added, "argument"),
+        (Removed, "argument"),
+        "argument type",
+        "arguments",
     )
-    for op in existing_ops(draft.changes, *resigned, kinds.ReturnsChanged):
+    for op in existing_ops(draft.changes, *resigned, "returns"):
         with draft.attempt(draft.change_of(op.name)):
             signatures.change_signature(draft, op)
         draft.advance()
-    renamed = (kinds.ArgumentRenamed, kinds.OptionRenamed)
-    tables.update_tables(
-        draft, existing_ops(draft.changes, kinds.OperandChange, kinds.OperandsReordered, *renamed)
-    )
+    renamed: tuple[Selector, ...] = ((Renamed, "argument"), (Renamed, "option"))
+    tables.update_tables(draft, existing_ops(draft.changes, *OF_ROWS, "operands", *renamed))
 
 
 def _add_ops(draft: Draft, proposal: Proposal, overwrite: bool) -> None:
@@ -153,7 +151,7 @@ def _require_bases(draft: Draft) -> None:
 
 def _add_option_algorithms(draft: Draft, proposal: Proposal) -> None:
     """The algorithm that validates a shared option, unless `normative.bs` has brought it."""
-    for change in draft.changes.of(kinds.SharedOptionChanged):
+    for change in draft.changes.of("shared option"):
         names = {getattr(option, "algorithm", None) for option in (change.old, change.new)}
         present = next((it for it in draft.spec.algorithms if names.intersection(it.names)), None)
         is_needed = change.name in validated_by_algorithm(draft.model)

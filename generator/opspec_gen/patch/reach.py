@@ -3,24 +3,26 @@
 from functools import lru_cache
 
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import OF_DICTIONARIES, OF_ENUMS, OF_OPS, Change, Renamed, Selector
 from opspec_model.changes import Changes
 from opspec_model.surface import surface_of
 
 
 @lru_cache(maxsize=512)
-def changes_of(changes: Changes, op: Op) -> list[kinds.Change]:
+def changes_of(changes: Changes, op: Op) -> list[Change]:
     """Its own, then those of the dictionaries and enums that it uses."""
-    own: list[kinds.Change] = [change for change in changes.of(kinds.OpChange) if change.op == op.name]
+    own: list[Change] = [change for change in changes.of(*OF_OPS) if change.owner == op.name]
     used = surface_of(changes.after).names_used_by(op) if op.definition.method else []
-    own += [change for change in changes.of(kinds.DictionaryChange) if change.dictionary in used]
-    return own + [change for change in changes.of(kinds.EnumChange) if change.enum in used]
+    own += [change for change in changes.of(*OF_DICTIONARIES) if change.owner in used]
+    return own + [change for change in changes.of(*OF_ENUMS) if change.owner in used]
 
 
-def existing_ops(changes: Changes, *among: type[kinds.Change]) -> list[Op]:
-    """The methods that both models have, and on which a change of those kinds bears."""
+def existing_ops(changes: Changes, *among: Selector) -> list[Op]:
+    """The methods that both models have, and on which a change bears, of those selected if any are."""
     ops = (op for op in changes.after.ops.values() if op not in changes.new_ops)
-    return [op for op in ops if any(isinstance(change, among) for change in changes_of(changes, op))]
+    return [
+        op for op in ops if any(not among or change.matches(*among) for change in changes_of(changes, op))
+    ]
 
 
 def checks_of_new_options(changes: Changes, op: Op) -> list[int]:
@@ -40,5 +42,5 @@ def states_caveats(changes: Changes, op: str) -> bool:
 
 def new_names(changes: Changes, op: Op) -> dict[str, str]:
     """Of its arguments and options, by their old names."""
-    renames = (kinds.ArgumentRenamed, kinds.OptionRenamed)
-    return {change.old: change.name for change in changes_of(changes, op) if isinstance(change, renames)}
+    renames: tuple[Selector, ...] = ((Renamed, "argument"), (Renamed, "option"))
+    return {change.old: change.name for change in changes_of(changes, op) if change.matches(*renames)}

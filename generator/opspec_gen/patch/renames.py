@@ -6,38 +6,38 @@ from collections.abc import Iterable, Iterator
 from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.signatures import rewrite_method
-from opspec_model import change_kinds as kinds
 from opspec_model import javascript
 from opspec_model.bikeshed.blocks import Block
 from opspec_model.bikeshed.text import Span
+from opspec_model.change_kinds import Change, Renamed, Selector
 from opspec_model.javascript import Syntax
 from opspec_model.surface import ALL_LIMITS
 
 # Each names its subject by the new names of those before it.
-ORDER = (
-    kinds.EnumRenamed,
-    kinds.DictionaryRenamed,
-    kinds.OpRenamed,
-    kinds.ArgumentRenamed,
-    kinds.OptionRenamed,
-    kinds.LimitsMemberRenamed,
-    kinds.EnumValueRenamed,
+ORDER: tuple[Selector, ...] = (
+    (Renamed, "enum"),
+    (Renamed, "dictionary"),
+    (Renamed, "op"),
+    (Renamed, "argument"),
+    (Renamed, "option"),
+    (Renamed, "limits member"),
+    (Renamed, "enum value"),
 )
 _HISTORY = "changes"
 
 
-def rename(draft: Draft, change: kinds.Renamed) -> None:
+def rename(draft: Draft, change: Change) -> None:
     match change:
-        case kinds.EnumRenamed(enum=name) | kinds.DictionaryRenamed(dictionary=name):
+        case Renamed("enum", name) | Renamed("dictionary", name):
             _rename_type(draft, change.old, name)
-        case kinds.OpRenamed():
-            _rename_op(draft, change.old, change.op)
-        case kinds.ArgumentRenamed():
+        case Renamed("op"):
+            _rename_op(draft, change.old, change.owner)
+        case Renamed("argument"):
             _rename_argument(draft, change)
-        case kinds.OptionRenamed() | kinds.LimitsMemberRenamed():
-            _rename_member(draft, change.dictionary, change.old, change.name)
-        case kinds.EnumValueRenamed():
-            _rename_value(draft, change.enum, change.old, change.name)
+        case Renamed("option") | Renamed("limits member"):
+            _rename_member(draft, change.owner, change.old, change.name)
+        case Renamed("enum value"):
+            _rename_value(draft, change.owner, change.old, change.name)
         case _:
             raise draft.unplaced(change)
 
@@ -86,8 +86,8 @@ def _rename_op(draft: Draft, old: str, new: str) -> None:
         rewrite_method(draft, new, only_layout=True)
 
 
-def _rename_argument(draft: Draft, change: kinds.ArgumentRenamed) -> None:
-    spec, op, old, new = draft.spec, change.op, change.old, change.name
+def _rename_argument(draft: Draft, change: Change) -> None:
+    spec, op, old, new = draft.spec, change.owner, change.old, change.name
     for function in (it for it in spec.declarations if it.name == op and old in (it.parameters or ())):
         for node, span in _nodes(function.block):
             if function.span.holds(span.start) and javascript.text_of(node) == old:
@@ -104,7 +104,7 @@ def _rename_argument(draft: Draft, change: kinds.ArgumentRenamed) -> None:
     _substitute(draft, rf"MLGraphBuilder/{op}\([^)]*\)/({old})\b", new)
     _substitute(draft, rf"<dfn>({old})</dfn>", new, spec.arguments(op).content)
     section = parts.section_of(spec, op)
-    renaming = {it.op for it in draft.changes.of(kinds.ArgumentRenamed) if (it.old, it.name) == (old, new)}
+    renaming = {it.owner for it in draft.changes.of((Renamed, "argument")) if (it.old, it.name) == (old, new)}
     if renaming.issuperset(parts.ops_in(spec, section)):
         _substitute(draft, rf"(?:\{{\{{|\*)({old})(?:\}}\}}|\*)", new, section.span)
         _rename_in_formulas(draft, section.span, old, new)

@@ -9,7 +9,7 @@ from opspec_gen.patch.reach import existing_ops
 from opspec_gen.patch.validation import ValidationTest, validation_file
 from opspec_gen.render.option_scripts import VALIDATION_TESTS, options_with
 from opspec_model import Model, Op
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import Renamed
 from opspec_model.changes import Changes
 from opspec_model.data_types import is_float
 from opspec_model.errors import InputError, did_you_mean
@@ -47,9 +47,9 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
             raise InputError(message, proposal.node.at("tests", index))
     whole = {*(op.name for op in [*changes.new_ops, *changes.replaced]), *proposal.manifest.tests}
     backed = _backed(proposal, model, source)
-    whole |= {*(backed or ())} | {change.op for change in changes.of(kinds.OpRenamed)}
+    whole |= {*(backed or ())} | {change.owner for change in changes.of((Renamed, "op"))}
     gaining = {option: changes.gaining(option) for option in model.shared_options}
-    touched = existing_ops(changes, kinds.Change)
+    touched = existing_ops(changes)
     for op in model.ops.values():
         file, mended = wpt.file_name(op.name, proposal.name), source.tests_of_edits.get(op.name, [])
         if op.name not in whole and op not in touched:

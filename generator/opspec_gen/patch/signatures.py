@@ -7,9 +7,9 @@ from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.render import idl
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import methods_of
 from opspec_model.bikeshed.text import Span
+from opspec_model.change_kinds import OF_OPS
 
 IDL_WIDTH = 88
 """The spec's lint refuses longer lines."""
@@ -20,11 +20,11 @@ _RETURNS = r"^[ \t]*\*\*Returns:\*\*[\s\S]*"
 def split_argument_lists(draft: Draft) -> None:
     """Ops share a list of arguments only while the proposal says the same of each."""
     said: dict[str, list[tuple[object, ...]]] = {}
-    for change in draft.changes.of(kinds.OpChange):
-        is_result = isinstance(change, kinds.ProseChanged) and change.name == "result"
-        if is_result or isinstance(change, kinds.ArgumentChange | kinds.ReturnsChanged):
-            facts = (getattr(change, key, None) for key in ("name", "old", "new"))
-            said.setdefault(draft.changes.old_op(change.op).name, []).append((type(change), *facts))
+    for change in draft.changes.of(*OF_OPS):
+        is_result = change.matches("prose") and change.name == "result"
+        if is_result or change.matches("argument", "argument type", "argument description", "returns"):
+            facts = (change.name, change.old, change.new)
+            said.setdefault(draft.changes.old_op(change.owner).name, []).append((change.title, *facts))
     for op in (op for op in said if op in draft.spec.methods):
         with draft.attempt():
             spec, shared = draft.spec, draft.spec.arguments(op)

@@ -13,9 +13,9 @@ from opspec_gen.patch.draft import Draft
 from opspec_gen.render.sections import Sections
 from opspec_gen.render.steps import table_id
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.tables import COLUMNS, LimitsTable, plain
 from opspec_model.bikeshed.text import Span
+from opspec_model.change_kinds import OF_ROWS, Renamed
 
 _CELL = r"<td\b[^>]*>\s*((?:(?!</?t[dr]\b)[\s\S])*?)\s*(?=</?t[dr]\b|\Z)"
 _TYPE = r'\{\{MLOperandDataType/"\w+"\}\}'
@@ -38,7 +38,7 @@ def update_tables(draft: Draft, ops: list[Op]) -> None:
     wanted: dict[str, str] = {}
     before = Sections(draft.changes.before)
     for op in ops:
-        with draft.attempt(draft.change_of(op.name, kinds.OperandChange)):
+        with draft.attempt(draft.change_of(op.name, *OF_ROWS)):
             table = table_of(draft, op.name)
             if (body := _updated(draft, table, op, before)) != _body(draft, table):
                 wanted[op.name] = body
@@ -111,7 +111,7 @@ def _edited_row(draft: Draft, span: Span, old: list[str], new: list[str]) -> str
         if _meaning(was) == _meaning(now):
             continue
         if _meaning(cell[1]) == _meaning(now):
-            if not draft.changes.of(kinds.Renamed):
+            if not draft.changes.of(Renamed):
                 raise draft.spec.mismatch(f"this already says '{plain(now)}'", span.start + cell.start())
         elif _meaning(cell[1]) != _meaning(was):
             message = f"this says '{plain(cell[1])}', but the definitions have '{plain(was)}'"

@@ -7,9 +7,9 @@ from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.tables import in_order_of
 from opspec_gen.render.markup import data_type
 from opspec_model import Limits, Op, javascript
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.algorithms import Algorithm, SourceStep
 from opspec_model.bikeshed.text import Span
+from opspec_model.change_kinds import Change, Changed
 from opspec_model.data_types import find_type
 
 _TYPE = r'\{\{MLOperandDataType/"\w+"\}\}'
@@ -17,22 +17,22 @@ _LIST = rf"« *{_TYPE}(?:, *{_TYPE})* *»"
 _PARAMETER = "allowedDataTypes"
 
 
-def update_type_lists(draft: Draft, change: kinds.AllowedTypesChanged) -> None:
+def update_type_lists(draft: Draft, change: Change) -> None:
     """A list that this misses, or that other ops still need, is left to the repair of the steps."""
-    spec, op = draft.spec, draft.model.op(change.op)
+    spec, op = draft.spec, draft.model.op(change.owner)
     own, home = steps.algorithm_of(spec, op.name), steps.home_of(spec, op.name)
-    if change.follows or change.new.same_type_as or change.operand not in op.inputs:
+    if change.follows or change.new.same_type_as or change.name not in op.inputs:
         return
     if own is not home and any(parameter.name == _PARAMETER for parameter in home.parameters):
-        if change.operand == next(iter(op.inputs)):
+        if change.name == next(iter(op.inputs)):
             rewrite_call(draft, op, own, home)
         return
     alike = {
-        it.op
-        for it in draft.changes.of(kinds.AllowedTypesChanged)
-        if (it.operand, set(it.new.types)) == (change.operand, set(change.new.types))
+        it.owner
+        for it in draft.changes.of("allowed types")
+        if (it.name, set(it.new.types)) == (change.name, set(change.new.types))
     }
-    pattern = rf"\|{change.operand}\|'s \[=MLOperand/dataType=\] is not ((?:one of )?(?:{_LIST}|{_TYPE}))"
+    pattern = rf"\|{change.name}\|'s \[=MLOperand/dataType=\] is not ((?:one of )?(?:{_LIST}|{_TYPE}))"
     for step in home.steps:
         users = _users(draft, op.name, step)
         for found in spec.search_all(pattern, step.whole):
@@ -41,10 +41,10 @@ def update_type_lists(draft: Draft, change: kinds.AllowedTypesChanged) -> None:
                 draft.replace(Span(*found.span(1)), f"one of {_spelled(change.new, found[1])}")
 
 
-def changed_list(change: kinds.CheckChanged) -> tuple[list[str], list[str]] | None:
+def changed_list(change: Change) -> tuple[list[str], list[str]] | None:
     """The old and the new data types of a check that differs only in its list of them."""
     rests, lists = [], []
-    for check in (change.old, change.check):
+    for check in (change.old, change.new):
         words = [
             (javascript.text_of(it), it.type) for it in javascript.tokens(javascript.parse(check.require))
         ]
@@ -53,10 +53,10 @@ def changed_list(change: kinds.CheckChanged) -> tuple[list[str], list[str]] | No
     return (lists[0], lists[1]) if all(lists) and lists[0] != lists[1] and rests[0] == rests[1] else None
 
 
-def update_checked_list(draft: Draft, change: kinds.CheckChanged, old: list[str], new: list[str]) -> None:
-    alike = {it.op for it in draft.changes.of(kinds.CheckChanged) if changed_list(it) == (old, new)}
-    for step in steps.home_of(draft.spec, change.op).steps:
-        if change.op in (users := _users(draft, change.op, step)) and alike.issuperset(users):
+def update_checked_list(draft: Draft, change: Change, old: list[str], new: list[str]) -> None:
+    alike = {it.owner for it in draft.changes.of((Changed, "check")) if changed_list(it) == (old, new)}
+    for step in steps.home_of(draft.spec, change.owner).steps:
+        if change.owner in (users := _users(draft, change.owner, step)) and alike.issuperset(users):
             for found in draft.spec.search_all(_LIST, step.whole):
                 if set(re.findall(r'"(\w+)"', found[0])) == set(old):
                     listed = in_order_of(found[0], ", ".join(map(data_type, new)))

@@ -7,9 +7,9 @@ from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import states_caveats
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
 from opspec_model.bikeshed.spec import Section
 from opspec_model.bikeshed.text import Span
+from opspec_model.change_kinds import Change
 from opspec_model.javascript import same_code
 from opspec_model.snippets import snippet_of
 
@@ -54,7 +54,7 @@ def state_formula(draft: Draft, op: Op) -> None:
         draft.replace(Span(span.end, span.end), f" The calculation follows the expression {formula}.")
 
 
-def describe_section(draft: Draft, change: kinds.SectionChanged) -> None:
+def describe_section(draft: Draft, change: Change) -> None:
     """A section that comes or goes does so with its ops."""
     if change.old is None or change.new is None:
         return
@@ -79,10 +79,10 @@ def describe_section(draft: Draft, change: kinds.SectionChanged) -> None:
         _write(draft, _introduction(draft, section), text)
 
 
-def check_limits(draft: Draft, change: kinds.LimitsChange) -> None:
+def check_limits(draft: Draft, change: Change) -> None:
     """Prose often repeats an operand's rank or types, in words that only a person can change."""
-    spec, op, name = draft.spec, draft.model.op(change.op), change.operand
-    if change.op not in spec.methods:
+    spec, op, name = draft.spec, draft.model.op(change.owner), change.name
+    if change.owner not in spec.methods:
         return
     if name in op.definition.arguments:
         found = parts.bullet(spec, spec.arguments(op.name).content, f"<dfn>{name}</dfn>")
@@ -95,7 +95,7 @@ def check_limits(draft: Draft, change: kinds.LimitsChange) -> None:
         span, key = found and Span(*found.span()), "the result"
     if not span:
         return
-    if isinstance(change, kinds.AllowedRanksChanged):
+    if change.matches("allowed ranks"):
         ranks = spec.search_all(r"\b(\d)-D\b", span)
         stale = [it for it in ranks if str(change.old.ranks) == it[1] != str(change.new.ranks)]
         stale = stale if len({it[1] for it in ranks}) == 1 else []
@@ -107,10 +107,10 @@ def check_limits(draft: Draft, change: kinds.LimitsChange) -> None:
         draft.warn(f"this still states the old limits of {key} of {op.name}(); {advice}", said.start())
 
 
-def swap_blocks(draft: Draft, change: kinds.OpChange, old: list[str], new: list[str]) -> None:
+def swap_blocks(draft: Draft, change: Change, old: list[str], new: list[str]) -> None:
     """Notes, examples or caveats. One that goes has to stand in the spec as the definitions print it."""
     spec = draft.spec
-    section = parts.section_of(spec, change.op)
+    section = parts.section_of(spec, change.owner)
     for block in (block for block in old if block not in new):
         found = spec.search(r"\s+".join(map(re.escape, block.split())), section.span)
         if found is None:
@@ -122,21 +122,21 @@ def swap_blocks(draft: Draft, change: kinds.OpChange, old: list[str], new: list[
         draft.insert_block(end, block)
 
 
-def swap_examples(draft: Draft, change: kinds.OpChange, old: str, new: str, gains: bool) -> None:
+def swap_examples(draft: Draft, change: Change, old: str, new: str, gains: bool) -> None:
     """Upstream's own examples are not those of the definitions, and stay."""
     is_there = bool(old) and " ".join(old.split()) in " ".join(draft.spec.text.split())
     swap_blocks(draft, change, [old] * is_there, [new] if new and (is_there or gains) else [])
 
 
-def swap_caveats(draft: Draft, change: kinds.OpChange, old: Sequence[str], new: Sequence[str]) -> None:
-    function = next((it for it in draft.spec.declarations if it.name == change.op), None)
-    ours = snippet_of(draft.model, draft.model.op(change.op)).function.text
+def swap_caveats(draft: Draft, change: Change, old: Sequence[str], new: Sequence[str]) -> None:
+    function = next((it for it in draft.spec.declarations if it.name == change.owner), None)
+    ours = snippet_of(draft.model, draft.model.op(change.owner)).function.text
     if function is None or not same_code(function.code, ours):
         # Caveats that only shrink with the op's types are about a function that upstream does not print.
-        if not states_caveats(draft.changes, change.op):
+        if not states_caveats(draft.changes, change.owner):
             return
         raise draft.unplaced(
-            change, f"upstream does not have this decomposition; list {change.op} in 'replaces'"
+            change, f"upstream does not have this decomposition; list {change.owner} in 'replaces'"
         )
     end = draft.file.line_end(function.block.span.end)
     paragraphs = [[f"<p>{re.sub(r'\bmay\b', 'might', text)}</p>" for text in side] for side in (old, new)]
@@ -145,8 +145,8 @@ def swap_caveats(draft: Draft, change: kinds.OpChange, old: Sequence[str], new: 
         draft.insert_lines(end, paragraph, draft.file.indent_at(end - 1))
 
 
-def change_id(draft: Draft, change: kinds.OpChange) -> None:
-    op = draft.model.op(change.op)
+def change_id(draft: Draft, change: Change) -> None:
+    op = draft.model.op(change.owner)
     section = parts.section_of(draft.spec, op.name)
     if parts.ops_in(draft.spec, section) != [op.name]:
         own = [it for it in draft.spec.sections if it.title == op.name and section.span.holds(it.span.start)]

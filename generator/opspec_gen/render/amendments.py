@@ -11,7 +11,7 @@ from opspec_gen.render.steps import Steps
 from opspec_gen.render.steps.outline import excusing_unused
 from opspec_gen.render.steps.shared_options import calling_step, validated_by_algorithm
 from opspec_model import Op, Ranks
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import OF_LIMITS, Added, Change, Changed, Removed, Selector
 from opspec_model.changes import Changes
 from opspec_model.limits import is_output
 from opspec_model.schema import SharedCheck
@@ -62,8 +62,8 @@ def _member_list(sections: Sections, dictionaries: list[str], names: list[str], 
 def new_parents(changes: Changes) -> Markup:
     """Which dictionaries come by a shared option through the one that declares it."""
     heirs: dict[str | None, list[str]] = {}
-    for change in (it for it in changes.of(kinds.InheritanceChanged) if it.shared):
-        heirs.setdefault(change.new, []).append(change.dictionary)
+    for change in (it for it in changes.of("inheritance") if it.shared):
+        heirs.setdefault(change.new, []).append(change.owner)
     return blocks(
         f"{idl_link(parent)} becomes the parent of {listed(map(idl_link, names))}."
         for parent, names in heirs.items()
@@ -84,13 +84,13 @@ def new_algorithms(changes: Changes) -> list[str]:
 
 def with_new_table(changes: Changes) -> list[Op]:
     """Existing ops whose table of limits reads otherwise."""
-    names = {it.op for it in changes.of(kinds.OperandAdded, kinds.OperandRemoved, kinds.OperandsReordered)}
-    in_table = (it for it in changes.of(kinds.LimitsChange) if not isinstance(it, _OUTSIDE_THE_TABLE))
-    names |= {it.op for it in in_table if not it.follows}
+    names = {it.owner for it in changes.of((Added, "operand"), (Removed, "operand"), "operands")}
+    in_table = (it for it in changes.of(*OF_LIMITS) if not it.matches(*_OUTSIDE_THE_TABLE))
+    names |= {it.owner for it in in_table if not it.follows}
     return [op for name, op in changes.after.ops.items() if name in names]
 
 
-_OUTSIDE_THE_TABLE = (kinds.ShapeChanged, kinds.TypeFromChanged)
+_OUTSIDE_THE_TABLE: tuple[Selector, ...] = ("shape", "type from")
 
 
 @dataclass(frozen=True)
@@ -121,21 +121,19 @@ def step_changes(changes: Changes) -> list[StepChanges]:
 
 
 def _step_changes(changes: Changes, op: Op) -> StepChanges:
-    def of[C: kinds.OpChange](*wanted: type[C]) -> list[C]:
-        return [it for it in changes.of(*wanted) if it.op == op.name]
+    def of(*wanted: Selector) -> list[Change]:
+        return [it for it in changes.of(*wanted) if it.owner == op.name]
 
     old, checks = changes.renamed.op(op.name), op.definition.checks
     gained = op.options.keys() - old.options.keys()
-    added = {it.index for it in of(kinds.CheckAdded, kinds.CheckChanged)}
+    added = {it.new_index for it in of((Added, "check"), (Changed, "check"))}
     added |= {index for index, check in enumerate(checks) if gained and gained & op.names_in([check.require])}
     calls = {n: it.option for n in added if isinstance(it := checks[n], SharedCheck) and it.algorithm}
-    removed = [it.index for it in of(kinds.CheckRemoved)]
-    removed += [it.old_index for it in of(kinds.CheckChanged) if it.index not in calls]
+    removed = [it.old_index for it in of((Removed, "check"))]
+    removed += [it.old_index for it in of((Changed, "check")) if it.new_index not in calls]
     new_rows = [name for name in op.limits if name not in old.limits]
-    retyped = (it for it in of(kinds.AllowedTypesChanged) if it.old.is_any_type and not it.old.same_type_as)
-    reranked = (
-        it for it in of(kinds.AllowedRanksChanged) if it.old.ranks == Ranks() and not it.old.same_rank_as
-    )
+    retyped = (it for it in of("allowed types") if it.old.is_any_type and not it.old.same_type_as)
+    reranked = (it for it in of("allowed ranks") if it.old.ranks == Ranks() and not it.old.same_rank_as)
     return StepChanges(
         op,
         old,
@@ -143,9 +141,9 @@ def _step_changes(changes: Changes, op: Op) -> StepChanges:
         checks=sorted(added - calls.keys()),
         old_checks=sorted(removed),
         operands=[name for name in new_rows if name in op.inputs],
-        typed=[it.operand for it in retyped if it.operand in op.inputs and not it.follows],
-        ranked=[it.operand for it in reranked if it.operand in op.inputs],
-        shapes=[it.operand for it in of(kinds.ShapeChanged)] + [it for it in new_rows if op.limits[it].shape],
+        typed=[it.name for it in retyped if it.name in op.inputs and not it.follows],
+        ranked=[it.name for it in reranked if it.name in op.inputs],
+        shapes=[it.name for it in of("shape")] + [it for it in new_rows if op.limits[it].shape],
     )
 
 

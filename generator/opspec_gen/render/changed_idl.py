@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 from opspec_gen.render import idl
 from opspec_model import Op
-from opspec_model import change_kinds as kinds
+from opspec_model.change_kinds import OF_DICTIONARIES, OF_ENUMS, UNPRINTED, Added, Removed, Renamed, Selector
 from opspec_model.changes import Changes
 from opspec_model.surface import surface_of
 
-_OF_A_SIGNATURE: tuple[type[kinds.OpChange], ...] = (
-    *(kinds.OpRenamed, kinds.ReturnsChanged, kinds.OptionsDictionaryChanged, kinds.ArgumentsReordered),
-    *(kinds.ArgumentAdded, kinds.ArgumentRemoved, kinds.ArgumentRenamed, kinds.ArgumentTypeChanged),
+_OF_A_SIGNATURE: tuple[Selector, ...] = (
+    *((Renamed, "op"), "returns", "options dictionary", "arguments"),
+    *((Added, "argument"), (Removed, "argument"), (Renamed, "argument"), "argument type"),
 )
 
 
@@ -33,12 +33,17 @@ def changed_limits(changes: Changes) -> str:
 def amended(changes: Changes) -> str:
     """Each enum, dictionary and method that changes by more than a new member, whole."""
     surface, ops = surface_of(changes.after), changes.after.ops
-    names = {it.enum for it in changes.of(kinds.EnumChange)}
-    additions = (kinds.OptionAdded, kinds.LimitsMemberAdded, kinds.MemberDescriptionChanged, kinds.Unprinted)
-    names |= {it.dictionary for it in changes.of(kinds.DictionaryChange) if not isinstance(it, additions)}
+    names = {it.owner for it in changes.of(*OF_ENUMS)}
+    additions: tuple[Selector, ...] = (
+        (Added, "option"),
+        (Added, "limits member"),
+        "member description",
+        *UNPRINTED,
+    )
+    names |= {it.owner for it in changes.of(*OF_DICTIONARIES) if not it.matches(*additions)}
     kept = sorted(names.intersection(surface.names).difference(changes.new_names))
-    resigned = {it.op for it in changes.of(*_OF_A_SIGNATURE)}
-    retyped = {it.op for it in changes.of(kinds.LimitsDictionaryChanged, kinds.OpRenamed)}
+    resigned = {it.owner for it in changes.of(*_OF_A_SIGNATURE)}
+    retyped = {it.owner for it in changes.of("limits dictionary", (Renamed, "op"))}
     methods = [
         op for name, op in ops.items() if name in resigned and op.options_dictionary not in changes.new_names
     ]

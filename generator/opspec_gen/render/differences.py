@@ -1,7 +1,6 @@
-"""What a proposal changes, as a table with a row for each difference. Equal rows are one."""
+"""Puts each change of a proposal into words: as a row of a table, or as a sentence."""
 
 import json
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,22 +11,35 @@ from opspec_gen.render.dialects import Dialect, Markdown
 from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link
 from opspec_gen.render.tables import Tables
-from opspec_model import Limits, Model, Op, Ranks
-from opspec_model import change_kinds as kinds
+from opspec_model import Limits, Op, Ranks
 from opspec_model.caveats import caveat_prose
-from opspec_model.change_kinds import Change
+from opspec_model.change_kinds import (
+    OF_DICTIONARIES,
+    OF_ENUMS,
+    OF_OPS,
+    UNPRINTED,
+    Added,
+    Aspect,
+    Change,
+    Changed,
+    Removed,
+    Renamed,
+    Reordered,
+)
 from opspec_model.changes import Changes
 from opspec_model.js_values import js_literal
 from opspec_model.surface import surface_of
 
 _NOTHING = "—"
-
-
-def subject_of(change: Change) -> str:
-    """The op, dictionary, enum or section that it changes."""
-    return next(
-        str(getattr(change, it)) for it in ("op", "dictionary", "enum", "name") if hasattr(change, it)
-    )
+_VERBS: dict[type[Change], tuple[str, str]] = {
+    Added: ("Adds", "to"),
+    Removed: ("Removes", "from"),
+    Renamed: ("Renames", "of"),
+    Reordered: ("Reorders", "of"),
+    Changed: ("Changes", "of"),
+}
+_PROSE: tuple[Aspect, ...] = ("description", "argument description", "member description", "prose", "caveats")
+_LONGEST_VALUES = 240
 
 
 def caveat_texts(op: Op) -> list[str]:
@@ -41,30 +53,30 @@ def amending(changes: Changes) -> list[Change]:
 
     def shows_elsewhere(change: Change) -> bool:
         match change:
-            case kinds.OpAdded():
-                return change.op in changes.after.ops
-            case kinds.DictionaryAdded() | kinds.EnumAdded():
-                return subject_of(change) in changes.new_names
-            case kinds.OptionAdded() | kinds.LimitsMemberAdded():
-                return change.name in changes.added_members.get(change.dictionary, ())
-            case kinds.DecompositionChanged():
+            case Added("op"):
+                return change.owner in changes.after.ops
+            case Added("dictionary") | Added("enum"):
+                return change.owner in changes.new_names
+            case Added("option") | Added("limits member"):
+                return change.name in changes.added_members.get(change.owner, ())
+            case Change("decomposition"):
                 return change.new is not None
-            case kinds.SharedOptionChanged():
+            case Change("shared option"):
                 return change.old is None
-            case kinds.OptionsDictionaryChanged() | kinds.LimitsDictionaryChanged():
+            case Change("options dictionary") | Change("limits dictionary"):
                 return change.new in changes.new_names
-            case kinds.CheckChanged() if change.old.require == change.check.require:
+            case Changed("check") if change.old.require == change.new.require:
                 return True
-            case kinds.CheckChange() | kinds.InheritanceChanged():
+            case Change("check" | "check message" | "inheritance"):
                 return bool(change.shared)
-            case kinds.ShapeChanged():
+            case Change("shape"):
                 return change.follows
-            case kinds.AllowedTypesChanged() | kinds.RequiredTypesChanged():
+            case Change("allowed types") | Change("required types"):
                 return change.follows and bool(change.new.same_type_as)
-            case kinds.AllowedRanksChanged() | kinds.RequiredRanksChanged():
+            case Change("allowed ranks") | Change("required ranks"):
                 return change.follows and bool(change.new.same_rank_as)
-            case kinds.OperandAdded():
-                return change.operand in changes.after.op(change.op).options
+            case Added("operand"):
+                return change.name in changes.after.op(change.owner).options
         return False
 
     return [change for change in changes.items if not (shows_elsewhere(change) or is_only_for_tests(change))]
@@ -72,20 +84,44 @@ def amending(changes: Changes) -> list[Change]:
 
 def is_only_for_tests(change: Change) -> bool:
     """Unlike the others of its kind, a tolerance and a reference say which results are right."""
-    return isinstance(change, kinds.Unprinted) and not isinstance(
-        change, kinds.ToleranceChanged | kinds.ReferenceChanged
-    )
+    return change.matches(*UNPRINTED) and not change.matches("tolerance", "reference")
 
 
-class ChangeTable:
+class ChangeWording:
     def __init__(self, changes: Changes, dialect: Dialect, prose: Prose) -> None:
         self._changes, self._dialect, self._prose = changes, dialect, prose
         self._old, self._new = changes.renamed, changes.after
 
-    def of(self, items: Iterable[Change], caption: object = None) -> Markup:
+    def sentence(self, change: Change, owners: str) -> str:
+        """`owners` names the ops that have this change, or else the change's own owner."""
+        verb, preposition = _VERBS[type(change)]
+        before, after = self._before_and_after(change)
+        whole = change.matches("op", "dictionary", "enum", "section", "shared option")
+        what = f"{verb} the {_noun(change)}"
+        if isinstance(change, Renamed):
+            return f"{what} {before} to {after}." if whole else f"{what} {before} of {owners} to {after}."
+        if whole:
+            return f"{what} {owners}."
+        if isinstance(change, Added | Removed):
+            part = (
+                self._dialect.code(change.name)
+                if self._part(change)
+                else after
+                if change.matches(Added)
+                else before
+            )
+            return f"{what} {part} {preposition} {owners}."
+        place = f"{self._dialect.code(change.name)} in {owners}" if change.name else owners
+        is_brief = len(before + after) <= _LONGEST_VALUES and not change.matches(*_PROSE, "decomposition")
+        return f"{what} of {place}, from {before} to {after}." if is_brief else f"{what} of {place}."
+
+    def table(self, items: Iterable[Change], caption: object = None) -> Markup:
         rows: dict[tuple[str, ...], dict[str, list[str]]] = {}
         for change in items:
-            cells = (self._what(change), *map(self._dialect.text, self._before_and_after(change)))
+            cells = (
+                f"{_noun(change)} {type(change).__name__}".capitalize(),
+                *map(self._dialect.text, self._before_and_after(change)),
+            )
             parts = rows.setdefault(cells, {}).setdefault(self._subject(change), [])
             parts += self._part(change)
         body = [[self._where(places), *map(Markup, cells)] for cells, places in rows.items()]
@@ -102,145 +138,89 @@ class ChangeTable:
 
     def _subject(self, change: Change) -> str:
         """Linked if both models have it. What is new may have no definition on the page."""
-        name = subject_of(change)
-        if isinstance(change, kinds.OpChange) and name in self._old.ops and name in self._new.ops:
+        name = change.owner
+        if change.matches(*OF_OPS) and name in self._old.ops and name in self._new.ops:
             return self._dialect.from_bikeshed(op_link(self._new.op(name)))
-        is_type = isinstance(change, kinds.DictionaryChange | kinds.EnumChange)
+        is_type = change.matches(*OF_DICTIONARIES, *OF_ENUMS)
         if is_type and name in surface_of(self._old).names & surface_of(self._new).names:
             return self._dialect.from_bikeshed(idl_link(name))
         return self._dialect.code(name)
 
     def _part(self, change: Change) -> list[str]:
         """Which operand, member or key, unless the other cells say so."""
-        says_so = kinds.Renamed | kinds.EnumValueChange | kinds.SectionChanged | kinds.SharedOptionChanged
-        part = getattr(change, "operand", None) or getattr(change, "name", None)
-        return [part] if part and not isinstance(change, says_so) else []
-
-    def _what(self, change: Change) -> str:
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(change).__name__).lower()
-        return re.sub(r"^op\b", "operation", words).capitalize()
+        return [change.name] if change.name and not change.matches(Renamed, "enum value") else []
 
     def _before_and_after(self, change: Change) -> tuple[str, str]:
-        old, new, code = self._old, self._new, self._dialect.code
-        match change:
-            case kinds.Renamed():
-                return code(change.old), code(getattr(change, "name", None) or subject_of(change))
-            case kinds.OpAdded():
-                return _NOTHING, self._described(new.op(change.op).definition.description)
-            case kinds.OpRemoved():
-                return self._plain(old.op(change.op).definition.description), _NOTHING
-            case kinds.ArgumentAdded():
-                argument = new.op(change.op).definition.arguments[change.name]
-                declared = code(f"{argument.type} {change.name}")
-                return _NOTHING, Markup(f"{declared}: {self._described(argument.description)}")
-            case kinds.ArgumentRemoved():
-                return code(f"{old.op(change.op).parameters[change.name].type} {change.name}"), _NOTHING
-            case kinds.OptionAdded() | kinds.LimitsMemberAdded():
-                return _NOTHING, self._member(new, change)
-            case kinds.OptionRemoved() | kinds.LimitsMemberRemoved():
-                return self._member(old, change), _NOTHING
-            case kinds.EnumValueAdded():
-                return _NOTHING, code(f'"{change.name}"')
-            case kinds.EnumValueRemoved():
-                return code(f'"{change.name}"'), _NOTHING
-            case kinds.EnumChange():
-                return self._value(old.enums.get(change.enum)), self._value(new.enums.get(change.enum))
-            case kinds.DictionaryAdded() | kinds.DictionaryRemoved():
-                members = (surface_of(it).dictionaries.get(change.dictionary) for it in (old, new))
-                before, after = (self._value(it and list(it.members)) for it in members)
-                return before, after
-            case kinds.OperandAdded():
-                return _NOTHING, _row(new.op(change.op).limits[change.operand])
-            case kinds.OperandRemoved():
-                return _row(old.op(change.op).limits[change.operand]), _NOTHING
-            case kinds.LimitsChange():
-                return self._limits(change)
-            case kinds.CheckChanged() if change.old.require == change.check.require:
-                return code(change.old.require), "the same, with the changed sizes"
-            case kinds.CheckChanged():
-                return code(change.old.require), code(change.check.require)
-            case kinds.CheckAdded():
-                return _NOTHING, code(change.check.require)
-            case kinds.CheckRemoved():
-                return code(change.check.require), _NOTHING
-            case kinds.CheckMessageChanged():
-                return _NOTHING, self._plain(change.check.message)
-            case kinds.DefaultChanged():
-                before, after = (
-                    _NOTHING if it is None else code(js_literal(it)) for it in (change.old, change.new)
-                )
-                return before, after
-            case (
-                kinds.DescriptionChanged()
-                | kinds.ArgumentDescriptionChanged()
-                | kinds.MemberDescriptionChanged()
-            ):
-                return self._plain(change.old), self._described(change.new)
-            case kinds.ToleranceChanged():
-                tables = Tables(self._dialect, self._prose)
-                return tables.tolerance(old.op(change.op)), tables.tolerance(new.op(change.op))
-            case kinds.DecompositionChanged() | kinds.ReferenceChanged():
-                after = "another function" if change.old else "a function"
-                return "a function" if change.old else _NOTHING, after if change.new else _NOTHING
-            case kinds.CasesChanged():
-                added, removed = set(change.added), set(change.removed)
-                counts = {"added": added - removed, "changed": added & removed, "removed": removed - added}
-                return _NOTHING, ", ".join(f"{len(names)} {how}" for how, names in counts.items() if names)
-            case kinds.SharedOptionChanged():
-                steps = (
-                    it and [it.algorithm, *(check.require for check in it.checks)]
-                    for it in (change.old, change.new)
-                )
-                before, after = map(self._value, steps)
-                return before, after
-            case kinds.CaveatsChanged():
-                before, after = (" ".join(caveat_texts(it.op(change.op))) or _NOTHING for it in (old, new))
-                if before == after:
-                    return _NOTHING, "the same text, with other examples"
-                return self._plain(before), self._described(after)
-            case kinds.ProseChanged() if change.name == "examples":
-                before, after = ("; ".join(case.name for case in it) for it in (change.old, change.new))
-                return before or _NOTHING, after or _NOTHING
-            case kinds.ProseChanged():
-                before, after = (
-                    " ".join([it] if isinstance(it, str) else it or []) for it in (change.old, change.new)
-                )
-                return self._plain(before or _NOTHING), self._described(after or _NOTHING)
-        before, after = map(
-            self._value, _differing(getattr(change, "old", None), getattr(change, "new", None))
-        )
-        return before, after
+        if (
+            change.matches("check", "shape")
+            and change.old
+            and change.new
+            and self._side(change, False) == self._side(change, True)
+        ):
+            return self._side(change, False), "the same, with the changed sizes"
+        if change.matches("allowed types") and change.follows:
+            return _followed_types(change.old, change.new)
+        if change.matches("cases"):
+            added, removed = set(change.new), set(change.old)
+            counts = {"added": added - removed, "changed": added & removed, "removed": removed - added}
+            return _NOTHING, ", ".join(f"{len(names)} {how}" for how, names in counts.items() if names)
+        if change.matches("check message"):
+            return _NOTHING, self._plain(change.new.message)
+        before = _NOTHING if change.matches(Added) else self._side(change, is_new=False)
+        after = _NOTHING if change.matches(Removed) else self._side(change, is_new=True)
+        return before or _NOTHING, after or _NOTHING
 
-    def _limits(self, change: kinds.LimitsChange) -> tuple[str, str]:
-        old, new = change.old, change.new
+    def _side(self, change: Change, is_new: bool) -> str:
+        """Show what one of the two models has at the change's path."""
+        model, value = (self._new, change.new) if is_new else (self._old, change.old)
+        code, prose = self._dialect.code, self._described if is_new else self._plain
         match change:
-            case kinds.AllowedTypesChanged() if change.follows:
-                gained = [it for it in new.types if it not in old.types]
-                lost = [it for it in old.types if it not in new.types]
-                moves = [
-                    f"{word} {listed(types)}"
-                    for word, types in (("with", gained), ("without", lost))
-                    if types
-                ]
-                written = "that of another operand" if new.same_type_as else "any"
-                return written, f"{written}, now {', '.join(moves)}"
-            case kinds.AllowedTypesChanged():
-                return _allowed_types(old), _allowed_types(new)
-            case kinds.RequiredTypesChanged():
-                return ", ".join(old.required_types) or _NOTHING, ", ".join(new.required_types) or _NOTHING
-            case kinds.AllowedRanksChanged():
-                return _allowed_ranks(old), _allowed_ranks(new)
-            case kinds.RequiredRanksChanged():
-                return str(old.required_ranks), str(new.required_ranks)
-            case kinds.ShapeChanged() if change.follows:
-                return self._value(old.shape), "the same, with the changed sizes"
-            case kinds.ShapeChanged():
-                return self._value(old.shape), self._value(new.shape)
-        return self._value(old.type_from), self._value(new.type_from)
-
-    def _member(self, model: Model, change: kinds.MemberChange) -> Markup:
-        member = surface_of(model).dictionaries[change.dictionary].members[change.name]
-        return self._dialect.code(idl.member(change.name, member).removesuffix(";"))
+            case Renamed():
+                return code(value)
+            case Change("op"):
+                return prose(model.op(change.owner).definition.description)
+            case Change("argument"):
+                declared = code(f"{value.type} {change.name}")
+                return Markup(f"{declared}: {prose(value.description)}") if is_new else declared
+            case Change("option" | "limits member"):
+                return code(idl.member(change.name, value).removesuffix(";"))
+            case Change("enum value"):
+                return code(f'"{change.name}"')
+            case Change("enum"):
+                return self._value(model.enums.get(change.owner))
+            case Change("dictionary"):
+                return self._value(list(surface_of(model).dictionaries[change.owner].members))
+            case Change("operand"):
+                return f"types: {_allowed_types(value)}; ranks: {_allowed_ranks(value)}"
+            case Change("allowed types"):
+                return _allowed_types(value)
+            case Change("required types"):
+                return ", ".join(value.required_types)
+            case Change("allowed ranks"):
+                return _allowed_ranks(value)
+            case Change("required ranks"):
+                return str(value.required_ranks)
+            case Change("shape" | "type from"):
+                return self._value(value.shape if change.aspect == "shape" else value.type_from)
+            case Change("check"):
+                return code(value.require)
+            case Change("default"):
+                return "" if value is None else code(js_literal(value))
+            case Change("tolerance"):
+                return Tables(self._dialect, self._prose).tolerance(model.op(change.owner))
+            case Change("decomposition" | "reference"):
+                return "" if not value else "another function" if is_new and change.old else "a function"
+            case Change("shared option"):
+                return self._value(value and [value.algorithm, *(check.require for check in value.checks)])
+            case Change("caveats"):
+                return prose(" ".join(caveat_texts(model.op(change.owner))))
+            case Change("prose", name="examples"):
+                return "; ".join(case.name for case in value)
+            case _ if change.matches(*_PROSE):
+                return prose(value if isinstance(value, str) else " ".join(value or []))
+            case Change("checking" | "checks" | "other key"):
+                return ""
+        return self._value(_differing(change.old, change.new)[is_new])
 
     def _described(self, prose: str) -> Markup:
         return self._dialect.from_bikeshed(self._prose.linked(prose, {}, None))
@@ -295,5 +275,14 @@ def _allowed_ranks(row: Limits) -> str:
     return f"same as {row.same_rank_as} ({own})" if row.same_rank_as else own
 
 
-def _row(row: Limits) -> str:
-    return f"types: {_allowed_types(row)}; ranks: {_allowed_ranks(row)}"
+def _followed_types(old: Limits, new: Limits) -> tuple[str, str]:
+    """Word a row that reads as before, but that stands for other types."""
+    gained = [name for name in new.types if name not in old.types]
+    lost = [name for name in old.types if name not in new.types]
+    moves = [f"{word} {listed(types)}" for word, types in (("with", gained), ("without", lost)) if types]
+    written = "that of another operand" if new.same_type_as else "any"
+    return written, f"{written}, now {', '.join(moves)}"
+
+
+def _noun(change: Change) -> str:
+    return "operation" if change.aspect == "op" else change.noun

@@ -9,7 +9,7 @@ from typing import Any
 
 from opspec_gen.render import amendments, changed_idl, figures, idl, ledger
 from opspec_gen.render.dialects import Bikeshed, Dialect
-from opspec_gen.render.differences import ChangeTable, amending, is_only_for_tests, subject_of
+from opspec_gen.render.differences import ChangeWording, amending, is_only_for_tests
 from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.option_scripts import POLYFILL_CORE, option_script, options_with
 from opspec_gen.render.plot import line_plot
@@ -139,8 +139,8 @@ class Splices:
         return self._dialect.link(title, url)
 
     def _change_table(self, items: list[Change], caption: object = None) -> Markup:
-        self._uses.record(ledger.CHANGES, dict.fromkeys(map(subject_of, items)))
-        return ChangeTable(self._changes, self._dialect, self._sections.prose).of(items, caption)
+        self._uses.record(ledger.CHANGES, dict.fromkeys((change.owner for change in items)))
+        return ChangeWording(self._changes, self._dialect, self._sections.prose).table(items, caption)
 
     def _snippet(self, op: Op) -> Markup:
         caveats = map(self._dialect.from_bikeshed, self._sections.caveats(op))
@@ -186,7 +186,7 @@ class BikeshedSplices(Splices):
         """Everything that the proposal changes, for prose that needs no say in the order."""
         changes = self._changes
         parts = [self._change_table(amending(changes))] if amending(changes) else []
-        if tested := dict.fromkeys(subject_of(it) for it in changes.items if is_only_for_tests(it)):
+        if tested := dict.fromkeys(it.owner for it in changes.items if is_only_for_tests(it)):
             parts.append(Markup(f"The tests of {listed(map(self.code, tested))} change too."))
         parts += (
             [Markup("The IDL that changes then reads:"), self.amended_idl()]

@@ -10,7 +10,7 @@ import pytest
 
 from opspec.project import BUNDLED
 from opspec_gen.render.dialects import Markdown
-from opspec_gen.render.differences import ChangeTable, subject_of
+from opspec_gen.render.differences import ChangeWording, subject_of
 from opspec_gen.render.document import Document
 from opspec_gen.render.ledger import Ledger
 from opspec_gen.render.prose import Prose
@@ -77,7 +77,7 @@ def test_the_page_shows(page, shown):
 
 
 def test_the_table_has_a_row_for_each_difference(many):
-    table = ChangeTable(many.changes, Markdown(), Prose(many.changes.after, False))
+    table = ChangeWording(many.changes, Markdown(), Prose(many.changes.after, False))
     for change in many.changes.items:
         where, what, *_ = table.of([change]).split("\n")[2].strip("| ").split(" | ")
         assert subject_of(change) in where and what.lower().split()[-1] in change.summary

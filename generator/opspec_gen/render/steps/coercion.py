@@ -6,14 +6,7 @@ from dataclasses import dataclass
 
 from opspec_gen.render.steps import terms
 from opspec_gen.render.steps.absence import has_value, is_present
-from opspec_gen.render.steps.terms import (
-    ONE,
-    ZERO,
-    JsTerm,
-    all_of,
-    choice,
-    negated,
-)
+from opspec_gen.render.steps.terms import ONE, ZERO, JsTerm, all_of, choice, negated
 from opspec_model.idl_types import OPERAND
 
 _NO_NUMBERS = ("sequence", "boolean", OPERAND, "DOMString", "USVString")
