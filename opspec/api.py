@@ -13,9 +13,9 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_model import Model
-from opspec_model.data_types import TYPES, is_float
+from opspec_model.definitions.schema import Parameter
 from opspec_model.errors import InputError, did_you_mean
-from opspec_model.schema import Parameter
+from opspec_model.values.data_types import TYPES, is_float
 
 __all__ = ["Accumulator", "evaluate"]
 

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opspec import __version__, commands, console, discovery, process
+from opspec.outputs import refuse_overlaps
 from opspec.overview import overview
+from opspec.project import Project
 from opspec_model.errors import Diagnostic, InputError, Location
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
@@ -19,19 +21,23 @@ def command_names() -> list[str]:
     return discovery.names_in(commands)
 
 
-def make_parser(names: Sequence[str]) -> argparse.ArgumentParser:
-    modules = {name: discovery.load(commands, name) for name in names}
+def make_parser(names: Sequence[str], loads: bool = True) -> argparse.ArgumentParser:
+    """Without `loads`, no command is imported, so the parser knows their names but not their flags."""
     parser = argparse.ArgumentParser(
         prog="opspec",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         description="Checks, builds and proposes changes to the WebNN specification.\n\n"
-        + overview({name: discovery.summary(module) for name, module in modules.items()}),
+        + overview({name: discovery.summary(commands, name) for name in names}),
         epilog="Exit status: 0 all is well; 1 a check failed; 2 the call or a file is at fault.",
     )
     parser.add_argument("--version", action="version", version=f"opspec {__version__}")
     choices = parser.add_subparsers(metavar="COMMAND", required=True, help="add --help to it for its flags")
-    for name, module in modules.items():
-        command = choices.add_parser(name, description=module.__doc__)
+    for name in names:
+        command = choices.add_parser(name)
+        if not loads:
+            continue
+        module = discovery.load(commands, name)
+        command.description = module.__doc__
         module.configure(command)
         if name in _SEE_ALL_PROPOSALS:
             command.add_argument(
@@ -73,9 +79,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(args: argparse.Namespace) -> int:
-    from opspec.outputs import refuse_overlaps
-    from opspec.project import Project
-
     try:
         project = Project.find(args.opdefs).only(getattr(args, "proposals", ()))
         refuse_overlaps(args, project)
@@ -99,7 +102,8 @@ def _report(error: InputError | OSError | MemoryError, format: str) -> int:
 
 def _parse(words: list[str]) -> argparse.Namespace:
     if not words or words[0].startswith("-"):
-        return make_parser(command_names()).parse_args(words or ["--help"])
+        # Before the command, only --help and --version may stand, and each ends the process.
+        return make_parser(command_names(), loads=False).parse_args(words[:1] or ["--help"])
     discovery.require("command", words[0], commands)
     # Only the chosen command is imported: the others may be slow to load.
     args, rest = make_parser(words[:1]).parse_known_args(words)

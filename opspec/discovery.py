@@ -1,7 +1,9 @@
 """Commands, experiments and benchmarks are the modules of a package, with no list to keep."""
 
+import ast
 import importlib
 import pkgutil
+from importlib import resources
 from types import ModuleType
 
 from opspec_model.errors import InputError, did_you_mean
@@ -23,5 +25,7 @@ def load(package: ModuleType, name: str) -> ModuleType:
     return importlib.import_module(f"{package.__name__}.{name.replace('-', '_')}")
 
 
-def summary(module: ModuleType) -> str:
-    return (module.__doc__ or "").partition("\n")[0]
+def summary(package: ModuleType, name: str) -> str:
+    """Return the first line of a module's docstring, without importing the module."""
+    source = resources.files(package).joinpath(f"{name.replace('-', '_')}.py").read_text("utf-8")
+    return (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]

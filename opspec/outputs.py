@@ -6,7 +6,7 @@ from pathlib import Path
 
 from opspec.project import Project
 from opspec_model.errors import InputError, Location
-from opspec_model.outputs import require_replaceable_json
+from opspec_model.files.outputs import require_replaceable_json
 
 
 class OutputFolder(Path):

@@ -4,18 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from opspec_model import Model
-from opspec_model.catalog import Catalog
 from opspec_model.errors import InputError
-from opspec_model.links import refuse_links_out, require_inside
-from opspec_model.loader import load_catalog
-from opspec_model.records import Record, validate
-from opspec_model.yaml_reader import read_yaml
-
-if TYPE_CHECKING:
-    from opspec_model.proposal import Proposal
+from opspec_model.files.links import refuse_links_out, require_inside
+from opspec_model.project.backends import load_backends
+from opspec_model.project.catalog import Catalog
+from opspec_model.project.loader import load_catalog
+from opspec_model.project.proposal import Proposal
+from opspec_model.sources.records import Record, validate
+from opspec_model.sources.yaml_reader import read_yaml
 
 PROJECT_FILES = ("opspec.yaml", "opspec.yml")
 
@@ -94,11 +93,9 @@ class Project:
 
     @cached_property
     def backends(self) -> list[dict[str, Any]]:
-        from opspec_model.backends import load_backends
-
         return load_backends(*self.opdefs_folders)
 
-    def backends_for(self, proposal: "Proposal") -> list[dict[str, Any]]:
+    def backends_for(self, proposal: Proposal) -> list[dict[str, Any]]:
         """A bundled proposal cites the records that came with it, whichever definitions are in use."""
         return (self._as_shipped if proposal.folder.parent == BUNDLED / "spec" else self).backends
 

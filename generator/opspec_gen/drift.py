@@ -8,12 +8,12 @@ from typing import Literal
 
 from opspec_gen.render import idl
 from opspec_model import Limits, Model, Op, Ranks
-from opspec_model.bikeshed.idl import IdlDefinition, IdlMember
-from opspec_model.bikeshed.spec import BUILDER, Spec
-from opspec_model.bikeshed.tables import COLUMNS, LimitsTable, TableRow
-from opspec_model.bikeshed.text import TextFile
+from opspec_model.definitions.surface import ALL_LIMITS, surface_of
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.surface import ALL_LIMITS, surface_of
+from opspec_model.sources.bikeshed.idl import IdlDefinition, IdlMember
+from opspec_model.sources.bikeshed.spec import BUILDER, Spec
+from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable, TableRow
+from opspec_model.sources.bikeshed.text import TextFile
 
 LIMIT_KEYS = ("types", "requiredTypes", "ranks", "requiredRanks")
 """The key of a definition for each column of a table."""
@@ -31,8 +31,8 @@ _NUMBER = "typedef (bigint or unrestricted double) MLNumber;"
 @dataclass(frozen=True)
 class Difference:
     kind: Literal["idl", "limits"]
-    subject: str
-    """Such as `MLGemmOptions.alpha`, or `gemm.c: allowed ranks`."""
+    path: tuple[str, ...]
+    """An IDL definition and perhaps its member; or an op, and perhaps a row and a column of its table."""
     spec: str | None
     definitions: str | None
     """Either is None where that side lacks the subject."""
@@ -40,6 +40,13 @@ class Difference:
     defined_at: Location | None
     is_unreadable: bool = False
     """Whether the subject is a table that cannot be read. `spec` then says why."""
+
+    @property
+    def subject(self) -> str:
+        """The path as reports and baselines spell it, such as `gemm.c: allowed ranks`."""
+        if self.kind == "limits" and len(self.path) == 1:
+            return f"{self.path[0]}: tensor limits"
+        return ": ".join([".".join(self.path[:2]), *self.path[2:]])
 
     @property
     def change(self) -> Literal["added", "removed", "changed"]:
@@ -52,7 +59,7 @@ class Difference:
         verdicts = {
             "added": "is not in the definitions",
             "removed": "is not in the spec",
-            "changed": "differ" if self.subject.endswith((" types", " ranks")) else "differs",
+            "changed": "differ" if self.path[2:] else "differs",
         }
         notes = [f"spec:        {self.spec}"] if self.spec is not None else []
         notes += [f"definitions: {self.definitions}"] if self.definitions is not None else []
@@ -92,7 +99,7 @@ def _idl_differences(model: Model, ours: dict[str, IdlDefinition], spec: Spec) -
         location = spec.file.at(other.span.start) if other else Location(spec.file.path)
         heads = other.head if other else None, mine.head if mine else None
         if not (mine and other) or (heads[0] != heads[1] and name not in _CORE_MEMBERS):
-            yield Difference("idl", name, *heads, location, _defined_at(model, name))
+            yield Difference("idl", (name,), *heads, location, _defined_at(model, name))
         if not (mine and other):
             continue
         for member in sorted((mine.members.keys() | other.members.keys()) - _CORE_MEMBERS.get(name, set())):
@@ -100,7 +107,7 @@ def _idl_differences(model: Model, ours: dict[str, IdlDefinition], spec: Spec) -
             texts = _text(found), _text(mine.members.get(member, []))
             if texts[0] != texts[1]:
                 place = spec.file.at(found[-1].span.start) if found else location
-                yield Difference("idl", f"{name}.{member}", *texts, place, _defined_at(model, name, member))
+                yield Difference("idl", (name, member), *texts, place, _defined_at(model, name, member))
 
 
 def _text(declarations: list[IdlMember]) -> str | None:
@@ -151,14 +158,12 @@ def _limits_differences(op: Op, spec: Spec) -> Iterator[Difference]:
     at, tables = spec.file.at, tables_of(op.name, spec)
     if not tables:
         rows, method = ", ".join(op.limits), spec.idl[BUILDER].members[op.name][0]
-        subject = f"{op.name}: tensor limits"
-        yield Difference("limits", subject, None, rows, at(method.span.start), op.node.at("operands"))
+        yield Difference("limits", (op.name,), None, rows, at(method.span.start), op.node.at("operands"))
     for table in tables:
         if table.fault:
-            subject, place = f"{op.name}: tensor limits", table.fault.location or at(table.span.start)
-            rows = ", ".join(op.limits)
+            rows, place = ", ".join(op.limits), table.fault.location or at(table.span.start)
             yield Difference(
-                "limits", subject, table.fault.message, rows, place, op.node.at("operands"), True
+                "limits", (op.name,), table.fault.message, rows, place, op.node.at("operands"), True
             )
             continue
         for name in op.limits | table.rows:
@@ -166,21 +171,21 @@ def _limits_differences(op: Op, spec: Spec) -> Iterator[Difference]:
                 continue
             row, limits = table.rows.get(name), op.limits.get(name)
             theirs = spelled_row(op.data_types, row) if row else ()
-            ours = spelled_limits(op, limits) if limits else ()
+            ours = _spelled_limits(op, limits) if limits else ()
             if not (row and limits):
                 texts = " | ".join(filter(None, theirs)) if row else None, " | ".join(ours) or None
                 place = at(row.offsets[0] if row else table.span.start)
-                yield Difference("limits", f"{op.name}.{name}", *texts, place, op.node.at("operands", name))
+                yield Difference("limits", (op.name, name), *texts, place, op.node.at("operands", name))
                 continue
             for column, key, found, wanted, offset in zip(
                 COLUMNS, LIMIT_KEYS, theirs, ours, row.offsets, strict=True
             ):
                 if found != wanted and is_stated(table, column, found):
-                    subject, defined_at = f"{op.name}.{name}: {column}", op.node.at("operands", name, key)
-                    yield Difference("limits", subject, found, wanted, at(offset), defined_at)
+                    path, defined_at = (op.name, name, column), op.node.at("operands", name, key)
+                    yield Difference("limits", path, found, wanted, at(offset), defined_at)
 
 
-def spelled_limits(op: Op, limits: Limits) -> tuple[str, ...]:
+def _spelled_limits(op: Op, limits: Limits) -> tuple[str, ...]:
     return (
         f"same as {limits.same_type_as}"
         if limits.same_type_as

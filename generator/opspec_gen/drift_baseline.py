@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from opspec_gen.drift import Difference
-from opspec_model.baselines import UNREVIEWED, BaselineFormat
+from opspec_model.definitions.schema import Expression
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.records import Record
-from opspec_model.schema import Expression
+from opspec_model.sources.baselines import UNREVIEWED, BaselineFormat
+from opspec_model.sources.records import Record
 
 _HEADER = "# Differences that opspec drift sets aside. Give each a reason, such as its pull request.\n"
 

@@ -6,16 +6,18 @@ Each method's steps run on generated calls, and are compared with the op's defin
 
 import argparse
 import sys
-from functools import partial
 from pathlib import Path
 
 from opspec import console
-from opspec.jobs import rest_of_webnn
 from opspec.outputs import OutputFile
 from opspec.project import Project
+from opspec_check.audit.baseline import Baseline
+from opspec_check.audit.result import audit
+from opspec_check.search.plan import AUDIT, DEEP
+from opspec_check.step_trials.calls import THOROUGH, USUAL
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
-from opspec_model.outputs import write_generated_json
+from opspec_model.files.outputs import write_generated_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,11 +48,6 @@ def _with_all_proposals(project: Project) -> Model:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec_check.verify.audit.baseline import Baseline
-    from opspec_check.verify.audit.result import audit
-    from opspec_check.verify.search.plan import AUDIT, DEEP
-    from opspec_check.verify.steps.calls import THOROUGH, USUAL
-
     baseline = Baseline.read(args.baseline, may_be_new=args.write_baseline)
 
     model = _with_all_proposals(project)
@@ -64,7 +61,6 @@ def run(args: argparse.Namespace, project: Project) -> int:
         baseline=baseline,
         effort=THOROUGH if args.deep else USUAL,
         runs_unchanged=args.json or args.write_baseline,
-        fallback_for=partial(rest_of_webnn, model),
     )
     if args.write_baseline:
         result.write_baseline(args.baseline)

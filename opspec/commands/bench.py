@@ -21,7 +21,7 @@ from opspec.manual.written_pages import WRITTEN
 from opspec.project import Project
 from opspec_evidence import bench
 from opspec_model.errors import InputError, Location
-from opspec_model.files import write_text
+from opspec_model.files.text import write_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     for name in names:
         module = discovery.load(bench, name)
         if not args.json:
-            print(f"\n{console.paint(name, 'strong')}: {discovery.summary(module)}", flush=True)
+            print(f"\n{console.paint(name, 'strong')}: {discovery.summary(bench, name)}", flush=True)
         results[name] = _measure(name, module, project, args)
         if not args.json:
             print(module.report(results[name]), flush=True)

@@ -8,14 +8,15 @@ import argparse
 from pathlib import Path
 
 from opspec import console
-from opspec.jobs import build_proposals, load_documents, run_check, show_report
+from opspec.building import build_proposals, load_documents
+from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec_gen.render import output
 from opspec_gen.render.chapter import CHAPTER, ops_without_shapes
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.proposal import find_proposals
+from opspec_model.project.proposal import find_proposals
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,16 +9,16 @@ import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from opspec import console
-from opspec.jobs import run_check, show_report
+from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFile
 from opspec.project import Project
-from opspec_model.outputs import write_generated_json
-
-if TYPE_CHECKING:
-    from opspec_check.verify.check.report import CheckReport
+from opspec_check.check.on_backend import check_on_backend
+from opspec_check.check.report import CheckReport
+from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.search.report import unaccepted_text
+from opspec_model.files.outputs import write_generated_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -65,8 +65,6 @@ def run(args: argparse.Namespace, project: Project) -> int:
     else:
         report = _with_backend(args, project)
     if args.save_cases:
-        from opspec_check.verify.search.report import unaccepted_text
-
         write_generated_json(args.save_cases, unaccepted_text(report.search_reports))
     status = report.status or int(args.strict and report.has_warnings)
     if args.json:
@@ -75,10 +73,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     return status
 
 
-def _with_backend(args: argparse.Namespace, project: Project) -> "CheckReport":
-    from opspec_check.verify.backend_runner import runner_on
-    from opspec_check.verify.check.on_backend import check_on_backend
-
+def _with_backend(args: argparse.Namespace, project: Project) -> CheckReport:
     # The backend starts first, so that a missing one costs no check.
     with runner_on(args.backend, project.model) as runner:
         report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)

@@ -13,7 +13,7 @@ from opspec.project import Project
 from opspec_gen.drift import Difference, Drift, find_drift
 from opspec_gen.drift_baseline import DriftBaseline
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.proposal import find_proposals, load_proposal
+from opspec_model.project.proposal import find_proposals, load_proposal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,8 +15,8 @@ from opspec import console, discovery
 from opspec.project import BUNDLED, Project
 from opspec_evidence import experiments
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.files import read_text, write_text
-from opspec_model.proposal import find_proposals, load_proposal
+from opspec_model.files.text import read_text, write_text
+from opspec_model.project.proposal import find_proposals, load_proposal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if not args.names:
         if args.write or args.check:
             raise InputError(f"name the experiments to run: {', '.join(known)}")
-        summaries = {name: discovery.summary(_module(name)) for name in known}
+        summaries = {name: discovery.summary(experiments, name) for name in known}
         lines = (f"{name:16} {summary}" for name, summary in summaries.items())
         print(_as_text(summaries) if args.json else "\n".join(lines))
         return 0

@@ -7,15 +7,19 @@ import argparse
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from opspec import console
+from opspec.explain.definition import definition_data, definition_sections
+from opspec.explain.inputs import case_from_words, chosen_case
+from opspec.explain.report import walk_data, walk_lines
 from opspec.project import Project
+from opspec_check.cases.syntax import compile_definitions
+from opspec_check.cases.walk import Walk, walk_through
+from opspec_check.numerics.accumulator import Accumulator
+from opspec_check.numerics.profile import Profile
 from opspec_model import Model, Op
 from opspec_model.errors import InputError
-
-if TYPE_CHECKING:
-    from opspec_check.verify.walk import Walk
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +40,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec.explain.definition import definition_data, definition_sections
-    from opspec.explain.report import walk_data, walk_lines
-
     model = project.model
     op = model.op(args.op)
     walk = _walk(args, model, op)
@@ -60,13 +61,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     return 0
 
 
-def _walk(args: argparse.Namespace, model: Model, op: Op) -> "Walk | None":
-    from opspec.explain.inputs import case_from_words, chosen_case
-    from opspec_check.numerics.accumulator import Accumulator
-    from opspec_check.numerics.profile import Profile
-    from opspec_check.verify.syntax import compile_definitions
-    from opspec_check.verify.walk import walk_through
-
+def _walk(args: argparse.Namespace, model: Model, op: Op) -> Walk | None:
     from_case = args.case is not None or args.file is not None
     if args.values and from_case:
         raise InputError("give values, or --case or --file, but not both")

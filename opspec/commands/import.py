@@ -13,10 +13,10 @@ from opspec.project import Project
 from opspec_gen import starters
 from opspec_gen.drift import find_drift
 from opspec_gen.importer.run import adopted_proposals, import_changes
-from opspec_model.bikeshed.spec import Spec
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.proposal import find_proposals
-from opspec_model.wording import plural
+from opspec_model.project.proposal import find_proposals
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.wording import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from opspec import console
 from opspec.project import BUNDLED, PROJECT_FILES, Project
 from opspec_gen import starters
 from opspec_model.errors import InputError, Location
-from opspec_model.files import read_text
+from opspec_model.files.text import read_text
 
 WORKFLOW = BUNDLED / "examples" / "opspec.yml"
 

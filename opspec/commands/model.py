@@ -18,7 +18,7 @@ from opspec_evidence.onnx_study import public
 from opspec_evidence.onnx_study.recipes_script import RECIPES
 from opspec_evidence.onnx_study.scores import count_ops, percent
 from opspec_model.errors import InputError, Location
-from opspec_model.wording import columns
+from opspec_model.values.wording import columns
 
 _CPU = "onnxruntime-cpu"
 _LONGEST_LIST = 20
@@ -55,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, project: Project) -> int:
     _check_arguments(args)
     entries = {name: installed_entry(name) for name in (args.backend, _CPU)}
+    # The onnx package is optional, and only now known to be there.
     from opspec_evidence.onnx_study.study import ModelStudy
 
     if args.public:

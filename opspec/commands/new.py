@@ -10,7 +10,7 @@ from opspec import console
 from opspec.project import Project
 from opspec_gen import starters
 from opspec_model.errors import InputError, Location
-from opspec_model.proposal import find_proposals
+from opspec_model.project.proposal import find_proposals
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,18 +8,22 @@ import re
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from opspec import console
 from opspec.outputs import OutputFolder
 from opspec.project import Project
-from opspec_model.backends import BACKEND_NAME, load_backends, table_rows
+from opspec_check.backends.registry import install_command, missing_modules
+from opspec_check.numerics.accumulator import Accumulator
+from opspec_evidence.probe import results, saved_run, suite
+from opspec_evidence.probe.adapters import BACKENDS
+from opspec_evidence.probe.inference import CANDIDATES
+from opspec_evidence.probe.page import export_page
+from opspec_evidence.probe.results import OUTPUTS_FOLDER, OUTPUTS_SUFFIX
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
-from opspec_model.loader import BACKENDS_FOLDER
-from opspec_model.wording import columns
-
-if TYPE_CHECKING:
-    from opspec_check.numerics.accumulator import Accumulator
+from opspec_model.project.backends import BACKEND_NAME, load_backends, table_rows
+from opspec_model.project.loader import BACKENDS_FOLDER
+from opspec_model.values.wording import columns
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,15 +55,11 @@ def run(args: argparse.Namespace, project: Project) -> int:
     _check_arguments(args)
     if not (args.backend or args.saved or args.refit or args.page):
         return _list(project, args.json)
-    from opspec_evidence.probe import results, saved_run, suite
-
     ops = suite.chosen_ops(project.model, args.op)
     # Before the run, which may take minutes.
     if args.write:
         _backends_folder(args.name or args.backend, args, project)
     if args.page:
-        from opspec_evidence.probe.page import export_page
-
         page = export_page(
             project.model, suite.build_suite(project.model, ops), args.page, args.onnxruntime_web
         )
@@ -101,10 +101,7 @@ def _check_arguments(args: argparse.Namespace) -> None:
         raise InputError("--onnxruntime-web needs --page")
 
 
-def _modes(more: list[str]) -> tuple["Accumulator", ...]:
-    from opspec_check.numerics.accumulator import Accumulator
-    from opspec_evidence.probe.inference import CANDIDATES
-
+def _modes(more: list[str]) -> tuple[Accumulator, ...]:
     try:
         return tuple(dict.fromkeys((*CANDIDATES, *map(Accumulator.parse, more))))
     except ValueError as error:
@@ -112,8 +109,6 @@ def _modes(more: list[str]) -> tuple["Accumulator", ...]:
 
 
 def _stored_outputs(name: str, project: Project) -> Path:
-    from opspec_evidence.probe.results import OUTPUTS_FOLDER, OUTPUTS_SUFFIX
-
     stored = {
         path.name.removesuffix(OUTPUTS_SUFFIX): path
         for opdefs in project.opdefs_folders
@@ -134,9 +129,6 @@ def _backends_folder(name: str | None, args: argparse.Namespace, project: Projec
 
 
 def _list(project: Project, as_json: bool) -> int:
-    from opspec_check.backends.registry import install_command, missing_modules
-    from opspec_evidence.probe.adapters import BACKENDS
-
     records = load_backends(*project.opdefs_folders)
     missing = {name: install_command(e.extra) for name, e in BACKENDS.items() if missing_modules(e.needs)}
     if as_json:

@@ -8,25 +8,29 @@ import argparse
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from opspec import console
-from opspec.jobs import run_check, show_report
+from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFolder
 from opspec.project import Project
+from opspec.proposing.browser_tests import BrowserTests
+from opspec.proposing.edited_text import EditedText
+from opspec.proposing.verification import Verifier
+from opspec_check.analysis.tolerances import tolerance_of
+from opspec_check.runtime.builder import Builder
+from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.edits import SpecFile
+from opspec_gen.patch.kit import DESCRIPTION, PATCH, Kit, make_kit
+from opspec_gen.patch.plan import plan_patch
 from opspec_gen.patch.pull_request import WEBNN, NotOpened, PullRequest, Repository
+from opspec_gen.patch.selection import CaseSource
+from opspec_gen.patch.validation import ValidationTest
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.outputs import generated_folder
-
-if TYPE_CHECKING:
-    from opspec.proposing.verification import Verifier
-    from opspec_gen.patch.draft import Draft
-    from opspec_gen.patch.kit import Kit
-    from opspec_gen.patch.validation import ValidationTest
-    from opspec_model.graph import Case, Tolerance
-    from opspec_model.proposal import Proposal
+from opspec_model.files.outputs import generated_folder
+from opspec_model.project.proposal import Proposal, load_proposal
+from opspec_model.values.graph import Case, Tolerance
+from opspec_model.values.invalid_call import InvalidCall
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -58,11 +62,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec.proposing.edited_text import EditedText
-    from opspec.proposing.verification import Verifier
-    from opspec_gen.patch.plan import plan_patch
-    from opspec_model.proposal import load_proposal
-
     for flag in ("yes", "branch", "remote", "repo", "base"):
         if getattr(args, flag) and not args.open:
             raise InputError(f"--{flag} has a meaning only with --open")
@@ -108,15 +107,11 @@ def _source_of(upstream: Path) -> Path:
 def _write_kit(
     args: argparse.Namespace,
     project: Project,
-    proposal: "Proposal",
-    draft: "Draft",
-    verifier: "Verifier",
-    tests_of_edits: dict[str, list["ValidationTest"]],
-) -> "Kit":
-    from opspec.proposing.browser_tests import BrowserTests
-    from opspec_gen.patch.kit import PATCH, make_kit
-    from opspec_gen.patch.selection import CaseSource
-
+    proposal: Proposal,
+    draft: Draft,
+    verifier: Verifier,
+    tests_of_edits: dict[str, list[ValidationTest]],
+) -> Kit:
     model = project.model
     browser = BrowserTests(draft.changes, verifier.contrast)
     tolerance = partial(_tolerance, model)
@@ -148,7 +143,7 @@ def _write_kit(
     return kit
 
 
-def _accumulator_cases(draft: "Draft") -> list["Case"]:
+def _accumulator_cases(draft: Draft) -> list[Case]:
     """Only a proposal with the accumulator option needs the evidence package."""
     if draft.model.accumulation is None:
         return []
@@ -157,11 +152,7 @@ def _accumulator_cases(draft: "Draft") -> list["Case"]:
     return list(conformance.generate(draft.model))
 
 
-def _tolerance(model: Model, case: "Case") -> "Tolerance":
-    from opspec_check.runtime.builder import Builder
-    from opspec_check.runtime.errors import InvalidCall
-    from opspec_check.verify.tolerances import tolerance_of
-
+def _tolerance(model: Model, case: Case) -> Tolerance:
     try:
         call = Builder(model).bind_written(case.graph.call)
     except InvalidCall as error:
@@ -170,10 +161,8 @@ def _tolerance(model: Model, case: "Case") -> "Tolerance":
 
 
 def _pull_request(
-    args: argparse.Namespace, repository: Repository, proposal: "Proposal", draft: "Draft", kit: "Kit"
+    args: argparse.Namespace, repository: Repository, proposal: Proposal, draft: Draft, kit: Kit
 ) -> PullRequest:
-    from opspec_gen.patch.kit import DESCRIPTION, PATCH
-
     manifest, title = proposal.manifest, " ".join(proposal.manifest.title.split())
     files = {draft.file.path.name: draft.file.patched(draft.edits)}
     files |= {

@@ -8,13 +8,13 @@ import argparse
 from itertools import zip_longest
 
 from opspec import console
-from opspec.jobs import load_documents
+from opspec.building import load_documents
 from opspec.manual.written_pages import refreshed_pages
 from opspec.project import Project
 from opspec_gen.render.document import DECISION
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.files import read_text, write_text
-from opspec_model.proposal import find_proposals
+from opspec_model.files.text import read_text, write_text
+from opspec_model.project.proposal import find_proposals
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -11,20 +11,26 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from opspec import console
-from opspec.jobs import rest_of_webnn
 from opspec.project import Project
+from opspec_check.cases.runner import Runner
+from opspec_check.cases.syntax import compile_definitions
+from opspec_check.cases.verdicts import CaseResult
+from opspec_check.formats.case_files import load_cases
+from opspec_check.formats.json_writer import tensor_json
+from opspec_check.numerics.accumulator import Accumulator
+from opspec_check.numerics.profile import ACCUMULATOR_TYPES, Profile
+from opspec_check.real_runtimes.backend_runner import BackendRunner, runner_on
+from opspec_check.runtime.steps_builder import StepsBuilder, StepsSource
+from opspec_gen.render.executable import executable_text, rest_of_webnn
+from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
-
-if TYPE_CHECKING:
-    from opspec_check.numerics.profile import Profile
-    from opspec_check.runtime.steps_builder import StepsBuilder
-    from opspec_check.verify.backend_runner import BackendRunner
-    from opspec_check.verify.verdicts import CaseResult
-    from opspec_model import Model
-    from opspec_model.graph import Case
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import TextFile
+from opspec_model.values.graph import Case
+from opspec_model.values.wording import plural, show_tensor
+from opspec_steps.run.interpreter import Interpreter
 
 _SPELLINGS = {"passed": "pass", "failed": "fail", "expectedToFail": "fail"}
 _STYLES = {"pass": "success", "ran": "success", "fail": "error", "error": "error", "skipped": "warning"}
@@ -71,12 +77,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    from opspec_check.formats.case_files import load_cases
-    from opspec_check.numerics.profile import ACCUMULATOR_TYPES, Profile
-    from opspec_check.verify.backend_runner import BackendRunner, runner_on
-    from opspec_check.verify.runner import Runner
-    from opspec_check.verify.syntax import compile_definitions
-
     profile, model = _profile(args), project.model
     if args.spec and args.via != "steps":
         raise InputError("--spec names the steps to run, so it needs --via steps")
@@ -109,13 +109,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
     return 1 if counts["fail"] or counts["error"] else 0
 
 
-def _steps(model: "Model", path: Path | None) -> Callable[[], "StepsBuilder"]:
+def _steps(model: Model, path: Path | None) -> Callable[[], "StepsBuilder"]:
     """A file that is not the whole spec, such as a proposal's page, may link to the shared algorithms."""
-    from opspec_check.runtime.steps.interpreter import Interpreter
-    from opspec_check.runtime.steps_builder import StepsBuilder, StepsSource
-    from opspec_gen.render.executable import executable_text
-    from opspec_model.bikeshed.spec import Spec
-    from opspec_model.bikeshed.text import TextFile
 
     @cache
     def own_text(op: str) -> StepsSource:
@@ -131,10 +126,7 @@ def _steps(model: "Model", path: Path | None) -> Callable[[], "StepsBuilder"]:
     return partial(StepsBuilder, model, lambda _: text)
 
 
-def _profile(args: argparse.Namespace) -> "Profile":
-    from opspec_check.numerics.accumulator import Accumulator
-    from opspec_check.numerics.profile import ACCUMULATOR_TYPES, Profile
-
+def _profile(args: argparse.Namespace) -> Profile:
     types = () if args.supports == "none" else tuple(word.strip() for word in args.supports.split(","))
     if not set(types) <= set(ACCUMULATOR_TYPES):
         raise InputError(
@@ -146,12 +138,12 @@ def _profile(args: argparse.Namespace) -> "Profile":
         raise InputError(str(error)) from None
 
 
-def _status(case: "Case", result: "CaseResult") -> str:
+def _status(case: Case, result: CaseResult) -> str:
     status = result.verdicts[0].status
     return "error" if case.fault else _SPELLINGS.get(status, status)
 
 
-def _message(case: "Case", result: "CaseResult") -> str:
+def _message(case: Case, result: CaseResult) -> str:
     if case.fault:
         return f"{case.fault.location}: {case.fault.message}"
     verdict = result.verdicts[0]
@@ -162,10 +154,8 @@ def _message(case: "Case", result: "CaseResult") -> str:
     return "; ".join(filter(None, [*parts, *result.warnings]))
 
 
-def _print_json(results: list[tuple["Case", "CaseResult"]], backend: "BackendRunner | None") -> None:
+def _print_json(results: list[tuple[Case, "CaseResult"]], backend: BackendRunner | None) -> None:
     """Written piece by piece: as Python objects, a large output would take many times its own size."""
-    from opspec_check.formats.json_writer import tensor_json
-
     write = sys.stdout.write
     write("{" + (f'"backend": {json.dumps(backend.as_data())}, ' if backend else "") + '"cases": [')
     for index, (case, result) in enumerate(results):
@@ -180,9 +170,7 @@ def _print_json(results: list[tuple["Case", "CaseResult"]], backend: "BackendRun
     write("\n]}\n")
 
 
-def _print_text(results: list[tuple["Case", "CaseResult"]], backend: "BackendRunner | None") -> None:
-    from opspec_model.wording import plural, show_tensor
-
+def _print_text(results: list[tuple[Case, "CaseResult"]], backend: BackendRunner | None) -> None:
     for case, result in results:
         status, message = _status(case, result), _message(case, result)
         print(console.paint(f"{status:8}", _STYLES[status]) + console.printable(case.name))

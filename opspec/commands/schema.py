@@ -6,8 +6,8 @@ from opspec import console
 from opspec.project import Project
 from opspec_gen.starters import schema_files
 from opspec_model.errors import Location
-from opspec_model.files import write_text
-from opspec_model.json_schema import RECORDS, schema_text
+from opspec_model.files.text import write_text
+from opspec_model.project.json_schema import RECORDS, schema_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -18,7 +18,7 @@ from opspec.project import Project
 from opspec.serve.rebuilder import Rebuilder
 from opspec.serve.server import Server, State
 from opspec_model.errors import InputError
-from opspec_model.proposal import find_proposals, load_proposal
+from opspec_model.project.proposal import find_proposals, load_proposal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,11 +8,12 @@ import importlib.util
 from pathlib import Path
 
 from opspec import console
-from opspec.jobs import load_documents, run_check, show_report
+from opspec.building import load_documents
+from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec_model.errors import InputError, Location
-from opspec_model.proposal import find_proposals
+from opspec_model.project.proposal import find_proposals
 
 _NEEDS = ("sphinx", "myst_parser", "furo", "matplotlib")
 
@@ -31,6 +32,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if missing := [name for name in _NEEDS if importlib.util.find_spec(name) is None]:
         raise InputError(f'the site needs {", ".join(missing)}; in a clone of opspec: pip install ".[site]"')
     _require_output_folder(args.out)
+    # Sphinx is optional, and only now known to be there.
     from opspec.manual.build import build_site
 
     documents = load_documents(project)

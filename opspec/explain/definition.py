@@ -7,11 +7,11 @@ from typing import Any
 from opspec_check.runtime.kernels.table import built_in_kernels
 from opspec_gen.render import idl
 from opspec_model import Limits, Model, Op
-from opspec_model.caveats import caveat_prose
-from opspec_model.js_values import js_literal, spell_number
-from opspec_model.schema import Member
-from opspec_model.snippets import snippet_of
-from opspec_model.wording import columns
+from opspec_model.definitions.caveats import caveat_prose
+from opspec_model.definitions.schema import Member
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.values.js_values import js_literal, spell_number
+from opspec_model.values.wording import columns
 
 _WIDTH = 100
 

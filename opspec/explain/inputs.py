@@ -7,12 +7,12 @@ from typing import Any
 
 from opspec_check.formats.case_files import load_cases
 from opspec_model import Model, Op
-from opspec_model.data_types import TYPES, DataType
+from opspec_model.definitions.schema import Parameter
+from opspec_model.definitions.yaml_cases import own_cases, read_call
 from opspec_model.errors import InputError, Location, did_you_mean
-from opspec_model.graph import Case, Graph
-from opspec_model.schema import Parameter
-from opspec_model.yaml_cases import own_cases, read_call
-from opspec_model.yaml_reader import Node, Place, YamlMapping, parse_yaml
+from opspec_model.sources.yaml_reader import Node, Place, YamlMapping, parse_yaml
+from opspec_model.values.data_types import TYPES, DataType
+from opspec_model.values.graph import Case, Graph
 
 _NOWHERE = Path("the command line")
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from opspec_check.verify.gaps import Gap
-from opspec_check.verify.walk import Stage, Value, Walk
-from opspec_model.js_values import spell_number
-from opspec_model.wording import show_number
+from opspec_check.analysis.gaps import Gap
+from opspec_check.cases.walk import Stage, Value, Walk
+from opspec_model.values.js_values import spell_number
+from opspec_model.values.wording import show_number
 
 type Line = tuple[str, str | None]
 """Text, and its style on a terminal."""

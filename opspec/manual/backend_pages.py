@@ -6,8 +6,8 @@ from typing import Any
 from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
 from opspec_gen.render.figures import percent
-from opspec_gen.render.markup import Markup
-from opspec_model.backends import COLUMNS, table_rows
+from opspec_model.project.backends import COLUMNS, table_rows
+from opspec_model.sources.bikeshed.markup import Markup
 
 PROBE_FOLDER = "probe"
 

@@ -20,16 +20,16 @@ from opspec.manual.op_pages import OpPages
 from opspec.manual.sphinx_runner import run_sphinx
 from opspec.manual.written_pages import WRITTEN
 from opspec.project import Project
-from opspec_check.verify.check.report import CheckReport
+from opspec_check.check.report import CheckReport
 from opspec_evidence.probe import suite
 from opspec_evidence.probe.page import export_page
 from opspec_gen.render import output, regions
 from opspec_gen.render.document import DECISION, Document
-from opspec_model.backends import load_backends
 from opspec_model.errors import Diagnostic
-from opspec_model.files import read_text, write_text
-from opspec_model.links import refuse_links_out, visible_entries
-from opspec_model.outputs import generated_folder
+from opspec_model.files.links import refuse_links_out, visible_entries
+from opspec_model.files.outputs import generated_folder
+from opspec_model.files.text import read_text, write_text
+from opspec_model.project.backends import load_backends
 
 # conf.py has Sphinx copy this folder of the source as it is.
 _EXTRA = "_extra"

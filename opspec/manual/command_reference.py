@@ -7,7 +7,7 @@ from functools import partial
 
 from opspec.manual.myst import Pages, md
 from opspec.overview import GROUPS
-from opspec_gen.render.markup import Markup
+from opspec_model.sources.bikeshed.markup import Markup
 
 _INTRODUCTION = """\
 `opspec COMMAND --help` prints the same text. After any command, `--opdefs DIR` replaces the bundled

@@ -13,7 +13,7 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 from opspec import discovery
 from opspec.manual.myst import Pages, md
 from opspec_evidence import bench, experiments
-from opspec_gen.render.markup import Markup
+from opspec_model.sources.bikeshed.markup import Markup
 
 _FLAGS = {"wpt": "--wpt PATH", "upstream": "--upstream CHECKOUT"}
 
@@ -64,7 +64,7 @@ def _rows(command: str, package: ModuleType, sections: list[tuple[Markup, str]])
         places = [link for link, text in sections if re.search(rf"{call}(?![\w-])", text)]
         if proposal := getattr(module, "PROPOSAL", None):
             places.append(md.page_link("The stored results", f"spec/{proposal}/about.md#evidence"))
-        summary = md.from_bikeshed(discovery.summary(module))
+        summary = md.from_bikeshed(discovery.summary(package, name))
         yield [Markup(f"{md.code(' '.join([call, *flags]))}<br>{summary}"), Markup("<br>".join(places))]
 
 

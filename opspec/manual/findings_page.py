@@ -7,8 +7,8 @@ from typing import Any
 from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
 from opspec.manual.spec_faults import FAULTS, SpecFaults, SpecPart, proposal_link
-from opspec_gen.render.markup import Markup, listed
-from opspec_model.wording import plural
+from opspec_model.sources.bikeshed.markup import Markup, listed
+from opspec_model.values.wording import plural
 
 _INTRODUCTION = """\
 `opspec audit` makes **{total}** in the WebNN specification at commit `{commit}`: {steps} in the numbered

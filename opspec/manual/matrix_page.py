@@ -8,8 +8,8 @@ from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
 from opspec.project import BUNDLED
 from opspec_evidence.experiments import discrimination
-from opspec_gen.render.markup import Markup
-from opspec_model.proposal import load_proposal
+from opspec_model.project.proposal import load_proposal
+from opspec_model.sources.bikeshed.markup import Markup
 
 _FAILS, _PASSES = Markup("**✕**"), "·"
 

@@ -9,8 +9,8 @@ from pygments.token import Error
 
 from opspec_gen.render import figures
 from opspec_gen.render.dialects import Cells, Markdown
-from opspec_gen.render.markup import Markup, attribute, one_line
 from opspec_gen.render.sections import blocks
+from opspec_model.sources.bikeshed.markup import Markup, attribute, one_line
 
 type Pages = dict[str, str]
 """The text of each generated file, by its path under the site's source."""

@@ -9,17 +9,17 @@ from opspec.manual.myst import Pages, md
 from opspec.manual.spec_faults import FAULTS, SpecFaults, proposal_link
 from opspec.manual.written_pages import bundled_proposals
 from opspec.project import Project
+from opspec_check.cases.verdicts import VIAS, Verdict
+from opspec_check.check.report import STATUSES, CheckReport
 from opspec_check.runtime.kernels.table import built_in_kernels
-from opspec_check.verify.check.report import STATUSES, CheckReport
-from opspec_check.verify.verdicts import VIAS, Verdict
 from opspec_gen.render import idl
-from opspec_gen.render.markup import Markup, one_line
 from opspec_gen.render.sections import Sections
 from opspec_gen.render.tables import Tables
 from opspec_model import Op
-from opspec_model.graph import Case, Origin
-from opspec_model.snippets import snippet_of
-from opspec_model.wording import plural
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.sources.bikeshed.markup import Markup, one_line
+from opspec_model.values.graph import Case, Origin
+from opspec_model.values.wording import plural
 
 _SOURCES: dict[Origin, str] = {"definition": "Own", "wpt": "WPT's", "file": "Other files'"}
 _LIMITS = ["Operand", "Allowed types", "Required types", "Allowed ranks (N: any)", "Required ranks"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
 from opspec_gen.render.document import DECISION, PAGE, Document
-from opspec_gen.render.markup import Markup, attribute
+from opspec_model.sources.bikeshed.markup import Markup, attribute
 
 FOLDER = "spec"
 

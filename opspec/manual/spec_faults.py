@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from opspec.manual.myst import md
 from opspec_evidence.experiments import audit, snippet_fixes, step_audit, step_fixes
-from opspec_gen.render.markup import Markup, listed
 from opspec_model.errors import InputError
-from opspec_model.proposal import Proposal
+from opspec_model.project.proposal import Proposal
+from opspec_model.sources.bikeshed.markup import Markup, listed
 
 type SpecPart = Literal["steps", "snippet"]
 

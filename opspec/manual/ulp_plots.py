@@ -13,7 +13,7 @@ from opspec.manual.myst import md
 from opspec_evidence.sweep import INPUTS, Sweep, can_sweep, sweep
 from opspec_gen.render.figures import number
 from opspec_model import Model, Op
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 from opspec_model.workers.pool import isolated_map
 
 _INK, _GRID, _ERROR, _BESIDE = "#303030", "#d9d9de", "#0072b2", "#c65100"

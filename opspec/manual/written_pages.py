@@ -6,11 +6,11 @@ from typing import Any
 from opspec.project import BUNDLED, Project
 from opspec_gen.render import regions
 from opspec_gen.render.document import Document
-from opspec_model.backends import load_backends
 from opspec_model.errors import InputError, Location
-from opspec_model.files import read_text
-from opspec_model.proposal import Manifest, Proposal, find_proposals, load_proposal
-from opspec_model.yaml_reader import Node
+from opspec_model.files.text import read_text
+from opspec_model.project.backends import load_backends
+from opspec_model.project.proposal import Manifest, Proposal, find_proposals, load_proposal
+from opspec_model.sources.yaml_reader import Node
 
 WRITTEN = BUNDLED / "site"
 

@@ -7,17 +7,17 @@ from importlib.resources import files
 
 from opspec.manual.myst import Pages, md
 from opspec.project import ProjectFile
-from opspec_check.verify.audit.baseline import BaselineFile
+from opspec_check.audit.baseline import BaselineFile
 from opspec_gen.drift_baseline import DriftBaselineFile
-from opspec_gen.render.markup import Markup, listed, one_line
-from opspec_model import javascript
-from opspec_model.backends import Documented, Measured
-from opspec_model.json_schema import Schema
-from opspec_model.overlay.file import ChangesFile
-from opspec_model.proposal import Manifest
-from opspec_model.records import Record
-from opspec_model.schema import DATA_TYPE_FORMAT, DefinitionFile
-from opspec_model.text_edits import EditsFile
+from opspec_model.changes.overlay.file import ChangesFile
+from opspec_model.changes.text_edits import EditsFile
+from opspec_model.definitions.schema import DATA_TYPE_FORMAT, DefinitionFile
+from opspec_model.project.backends import Documented, Measured
+from opspec_model.project.json_schema import Schema
+from opspec_model.project.proposal import Manifest
+from opspec_model.sources import javascript
+from opspec_model.sources.bikeshed.markup import Markup, listed, one_line
+from opspec_model.sources.records import Record
 
 _OTHER_FILES: dict[str, type[Record]] = {
     "Proposal manifest": Manifest,

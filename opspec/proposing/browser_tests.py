@@ -4,18 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 from opspec.proposing.contrast import Contrast
-from opspec_check.verify.runner import Runner
-from opspec_check.verify.steps.oracle import Answer, Oracle, Refusal
-from opspec_check.verify.steps.shrink import cost, shrink
-from opspec_check.verify.steps.slots import Values, frozen, key_of, operands_of
-from opspec_check.verify.steps.witnesses import nearest_valid
+from opspec_check.cases.runner import Runner
+from opspec_check.step_trials.oracle import Answer, Oracle, Refusal
+from opspec_check.step_trials.shrink import cost, shrink
+from opspec_check.step_trials.slots import Values, frozen, key_of, operands_of
+from opspec_check.step_trials.witnesses import nearest_valid
 from opspec_gen.patch.validation import ValidationTest, is_required
 from opspec_model import Op
-from opspec_model.change_kinds import UNPRINTED, Added, Changed
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import UNPRINTED, Added, Changed
+from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import Diagnostic
-from opspec_model.graph import Case, Tensor
-from opspec_model.yaml_cases import own_cases
+from opspec_model.values.graph import Case, Tensor
 
 _UNKNOWN = Refusal("idl")
 

@@ -3,14 +3,14 @@
 from functools import cached_property
 from typing import Any
 
-from opspec_check.verify.steps.calls import BRIEF, THOROUGH, USUAL, generate
-from opspec_check.verify.steps.oracle import Oracle
-from opspec_check.verify.steps.slots import Values, key_of, operands_of
+from opspec_check.step_trials.calls import BRIEF, THOROUGH, USUAL, generate
+from opspec_check.step_trials.oracle import Oracle
+from opspec_check.step_trials.slots import Values, key_of, operands_of
 from opspec_gen.patch.reach import changes_of, new_names
 from opspec_model import Op
-from opspec_model.change_kinds import UNPRINTED, Added, Changed, Renamed, Selector
-from opspec_model.changes import Changes
-from opspec_model.graph import Tensor
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import UNPRINTED, Added, Changed, Renamed, Selector
+from opspec_model.values.graph import Tensor
 
 # These leave the sizes alone, so a few calls of each type say all.
 _SLIGHT: tuple[Selector, ...] = (

@@ -5,22 +5,22 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from opspec import console
-from opspec_check.verify.audit.algorithms import StepsAudit, audit_steps
-from opspec_check.verify.audit.functions import audit_functions
-from opspec_check.verify.search.plan import AUDIT
-from opspec_check.verify.steps.calls import USUAL
-from opspec_check.verify.steps.comparison import StepsText, Trial
-from opspec_check.verify.steps.findings import brief_call
-from opspec_check.verify.steps.oracle import Oracle
-from opspec_check.verify.steps.shrink import cost, shrink
-from opspec_check.verify.steps.slots import Values, key_of, operands_of
-from opspec_check.verify.steps.verdicts import Disagreement
-from opspec_check.verify.steps.witnesses import nearest_valid
+from opspec_check.audit.algorithms import StepsAudit, audit_steps
+from opspec_check.audit.functions import audit_functions
+from opspec_check.search.plan import AUDIT
+from opspec_check.step_trials.calls import USUAL
+from opspec_check.step_trials.comparison import StepsText, Trial
+from opspec_check.step_trials.findings import brief_call
+from opspec_check.step_trials.oracle import Oracle
+from opspec_check.step_trials.shrink import cost, shrink
+from opspec_check.step_trials.slots import Values, key_of, operands_of
+from opspec_check.step_trials.verdicts import Disagreement
+from opspec_check.step_trials.witnesses import nearest_valid
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.validation import ValidationTest, is_required
-from opspec_model.bikeshed.algorithms import Algorithm
-from opspec_model.bikeshed.functions import Declaration
 from opspec_model.errors import Diagnostic
+from opspec_model.sources.bikeshed.functions import Declaration
+from opspec_steps.read.algorithms import Algorithm, algorithms_in
 
 _NOT_ROUNDING = ("invalid", "wrong")
 
@@ -40,7 +40,7 @@ class EditedText:
 
     @cached_property
     def _steps(self) -> StepsAudit:
-        if not self._reaches("algorithm", self.draft.upstream.algorithms):
+        if not self._reaches("algorithm", algorithms_in(self.draft.upstream)):
             return StepsAudit()
         return audit_steps(self.model, self._new, self._old, USUAL, 0, console.progress, runs_unchanged=False)
 

@@ -7,21 +7,21 @@ import re
 from collections.abc import Collection, Hashable, Iterator
 
 from opspec.proposing.contrast import Contrast
-from opspec_check.runtime.steps.outcomes import StepsThrow
-from opspec_check.verify.steps.comparison import StepsText, Trial
-from opspec_check.verify.steps.oracle import Refusal
-from opspec_check.verify.steps.slots import Values, frozen, key_of
-from opspec_check.verify.steps.verdicts import Disagreement
+from opspec_check.step_trials.comparison import StepsText, Trial
+from opspec_check.step_trials.oracle import Refusal
+from opspec_check.step_trials.slots import Values, frozen, key_of
+from opspec_check.step_trials.verdicts import Disagreement
 from opspec_gen.drift import find_drift
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.examination import Objection, Requirement
 from opspec_gen.patch.method_steps import ops_with_new_steps
-from opspec_gen.render.steps import unprintable
 from opspec_model import Op
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.change_kinds import Renamed
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import Renamed
 from opspec_model.errors import Diagnostic
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_steps.print.expressions.definition import unprintable
+from opspec_steps.run.outcomes import StepsStop, StepsThrow
 
 
 class Verifier:
@@ -70,12 +70,15 @@ class Verifier:
         contrast = self.contrast(self.changes.after.op(op))
         if not (old_checks and contrast.old) or self._ready(spec).steps.unread(op):
             return set()
-        trial, lines, shared = self._trial(self._ready(spec), op), set(), set()
+        trial, lines, shared = self._trial(self._ready(spec), op).mended, set(), set()
         for old in contrast.old_calls:
             refusal, values = contrast.old.answer(old), contrast.in_new_names(old)
             if isinstance(refusal, Refusal) and values:
                 conduct = trial.examiner.conduct(values)
-                if isinstance(conduct, StepsThrow) and not conduct.by_idl:
+                # A step that returns failure from a method crashes, yet it enforces the check.
+                if isinstance(conduct, StepsStop) and not (
+                    isinstance(conduct, StepsThrow) and conduct.by_idl
+                ):
                     failed = {*contrast.old.failed_checks(old)}
                     is_theirs = refusal.check in old_checks and failed <= {*old_checks}
                     lines |= {conduct.line} if is_theirs else set()

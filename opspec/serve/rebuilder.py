@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opspec.jobs import build_proposals, load_documents, run_check
+from opspec.building import build_proposals, load_documents
+from opspec.checking import run_check
 from opspec.project import BUNDLED, Project
 from opspec_gen.render.document import Document
+from opspec_model.changes.overlay.file import CHANGES_FILES
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.overlay.file import CHANGES_FILES
-from opspec_model.proposal import find_proposals
+from opspec_model.project.proposal import find_proposals
 
 type Stamps = dict[Path, tuple[int, int, int]]
 

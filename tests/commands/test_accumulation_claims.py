@@ -9,8 +9,8 @@ from opspec_check.numerics import sums
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.bounds import error_bound
 from opspec_evidence import conformance
-from opspec_model.backends import load_backends
-from opspec_model.proposal import load_proposal
+from opspec_model.project.backends import load_backends
+from opspec_model.project.proposal import load_proposal
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from opspec.project import Project
-from opspec_check.verify.search import plan
+from opspec_check.search import plan
 from opspec_evidence.experiments import audit as experiment
-from opspec_model.snippets import snippet_of
+from opspec_model.definitions.snippets import snippet_of
 
 RELU = "function relu(builder, input) {\n  return builder.max(input, of(builder, input, 0));\n}"
 BAD_RELU = RELU.replace("max", "min")

@@ -77,7 +77,7 @@ def test_a_finding_has_its_kind_its_line_and_a_case_that_shows_it(cli, spec, tmp
 
 
 def test_an_endless_loop_has_a_small_call_too(cli, spec, monkeypatch):
-    monkeypatch.setattr("opspec_check.verify.steps.verdicts._MOST_ENDLESS_RUNS", 1)
+    monkeypatch.setattr("opspec_check.step_trials.verdicts._MOST_ENDLESS_RUNS", 1)
     loop = "While |input|'s [=MLOperand/rank=] is greater than 3, set |axis| to |axis| * 2 + 1.\n    1. "
     (finding,) = algorithms(cli("audit", spec((AXIS, loop + AXIS)), "--json"))["softmax"]["findings"]
     assert finding["call"].startswith("softmax(float32 [1, 1, 1, 1], ")

@@ -114,7 +114,7 @@ def test_builds_the_same_bytes_anywhere_and_keeps_text_as_text(project, cli, tmp
     assert "warning" not in outcome.out
     built = contents(project / "build")
     assert set(built) == {
-        *("webnn.idl", "op-support-limits.json", "decompositions.js"),
+        *("webnn.idl", "op-support-limits.json", "decompositions.js", ".opspec-build.json"),
         *("twice", "twice/index.bs", "twice/index.html", "twice/decision.md", "twice/decision.html"),
     }
     assert built["twice/decision.md"].endswith(b"-->`negTwice()`<!-- /splice -->.\n")

@@ -7,18 +7,18 @@ import lxml.html
 import pytest
 import quickjs
 
-from opspec.jobs import build_proposals
+from opspec.building import build_proposals
 from opspec.project import Project
+from opspec_check.analysis.gaps import largest_gap
+from opspec_check.analysis.tolerances import tolerance_of
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.sandbox import Script
-from opspec_check.verify.gaps import largest_gap
-from opspec_check.verify.steps.comparison import compare_steps
-from opspec_check.verify.tolerances import tolerance_of
+from opspec_check.step_trials.comparison import compare_steps
 from opspec_gen.drift import find_drift
-from opspec_model.bikeshed.spec import Spec
+from opspec_model.definitions.snippets import Source, snippet_of
+from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import Location
-from opspec_model.snippets import Source, snippet_of
-from opspec_model.yaml_cases import own_cases
+from opspec_model.sources.bikeshed.spec import Spec
 
 ACCUMULATION = "accumulation-precision"
 CHAPTER = "operators"

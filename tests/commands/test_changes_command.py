@@ -7,9 +7,9 @@ import pytest
 
 from opspec.project import BUNDLED, Project
 from opspec_gen.render.document import Document
-from opspec_model.json_schema import json_schema
-from opspec_model.proposal import load_proposal
-from opspec_model.yaml_reader import read_yaml
+from opspec_model.project.json_schema import json_schema
+from opspec_model.project.proposal import load_proposal
+from opspec_model.sources.yaml_reader import read_yaml
 
 RENAMES = """\
 format: 1

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import opspec
+from opspec.building import load_documents
 from opspec.cli import command_names, make_parser
-from opspec.jobs import load_documents
 from opspec.manual.command_reference import arguments, subcommands
 from opspec.project import BUNDLED, Project
 from opspec_evidence.mending import Mending
-from opspec_model.backends import Measured, as_data
+from opspec_model.project.backends import Measured, as_data
 
 STORED = Path(__file__).parent / "data" / "format-1"
 ON_BACKEND = {"backend", "version", "device", "driver", "activations"}

@@ -3,7 +3,8 @@
 import lxml.html
 import pytest
 
-from opspec.jobs import build_proposals, run_check
+from opspec.building import build_proposals
+from opspec.checking import run_check
 from opspec.manual.op_pages import OpPages
 from opspec.project import BUNDLED, Project
 

@@ -3,7 +3,7 @@
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_model.proposal import load_proposal
+from opspec_model.project.proposal import load_proposal
 
 
 @pytest.mark.parametrize(("name", "left"), [("step-fixes", []), ("snippet-fixes", ["tanh"])])

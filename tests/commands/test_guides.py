@@ -15,8 +15,8 @@ from pathlib import Path
 
 import pytest
 
+from opspec.checking import run_check
 from opspec.commands import build
-from opspec.jobs import run_check
 from opspec.project import BUNDLED
 
 BLOCK = re.compile(r"(?:`(?P<path>[^`\s]+)`:\n\n)?^```(?P<kind>\w+)\n(?P<body>.*?)^```", re.S | re.M)

@@ -7,10 +7,12 @@ import pytest
 from opspec.project import BUNDLED
 from opspec_check.formats import case_files, json_cases
 from opspec_check.runtime import engine, expressions, references, sandbox
-from opspec_check.verify.search import lab
+from opspec_check.search import lab
 from opspec_gen.render import bikeshed, confinement
-from opspec_model import files, graph, yaml_reader
-from opspec_model.bikeshed import idl
+from opspec_model.files import text as files
+from opspec_model.sources import yaml_reader
+from opspec_model.sources.bikeshed import idl
+from opspec_model.values import graph
 from opspec_model.workers import deadline
 from opspec_model.workers.pool import Stopped, isolated
 

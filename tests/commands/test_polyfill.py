@@ -14,12 +14,12 @@ from opspec_check.runtime.errors import SnippetError
 from opspec_check.runtime.sandbox import Script
 from opspec_evidence.conformance import generate
 from opspec_gen.render.option_scripts import POLYFILL, option_script
+from opspec_model.definitions.snippets import Source
+from opspec_model.definitions.support import support_limits
+from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import Location
-from opspec_model.graph import Tensor
-from opspec_model.js_values import Special
-from opspec_model.snippets import Source
-from opspec_model.support import support_limits
-from opspec_model.yaml_cases import own_cases
+from opspec_model.values.graph import Tensor
+from opspec_model.values.js_values import Special
 
 PROPOSED = Project().model.with_proposals(["accumulation-precision"])
 TODAY = PROPOSED.with_proposals([])

@@ -13,8 +13,8 @@ from opspec_evidence.probe.backend import Emulator
 from opspec_evidence.probe.results import as_yaml
 from opspec_evidence.probe.saved_run import spell_observations
 from opspec_evidence.probe.suite import build_suite, observe
-from opspec_model.backends import load_backends
-from opspec_model.yaml_reader import parse_yaml
+from opspec_model.project.backends import load_backends
+from opspec_model.sources.yaml_reader import parse_yaml
 
 
 @pytest.fixture(scope="module")

@@ -40,7 +40,7 @@ def test_termination_leaves_no_folder_and_no_process(tmp_path, either_start):
         from opspec import cli
         from opspec.commands import schema
         from opspec_model.workers.pool import isolated
-        from opspec_model.files import staged_directory
+        from opspec_model.files.text import staged_directory
         from pathlib import Path
         import os, time
 

@@ -1,7 +1,7 @@
 """Splices keep the proposals' figures current. These tests do so for what the prose says in words."""
 
 from opspec.project import BUNDLED
-from opspec_model.proposal import load_proposal
+from opspec_model.project.proposal import load_proposal
 
 
 def test_what_is_said_of_the_stable_forms():

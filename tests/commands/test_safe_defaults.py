@@ -72,8 +72,8 @@ def project(tmp_path, monkeypatch, make_case):
 @pytest.fixture
 def quick_check(monkeypatch):
     """The check of every op is beside the point here."""
+    from opspec.checking import run_check
     from opspec.commands import build
-    from opspec.jobs import run_check
 
     monkeypatch.setattr(build, "run_check", lambda model, **_: run_check(model, ["relu"]))
 

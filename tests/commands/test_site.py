@@ -6,11 +6,11 @@ import shutil
 
 import pytest
 
+from opspec.checking import run_check
 from opspec.commands import site
-from opspec.jobs import run_check
 from opspec.project import BUNDLED, Project
-from opspec_model.backends import OpResult
-from opspec_model.schema import CaseDefinition, Member, OpDefinition, OperandLimits
+from opspec_model.definitions.schema import CaseDefinition, Member, OpDefinition, OperandLimits
+from opspec_model.project.backends import OpResult
 
 
 @pytest.fixture(autouse=True)

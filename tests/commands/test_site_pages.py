@@ -10,7 +10,7 @@ import pytest
 
 from opspec.cli import command_names, main
 from opspec.project import BUNDLED
-from opspec_model.snippets import snippet_of
+from opspec_model.definitions.snippets import snippet_of
 
 PROJECT = Path(__file__).parent / "data" / "format-1"
 PROPOSALS = ("accumulation-precision", "stable-decompositions", "snippet-fixes", "step-fixes", "cube")

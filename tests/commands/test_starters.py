@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from opspec.building import load_documents
 from opspec.cli import make_parser
-from opspec.jobs import load_documents
 from opspec.project import Project
 from opspec_gen import starters
 

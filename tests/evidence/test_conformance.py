@@ -5,12 +5,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from opspec_check.analysis.gaps import largest_gap
 from opspec_check.formats.json_writer import spell_case
 from opspec_check.numerics.accumulator import MODES, Accumulator
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.execution import execute
-from opspec_check.verify.gaps import largest_gap
 from opspec_evidence import conformance
 from opspec_evidence.experiments import discrimination
 from opspec_model.errors import InputError

@@ -6,8 +6,8 @@ import pytest
 
 from opspec.project import BUNDLED
 from opspec_check.backends.registry import ONNX_BACKENDS
-from opspec_check.verify.activation_errors import FLOAT32_BOUND
-from opspec_check.verify.verdicts import VIAS
+from opspec_check.cases.verdicts import VIAS
+from opspec_check.real_runtimes.activation_errors import FLOAT32_BOUND
 from opspec_evidence.experiments.runtimes import UNEXPLAINED, with_tables
 
 

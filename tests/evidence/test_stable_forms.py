@@ -9,16 +9,16 @@ import pytest
 from opspec.project import BUNDLED
 from opspec_check.backends.registry import ONNX_BACKENDS
 from opspec_check.numerics.distances import farthest
-from opspec_check.verify.activation_errors import activation_errors
-from opspec_check.verify.backend_runner import runner_on
-from opspec_check.verify.search.lab import Lab
-from opspec_check.verify.search.subject import Subject
+from opspec_check.real_runtimes.activation_errors import activation_errors
+from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.search.lab import Lab
+from opspec_check.search.subject import Subject
 from opspec_evidence.experiments import stable_forms
+from opspec_model.definitions.snippets import Source, snippet_of
+from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import Location
-from opspec_model.graph import Call, Tensor
-from opspec_model.proposal import load_proposal
-from opspec_model.snippets import Source, snippet_of
-from opspec_model.yaml_cases import own_cases
+from opspec_model.project.proposal import load_proposal
+from opspec_model.values.graph import Call, Tensor
 
 PROPOSAL = load_proposal(stable_forms.PROPOSAL, [BUNDLED / "spec"])
 BACKED = PROPOSAL.manifest.backed_cases["reduceLogSumExp"]

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_check.runtime.steps.interpreter import Interpreter
 from opspec_evidence.experiments import step_history
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.graph import Call, Tensor
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.graph import Call, Tensor
+from opspec_steps.run.interpreter import Interpreter
 
 
 def floats(*shape):

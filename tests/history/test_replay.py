@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_check.runtime.steps.interpreter import Interpreter
-from opspec_check.runtime.steps.outcomes import StepsStop
-from opspec_check.verify.steps.calls import generate
-from opspec_check.verify.steps.oracle import Oracle
-from opspec_check.verify.steps.verdicts import essence
+from opspec_check.step_trials.calls import generate
+from opspec_check.step_trials.oracle import Oracle
+from opspec_check.step_trials.verdicts import essence
 from opspec_model import load_model
-from opspec_model.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.run.outcomes import StepsStop
 
 WRITTEN = Path(__file__).with_name("replay")
 IN_REVERSE = ["07d09bb", "7b26b6e", "f60439f", "0f6cae2", "b5f427b", "a3e8163", "d23b701"]

@@ -3,8 +3,8 @@ from textwrap import dedent
 
 import pytest
 
-from opspec_model.changes import Changes
-from opspec_model.loader import load_catalog
+from opspec_model.changes.difference import Changes
+from opspec_model.project.loader import load_catalog
 
 SHIFT = Path(__file__).parent / "data" / "shift"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_model.backends import COLUMNS, load_backends, table_rows
 from opspec_model.errors import InputError
+from opspec_model.project.backends import COLUMNS, load_backends, table_rows
 
 MEASURED = """\
 format: 1

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opspec_model.change_kinds import Removed
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import Removed
+from opspec_model.changes.overlay import code
+from opspec_model.definitions.surface import surface_of
 from opspec_model.errors import InputError
-from opspec_model.overlay import code
-from opspec_model.surface import surface_of
 
 # One change each, as a path and a value, and the records that it alone must give.
 SINGLE_CHANGES = {

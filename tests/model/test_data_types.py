@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import opspec
-from opspec_model.data_types import TYPES, find_type
-from opspec_model.wording import show_number
+from opspec_model.values.data_types import TYPES, find_type
+from opspec_model.values.wording import show_number
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from opspec_model.errors import InputError
-from opspec_model.files import staged_directory, write_text
+from opspec_model.files.text import staged_directory, write_text
 
 
 def test_staged_files_arrive_together_and_other_files_stay(tmp_path):

@@ -1,7 +1,8 @@
 import pytest
 
-from opspec_model import javascript, load_model
-from opspec_model.snippets import snippet_of
+from opspec_model import load_model
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.sources import javascript
 
 DEFINITIONS = """
 format: 1

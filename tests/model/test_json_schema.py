@@ -4,9 +4,9 @@ from opspec.project import BUNDLED, Project
 from opspec_gen import starters
 from opspec_model import load_model
 from opspec_model.errors import InputError
-from opspec_model.json_schema import RECORDS, json_schema
-from opspec_model.loader import yaml_files
-from opspec_model.yaml_reader import parse_yaml, read_yaml
+from opspec_model.project.json_schema import RECORDS, json_schema
+from opspec_model.project.loader import yaml_files
+from opspec_model.sources.yaml_reader import parse_yaml, read_yaml
 
 PLAIN = """\
 format: 1

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from opspec.project import BUNDLED, Project
 from opspec_model import load_model
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.definitions.support import support_limits
 from opspec_model.errors import InputError
-from opspec_model.snippets import snippet_of
-from opspec_model.support import support_limits
 
 TOTAL = """\
 format: 1

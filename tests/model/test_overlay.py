@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from opspec_model.change_kinds import Added
+from opspec_model.changes.kinds import Added
+from opspec_model.definitions.support import support_limits
+from opspec_model.definitions.surface import surface_of
+from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import InputError
-from opspec_model.support import support_limits
-from opspec_model.surface import surface_of
-from opspec_model.yaml_cases import own_cases
 
 SHIFT = Path(__file__).parent / "data" / "shift"
 

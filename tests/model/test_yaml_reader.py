@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opspec_model.errors import InputError
-from opspec_model.yaml_reader import MAX_YAML_BYTES, read_yaml
+from opspec_model.sources.yaml_reader import MAX_YAML_BYTES, read_yaml
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from opspec_check.backends.interface import OnnxRequest
-from opspec_model.graph import Graph, Tensor
+from opspec_model.values.graph import Graph, Tensor
 
 
 def on_onnxruntime(model, op, *arguments, **options):

@@ -10,10 +10,11 @@ import quickjs
 from opspec_check.numerics.profile import Profile
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.descriptors import describe
-from opspec_check.runtime.errors import InvalidCall, require
-from opspec_model.data_types import TYPES
-from opspec_model.graph import Call, Reference, Tensor, read_value
-from opspec_model.support import support_limits
+from opspec_check.runtime.errors import require
+from opspec_model.definitions.support import support_limits
+from opspec_model.values.data_types import TYPES
+from opspec_model.values.graph import Call, Reference, Tensor, read_value
+from opspec_model.values.invalid_call import InvalidCall
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 LARGEST = 2**31 - 1

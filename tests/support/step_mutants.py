@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_check.verify.steps.comparison import StepsText, Trial
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.text import TextFile
+from opspec_check.step_trials.comparison import StepsText, Trial
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import TextFile
 
 SWAPS = [
     ("comparison", r"greater than or equal to", "greater than"),

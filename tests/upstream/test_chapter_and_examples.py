@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from opspec.project import BUNDLED, Project
-from opspec_check.verify.steps.comparison import compare_steps
+from opspec_check.step_trials.comparison import compare_steps
 from opspec_gen.render.chapter import chapter
-from opspec_model.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec
 
 NO_OPERATORS = re.compile("api-mlgraphbuilder-(build|constant.*|constructor|input)")
 

@@ -8,8 +8,8 @@ import textwrap
 import pytest
 
 from opspec_evidence.mending import Mending
-from opspec_model.bikeshed.placing import place
-from opspec_model.bikeshed.spec import Mismatch, Spec
+from opspec_model.sources.bikeshed.spec import Mismatch, Spec
+from opspec_steps.read.placing import place
 
 both = pytest.mark.parametrize("name", ["step-fixes", "snippet-fixes"])
 

@@ -11,7 +11,7 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile
 from opspec_gen.patch.selection import CONFORMANCE, VALIDATION
 from opspec_model import load_model
-from opspec_model.support import support_limits
+from opspec_model.definitions.support import support_limits
 
 FOLDERS = {CONFORMANCE: "conformance_tests", VALIDATION: "validation_tests"}
 INSTALL = """

@@ -3,10 +3,11 @@
 import importlib.util
 from pathlib import Path
 
-from opspec_gen.render import idl, markup
+from opspec_gen.render import idl
 from opspec_gen.render.sections import Sections, blocks
-from opspec_gen.render.steps import Steps
-from opspec_model.loader import load_model
+from opspec_model.project.loader import load_model
+from opspec_model.sources.bikeshed import markup
+from opspec_steps.print.method import Steps
 
 PROBES = Path(__file__).parents[1] / "gen/render/test_steps_meaning.py"
 
@@ -15,7 +16,9 @@ def as_algorithm(sections, op):
     """Under a name of its own, since the specification may have the method."""
     given = ", ".join(f"|{name}|" for name in [*op.definition.arguments, "options"])
     title = f"To <dfn export>run the printed {op.name}</dfn> given {given}, run the following steps:"
-    return sections.algorithm(title, Steps(sections.prose, op, table="tensor-limits-gemm").whole())
+    return sections.algorithm(
+        title, sections.prose.steps(Steps(sections.model, op, table="tensor-limits-gemm").whole(), op)
+    )
 
 
 def test_the_steps_of_every_op_and_every_probe_pass(model, spec_copy, complaints, tmp_path):

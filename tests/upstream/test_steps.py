@@ -2,10 +2,10 @@
 
 import pytest
 
-from opspec_check.runtime.steps.interpreter import Interpreter
-from opspec_check.runtime.steps.outcomes import StepsCrash, StepsThrow
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.graph import Call, Tensor
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.graph import Call, Tensor
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.run.outcomes import StepsCrash, StepsThrow
 
 
 def floats(*shape):

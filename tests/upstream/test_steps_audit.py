@@ -5,13 +5,13 @@ import re
 import pytest
 from step_mutants import is_noticed, mutants, read, rewordings
 
-from opspec_check.verify.audit.algorithms import audit_steps
-from opspec_check.verify.progress import silent
-from opspec_check.verify.steps.calls import THOROUGH, USUAL, generate
-from opspec_check.verify.steps.comparison import Trial
-from opspec_check.verify.steps.oracle import Oracle
-from opspec_check.verify.steps.verdicts import Examiner, essence
+from opspec_check.audit.algorithms import audit_steps
+from opspec_check.step_trials.calls import THOROUGH, USUAL, generate
+from opspec_check.step_trials.comparison import Trial
+from opspec_check.step_trials.oracle import Oracle
+from opspec_check.step_trials.verdicts import Examiner, essence
 from opspec_evidence.mending import Mending
+from opspec_model.workers.progress import silent
 
 # Each was confirmed by reading the text; spec/step-fixes/edits.yaml gives the cause.
 FAULTS = {

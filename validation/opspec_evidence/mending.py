@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from opspec_model import Model
-from opspec_model.bikeshed.placing import place
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.text import TextFile
-from opspec_model.proposal import load_proposal
+from opspec_model.project.proposal import load_proposal
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import TextFile
+from opspec_steps.read.placing import place
 
 
 class Mending:

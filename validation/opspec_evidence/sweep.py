@@ -7,11 +7,12 @@ import numpy as np
 from opspec_check.numerics.conversion import narrow
 from opspec_check.numerics.distances import ulp_distances
 from opspec_check.runtime.builder import Builder, as_list
-from opspec_check.runtime.errors import InvalidCall, SnippetError, TooLarge
+from opspec_check.runtime.errors import SnippetError, TooLarge
 from opspec_check.runtime.events import Event
-from opspec_check.verify.search.subject import is_unary
+from opspec_check.search.subject import is_unary
 from opspec_model import Model, Op
-from opspec_model.data_types import TYPES, Array
+from opspec_model.values.data_types import TYPES, Array
+from opspec_model.values.invalid_call import InvalidCall
 
 _POSITIVE = np.arange(0x7C00, dtype=np.uint16).view(np.float16)
 INPUTS = np.concatenate([-_POSITIVE[::-1], _POSITIVE])

@@ -3,7 +3,8 @@
 from collections.abc import Set
 
 from opspec_gen.importer.sheet import ChangeSheet
-from opspec_model import Op, javascript
+from opspec_model import Op
+from opspec_model.sources import javascript
 
 
 def clear_orphans(op: Op, lost: Set[str], lost_ops: Set[str], sheet: ChangeSheet) -> None:

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from opspec_model.bikeshed.idl import IdlMember
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.idl_types import BUILT_IN, parse_idl_type
+from opspec_model.sources.bikeshed.idl import IdlMember
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.idl_types import BUILT_IN, parse_idl_type
 
 _CORE_METHODS = ("input", "constant", "build")
 

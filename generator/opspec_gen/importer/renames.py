@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from opspec_gen.importer import reading
 from opspec_gen.importer.sheet import ChangeSheet, SheetPath
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.data_types import DATA_TYPE_ENUM
-from opspec_model.surface import surface_of
+from opspec_model.definitions.surface import surface_of
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.data_types import DATA_TYPE_ENUM
 
 
 def find_renames(model: Model, spec: Spec, sheet: ChangeSheet) -> None:

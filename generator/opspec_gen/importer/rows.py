@@ -1,23 +1,14 @@
 """The changes to an op's rows of limits."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from opspec_gen.drift import LIMIT_KEYS, is_stated, spelled_limits, spelled_row, tables_of
+from opspec_gen.drift import LIMIT_KEYS, Difference, is_stated, spelled_row, tables_of
 from opspec_gen.importer.sheet import ChangeSheet
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.tables import COLUMNS
-
-
-def stated_cells(spec: Spec, op: str, row: str, data_types: Sequence[str]) -> dict[str, str]:
-    """By a definition's key, and spelled as drift spells them."""
-    for table in tables_of(op, spec):
-        if row in table.rows:
-            cells = zip(COLUMNS, LIMIT_KEYS, spelled_row(data_types, table.rows[row]), strict=True)
-            return {key: cell for column, key, cell in cells if is_stated(table, column, cell)}
-    return {}
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.tables import COLUMNS
 
 
 def as_written(key: str, cell: str, data_types: Sequence[str], rows: Collection[str]) -> Any:
@@ -43,18 +34,26 @@ def is_open(types: Any) -> bool:
 def new_row(
     spec: Spec, op: str, row: str, data_types: Sequence[str], rows: Collection[str]
 ) -> dict[str, Any]:
-    cells = stated_cells(spec, op, row, data_types).items()
-    return {key: it for key, cell in cells if (it := as_written(key, cell, data_types, rows)) is not None}
+    """Return what a definition would hold for a row that only the spec has."""
+    for table in tables_of(op, spec):
+        if row in table.rows:
+            cells = zip(COLUMNS, LIMIT_KEYS, spelled_row(data_types, table.rows[row]), strict=True)
+            stated = ((key, cell) for column, key, cell in cells if is_stated(table, column, cell))
+            written = {key: as_written(key, cell, data_types, rows) for key, cell in stated}
+            return {key: value for key, value in written.items() if value is not None}
+    return {}
 
 
-def match_limits(model: Model, spec: Spec, sheet: ChangeSheet) -> None:
-    for op in model.ops.values():
-        for row, limits in op.limits.items():
-            ours = dict(zip(LIMIT_KEYS, spelled_limits(op, limits), strict=True))
-            for key, cell in stated_cells(spec, op.name, row, model.data_types).items():
-                written = as_written(key, cell, model.data_types, op.limits)
-                if cell == ours[key] or written is None:
-                    continue
-                sheet.set(("ops", op.name, "operands", row, key), written)
-                if key == "types" and row in op.outputs and is_open(written) and not limits.type_from:
-                    sheet.declare_only(op.name, f"say which of its types {row} has.")
+def import_cells(model: Model, differences: Iterable[Difference], sheet: ChangeSheet) -> None:
+    """Take over each cell of a table that drift found to differ."""
+    for difference in differences:
+        if not (difference.path[2:] and difference.spec):
+            continue
+        name, row, column = difference.path
+        op, key = model.ops[name], LIMIT_KEYS[COLUMNS.index(column)]
+        written = as_written(key, difference.spec, model.data_types, op.limits)
+        if written is None:
+            continue
+        sheet.set(("ops", name, "operands", row, key), written)
+        if key == "types" and row in op.outputs and is_open(written) and not op.limits[row].type_from:
+            sheet.declare_only(name, f"say which of its types {row} has.")

@@ -8,20 +8,21 @@ from pathlib import Path
 from opspec_gen.drift import Difference, find_drift
 from opspec_gen.importer import reading
 from opspec_gen.importer.renames import find_renames
-from opspec_gen.importer.rows import match_limits
+from opspec_gen.importer.rows import import_cells
 from opspec_gen.importer.sheet import ChangeSheet, SheetPath
-from opspec_gen.importer.signatures import SignatureMatcher
+from opspec_gen.importer.signatures import SignatureImporter
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.consistency import check_model
+from opspec_model.changes.overlay.apply import applied
+from opspec_model.changes.overlay.file import read_overlay
+from opspec_model.changes.overlay.leftovers import blamed
+from opspec_model.definitions.consistency import check_model
+from opspec_model.definitions.surface import surface_of
 from opspec_model.errors import InputError, Location
-from opspec_model.overlay.apply import applied
-from opspec_model.overlay.file import read_overlay
-from opspec_model.overlay.leftovers import blamed
-from opspec_model.surface import surface_of
+from opspec_model.sources.bikeshed.spec import Spec
 
 MAX_REFUSALS = 25
 """Of entries that the definitions will not take. Past it, the spec is too unlike them."""
+_MOST_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,18 @@ def _names(model: Model) -> set[tuple[str, str]]:
 def import_changes(base: Model, spec: Spec, proposal: str) -> Imported:
     """`base` has the proposals that the new one builds on."""
     sheet, model = ChangeSheet(), base
-    if find_drift(base, spec).differences:
+    if differences := find_drift(base, spec).differences:
         find_renames(base, spec, sheet)
-        SignatureMatcher(_laid_over(base, sheet, proposal, spec), spec, sheet).run()
         model = _laid_over(base, sheet, proposal, spec)
+        SignatureImporter(model, spec, sheet).run(find_drift(model, spec).differences)
         # A row follows the rows that it is "same as", so one change can call for another.
-        for _ in range(3):
-            before = sheet.lines()
-            match_limits(model, spec, sheet)
-            model = model if sheet.lines() == before else _laid_over(base, sheet, proposal, spec)
-    left = [replace(it, defined_at=None) for it in find_drift(model, spec).differences]
+        for _ in range(_MOST_ROUNDS):
+            model, before = _laid_over(base, sheet, proposal, spec), sheet.lines()
+            differences = find_drift(model, spec).differences
+            import_cells(model, differences, sheet)
+            if sheet.lines() == before:
+                break
+    left = [replace(difference, defined_at=None) for difference in differences]
     source = " ".join(spec.file.path.name.split())
     comments = [f"The IDL and limits of {source}, as changes. opspec import wrote this; it is yours to edit."]
     comments += [f"TODO: {it.subject} still differs, since no definition can say this." for it in left]

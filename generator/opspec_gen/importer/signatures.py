@@ -1,46 +1,49 @@
-"""The changes to enums, dictionaries and methods, once the renames are made."""
+"""Turns the differences that drift finds in enums, dictionaries and methods into changes."""
 
 from typing import Any
 
-from opspec_gen.drift import tables_of
+from opspec_gen.drift import Difference, tables_of
 from opspec_gen.importer import reading
 from opspec_gen.importer.orphans import clear_orphans
 from opspec_gen.importer.reading import IdlParameter
 from opspec_gen.importer.rows import is_open, new_row
 from opspec_gen.importer.sheet import TO_BE_WRITTEN, ChangeSheet, SheetPath
 from opspec_model import Model, Op
-from opspec_model.bikeshed.idl import IdlMember
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.data_types import DATA_TYPE_ENUM, find_type
-from opspec_model.idl_types import OPERAND
-from opspec_model.limits import is_output
-from opspec_model.schema import Member, Parameter
-from opspec_model.surface import ALL_LIMITS
+from opspec_model.definitions.limits import is_output
+from opspec_model.definitions.schema import Member, Parameter
+from opspec_model.definitions.surface import ALL_LIMITS, surface_of
+from opspec_model.sources.bikeshed.idl import IdlMember
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.data_types import DATA_TYPE_ENUM, find_type
+from opspec_model.values.idl_types import OPERAND, parse_idl_type
 
 
-class SignatureMatcher:
+class SignatureImporter:
     def __init__(self, model: Model, spec: Spec, sheet: ChangeSheet) -> None:
         self.model, self.spec, self.sheet = model, spec, sheet
         self.methods = reading.methods(spec)
         self.data_types = tuple(filter(find_type, spec.enums.get(DATA_TYPE_ENUM, model.data_types)))
 
-    def run(self) -> None:
-        dictionaries = {name for it in self.methods.values() for name in self.spec.ancestry(it.options)}
-        for name in sorted(dictionaries):
+    def run(self, differences: list[Difference]) -> None:
+        """A difference that no definition can express is passed over, so drift will find it again."""
+        differing = {name for difference in differences for name in difference.path[:2]}
+        options = {name for method in self.methods.values() for name in self.spec.ancestry(method.options)}
+        for name in sorted(options & differing):
             self._dictionary(name)
-        used = [it for method in self.methods.values() for it in self._parameters(method).values()]
-        for name in sorted(
-            {leaf for it in used for leaf in reading.leaves(it.type)} & self.spec.enums.keys()
-        ):
+        used = (used for method in self.methods.values() for used in self._parameters(method).values())
+        enums = {
+            leaf for parameter in used for leaf in reading.leaves(parameter.type)
+        } & self.spec.enums.keys()
+        for name in sorted(enums & differing):
             self._enum(name)
         gone = self.model.ops.keys() - self.methods.keys()
         for name in gone:
             self.sheet.set(("ops", name), None)
         for name, method in self.methods.items():
-            if name in self.model.ops:
-                self._changed_op(self.model.ops[name], method)
-            else:
+            if (op := self.model.ops.get(name)) is None:
                 self._new_op(name, method)
+            elif not differing.isdisjoint([name, *surface_of(self.model).names_used_by(op)]):
+                self._changed_op(op, method)
         for op in (self.model.ops | self.model.emulations).values():
             if op.name not in gone:
                 kept = self._parameters(self.methods[op.name]) if op.name in self.methods else op.parameters
@@ -171,4 +174,8 @@ def _returns(name: str, method: IdlMember) -> str:
 
 def _form(type: str) -> tuple[bool, bool]:
     """Types of one form, such as float and double, mean the same to a kernel."""
-    return "sequence" in type, OPERAND in reading.leaves(type)
+    try:
+        kind = parse_idl_type(type)
+    except ValueError:
+        return False, False
+    return any(part.is_sequence for part in (kind, *kind.parts)), kind.holds_operands

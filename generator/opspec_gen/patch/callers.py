@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import changes_of, existing_ops
-from opspec_model import Op, javascript
-from opspec_model.change_kinds import Added, Removed, Selector
-from opspec_model.javascript import Syntax, part, text_of
+from opspec_model import Op
+from opspec_model.changes.kinds import Added, Removed, Selector
+from opspec_model.sources import javascript
+from opspec_model.sources.javascript import Syntax, part, text_of
 
 _RESIGNING: tuple[Selector, ...] = ((Added, "argument"), (Removed, "argument"), "arguments")
 _OUTDATING: tuple[Selector, ...] = (*_RESIGNING, "default", (Removed, "option"))

@@ -6,11 +6,11 @@ import textwrap
 
 from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
-from opspec_gen.render.markup import data_type
-from opspec_model.bikeshed.algorithms import Algorithm
-from opspec_model.bikeshed.text import Span
-from opspec_model.data_types import TYPES, DataType, find_type
-from opspec_model.js_values import js_literal
+from opspec_model.sources.bikeshed.markup import data_type
+from opspec_model.sources.bikeshed.text import Span
+from opspec_model.values.data_types import TYPES, DataType, find_type
+from opspec_model.values.js_values import js_literal
+from opspec_steps.read.algorithms import Algorithm, algorithms_in
 
 _VIEW_ROW = r"^[ \t]*<tr>\s*<td>\{\{MLOperandDataType/\"?(\w+)\"?\}\}</td>\s*<td>\{\{\w+Array\}\}.*\n"
 _LISTED = r'\{\{MLOperandDataType/"(\w+)"\}\}'
@@ -71,7 +71,7 @@ def _add_view(draft: Draft, kind: DataType) -> None:
 
 
 def _algorithm(draft: Draft, name: str, scope: str = "") -> Algorithm:
-    for algorithm in draft.spec.algorithms:
+    for algorithm in algorithms_in(draft.spec):
         if name in algorithm.names and not algorithm.method and scope in algorithm.scope:
             return algorithm
     raise draft.spec.mismatch(f"found no algorithm '{name}'")
@@ -107,7 +107,7 @@ def _power_form(number: float) -> str:
 def _add_packing(draft: Draft, name: str, bits: int) -> None:
     length = _algorithm(draft, "byte length", "MLOperandDescriptor")
     sizing = next((step for step in length.steps if "[=element size=]" in step.text), None)
-    if sizing is None or "elementLength" not in steps.variables_of(draft.spec, length):
+    if sizing is None or "elementLength" not in steps.variables_of(length):
         raise draft.spec.mismatch(
             "this does not multiply |elementLength| by an element size", length.span.start
         )

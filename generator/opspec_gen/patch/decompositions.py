@@ -8,17 +8,17 @@ from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.helpers import Helpers
 from opspec_gen.patch.reach import changes_of
 from opspec_gen.render.engine import render
-from opspec_gen.render.markup import Markup, code_block, listed
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import heading
 from opspec_model import Op
-from opspec_model.bikeshed.blocks import Block
-from opspec_model.bikeshed.functions import Declaration
-from opspec_model.bikeshed.text import Span
-from opspec_model.change_kinds import Added, Removed, Selector
+from opspec_model.changes.kinds import Added, Removed, Selector
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.javascript import outer_names, same_code
-from opspec_model.proposal import Proposal
+from opspec_model.project.proposal import Proposal
+from opspec_model.sources.bikeshed.blocks import Block
+from opspec_model.sources.bikeshed.functions import Declaration
+from opspec_model.sources.bikeshed.markup import Markup, code_block, listed
+from opspec_model.sources.bikeshed.text import Span
+from opspec_model.sources.javascript import outer_names, same_code
 
 _APPENDIX, _HELPERS = "emulation", "emulation-helpers"
 _COMMENT_WIDTH = 77

@@ -5,7 +5,7 @@ from opspec_gen.patch.draft import Draft
 from opspec_gen.render.examples import examples_of
 from opspec_gen.render.sections import Sections
 from opspec_model import Op
-from opspec_model.change_kinds import (
+from opspec_model.changes.kinds import (
     OF_ENUMS,
     OF_OPS,
     OF_ROWS,
@@ -17,7 +17,7 @@ from opspec_model.change_kinds import (
     Reordered,
     Selector,
 )
-from opspec_model.proposal import Proposal
+from opspec_model.project.proposal import Proposal
 
 # Other passes of the plan make these.
 _ELSEWHERE: tuple[Selector, ...] = (

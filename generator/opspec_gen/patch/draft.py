@@ -10,13 +10,13 @@ from opspec_gen.patch.reach import changes_of, new_names
 from opspec_gen.patch.revisions import Revision
 from opspec_gen.render.sections import Sections
 from opspec_model import Op
-from opspec_model.bikeshed.spec import Mismatch, Spec
-from opspec_model.bikeshed.text import Edit, Span
-from opspec_model.change_kinds import UNPRINTED, Change, Selector
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import UNPRINTED, Change, Selector
+from opspec_model.changes.text_edits import AnchoredEdit
+from opspec_model.definitions.surface import surface_of
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.surface import surface_of
-from opspec_model.text_edits import AnchoredEdit
+from opspec_model.sources.bikeshed.spec import Mismatch, Spec
+from opspec_model.sources.bikeshed.text import Edit, Span
 
 
 class Draft:

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_model.bikeshed.text import Edit, TextFile
 from opspec_model.errors import InputError
-from opspec_model.files import read_text
+from opspec_model.files.text import read_text
+from opspec_model.sources.bikeshed.text import Edit, TextFile
 
 _CONTEXT_LINES = 3
 _BOM = "\ufeff"

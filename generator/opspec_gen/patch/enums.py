@@ -4,8 +4,11 @@ import re
 
 from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
-from opspec_model.bikeshed.text import Span
-from opspec_model.change_kinds import Change
+from opspec_model.changes.kinds import Change
+from opspec_model.sources.bikeshed.text import Span
+from opspec_steps.read.algorithms import algorithms_in
+from opspec_steps.read.grammar import parse_step
+from opspec_steps.read.step_phrases import NOTHING
 
 
 def _values(draft: Draft, enum: str) -> list[str]:
@@ -34,8 +37,8 @@ def add_value(draft: Draft, change: Change) -> None:
     index = next((values.index(it) for it in ours[ours.index(name) :] if it in values), len(values))
     _write(draft, enum, [*values[:index], name, *values[index:]])
     # Where some values need no steps, a new one starts out so too. Its checks are added like any other.
-    for step in (step for algorithm in draft.spec.algorithms for step in algorithm.walk()):
-        idle = [case for case in step.cases if [it.text for it in case.children] == ["Do nothing."]]
+    for step in (step for algorithm in algorithms_in(draft.spec) for step in algorithm.walk()):
+        idle = [case for case in step.cases if [*map(parse_step, case.children)] == [NOTHING]]
         if idle and f"{{{{{enum}/" in idle[0].text:
             lines = steps.lines_of(draft, idle[-1])
             text = re.sub(r'"[\w-]+"', f'"{name}"', draft.spec.text[slice(*lines)])
@@ -52,11 +55,11 @@ def remove_value(draft: Draft, change: Change) -> None:
     for members in spec.elements("dl", rf"""dfn-for=["']?{enum}\b"""):
         if found := parts.entry(spec, members.content, rf'\S*<dfn\b[^>]*>["`]*{name}["`]*</dfn>'):
             parts.remove_block(draft, found)
-    for step in (step for algorithm in spec.algorithms for step in algorithm.walk()):
+    for step in (step for algorithm in algorithms_in(spec) for step in algorithm.walk()):
         for case in (case for case in step.cases if re.fullmatch(link, case.text)):
             parts.remove_block(draft, steps.lines_of(draft, case))
     draft.advance()
-    for algorithm in draft.spec.algorithms:
+    for algorithm in algorithms_in(draft.spec):
         tests = [
             it
             for it in algorithm.walk()

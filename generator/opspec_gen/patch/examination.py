@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from opspec_model.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ The spec's snippets share one scope: a function in one block may call a helper i
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
-from opspec_model import Model, Op, javascript
-from opspec_model.bikeshed.functions import Declaration
-from opspec_model.bikeshed.placing import digest_of
-from opspec_model.snippets import snippet_of
+from opspec_model import Model, Op
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.sources import javascript
+from opspec_model.sources.bikeshed.functions import Declaration
+from opspec_steps.read.placing import digest_of
 
 
 class Helpers:

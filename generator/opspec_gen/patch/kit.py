@@ -10,10 +10,10 @@ from opspec_gen.patch.selection import CONFORMANCE, CaseSource, wpt_files
 from opspec_gen.patch.summary import list_of_changes
 from opspec_gen.patch.templating import render
 from opspec_gen.render.document import DECISION, Document
-from opspec_model.change_kinds import Added
+from opspec_model.changes.kinds import Added
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.files import read_text
-from opspec_model.proposal import Proposal
+from opspec_model.files.text import read_text
+from opspec_model.project.proposal import Proposal
 
 PATCH, DESCRIPTION = "spec.patch", "pr.md"
 FURTHER = "kit"

@@ -9,13 +9,17 @@ from opspec_gen.patch.moves import moves
 from opspec_gen.patch.reach import changes_of, checks_of_new_options, existing_ops
 from opspec_gen.patch.repair import Task, repair_steps, replace_steps
 from opspec_gen.patch.type_lists import changed_list, update_checked_list, update_type_lists
-from opspec_gen.render.markup import listed
 from opspec_model import Op
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.change_kinds import Added, Change, Changed, Removed, Renamed, Selector
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import Added, Change, Changed, Removed, Renamed, Selector
+from opspec_model.sources.bikeshed.markup import listed
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_steps.print.method import parameter_term
+from opspec_steps.print.outputs import connecting
+from opspec_steps.read.grammar import parse_algorithm
+from opspec_steps.tree import AutoLink, VariableTerm, statements_in
 
-_INPUTS = "|operator|'s [=operator/inputs=]"
+_OUTPUTS = (AutoLink("output", "operator"), AutoLink("outputs", "operator"))
 _NEEDS_RUN: tuple[Selector, ...] = (
     (Removed, "check"),
     (Changed, "check"),
@@ -124,21 +128,19 @@ def _connect(draft: Draft, op: Op) -> None:
     if arguments and own is not home:
         replace_steps(draft, op, "the algorithm that it shares lacks its new argument")
         return
-    lines = [
-        f"1. If {draft.sections.prose.variable(op, name)} [=map/exists=], then add it to {_INPUTS}."
-        if name in op.options
-        else f"1. Add |{name}| to {_INPUTS}."
-        for name in operands
-    ]
+    operator = VariableTerm("operator")
+    added = tuple(
+        connecting(parameter_term(draft.model, op, name), operator, name in op.options) for name in operands
+    )
+    present = set(statements_in(parse_algorithm(home).body))
+    lines = [] if present.issuperset(added) else draft.sections.prose.steps(added)
     takers = [it.owner for it in draft.changes.of((Added, "operand")) if it.name in operands]
     lines = steps.for_ops(takers, steps.sharers_of(draft.spec, op.name), lines) if lines else []
-    last = next(
-        (it for it in home.walk() if re.match(r"Set \|operator\|'s \[=operator/output", it.text)), None
-    )
-    making = next((it for it in home.walk() if steps.OPERATOR in it.text), None)
+    last = next((step for step in home.walk() if any(steps.links_to(step, link) for link in _OUTPUTS)), None)
+    making = next(filter(steps.makes_operator, home.walk()), None)
     if last is None or making is None:
         raise draft.spec.mismatch(f"{op.name}() has no steps that connect its operator", home.span.start)
-    if lines and lines[-1].strip() not in draft.spec.text[slice(*home.span)]:
+    if lines:
         steps.insert_before(draft, last, lines)
     if values := [f"|{name}|" for name in arguments if name not in operands]:
         given = re.fullmatch(r"(.* operation)(?:,? (?:given|and) (.*))?\.", making.text)

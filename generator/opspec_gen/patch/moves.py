@@ -2,8 +2,8 @@
 
 from opspec_gen.patch import new_ops, parts, removals, sharing, wording
 from opspec_gen.patch.draft import Draft
-from opspec_model.change_kinds import Change
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import Change
 
 _REMARK = r"""class=["']?(?:note|example)"""
 

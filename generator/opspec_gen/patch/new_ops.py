@@ -7,9 +7,9 @@ from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
 from opspec_gen.render.prose import op_link
 from opspec_model import Op
-from opspec_model.bikeshed.spec import Section, Spec
-from opspec_model.bikeshed.text import Span
 from opspec_model.errors import did_you_mean
+from opspec_model.sources.bikeshed.spec import Section, Spec
+from opspec_model.sources.bikeshed.text import Span
 
 _LISTED_OP = r"\{\{MLGraphBuilder/(\w+)\([^}]*\}\}"
 _CATEGORY_ROW = rf"<td>\s*([^<{{]+?)\s*(?:</td>)?\s*<td>((?:\s*{_LISTED_OP}\s*,?)+)"

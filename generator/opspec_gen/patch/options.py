@@ -6,14 +6,14 @@ from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.signatures import IDL_WIDTH
 from opspec_gen.render import idl
-from opspec_gen.render.markup import code_block, idl_link, listed
 from opspec_gen.render.sections import blocks
 from opspec_model import Op
-from opspec_model.bikeshed.idl import IdlMember
-from opspec_model.bikeshed.spec import Section, methods_of
-from opspec_model.bikeshed.text import Span
-from opspec_model.change_kinds import Renamed
-from opspec_model.surface import ALL_LIMITS, surface_of
+from opspec_model.changes.kinds import Renamed
+from opspec_model.definitions.surface import ALL_LIMITS, surface_of
+from opspec_model.sources.bikeshed.idl import IdlMember
+from opspec_model.sources.bikeshed.markup import code_block, idl_link, listed
+from opspec_model.sources.bikeshed.spec import Section, methods_of
+from opspec_model.sources.bikeshed.text import Span
 
 
 def update_types(draft: Draft, ops: list[Op]) -> None:

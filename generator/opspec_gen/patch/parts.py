@@ -3,8 +3,8 @@
 import re
 
 from opspec_gen.patch.draft import Draft
-from opspec_model.bikeshed.spec import Element, Section, Spec
-from opspec_model.bikeshed.text import Span
+from opspec_model.sources.bikeshed.spec import Element, Section, Spec
+from opspec_model.sources.bikeshed.text import Span
 
 _SEPARATOR = r"(?:,?\s+(?:and|or)\s+|,\s*|/)"
 

@@ -14,15 +14,16 @@ from opspec_gen.patch.method_steps import update_steps
 from opspec_gen.patch.reach import existing_ops
 from opspec_gen.render.document import Document
 from opspec_gen.render.sections import heading
-from opspec_gen.render.steps.shared_options import option_algorithm, validated_by_algorithm
 from opspec_model import Model
-from opspec_model.bikeshed.placing import place, refuse_overlaps
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.text import TextFile
-from opspec_model.change_kinds import OF_ROWS, Added, Removed, Renamed, Selector
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import OF_ROWS, Added, Removed, Renamed, Selector
 from opspec_model.errors import InputError, Location
-from opspec_model.proposal import Proposal
+from opspec_model.project.proposal import Proposal
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import TextFile
+from opspec_steps.print.shared_options import validated_by_algorithm
+from opspec_steps.read.algorithms import algorithms_in
+from opspec_steps.read.placing import place, refuse_overlaps
 
 NORMATIVE = "normative.bs"
 
@@ -153,16 +154,12 @@ def _add_option_algorithms(draft: Draft, proposal: Proposal) -> None:
     """The algorithm that validates a shared option, unless `normative.bs` has brought it."""
     for change in draft.changes.of("shared option"):
         names = {getattr(option, "algorithm", None) for option in (change.old, change.new)}
-        present = next((it for it in draft.spec.algorithms if names.intersection(it.names)), None)
+        present = next((it for it in algorithms_in(draft.spec) if names.intersection(it.names)), None)
         is_needed = change.name in validated_by_algorithm(draft.model)
         if present and change.old is None:
             continue
         with draft.attempt(change):
-            text = (
-                draft.sections.algorithm(*option_algorithm(draft.sections.prose, change.name))
-                if is_needed
-                else ""
-            )
+            text = draft.sections.option_algorithm(change.name) if is_needed else ""
             if present:
                 draft.replace(parts.algorithm_element(draft.spec, present.steps[0].span.start).span, text)
             elif is_needed:

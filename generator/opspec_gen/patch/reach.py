@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from opspec_model import Op
-from opspec_model.change_kinds import OF_DICTIONARIES, OF_ENUMS, OF_OPS, Change, Renamed, Selector
-from opspec_model.changes import Changes
-from opspec_model.surface import surface_of
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import OF_DICTIONARIES, OF_ENUMS, OF_OPS, Change, Renamed, Selector
+from opspec_model.definitions.surface import surface_of
 
 
 @lru_cache(maxsize=512)

@@ -5,9 +5,9 @@ import re
 from opspec_gen.patch import parts, tables
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.sharing import leave_algorithm
-from opspec_model.bikeshed.spec import Section, methods_of
-from opspec_model.bikeshed.text import Span
-from opspec_model.surface import ALL_LIMITS
+from opspec_model.definitions.surface import ALL_LIMITS
+from opspec_model.sources.bikeshed.spec import Section, methods_of
+from opspec_model.sources.bikeshed.text import Span
 
 
 def remove_op(draft: Draft, op: str) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.signatures import rewrite_method
-from opspec_model import javascript
-from opspec_model.bikeshed.blocks import Block
-from opspec_model.bikeshed.text import Span
-from opspec_model.change_kinds import Change, Renamed, Selector
-from opspec_model.javascript import Syntax
-from opspec_model.surface import ALL_LIMITS
+from opspec_model.changes.kinds import Change, Renamed, Selector
+from opspec_model.definitions.surface import ALL_LIMITS
+from opspec_model.sources import javascript
+from opspec_model.sources.bikeshed.blocks import Block
+from opspec_model.sources.bikeshed.text import Span
+from opspec_model.sources.javascript import Syntax
 
 # Each names its subject by the new names of those before it.
 ORDER: tuple[Selector, ...] = (
@@ -111,7 +111,7 @@ def _rename_argument(draft: Draft, change: Change) -> None:
     own, home = steps.algorithm_of(spec, op), steps.home_of(spec, op)
     for algorithm in [own, home] if renaming.issuperset(steps.sharers_of(spec, op)) else [own]:
         if spec.search(rf"\|{old}\|", algorithm.span):
-            spare = steps.free_name(new, steps.variables_of(spec, algorithm))
+            spare = steps.free_name(new, steps.variables_of(algorithm))
             _substitute(draft, rf"\|({new})\|", spare, algorithm.span)
             _substitute(draft, rf"\|({old})\|", new, algorithm.span)
     draft.advance()

@@ -1,27 +1,46 @@
 """Edits a method's steps until they do what the changed definition says.
 
 Each edit is local: a step that refuses a valid call goes, and a requirement that is not met is printed
-and put in. The judge runs the result. Only if no way of doing so passes are the steps replaced whole.
+and put in. The judge runs the result. If that does not pass, the steps are rewritten to the printed ones,
+by the difference of the two trees.
 """
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from opspec_gen.patch import steps, tables
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.examination import Objection, Requirement, StepsJudge
-from opspec_gen.patch.insertions import Position, insert, reshape
+from opspec_gen.patch.insertions import Position, insert, replace_outputs, replace_shape
 from opspec_gen.patch.sharing import leave_algorithm
-from opspec_gen.render.steps import Steps
+from opspec_gen.patch.step_difference import rewrite
 from opspec_model import Op
-from opspec_model.bikeshed.algorithms import SourceStep
-from opspec_model.bikeshed.spec import Mismatch
-from opspec_model.bikeshed.text import Span
-from opspec_model.schema import SharedCheck
+from opspec_model.definitions.schema import SharedCheck
+from opspec_model.sources.bikeshed.spec import Mismatch
+from opspec_steps.print.method import Steps
+from opspec_steps.read.algorithms import SourceStep
+from opspec_steps.read.words import link_key
+from opspec_steps.run.library import CAST
+from opspec_steps.tree import (
+    AssignStep,
+    IfStep,
+    InvocationTerm,
+    MemberTerm,
+    OtherwiseStep,
+    ReturnStep,
+    ThrowStep,
+    VariableTerm,
+    operation,
+)
 
-_MOST_ROUNDS = 12
-_CASTING = r"Set \|options\|\S+ to the result of \[=casting=\]"
+_PLACEMENTS: tuple[tuple[Position, bool], ...] = (
+    ("near", True),
+    ("near", False),
+    ("late", False),
+    ("early", False),
+)
+"""Where new steps go, and whether they reuse upstream's variables. Only a run shows what those hold."""
 
 
 @dataclass
@@ -35,27 +54,6 @@ class Task:
     has_new_shape: bool = False
     needs_run: bool = False
     """Whether only a run can tell which steps to edit."""
-
-
-@dataclass(frozen=True)
-class _Way:
-    place: Position
-    reuses: bool
-    """Whether new steps use upstream's variables of the same names, or define their own."""
-    deletes_old: bool = True
-    keeps_connections: bool = True
-
-
-_WAYS = (
-    *(_Way(place, reuses) for reuses in (True, False) for place in ("instead", "near", "late")),
-    _Way("late", False, keeps_connections=False),
-    _Way("near", False, deletes_old=False),
-    _Way("early", False),
-)
-
-
-class _Stuck(Exception):
-    """This way leads to no steps that pass."""
 
 
 def repair_steps(draft: Draft, tasks: list[Task], judge: StepsJudge | None) -> None:
@@ -75,7 +73,7 @@ def repair_steps(draft: Draft, tasks: list[Task], judge: StepsJudge | None) -> N
     for group in groups.values():
         with draft.attempt(draft.change_of(group[0].op.name)):
             if judge and all(judge.can_run(task.op.name) for task in group):
-                _search(draft, group, judge)
+                _repair_group(draft, group, judge)
             else:
                 _edit_unseen(draft, group)
 
@@ -107,123 +105,144 @@ def _edit_unseen(draft: Draft, group: list[Task]) -> None:
         replace_steps(draft, task.op, "they cannot be run")
 
 
-def _search(draft: Draft, group: list[Task], judge: StepsJudge) -> None:
+def _repair_group(draft: Draft, group: list[Task], judge: StepsJudge) -> None:
     start = draft.save()
-    for way in _WAYS:
-        try:
-            _try(draft, group, judge, way)
+    for position, reuses in _PLACEMENTS:
+        if _Repair(draft, group, judge, position, reuses).succeeds():
             return
-        except _Stuck:
-            draft.restore(start)
+        draft.restore(start)
     if len(group) > 1:
         for task in group:
-            _search(draft, [task], judge)
+            _repair_group(draft, [task], judge)
     else:
         replace_steps(draft, group[0].op, "no smaller edit does what the definition says")
 
 
-def _try(draft: Draft, group: list[Task], judge: StepsJudge, way: _Way) -> None:
-    ops = {task.op.name: task.op for task in group}
-    first = next(iter(ops))
-    pending = {task.op: list(task.added) for task in group}
-    done = {(task.op.name, it) for task in group for it in task.added}
-    outdated = {
-        name: judge.lines_enforcing(draft.spec, name, task.old_checks) if way.deletes_old else set()
-        for name, task in zip(ops, group, strict=True)
-    }
-    spot, is_reshaped, text = None, False, draft.spec.text
-    if reshaped := [task.op for task in group if task.has_new_shape]:
-        if any(outdated.values()):
-            _delete(draft, outdated)
-        is_reshaped, outdated = True, {}
-        if not reshape(draft, reshaped, way.reuses, way.keeps_connections):
-            raise _Stuck
-    for _ in range(_MOST_ROUNDS):
-        if any(outdated.values()):
-            spot, outdated = _delete(draft, outdated), {}
-        if any(pending.values()):
-            if way.place == "instead" and spot is None:
-                raise _Stuck
-            insert(draft, pending, way.place, way.reuses, spot)
-            pending, spot = {}, None
-        objections = [it for name in ops for it in judge.objections(draft.spec, name)]
-        if not objections:
-            if draft.spec.text == text:
-                return
-            steps.remove_unused(draft, first)
-            text = draft.spec.text
-            continue
-        misshapen = [op for op in ops.values() if any(_is_of(it, op, "shape", "type") for it in objections)]
-        unmet = [(it.op, it.unmet) for it in objections if it.unmet and (it.op, it.unmet) not in done]
-        rejecting = [it for it in objections if it.kind == "rejects"]
-        if misshapen and not is_reshaped:
-            is_reshaped, spot = True, None
-            if not reshape(draft, misshapen, way.reuses, way.keeps_connections):
-                raise _Stuck
-        elif rejecting:
-            outdated = {name: {it.line for it in rejecting if it.op == name} for name in ops}
-        elif unmet:
-            done.update(unmet)
-            pending = {
-                op: list(dict.fromkeys(it for name, it in unmet if name == op.name)) for op in ops.values()
+class _Repair:
+    """Edits one algorithm: first as the tasks ask, and then for each objection of the judge."""
+
+    def __init__(
+        self, draft: Draft, group: list[Task], judge: StepsJudge, position: Position, reuses: bool
+    ) -> None:
+        self.draft, self.group, self.judge, self.position, self.reuses = draft, group, judge, position, reuses
+        self.ops = {task.op.name: task.op for task in group}
+        self.first = group[0].op
+        self.inserted = {(task.op.name, requirement) for task in group for requirement in task.added}
+        self.reshapings = [partial(replace_shape, reuses=reuses), partial(replace_outputs)]
+        """The ways to mend the outputs that are still untried, the smaller first."""
+
+    def succeeds(self) -> bool:
+        """It ends, since each round uses up a reshaping, a step of the algorithm or a requirement."""
+        draft, judge, text = self.draft, self.judge, self.draft.spec.text
+        spot = self._delete(
+            {
+                task.op.name: judge.lines_enforcing(draft.spec, task.op.name, task.old_checks)
+                for task in self.group
             }
-        else:
-            raise _Stuck
-    raise _Stuck
-
-
-def _is_of(objection: Objection, op: Op, *kinds: str) -> bool:
-    return objection.op == op.name and objection.kind in kinds
-
-
-def _delete(draft: Draft, lines: dict[str, set[int]]) -> int | None:
-    """Returns the line where the first of the steps stood, if its place is one that every call reaches."""
-    home = steps.home_of(draft.spec, next(iter(lines)))
-    sharers = steps.sharers_of(draft.spec, next(iter(lines)))
-    by_line = {step.line: step for step in home.walk() if step.role == "step"}
-    doomed, spots = [], []
-    for line in sorted(set().union(*lines.values())):
-        step = by_line.get(line)
-        if step is None or not re.match(r"(?:Otherwise, if|[Ii]f) (?!that )", step.text) or step.children:
-            raise _Stuck
-        leaving = [op for op in lines if line in lines[op]]
-        guard = next(
-            (it for it in home.steps if it.children == [step] and steps.OP_LIST.search(it.text)), None
         )
-        reaching = re.findall(r'"(\w+)"', guard.text) if guard else sharers
-        if staying := [op for op in reaching if op not in leaving]:
-            _narrow(draft, guard or step, step, staying, sharers)
-        else:
-            doomed.append(step)
-        outer = next(it for it in (*steps.spine(home), *home.steps) if step in it.walk())
-        spots.append(outer.line)
-    steps.delete(draft, home, doomed)
-    draft.advance()
-    return spots[0]
+        if reshaped := {task.op.name for task in self.group if task.has_new_shape}:
+            spot = None
+            if not self._reshape(reshaped):
+                return False
+        position = spot if spot and self.position == "near" else self.position
+        insert(draft, {task.op: task.added for task in self.group}, position, self.reuses)
+        while True:
+            objections = [found for name in self.ops for found in judge.objections(draft.spec, name)]
+            if objections and not self._answer(objections):
+                return False
+            if not objections:
+                if draft.spec.text == text:
+                    return True
+                steps.remove_unused(draft, self.first.name)
+                text = draft.spec.text
+
+    def _answer(self, objections: list[Objection]) -> bool:
+        """Make one kind of edit for the objections. Return False if there is none to make."""
+        if misshapen := {found.op for found in objections if found.kind in ("shape", "type")}:
+            return self._reshape(misshapen)
+        if rejecting := [found for found in objections if found.kind == "rejects"]:
+            lines = {name: {found.line for found in rejecting if found.op == name} for name in self.ops}
+            spot = self._delete(lines)
+            self.position = spot if spot and self.position == "near" else self.position
+            return spot is not None
+        unmet = dict.fromkeys((found.op, found.unmet) for found in objections if found.unmet)
+        new = [pair for pair in unmet if pair not in self.inserted]
+        self.inserted.update(new)
+        wanted = {
+            op: [requirement for name, requirement in new if name == op.name] for op in self.ops.values()
+        }
+        insert(self.draft, wanted, self.position, self.reuses)
+        self.position = "near" if isinstance(self.position, int) else self.position
+        return bool(new)
+
+    def _reshape(self, names: set[str]) -> bool:
+        """An algorithm's outputs can change only if they change for all the ops that share it."""
+        while self.reshapings and names == set(steps.sharers_of(self.draft.spec, self.first.name)):
+            if self.reshapings.pop(0)(self.draft, self.first):
+                steps.remove_unused(self.draft, self.first.name)
+                return True
+        return False
+
+    def _delete(self, lines: dict[str, set[int]]) -> int | None:
+        """Take from each op the refusals on its lines. Return the line where the first stood."""
+        draft = self.draft
+        home, sharers = (
+            steps.home_of(draft.spec, self.first.name),
+            steps.sharers_of(draft.spec, self.first.name),
+        )
+        doomed, spots = [], []
+        for step in filter(_is_lone_refusal, home.walk()):
+            leaving = [op for op in lines if step.line in lines[op]]
+            guard = next(
+                (outer for outer in home.steps if outer.children == [step] and steps.ops_under(outer)), None
+            )
+            reaching = (guard and steps.ops_under(guard)) or sharers
+            if not set(leaving).intersection(reaching):
+                continue
+            if staying := [op for op in reaching if op not in leaving]:
+                span, indent = (
+                    steps.lines_of(draft, guard or step),
+                    draft.file.indent_at((guard or step).span.start),
+                )
+                narrowed = steps.for_ops(staying, sharers, [f"1. {step.text}"])
+                draft.replace(span, "".join(f"{indent}{line}\n" for line in narrowed))
+            else:
+                doomed.append(step)
+            spots.append(
+                next(outer.line for outer in (*steps.spine(home), *home.steps) if step in outer.walk())
+            )
+        steps.delete(draft, home, doomed)
+        draft.advance()
+        return min(spots, default=None)
 
 
-def _narrow(
-    draft: Draft, whole: SourceStep, step: SourceStep, staying: list[str], sharers: list[str]
-) -> None:
-    span, indent = steps.lines_of(draft, whole), draft.file.indent_at(whole.span.start)
-    lines = steps.for_ops(staying, sharers, [f"1. {step.text}"])
-    draft.replace(span, "".join(f"{indent}{line}\n" for line in lines))
+def _is_lone_refusal(step: SourceStep) -> bool:
+    """Whether a step does nothing but refuse a call on a condition."""
+    match step.own:
+        case [IfStep(), ending] | [OtherwiseStep(), IfStep(), ending] if not step.children:
+            return isinstance(ending, ThrowStep) or ending == ReturnStep(operation("failure"))
+    return False
 
 
 def replace_steps(draft: Draft, op: Op, reason: str) -> None:
+    """Rewrite a method's steps to the printed ones. Those that say the same already keep their words."""
     # A definition does not say that an option is cast, and a run on descriptors would not miss those steps.
-    home = steps.home_of(draft.spec, op.name)
-    casts = [f"1. {step.text}" for step in home.steps if re.match(_CASTING, step.text)]
+    casts = [
+        step.statements[0] for step in steps.home_of(draft.spec, op.name).steps if _casts_an_option(step)
+    ]
     leave_algorithm(draft, op.name)
     draft.advance()
     own = steps.algorithm_of(draft.spec, op.name)
-    span = Span(steps.lines_of(draft, own.steps[0]).start, steps.lines_of(draft, own.steps[-1]).end)
-    indent = draft.file.indent_at(span.start)
-    printed = Steps(draft.sections.prose, op, table=tables.id_of(draft, op.name)).whole()
-    end = next(index for index, line in enumerate(printed) if steps.OPERATOR in line) - 1
-    printed[end:end] = [line for line in casts if line not in printed]
-    draft.replace(span, "".join(f"{indent}{line}\n" for line in printed))
-    draft.note(
-        f"the steps of {op.name}() are replaced by printed ones, since {reason}", draft.file.at(span.start)
-    )
+    *validation, connections, last = Steps(draft.model, op, table=tables.id_of(draft, op.name)).whole()
+    body = (*validation, *(cast for cast in casts if cast not in validation), connections, last)
+    rewrite(draft, own.steps, draft.sections.prose.steps(body, op))
+    message = f"the steps of {op.name}() are replaced by printed ones, since {reason}"
+    draft.note(message, draft.file.at(own.steps[0].span.start))
     draft.advance()
+
+
+def _casts_an_option(step: SourceStep) -> bool:
+    match step.statements:
+        case (AssignStep(MemberTerm(VariableTerm("options")), InvocationTerm(link)),):
+            return link_key(link.target) == CAST
+    return False

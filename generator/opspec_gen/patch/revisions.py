@@ -4,8 +4,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from opspec_gen.patch.edits import SpecFile, split_lines
-from opspec_model.bikeshed.text import Edit, Span
 from opspec_model.errors import Location
+from opspec_model.sources.bikeshed.text import Edit, Span
 
 
 class Revision:

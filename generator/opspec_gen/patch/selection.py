@@ -9,13 +9,13 @@ from opspec_gen.patch.reach import existing_ops
 from opspec_gen.patch.validation import ValidationTest, validation_file
 from opspec_gen.render.option_scripts import VALIDATION_TESTS, options_with
 from opspec_model import Model, Op
-from opspec_model.change_kinds import Renamed
-from opspec_model.changes import Changes
-from opspec_model.data_types import is_float
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import Renamed
+from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import InputError, did_you_mean
-from opspec_model.graph import Case, Tolerance
-from opspec_model.proposal import Proposal
-from opspec_model.yaml_cases import own_cases
+from opspec_model.project.proposal import Proposal
+from opspec_model.values.data_types import is_float
+from opspec_model.values.graph import Case, Tolerance
 
 CONFORMANCE, VALIDATION = "wpt", "wpt-validation"
 _MOST_ADDED_ULP = 16

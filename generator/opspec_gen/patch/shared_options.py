@@ -3,9 +3,10 @@
 from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.changes import Changes
-from opspec_model.proposal import Proposal
+from opspec_model.changes.difference import Changes
+from opspec_model.project.proposal import Proposal
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_steps.read.algorithms import algorithms_in
 
 
 def introduce(draft: Draft, proposal: Proposal) -> list[str]:
@@ -40,7 +41,7 @@ def _definition_of(draft: Draft, name: str) -> int | None:
     """Where the spec has the option's own dictionary of limits, or its algorithm."""
     option, spec = draft.model.shared_options[name], draft.spec
     limits = (spec.dictionaries.get(it.type) for it in option.limits_members.values() if it.members)
-    algorithms = (it for it in spec.algorithms if option.algorithm in it.names)
+    algorithms = (it for it in algorithms_in(spec) if option.algorithm in it.names)
     return next((it.span.start for it in (*limits, *algorithms) if it), None)
 
 

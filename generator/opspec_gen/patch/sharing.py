@@ -9,9 +9,9 @@ from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.type_lists import call_arguments
 from opspec_gen.render import idl
 from opspec_model import Op
-from opspec_model.bikeshed.spec import methods_of
-from opspec_model.bikeshed.text import Span
-from opspec_model.surface import ALL_LIMITS
+from opspec_model.definitions.surface import ALL_LIMITS
+from opspec_model.sources.bikeshed.spec import methods_of
+from opspec_model.sources.bikeshed.text import Span
 
 
 def sibling_of(draft: Draft, op: Op) -> Op | None:

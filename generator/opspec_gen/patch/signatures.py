@@ -7,9 +7,9 @@ from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.render import idl
 from opspec_model import Op
-from opspec_model.bikeshed.spec import methods_of
-from opspec_model.bikeshed.text import Span
-from opspec_model.change_kinds import OF_OPS
+from opspec_model.changes.kinds import OF_OPS
+from opspec_model.sources.bikeshed.spec import methods_of
+from opspec_model.sources.bikeshed.text import Span
 
 IDL_WIDTH = 88
 """The spec's lint refuses longer lines."""

@@ -7,24 +7,23 @@ from itertools import count
 
 from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
-from opspec_model.bikeshed.algorithms import Algorithm, SourceStep
-from opspec_model.bikeshed.spec import BUILDER, Spec
-from opspec_model.bikeshed.text import Span
+from opspec_model.sources.bikeshed.spec import BUILDER, Spec
+from opspec_model.sources.bikeshed.text import Span
+from opspec_steps import flow
+from opspec_steps.read.algorithms import Algorithm, SourceStep, algorithms_in
+from opspec_steps.read.grammar import parse_algorithm
+from opspec_steps.read.step_phrases import NOTHING
+from opspec_steps.read.words import split_words
+from opspec_steps.tree import AutoLink, GroupStep, OtherwiseStep, Statement, ThrowStep
 
-OPERATOR = "be an [=operator=]"
 OP_LIST = re.compile(r'\|op\| is (?:one of )?("\w+"(?:,? (?:or )?"\w+")*)')
 """How an algorithm that several ops share picks some of them."""
 
-_VARIABLE = re.compile(r"(?<![\w\]/-])\|(\w+)\|")
-_ASSIGNMENT = re.compile(
-    r"(?:Otherwise, |If [^.]*?, then )?(?:[Ll]et|[Ss]et|Add to) («[^»]*»|\|\w+\|)"
-    r"|.*\[=list/(?:[Aa]ppend|[Pp]repend)=\] .* to (\|\w+\|)\.$"
-)
-
 
 def algorithm_of(spec: Spec, method: str) -> Algorithm:
-    for algorithm in spec.algorithms:
+    for algorithm in algorithms_in(spec):
         if algorithm.method == method and BUILDER in algorithm.scope:
+            parse_algorithm(algorithm)
             return algorithm
     raise spec.mismatch(f"{method}() has no numbered steps", spec.steps(method).start)
 
@@ -33,8 +32,12 @@ def home_of(spec: Spec, op: str) -> Algorithm:
     """The algorithm that creates the op's operator: the method's own, or one that its section shares."""
     own = algorithm_of(spec, op)
     section = spec.section_at(own.span.start).span
-    shared = (it for it in spec.algorithms if not it.method and section.holds(it.span.start))
-    return next((it for it in (own, *shared) if any(OPERATOR in step.text for step in it.walk())), own)
+    shared = (it for it in algorithms_in(spec) if not it.method and section.holds(it.span.start))
+    for algorithm in (own, *shared):
+        parse_algorithm(algorithm)
+        if any(map(makes_operator, algorithm.walk())):
+            return algorithm
+    return own
 
 
 def sharers_of(spec: Spec, op: str) -> list[str]:
@@ -49,11 +52,12 @@ def algorithms_of(spec: Spec, op: str) -> list[Algorithm]:
 
 
 def variables_in(text: str) -> list[str]:
-    return _VARIABLE.findall(text)
+    return [word.text for word in split_words(text) if word.kind == "variable"]
 
 
-def variables_of(spec: Spec, algorithm: Algorithm) -> set[str]:
-    return set(variables_in(spec.text[slice(*algorithm.span)]))
+def variables_of(algorithm: Algorithm) -> set[str]:
+    parameters = {parameter.name for parameter in algorithm.parameters}
+    return parameters.union(*(variables_in(step.text) for step in algorithm.walk()))
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
@@ -61,12 +65,30 @@ def free_name(name: str, taken: Collection[str]) -> str:
 
 
 def assigned_by(step: SourceStep) -> set[str]:
-    match = _ASSIGNMENT.match(step.text)
-    return set(variables_in(match[1] or match[2])) if match else set()
+    return flow.written_by(step.own)
 
 
-def text_of(step: SourceStep) -> str:
-    return " ".join(part.text for part in step.walk())
+def links_to(step: SourceStep, link: AutoLink) -> bool:
+    """Whether a step has a link. Unlike a look at its tree, this works for a step that is unread."""
+    return any(word.link == link for word in split_words(step.text))
+
+
+def makes_operator(step: SourceStep) -> bool:
+    return links_to(step, AutoLink("operator", ""))
+
+
+def throws(step: SourceStep) -> bool:
+    """Whether it or one of its substeps may throw."""
+    return any(isinstance(statement, ThrowStep) for part in step.walk() for statement in part.own)
+
+
+def is_a(step: SourceStep, kind: type[Statement]) -> bool:
+    return bool(step.statements) and isinstance(step.statements[0], kind)
+
+
+def ops_under(step: SourceStep) -> list[str] | None:
+    """Return the ops that reach a step's substeps, if it is one by which a shared algorithm picks some."""
+    return flow.guarded_ops(step.statements[0]) if step.statements and step.children else None
 
 
 def lines_of(draft: Draft, step: SourceStep) -> Span:
@@ -83,11 +105,12 @@ def spine(algorithm: Algorithm) -> list[SourceStep]:
 
     def flat(steps: list[SourceStep]) -> Iterator[SourceStep]:
         for step in steps:
-            is_group = step.text.startswith("*") and OPERATOR not in text_of(step)
+            is_group = is_a(step, GroupStep) and not any(map(makes_operator, step.walk()))
             yield from flat(step.children) if is_group else [step]
 
     found = list(flat(algorithm.steps))
-    return found[: next((i for i, step in enumerate(found) if OPERATOR in text_of(step)), len(found)) + 1]
+    making = (index for index, step in enumerate(found) if any(map(makes_operator, step.walk())))
+    return found[: next(making, len(found)) + 1]
 
 
 def find(draft: Draft, method: str, pattern: str) -> SourceStep:
@@ -117,18 +140,19 @@ def for_ops(ops: Collection[str], sharers: Collection[str], lines: list[str]) ->
 
 def delete(draft: Draft, algorithm: Algorithm, doomed: Collection[SourceStep]) -> None:
     """A step whose substeps all go goes too. What followed one as its `Otherwise` now stands alone."""
+    parse_algorithm(algorithm)
 
     def is_gone(step: SourceStep) -> bool:
         below = [it for case in step.cases for it in case.children] or step.children
         is_container = bool(below) and step.text.endswith(":")
-        return step in doomed or (is_container and all(is_gone(it) or _is_idle(it) for it in below))
+        return step in doomed or (is_container and all(is_gone(it) or is_idle(it) for it in below))
 
     def visit(steps: list[SourceStep]) -> None:
         opens_chain = False
         for step in steps:
             if is_gone(step):
                 draft.replace(lines_of(draft, step), "")
-                opens_chain = opens_chain or not step.text.startswith("Otherwise")
+                opens_chain = opens_chain or not is_a(step, OtherwiseStep)
                 continue
             if opens_chain and (found := draft.spec.search(r"Otherwise, (\w)", step.span)):
                 draft.replace(Span(*found.span()), found[1].upper())
@@ -143,8 +167,8 @@ def delete(draft: Draft, algorithm: Algorithm, doomed: Collection[SourceStep]) -
     visit(algorithm.steps)
 
 
-def _is_idle(step: SourceStep) -> bool:
-    return step.text == "Do nothing."
+def is_idle(step: SourceStep) -> bool:
+    return step.statements == NOTHING
 
 
 def _make_idle(draft: Draft, case: SourceStep) -> None:
@@ -156,20 +180,20 @@ def remove_unused(draft: Draft, op: str, spared: Collection[str] = ()) -> None:
     """Deletes the steps that only fill variables which nothing reads. Bikeshed would warn of those."""
     while True:
         algorithm = home_of(draft.spec, op)
-        writers = [step for step in algorithm.walk() if assigned_by(step) and "throw" not in text_of(step)]
+        writers = [step for step in algorithm.walk() if assigned_by(step) and not throws(step)]
         read = {*spared, *(parameter.name for parameter in algorithm.parameters)}
         for step in algorithm.walk():
-            read |= set(variables_in(step.text)) - (assigned_by(step) if step in writers else set())
+            named = {*variables_in(step.text), *flow.variables_in(step.own)}
+            read |= named - assigned_by(step) if step in writers else named
         if not (doomed := [step for step in writers if not assigned_by(step) & read]):
             break
         delete(draft, algorithm, doomed)
         draft.advance()
     uses = Counter(variables_in(draft.spec.text[slice(*algorithm.span)]))
-    for found in draft.spec.search_all(
-        _VARIABLE.pattern, Span(algorithm.steps[0].span.start, algorithm.span.end)
-    ):
-        if uses[found[1]] == 1:
-            draft.replace(Span(*found.span()), f"<var ignore>{found[1]}</var>")
+    listed = Span(algorithm.steps[0].span.start, algorithm.span.end)
+    for name in (name for name, times in uses.items() if times == 1):
+        for found in draft.spec.search_all(rf"(?<![\w\]/-])\|{name}\|", listed):
+            draft.replace(Span(*found.span()), f"<var ignore>{name}</var>")
     draft.advance()
 
 

@@ -7,9 +7,9 @@ from opspec_gen.patch.reach import changes_of, states_caveats
 from opspec_gen.render import text_edits
 from opspec_gen.render.dialects import Markdown
 from opspec_gen.render.differences import ChangeWording
-from opspec_gen.render.markup import Markup, listed
-from opspec_model.change_kinds import OF_MEMBERS, OF_OPS, UNPRINTED, Added, Change, Selector
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import OF_MEMBERS, OF_OPS, UNPRINTED, Added, Change, Selector
+from opspec_model.sources.bikeshed.markup import Markup, listed
 
 _MOST_NAMES = 30
 _OPS = "\0"

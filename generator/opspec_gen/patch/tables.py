@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
 from opspec_gen.render.sections import Sections
-from opspec_gen.render.steps import table_id
 from opspec_model import Op
-from opspec_model.bikeshed.tables import COLUMNS, LimitsTable, plain
-from opspec_model.bikeshed.text import Span
-from opspec_model.change_kinds import OF_ROWS, Renamed
+from opspec_model.changes.kinds import OF_ROWS, Renamed
+from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable, plain
+from opspec_model.sources.bikeshed.text import Span
+from opspec_steps.print.method import table_id
 
 _CELL = r"<td\b[^>]*>\s*((?:(?!</?t[dr]\b)[\s\S])*?)\s*(?=</?t[dr]\b|\Z)"
 _TYPE = r'\{\{MLOperandDataType/"\w+"\}\}'

@@ -7,7 +7,7 @@ from jinja2 import FileSystemLoader
 
 from opspec_gen.render.dialects import Markdown
 from opspec_gen.render.engine import Engine
-from opspec_gen.render.markup import Markup
+from opspec_model.sources.bikeshed.markup import Markup
 
 
 def render(template: str, **values: Any) -> str:

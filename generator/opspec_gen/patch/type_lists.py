@@ -5,12 +5,13 @@ import re
 from opspec_gen.patch import steps
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.tables import in_order_of
-from opspec_gen.render.markup import data_type
-from opspec_model import Limits, Op, javascript
-from opspec_model.bikeshed.algorithms import Algorithm, SourceStep
-from opspec_model.bikeshed.text import Span
-from opspec_model.change_kinds import Change, Changed
-from opspec_model.data_types import find_type
+from opspec_model import Limits, Op
+from opspec_model.changes.kinds import Change, Changed
+from opspec_model.sources import javascript
+from opspec_model.sources.bikeshed.markup import data_type
+from opspec_model.sources.bikeshed.text import Span
+from opspec_model.values.data_types import find_type
+from opspec_steps.read.algorithms import Algorithm, SourceStep
 
 _TYPE = r'\{\{MLOperandDataType/"\w+"\}\}'
 _LIST = rf"« *{_TYPE}(?:, *{_TYPE})* *»"
@@ -65,8 +66,7 @@ def update_checked_list(draft: Draft, change: Change, old: list[str], new: list[
 
 def _users(draft: Draft, op: str, step: SourceStep) -> list[str]:
     """The ops that reach an outermost step of the op's home."""
-    guard = steps.OP_LIST.search(step.text) if step.children else None
-    return re.findall(r'"(\w+)"', guard[1]) if guard else steps.sharers_of(draft.spec, op)
+    return steps.ops_under(step) or steps.sharers_of(draft.spec, op)
 
 
 def rewrite_call(draft: Draft, op: Op, own: Algorithm, home: Algorithm) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from opspec_gen.patch import javascript
 from opspec_gen.patch.templating import render
 from opspec_model import Limits, Op
-from opspec_model.graph import Call, Tensor
-from opspec_model.js_values import js_literal
+from opspec_model.values.graph import Call, Tensor
+from opspec_model.values.js_values import js_literal
 
 type LimitsTest = tuple[str, list[str]]
 """A name, and JavaScript assertions on `limits`."""

@@ -7,11 +7,11 @@ from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import states_caveats
 from opspec_model import Op
-from opspec_model.bikeshed.spec import Section
-from opspec_model.bikeshed.text import Span
-from opspec_model.change_kinds import Change
-from opspec_model.javascript import same_code
-from opspec_model.snippets import snippet_of
+from opspec_model.changes.kinds import Change
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.sources.bikeshed.spec import Section
+from opspec_model.sources.bikeshed.text import Span
+from opspec_model.sources.javascript import same_code
 
 _FORMULA = r" ?The calculation follows the expression (`[^`]*`)\."
 

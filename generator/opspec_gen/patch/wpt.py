@@ -10,8 +10,8 @@ from opspec_gen.patch import javascript
 from opspec_gen.patch.templating import render
 from opspec_gen.render.option_scripts import BUILD_FUNCTION, VALIDATION_TESTS, option_script, options_with
 from opspec_model import Model, Op
-from opspec_model.data_types import TYPES, UNDECLARED_TYPES
-from opspec_model.graph import Call, Case, Graph, Reference, Tensor
+from opspec_model.values.data_types import TYPES, UNDECLARED_TYPES
+from opspec_model.values.graph import Call, Case, Graph, Reference, Tensor
 
 SPEC_URL = "https://webmachinelearning.github.io/webnn/"
 SUFFIX = ".tentative.https.any.js"

@@ -4,17 +4,18 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from opspec_gen.render import changed_idl
-from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link
 from opspec_gen.render.sections import Sections, blocks
-from opspec_gen.render.steps import Steps
-from opspec_gen.render.steps.outline import excusing_unused
-from opspec_gen.render.steps.shared_options import calling_step, validated_by_algorithm
 from opspec_model import Op, Ranks
-from opspec_model.change_kinds import OF_LIMITS, Added, Change, Changed, Removed, Selector
-from opspec_model.changes import Changes
-from opspec_model.limits import is_output
-from opspec_model.schema import SharedCheck
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import OF_LIMITS, Added, Change, Changed, Removed, Selector
+from opspec_model.definitions.limits import is_output
+from opspec_model.definitions.schema import SharedCheck
+from opspec_model.sources.bikeshed.markup import Markup, idl_link, listed
+from opspec_steps.print.method import Steps
+from opspec_steps.print.shared_options import calling_step, validated_by_algorithm
+from opspec_steps.print.stringifier import excusing_unused
+from opspec_steps.tree import ReturnStep, VariableTerm
 
 
 def amended_names(changes: Changes, among: Collection[str]) -> list[str]:
@@ -176,23 +177,25 @@ def _calling_step(sections: Sections, option: str, ops: list[Op]) -> Markup:
         f"The method steps of {whose} gain this step, given its first operand |input| and its |options|, "
         "before the graph connections are made:"
     )
-    step = f"1. {calling_step(sections.prose, option, ops[0].options_dictionary, '|input|')}"
-    return sections.algorithm(title, [step], f"steps of the operations that take {option}")
+    step = calling_step(sections.model, option, ops[0].options_dictionary, VariableTerm("input"))
+    return sections.algorithm(
+        title, sections.prose.steps((step,)), f"steps of the operations that take {option}"
+    )
 
 
 def _algorithms(prose: Prose, old_prose: Prose, change: StepChanges) -> Iterator[tuple[str, str, list[str]]]:
     """A name, a title and steps. The first two have a place for the op."""
-    old, new = Steps(old_prose, change.old), Steps(prose, change.op)
+    old, new = Steps(old_prose.model, change.old), Steps(prose.model, change.op)
     inputs = [name for name in change.shapes if not is_output(name)]
-    if lost := [*old.checks(change.old_checks), *old.operand_shapes(inputs)]:
-        yield "steps that {} loses", "The {} method steps no longer make these checks", lost
+    if lost := old.checks(change.old_checks) + old.operand_shapes(inputs):
+        yield "steps that {} loses", "The {} method steps no longer make these checks", old_prose.steps(lost)
     gained = new.operand_limits(change.operands)
-    gained += [line for name in change.typed for line in new.types_of(name)]
-    gained += [line for name in change.ranked for line in new.ranks_of(name)]
-    if gained := [*gained, *new.checks(change.checks), *new.operand_shapes(inputs)]:
+    gained += tuple(step for name in change.typed for step in new.types_of(name))
+    gained += tuple(step for name in change.ranked for step in new.ranks_of(name))
+    if gained := gained + new.checks(change.checks) + new.operand_shapes(inputs):
         title = "The {} method steps gain these steps, before the graph connections are made"
-        yield "steps that {} gains", title, gained
+        yield "steps that {} gains", title, prose.steps(gained)
     for row in (name for name in change.shapes if is_output(name) and change.op.limits[name].shape):
-        steps, shape = Steps(prose, change.op).output_shape(row)
+        steps, shape = Steps(prose.model, change.op).output_shape(row)
         title = f"The shape of the *{row}* of {{}} is now the result of these steps"
-        yield f"shape of the {row} of {{}}", title, [*steps, f"1. Return {shape}."]
+        yield f"shape of the {row} of {{}}", title, prose.steps((*steps, ReturnStep(shape)))

@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from opspec_gen.render.prose import signature
-from opspec_gen.render.steps.shared_options import validated_by_algorithm
 from opspec_model import Model
-from opspec_model.changes import Changes
-from opspec_model.definitions import RenameKind
-from opspec_model.surface import surface_of
+from opspec_model.changes.difference import Changes
+from opspec_model.definitions.surface import surface_of
+from opspec_model.definitions.written import RenameKind
+from opspec_steps.print.shared_options import validated_by_algorithm
 
 WEBNN = ""
 

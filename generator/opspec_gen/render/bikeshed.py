@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 from typing import Literal
 
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.snippets import Source
 
 _COMMAND = [
     "-P",

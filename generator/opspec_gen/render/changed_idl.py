@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from opspec_gen.render import idl
 from opspec_model import Op
-from opspec_model.change_kinds import OF_DICTIONARIES, OF_ENUMS, UNPRINTED, Added, Removed, Renamed, Selector
-from opspec_model.changes import Changes
-from opspec_model.surface import surface_of
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import OF_DICTIONARIES, OF_ENUMS, UNPRINTED, Added, Removed, Renamed, Selector
+from opspec_model.definitions.surface import surface_of
 
 _OF_A_SIGNATURE: tuple[Selector, ...] = (
     *((Renamed, "op"), "returns", "options dictionary", "arguments"),

@@ -3,19 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from opspec_gen.render import idl, markup, page
+from opspec_gen.render import idl, page
 from opspec_gen.render.dialects import Bikeshed
 from opspec_gen.render.engine import TEMPLATES, render
-from opspec_gen.render.markup import Markup
 from opspec_gen.render.origins import Origins
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import Sections, blocks, heading
+from opspec_gen.render.shared_algorithms import base_idl, shared_algorithms
 from opspec_gen.render.shared_sections import SharedSection
-from opspec_gen.render.steps.shared import base_idl, shared_algorithms
 from opspec_model import Model, Op
-from opspec_model.data_types import DATA_TYPE_ENUM
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
-from opspec_model.snippets import Source
+from opspec_model.sources.bikeshed import markup
+from opspec_model.sources.bikeshed.markup import Markup
+from opspec_model.values.data_types import DATA_TYPE_ENUM
 
 CHAPTER = "operators"
 """Its folder in the output of a build."""

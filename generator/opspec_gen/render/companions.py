@@ -5,11 +5,12 @@ from collections.abc import Mapping
 
 from markdown_it import MarkdownIt
 
-from opspec_gen.render import markup, regions
+from opspec_gen.render import regions
 from opspec_gen.render.document import DECISION, PAGE
 from opspec_gen.render.engine import render
-from opspec_gen.render.markup import Markup
-from opspec_model.proposal import Proposal
+from opspec_model.project.proposal import Proposal
+from opspec_model.sources.bikeshed import markup
+from opspec_model.sources.bikeshed.markup import Markup
 
 DECISION_PAGE = "decision.html"
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
-from opspec_gen.render import markup
 from opspec_gen.render.engine import render
-from opspec_gen.render.markup import Markup, one_line
+from opspec_model.sources.bikeshed import markup
+from opspec_model.sources.bikeshed.markup import Markup, one_line
 
 type Cells = Sequence[object]
 

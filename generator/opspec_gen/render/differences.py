@@ -8,12 +8,11 @@ from pydantic import BaseModel
 
 from opspec_gen.render import idl
 from opspec_gen.render.dialects import Dialect, Markdown
-from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link
 from opspec_gen.render.tables import Tables
 from opspec_model import Limits, Op, Ranks
-from opspec_model.caveats import caveat_prose
-from opspec_model.change_kinds import (
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import (
     OF_DICTIONARIES,
     OF_ENUMS,
     OF_OPS,
@@ -26,9 +25,10 @@ from opspec_model.change_kinds import (
     Renamed,
     Reordered,
 )
-from opspec_model.changes import Changes
-from opspec_model.js_values import js_literal
-from opspec_model.surface import surface_of
+from opspec_model.definitions.caveats import caveat_prose
+from opspec_model.definitions.surface import surface_of
+from opspec_model.sources.bikeshed.markup import Markup, idl_link, listed
+from opspec_model.values.js_values import js_literal
 
 _NOTHING = "—"
 _VERBS: dict[type[Change], tuple[str, str]] = {
@@ -95,9 +95,9 @@ class ChangeWording:
     def sentence(self, change: Change, owners: str) -> str:
         """`owners` names the ops that have this change, or else the change's own owner."""
         verb, preposition = _VERBS[type(change)]
-        before, after = self._before_and_after(change)
+        before, after = ("none" if side == _NOTHING else side for side in self._before_and_after(change))
         whole = change.matches("op", "dictionary", "enum", "section", "shared option")
-        what = f"{verb} the {_noun(change)}"
+        what = verb if change.aspect == "op" else f"{verb} the {change.noun}"
         if isinstance(change, Renamed):
             return f"{what} {before} to {after}." if whole else f"{what} {before} of {owners} to {after}."
         if whole:
@@ -113,7 +113,7 @@ class ChangeWording:
             return f"{what} {part} {preposition} {owners}."
         place = f"{self._dialect.code(change.name)} in {owners}" if change.name else owners
         is_brief = len(before + after) <= _LONGEST_VALUES and not change.matches(*_PROSE, "decomposition")
-        return f"{what} of {place}, from {before} to {after}." if is_brief else f"{what} of {place}."
+        return f"{what} of {place}: now {after}; before, {before}." if is_brief else f"{what} of {place}."
 
     def table(self, items: Iterable[Change], caption: object = None) -> Markup:
         rows: dict[tuple[str, ...], dict[str, list[str]]] = {}
@@ -213,11 +213,11 @@ class ChangeWording:
             case Change("shared option"):
                 return self._value(value and [value.algorithm, *(check.require for check in value.checks)])
             case Change("caveats"):
-                return prose(" ".join(caveat_texts(model.op(change.owner))))
+                return prose(" ".join(caveat_texts(model.op(change.owner))) or _NOTHING)
             case Change("prose", name="examples"):
                 return "; ".join(case.name for case in value)
             case _ if change.matches(*_PROSE):
-                return prose(value if isinstance(value, str) else " ".join(value or []))
+                return prose((value if isinstance(value, str) else " ".join(value or [])) or _NOTHING)
             case Change("checking" | "checks" | "other key"):
                 return ""
         return self._value(_differing(change.old, change.new)[is_new])

@@ -19,10 +19,10 @@ from opspec_gen.render.origins import Origins
 from opspec_gen.render.sections import Sections, blocks
 from opspec_gen.render.splices import BikeshedSplices, Splices
 from opspec_model import Model
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
-from opspec_model.files import MAX_BIKESHED_BYTES, read_text
-from opspec_model.proposal import Proposal
-from opspec_model.snippets import Source
+from opspec_model.files.text import MAX_BIKESHED_BYTES, read_text
+from opspec_model.project.proposal import Proposal
 
 PAGE, DECISION = "index.bs", "decision.md"
 _PLAIN_PAGE = "# Changes # {#changes}\n\n<<< changes() >>>\n"
@@ -30,7 +30,7 @@ _PLAIN_PAGE = "# Changes # {#changes}\n\n<<< changes() >>>\n"
 
 
 class Document:
-    """`backends` are the records of `opspec_model.backends`."""
+    """`backends` are the records of `opspec_model.project.backends`."""
 
     def __init__(self, proposal: Proposal, model: Model, backends: Sequence[dict[str, Any]] = ()) -> None:
         self.proposal, self.changes, self.backends = proposal, proposal.changes(model), list(backends)

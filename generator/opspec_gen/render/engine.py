@@ -10,9 +10,9 @@ from jinja2 import FileSystemLoader, StrictUndefined, Undefined
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
 
-from opspec_gen.render import markup
-from opspec_gen.render.markup import Markup
 from opspec_model.errors import did_you_mean
+from opspec_model.sources.bikeshed import markup
+from opspec_model.sources.bikeshed.markup import Markup
 
 TEMPLATES = Path(__file__).with_name("templates")
 

@@ -5,11 +5,11 @@ import textwrap
 from typing import Any
 
 from opspec_model import Op
-from opspec_model.data_types import Array
-from opspec_model.graph import Case, Reference, Tensor
-from opspec_model.js_values import Special, js_literal
-from opspec_model.wording import show_number
-from opspec_model.yaml_cases import own_cases
+from opspec_model.definitions.yaml_cases import own_cases
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Case, Reference, Tensor
+from opspec_model.values.js_values import js_literal
+from opspec_model.values.wording import show_number
 
 _WIDTH = 80
 _MOST_ELEMENTS = 256
@@ -91,14 +91,8 @@ def _rows(array: Array, data_type: str) -> list[str]:
 
 
 def _literal(value: Any) -> str:
-    match value:
-        case Reference():
-            return value.name
-        case dict():
-            written = ((key, _literal(item)) for key, item in value.items())
-            return "{" + ", ".join(key if key == text else f"{key}: {text}" for key, text in written) + "}"
-        case list():
-            return f"[{', '.join(map(_literal, value))}]"
-        case Special():
-            return value.value
-    return js_literal(value) + "n" * (isinstance(value, int) and abs(value) >= 2**53)
+    """Spell an argument. An option whose operand is a variable of the same name needs only that name."""
+    if isinstance(value, dict):
+        written = ((key, _literal(item)) for key, item in value.items())
+        return "{" + ", ".join(key if key == text else f"{key}: {text}" for key, text in written) + "}"
+    return js_literal(value, lambda item: item.name if isinstance(item, Reference) else None)

@@ -1,21 +1,23 @@
 """Bikeshed that has all that the printed steps link to, so that an interpreter can run them."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from opspec_gen.render import idl, markup
+from opspec_gen.render import idl
 from opspec_gen.render.engine import TEMPLATES
-from opspec_gen.render.markup import Markup
 from opspec_gen.render.origins import Origins
 from opspec_gen.render.sections import Sections, blocks
-from opspec_gen.render.steps.shared import base_idl, shared_algorithms
-from opspec_gen.render.steps.shared_options import option_algorithm, validated_by_algorithm
+from opspec_gen.render.shared_algorithms import base_idl, shared_algorithms
 from opspec_model import Model, Op
-from opspec_model.data_types import DATA_TYPE_ENUM
+from opspec_model.definitions.snippets import Source
+from opspec_model.definitions.surface import surface_of
 from opspec_model.errors import Location
-from opspec_model.snippets import Source
-from opspec_model.surface import surface_of
-
-__all__ = ["base_idl", "executable_text", "shared_algorithms"]
+from opspec_model.sources.bikeshed import markup
+from opspec_model.sources.bikeshed.markup import Markup
+from opspec_model.sources.bikeshed.spec import BUILDER, Spec
+from opspec_model.sources.bikeshed.text import TextFile
+from opspec_model.values.data_types import DATA_TYPE_ENUM
+from opspec_steps.print.shared_options import validated_by_algorithm
 
 
 def executable_text(model: Model, ops: Iterable[Op]) -> Source:
@@ -23,9 +25,7 @@ def executable_text(model: Model, ops: Iterable[Op]) -> Source:
     origins, methods = Origins(), [op for op in ops if op.definition.method]
     sections, surface = Sections(model, mark=origins.mark), surface_of(model)
     parts = [markup.code_block(base_idl(model), "idl"), shared_algorithms(model)]
-    parts += [
-        sections.algorithm(*option_algorithm(sections.prose, it)) for it in validated_by_algorithm(model)
-    ]
+    parts += [sections.option_algorithm(it) for it in validated_by_algorithm(model)]
     defined = {DATA_TYPE_ENUM}
     for op in methods:
         used = {*surface.names_used_by(op)} - defined
@@ -35,3 +35,11 @@ def executable_text(model: Model, ops: Iterable[Op]) -> Source:
         parts += [Markup(marked), Markup(origins.mark(op.node.at()) + sections.steps(op))]
     start = methods[0].node.at() if methods else Location(TEMPLATES)
     return origins.resolve(blocks(parts), start)
+
+
+def rest_of_webnn(model: Model, spec: Spec) -> Spec | None:
+    """Return the algorithms and the IDL that a file takes for granted, if it only extends MLGraphBuilder."""
+    if BUILDER not in spec.idl or not spec.idl[BUILDER].is_partial:
+        return None
+    ops = [op for name, op in model.ops.items() if name in spec.methods]
+    return Spec(TextFile(Path("opspec's shared algorithms"), executable_text(model, ops).text))

@@ -8,8 +8,8 @@ from typing import Any
 from jinja2.runtime import Macro
 
 from opspec_gen.render.dialects import Dialect
-from opspec_gen.render.markup import Markup
 from opspec_model.errors import did_you_mean
+from opspec_model.sources.bikeshed.markup import Markup
 
 _MISSING = "—"
 

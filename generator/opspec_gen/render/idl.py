@@ -4,9 +4,9 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 
 from opspec_model import Model, Op
-from opspec_model.js_values import js_literal
-from opspec_model.schema import Member
-from opspec_model.surface import ALL_LIMITS, surface_of
+from opspec_model.definitions.schema import Member
+from opspec_model.definitions.surface import ALL_LIMITS, surface_of
+from opspec_model.values.js_values import js_literal
 
 # The spec's lint refuses longer lines.
 _WIDTH = 88

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from opspec_gen.render import amendments, idl
 from opspec_gen.render.differences import amending
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
 from opspec_model.errors import Diagnostic, Location
 
 IDL, MEMBERS, ARGUMENTS, LIMITS = "IDL", "member list", "argument list", "limits table"
@@ -62,7 +62,8 @@ def _expected(changes: Changes) -> list[tuple[str, str, str]]:
     expected = [(STEPS, it.op.name, "steps()") for it in amendments.step_changes(changes)]
     expected += [(LIMITS, op.name, f'limits_table("{op.name}")') for op in amendments.with_new_table(changes)]
     expected += [
-        (CHANGES, name, "change_table()") for name in dict.fromkeys((change.owner for change in amending(changes)))
+        (CHANGES, name, "change_table()")
+        for name in dict.fromkeys(change.owner for change in amending(changes))
     ]
     for option in amendments.new_algorithms(changes):
         expected.append((ALGORITHM, option, f'shared_algorithm("{option}")'))

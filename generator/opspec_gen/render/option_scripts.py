@@ -7,12 +7,12 @@ from jinja2 import FunctionLoader
 
 from opspec_gen.render.confinement import confined, located
 from opspec_gen.render.engine import Engine
-from opspec_gen.render.markup import Markup
 from opspec_model import Model, Op
 from opspec_model.errors import Location
-from opspec_model.files import read_text
-from opspec_model.js_values import js_literal
-from opspec_model.links import visible_entries
+from opspec_model.files.links import visible_entries
+from opspec_model.files.text import read_text
+from opspec_model.sources.bikeshed.markup import Markup
+from opspec_model.values.js_values import js_literal
 
 POLYFILL, POLYFILL_CORE = "polyfill.js", "polyfill-core.js"
 BUILD_FUNCTION, VALIDATION_TESTS = "build-function.js.jinja", "validation.any.js.jinja"
@@ -31,7 +31,7 @@ def option_script(model: Model, option: str, template: str, /, **values: Any) ->
         return (read_text(files[name]), str(files[name]), None) if name in files else None
 
     engine = Engine(Markup, loader=FunctionLoader(load))
-    engine.filters["strings"] = lambda names: f"[{', '.join(map(js_literal, names))}]"
+    engine.filters["strings"] = lambda names: js_literal(list(names))
     engine.globals |= {
         "option": option,
         "definition": model.shared_options[option].model_dump(by_alias=True),

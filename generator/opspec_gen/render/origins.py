@@ -10,8 +10,8 @@ from pathlib import Path
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
-from opspec_model.snippets import Source
 
 # Unicode noncharacters. A template's mark holds until the next; a definition's, for its own line.
 _TEMPLATE, _DEFINITION, _END = "\ufdd0", "\ufdd1", "\ufdd2"

@@ -13,12 +13,12 @@ from opspec_gen.render.chapter import CHAPTER, chapter
 from opspec_gen.render.document import DECISION, PAGE, Document
 from opspec_gen.render.option_scripts import POLYFILL, option_script, options_with
 from opspec_model import Model
+from opspec_model.definitions.snippets import Source, snippet_of
+from opspec_model.definitions.support import support_limits
 from opspec_model.errors import Diagnostic
-from opspec_model.files import write_text
-from opspec_model.links import visible_entries
-from opspec_model.outputs import generated_folder
-from opspec_model.snippets import Source, snippet_of
-from opspec_model.support import support_limits
+from opspec_model.files.links import visible_entries
+from opspec_model.files.outputs import generated_folder
+from opspec_model.files.text import write_text
 from opspec_model.workers.processors import usable_processors
 
 IMAGES = "images"

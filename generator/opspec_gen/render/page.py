@@ -4,9 +4,9 @@ import re
 
 from opspec_gen.render.anchors import WEBNN, anchors_by_page
 from opspec_gen.render.engine import TEMPLATES, render
-from opspec_gen.render.markup import Markup
-from opspec_model.changes import Changes
-from opspec_model.proposal import Proposal
+from opspec_model.changes.difference import Changes
+from opspec_model.project.proposal import Proposal
+from opspec_model.sources.bikeshed.markup import Markup
 
 FOOT = render("foot.bs") + "\n"
 

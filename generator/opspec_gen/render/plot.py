@@ -9,7 +9,7 @@ from typing import Any
 from opspec_gen.render.dialects import Bikeshed
 from opspec_gen.render.engine import render
 from opspec_gen.render.figures import data_table, number, scientific
-from opspec_gen.render.markup import Markup
+from opspec_model.sources.bikeshed.markup import Markup
 
 _WIDTH, _HEIGHT = 600, 340
 _LEFT, _RIGHT, _TOP, _BOTTOM = 96, 560, 14, 280

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Callable, Mapping
 
-from opspec_gen.render import markup
-from opspec_gen.render.markup import Markup, idl_link
 from opspec_model import Model, Op
+from opspec_model.definitions.surface import surface_of
 from opspec_model.errors import Location
-from opspec_model.surface import surface_of
+from opspec_model.sources.bikeshed import markup
+from opspec_model.sources.bikeshed.markup import Markup, idl_link
+from opspec_steps.print.method import given_variables
+from opspec_steps.print.stringifier import excusing_unused, stringify
+from opspec_steps.tree import Body
 
 _UPSTREAM_SIGNS = {"×": "*", "÷": "/", "−": "-"}
 
@@ -32,11 +35,10 @@ class Prose:
     def option_link(self, dictionary: str, option: str) -> Markup:
         return idl_link(self.surface.owner(dictionary, option), option)
 
-    def variable(self, op: Op, name: str) -> Markup:
-        """An argument or an option, as an algorithm's steps name it."""
-        if name in op.definition.arguments:
-            return Markup(f"|{name}|")
-        return Markup(f"|options|.{self.option_link(op.options_dictionary, name)}")
+    def steps(self, body: Body, op: Op | None = None) -> list[str]:
+        """Return the lines of some steps. With `op`, they are a whole algorithm of that op."""
+        lines = stringify(body, self._mark)
+        return excusing_unused(lines, given_variables(op)) if op else lines
 
     def of_op(self, op: Op, prose: str, location: Location) -> Markup:
         if not op.definition.method:

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 
-from opspec_gen.render import idl, markup
+from opspec_gen.render import idl
 from opspec_gen.render.engine import render
 from opspec_gen.render.examples import examples_of, script_of
-from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link, signature
-from opspec_gen.render.steps import Steps, method_title, table_id
 from opspec_model import Model, Op, Ranks
-from opspec_model.caveats import caveat_prose
+from opspec_model.definitions.caveats import caveat_prose
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.definitions.surface import ALL_LIMITS, surface_of
 from opspec_model.errors import Location
-from opspec_model.idl_types import IdlType
-from opspec_model.snippets import snippet_of
-from opspec_model.surface import ALL_LIMITS, surface_of
-from opspec_model.yaml_reader import Node
+from opspec_model.sources.bikeshed import markup
+from opspec_model.sources.bikeshed.markup import Markup, idl_link, listed
+from opspec_model.sources.yaml_reader import Node
+from opspec_model.values.idl_types import IdlType
+from opspec_steps.print.method import Steps, method_title, table_id
+from opspec_steps.print.shared_options import option_algorithm
+from opspec_steps.print.stringifier import excusing_unused
 
 
 def blocks(parts: Iterable[str]) -> Markup:
@@ -140,7 +143,12 @@ class Sections:
         return [Markup(cell) for cell in cells]
 
     def steps(self, op: Op) -> Markup:
-        return self.algorithm(method_title(op), Steps(self.prose, op).whole())
+        return self.algorithm(method_title(op), self.prose.steps(Steps(self.model, op).whole(), op))
+
+    def option_algorithm(self, option: str) -> Markup:
+        title, body = option_algorithm(self.model, option)
+        title, *steps = excusing_unused([title, *self.prose.steps(body)], ())
+        return self.algorithm(title, steps)
 
     def algorithm(self, title: str, steps: list[str], name: str | None = None) -> Markup:
         return render("algorithm.bs", title=Markup(title), steps=list(map(Markup, steps)), name=name)

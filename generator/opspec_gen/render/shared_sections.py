@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
 
-from opspec_gen.render import idl, markup
+from opspec_gen.render import idl
 from opspec_gen.render.engine import render
-from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import Sections, blocks, heading
-from opspec_gen.render.steps import Steps, method_title
-from opspec_gen.render.steps.families import SharedSteps, sharing
 from opspec_model import Op
+from opspec_model.sources.bikeshed import markup
+from opspec_model.sources.bikeshed.markup import Markup, listed
+from opspec_steps.print.families import SharedSteps, sharing
+from opspec_steps.print.method import Steps, method_title
 
 
 class SharedSection:
@@ -60,22 +61,26 @@ class SharedSection:
         return Markup("\n".join(["<div>", "    **Operation types:**", *items, "</div>"]))
 
     def _steps(self) -> Iterator[str]:
-        groups = sorted(sharing(self.prose, self.ops), key=len, reverse=True)
+        groups = sorted(sharing(self.prose.model, self.ops), key=len, reverse=True)
         for group in groups:
             if len(group) == 1:
                 table = next(id for id, ops in self.tables.items() if group[0] in ops)
                 yield self.sections.algorithm(
-                    method_title(group[0]), Steps(self.prose, group[0], table).whole()
+                    method_title(group[0]),
+                    self.prose.steps(Steps(self.prose.model, group[0], table).whole(), group[0]),
                 )
                 continue
             name = self.definition.operation if group is groups[0] else "/".join(op.name for op in group)
             # In a link, Bikeshed would take a slash for the end of a scope.
-            shared = SharedSteps(self.prose, group, name.replace("/", " or "))
-            yield self.sections.algorithm(shared.title, shared.steps)
+            shared = SharedSteps(self.prose.model, group, name.replace("/", " or "))
+            yield self.sections.algorithm(shared.title, self.prose.steps(shared.steps, group[0]))
             yield render(
                 "methods.bs",
                 title=Markup(f"The methods {listed(map(op_link, group))} run those steps as follows."),
-                methods=[(Markup(method_title(op)), list(map(Markup, shared.call(op)))) for op in group],
+                methods=[
+                    (Markup(method_title(op)), list(map(Markup, self.prose.steps(shared.call(op)))))
+                    for op in group
+                ],
             )
 
     def _particulars(self, op: Op) -> list[str]:

@@ -10,21 +10,20 @@ from typing import Any
 from opspec_gen.render import amendments, changed_idl, figures, idl, ledger
 from opspec_gen.render.dialects import Bikeshed, Dialect
 from opspec_gen.render.differences import ChangeWording, amending, is_only_for_tests
-from opspec_gen.render.markup import Markup, listed
 from opspec_gen.render.option_scripts import POLYFILL_CORE, option_script, options_with
 from opspec_gen.render.plot import line_plot
 from opspec_gen.render.prose import op_link
 from opspec_gen.render.sections import Sections, blocks
-from opspec_gen.render.steps.shared_options import option_algorithm
 from opspec_gen.render.tables import Tables
 from opspec_model import Op
-from opspec_model.backends import COLUMNS
-from opspec_model.change_kinds import Change
-from opspec_model.changes import Changes
-from opspec_model.definitions import Accumulation
+from opspec_model.changes.difference import Changes
+from opspec_model.changes.kinds import Change
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.definitions.support import support_limits
+from opspec_model.definitions.written import Accumulation
 from opspec_model.errors import InputError, did_you_mean
-from opspec_model.snippets import snippet_of
-from opspec_model.support import support_limits
+from opspec_model.project.backends import COLUMNS
+from opspec_model.sources.bikeshed.markup import Markup, listed
 
 type Names = str | Iterable[str]
 
@@ -139,7 +138,7 @@ class Splices:
         return self._dialect.link(title, url)
 
     def _change_table(self, items: list[Change], caption: object = None) -> Markup:
-        self._uses.record(ledger.CHANGES, dict.fromkeys((change.owner for change in items)))
+        self._uses.record(ledger.CHANGES, dict.fromkeys(change.owner for change in items))
         return ChangeWording(self._changes, self._dialect, self._sections.prose).table(items, caption)
 
     def _snippet(self, op: Op) -> Markup:
@@ -274,7 +273,7 @@ class BikeshedSplices(Splices):
                 f"there is no shared option '{option}' with an algorithm{did_you_mean(option, known)}"
             )
         self._uses.record(ledger.ALGORITHM, [option])
-        return self._sections.algorithm(*option_algorithm(self._sections.prose, option))
+        return self._sections.option_algorithm(option)
 
     def accumulator_limits(self) -> Markup:
         return self.shared_dictionaries(self._accumulation.option)

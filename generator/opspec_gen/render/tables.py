@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from opspec_gen.render.dialects import Dialect
-from opspec_gen.render.markup import Markup, idl_link, listed
 from opspec_gen.render.prose import Prose, op_link
-from opspec_gen.render.steps import sizes_used
 from opspec_model import Op
-from opspec_model.backends import COLUMNS, table_rows
-from opspec_model.data_types import is_float
 from opspec_model.errors import did_you_mean
+from opspec_model.project.backends import COLUMNS, table_rows
+from opspec_model.sources.bikeshed.markup import Markup, idl_link, listed
+from opspec_model.values.data_types import is_float
+from opspec_steps.print.expressions.definition import sizes_used
 
 
 class Tables:

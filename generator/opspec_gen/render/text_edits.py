@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from opspec_gen.render.dialects import Dialect
-from opspec_gen.render.markup import Markup, listed
-from opspec_model.text_edits import AnchoredEdit, Spot
+from opspec_model.changes.text_edits import AnchoredEdit, Spot
+from opspec_model.sources.bikeshed.markup import Markup, listed
 
 
 def sentence(edit: AnchoredEdit, dialect: Dialect) -> Markup:

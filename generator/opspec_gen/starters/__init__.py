@@ -8,9 +8,9 @@ from pathlib import Path
 from string import Template
 
 from opspec_model import Model
+from opspec_model.changes.overlay.code import is_keyword
 from opspec_model.errors import InputError, Location
-from opspec_model.json_schema import RECORDS, schema_text
-from opspec_model.overlay.code import is_keyword
+from opspec_model.project.json_schema import RECORDS, schema_text
 
 type Files = dict[Path, str]
 

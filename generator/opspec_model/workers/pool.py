@@ -16,12 +16,9 @@ def isolated_map[T, R](
     work: Callable[[T], R],
     groups: Sequence[Sequence[T]],
     on_result: Callable[[], object] | None = None,
-    meanwhile: Callable[[], object] | None = None,
     patience: float | None = None,
 ) -> list[list[R | Stopped]]:
     """`work` on each item, a group at a time on each processor. Exceptions propagate.
-
-    If there are workers, this process calls `meanwhile` once while they have their first groups.
 
     If no result arrives for `patience` seconds, the items under way are stopped.
     The results must pickle. So must the work and all that it refers to, where workers are spawned.
@@ -47,9 +44,6 @@ def isolated_map[T, R](
                 worker = WorkerProcess.hired(assignment)
                 workers[worker.pipe] = worker
                 worker.start(pending.popleft())
-            if meanwhile:
-                meanwhile()
-                meanwhile = None
             ready = wait(list(workers), patience)
             for pipe in ready or list(workers):
                 worker = workers[pipe]

@@ -5,10 +5,10 @@ import os
 import pytest
 
 from opspec_check.backends.registry import ONNX_BACKENDS
-from opspec_check.verify.backend_runner import runner_on
-from opspec_check.verify.check.on_backend import check_on_backend
-from opspec_check.verify.runtime_failures import label_of, runtime_failures
-from opspec_model.yaml_cases import own_cases
+from opspec_check.check.on_backend import check_on_backend
+from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.real_runtimes.runtime_failures import label_of, runtime_failures
+from opspec_model.definitions.yaml_cases import own_cases
 
 # Its snippet needs Round, which the provider lacks.
 UNTRIED = {"onnxruntime-webgpu": {"quantizeLinear"}}

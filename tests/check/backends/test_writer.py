@@ -5,7 +5,7 @@ import pytest
 
 from opspec.project import Project
 from opspec_check.runtime.errors import NotExecuted
-from opspec_model.graph import Call, Graph, Reference, Tensor
+from opspec_model.values.graph import Call, Graph, Reference, Tensor
 
 X = Tensor.of(np.float16([[1, -2], [3, 4]]))
 

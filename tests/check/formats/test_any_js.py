@@ -2,9 +2,9 @@
 
 import pytest
 
+from opspec_check.cases.runner import Runner
 from opspec_check.formats.case_files import load_cases
-from opspec_check.verify.runner import Runner
-from opspec_model.graph import Tolerance
+from opspec_model.values.graph import Tolerance
 from opspec_model.workers import deadline
 
 UTILS = """'use strict';

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from opspec_check.cases.runner import Runner
 from opspec_check.formats.case_files import load_cases
 from opspec_check.formats.json_cases import read_case
 from opspec_check.formats.json_writer import spell_case
-from opspec_check.verify.runner import Runner
 from opspec_model.errors import InputError, Location
-from opspec_model.graph import Tolerance
+from opspec_model.values.graph import Tolerance
 
 TEXT = """\
 {"cases": [

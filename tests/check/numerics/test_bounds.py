@@ -8,7 +8,7 @@ from opspec_check.numerics import plain
 from opspec_check.numerics.accumulator import MODES, Accumulator
 from opspec_check.numerics.bounds import error_bound, growth
 from opspec_check.numerics.rounding import round_to
-from opspec_model.data_types import TYPES
+from opspec_model.values.data_types import TYPES
 
 SUM_TYPES = ("float16", "bfloat16", "float32")
 # Harsher than any hardware: no guard bits, the shortest blocks, and every loss at once.

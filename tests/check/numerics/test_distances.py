@@ -8,8 +8,8 @@ from opspec_check.formats import json_writer as tensors
 from opspec_check.formats.json_writer import spell_case, tensor_json
 from opspec_check.numerics import distances as compare
 from opspec_check.numerics.distances import farthest
-from opspec_model.graph import Case, Graph, Tensor
-from opspec_model.js_values import read_number
+from opspec_model.values.graph import Case, Graph, Tensor
+from opspec_model.values.js_values import read_number
 
 
 @pytest.mark.parametrize(

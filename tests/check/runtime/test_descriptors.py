@@ -5,8 +5,9 @@ import opspec
 from opspec.project import Project
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.descriptors import describe
-from opspec_check.runtime.errors import InvalidCall, ResultMismatch, TooLarge
-from opspec_model.graph import Call, Tensor
+from opspec_check.runtime.errors import ResultMismatch, TooLarge
+from opspec_model.values.graph import Call, Tensor
+from opspec_model.values.invalid_call import InvalidCall
 
 OP = """format: 1
 dictionaries:

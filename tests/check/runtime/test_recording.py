@@ -8,9 +8,9 @@ import pytest
 from opspec_check.runtime.builder import Builder, as_list, script_of
 from opspec_check.runtime.recording import RecordedScript
 from opspec_check.runtime.sandbox import Script
+from opspec_model.definitions.snippets import Source
+from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import Location
-from opspec_model.snippets import Source
-from opspec_model.yaml_cases import own_cases
 
 
 def script(body):

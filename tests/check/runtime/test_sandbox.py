@@ -1,7 +1,6 @@
 """Snippets run in the engine, against the strict builder. Expected values follow Web IDL and WebNN."""
 
 import os
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,8 @@ from opspec_check.runtime import engine, sandbox
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.errors import SnippetError, SnippetPastLimit
 from opspec_check.runtime.sandbox import Script
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import InputError, Location
-from opspec_model.snippets import Source
 from opspec_model.workers import deadline
 from opspec_model.workers.pool import Stopped, isolated, isolated_map
 from opspec_model.workers.process import leave_note
@@ -172,21 +171,3 @@ def test_an_unknown_way_to_start_workers_is_refused(monkeypatch):
     monkeypatch.setenv("OPSPEC_START_METHOD", "thread")
     with pytest.raises(InputError, match="OPSPEC_START_METHOD is 'thread'"):
         isolated(int)
-
-
-def test_the_parent_can_work_while_its_workers_do(tmp_path):
-    signal, calls = tmp_path / "signal", []
-
-    def wait_for_the_parent(item):
-        for _ in range(3000):
-            if signal.exists():
-                return item
-            time.sleep(0.01)
-        return None
-
-    def meanwhile():
-        calls.append(os.getpid())
-        signal.touch()
-
-    assert isolated_map(wait_for_the_parent, [[1], [2, 3], [4]], meanwhile=meanwhile) == [[1], [2, 3], [4]]
-    assert calls == [os.getpid()]

@@ -10,13 +10,13 @@ import pytest
 from opspec_check.formats.json_writer import tensor_json
 from opspec_check.numerics.distances import farthest
 from opspec_check.runtime.builder import Builder
-from opspec_check.runtime.errors import InvalidCall
 from opspec_check.runtime.execution import execute
 from opspec_check.runtime.expressions import expressions_of
-from opspec_check.runtime.operand import Buffer
-from opspec_model.data_types import TYPES
-from opspec_model.graph import Graph, Tensor
-from opspec_model.yaml_cases import own_cases
+from opspec_model.definitions.yaml_cases import own_cases
+from opspec_model.values.data_types import TYPES
+from opspec_model.values.graph import Graph, Tensor
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.operand import Buffer
 
 FLOATS = ("bfloat16", "float8_e4m3fn", "float8_e5m2")
 

@@ -16,7 +16,7 @@ from opspec_evidence.probe.paired_order import PAIRED_ORDERS, PairedOrder
 from opspec_evidence.probe.saved_run import read_saved_run, replay
 from opspec_evidence.probe.shape_fit import fit_shapes
 from opspec_evidence.probe.suite import build_suite, observe
-from opspec_model.backends import load_backends
+from opspec_model.project.backends import load_backends
 
 RECORDS = {r["backend"]: r for r in load_backends(BUNDLED / "opdefs") if r["evidence"] == "measured"}
 CANDIDATES = (*map(Accumulator.parse, ("float16", "float16,fused", "float16,aligned=16")), *PAIRED_ORDERS)

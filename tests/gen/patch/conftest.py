@@ -10,7 +10,7 @@ from opspec.project import BUNDLED, Project
 from opspec_gen.patch.edits import SpecFile
 from opspec_gen.patch.plan import plan_patch
 from opspec_model import Model
-from opspec_model.proposal import load_proposal
+from opspec_model.project.proposal import load_proposal
 
 DATA = Path(__file__).with_name("data")
 

@@ -9,11 +9,11 @@ from stand_in_browser import StandInBrowser, run_validation_file
 from opspec.project import BUNDLED
 from opspec.proposing.contrast import Contrast
 from opspec_gen.patch import method_steps, tables
-from opspec_gen.render.executable import base_idl, shared_algorithms
-from opspec_gen.render.markup import code_block
 from opspec_gen.render.sections import Sections
+from opspec_gen.render.shared_algorithms import base_idl, shared_algorithms
 from opspec_model import load_model
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
+from opspec_model.sources.bikeshed.markup import code_block
 
 NARROWER = "ops: {softmax: {operands: {input: {types: [float32]}}}}"
 NEW_CHECK = "ops: {softmax: {checks: {add: [{require: 'input.shape[axis] <= 7'}]}}}"
@@ -73,7 +73,8 @@ def test_a_narrower_type_changes_only_its_cells(kit, tmp_path):
     note = re.search(r"minimum_datatype_set.json:\n((?://.*\n)+)", source)[1]
     required = {"dataTypes": ["float32"], "rankRange": {"min": 1, "max": 5}}
     assert json.loads(note.replace("//", ""))["softmax"]["input"] == required
-    assert "No longer allows `float16` for `input` of `softmax`." in (tmp_path / "kit/pr.md").read_text()
+    sentence = "Changes the allowed types of `input` in `softmax`: now float32; before, float32, float16."
+    assert sentence in (tmp_path / "kit/pr.md").read_text()
 
 
 def test_a_removed_check_takes_its_step_along(kit):

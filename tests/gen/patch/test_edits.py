@@ -8,10 +8,10 @@ import yaml
 from opspec_gen.patch.edits import SpecFile
 from opspec_gen.render.dialects import Bikeshed, Markdown
 from opspec_gen.render.text_edits import described, sentence
-from opspec_model.bikeshed.placing import place, refuse_overlaps
-from opspec_model.bikeshed.spec import Mismatch, Spec
+from opspec_model.changes.text_edits import read_edits
 from opspec_model.errors import InputError
-from opspec_model.text_edits import read_edits
+from opspec_model.sources.bikeshed.spec import Mismatch, Spec
+from opspec_steps.read.placing import place, refuse_overlaps
 
 TEXT = """\
 # Privacy # {#privacy}

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from opspec_gen.drift import find_drift
 from opspec_gen.patch.edits import SpecFile
 from opspec_gen.render.bikeshed import run_bikeshed
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.text import Edit, Span, TextFile
+from opspec_model.definitions.snippets import snippet_of
 from opspec_model.errors import InputError
-from opspec_model.snippets import snippet_of
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import Edit, Span, TextFile
 
 ACCUMULATION = "accumulation-precision"
 PROPOSALS = [ACCUMULATION, "stable", "mean", "options"]

@@ -5,7 +5,7 @@ import pytest
 
 from opspec.project import BUNDLED
 from opspec_gen.render.document import Document
-from opspec_model.proposal import load_proposal
+from opspec_model.project.proposal import load_proposal
 
 
 @pytest.fixture

@@ -10,13 +10,13 @@ import pytest
 
 from opspec.project import BUNDLED
 from opspec_gen.render.dialects import Markdown
-from opspec_gen.render.differences import ChangeWording, subject_of
+from opspec_gen.render.differences import ChangeWording
 from opspec_gen.render.document import Document
 from opspec_gen.render.ledger import Ledger
 from opspec_gen.render.prose import Prose
 from opspec_model.errors import Location
-from opspec_model.loader import load_model
-from opspec_model.proposal import load_proposal
+from opspec_model.project.loader import load_model
+from opspec_model.project.proposal import load_proposal
 
 FOLDERS = [BUNDLED / "spec", Path(__file__).with_name("spec")]
 
@@ -79,8 +79,8 @@ def test_the_page_shows(page, shown):
 def test_the_table_has_a_row_for_each_difference(many):
     table = ChangeWording(many.changes, Markdown(), Prose(many.changes.after, False))
     for change in many.changes.items:
-        where, what, *_ = table.of([change]).split("\n")[2].strip("| ").split(" | ")
-        assert subject_of(change) in where and what.lower().split()[-1] in change.summary
+        where, what, *_ = table.table([change]).split("\n")[2].strip("| ").split(" | ")
+        assert change.owner in where and what.lower().split()[-1] in change.summary
 
 
 def test_every_link_has_a_target(page, tmp_path):

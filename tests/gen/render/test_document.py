@@ -2,7 +2,7 @@ import pytest
 
 from opspec.project import BUNDLED
 from opspec_model.errors import InputError
-from opspec_model.proposal import find_proposals, load_proposal
+from opspec_model.project.proposal import find_proposals, load_proposal
 
 RUNS = {"runs": {"items": [{"mode": "half", "error": 0.004523, "ok": False, "of": {"k": 4096}}]}}
 

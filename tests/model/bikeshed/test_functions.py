@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.text import TextFile
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import TextFile
 
 # Each holds something that could be taken for the end of a function, or for another one.
 STATEMENTS = [

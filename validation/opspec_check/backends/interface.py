@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 FALLS_BACK = "would fall back to the CPU"
 

@@ -8,9 +8,9 @@ from multiprocessing.process import BaseProcess
 from typing import Any, Self
 
 from opspec_check.backends.interface import Identity, OnnxAnswer, OnnxRequest, Refused
-from opspec_model.data_types import Array
 from opspec_model.errors import InputError
-from opspec_model.graph import Graph
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Graph
 
 
 class Worker:

@@ -14,8 +14,8 @@ from opspec_check.formats.wpt.validation import NewBuilder
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.files import read_text
-from opspec_model.graph import Origin
+from opspec_model.files.text import read_text
+from opspec_model.values.graph import Origin
 
 MAX_CASES = 100_000
 

@@ -9,8 +9,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, Val
 from pydantic.alias_generators import to_camel
 
 from opspec_model import Model
+from opspec_model.definitions.renamed_calls import with_new_names
 from opspec_model.errors import Diagnostic, Location, did_you_mean
-from opspec_model.graph import (
+from opspec_model.values.graph import (
     ERROR_NAMES,
     Call,
     Case,
@@ -22,8 +23,7 @@ from opspec_model.graph import (
     read_value,
     size_fault,
 )
-from opspec_model.js_values import read_number
-from opspec_model.renamed_calls import with_new_names
+from opspec_model.values.js_values import read_number
 
 MAX_ARGUMENT_DEPTH = 16
 FREE_KEYS = ("comment", "description", "note", "notes", "source")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from opspec_model.errors import InputError, Location
-from opspec_model.files import read_text
+from opspec_model.files.text import read_text
 
 MAX_DEPTH = 64
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from opspec_check.numerics.conversion import widen
-from opspec_model.data_types import Array, is_uniform
-from opspec_model.graph import Case, Tensor
-from opspec_model.js_values import Special, spell_number
+from opspec_model.values.data_types import Array, is_uniform
+from opspec_model.values.graph import Case, Tensor
+from opspec_model.values.js_values import Special, spell_number
 
 FILL_ABOVE = 2**22
 """The size from which a uniform output is written as one number. In a case, that is much sooner."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from opspec_model.errors import Diagnostic
-from opspec_model.graph import Case
+from opspec_model.values.graph import Case
 
 
 @dataclass

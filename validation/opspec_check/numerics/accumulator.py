@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from opspec_check.numerics.rounding import ROUNDINGS, covers, format_named
-from opspec_model.data_types import TYPES
+from opspec_model.values.data_types import TYPES
 
 SUM_FORMATS = ("float16", "bfloat16", "float32", "float64")
 ORDERS = ("sequential", "pairwise", "lanes", "blocks", "aligned")

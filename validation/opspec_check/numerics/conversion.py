@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from opspec_check.numerics.rounding import round_to
-from opspec_model.data_types import TYPES, Array, DataType, compact, is_float, type_name
+from opspec_model.values.data_types import TYPES, Array, DataType, compact, is_float, type_name
 
 _DOUBLE = np.dtype(np.float64)
 

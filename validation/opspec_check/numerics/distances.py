@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from opspec_check.numerics.conversion import narrow, widen
-from opspec_model.data_types import TYPES, Array, compact, is_float, type_name
+from opspec_model.values.data_types import TYPES, Array, compact, is_float, type_name
 
 _PIECE = 2**18
 

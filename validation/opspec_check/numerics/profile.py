@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.rounding import covers
-from opspec_model.data_types import is_float
+from opspec_model.values.data_types import is_float
 
 ACCUMULATOR_TYPES = ("float16", "float32")
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from opspec_model.data_types import TYPES, DataType, is_float
+from opspec_model.values.data_types import TYPES, DataType, is_float
 
 Floats = NDArray[np.float64]
 ROUNDINGS = ("nearest-even", "toward-zero")

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from opspec_check.numerics import plain
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.rounding import Floats
-from opspec_model.data_types import is_float
+from opspec_model.values.data_types import is_float
 
 # Rough costs, in units of one plain multiply-add: numpy's overhead for each term, and one compilation.
 _TERM_COST = 1_000

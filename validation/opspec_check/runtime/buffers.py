@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from opspec_check.runtime.errors import require, require_dimensions
-from opspec_check.runtime.operand import Buffer
-from opspec_check.runtime.webidl import describe
-from opspec_model.data_types import TYPES, Array
-from opspec_model.graph import Tensor
+from opspec_model.values.data_types import TYPES, Array
+from opspec_model.values.graph import Tensor
+from opspec_model.values.operand import Buffer
+from opspec_model.values.webidl import describe
 
 
 def read_buffer(buffer: Any, descriptor: Tensor) -> Array:

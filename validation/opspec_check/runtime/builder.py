@@ -13,7 +13,6 @@ from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
 from opspec_check.runtime.buffers import read_buffer
 from opspec_check.runtime.calls import BoundCall, convert_call, validate_call
 from opspec_check.runtime.errors import (
-    InvalidCall,
     KernelError,
     NotExecuted,
     ResultMismatch,
@@ -24,17 +23,18 @@ from opspec_check.runtime.errors import (
 )
 from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import Context, KernelTable, built_in_kernels
-from opspec_check.runtime.operand import Operand
 from opspec_check.runtime.references import reference_of
 from opspec_check.runtime.sandbox import Host, Script
-from opspec_check.runtime.webidl import convert
 from opspec_model import Model, Op
-from opspec_model.data_types import DATA_TYPE_ENUM, Array, is_float, type_name
+from opspec_model.definitions.snippets import snippet_of
 from opspec_model.errors import Location, did_you_mean
-from opspec_model.graph import Call, Tensor
-from opspec_model.idl_types import parse_idl_type
-from opspec_model.snippets import snippet_of
-from opspec_model.wording import plural
+from opspec_model.values.data_types import DATA_TYPE_ENUM, Array, is_float, type_name
+from opspec_model.values.graph import Call, Tensor
+from opspec_model.values.idl_types import parse_idl_type
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.operand import Operand
+from opspec_model.values.webidl import convert
+from opspec_model.values.wording import plural
 
 type Result = Operand | list[Operand]
 

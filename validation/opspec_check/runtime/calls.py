@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from opspec_check.runtime.declared import Declared, declared_outputs
-from opspec_check.runtime.errors import InvalidCall, require, require_dimensions
+from opspec_check.runtime.errors import require, require_dimensions
 from opspec_check.runtime.expressions import expressions_of, scope_text
-from opspec_check.runtime.operand import Operand, Placeholder
-from opspec_check.runtime.webidl import Enums, convert, convert_options
 from opspec_model import Limits, Op
-from opspec_model.graph import Tensor
-from opspec_model.wording import show_call
+from opspec_model.values.graph import Tensor
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.operand import Operand, Placeholder
+from opspec_model.values.webidl import Enums, convert, convert_options
+from opspec_model.values.wording import show_call
 
 _MOST_SIGNATURES = 4096
 _NO_OPERAND = Placeholder.of(Tensor("", ()), None)

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from opspec_check.runtime.operand import Buffer, Operand
-from opspec_model.js_values import BigInt, Special
+from opspec_model.values.js_values import BigInt, Special
+from opspec_model.values.operand import Buffer, Operand
 
 _text_of = cache(lambda path: path.read_text(encoding="utf-8"))
 

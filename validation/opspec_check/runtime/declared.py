@@ -8,7 +8,7 @@ from typing import Any
 
 from opspec_check.runtime.errors import ResultMismatch
 from opspec_model import Op
-from opspec_model.graph import size_fault
+from opspec_model.values.graph import size_fault
 
 type DeclaredShape = tuple[int, ...]
 

@@ -7,10 +7,10 @@ import numpy as np
 from opspec_check.runtime.builder import Builder, Result, as_list, not_executed
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import TooLarge, require_size
-from opspec_check.runtime.operand import Operand, Placeholder
 from opspec_model import Model
-from opspec_model.data_types import TYPES
-from opspec_model.graph import Call, Tensor
+from opspec_model.values.data_types import TYPES
+from opspec_model.values.graph import Call, Tensor
+from opspec_model.values.operand import Operand, Placeholder
 
 
 class DescriptorBuilder(Builder):

@@ -8,13 +8,12 @@ import numpy as np
 
 from opspec_check.numerics.conversion import narrow, widen
 from opspec_check.runtime.calls import BoundCall
-from opspec_check.runtime.operand import Operand
-from opspec_model.data_types import Array, is_float
+from opspec_check.runtime.kernels.table import Kernel, built_in_kernels
 from opspec_model.errors import Location
+from opspec_model.values.data_types import Array, is_float
+from opspec_model.values.operand import Operand
 
 _FAR = 1e250
-# From finite inputs other than zero, these give zero or an infinity only by leaving the range.
-_SCALING = frozenset({"exp", "pow", "mul", "div", "reduceProduct", "sigmoid", "softplus", "softmax"})
 
 
 @dataclass(eq=False)
@@ -35,6 +34,19 @@ class Event:
     @property
     def method(self) -> str:
         return self.call.op.name if self.call else "constant"
+
+    @property
+    def _kernel(self) -> Kernel | None:
+        return built_in_kernels().of(self.call.op) if self.call else None
+
+    @property
+    def is_elementwise(self) -> bool:
+        return self._kernel is not None and self._kernel.elementwise
+
+    @property
+    def only_converts(self) -> bool:
+        """Whether it does no more than give numbers a data type, as a constant and a cast do."""
+        return not self.call or (self.is_elementwise and self.call.op.output_limits(0).type_from is not None)
 
     @property
     def data_type(self) -> str:
@@ -62,10 +74,12 @@ class Event:
         is_far = (size > _FAR) | (size < 1 / _FAR)
         if not is_far.any():
             return self.value
-        is_lost = np.bool_(self.method in _SCALING)
+        is_lost = np.bool_(self._kernel is not None and self._kernel.scales)
         for array in self.inputs if is_lost else ():
             ordinary = np.isfinite(array) & (array != 0)
-            is_lost = is_lost & (ordinary.all() if self.method.startswith("reduce") else ordinary)
+            is_lost = is_lost & (
+                ordinary if self.is_elementwise or array.shape == size.shape else ordinary.all()
+            )
         moves = is_far & (is_lost | (np.isfinite(size) & (size != 0)))
         return np.where(moves, np.copysign(np.clip(size, 1 / _FAR, _FAR), self.value), self.value)
 

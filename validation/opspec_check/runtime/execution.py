@@ -5,9 +5,9 @@ from typing import Literal, Self
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import OutputCountError
-from opspec_check.runtime.operand import Operand, Placeholder
-from opspec_model.data_types import Array
-from opspec_model.graph import Graph, Tensor, output_names
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Graph, Tensor, output_names
+from opspec_model.values.operand import Operand, Placeholder
 
 type Via = Literal["kernel", "decomposition", "steps"]
 

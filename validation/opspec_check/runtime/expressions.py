@@ -11,10 +11,10 @@ from typing import Any
 import quickjs
 
 from opspec_check.runtime.engine import Thrown
-from opspec_check.runtime.operand import Operand
 from opspec_model import Op
-from opspec_model.data_types import TYPES, UNDECLARED_TYPES, is_float
 from opspec_model.errors import InputError, Location
+from opspec_model.values.data_types import TYPES, UNDECLARED_TYPES, is_float
+from opspec_model.values.operand import Operand
 
 MAX_SECONDS = 2
 _MAX_BYTES = 64 * 2**20

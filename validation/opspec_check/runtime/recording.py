@@ -8,9 +8,9 @@ from typing import Any
 
 from opspec_check.runtime.builder import Builder, Result, as_list
 from opspec_check.runtime.calls import BoundCall
-from opspec_check.runtime.operand import Operand
 from opspec_check.runtime.sandbox import Script
 from opspec_model.errors import Location
+from opspec_model.values.operand import Operand
 
 _MOST_RECORDINGS = 64
 

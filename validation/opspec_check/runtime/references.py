@@ -15,12 +15,13 @@ from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.engine import Thrown, new_engine
 from opspec_check.runtime.errors import ReferenceFault, TooLarge
 from opspec_check.runtime.expressions import load_library
-from opspec_check.runtime.operand import Operand
-from opspec_model import Op, javascript
-from opspec_model.data_types import TYPES, Array, is_float
+from opspec_model import Op
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
-from opspec_model.snippets import Source
-from opspec_model.wording import plural
+from opspec_model.sources import javascript
+from opspec_model.values.data_types import TYPES, Array, is_float
+from opspec_model.values.operand import Operand
+from opspec_model.values.wording import plural
 from opspec_model.workers.deadline import MAX_SNIPPET_SECONDS
 
 MAX_ELEMENTS = 2**21

@@ -13,19 +13,19 @@ import quickjs
 from opspec_check.runtime.carrier import Carrier, connect
 from opspec_check.runtime.engine import Thrown, new_engine
 from opspec_check.runtime.errors import (
-    InvalidCall,
     SnippetError,
     SnippetPastLimit,
     SnippetTooLarge,
     SnippetWithoutResult,
     TooLarge,
 )
-from opspec_check.runtime.operand import Operand
-from opspec_check.runtime.webidl import describe
-from opspec_model import javascript
-from opspec_model.data_types import Array
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
-from opspec_model.snippets import Source
+from opspec_model.sources import javascript
+from opspec_model.values.data_types import Array
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.operand import Operand
+from opspec_model.values.webidl import describe
 from opspec_model.workers.deadline import MAX_SNIPPET_SECONDS, SnippetClock
 
 MAX_OPERATIONS = 100_000

@@ -6,15 +6,16 @@ from typing import Any
 
 from opspec_check.runtime.builder import Result
 from opspec_check.runtime.descriptors import DescriptorBuilder
-from opspec_check.runtime.errors import CrashedSteps, InvalidCall, NotExecuted, TooLarge
-from opspec_check.runtime.operand import Operand, Placeholder
-from opspec_check.runtime.steps.interpreter import Interpreter
-from opspec_check.runtime.steps.outcomes import StepsLimit, StepsStop, StepsThrow
+from opspec_check.runtime.errors import CrashedSteps, NotExecuted, TooLarge
 from opspec_model import Model
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
-from opspec_model.graph import Call
-from opspec_model.snippets import Source
-from opspec_model.wording import show_call
+from opspec_model.values.graph import Call
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.operand import Operand, Placeholder
+from opspec_model.values.wording import show_call
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from opspec_model import javascript
-from opspec_model.javascript import Syntax, part, parts, text_of
+from opspec_model.sources import javascript
+from opspec_model.sources.javascript import Syntax, part, parts, text_of
 
 _LOOK_ALIKES = """
     add sub, mul div, max min, exp log, abs neg, floor ceil, sigmoid tanh, greater lesser,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from opspec_evidence.bench._commands import fastest, table
-from opspec_model.files import read_text
+from opspec_model.files.text import read_text
 
 _TARGETS = {"audit": 1.5, "unchanged": 0.25}
 _LABELS = {

@@ -13,7 +13,7 @@ from opspec_check.formats.case_files import load_cases
 from opspec_check.formats.json_writer import spell_case
 from opspec_evidence.bench._commands import fastest, measure, table
 from opspec_model import Model
-from opspec_model.graph import Case, Graph
+from opspec_model.values.graph import Case, Graph
 
 _PROPOSAL = "accumulation-precision"
 _ONE_OP = "reduceLogSumExp"

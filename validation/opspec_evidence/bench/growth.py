@@ -9,14 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from opspec_check.runtime.steps.interpreter import Interpreter
 from opspec_model import load_model
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.text import TextFile
-from opspec_model.changes import Changes
+from opspec_model.changes.difference import Changes
 from opspec_model.errors import InputError
-from opspec_model.graph import Call, Tensor
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import TextFile
+from opspec_model.values.graph import Call, Tensor
 from opspec_model.workers.pool import Stopped, isolated
+from opspec_steps.run.interpreter import Interpreter
 
 _FACTOR, _TARGET = 10, 12
 _METHOD = """<div algorithm>

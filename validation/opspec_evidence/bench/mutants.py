@@ -8,20 +8,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from opspec_check.cases.definition_runner import DefinitionRunner
 from opspec_check.runtime.errors import KernelError
-from opspec_check.verify.runner import Runner
-from opspec_check.verify.search.branches import users_of
-from opspec_check.verify.search.hunt import Hunt
-from opspec_check.verify.search.judge import judge
-from opspec_check.verify.search.lab import Lab
-from opspec_check.verify.search.plan import QUICK
-from opspec_check.verify.search.subject import Subject
+from opspec_check.search.branches import users_of
+from opspec_check.search.hunt import Hunt
+from opspec_check.search.judge import judge
+from opspec_check.search.lab import Lab
+from opspec_check.search.plan import QUICK
+from opspec_check.search.subject import Subject
 from opspec_evidence.bench._mutations import Mutant, mutants_of, rewritten
 from opspec_model import Model, Op
-from opspec_model.wording import columns
+from opspec_model.definitions.yaml_cases import own_cases
+from opspec_model.sources.yaml_reader import read_yaml
+from opspec_model.values.wording import columns
 from opspec_model.workers.pool import Stopped, isolated_map
-from opspec_model.yaml_cases import own_cases
-from opspec_model.yaml_reader import read_yaml
 
 type Catcher = Literal["cases", "search"]
 
@@ -89,7 +89,7 @@ def catchers(model: Model, mutants: Sequence[Mutant], seed: int = 0) -> list[Cat
 def catcher(model: Model, mutant: Mutant, seed: int = 0) -> Catcher | None:
     mutated = _with_text(model, mutant.function, mutant.text)
     names = users_of(model, mutant.function) if mutant.function in model.helpers else [mutant.function]
-    ops, runner = list(map(mutated.op, names)), Runner(mutated, tests_definitions=True)
+    ops, runner = list(map(mutated.op, names)), DefinitionRunner(mutated)
     for case in (case for op in ops for case in own_cases(op) if case.graph.needs_values):
         if runner.run(case, ("decomposition",)).verdicts[0].status in ("failed", "error"):
             return "cases"

@@ -17,7 +17,7 @@ from opspec_check.numerics.conversion import narrow
 from opspec_check.numerics.rounding import Floats
 from opspec_evidence.conformance.terms import LENGTH, LONG, cancelling, comb, far_apart, overflowing
 from opspec_model import Op
-from opspec_model.graph import Case, Graph, Tensor, Tolerance
+from opspec_model.values.graph import Case, Graph, Tensor, Tolerance
 
 Kind = Literal["precision", "range"]
 

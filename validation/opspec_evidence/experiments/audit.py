@@ -10,24 +10,24 @@ from typing import Any
 
 import numpy as np
 
+from opspec_check.audit.functions import audit_functions
 from opspec_check.numerics.conversion import narrow
-from opspec_check.verify.audit.functions import audit_functions
-from opspec_check.verify.progress import silent
-from opspec_check.verify.search.driver import search_subjects
-from opspec_check.verify.search.findings import Finding
-from opspec_check.verify.search.judge import KINDS, judge
-from opspec_check.verify.search.lab import Lab
-from opspec_check.verify.search.plan import AUDIT
-from opspec_check.verify.search.report import SearchReport
-from opspec_check.verify.search.subject import Subject
+from opspec_check.search.driver import search_subjects
+from opspec_check.search.findings import Finding
+from opspec_check.search.judge import KINDS, judge
+from opspec_check.search.lab import Lab
+from opspec_check.search.plan import AUDIT
+from opspec_check.search.report import SearchReport
+from opspec_check.search.subject import Subject
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.data_types import Array
+from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
-from opspec_model.files import read_text
-from opspec_model.js_values import read_number
-from opspec_model.snippets import Source
-from opspec_model.wording import show_nested, show_number
+from opspec_model.files.text import read_text
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.data_types import Array
+from opspec_model.values.js_values import read_number
+from opspec_model.values.wording import show_nested, show_number
+from opspec_model.workers.progress import silent
 
 PROPOSAL = "stable-decompositions"
 

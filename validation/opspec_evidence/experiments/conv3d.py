@@ -14,7 +14,7 @@ from opspec_check.numerics.profile import Profile
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_evidence.figures import figure
 from opspec_model import Model
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 PROPOSAL = "accumulation-precision"
 

@@ -6,15 +6,15 @@ Each mode plays a backend that ignores `accumulatorType`. Those that meet float3
 from pathlib import Path
 from typing import Any
 
+from opspec_check.cases.runner import Runner
 from opspec_check.formats.case_files import load_cases
 from opspec_check.numerics.accumulator import MODES, Accumulator
 from opspec_check.numerics.profile import Profile
-from opspec_check.verify.runner import Runner
 from opspec_evidence import conformance
 from opspec_evidence.conformance.recipes import AccumulatorCase
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
-from opspec_model.graph import Case
+from opspec_model.values.graph import Case
 
 PROPOSAL = "accumulation-precision"
 

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from opspec_check.runtime.errors import InvalidCall
-from opspec_check.verify.progress import Progress
 from opspec_evidence.figures import figure
 from opspec_evidence.language_model import checkpoint as checkpoints
 from opspec_evidence.language_model.independent import run_transformers
@@ -18,6 +16,8 @@ from opspec_evidence.language_model.scenarios import REFERENCE, run_scenario, sc
 from opspec_evidence.language_model.scores import Prediction, compare
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.workers.progress import Progress
 
 PROPOSAL = "accumulation-precision"
 

@@ -12,10 +12,10 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile
 from opspec_check.numerics.rounding import ROUNDINGS
 from opspec_check.runtime.builder import Builder, as_list
-from opspec_check.runtime.operand import Operand
 from opspec_evidence.figures import figure
 from opspec_model import Model
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
+from opspec_model.values.operand import Operand
 
 PROPOSAL = "accumulation-precision"
 

@@ -7,17 +7,17 @@ from typing import Any
 
 from opspec_check.backends.interface import FALLS_BACK
 from opspec_check.backends.registry import ONNX_BACKENDS, installed_entry
+from opspec_check.cases.runner import Job
+from opspec_check.cases.verdicts import VIAS, Verdict
 from opspec_check.formats.case_files import load_cases
+from opspec_check.real_runtimes.activation_errors import activation_errors
+from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.real_runtimes.runtime_failures import cause_of
 from opspec_check.runtime.execution import Via
-from opspec_check.verify.activation_errors import activation_errors
-from opspec_check.verify.backend_runner import runner_on
-from opspec_check.verify.progress import Progress
-from opspec_check.verify.runner import Job
-from opspec_check.verify.runtime_failures import cause_of
-from opspec_check.verify.verdicts import VIAS, Verdict
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
-from opspec_model.graph import Case
+from opspec_model.values.graph import Case
+from opspec_model.workers.progress import Progress
 
 PROPOSAL = "stable-decompositions"
 

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from opspec_check.audit.snippets import find_snippets
 from opspec_check.numerics.conversion import narrow
-from opspec_check.verify.audit.snippets import find_snippets
-from opspec_check.verify.search.driver import search_subjects
-from opspec_check.verify.search.findings import Finding
-from opspec_check.verify.search.plan import AUDIT
-from opspec_check.verify.search.report import SearchReport
+from opspec_check.search.driver import search_subjects
+from opspec_check.search.findings import Finding
+from opspec_check.search.plan import AUDIT
+from opspec_check.search.report import SearchReport
 from opspec_evidence.mending import Mending
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.js_values import read_number
-from opspec_model.wording import show_number
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.js_values import read_number
+from opspec_model.values.wording import show_number
 
 PROPOSAL = "snippet-fixes"
 

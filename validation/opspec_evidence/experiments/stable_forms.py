@@ -4,13 +4,13 @@ import math
 from typing import Any
 
 from opspec_check.backends.registry import ONNX_BACKENDS
-from opspec_check.verify.activation_errors import FLOAT32_INPUTS, activation_errors
-from opspec_check.verify.backend_runner import BackendRunner, runner_on
-from opspec_check.verify.verdicts import VIAS, Verdict
+from opspec_check.cases.verdicts import VIAS, Verdict
+from opspec_check.real_runtimes.activation_errors import FLOAT32_INPUTS, activation_errors
+from opspec_check.real_runtimes.backend_runner import BackendRunner, runner_on
 from opspec_evidence.sweep import INPUTS
 from opspec_model import Model
-from opspec_model.wording import show_nested
-from opspec_model.yaml_cases import own_cases
+from opspec_model.definitions.yaml_cases import own_cases
+from opspec_model.values.wording import show_nested
 
 PROPOSAL = "stable-decompositions"
 

@@ -5,11 +5,11 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from opspec_check.verify.steps.comparison import compare_steps
-from opspec_check.verify.steps.findings import StepsFinding, brief_call
+from opspec_check.step_trials.comparison import compare_steps
+from opspec_check.step_trials.findings import StepsFinding, brief_call
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
 from opspec_model.errors import InputError, Location
+from opspec_model.sources.bikeshed.spec import Spec
 
 PROPOSAL = "step-fixes"
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from opspec_check.verify.steps.comparison import StepsText, compare_steps
-from opspec_check.verify.steps.findings import StepsFinding, StepsReport, brief_call
+from opspec_check.step_trials.comparison import StepsText, compare_steps
+from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
 from opspec_evidence.mending import Mending
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec
 
 PROPOSAL = "step-fixes"
 

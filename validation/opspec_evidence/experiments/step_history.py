@@ -8,13 +8,13 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from opspec_check.verify.audit.algorithms import audit_op
-from opspec_check.verify.progress import Progress, silent
-from opspec_check.verify.steps.comparison import StepsText
+from opspec_check.audit.algorithms import audit_op
+from opspec_check.step_trials.comparison import StepsText
 from opspec_model import Model
-from opspec_model.bikeshed.spec import Spec
-from opspec_model.bikeshed.text import TextFile
 from opspec_model.errors import InputError, Location
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import TextFile
+from opspec_model.workers.progress import Progress, silent
 
 PROPOSAL = "stable-decompositions"
 

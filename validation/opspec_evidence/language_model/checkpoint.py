@@ -8,9 +8,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
-from opspec_model.files import read_text
+from opspec_model.files.text import read_text
+from opspec_model.values.data_types import Array
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 FILES = CONFIG, WEIGHTS, "tokenizer.json"

@@ -11,8 +11,8 @@ import numpy as np
 
 from opspec_evidence.language_model import transformers_script
 from opspec_evidence.language_model.checkpoint import INSTALL
-from opspec_model.data_types import Array
 from opspec_model.errors import InputError
+from opspec_model.values.data_types import Array
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.events import Event
 from opspec_check.runtime.kernels.working_precision import WorkingPrecision
-from opspec_check.runtime.operand import Operand
 from opspec_model import Model
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
+from opspec_model.values.operand import Operand
 
 Role = Literal["normalization", "softmax", "projection", "attention", "logits"]
 """What a sum is for. The last three are matmuls."""

@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from opspec_check.runtime.operand import Operand
 from opspec_evidence.language_model.checkpoint import Checkpoint
 from opspec_evidence.language_model.network_builder import NetworkBuilder, Role
 from opspec_evidence.language_model.normalizations import RMS_LOWERINGS
+from opspec_model.values.operand import Operand
 
 
 class Network(ABC):

@@ -2,8 +2,8 @@
 
 import math
 
-from opspec_check.runtime.operand import Operand
 from opspec_evidence.language_model.network_builder import NetworkBuilder
+from opspec_model.values.operand import Operand
 
 _ROWS = {"axes": [1], "keepDimensions": True}
 

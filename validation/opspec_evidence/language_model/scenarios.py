@@ -10,7 +10,7 @@ from opspec_evidence.language_model.checkpoint import Checkpoint
 from opspec_evidence.language_model.network_builder import ROLES, NetworkBuilder, Role
 from opspec_evidence.language_model.networks import NETWORKS
 from opspec_model import Model
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opspec_evidence.figures import figure
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 class Prediction:

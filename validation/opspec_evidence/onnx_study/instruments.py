@@ -19,7 +19,7 @@ from opspec_evidence.onnx_study.protos import (
 )
 from opspec_evidence.onnx_study.scores import RUINED, deviation
 from opspec_evidence.onnx_study.variants import NORMALIZATIONS, OVERFLOWS_AT, to_float32, with_float32_sums
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 type RunModel = Callable[[ModelProto], dict[str, Array]]
 type RunModelOn = Callable[[ModelProto, dict[str, Array]], dict[str, Array]]

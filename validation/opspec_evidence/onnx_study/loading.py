@@ -19,8 +19,8 @@ from opspec_evidence.onnx_study.protos import (
     scopes,
     sort_nodes,
 )
-from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location, did_you_mean
+from opspec_model.values.data_types import Array
 
 LARGEST_BYTES = 2**31 - 2**26
 """Protocol Buffers end at 2 GiB, and the study adds nodes."""

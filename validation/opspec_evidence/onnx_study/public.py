@@ -13,10 +13,10 @@ from opspec_evidence.figures import figure
 from opspec_evidence.onnx_study import recipes_script
 from opspec_evidence.onnx_study.recipes_script import RECIPES
 from opspec_evidence.onnx_study.scores import deviation, percent
-from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
-from opspec_model.files import read_text, write_text
-from opspec_model.outputs import generated_folder
+from opspec_model.files.outputs import generated_folder
+from opspec_model.files.text import read_text, write_text
+from opspec_model.values.data_types import Array
 
 EVIDENCE = Path("spec/accumulation-precision/evidence/models.json")
 MODEL, INPUTS = "model.onnx", "inputs.npz"

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from opspec_evidence.figures import figure
 from opspec_evidence.onnx_study.scores import count_ops, is_gain, percent
 from opspec_evidence.onnx_study.trials import ScoredRun
-from opspec_model.wording import plural
+from opspec_model.values.wording import plural
 
 _ORDER = ("float32", "float16", "faults-avoided", "needed-sums", "float32-sums", "emulated")
 _LARGE = 0.05

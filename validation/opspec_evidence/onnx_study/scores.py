@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from opspec_evidence.figures import figure
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 NOTICEABLE = 2.0**-9
 """Two units in the last place of a float16. A smaller gain is no reason to widen a node."""

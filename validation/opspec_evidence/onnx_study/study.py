@@ -17,9 +17,9 @@ from opspec_evidence.onnx_study.results import Overflow, StudyResults
 from opspec_evidence.onnx_study.scores import goal_between, is_gain, percent
 from opspec_evidence.onnx_study.search import small_set
 from opspec_evidence.onnx_study.trials import ModelRunner
-from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
-from opspec_model.wording import plural
+from opspec_model.values.data_types import Array
+from opspec_model.values.wording import plural
 
 _SUSPICIOUS = 0.01
 """A local error that calls for a test of the kernel, and an error in that test which is a fault."""

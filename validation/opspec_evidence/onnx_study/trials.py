@@ -10,7 +10,7 @@ from onnx import ModelProto, helper
 from opspec_check.backends.interface import OnnxAnswer, OnnxRequest, Refused
 from opspec_check.backends.worker import Worker
 from opspec_evidence.onnx_study.scores import Deviation, deviation
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.execution import execute
 from opspec_evidence.probe.graphs import has_casts, summing_call
 from opspec_model import Model
-from opspec_model.data_types import Array
-from opspec_model.graph import Graph
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Graph
 
 
 class Backend(Protocol):

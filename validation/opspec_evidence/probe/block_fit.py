@@ -11,7 +11,7 @@ from opspec_check.numerics.rounding import ROUNDINGS
 from opspec_evidence.probe.graphs import Shape
 from opspec_evidence.probe.inference import rounded_down
 from opspec_evidence.probe.trials import ProbeSource, mean_share, run_trials, shape_name
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 CANDIDATES = tuple(
     Accumulator(format, "aligned", rounding, block=block, aligned_bits=bits)

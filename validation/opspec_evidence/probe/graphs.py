@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
-from opspec_model.data_types import Array
-from opspec_model.graph import Call, Graph, Reference, Tensor
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Call, Graph, Reference, Tensor
 
 type Shape = tuple[int, ...]
 

@@ -10,8 +10,8 @@ import numpy as np
 from opspec_check.numerics.rounding import Floats
 from opspec_evidence.probe.graphs import make_call
 from opspec_evidence.probe.rows import Row, linear_rows, positive_rows, signed_rows, square_rows, weights
-from opspec_model.data_types import Array
-from opspec_model.graph import Call
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Call
 
 # Terms in a sum, and columns of weights. Runtimes choose kernels by both.
 _SIZES = {64: 4, 1024: 32, 4096: 4}

@@ -11,7 +11,7 @@ from opspec_check.numerics.profile import Profile
 from opspec_evidence.probe.backend import Emulator
 from opspec_evidence.probe.suite import Observations, Probe
 from opspec_model import Model
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 _NOT_RUN = "it was not run"
 _CASTS = {"float32": "honoured", "float16": "ignored", "unknown": "unknown"}

@@ -11,7 +11,7 @@ import numpy as np
 from opspec_check.numerics import plain
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.rounding import Floats
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 _FUSED = Accumulator("float16", fused=True)
 

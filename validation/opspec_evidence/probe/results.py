@@ -14,7 +14,6 @@ from opspec_check.backends.interface import Refused
 from opspec_check.backends.registry import installed_entry
 from opspec_check.backends.worker import Worker
 from opspec_check.numerics.accumulator import Accumulator
-from opspec_check.verify.progress import Progress
 from opspec_evidence.probe.adapters import BACKENDS, backend_of
 from opspec_evidence.probe.block_fit import fit_block_model
 from opspec_evidence.probe.inference import CANDIDATES, infer_op, plausible_modes
@@ -24,9 +23,10 @@ from opspec_evidence.probe.shape_fit import SHAPES, fit_shapes
 from opspec_evidence.probe.suite import Observations, Probe, build_suite, observe
 from opspec_evidence.probe.trials import ProbeSource
 from opspec_model import Model
-from opspec_model.backends import as_data
 from opspec_model.errors import InputError, Location
-from opspec_model.files import staged_directory
+from opspec_model.files.text import staged_directory
+from opspec_model.project.backends import as_data
+from opspec_model.workers.progress import Progress
 
 OUTPUTS_FOLDER, OUTPUTS_SUFFIX = "outputs", ".json.gz"
 

@@ -12,11 +12,11 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from opspec_evidence.probe.suite import Observations, Probe
-from opspec_model.backends import BACKEND_NAME, Date, Timings
 from opspec_model.errors import InputError, Location
-from opspec_model.files import MAX_FILE_BYTES, read_text
-from opspec_model.records import Record, validate
-from opspec_model.yaml_reader import Node
+from opspec_model.files.text import MAX_FILE_BYTES, read_text
+from opspec_model.project.backends import BACKEND_NAME, Date, Timings
+from opspec_model.sources.records import Record, validate
+from opspec_model.sources.yaml_reader import Node
 
 PAGE_BACKENDS = {
     "webnn-npu": "WebNN, NPU",

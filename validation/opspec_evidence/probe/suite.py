@@ -14,9 +14,9 @@ from opspec_evidence.probe.backend import Backend
 from opspec_evidence.probe.graphs import between_casts, digest_of, graph_of, has_casts, summing_call
 from opspec_evidence.probe.harnesses import PROBED_OPS, Harness, harnesses
 from opspec_model import Model
-from opspec_model.data_types import TYPES, Array
 from opspec_model.errors import InputError, did_you_mean
-from opspec_model.graph import Case, Graph
+from opspec_model.values.data_types import TYPES, Array
+from opspec_model.values.graph import Case, Graph
 
 type Observations = dict[str, Array | str]
 """By the digest of a probe's graph: its watched outputs, or why the backend refused it."""

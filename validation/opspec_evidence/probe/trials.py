@@ -13,7 +13,7 @@ from opspec_evidence.probe.graphs import Shape, graph_of, make_call
 from opspec_evidence.probe.inference import identical
 from opspec_evidence.probe.paired_order import PairedOrder
 from opspec_evidence.probe.suite import Observations, Probe
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 type ProbeSource = Callable[[list[Probe]], Observations]
 """Runs probes on a backend, or looks them up in a saved run."""

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from opspec import evaluate
+from opspec_check.analysis.tolerances import tolerance_of
 from opspec_check.numerics.distances import farthest, ulp_distances
 from opspec_check.runtime.builder import Builder
-from opspec_check.verify.tolerances import tolerance_of
 
 TRUE = {
     "exp": mpmath.exp,

@@ -11,12 +11,13 @@ from opspec import evaluate
 from opspec.project import Project
 from opspec_check.numerics.conversion import cast_number
 from opspec_check.runtime.descriptors import describe
-from opspec_check.runtime.errors import InvalidCall, ResultMismatch, TooLarge
+from opspec_check.runtime.errors import ResultMismatch, TooLarge
 from opspec_model import Model
+from opspec_model.definitions.schema import SharedCheck
+from opspec_model.definitions.snippets import snippet_of
+from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import InputError
-from opspec_model.schema import SharedCheck
-from opspec_model.snippets import snippet_of
-from opspec_model.yaml_cases import own_cases
+from opspec_model.values.invalid_call import InvalidCall
 
 MODEL = Project().model
 OPS = MODEL.ops | MODEL.emulations

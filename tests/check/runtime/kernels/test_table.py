@@ -8,7 +8,7 @@ import pytest
 
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.kernels.table import Kernel, KernelTable, built_in_kernels
-from opspec_model.data_types import DATA_TYPE_ENUM
+from opspec_model.values.data_types import DATA_TYPE_ENUM
 
 
 def edit(path, pattern, new):

@@ -5,7 +5,7 @@ import pytest
 
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.sandbox import Script
-from opspec_model.snippets import snippet_of
+from opspec_model.definitions.snippets import snippet_of
 
 # With relu, the candidate is 9e38, which float32 cannot hold, and its gate lets 1/1024 of it through.
 X, GRU, LSTM = [[3e38]], [[0], [0], [3]], [[0], [0], [0], [3]]

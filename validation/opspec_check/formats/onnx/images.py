@@ -9,7 +9,7 @@ import numpy as np
 
 from opspec_check.formats.onnx.nodes import Nodes, OnnxCall, OnnxValue, Translator, filled
 from opspec_check.runtime.kernels.windows import Slide
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 def _sizes(shape: tuple[int, ...], layout: str, axes: str) -> list[int]:

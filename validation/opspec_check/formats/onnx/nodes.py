@@ -9,8 +9,8 @@ from onnx import NodeProto, defs, helper
 
 from opspec_check.numerics.conversion import cast_number
 from opspec_check.runtime.errors import NotExecuted
-from opspec_model.data_types import TYPES, Array, type_name
-from opspec_model.graph import Tensor
+from opspec_model.values.data_types import TYPES, Array, type_name
+from opspec_model.values.graph import Tensor
 
 OPSET = 21
 BOOL = "bool"

@@ -16,10 +16,10 @@ from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.errors import NotExecuted, require_size
 from opspec_check.runtime.execution import Via, execute
 from opspec_check.runtime.kernels.originals import as_original, was_valid
-from opspec_check.runtime.operand import Operand
 from opspec_model import Model
-from opspec_model.data_types import TYPES, Array, is_float
-from opspec_model.graph import Graph, Tensor
+from opspec_model.values.data_types import TYPES, Array, is_float
+from opspec_model.values.graph import Graph, Tensor
+from opspec_model.values.operand import Operand
 
 _IR_VERSION = 10
 

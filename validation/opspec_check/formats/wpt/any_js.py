@@ -26,13 +26,14 @@ from opspec_check.formats.wpt.validation import NewBuilder, is_validation_file, 
 from opspec_check.numerics.profile import UnsupportedAccumulator
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.engine import Thrown
-from opspec_check.runtime.errors import InvalidCall, KernelError, NotExecuted, SnippetError, TooLarge
+from opspec_check.runtime.errors import KernelError, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.execution import execute
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.files import read_text
-from opspec_model.graph import Case, Origin, Tolerance
-from opspec_model.wording import plural
+from opspec_model.files.text import read_text
+from opspec_model.values.graph import Case, Origin, Tolerance
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.wording import plural
 from opspec_model.workers.deadline import SnippetClock
 from opspec_model.workers.pool import Stopped, isolated_map
 

@@ -6,10 +6,10 @@ from typing import Any
 from opspec_check.runtime.builder import as_list
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.errors import require
-from opspec_check.runtime.operand import Operand
 from opspec_model import Model
-from opspec_model.data_types import TYPES
-from opspec_model.limits import Ranks
+from opspec_model.definitions.limits import Ranks
+from opspec_model.values.data_types import TYPES
+from opspec_model.values.operand import Operand
 
 # WebNN leaves both to each browser. The tests ask for the first, and take the second to be below 10.
 MAX_TENSOR_BYTES = 2**31 - 1

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from opspec_model import Model
-from opspec_model.graph import Call
+from opspec_model.values.graph import Call
 
 _FORMER_TYPES = ("int4", "uint4")
 _FORMER_OPTIONS = {"roundingType": "outputShapeRounding"}

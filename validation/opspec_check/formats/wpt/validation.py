@@ -15,12 +15,13 @@ from opspec_check.numerics.profile import UnsupportedAccumulator
 from opspec_check.runtime.carrier import Carrier, connect
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.engine import Thrown
-from opspec_check.runtime.errors import InvalidCall, NotExecuted, SnippetError, TooLarge
-from opspec_check.runtime.operand import Operand
+from opspec_check.runtime.errors import NotExecuted, SnippetError, TooLarge
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
-from opspec_model.files import read_text
-from opspec_model.graph import Call, Case, Graph, Origin, ScriptOutcome
+from opspec_model.files.text import read_text
+from opspec_model.values.graph import Call, Case, Graph, Origin, ScriptOutcome
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.operand import Operand
 from opspec_model.workers.deadline import MAX_SNIPPET_SECONDS, SnippetClock
 
 type NewBuilder = Callable[[], DescriptorBuilder]

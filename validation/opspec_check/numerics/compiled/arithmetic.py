@@ -8,7 +8,7 @@ from llvmlite import ir
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.compiled.emitter import Emitter, Tile, Value
 from opspec_check.numerics.compiled.processor import Processor
-from opspec_model.data_types import TYPES
+from opspec_model.values.data_types import TYPES
 
 
 @dataclass

@@ -12,7 +12,7 @@ from opspec_check.numerics.compiled.operands import examine, in_reach, pack
 from opspec_check.numerics.compiled.processor import Processor, host
 from opspec_check.numerics.compiled.program import LoopPlan, program_for
 from opspec_check.numerics.rounding import Floats
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 from opspec_model.workers.processors import usable_processors
 
 _TERMS_PER_THREAD = 4_000_000  # below this, starting a thread costs more than it saves

@@ -8,7 +8,7 @@ import numpy as np
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.compiled.halves import as_float32
 from opspec_check.numerics.compiled.processor import Processor
-from opspec_model.data_types import TYPES, Array
+from opspec_model.values.data_types import TYPES, Array
 
 # Rounding to nearest at most doubles a term, and blocks do so twice. The rest covers the norms' own error.
 _GROWTH = 5

@@ -6,7 +6,7 @@ import numpy as np
 
 from opspec_check.runtime.kernels.functions import each
 from opspec_check.runtime.kernels.table import kernel
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 @kernel(elementwise=True)
@@ -57,12 +57,12 @@ def hard_swish(x: Array) -> Array:
     return np.asarray(np.maximum(x, -3) * np.clip(x + 3, 0, 6) / 6)
 
 
-@kernel(elementwise=True)
+@kernel(elementwise=True, scales=True)
 def sigmoid(x: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-x)))
 
 
-@kernel(elementwise=True)
+@kernel(elementwise=True, scales=True)
 def softplus(x: Array) -> Array:
     return np.logaddexp(0, x)
 

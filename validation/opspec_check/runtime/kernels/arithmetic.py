@@ -3,7 +3,7 @@
 import numpy as np
 
 from opspec_check.runtime.kernels.table import kernel
-from opspec_model.data_types import Array, is_float
+from opspec_model.values.data_types import Array, is_float
 
 
 @kernel(elementwise=True)
@@ -16,12 +16,12 @@ def sub(a: Array, b: Array) -> Array:
     return a - b
 
 
-@kernel(elementwise=True)
+@kernel(elementwise=True, scales=True)
 def mul(a: Array, b: Array) -> Array:
     return a * b
 
 
-@kernel(elementwise=True)
+@kernel(elementwise=True, scales=True)
 def div(a: Array, b: Array) -> Array:
     if is_float(a):
         return a / b
@@ -39,7 +39,7 @@ def min_(a: Array, b: Array) -> Array:
     return np.asarray(np.minimum(a, b))
 
 
-@kernel(elementwise=True)
+@kernel(elementwise=True, scales=True)
 def pow_(a: Array, b: Array) -> Array:
     if is_float(a):
         return np.asarray(np.power(a, b))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from opspec_check.runtime.kernels.table import kernel
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 def each(function: Callable[[float], float], x: Array) -> Array:
@@ -39,7 +39,7 @@ def sqrt(x: Array) -> Array:
     return np.sqrt(x)
 
 
-@kernel(elementwise=True)
+@kernel(elementwise=True, scales=True)
 def exp(x: Array) -> Array:
     return np.exp(x)
 

@@ -5,7 +5,7 @@ import numpy as np
 from opspec_check.runtime.errors import require_size
 from opspec_check.runtime.kernels.table import Context, kernel
 from opspec_check.runtime.kernels.working_precision import WorkingPrecision
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 @kernel(widen=False)

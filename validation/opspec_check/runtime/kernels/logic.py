@@ -3,7 +3,7 @@
 import numpy as np
 
 from opspec_check.runtime.kernels.table import kernel
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 @kernel(elementwise=True)

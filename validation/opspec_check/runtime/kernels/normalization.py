@@ -8,7 +8,7 @@ from opspec_check.runtime.kernels.reduction import terms
 from opspec_check.runtime.kernels.table import Context, kernel
 from opspec_check.runtime.kernels.windows import Layout
 from opspec_check.runtime.kernels.working_precision import WorkingPrecision
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 
 @kernel

@@ -1,8 +1,9 @@
 """A kernel is written for an op as it is without a proposal's changes. This puts a call in those terms."""
 
 from opspec_check.runtime.calls import BoundCall, validate_call
-from opspec_check.runtime.errors import InvalidCall, ResultMismatch
+from opspec_check.runtime.errors import ResultMismatch
 from opspec_model import Op
+from opspec_model.values.invalid_call import InvalidCall
 
 
 def as_original(call: BoundCall) -> BoundCall | None:

@@ -10,7 +10,7 @@ from opspec_check.runtime.errors import require_size
 from opspec_check.runtime.kernels.table import Context, kernel
 from opspec_check.runtime.kernels.windows import Layout, Sizes, arranged, pieces, slides, windows
 from opspec_check.runtime.kernels.working_precision import WorkingPrecision
-from opspec_model.data_types import Array, is_float
+from opspec_model.values.data_types import Array, is_float
 
 
 def _pool(name: str, reduce: Callable[[WorkingPrecision, Array], Array]) -> Callable[..., Array]:

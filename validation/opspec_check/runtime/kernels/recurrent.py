@@ -10,7 +10,7 @@ from opspec_check.numerics.conversion import widen
 from opspec_check.runtime.errors import require_size
 from opspec_check.runtime.kernels.table import Context, kernel
 from opspec_check.runtime.kernels.working_precision import WorkingPrecision
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 type Activations = list[Literal["relu", "sigmoid", "tanh"]] | None
 type Direction = Literal["forward", "backward", "both"]

@@ -8,7 +8,7 @@ from opspec_check.numerics import sums
 from opspec_check.numerics.conversion import widen
 from opspec_check.runtime.kernels.table import Context, kernel
 from opspec_check.runtime.kernels.working_precision import WorkingPrecision
-from opspec_model.data_types import Array, is_float
+from opspec_model.values.data_types import Array, is_float
 
 type Axes = list[int] | None
 
@@ -75,7 +75,7 @@ def reduce_min(x: Array, *, axes: Axes, keep_dimensions: bool) -> Array:
     return np.asarray(terms(x, axes, keep_dimensions).min(axis=-1))
 
 
-@kernel
+@kernel(scales=True)
 def reduce_product(x: Array, *, axes: Axes, keep_dimensions: bool) -> Array:
     x = terms(x, axes, keep_dimensions)
     if not is_float(x):
@@ -102,7 +102,7 @@ def cumulative_sum(x: Array, axis: int, *, exclusive: bool, reversed: bool, cont
     return np.moveaxis(totals[..., ::direction], -1, axis)
 
 
-@kernel
+@kernel(scales=True)
 def softmax(x: Array, axis: int, *, context: Context) -> Array:
     work = WorkingPrecision(context.accumulator)
     x = np.moveaxis(x, axis, -1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from opspec_check.runtime.errors import require_size
 from opspec_check.runtime.kernels.table import kernel
-from opspec_model.data_types import Array, is_float
+from opspec_model.values.data_types import Array, is_float
 
 
 @kernel

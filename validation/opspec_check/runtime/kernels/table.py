@@ -19,13 +19,14 @@ import numpy as np
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.conversion import cast_number, widen
 from opspec_check.runtime.calls import BoundCall
-from opspec_check.runtime.errors import InvalidCall, KernelError, require_size
+from opspec_check.runtime.errors import KernelError, require_size
 from opspec_check.runtime.kernels.originals import as_original, only_says_how, was_valid
-from opspec_check.runtime.operand import Operand
 from opspec_model import Model, Op
-from opspec_model.data_types import Array, compact, is_float
+from opspec_model.definitions.schema import Parameter
 from opspec_model.errors import InputError
-from opspec_model.schema import Parameter
+from opspec_model.values.data_types import Array, compact, is_float
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.operand import Operand
 
 _NO_ANSWER = "fix: add a check that refuses such a call, or give the op a `reference`"
 
@@ -48,6 +49,7 @@ class Kernel:
     function: Callable[..., Any]
     elementwise: bool = False
     widen: bool = True
+    scales: bool = False
 
     @cached_property
     def known_values(self) -> dict[str, tuple[str, ...]]:
@@ -151,16 +153,21 @@ class KernelTable:
 @overload
 def kernel[F: Callable[..., Any]](function: F) -> F: ...
 @overload
-def kernel[F: Callable[..., Any]](*, elementwise: bool = ..., widen: bool = ...) -> Callable[[F], F]: ...
-def kernel(function: Any = None, *, elementwise: bool = False, widen: bool = True) -> Any:
+def kernel[F: Callable[..., Any]](
+    *, elementwise: bool = ..., widen: bool = ..., scales: bool = ...
+) -> Callable[[F], F]: ...
+def kernel(
+    function: Any = None, *, elementwise: bool = False, widen: bool = True, scales: bool = False
+) -> Any:
     """Marks a function of this package as a kernel.
 
     With `elementwise`, all operands broadcast to the output's shape, and repeated values are computed once.
     Without `widen`, floats come in their own type, which suits an op that only moves data.
+    With `scales`, finite inputs other than zero give zero or an infinity only by leaving the range.
     """
 
     def mark(function: Any) -> Any:
-        function.kernel = Kernel(function, elementwise, widen)
+        function.kernel = Kernel(function, elementwise, widen, scales)
         return function
 
     return mark(function) if function else mark

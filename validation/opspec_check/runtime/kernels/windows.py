@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from opspec_model.data_types import Array
+from opspec_model.values.data_types import Array
 
 type Layout = Literal["nchw", "nhwc"]
 type Sizes = list[int] | None

@@ -7,7 +7,7 @@ import numpy as np
 from opspec_check.numerics import plain, sums
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.conversion import narrow, widen
-from opspec_model.data_types import Array, is_float
+from opspec_model.values.data_types import Array, is_float
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import torch
 
 from opspec_check.backends.interface import Identity, Refused
 from opspec_evidence.probe.backend import Translation
-from opspec_model.data_types import Array
 from opspec_model.errors import InputError
-from opspec_model.graph import Graph
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Graph
 
 _TIMED_SIZE, _ROUNDS, _WARM_UP_ROUNDS = 8192, 30, 5
 

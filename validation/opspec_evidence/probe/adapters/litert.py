@@ -13,8 +13,8 @@ from opspec_check.backends import host, vulkan
 from opspec_check.backends.interface import Identity, Refused
 from opspec_evidence.probe.adapters.tflite_model import translate
 from opspec_evidence.probe.graphs import between_casts, has_casts
-from opspec_model.data_types import Array
-from opspec_model.graph import Graph
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Graph
 
 
 class Cpu:

@@ -7,8 +7,8 @@ from opspec_check.backends.interface import Identity, OnnxRequest, Refused
 from opspec_check.backends.worker import Worker
 from opspec_check.runtime.errors import NotExecuted
 from opspec_model import Model
-from opspec_model.data_types import Array
-from opspec_model.graph import Graph
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Graph
 
 if TYPE_CHECKING:
     from opspec_check.formats.onnx.writer import OnnxModel

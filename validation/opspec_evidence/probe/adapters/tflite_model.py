@@ -11,8 +11,8 @@ from ai_edge_litert import schema_py_generated as schema
 from opspec_check.backends.interface import Refused
 from opspec_evidence.probe.backend import Translation
 from opspec_evidence.probe.graphs import Shape
-from opspec_model.data_types import Array
-from opspec_model.graph import Graph
+from opspec_model.values.data_types import Array
+from opspec_model.values.graph import Graph
 
 _TYPES = {
     "float16": schema.TensorType.FLOAT16,

@@ -14,9 +14,9 @@ from opspec_check.backends.registry import require
 from opspec_evidence.probe.adapters.onnx_backends import translate
 from opspec_evidence.probe.suite import Probe
 from opspec_model import Model
-from opspec_model.data_types import Array
 from opspec_model.errors import InputError, Location
-from opspec_model.outputs import generated_folder
+from opspec_model.files.outputs import generated_folder
+from opspec_model.values.data_types import Array
 
 _SCRIPTS = ("suite.js", "verdicts.js", "runners.js", "page.js")
 _ORT_FILES = ("ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm")

@@ -1,0 +1,103 @@
+"""What an op takes and which calls are valid: parameters, limits and checks."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from opspec_model.definitions.schema.fields import DataTypeName, Expression, IdlTypeText, Name, ProposalName
+from opspec_model.sources.records import Record
+from opspec_model.values.idl_types import OPERAND, IdlType, parse_idl_type
+
+
+class Parameter(Record):
+    """An argument of an op."""
+
+    type: IdlTypeText = OPERAND
+    """Its Web IDL type. Quote one that starts with `[EnforceRange]`."""
+    description: str
+    """Prose."""
+    domain: Literal["finite", "non-negative", "positive"] | None = None
+    """The values that the op is meant for, such as a variance's. Each is finite. The search keeps to them."""
+
+    @property
+    def idl_type(self) -> IdlType:
+        return parse_idl_type(self.type)
+
+
+class Member(Parameter):
+    """A member of an options dictionary."""
+
+    default: bool | int | float | str | None = None
+    """Its Web IDL default, if it has one."""
+    proposal: ProposalName | None = None
+    """The proposal that adds it; left out, it is in today's WebNN."""
+
+
+class Dictionary(Record):
+    """An options dictionary."""
+
+    inherits: Name | None = "MLOperatorOptions"
+    """The dictionary that it extends."""
+    members: dict[Name, Member] = Field(default_factory=dict)
+    """Its own members, in IDL order."""
+
+
+class OperandLimits(Record):
+    """One row of an op's tensor limits table."""
+
+    types: str | list[str]
+    """Allowed data types: a list, `any`, or `same as OPERAND`."""
+    required_types: list[DataTypeName] | None = None
+    """Those that every implementation supports. Default: all allowed ones, or the other operand's."""
+    ranks: Expression = "any"
+    """Allowed ranks: `2`, `0 to 2`, `1 to N`, `any`, or `same as OPERAND`."""
+    required_ranks: Expression | None = None
+    """Those that every implementation supports. Default: the allowed ones up to 5, or the other operand's."""
+    shape: Expression | None = None
+    """An expression for its shape. Inputs are validated and searched by it; results are held to it.
+    In the row `outputs` it gives a list of shapes. In the rows `output0`, `output1`, … it gives one shape,
+    or `null` where that output is absent.
+    """
+    type_from: Name | None = None
+    """For an output: the argument or option that names its data type."""
+
+
+class Check(Record):
+    """A validation step beyond types, ranks and shapes."""
+
+    require: Expression
+    """An expression that is true for a valid call."""
+    otherwise: str = ""
+    """The error's message: prose that completes "If …, then throw a TypeError"."""
+
+    @property
+    def message(self) -> str:
+        """Why a call is refused, on one line."""
+        return " ".join((self.otherwise or f"`{self.require.strip()}` does not hold").split())
+
+
+class SharedCheck(Check):
+    """What a shared option's checks become in one op. No file holds one."""
+
+    option: str
+    operand: str
+    """The op's first operand."""
+    algorithm: str | None
+
+
+class LimitsField(Record):
+    """A member of a dictionary of support limits."""
+
+    type: IdlTypeText
+    """Its Web IDL type, such as `boolean` or `MLDataTypeList`."""
+    description: str
+    """Prose."""
+
+
+class LimitsMember(LimitsField):
+    """A member of an op's support limits, beside those of its operands."""
+
+    members: dict[Name, LimitsField] = Field(default_factory=dict)
+    """With these, `type` names a new dictionary that has them."""
+    required: Any = None
+    """The value that `limits.json` reports for it."""

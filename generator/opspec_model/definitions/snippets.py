@@ -1,0 +1,111 @@
+"""The JavaScript of a decomposition. This one text is both printed and executed."""
+
+from dataclasses import dataclass
+
+from opspec_model.definitions.model import Model, Op
+from opspec_model.errors import Location
+from opspec_model.sources import javascript
+from opspec_model.values.js_values import js_literal
+
+_WIDTH = 80
+
+
+@dataclass(frozen=True)
+class Source:
+    """JavaScript, and for each of its lines the place where it was written."""
+
+    text: str
+    origins: tuple[Location, ...]
+    generated_lines: frozenset[int] = frozenset()
+    """By index. One may have the same origin as a line that was written."""
+
+    @classmethod
+    def written_at(cls, text: str, start: Location) -> "Source":
+        return cls(text, tuple(start.below(offset) for offset in range(text.count("\n") + 1)))
+
+    @classmethod
+    def generated(cls, text: str, origin: Location) -> "Source":
+        count = text.count("\n") + 1
+        return cls(text, (origin,) * count, frozenset(range(count)))
+
+    @classmethod
+    def join(cls, parts: list["Source"]) -> "Source":
+        origins, generated = list[Location](), set[int]()
+        for part in parts:
+            generated |= {len(origins) + index for index in part.generated_lines}
+            origins += part.origins
+        return cls("\n".join(part.text for part in parts), tuple(origins), frozenset(generated))
+
+    def line_at(self, location: Location | None) -> str:
+        """The line that was written at a place, without its indent. Empty if there is none."""
+        lines = [line.strip() for line in self.text.split("\n")]
+        found = [index for index, origin in enumerate(self.origins) if origin == location and lines[index]]
+        return lines[min(found, key=self.generated_lines.__contains__)] if found else ""
+
+    def origin(self, line: int | None) -> Location:
+        return self.origins[min(line or 1, len(self.origins)) - 1]
+
+
+@dataclass(frozen=True)
+class Snippet:
+    function: Source
+    helpers: dict[str, Source]
+
+    @property
+    def source(self) -> Source:
+        """The function and then its helpers: complete as it stands."""
+        parts = [self.function]
+        for helper in self.helpers.values():
+            parts += [Source.generated("", helper.origins[0]), helper]
+        return Source.join(parts)
+
+    @property
+    def text(self) -> str:
+        return self.source.text
+
+
+def snippet_of(model: Model, op: Op) -> Snippet:
+    body = op.definition.decomposition
+    if body is None:
+        raise ValueError(f"{op.name} has no decomposition")
+    helpers = {
+        name: Source.written_at(model.helpers[name].value.rstrip(), model.helpers[name].node.text_at())
+        for name in model.helpers_of(op)
+    }
+    parameters = ["builder", *op.definition.arguments]
+    head = []
+    if "options" in javascript.outer_names(javascript.as_function(body, parameters)):
+        parameters.append("options = {}")
+        head = _defaults(op, [body, *(helper.text for helper in helpers.values())])
+    indented = "\n".join(f"  {line}" if line else "" for line in body.rstrip().split("\n"))
+    key = op.node.at("decomposition")
+    parts = [
+        Source.generated("\n".join([_signature(op.name, parameters), *head]), key),
+        Source.written_at(indented, op.node.text_at("decomposition")),
+        Source.generated("}", key),
+    ]
+    return Snippet(Source.join(parts), helpers)
+
+
+def _signature(name: str, parameters: list[str]) -> str:
+    listed = ", ".join(parameters)
+    for layout in (f"function {name}({listed}) {{", f"function {name}(\n  {listed}) {{"):
+        if all(len(line) <= _WIDTH for line in layout.split("\n")):
+            return layout
+    return f"function {name}(\n  " + ",\n  ".join(parameters) + ") {"
+
+
+def _defaults(op: Op, texts: list[str]) -> list[str]:
+    """Fill in the IDL defaults that the code reads. `??` also covers an explicit undefined, as IDL does."""
+    read = {name for text in texts for name in javascript.properties_read(text)}
+    entries = [
+        f"{name}: options.{name} ?? {js_literal(member.default)}"
+        for name, member in op.options.items()
+        if member.default is not None and name in read
+    ]
+    if not entries:
+        return []
+    one_line = f"  options = {{...options, {', '.join(entries)}}};"
+    if len(one_line) <= _WIDTH:
+        return [one_line]
+    return ["  options = {", "    ...options,", *(f"    {entry}," for entry in entries), "  };"]

@@ -1,0 +1,155 @@
+"""Converts JavaScript values to Web IDL types, as a browser's bindings do."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from opspec_model.values.graph import Tensor
+from opspec_model.values.idl_types import ANY, OPERAND, IdlType
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.js_values import BigInt, Special, js_literal
+from opspec_model.values.operand import Buffer, Operand
+
+type Enums = Mapping[str, Sequence[str]]
+
+_INTEGER_RANGES = {"long": (-(2**31), 2**31 - 1), "unsigned long": (0, 2**32 - 1)}
+_DECIMAL = re.compile(r"[-+]?(Infinity|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)", re.ASCII)
+_TYPED_ARRAY = re.compile(r"(?:Big)?((?:Float|Int|Uint)\d+)(?:Clamped)?Array")
+
+
+class Member(Protocol):
+    """A member of a dictionary, whether a definition or a specification's IDL declares it."""
+
+    @property
+    def idl_type(self) -> IdlType: ...
+
+    @property
+    def default(self) -> Any: ...
+
+
+def describe(value: object) -> str:
+    """A value as a message names it."""
+    match value:
+        case None | Special() | bool():
+            return js_literal(value)
+        case Operand() | Tensor():
+            return "an MLOperand"
+        case BigInt():
+            return f"the BigInt {value}"
+        case int() | float():
+            return f"the number {_to_string(value)}"
+        case str():
+            return repr(value[:40])
+    return "an array" if isinstance(value, list | tuple) else "an object"
+
+
+def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
+    if to.name == OPERAND:
+        if not isinstance(value, Operand | Tensor):
+            raise InvalidCall(f"must be an MLOperand, not {describe(value)}", what)
+        return value
+    if to == ANY:
+        return value
+    if to.name == "sequence":
+        items = _iterate(value)
+        if items is None:
+            raise InvalidCall(f"must be a sequence, not {describe(value)}", what)
+        return [convert(item, to.parts[0], enums, f"{what}[{index}]") for index, item in enumerate(items)]
+    if to.name == "union":
+        return convert(value, _alternative(value, to), enums, what)
+    if to.name in _INTEGER_RANGES:
+        if type(value) is int and 0 <= value < 2**31:
+            return value
+        return _to_integer(_to_number(value, what), to, what)
+    if to.name == "MLNumber":
+        return value if type(value) in (int, BigInt) else _to_number(value, what)
+    if to.name in ("double", "float"):
+        return _to_finite(_to_number(value, what), to.name, what)
+    if to.name == "boolean":
+        return _to_boolean(value)
+    text = _to_string(value)
+    if to.name in enums and text not in enums[to.name]:
+        raise InvalidCall(f"must be one of {', '.join(enums[to.name])}, not {describe(value)}", what)
+    return text
+
+
+def convert_options(
+    value: Any, members: Mapping[str, Member], enums: Enums, what: str = "options"
+) -> dict[str, Any]:
+    """Every member, with its default or None where it is absent. Unknown members are ignored."""
+    if isinstance(value, (int, float, str)) or value is Special.SYMBOL:
+        raise InvalidCall(f"must be a dictionary, not {describe(value)}", what)
+    given = value if isinstance(value, dict) else {}
+    options: dict[str, Any] = {}
+    for name, member in members.items():
+        chosen = member.default if given.get(name) is None else given[name]
+        options[name] = None if chosen is None else convert(chosen, member.idl_type, enums, f"{what}.{name}")
+    return options
+
+
+def _iterate(value: object) -> Sequence[Any] | None:
+    if isinstance(value, Buffer) and (kind := _TYPED_ARRAY.fullmatch(value.kind)):
+        numbers: list[Any] = np.frombuffer(value.content, kind[1].lower()).tolist()
+        return [BigInt(number) for number in numbers] if value.kind.startswith("Big") else numbers
+    return value if isinstance(value, list | tuple) else None
+
+
+def _alternative(value: object, union: IdlType) -> IdlType:
+    wanted = (
+        OPERAND
+        if isinstance(value, Operand | Tensor)
+        else "sequence"
+        if _iterate(value) is not None
+        else None
+    )
+    primitives = [part for part in union.parts if part.name not in (OPERAND, "sequence")]
+    return next((part for part in union.parts if part.name == wanted), (primitives or union.parts)[0])
+
+
+def _to_number(value: object, what: str) -> float:
+    if isinstance(value, BigInt) or value is Special.SYMBOL:
+        raise InvalidCall(f"must be a number, not {describe(value)}", what)
+    if isinstance(value, int) and value.bit_length() > 1000:
+        return math.inf if value > 0 else -math.inf
+    if isinstance(value, int | float):
+        return float(value)
+    if value is Special.NULL:
+        return 0.0
+    text = _to_string(value).strip() or "0"
+    return float(text) if _DECIMAL.fullmatch(text) else math.nan
+
+
+def _to_integer(number: float, to: IdlType, what: str) -> int:
+    low, high = _INTEGER_RANGES[to.name]
+    if to.enforce_range and not (math.isfinite(number) and low <= int(number) <= high):
+        raise InvalidCall(f"must be in the range of {to.name}, not {_to_string(number)}", what)
+    return (int(number) - low) % 2**32 + low if math.isfinite(number) else 0
+
+
+def _to_finite(number: float, name: str, what: str) -> float:
+    if name == "float":
+        with np.errstate(over="ignore"):
+            number = float(np.float32(number))
+    if not math.isfinite(number):
+        raise InvalidCall(f"must be a finite {name}, not {_to_string(number)}", what)
+    return number
+
+
+def _to_boolean(value: object) -> bool:
+    if isinstance(value, int | float | str):
+        return bool(value) and value == value
+    return value is not None and value is not Special.NULL
+
+
+def _to_string(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case None | Special() | int() | float():
+            return js_literal(value).removesuffix("n") if isinstance(value, int) else js_literal(value)
+        case list() | tuple():
+            return ",".join("" if item in (None, Special.NULL) else _to_string(item) for item in value)
+    return "[object Object]"

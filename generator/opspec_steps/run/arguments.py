@@ -1,0 +1,117 @@
+"""Converts a call's arguments by the Web IDL of the text that is being run, into the values of steps."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from opspec_model.sources.bikeshed.idl import IdlMember
+from opspec_model.values import webidl
+from opspec_model.values.graph import Tensor
+from opspec_model.values.idl_types import ANY, BUILT_IN, IdlType, parse_idl_type
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.js_values import BigInt, read_number
+from opspec_steps.run.library import Library
+from opspec_steps.run.values import ABSENT, DESCRIPTOR, OPERAND, Struct
+
+MAX_TYPE_DEPTH = 8
+"""A type that is nested more deeply, as one that holds itself is, is not converted."""
+
+STRANGER = "(stranger)"
+"""A field of the builder: the name of an argument or an option whose operands come from another builder."""
+
+
+@dataclass(frozen=True)
+class _Parameter:
+    """An argument, or a member of an argument's dictionary."""
+
+    idl_type: IdlType
+    default: Any
+    is_required: bool
+    members: dict[str, "_Parameter"] | None = None
+    """For an argument that is a dictionary."""
+
+
+class Signature:
+    def __init__(self, library: Library, method: IdlMember, descriptor_members: frozenset[str]) -> None:
+        self._library, self._descriptor_members = library, descriptor_members
+        self._enums: dict[str, list[str]] = {}
+        self._arguments = {argument.name: self._argument(argument) for argument in method.arguments or ()}
+
+    def convert(self, values: list[Any], builder: Struct) -> dict[str, Any]:
+        """Return the arguments by name, in order. Raises InvalidCall."""
+        converted = {}
+        for index, (name, argument) in enumerate(self._arguments.items()):
+            value = values[index] if index < len(values) else None
+            if value is None and (value := argument.default) is None:
+                converted[name] = _absent(argument, name)
+            elif argument.members is None:
+                converted[name] = self._held(
+                    webidl.convert(value, argument.idl_type, self._enums, name), name, builder
+                )
+            else:
+                fields = {}
+                for key, member in webidl.convert_options(value, argument.members, self._enums, name).items():
+                    if member is None:
+                        _absent(argument.members[key], key)
+                    else:
+                        fields[key] = self._held(member, key, builder)
+                converted[name] = Struct(argument.idl_type.name, fields, frozenset(argument.members))
+        return converted
+
+    def _held(self, value: Any, name: str, builder: Struct) -> Any:
+        """Return a converted value as steps hold it."""
+        if type(value) is list:
+            return [item if type(item) is int else self._held(item, name, builder) for item in value]
+        if not isinstance(value, Tensor):
+            return int(value) if type(value) is BigInt else value
+        key = "dimensions" if "dimensions" in self._descriptor_members else "shape"
+        fields = {"dataType": value.data_type, key: [*map(int, value.shape)]}
+        descriptor = Struct(DESCRIPTOR, fields, self._descriptor_members)
+        if builder.fields.get(STRANGER) == name:
+            builder = Struct(builder.kind, {"[[hasBuilt]]": False})
+        return Struct(OPERAND, {"[[builder]]": builder, "[[descriptor]]": descriptor}, name=name)
+
+    def _argument(self, argument: IdlMember) -> _Parameter:
+        if not self._library.ancestry(argument.type):
+            return self._parameter(argument)
+        members = {
+            key: self._parameter(member) for key, member in self._library.members(argument.type).items()
+        }
+        return replace(self._parameter(argument), idl_type=IdlType(argument.type), members=members)
+
+    def _parameter(self, member: IdlMember) -> _Parameter:
+        idl_type = self._resolved(member.type, 0)
+        if member.enforces_range:
+            idl_type = replace(idl_type, enforce_range=True)
+        return _Parameter(idl_type, _default(member.default), member.is_required)
+
+    def _resolved(self, written: str | IdlType, depth: int) -> IdlType:
+        """Return a type with its typedefs followed. What opspec cannot convert becomes `any`."""
+        try:
+            idl_type = parse_idl_type(written.removesuffix("?")) if isinstance(written, str) else written
+        except ValueError:
+            return ANY
+        definition = self._library.definition(idl_type.name)
+        if depth > MAX_TYPE_DEPTH:
+            return ANY
+        if idl_type.parts or idl_type.name in BUILT_IN:
+            return replace(idl_type, parts=tuple(self._resolved(part, depth + 1) for part in idl_type.parts))
+        if definition and definition.kind == "typedef":
+            return self._resolved(definition.head.removeprefix("typedef").rpartition(" ")[0], depth + 1)
+        if (values := self._library.enum(idl_type.name)) is None:
+            return ANY
+        self._enums[idl_type.name] = values
+        return idl_type
+
+
+def _absent(parameter: _Parameter, name: str) -> Any:
+    if parameter.is_required:
+        raise InvalidCall("is required", name)
+    return ABSENT
+
+
+def _default(text: str | None) -> Any:
+    try:
+        return None if text is None else read_number(json.loads(text))
+    except ValueError:
+        return text

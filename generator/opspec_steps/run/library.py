@@ -1,0 +1,163 @@
+"""Follows the links of steps: to algorithms, to dictionaries and to tables of limits."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from opspec_model.sources.bikeshed.idl import IdlDefinition, IdlMember
+from opspec_model.sources.bikeshed.spec import BUILDER, Spec
+from opspec_model.sources.bikeshed.tables import LimitsTable
+from opspec_model.values.idl_types import OPERAND
+from opspec_steps.infra import Breach, find_breaches
+from opspec_steps.read.algorithms import Algorithm, algorithms_in
+from opspec_steps.read.grammar import ParsedAlgorithm, parse_algorithm
+from opspec_steps.read.words import link_key
+from opspec_steps.run.outcomes import Unread
+from opspec_steps.tree import AutoLink, InvocationTerm, Statement, Term, statements_in, terms_in
+
+CAST = link_key("cast")
+"""The one algorithm that a text may define in prose."""
+
+_CORE_METHODS = ("constructor", "input", "constant", "build")
+
+
+@dataclass(eq=False)
+class Routine:
+    """An algorithm, with the file that it stands in."""
+
+    algorithm: Algorithm
+    spec: Spec
+
+    @cached_property
+    def parsed(self) -> ParsedAlgorithm:
+        return parse_algorithm(self.algorithm)
+
+    @cached_property
+    def terms(self) -> list[tuple[Statement, Term]]:
+        return [(step, term) for step in statements_in(self.parsed.body) for term in terms_in(step)]
+
+    @cached_property
+    def invocations(self) -> list[tuple[Statement, InvocationTerm]]:
+        return [(step, term) for step, term in self.terms if isinstance(term, InvocationTerm)]
+
+    @cached_property
+    def breaches(self) -> list[Breach]:
+        """There are none to report while a step is unread, since that step may declare a variable."""
+        parameters = {parameter.name for parameter in self.algorithm.parameters}
+        return [] if self.parsed.unread else find_breaches(self.parsed.body, parameters)
+
+    def places_for(self, count: int) -> list[int] | None:
+        """The parameters that take so many arguments. Optional ones are left out from the last."""
+        parameters = self.algorithm.parameters
+        optional = [index for index, parameter in enumerate(parameters) if parameter.is_optional]
+        if not 0 <= (missing := len(parameters) - count) <= len(optional):
+            return None
+        return [index for index in range(len(parameters)) if index not in optional[len(optional) - missing :]]
+
+    def arity_fault(self, count: int) -> str:
+        names = [parameter.name for parameter in self.algorithm.parameters]
+        takes = f"{len(names)} argument{'s' * (len(names) != 1)} ({', '.join(names)})"
+        return f'"{self.algorithm.names[0]}" takes {takes}, and is given {count}'
+
+    @cached_property
+    def sentences(self) -> dict[int, str]:
+        return {step.line: step.text for step in self.algorithm.walk()}
+
+
+class Library:
+    def __init__(self, spec: Spec, fallback: Spec | None) -> None:
+        self.spec, self.specs = spec, [spec, *filter(None, [fallback])]
+        self._by_key: dict[Spec, dict[str, list[Routine]]] = {}
+        self._own_tables: dict[str, list[LimitsTable]] = {}
+
+    @cached_property
+    def methods(self) -> dict[str, IdlMember]:
+        """The ops. Of overloads, the one that gives operands."""
+        members = self.spec.idl[BUILDER].members if BUILDER in self.spec.idl else {}
+        return {
+            name: max(overloads, key=lambda it: it.type in (OPERAND, f"sequence<{OPERAND}>"))
+            for name, overloads in members.items()
+            if name not in _CORE_METHODS and overloads[0].arguments is not None
+        }
+
+    def method(self, op: str) -> Routine | None:
+        count = len(self.methods[op].arguments or ())
+        named = self._routines(self.spec).get(f"{op}()", [])
+        return min(named, key=lambda it: abs(len(it.algorithm.parameters) - count), default=None)
+
+    def linked(self, link: AutoLink, source: Routine) -> Routine | None:
+        for spec in (source.spec, *self.specs):
+            if found := self._routines(spec).get(link_key(link.target)):
+                return max(found, key=lambda it: it.algorithm.scope == link.scope)
+        return None
+
+    def reached(self, start: Routine) -> list[Routine]:
+        """It, and all that it may invoke."""
+        found, seen = [start], {start}
+        for routine in found:
+            for _, invocation in routine.invocations:
+                if (callee := self.linked(invocation.link, routine)) and callee not in seen:
+                    seen.add(callee)
+                    found.append(callee)
+        return found
+
+    def unread(self, routine: Routine) -> Iterator[Unread]:
+        for step in routine.parsed.unread:
+            yield Unread(step.line, step.text, routine.spec.file.path)
+        for statement, invocation in routine.invocations:
+            if not self.linked(invocation.link, routine) and link_key(invocation.link.target) != CAST:
+                yield Unread(statement.line, routine.sentences[statement.line], routine.spec.file.path)
+
+    def definition(self, name: str) -> IdlDefinition | None:
+        return next((spec.idl[name] for spec in self.specs if name in spec.idl), None)
+
+    def ancestry(self, name: str | None) -> list[str]:
+        """A dictionary and those that it inherits from. Empty for any other name."""
+        names: list[str] = []
+        while name and name not in names and (it := self.definition(name)) and it.kind == "dictionary":
+            names.append(name)
+            name = it.inherits
+        return names
+
+    def members(self, dictionary: str) -> dict[str, IdlMember]:
+        definitions = filter(None, map(self.definition, reversed(self.ancestry(dictionary))))
+        return {name: overloads[-1] for it in definitions for name, overloads in it.members.items()}
+
+    def enum(self, name: str) -> list[str] | None:
+        return next((spec.enums[name] for spec in self.specs if name in spec.enums), None)
+
+    def table(self, identifier: str | None, op: str) -> tuple[LimitsTable, Spec] | None:
+        """The one with this id or, for None, the op's own."""
+        if identifier is None:
+            return next(((table, self.spec) for table in self.own_tables(op)), None)
+        return next(((it, spec) for spec in self.specs for it in spec.tables if it.id == identifier), None)
+
+    def own_tables(self, op: str) -> list[LimitsTable]:
+        """Those that name the op, and those in its section. One that is both comes first."""
+        if op not in self._own_tables:
+            start = self.methods[op].span.start
+            section = [it.span for it in self.spec.sections if it.span.holds(start)][-1:]
+            scores = [
+                ((op in table.ops) + any(span.holds(table.span.start) for span in section) / 2, table)
+                for table in self.spec.tables
+            ]
+            named = any(score >= 1 for score, _ in scores)
+            scores = [
+                (score, table)
+                for score, table in scores
+                if score >= 1 or (score and not (named and table.ops))
+            ]
+            self._own_tables[op] = [table for _, table in sorted(scores, key=lambda it: -it[0])]
+        return self._own_tables[op]
+
+    def _routines(self, spec: Spec) -> dict[str, list[Routine]]:
+        if spec not in self._by_key:
+            by_key = self._by_key[spec] = {}
+            for algorithm in algorithms_in(spec):
+                routine, is_op = Routine(algorithm, spec), algorithm.scope in (BUILDER, "")
+                keys = (
+                    [f"{algorithm.method}()"] * is_op if algorithm.method else map(link_key, algorithm.names)
+                )
+                for key in keys:
+                    by_key.setdefault(key, []).append(routine)
+        return self._by_key[spec]

@@ -1,0 +1,178 @@
+"""Compiles terms into closures, so that a run walks no tree."""
+
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any, Protocol
+
+from opspec_steps.run.frames import Compiled, Frame
+from opspec_steps.run.operations import LIST_OPERATIONS, OPERATIONS
+from opspec_steps.run.outcomes import Misstep
+from opspec_steps.run.values import ABSENT, Struct, as_boolean, as_list, is_integer, member, present
+from opspec_steps.tree import (
+    SAME_INDEX,
+    THIS,
+    AllowedTerm,
+    GuardedTerm,
+    InvocationTerm,
+    LiteralTerm,
+    MemberTerm,
+    OperationTerm,
+    OverItemsTerm,
+    Term,
+    VariableTerm,
+)
+
+
+class Linker(Protocol):
+    """Compiles the terms that refer to other parts of the text."""
+
+    def invocation(self, term: InvocationTerm) -> Compiled: ...
+
+    def allowed(self, term: AllowedTerm, value: Term | None) -> Compiled:
+        """Whether a table allows `value` or, for None, the list of what it allows."""
+
+    def new(self, kind: str) -> Callable[[], Struct]: ...
+
+
+def failing(cause: str) -> Compiled:
+    def fail(_: Frame) -> Any:
+        raise Misstep(cause)
+
+    return fail
+
+
+class TermCompiler:
+    def __init__(self, linker: Linker) -> None:
+        self.linker = linker
+
+    def value(self, term: Term) -> Compiled:
+        match term:
+            case LiteralTerm(value):
+                return lambda _: value
+            case VariableTerm(name):
+                return (lambda frame: frame.run.builder) if term == THIS else itemgetter(name)
+            case MemberTerm(owner, name):
+                get = self.value(owner)
+                return lambda frame: present(get(frame), name)
+            case GuardedTerm(guarded, condition):
+                get, holds = self.value(guarded), self.value(condition)
+                return lambda frame: get(frame) if holds(frame) else ABSENT
+            case InvocationTerm():
+                return self.linker.invocation(term)
+            case AllowedTerm():
+                return self.linker.allowed(term, None)
+            case OverItemsTerm():
+                return self._over_items(term)
+        assert isinstance(term, OperationTerm)
+        return self._special(term) or self._applied(term)
+
+    def optional(self, term: Term) -> Compiled:
+        """The value, or ABSENT where it is a member that is not set or an item past a list's end."""
+        match term:
+            case MemberTerm(owner, name):
+                get = self.value(owner)
+                return lambda frame: member(get(frame), name)
+            case OperationTerm("item", (items, index)):
+                get, get_index = self.optional(items), self.value(index)
+                return lambda frame: _item_if_any(get(frame), get_index(frame))
+        return self.value(term)
+
+    def argument(self, term: Term) -> Compiled:
+        return self.optional(term) if isinstance(term, MemberTerm) else self.value(term)
+
+    def _special(self, term: OperationTerm) -> Compiled | None:
+        """Those that do not simply evaluate all their operands."""
+        match term.name, term.operands:
+            case (("and" | "or"), operands):
+                return _short_circuit([self.value(it) for it in operands], stop_at=term.name == "or")
+            case "not", (negated,):
+                get = self.value(negated)
+                return lambda frame: not as_boolean(get(frame))
+            case "choice", operands:
+                chosen, holds, other = map(self.value, operands)
+                return lambda frame: chosen(frame) if as_boolean(holds(frame)) else other(frame)
+            case "exists", (subject,):
+                get = self.optional(subject)
+                return lambda frame: get(frame) is not ABSENT
+            case "contains", (AllowedTerm() as allowed, subject):
+                return self.linker.allowed(allowed, subject)
+            case "list", operands:
+                items = [self.value(it) for it in operands]
+                if any(isinstance(it, GuardedTerm) for it in operands):
+                    return lambda frame: [it for item in items if (it := item(frame)) is not ABSENT]
+                return lambda frame: [item(frame) for item in items]
+            case (("append" | "prepend"), (_, OperationTerm("list"))):
+                # Infra would nest the list. That is reported as a fault, and the run adds its items.
+                name = "extend" if term.name == "append" else "extend front"
+                return self._applied(OperationTerm(name, term.operands))
+            case "operator", operands:
+                given = [self.argument(it) for it in operands]
+                return lambda frame: Struct("operator", {"given": [get(frame) for get in given]})
+            case "new", (LiteralTerm(str(kind)), *realm):
+                create, places = self.linker.new(kind), [self.value(it) for it in realm]
+                return lambda frame: _after(places, frame, create)
+        return None
+
+    def _applied(self, term: OperationTerm) -> Compiled:
+        function, operands = OPERATIONS[term.name], [self.value(it) for it in term.operands]
+        if term.name in LIST_OPERATIONS and not (term.name == "=" and type(term.operands[1]) is LiteralTerm):
+            return _metered(function, operands)
+        match operands:
+            case [a]:
+                return lambda frame: function(a(frame))
+            case [a, _] if isinstance(second := term.operands[1], LiteralTerm):
+                constant = second.value
+                return lambda frame: function(a(frame), constant)
+            case [a, b]:
+                return lambda frame: function(a(frame), b(frame))
+        return lambda frame: function(*[operand(frame) for operand in operands])
+
+    def _over_items(self, term: OverItemsTerm) -> Compiled:
+        source, body, name, kind = self.value(term.source), self.value(term.body), term.variable, term.kind
+
+        def over_items(frame: Frame) -> Any:
+            items, results = as_list(source(frame)), []
+            frame.run.spend(len(items))
+            for frame[SAME_INDEX.name], frame[name] in enumerate(items):
+                result = body(frame)
+                if kind == "list":
+                    results.append(result)
+                elif as_boolean(result) is (kind == "any"):
+                    return result
+            return results if kind == "list" else kind == "all"
+
+        return over_items
+
+
+def _item_if_any(items: Any, index: Any) -> Any:
+    if items is ABSENT or not (is_integer(index) and 0 <= index < len(as_list(items))):
+        return ABSENT
+    return items[int(index)]
+
+
+def _after(places: list[Compiled], frame: Frame, create: Callable[[], Struct]) -> Struct:
+    for place in places:
+        place(frame)
+    return create()
+
+
+def _short_circuit(tests: list[Compiled], stop_at: bool) -> Compiled:
+    def combined(frame: Frame) -> bool:
+        for test in tests:
+            if as_boolean(test(frame)) is stop_at:
+                return stop_at
+        return not stop_at
+
+    return combined
+
+
+def _metered(function: Callable[..., Any], operands: list[Compiled]) -> Compiled:
+    def metered(frame: Frame) -> Any:
+        values = [operand(frame) for operand in operands]
+        result = function(*values)
+        for value in (*values, result):
+            if type(value) is list and len(value) > 16:
+                frame.run.spend(len(value))
+        return result
+
+    return metered

@@ -1,0 +1,181 @@
+"""The values that steps work on. Lists and objects are references; numbers are exact until a float joins."""
+
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+from opspec_model.values.wording import show_number
+from opspec_steps.run.outcomes import Misstep, Overrun
+
+MAX_ITEMS = 2**16
+MAX_BITS = 2_048
+"""Of a list, and of a number."""
+
+OPERAND, DESCRIPTOR = "MLOperand", "MLOperandDescriptor"
+NUMBERS = (int, float, Fraction)
+
+
+class Mark(Enum):
+    ABSENT = "a value that was not given"
+    FAILURE = "failure"
+
+
+ABSENT, FAILURE = Mark.ABSENT, Mark.FAILURE
+
+
+class Struct:
+    """A dictionary, or an object such as an operand."""
+
+    __slots__ = ("fields", "kind", "lines", "members", "name")
+
+    def __init__(
+        self, kind: str, fields: dict[str, Any], members: frozenset[str] | None = None, name: str = ""
+    ) -> None:
+        self.kind, self.fields = kind, fields
+        self.members = members
+        """Those that the IDL gives a dictionary. None for an object, which may have any slot."""
+        self.name = name
+        """Of an operand that was passed in: its argument or option."""
+        self.lines: dict[str, int] = {}
+        """Where each field was last set."""
+
+
+def shown(value: Any, depth: int = 0) -> str:
+    if isinstance(value, list | range):
+        items = [shown(item, depth + 1) for item in value[:8]] if depth < 2 else []
+        return f"{'' if depth else 'the list '}« {', '.join([*items, *['…'] * bool(value[len(items) :])])} »"
+    if isinstance(value, Struct):
+        return f"the {value.kind} {value.name}" if value.name else f"an {value.kind}"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if type(value) in NUMBERS:
+        return ("" if depth else "the number ") + (show_number(value) if type(value) is float else str(value))
+    return value.value if isinstance(value, Mark) else f'"{value}"'
+
+
+def mismatch(wanted: str, value: Any) -> Misstep:
+    return Misstep(f"{wanted} is needed here, not {shown(value)}")
+
+
+def as_number(value: Any) -> Any:
+    if type(value) in NUMBERS:
+        return value
+    raise mismatch("a number", value)
+
+
+def as_integer(value: Any) -> int:
+    if type(value) is int:
+        return value
+    if is_integer(value):
+        return int(value)
+    raise mismatch("an integer", value)
+
+
+def is_integer(value: Any) -> bool:
+    return type(value) is int or (type(value) in NUMBERS and value.is_integer())
+
+
+def as_list(value: Any) -> list[Any]:
+    if type(value) is list:
+        return value
+    if type(value) is range:
+        require_length(value.stop - value.start)
+        return list(value)
+    raise mismatch("a list", value)
+
+
+def as_boolean(value: Any) -> bool:
+    if type(value) is bool:
+        return value
+    raise mismatch("true or false", value)
+
+
+def require_length(length: int) -> None:
+    if length > MAX_ITEMS:
+        raise Overrun(f"a list passes the limit of {MAX_ITEMS:,} items")
+
+
+def bounded(number: Any) -> Any:
+    """A number in its simplest type, if it is not too long to go on with."""
+    if type(number) is float:
+        return number
+    if number.numerator.bit_length() + number.denominator.bit_length() > MAX_BITS:
+        raise Overrun(f"a number passes the limit of {MAX_BITS:,} bits")
+    return number.numerator if number.denominator == 1 else number
+
+
+def member(owner: Any, name: str) -> Any:
+    """ABSENT if it is not set. Raises Misstep if it could never be."""
+    if type(owner) is not Struct:
+        raise Misstep(f"{shown(owner)} has no member {name}")
+    value = owner.fields.get(name, ABSENT)
+    if value is ABSENT and not may_have(owner, name):
+        raise Misstep(f"{owner.kind} has no member {name}")
+    return value
+
+
+def may_have(owner: Struct, name: str) -> bool:
+    return name.startswith("[[") if owner.members is None else name in owner.members
+
+
+def present(owner: Any, name: str) -> Any:
+    if (value := member(owner, name)) is ABSENT:
+        raise Misstep(f"{owner.kind}'s {name} does not exist here")
+    return value
+
+
+def descriptor_of(value: Any) -> Struct:
+    """An operand's descriptor, or a descriptor itself."""
+    if type(value) is Struct and value.kind == OPERAND:
+        value = present(value, "[[descriptor]]")
+    if type(value) is Struct and value.kind == DESCRIPTOR:
+        return value
+    raise mismatch("an operand", value)
+
+
+def shape_key(descriptor: Struct) -> str:
+    """Older revisions call it `dimensions`."""
+    return "dimensions" if descriptor.members and "dimensions" in descriptor.members else "shape"
+
+
+def shape_of(value: Any) -> Any:
+    try:
+        return value.fields["[[descriptor]]"].fields["shape"]
+    except (AttributeError, KeyError):
+        descriptor = descriptor_of(value)
+        return present(descriptor, shape_key(descriptor))
+
+
+def data_type_of(value: Any) -> Any:
+    try:
+        return value.fields["[[descriptor]]"].fields["dataType"]
+    except (AttributeError, KeyError):
+        return present(descriptor_of(value), "dataType")
+
+
+def are_equal(a: Any, b: Any, depth: int = 0) -> bool:
+    """Raises Misstep for two things that could never be equal, such as a list and a number."""
+    kind = type(a)
+    if kind is type(b) and (kind is int or kind is str or kind is bool):
+        return bool(a == b)
+    if kind is Mark or type(b) is Mark:
+        return a is b
+    if kind in NUMBERS and type(b) in NUMBERS:
+        return bool(a == b) or (a != a and b != b)  # "x is NaN" holds of NaN
+    if depth > 2:
+        raise Overrun("lists that are compared are nested too deeply")
+    if kind in (list, range) and type(b) in (list, range):
+        a, b = as_list(a), as_list(b)
+        return len(a) == len(b) and all(are_equal(x, y, depth + 1) for x, y in zip(a, b, strict=True))
+    if kind is type(b) is Struct:
+        if a.kind == b.kind == DESCRIPTOR:
+            return all(are_equal(get(a), get(b), depth + 1) for get in (data_type_of, shape_of))
+        return a is b
+    raise Misstep(f"{shown(a)} cannot be compared with {shown(b)}")
+
+
+def clone(value: Any) -> Any:
+    if type(value) is not Struct:
+        return list(as_list(value))
+    fields = {key: list(it) if type(it) is list else it for key, it in value.fields.items()}
+    return Struct(value.kind, fields, value.members)

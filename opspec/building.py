@@ -1,0 +1,27 @@
+"""The build, as several commands run it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from opspec.project import Project
+from opspec_gen.render.document import Document
+from opspec_gen.render.output import Built, build
+from opspec_model import Model
+from opspec_model.project.proposal import find_proposals, load_proposal
+
+
+def load_documents(project: Project, names: Sequence[str] = ()) -> list[Document]:
+    """With no names, every proposal."""
+    chosen = dict.fromkeys(names or find_proposals(project.spec_folders))
+    proposals = [load_proposal(name, project.spec_folders) for name in chosen]
+    return [Document(proposal, project.model, project.backends_for(proposal)) for proposal in proposals]
+
+
+def build_proposals(project: Project, names: Sequence[str], out: Path, today: Model | None = None) -> Built:
+    """The build without the check. With names, the IDL and the limits hold only those proposals.
+
+    With `today`, that model's operator chapter is built too.
+    """
+    documents = load_documents(project, names)
+    applied = [name for document in documents for name in document.changes.after.proposals]
+    return build(project.model.with_proposals(applied) if names else project.model, documents, out, today)

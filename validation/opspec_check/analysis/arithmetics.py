@@ -1,0 +1,49 @@
+"""Ways to treat each float result of an unrounded run. Their differences tell kinds of fault apart."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from opspec_check.runtime.events import Event, Observer
+from opspec_model import Model
+from opspec_model.values.data_types import TYPES, Array, is_float
+
+type Arithmetic = Callable[[Event], Array]
+
+_SHAKE = 2.0**-48
+
+
+def on_floats(arithmetic: Arithmetic) -> Observer:
+    return lambda event: arithmetic(event) if is_float(event.data_type) else None
+
+
+def unrounded(event: Event) -> Array:
+    return event.value
+
+
+def without_overflow(event: Event) -> Array:
+    overflows = np.isinf(event.rounded)
+    return np.where(overflows, event.unbounded, event.rounded) if overflows.any() else event.rounded
+
+
+def without_range(event: Event) -> Array:
+    lost = np.isinf(event.rounded) | (event.rounded == 0)
+    return np.where(lost, event.unbounded, event.rounded) if lost.any() else event.rounded
+
+
+def without_subnormals(event: Event) -> Array:
+    is_tiny = np.abs(event.rounded) < TYPES[event.data_type].smallest_normal
+    return np.where(is_tiny, event.unbounded, event.rounded)
+
+
+def shaken(model: Model, sign: int) -> Arithmetic:
+    """Float64 with larger errors and no limit to its range: it shows where float64 is not exact enough."""
+
+    def shake(event: Event) -> Array:
+        op = model.ops.get(event.method)
+        if op is None or op.definition.tolerance.for_type("float32") == "0":
+            return event.value
+        # Each result has its own factor, lest two errors cancel.
+        return event.unbounded * (1 + sign * _SHAKE * (1 + event.number * 0.618 % 1))
+
+    return shake

@@ -1,0 +1,253 @@
+"""The audit of one file: its decompositions and its steps, less what a baseline sets aside."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from opspec_check.audit.algorithms import StepsAudit, audit_steps, has_steps
+from opspec_check.audit.baseline import Baseline, BaselineEntry, Listing, write_baseline
+from opspec_check.audit.functions import FunctionsAudit, audit_functions
+from opspec_check.formats.json_writer import cases_text
+from opspec_check.search.findings import Finding
+from opspec_check.search.plan import AUDIT, Depth
+from opspec_check.step_trials.calls import USUAL, Effort
+from opspec_check.step_trials.comparison import StepsText
+from opspec_check.step_trials.findings import StepsFinding, StepsReport
+from opspec_gen.render.executable import rest_of_webnn
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.wording import plural
+from opspec_model.workers.progress import Progress, silent
+
+type AnyFinding = Finding | StepsFinding
+
+
+@dataclass
+class Audit:
+    path: Path
+    functions: FunctionsAudit
+    steps: StepsAudit
+    baseline: Baseline = field(default_factory=Baseline)
+
+    def entry_for(self, finding: Finding) -> BaselineEntry | None:
+        """An entry covers a fault as it was reviewed, and not an input that has got worse since."""
+        entry, changes = self.baseline.entry_for(Listing.of(finding)), self.functions.changes
+        if any((it.function, it.key) == (finding.function, finding.key) for it in self.functions.unreviewed):
+            return None
+        if entry and changes and finding in changes.broken and finding.function not in self.baseline.reviewed:
+            return (
+                None if any(self.baseline.covers(entry, Listing.of(it)) for it in changes.earlier) else entry
+            )
+        return entry
+
+    def steps_entry_for(self, report: StepsReport, finding: StepsFinding | None) -> BaselineEntry | None:
+        return self.baseline.entry_for(Listing.of_steps(report, finding))
+
+    @property
+    def listings(self) -> list[tuple[Listing, BaselineEntry | None]]:
+        return [(Listing.of(it), self.entry_for(it)) for it in self.functions.findings] + [
+            (Listing.of_steps(*it), self.steps_entry_for(*it)) for it in self.steps.found
+        ]
+
+    def write_baseline(self, path: Path) -> None:
+        write_baseline(path, self.listings, self.functions.faulty_code)
+        self.baseline, self.functions.unreviewed = Baseline.read(path), []
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self._failures or self._steps_failures)
+
+    def cases_text(self) -> str:
+        """A file for `opspec run`, with a case for each finding that fails the audit."""
+        cases = [it.case for it in self._failures] + [it.case for _, it in self._steps_failures if it]
+        return cases_text(filter(None, cases), "found by opspec")
+
+    @property
+    def _failures(self) -> list[Finding]:
+        return [finding for finding in self.functions.candidates if not self.entry_for(finding)]
+
+    @property
+    def _steps_failures(self) -> list[tuple[StepsReport, StepsFinding | None]]:
+        return [found for found in self.steps.candidates if not self.steps_entry_for(*found)]
+
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        yield from self.functions.notes()
+        yield from self.steps.notes()
+        yield from self._note_on_scope()
+        for op in self.steps.removed:
+            yield Diagnostic(f"removed: the steps of {op}", Location(self.path), severity="note")
+        yield from (replace(it.diagnostic("still faulty: "), severity="warning") for it in self._remaining())
+        prefix = "newly broken: " if self.functions.changes else ""
+        for finding in self._failures:
+            is_worse = not prefix and finding in self.functions.unreviewed
+            yield finding.diagnostic("worse than the code in the baseline: " if is_worse else prefix)
+        for report, found in self._steps_failures:
+            yield found.diagnostic(prefix) if found else report.unread_diagnostic()
+        yield from self.warnings
+
+    @property
+    def _outlived(self) -> list[int]:
+        return sorted({line for report in self.steps.reports for line in report.outlived})
+
+    def _note_on_scope(self) -> Iterator[Diagnostic]:
+        """Nearly every method of WebNN breaks this rule in the same harmless way, so it is said once."""
+        if self._outlived and self.steps.changes is None:
+            steps = plural(len(self._outlived), "step")
+            message = f"in {steps}, a variable is used after the block that declares it has ended"
+            excuse = "Infra does not allow that, but every path to these steps declares the variable"
+            yield Diagnostic(message, Location(self.path, self._outlived[0]), (excuse,), "note")
+
+    def _remaining(self) -> Iterator[AnyFinding]:
+        """The faults of edited text that the edit did not cause."""
+        if changes := self.functions.changes:
+            worse = changes.broken + changes.unrequired
+            edited = (it for it in self.functions.findings if it.function in changes.edited)
+            yield from (it for it in edited if it not in worse and not self.entry_for(it))
+        # An edit to a shared algorithm reaches every op, so only those whose results changed are listed.
+        broken = {it.op: it.broken for it in self.steps.changes or () if it.differences or it.fixed}
+        for report, finding in self.steps.found:
+            is_old = finding and report.name in broken and finding not in broken[report.name]
+            yield from [finding] if finding and is_old and not self.steps_entry_for(report, finding) else ()
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        reports = self.steps.reports
+        found = [remark for report in self.functions.reports for remark in report.remarks]
+        found += [remark for report in reports for remark in report.remarks]
+        listings = [listing for listing, _ in self.listings]
+        return found + self.baseline.stale(listings, self.functions.skipped, self.steps.skipped)
+
+    def summary(self) -> list[str]:
+        """A line for the decompositions, and one for the steps if there are any."""
+        has_steps = bool(self.steps.reports or self.steps.skipped)
+        lines = [self._functions_summary()] if self.functions.reports or not has_steps else []
+        return lines + [self._steps_summary()] * has_steps
+
+    def _functions_summary(self) -> str:
+        functions = self.functions
+        faulty = sum(bool(report.findings) for report in functions.reports)
+        audited = plural(len(functions.reports) - len(functions.skipped), "decomposition")
+        parts = [f"{plural(len(functions.findings), 'finding')} in {faulty} of {audited}"]
+        if functions.skipped:
+            parts.append(f"{len(functions.skipped)} unchanged and not run")
+        if functions.limits:
+            parts.append(plural(len(functions.limits), "declared limit"))
+        if set_aside := sum(self.entry_for(finding) is not None for finding in functions.findings):
+            parts.append(f"{set_aside} set aside by the baseline")
+        if changes := functions.changes:
+            tally = _tally(len(changes.fixed), len(changes.eased), len(changes.broken))
+            parts.append(f"{plural(len(changes.edited), 'function')} changed: {tally}")
+        return "; ".join(parts)
+
+    def _steps_summary(self) -> str:
+        steps, reports = self.steps, self.steps.reports
+        count, faulty = sum(len(it.findings) for it in reports), sum(bool(it.findings) for it in reports)
+        calls = plural(sum(report.calls for report in reports), "call")
+        parts = [
+            f"{plural(count, 'finding')} in the steps of {faulty} of {plural(len(reports), 'op')} ({calls})"
+        ]
+        if unread := sum(not report.is_executed for report in reports):
+            parts.append(f"{unread} unread")
+        if steps.skipped:
+            parts.append(f"{len(steps.skipped)} unchanged and not run")
+        if set_aside := sum(self.steps_entry_for(*found) is not None for found in steps.found):
+            parts.append(f"{set_aside} set aside by the baseline")
+        if steps.changes is not None:
+            counts = (
+                sum(len(getattr(it, key)) for it in steps.changes) for key in ("fixed", "eased", "broken")
+            )
+            parts.append(f"{plural(len(steps.changes), 'op')} changed: {_tally(*counts)}")
+        return "; ".join(parts)
+
+    def as_json(self) -> dict[str, Any]:
+        functions, reports = self.functions, {report.name: report for report in self.steps.reports}
+
+        def described(finding: AnyFinding) -> dict[str, Any]:
+            if isinstance(finding, Finding):
+                return finding.as_json() | _acceptance(self.entry_for(finding))
+            return finding.as_json() | _acceptance(self.steps_entry_for(reports[finding.op], finding))
+
+        listed = [
+            report.as_json() | {"role": "decomposition", "findings": list(map(described, report.findings))}
+            for report in functions.reports
+        ]
+        listed += [
+            {"name": helper.name, "line": helper.location.line, "findings": [], "role": "helper"}
+            for helper in functions.snippets.helpers
+        ]
+        document: dict[str, Any] = {
+            "functions": sorted(listed, key=lambda function: function["line"]),
+            "algorithms": [
+                it.as_json() | {"findings": list(map(described, it.findings))} for it in reports.values()
+            ],
+            "limits": [{"function": it.function} | it.as_json() for it in functions.limits],
+            "outlivedVariables": self._outlived,
+        }
+        if changes := functions.changes:
+            steps = self.steps.changes or []
+            fixed: list[AnyFinding] = [
+                *changes.fixed,
+                *(finding for change in steps for finding in change.fixed),
+            ]
+            eased: list[AnyFinding] = [
+                *changes.eased,
+                *(finding for change in steps for finding in change.eased),
+            ]
+            broken: list[AnyFinding] = [
+                *changes.broken,
+                *(finding for change in steps for finding in change.broken),
+            ]
+            document["fixed"] = [_owner(it) | it.as_json() | {"partly": it in eased} for it in fixed + eased]
+            document["broken"] = [_owner(it) | described(it) for it in broken]
+            document["unrequired"] = [_owner(it) | it.as_json() for it in changes.unrequired]
+            document["changed"] = self.steps.changes_as_json()
+            document["removed"] = list(
+                dict.fromkeys([*(it.name for it in changes.removed), *self.steps.removed])
+            )
+        return document | {"warnings": [f"{it.location}: {it.message}" for it in self.warnings]}
+
+
+def audit(
+    model: Model,
+    path: Path,
+    against: Path | None = None,
+    depth: Depth = AUDIT,
+    seed: int = 0,
+    progress: Progress = silent,
+    *,
+    baseline: Baseline | None = None,
+    effort: Effort = USUAL,
+    runs_unchanged: bool = True,
+) -> Audit:
+    spec, old, baseline = Spec.read(path), Spec.read(against) if against else None, baseline or Baseline()
+    # Reading the steps comes first, so that a malformed file is refused before the search takes its time.
+    texts = [
+        StepsText(read, rest_of_webnn(model, read) if has_steps(read) else None)
+        for read in (spec, old)
+        if read
+    ]
+    functions = audit_functions(model, spec, old, baseline.reviewed, depth, seed, progress, runs_unchanged)
+    new_text, old_text = texts[0], texts[1] if old else None
+    steps = audit_steps(model, new_text, old_text, effort, seed, progress, runs_unchanged)
+    if not (functions.reports or steps.reports or steps.skipped):
+        hint = "a decomposition is a function that has an op's name and takes the builder first"
+        raise InputError(
+            "there is no decomposition to audit, and no method has steps", Location(path), (hint,)
+        )
+    return Audit(path, functions, steps, baseline)
+
+
+def _owner(finding: AnyFinding) -> dict[str, Any]:
+    if isinstance(finding, Finding):
+        return {"function": finding.function, "part": "decomposition"}
+    return {"function": finding.op, "name": finding.op, "part": "steps"}
+
+
+def _acceptance(entry: BaselineEntry | None) -> dict[str, Any]:
+    return {"accepted": True, "reason": entry.reason} if entry else {}
+
+
+def _tally(fixed: int, eased: int, broken: int) -> str:
+    return f"{fixed + eased} fixed{f' ({eased} in part)' * bool(eased)}, {broken} newly broken"

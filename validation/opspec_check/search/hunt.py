@@ -1,0 +1,201 @@
+"""The search of one function: try, sort faults by cause, shrink one example of each."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from opspec_check.search.branches import Branch, Coverage
+from opspec_check.search.caveats import caveats_for
+from opspec_check.search.drafts import Drafter
+from opspec_check.search.findings import Finding, blame_for, make_finding
+from opspec_check.search.judge import KINDS, PAST_LIMIT, Fault
+from opspec_check.search.lab import Lab
+from opspec_check.search.plan import Depth, Plan
+from opspec_check.search.shrink import CLEAR_EXCESS, Shrinker
+from opspec_check.search.values import REGIMES
+from opspec_model.definitions.caveats import bounds_prose
+from opspec_model.values.data_types import Array, is_float
+from opspec_model.values.graph import Call
+from opspec_model.values.wording import show_call
+
+type Judge = Callable[[Call], list[Fault] | None]
+
+_MAX_LOGIC_FAULTS = 12
+_MAX_SHRINKS = 24
+_SEEKING_TRIALS = 200
+_SMALL_TRIAL = 2_000
+_SPECIALS: dict[str, Callable[[Array], Array]] = {
+    "NaN": np.isnan,
+    "Infinity": np.isposinf,
+    "-Infinity": np.isneginf,
+}
+
+
+class Hunt:
+    def __init__(self, lab: Lab, judge: Judge, depth: Depth, seed: int) -> None:
+        self.lab, self.judge, self.depth = lab, judge, depth
+        self.drafter = Drafter(lab, f"{seed} {lab.op.name}")
+        self.plan = Plan(self.drafter, depth)
+        self.coverage = Coverage(lab, depth.seeks_shared_code)
+        self.trials = self.shrinks = 0
+        self.confirmed: set[int] = set()
+        """The caveats that have covered a fault."""
+        self.logic: list[tuple[Fault, frozenset[str], Finding]] = []
+        self.numeric: dict[tuple[str, str, str], tuple[Call, Fault]] = {}
+
+    def run(self) -> list[Finding]:
+        all(map(self._attempt, self.calls()))
+        findings = [finding for _, _, finding in self.logic]
+        findings += [self._numeric_finding(*it) for it in self.numeric.values() if not self._is_echo(*it)]
+        return sorted(findings, key=lambda f: (KINDS.index(f.kind), f.data_type, f.location.line, f.cause))
+
+    def calls(self) -> Iterator[Call]:
+        """Every trial, in order. Each is to be judged before the next is asked for."""
+        tried = []
+        for trial in self._planned():
+            tried.append(trial)
+            yield trial
+        if not self.logic:
+            yield from self._for_missed_branches(tried)
+
+    def _for_missed_branches(self, tried: list[Call]) -> Iterator[Call]:
+        coverage, layouts = self.coverage, self.plan.layouts
+        # Neighbours in the plan are alike, so a shuffle reaches all branches in fewer runs.
+        small = [trial for trial in tried if trial.size <= _SMALL_TRIAL]
+        self.drafter.random.shuffle(small)
+        for trial in [*self.drafter.cases, *small]:
+            coverage.measure(trial)
+        for hint in itertools.islice(itertools.cycle([None, *coverage.hints]), _SEEKING_TRIALS):
+            if coverage.is_settled:
+                break
+            if (found := layouts.hinted(hint)) and coverage.measure(found):
+                # One call that reaches a branch may not show its fault, so other numbers follow.
+                yield found
+                yield from (self.plan.filler.filled(found, {0: regime}) for regime in REGIMES)
+
+    def _planned(self) -> Iterator[Call]:
+        yield from self.plan.always()
+        self.lab.work = 0
+        for trial in self.plan.while_there_is_time():
+            yield trial
+            if self.lab.work > self.plan.work:
+                break
+
+    @property
+    def missed(self) -> tuple[Branch, ...]:
+        """Nothing is measured of a function whose logic is at fault."""
+        return () if self.logic else tuple(self.coverage.missed)
+
+    def _attempt(self, trial: Call) -> bool:
+        """False once there is no point in going on."""
+        faults = self.judge(trial)
+        self.trials += faults is not None
+        if faults is not None and all(fault.kind in ("overflow", "inaccurate") for fault in faults):
+            self.plan.note_sound(trial)
+        for fault in faults or ():
+            if fault.symptom == PAST_LIMIT:
+                finding = make_finding(self.lab, trial, fault, PAST_LIMIT, blame_for(self.lab, trial, fault))
+                self.logic.append((fault, frozenset(), finding))
+                return False
+            if fault.kind in ("invalid", "wrong"):
+                self._note_logic_fault(trial, fault)
+                continue
+            if fault.caveat is not None:
+                self.confirmed.add(fault.caveat)
+            key = (fault.kind, trial.data_type, fault.symptom)
+            if key not in self.numeric or _merit(trial, fault) > _merit(*self.numeric[key]):
+                self.numeric[key] = trial, fault
+        return len(self.logic) < _MAX_LOGIC_FAULTS
+
+    def _note_logic_fault(self, found: Call, fault: Fault) -> None:
+        """A fault is new unless a known one has its symptom, and needs nothing that this trial lacks."""
+
+        def is_alike(known: Fault) -> bool:
+            return (known.kind, known.symptom) == (fault.kind, fault.symptom)
+
+        present = self._triggers(found, fault)
+        if any(is_alike(known) and needs <= present for known, needs, _ in self.logic):
+            return
+        self.shrinks += 1
+        if self.shrinks > _MAX_SHRINKS:
+            return
+        spent = self.lab.work
+        trial, fault = Shrinker(self.drafter, self.judge, found, fault).shrink(self.depth.shrinking)
+        triggers = self._triggers(trial, fault)
+        if not any(is_alike(known) and needs <= triggers for known, needs, _ in self.logic):
+            cause = fault.symptom + f" with {', '.join(sorted(triggers))}" * bool(triggers)
+            blamed = blame_for(self.lab, trial, fault)
+            if needed := sorted(triggers & self.lab.op.options.keys() - self.lab.op.inputs.keys()):
+                blamed = replace(blamed, what=f"given {' and '.join(needed)}, {blamed.what}")
+            finding = make_finding(self.lab, trial, fault, cause, blamed)
+            title = self.drafter.titles.get(found)
+            if title and trial.size < found.size <= 4 and triggers & _SPECIALS.keys():
+                seen = f"first seen in the case '{title}': {show_call(found)}"
+                finding = replace(finding, first_seen=seen)
+            self.logic = [entry for entry in self.logic if not (is_alike(entry[0]) and triggers <= entry[1])]
+            self.logic.append((fault, triggers, finding))
+        self.lab.work = spent
+
+    def _triggers(self, trial: Call, fault: Fault) -> frozenset[str]:
+        """What is unusual about a trial. An exception's message says enough without it."""
+        if fault.kind == "invalid":
+            return frozenset()
+        options = self.lab.op.options
+        given = {
+            name
+            for name, value in trial.values.items()
+            if name in options and (name in self.lab.op.inputs or value != options[name].default)
+        }
+        floats = [array for array in trial.arrays if is_float(array)]
+        given |= {name for name, test in _SPECIALS.items() if any(test(array).any() for array in floats)}
+        is_usual_type = trial.data_type == "float32"
+        return frozenset(given if is_usual_type else given | {trial.data_type})
+
+    def _is_echo(self, trial: Call, fault: Fault) -> bool:
+        """Whether a formula that is known to be wrong, rather than rounding, accounts for a fault."""
+        if fault.caveat is not None or not fault.outlasts_rounding:
+            return False
+        present = self._triggers(trial, fault)
+        return any(known.symptom == "value" and needs <= present for known, needs, _ in self.logic)
+
+    def _numeric_finding(self, trial: Call, fault: Fault) -> Finding:
+        is_declared = fault.caveat is not None
+        accepted = is_declared and not self.lab.subject.is_foreign
+        if accepted and not self.depth.is_thorough:
+            what = "a declared limit; the deep search shows an example"
+            return Finding(
+                self.lab.op.name,
+                fault.kind,
+                trial.data_type,
+                fault.symptom,
+                what,
+                self.lab.subject.location,
+                accepted=True,
+                is_declared=True,
+            )
+        trial, fault = Shrinker(self.drafter, self.judge, trial, fault).shrink(self.depth.shrinking)
+        finding = make_finding(self.lab, trial, fault, fault.symptom, blame_for(self.lab, trial, fault))
+        oversteps = () if is_declared else self._bounds(fault.kind, trial.data_type)
+        return replace(
+            finding,
+            accepted=accepted,
+            is_declared=is_declared,
+            is_slight=fault.is_slight,
+            oversteps=oversteps,
+        )
+
+    def _bounds(self, kind: str, data_type: str) -> tuple[str, ...]:
+        op = self.lab.op
+        caveats = caveats_for(op, kind, data_type) if self.lab.subject.has_caveats else ()
+        lines = ((op.node.at("caveats", index).line, bounds_prose(op, caveat)) for index, caveat in caveats)
+        return tuple(f"it is outside the caveat on line {line}: {bounds}" for line, bounds in lines)
+
+
+def _merit(trial: Call, fault: Fault) -> tuple[float, ...]:
+    """Best is outside the caveats and clear, then has few options, plain numbers, few elements."""
+    is_finite = all(np.isfinite(array).all() for array in trial.arrays) or len(trial.arrays) == 1
+    clarity = math.ceil(min(fault.excess, CLEAR_EXCESS))
+    return fault.caveat is None, not fault.is_slight, clarity, is_finite, -len(trial.values), -trial.size

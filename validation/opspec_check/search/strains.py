@@ -1,0 +1,205 @@
+"""Trials that strain the arithmetic: special, large and small numbers, and long sums."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from opspec_check.search import values
+from opspec_check.search.drafts import Typing
+from opspec_check.search.draws import hollow, is_tiny
+from opspec_check.search.layouts import Layouts
+from opspec_check.search.values import REGIMES
+from opspec_model.values.data_types import TYPES, is_float
+from opspec_model.values.graph import Call
+
+SMALL_SAMPLE = 400
+_STAGE_SIZE = 12
+
+
+class Strains:
+    def __init__(self, layouts: Layouts, is_thorough: bool) -> None:
+        self.layouts, self.is_thorough = layouts, is_thorough
+        self.drafter, self.filler, self.op = layouts.drafter, layouts.filler, layouts.op
+        self.random = layouts.random
+        self.sound: list[Call] = []
+        """Small trials that showed no fault of logic."""
+
+    def stage(self, typing: Typing) -> Call | None:
+        """A call to try numbers on. A function may work for few shapes, so take one that it has got right."""
+        types = {name: self.drafter.type_of(name, typing) for name in self.op.inputs}
+        fitting = [t for t in self.sound if all(types[name] == x.data_type for name, x in t.tensors)]
+        if fitting and self.drafter.lab.subject.is_foreign and self.is_thorough:
+            return max(
+                fitting, key=lambda t: (len(t.arrays), -len(t.values), -abs(t.arrays[0].size - _STAGE_SIZE))
+            )
+        drafts = (self.drafter.draft(typing, self.layouts.optional_operands, sizes=(2, 3)) for _ in range(3))
+        # Of a few, the one whose smallest operand has the most room for unusual numbers, up to a point.
+        return max(
+            filter(None, drafts), key=lambda t: (min(4, *(x.size for x in t.arrays)), -t.size), default=None
+        )
+
+    def stages(self) -> list[Call]:
+        """The narrowest type first."""
+        typings = self.layouts.float_typings
+        if not self.is_thorough:
+            # One for each float type will do. Integer operands have trials of their own.
+            typings = list({tuple(filter(is_float, t.values())): t for t in typings}.values())
+        return list(filter(None, map(self.stage, typings)))
+
+    def each_operand(self, stages: list[Call], regimes: tuple[values.Regime, ...]) -> Iterator[Call]:
+        turns = itertools.cycle(stages[::-1])
+        for regime, position in itertools.product(regimes, range(len(stages[0].arrays)) if stages else ()):
+            if position < len((stage := next(turns)).arrays):
+                yield self.filler.filled(stage, {position: regime})
+
+    def integers(self) -> Iterator[Call]:
+        """The ends of each integer type, in every operand that has it."""
+        for typing in self.drafter.typings:
+            if not all(map(is_float, typing.values())) and (stage := self.stage(typing)):
+                whole = [i for i, array in enumerate(stage.arrays) if not is_float(array)]
+                for regime in (values.extremes, values.every_size):
+                    yield self.filler.filled(stage, dict.fromkeys(whole, regime))
+                if is_float(stage.arrays[0]):
+                    # Ties show how a quotient is rounded, and large ones whether it keeps its digits.
+                    rest = dict.fromkeys(range(len(stage.arrays)), values.powers_of_two)
+                    yield self.filler.filled(stage, rest | {0: values.halves})
+                    small = dict.fromkeys(rest, values.around(2**-16))
+                    yield self.filler.filled(stage, small | {0: values.whole_range})
+
+    def regimes(
+        self, stages: list[Call], regimes: tuple[values.Regime, ...], in_each: bool
+    ) -> Iterator[Call]:
+        """In the first float operand: for each type, or for the types in turn."""
+        turns = itertools.cycle(stages)
+        for regime in regimes:
+            for stage in stages if in_each or self.is_thorough else itertools.islice(turns, 1):
+                first = next((i for i, array in enumerate(stage.arrays) if is_float(array)), 0)
+                yield self.filler.filled(stage, {first: regime})
+                if self.is_thorough and len(stage.arrays) > 1:
+                    yield self.filler.filled(stage, dict.fromkeys(range(2), regime))
+                    yield self.filler.filled(stage, {self.random.randrange(1, len(stage.arrays)): regime})
+
+    def uneven(self, stages: list[Call], with_factors: bool) -> Iterator[Call]:
+        """Operands of very different sizes, and then with each factor large and small."""
+        factors = [n for n in self.layouts.options if self.op.options[n].idl_type.name in ("double", "float")]
+        settings = [{name: size} for name in factors for size in (100, 0.001)] if with_factors else [{}]
+        for setting, regimes, stage in itertools.product(settings, values.UNEVEN_REGIMES, stages):
+            chosen = {i: regimes[min(i, 2)] for i in range(len(stage.arrays))}
+            if len(chosen) > 1:
+                yield self.filler.filled(stage.with_values(setting), chosen)
+
+    def numbers(self, stages: list[Call], sample: int) -> Iterator[Call]:
+        """Each number among the parameters over its range, on operands of a size at which it matters."""
+        names = [name for name, parameter in self.drafter.parameters.items() if parameter.idl_type.is_real]
+        streams = [self._settings(name, stages) for name in names]
+        streams += [self._whole_settings(name) for name in names]
+        for stage, name, number in filter(None, itertools.chain(*itertools.zip_longest(*streams))):
+            if not (draft := self.drafter.fit(stage.with_values({name: number}))):
+                continue
+            if self.layouts.is_unary:
+                yield self.filler.swept(draft, sample, self.is_thorough)
+            elif is_tiny(self.drafter.parameters[name]):
+                # An epsilon is added to squares. Even 0 is told from a tiny one by tiny squares.
+                size = math.sqrt(abs(number)) or TYPES[draft.data_type].smallest_normal ** 0.4
+                variances = {i for i, (n, _) in enumerate(draft.tensors) if self.drafter.parameters[n].domain}
+                near = {i: values.around(size**2) for i in variances} or {0: values.around(size)}
+                yield self.filler.filled(draft, near)
+            else:
+                is_extreme = number and not 1e-6 < abs(number) < 1e6 and math.isfinite(number)
+                yield self.filler.filled(draft, {0: values.around(abs(number) ** -0.5)} if is_extreme else {})
+
+    def _settings(self, name: str, stages: list[Call]) -> list[tuple[Call, str, Any]]:
+        draws, parameter = self.drafter.draws, self.drafter.parameters[name]
+        # The ends of the type come first, since the pairs have had some of the rest.
+        settings = [(stage, number) for stage in stages[::-1] for number in self._ends(name, stage.data_type)]
+        turns = itertools.cycle(stages[::-1])
+        for number in draws.choices(name, "float32") if stages else ():
+            is_fine = is_tiny(parameter) and number < 1e-6
+            settings += [
+                (stage, number) for stage in (stages if self.is_thorough or is_fine else [next(turns)])
+            ]
+        settings.sort(key=lambda setting: not (is_tiny(parameter) and setting[1] < 1e-6))
+        return [(stage, name, n) for stage, n in settings if draws.is_fair(name, n, stage.data_type)]
+
+    def _whole_settings(self, name: str) -> list[tuple[Call, str, Any]]:
+        """An MLNumber is cast to an integer input's type, and a double cannot hold the ends of 64 bits."""
+        if self.drafter.parameters[name].idl_type.name != "MLNumber":
+            return []
+        typings = [it for it in self.drafter.typings if not any(map(is_float, it.values()))]
+        stages = filter(None, (self.drafter.draft(typing) for typing in typings))
+        ends = (
+            (it, n)
+            for it in stages
+            for n in (TYPES[it.data_type].lowest + 1, TYPES[it.data_type].largest - 1)
+        )
+        return [(it, name, n) for it, n in ends if self.drafter.draws.is_fair(name, n, it.data_type)]
+
+    def _ends(self, name: str, data_type: str) -> list[float]:
+        format = TYPES[data_type]
+        if not format.is_float:
+            return []
+        if is_tiny(self.drafter.parameters[name]):
+            return [format.smallest_normal**0.75]
+        # A double can be past float32's range, where a snippet has no type to hold it in.
+        beyond = [1e39, 1e-42, 1e-46] * (self.is_thorough and data_type == "float32")
+        return [format.largest, -format.largest, format.smallest_normal, *beyond]
+
+    def refilled(self) -> Iterator[Call]:
+        """The op's own cases with other numbers: their options are often chosen with a weakness in mind."""
+        for case in self.drafter.cases:
+            if self.layouts.is_unary:
+                yield self.filler.swept(case, SMALL_SAMPLE)
+            elif case.size <= SMALL_SAMPLE:
+                yield self.filler.throughout(case, self.random.choice(values.WIDE_REGIMES))
+
+    def long_axes(self, lengths: tuple[int, ...]) -> Iterator[Call]:
+        """The longest sum at every length. Other axes are only stretched to the shorter ones."""
+        is_thorough, typings = self.is_thorough, self.layouts.float_typings
+        if not (self.op.definition.accumulates or is_thorough):
+            return
+        for turn, length in enumerate(lengths):
+            for typing in typings[:1] + typings[-1:] * (turn == 1):
+                draft = self.drafter.draft(typing, self.layouts.optional_operands, rank=2, sizes=(2,))
+                stretched = self._stretched(draft, length) if draft else []
+                for trial in stretched if turn == 1 and is_thorough else stretched[:1]:
+                    if is_thorough or trial.size < 2 * length:
+                        yield self.filler.throughout(trial, values.constant)
+                    if is_thorough and (turn == 1 or trial.size < 2 * length):
+                        yield self.filler.filled(trial)
+
+    def _stretched(self, draft: Call, length: int) -> list[Call]:
+        """For each axis of the first operand, a small valid call where it is long. Long sums first."""
+        found = []
+        first = draft.arrays[0]
+        free = [i for i, (name, _) in enumerate(draft.tensors) if i and not self.drafter.is_derived(name)]
+        followers = [[], *([(i, axis)] for i in free for axis in range(draft.arrays[i].ndim))]
+        for axis in range(first.ndim):
+            together = [(i, axis) for i in free if draft.arrays[i].ndim == first.ndim]
+            for rest, chosen in itertools.product((1, None), [*followers, *[together] * (len(together) > 1)]):
+                shapes = [list(array.shape) for array in draft.arrays]
+                shapes[0] = [rest or size for size in shapes[0]]
+                for position, long_axis in [(0, axis), *chosen]:
+                    shapes[position][long_axis] = length
+                arrays = (hollow(s, x.data_type) for s, (_, x) in zip(shapes, draft.tensors, strict=True))
+                if trial := self.drafter.fit(draft.with_arrays(arrays)):
+                    found.append(trial)
+                    break
+        sums = self.op.definition.accumulates
+        return sorted(found, key=lambda t: -self.drafter.lab.bind(t).evaluate(sums.terms)) if sums else found
+
+    def mixed(self) -> Call | None:
+        """Any numbers in a call that is drawn at random."""
+        choice, chance = self.random.choice, self.random.random
+        draft = (
+            choice(self.sound)
+            if self.sound and chance() < 0.4
+            else self.layouts.random_draft(self.is_thorough)
+        )
+        if draft is None:
+            return None
+        if self.layouts.is_unary and chance() < 0.8:
+            return self.filler.swept(draft, 10 * SMALL_SAMPLE)
+        share, shared = choice((0, 0.3, 0.6, 1)), choice(REGIMES + values.WIDE_REGIMES * 4)
+        positions = [i for i in range(len(draft.arrays)) if chance() < share]
+        return self.filler.filled(draft, {i: choice((shared, shared, choice(REGIMES))) for i in positions})

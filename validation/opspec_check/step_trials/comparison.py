@@ -1,0 +1,268 @@
+"""Runs a spec's steps on generated calls, and reports each way in which they depart from the definitions."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NoReturn
+
+from opspec_check.step_trials.calls import USUAL, Effort, generate
+from opspec_check.step_trials.findings import STEPS_KINDS, StepsFinding, StepsReport, brief_call, mark_of
+from opspec_check.step_trials.oracle import Oracle, Refusal, validation_of
+from opspec_check.step_trials.shrink import Holds, cost, shrink
+from opspec_check.step_trials.slots import Values
+from opspec_check.step_trials.verdicts import (
+    Conduct,
+    Disagreement,
+    Examiner,
+    essence,
+    show_conduct,
+    show_outputs,
+)
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.graph import Call, Case, Graph, Tensor, output_names
+from opspec_model.values.wording import show_call
+from opspec_model.workers.pool import Stopped, isolated_map
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.run.outcomes import StepsCrash, StepsLimit, StepsResult, StepsStop, StepsThrow
+
+_WHAT = {
+    "rejects": "this step refuses a valid call",
+    "shape": "an output gets the wrong shape",
+    "type": "an output gets the wrong data type",
+}
+_RULES = {"type": "data type", "rank": "rank", "shape": "shape"}
+_SPENT_BUILDER = re.compile(r"can ?not build|\[\[hasBuilt\]\]")
+
+
+class StepsText:
+    """A spec, ready to run."""
+
+    def __init__(self, spec: Spec, fallback: Spec | None = None) -> None:
+        self.spec, self.steps = spec, Interpreter(spec, fallback)
+        self._lines = {it.file.path: it.text.split("\n") for it in (fallback, spec) if it}
+
+    @cached_property
+    def guards_building(self) -> bool:
+        """Whether this revision has builders that are spent, as early ones do not."""
+        return bool(_SPENT_BUILDER.search(self.spec.text))
+
+    def at(self, line: int, path: Path | None = None) -> Location:
+        return Location(path or self.spec.file.path, line)
+
+    def sentence(self, location: Location) -> str:
+        lines = self._lines.get(location.path, [])
+        text = lines[location.line - 1] if location.line and location.line <= len(lines) else ""
+        return re.sub(r"^(\d+\.|::?) ", "", " ".join(text.split()))
+
+
+@dataclass
+class Trial:
+    """One op's steps, on its generated calls."""
+
+    text: StepsText
+    oracle: Oracle
+    calls: list[Values]
+    mending: bool = False
+    """Whether to go on past a slip whose mend is plain, such as a missing `this`, to the faults behind it."""
+
+    def __post_init__(self) -> None:
+        self.name, self.examiner = self.oracle.op.name, Examiner(self.oracle, self.text.steps, self.mending)
+
+    @cached_property
+    def mended(self) -> "Trial":
+        has_crashed = any(found.kind == "crashes" for found in self.faults())
+        return replace(self, mending=True) if has_crashed and not self.mending else self
+
+    def rested(self) -> "Trial":
+        """One that can judge further calls, as shrinking needs, however many runs have been endless."""
+        return replace(self) if self.examiner.is_spent else self
+
+    @classmethod
+    def of(cls, text: StepsText, oracle: Oracle, effort: Effort = USUAL, seed: int = 0) -> "Trial":
+        is_read = not text.steps.unread(oracle.op.name)
+        return cls(text, oracle, [call.values for call in generate(oracle, effort, seed)] if is_read else [])
+
+    def faults(self, among: Iterable[Values] | None = None) -> dict[Disagreement, list[Values]]:
+        groups: dict[Disagreement, list[Values]] = {}
+        for values in self.calls if among is None else among:
+            if found := self.examiner.judge(values):
+                groups.setdefault(found, []).append(values)
+        return groups
+
+    def report(self) -> StepsReport:
+        shown = [self.finding(found, calls) for found, calls in self.faults().items()]
+        if self.mended is not self:
+            known = self.faults()
+            hidden = (it for it in self.mended.faults().items() if it[0] not in known)
+            shown += [self.mended.finding(found, calls) for found, calls in hidden]
+        shown += self.mended.unguarded()
+        calls = sum(map(self.examiner.can_judge, self.calls))
+        report = unrun_report(self.text, self.name)
+        crashed = {(it.location, it.what) for it in shown if it.kind == "crashes"}
+        findings = [*shown, *(it for it in report.findings if (it.location, it.what) not in crashed)]
+        findings.sort(key=lambda it: (it.location.line or 0, STEPS_KINDS.index(it.kind), it.cause))
+        remarks = () if report.unread else tuple(self._remarks())
+        return replace(report, findings=tuple(findings), calls=calls, remarks=remarks)
+
+    def finding(
+        self, found: Disagreement, calls: Sequence[Values], also: Holds = lambda _: True
+    ) -> StepsFinding:
+        """With the smallest call that shows the fault, and of which `also` holds."""
+        oracle, examiner = self.oracle, self.examiner
+        least = min(calls, key=lambda values: cost(oracle, values))
+        judge = self.rested().examiner.judge
+        values = shrink(oracle, least, lambda it: judge(it) == found and also(it))
+        answer, conduct, call = oracle.answer(values), examiner.conduct(values), oracle.call(values)
+        line = found.line or self._guard_of(found.refusal)
+        location = self.text.at(line or self.text.steps.line_of(self.name), found.path)
+        cause = step = self.text.sentence(location) if line else ""
+        assert answer is not None
+        right = "a TypeError" if isinstance(answer, Refusal) else show_outputs(answer)
+        graph = _graph(call, oracle.op.returns_sequence, answer, conduct)
+        if found.kind == "accepts":
+            assert isinstance(answer, Refusal)
+            cause, what = self._rule(answer), f"no step refuses this call, although {answer.complaint}"
+        elif isinstance(conduct, StepsCrash | StepsLimit):
+            static = unrun_report(self.text, self.name).findings
+            what = next((it.what for it in static if it.cause == conduct.cause), conduct.cause)
+        else:
+            what = _WHAT.get(found.kind, "this step throws another error than TypeError")
+        blocked = Examiner(oracle, self.text.steps).conduct(values)
+        seen = (f"{show_call(oracle.call(it))} {essence(examiner.conduct(it))}" for it in calls)
+        return StepsFinding(
+            self.name,
+            found.kind,
+            cause,
+            what,
+            location,
+            call,
+            f"{show_conduct(conduct)}; it should {'throw' if graph.expected_error else 'give'} {right}",
+            Case(f"{self.name} {found.kind}: {brief_call(call)}", graph),
+            step,
+            blocked.line if isinstance(blocked, StepsCrash) and self.mending else None,
+            frozenset(map(mark_of, seen)),
+        )
+
+    def unguarded(self) -> Iterator[StepsFinding]:
+        """The operands that may come from another builder. No case file can state such a call."""
+        examiner, oracle = self.examiner, self.oracle
+        valid = [it for it in self.calls if oracle.allows(it) and examiner.can_judge(it)]
+        passed = [it for it in valid if isinstance(examiner.conduct(it), StepsResult)]
+        for name in oracle.op.inputs:
+            if values := next((it for it in passed if name in it), None):
+                with suppress(StepsStop):
+                    self.text.steps.run(oracle.call(values), mending=self.mending, stranger=name)
+                    cause, location = (
+                        f"{name} from another builder",
+                        self.text.at(self.text.steps.line_of(self.name)),
+                    )
+                    what, marks = f"no step refuses {cause}", frozenset([mark_of(cause)])
+                    yield StepsFinding(self.name, "accepts", cause, what, location, marks=marks)
+
+    def _rule(self, refusal: Refusal) -> str:
+        if refusal.check is not None:
+            return " ".join(self.oracle.op.definition.checks[refusal.check].require.split())
+        return (
+            f"the {_RULES[refusal.rule]} of {refusal.subject}"
+            if refusal.subject
+            else "the output's dimensions"
+        )
+
+    def _guard_of(self, refusal: Refusal | None) -> int | None:
+        """The step that enforces a rule in part: most of the calls that it refuses break that rule."""
+        own, every = Counter[int](), Counter[int]()
+        for values in filter(self.examiner.can_judge, self.calls):
+            conduct = self.examiner.conduct(values)
+            if isinstance(conduct, StepsThrow) and conduct.path == self.text.spec.file.path:
+                every[conduct.line] += 1
+                own[conduct.line] += self.oracle.answer(values) == refusal
+        return next((line for line, count in own.most_common() if 2 * count > every[line]), None)
+
+    def _remarks(self) -> Iterator[Diagnostic]:
+        op = self.oracle.op
+        if not any(map(self.oracle.allows, self.calls)):
+            message = f"{self.name}: no valid call could be made up, so only refusals were compared"
+            yield Diagnostic(message, op.node.at(), ("give the op a case",), "warning")
+        if self.oracle.failure:
+            error, values = self.oracle.failure
+            note = f"calls such as this one were not compared: {brief_call(self.oracle.call(values))}"
+            yield Diagnostic(error.message, error.location, (note,), "warning")
+
+
+def _graph(call: Call, is_sequence: bool, answer: list[Tensor] | Refusal, conduct: Conduct) -> Graph:
+    """The call, with what the definition expects of it."""
+    if isinstance(answer, list) and answer:
+        return Graph.of(call, answer if is_sequence else answer[0])
+    count = len(conduct.outputs) if isinstance(conduct, StepsResult) else 1
+    graph = Graph.of(replace(call, outputs=output_names(max(1, count) if is_sequence else None)))
+    return replace(graph, expected_error="TypeError") if isinstance(answer, Refusal) else graph
+
+
+def unrun_report(text: StepsText, op: str) -> StepsReport:
+    """What can be said of an op's steps without running them."""
+    steps, findings = text.steps, []
+    places: dict[str, list[Location]] = {}
+    for fault in sorted(steps.faults(op), key=lambda fault: fault.line):
+        places.setdefault(fault.cause, []).append(text.at(fault.line, fault.path))
+    for cause, (first, *others) in places.items():
+        what = cause + f"; likewise on line {', '.join(str(it.line) for it in others)}" * bool(others)
+        marks = frozenset(mark_of(f"{cause} {index}") for index in range(len(places[cause])))
+        findings.append(
+            StepsFinding(op, "crashes", cause, what, first, step=text.sentence(first), marks=marks)
+        )
+    location = text.at(steps.line_of(op))
+    reached = [step.text for algorithm in steps.algorithms(op) for step in algorithm.walk()]
+    if reached and text.guards_building and not any(map(_SPENT_BUILDER.search, reached)):
+        cause = "no step refuses a call on a builder that can not build"
+        findings.append(
+            StepsFinding(op, "accepts", cause, cause, location, marks=frozenset([mark_of(cause)]))
+        )
+    return StepsReport(
+        op, location, steps.unread(op), tuple(findings), digest=steps.digest(op), outlived=steps.outlived(op)
+    )
+
+
+def _give_up(op: str, stopped: Stopped) -> NoReturn:
+    raise InputError(f"the steps of {op} could not be run: {stopped.reason('its definition')}")
+
+
+def for_each_op[R](
+    work: Callable[[str], R],
+    model: Model,
+    ops: Sequence[str],
+    on_result: Callable[[], object] | None = None,
+    if_stopped: Callable[[str, Stopped], R] = _give_up,
+) -> list[R]:
+    """On all processors. A family stays together, so that its definition is asked about each call once."""
+    families: dict[str, list[str]] = {}
+    for op in ops:
+        families.setdefault(validation_of(model, model.ops[op]) if op in model.ops else op, []).append(op)
+    results: dict[str, R] = {}
+    by_family = isolated_map(work, list(families.values()), on_result)
+    for group, found in zip(families.values(), by_family, strict=True):
+        for op, result in zip(group, found, strict=True):
+            results[op] = if_stopped(op, result) if isinstance(result, Stopped) else result
+    return [results[op] for op in ops]
+
+
+def compare_steps(
+    model: Model,
+    spec: Spec,
+    ops: Iterable[str] | None = None,
+    *,
+    fallback: Spec | None = None,
+    effort: Effort = USUAL,
+    seed: int = 0,
+) -> list[StepsReport]:
+    """Holds the steps of some ops, or of all that the spec and the model share, to exactly this model."""
+    text = StepsText(spec, fallback)
+    names = [name for name in text.steps.ops if name in model.ops] if ops is None else list(ops)
+    return for_each_op(
+        lambda op: Trial.of(text, Oracle(model, model.op(op)), effort, seed).report(), model, names
+    )

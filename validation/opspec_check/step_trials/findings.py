@@ -1,0 +1,134 @@
+"""What the audit of one op's steps found."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from opspec_check.formats.json_writer import spell_case
+from opspec_model.errors import Diagnostic, Location
+from opspec_model.values.graph import Call, Case
+from opspec_model.values.wording import show_call
+from opspec_steps.run.outcomes import Unread
+
+type StepsKind = Literal["crashes", "accepts", "rejects", "shape", "type"]
+
+STEPS_KINDS: tuple[StepsKind, ...] = ("crashes", "shape", "type", "rejects", "accepts")
+MARK_LENGTH = 3
+_LONGEST = 160
+
+
+@dataclass(frozen=True)
+class StepsFinding:
+    op: str
+    kind: StepsKind
+    cause: str
+    """Tells it from the op's other findings: the step's text, or the rule that no step enforces."""
+    what: str
+    location: Location
+    call: Call | None = field(default=None, compare=False)
+    """The smallest that shows it. None for a fault that needs no run, or that no case can state."""
+    outcome: str = ""
+    """What the steps do with that call, and what is right."""
+    case: Case | None = field(default=None, compare=False)
+    step: str = ""
+    """The text at `location`."""
+    behind: int | None = None
+    """The line of a slip that stops the call sooner, so that this fault shows only once that is mended."""
+    marks: frozenset[str] = frozenset()
+    """A short digest of each call that shows it, together with what the steps do with that call."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.kind, self.cause
+
+    @property
+    def example(self) -> str:
+        once = f" (once the step on line {self.behind} is mended)" * bool(self.behind)
+        return f"{brief_call(self.call)} {self.outcome}{once}" if self.call else ""
+
+    @property
+    def message(self) -> str:
+        return "; ".join(filter(None, (self.what, self.example)))
+
+    def diagnostic(self, prefix: str = "") -> Diagnostic:
+        notes = (self.step and f"| {abridged(self.step)}", self.example and f"smallest call: {self.example}")
+        kind = "faulty text" if self.kind == "crashes" and not self.call else self.kind
+        return Diagnostic(
+            f"{prefix}{self.op}: {kind}: {self.what}", self.location, tuple(filter(None, notes))
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "message": self.message,
+            "line": self.location.line,
+            "cause": self.cause,
+            "call": self.call and brief_call(self.call),
+            "behind": self.behind,
+            "accepted": False,
+            "case": self.case and spell_case(self.case),
+        }
+
+
+@dataclass(frozen=True)
+class StepsReport:
+    name: str
+    location: Location
+    unread: Unread | None = None
+    findings: tuple[StepsFinding, ...] = ()
+    calls: int = 0
+    """How many were run and judged."""
+    digest: str = ""
+    """Of all the text that the op's steps reach."""
+    proposals: tuple[str, ...] = ()
+    """Those whose definition of the op the steps were held to."""
+    remarks: tuple[Diagnostic, ...] = ()
+    outlived: frozenset[int] = frozenset()
+    """The lines that use a variable after its block has ended, where every path has declared it."""
+
+    @property
+    def is_executed(self) -> bool:
+        return self.unread is None and self.calls > 0
+
+    @property
+    def passed(self) -> bool:
+        return self.is_executed and not self.findings
+
+    def unread_diagnostic(self, prefix: str = "") -> Diagnostic:
+        assert self.unread
+        message = f"{prefix}{self.name}: unread: opspec cannot read this step, so the op was not run"
+        notes = (f"| {abridged(self.unread.sentence)}", "word it as the other steps are worded")
+        return Diagnostic(message, Location(self.unread.path, self.unread.line), notes)
+
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        yield from [self.unread_diagnostic()] if self.unread else ()
+        yield from (finding.diagnostic() for finding in self.findings)
+        yield from self.remarks
+
+    def as_json(self) -> dict[str, Any]:
+        unread = self.unread and {"line": self.unread.line, "sentence": self.unread.sentence}
+        return {
+            "name": self.name,
+            "line": self.location.line,
+            "status": "executed" if self.is_executed else "unread",
+            "findings": [finding.as_json() for finding in self.findings],
+            "calls": self.calls,
+            "proposals": list(self.proposals),
+        } | ({"unread": unread} if unread else {})
+
+
+def mark_of(text: str) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(text.encode()).digest())[:MARK_LENGTH].decode()
+
+
+def abridged(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+def brief_call(call: Call) -> str:
+    """A list of thousands of items is shown by its length."""
+    long = {name: it for name, it in call.values.items() if isinstance(it, list) and len(it) > 16}
+    text = show_call(call.with_values({name: items[:2] for name, items in long.items()}))
+    return text + "".join(f", but with {len(items):,} items in {name}," for name, items in long.items())

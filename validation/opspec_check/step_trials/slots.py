@@ -1,0 +1,82 @@
+"""The values of a call, and the places in them that hold a whole number."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from opspec_model.values.graph import Tensor
+
+type Values = dict[str, Any]
+"""A call's arguments and options by name. An operand is a Tensor without data."""
+
+LONG_LIST = 16
+"""Of a list with more items than this, only the first and the last are varied."""
+
+
+class Slot(NamedTuple):
+    """An integer, an item of a list of integers, or a dimension of an operand."""
+
+    name: str
+    item: int | None = None
+    axis: int | None = None
+
+
+def slots_of(values: Values, names: Iterable[str]) -> Iterator[tuple[Slot, int]]:
+    for name in names:
+        for index, item in items_of(values.get(name)):
+            if isinstance(item, Tensor):
+                yield from ((Slot(name, index, axis), size) for axis, size in enumerate(item.shape))
+            elif type(item) is int:
+                yield Slot(name, index), item
+
+
+def items_of(value: Any) -> list[tuple[int | None, Any]]:
+    """A list's items with their indices, or else the value itself."""
+    if not isinstance(value, list):
+        return [(None, value)]
+    return [(i, value[i]) for i in (range(len(value)) if len(value) <= LONG_LIST else (0, len(value) - 1))]
+
+
+def with_item(values: Values, name: str, index: int | None, item: Any) -> Values:
+    if index is None:
+        return values | {name: item}
+    return values | {name: [*values[name][:index], item, *values[name][index + 1 :]]}
+
+
+def with_number(values: Values, slots: Iterable[Slot], number: int) -> Values:
+    for name, index, axis in slots:
+        item: Any = number
+        if axis is not None:
+            old = values[name] if index is None else values[name][index]
+            item = Tensor(old.data_type, (*old.shape[:axis], number, *old.shape[axis + 1 :]))
+        values = with_item(values, name, index, item)
+    return values
+
+
+def without(values: Values, name: str) -> Values:
+    return {other: value for other, value in values.items() if other != name}
+
+
+def operands_of(values: Values) -> Iterator[tuple[str, int | None, Tensor]]:
+    for name, value in values.items():
+        yield from ((name, index, item) for index, item in items_of(value) if isinstance(item, Tensor))
+
+
+def ties(slots: Iterable[tuple[Slot, int]]) -> dict[int, list[Slot]]:
+    """The slots that hold the same number. Where sizes are uneven, they likely have to."""
+    groups: dict[int, list[Slot]] = {}
+    for slot, number in slots:
+        groups.setdefault(number, []).append(slot)
+    return {number: group for number, group in groups.items() if len(group) > 1}
+
+
+def key_of(values: Values) -> Hashable:
+    """Equal for equal calls, although their Tensors are not."""
+    return frozenset([(name, frozen(value)) for name, value in values.items()])
+
+
+def frozen(value: Any) -> Hashable:
+    if type(value) is Tensor:
+        return value.data_type, value.shape
+    if type(value) is list:
+        return tuple(map(frozen, value)) if value and type(value[0]) is Tensor else repr(value)
+    return value if type(value) in (int, str) else repr(value)

@@ -1,1 +1,0 @@
-"""Verdicts: one runner of cases, one diagnosis, the search and the audit."""
