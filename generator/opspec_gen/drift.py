@@ -150,7 +150,9 @@ def is_stated(table: LimitsTable, column: str, cell: str) -> bool:
 def _is_a_siblings(row: str, op: Op, table: LimitsTable, spec: Spec) -> bool:
     """In a table that ops share, such as `b` for logicalNot."""
     methods = (spec.methods[name] for name in table.ops if name in spec.methods)
-    takers = [method.name for method in methods if any(it.name == row for it in method.arguments or ())]
+    takers = [
+        method.name for method in methods if any(argument.name == row for argument in method.arguments or ())
+    ]
     return bool(takers) and op.name not in takers
 
 

@@ -72,9 +72,11 @@ class DriftBaseline:
     def write(self, path: Path, differences: Iterable[Difference]) -> None:
         """A file with just these differences. Entries that still hold are kept, with their reasons."""
         entries = dict.fromkeys(
-            self.entry_for(it)
-            or DriftEntry(subject=it.subject, change=it.change, spec=it.spec, reason=UNREVIEWED)
-            for it in differences
+            self.entry_for(difference)
+            or DriftEntry(
+                subject=difference.subject, change=difference.change, spec=difference.spec, reason=UNREVIEWED
+            )
+            for difference in differences
         )
         document = {"format": 1, "differences": [entry.model_dump(exclude_none=True) for entry in entries]}
         _FORMAT.write(path, document)

@@ -77,7 +77,7 @@ def _with_backend(args: argparse.Namespace, project: Project) -> CheckReport:
     # The backend starts first, so that a missing one costs no check.
     with runner_on(args.backend, project.model) as runner:
         report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
-        jobs = [(case, tuple(it.via for it in result.verdicts)) for case, result in report.results]
+        jobs = [(case, tuple(verdict.via for verdict in result.verdicts)) for case, result in report.results]
         return replace(
             report, on_backend=check_on_backend(runner, report.ops.values(), jobs, console.progress)
         )

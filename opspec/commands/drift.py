@@ -37,13 +37,24 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if args.write_baseline:
         baseline.write(args.baseline, drift.differences)
         baseline = DriftBaseline.read(args.baseline)
-    reasons = {it: entry.reason for it in drift.differences if (entry := baseline.entry_for(it))}
+    reasons = {
+        difference: entry.reason
+        for difference in drift.differences
+        if (entry := baseline.entry_for(difference))
+    }
     new = [difference for difference in drift.differences if difference not in reasons]
 
     stream = sys.stderr if args.json else sys.stdout
-    for diagnostic in (*(it.diagnostic() for it in new if not args.json), *baseline.stale(drift.differences)):
+    for diagnostic in (
+        *(difference.diagnostic() for difference in new if not args.json),
+        *baseline.stale(drift.differences),
+    ):
         console.show(diagnostic, args.format, stream)
-    if new and not args.json and (unnamed := [it for it in _own_proposals(project) if it not in adopted]):
+    if (
+        new
+        and not args.json
+        and (unnamed := [name for name in _own_proposals(project) if name not in adopted])
+    ):
         advice = f"if the spec has adopted a proposal of this project, name it: --proposal {unnamed[0]}"
         others = (f"it also has {', '.join(unnamed[1:])}",) if unnamed[1:] else ()
         console.show(Diagnostic(advice, notes=others, severity="note"), args.format, stream)

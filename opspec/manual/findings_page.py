@@ -33,7 +33,9 @@ def pages(faults: SpecFaults, ops: Collection[str]) -> Pages:
 
 def _totals(faults: SpecFaults) -> Iterator[str]:
     found = {
-        part: [(name, it["kind"]) for name in faults.faulty[part] for it in faults.findings(part, name)]
+        part: [
+            (name, finding["kind"]) for name in faults.faulty[part] for finding in faults.findings(part, name)
+        ]
         for part in FAULTS
     }
     steps, snippets = len(found["steps"]), len(found["snippet"])
@@ -66,7 +68,7 @@ def _by_op(faults: SpecFaults, ops: Collection[str]) -> Iterator[str]:
                 yield " ".join(faults.sentences(part, name))
                 row = _step_row if part == "steps" else _snippet_row
                 start = faults.faulty[part][name]["line"]
-                yield _table([row(it, faults.line(it["line"] or start)) for it in findings])
+                yield _table([row(finding, faults.line(finding["line"] or start)) for finding in findings])
         yield f"{{.source}}\nopspec's own definition: {op_link(name, ops)}"
 
 
@@ -77,7 +79,7 @@ def _proposed(faults: SpecFaults) -> Iterator[str]:
     for function in proposed["functions"]:
         yield md.heading(f"{function['name']}, as proposed", 3)
         yield f"{{.formula}}\n{md.code(function['formula'])}"
-        yield _table([_snippet_row(it) for it in function["findings"]]) or "Nothing was found."
+        yield _table([_snippet_row(finding) for finding in function["findings"]]) or "Nothing was found."
 
 
 def _in_order(names: list[str]) -> list[str]:

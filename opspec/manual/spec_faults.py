@@ -43,7 +43,7 @@ class SpecFaults:
         }
         fixes = {name: known[name].evidence[name] for name in (step_fixes.PROPOSAL, snippet_fixes.PROPOSAL)}
         self._mended = {
-            name: {*it["before"]["faulty"]} - {*it["after"]["faulty"]} for name, it in fixes.items()
+            name: {*fix["before"]["faulty"]} - {*fix["after"]["faulty"]} for name, fix in fixes.items()
         }
         self._stabilized = known[audit.PROPOSAL].manifest.replaces
         for name, result in {"audit": self.audit, **fixes}.items():
@@ -67,7 +67,10 @@ class SpecFaults:
 
     def sentences(self, part: SpecPart, name: str, root: str = "") -> Iterator[str]:
         """What is wrong with that part of an op, and what mends it. `root` leads to the top of the site."""
-        found, groups = {it["kind"] for it in self.findings(part, name)}, dict[str | None, list[str]]()
+        found, groups = (
+            {finding["kind"] for finding in self.findings(part, name)},
+            dict[str | None, list[str]](),
+        )
         for kind in filter(found.__contains__, FAULTS[part]):
             groups.setdefault(self.mended_by(part, name, kind), []).append(FAULTS[part][kind])
         for position, (proposal, faults) in enumerate(groups.items()):

@@ -63,7 +63,7 @@ def expression_functions() -> list[tuple[str, str]]:
             continue
         [name] = javascript.bound_names(node)
         if not name.startswith("$"):
-            parameters = next(it for it in javascript.walk(node) if it.type == "formal_parameters")
+            parameters = next(inner for inner in javascript.walk(node) if inner.type == "formal_parameters")
             entries.append((name + javascript.text_of(parameters), one_line(" ".join(comments))))
         comments = []
     return entries

@@ -27,21 +27,24 @@ class BrowserTests:
 
     def failing_before(self, cases: list[Case]) -> list[Case]:
         results = Runner(self.changes.before).run_all([(case, ("kernel",)) for case in cases])
-        return [case for case, it in zip(cases, results, strict=True) if it.verdicts[0].status != "passed"]
+        return [
+            case for case, result in zip(cases, results, strict=True) if result.verdicts[0].status != "passed"
+        ]
 
     def of_validation(self, op: Op) -> list[ValidationTest]:
         contrast = self._contrast(op)
         own = [change for change in contrast.changes if not change.shared]
-        if all(it.matches("decomposition", *UNPRINTED) for it in own) and not any(
-            it.matches((Added, "check")) and not self._is_accumulator(it.shared) for it in contrast.changes
+        if all(change.matches("decomposition", *UNPRINTED) for change in own) and not any(
+            change.matches((Added, "check")) and not self._is_accumulator(change.shared)
+            for change in contrast.changes
         ):
             return []
         maker = _Maker(contrast, self.changes)
         tests = maker.tests()
         checks = op.definition.checks
-        added = [it.new_index for it in own if it.matches((Added, "check"))]
+        added = [change.new_index for change in own if change.matches((Added, "check"))]
         # A changed check may only have been loosened, and then a valid call tests it.
-        added += [it.new_index for it in own if it.matches((Changed, "check")) and not tests]
+        added += [change.new_index for change in own if change.matches((Changed, "check")) and not tests]
         for index in range(len(checks)) if contrast.old is None else added:
             if index not in maker.tested and not self._is_accumulator(getattr(checks[index], "option", None)):
                 message = (
@@ -64,7 +67,9 @@ class _Maker:
         self.old = contrast.old if self.op.name in changes.before.ops else None
         self.tested: set[int | None] = set()
         self._written = [case for case in _refused_cases(self.op) if case.name not in _names(self.old)]
-        self._new_checks = {it.new_index for it in contrast.changes if it.matches("check", "check message")}
+        self._new_checks = {
+            change.new_index for change in contrast.changes if change.matches("check", "check message")
+        }
 
     def tests(self) -> list[ValidationTest]:
         groups: dict[str, list[Values]] = {}
@@ -73,7 +78,7 @@ class _Maker:
                 groups.setdefault(name, []).append(values)
         chosen = {f"Throw: {case.name}": case.graph.call.values for case in self._written}
         for name, calls in groups.items():
-            least = min(calls, key=lambda it: (self._drawbacks(it), cost(self.new, it)))
+            least = min(calls, key=lambda values: (self._drawbacks(values), cost(self.new, values)))
             chosen[name] = shrink(self.new, least, partial(self._is_as_good, name, self._drawbacks(least)))
         unique = {key_of(values): (name, values) for name, values in reversed(chosen.items())}
         return [test for name, values in reversed(unique.values()) if (test := self._test(name, values))]
@@ -92,7 +97,7 @@ class _Maker:
         outputs = zip(self.op.outputs.values(), answer if isinstance(answer, list) else [], strict=False)
         odd_ranks = sum(len(tensor.shape) not in row.required_ranks for row, tensor in outputs)
         return odd_ranks + sum(
-            not is_required(self.op.limits[name], it) for name, _, it in operands_of(values)
+            not is_required(self.op.limits[name], operand) for name, _, operand in operands_of(values)
         )
 
     def _before(self, values: Values) -> Answer:
@@ -100,7 +105,7 @@ class _Maker:
         call = self.op.call(values)
         if self.old is None or len(call.arguments) != len(self.old.op.definition.arguments):
             return _UNKNOWN
-        known = {name: it for name, it in call.options.items() if name in self.old.op.options}
+        known = {name: value for name, value in call.options.items() if name in self.old.op.options}
         return self.old.answer(
             dict(zip(self.old.op.definition.arguments, call.arguments.values(), strict=True)) | known
         )
@@ -120,11 +125,11 @@ class _Maker:
         if was.check is not None and self.old:
             return f"Allow a call that fails {_one_line(self.old.op.definition.checks[was.check].require)}"
         fresh = [
-            f"{name} '{it}'"
-            if name in self.op.parameters and not hasattr(it, "shape")
-            else f"{name} of data type {it.data_type}"
-            for name, it in values.items()
-            if self.old and self._is_fresh(it)
+            f"{name} '{value}'"
+            if name in self.op.parameters and not hasattr(value, "shape")
+            else f"{name} of data type {value.data_type}"
+            for name, value in values.items()
+            if self.old and self._is_fresh(value)
         ]
         return f"Allow {fresh[0]}" if fresh else "Build a valid call"
 
@@ -139,8 +144,8 @@ class _Maker:
         title, answer = self._title(refused), self.new.answer(refused)
         for name in [*refused]:
             other = {
-                key: valid[name] if key == name else it
-                for key, it in refused.items()
+                key: valid[name] if key == name else value
+                for key, value in refused.items()
                 if key != name or name in valid
             }
             if other.keys() >= self.op.definition.arguments.keys() and (
@@ -154,7 +159,7 @@ class _Maker:
         answer = self.new.answer(values)
         if isinstance(answer, list):
             return ValidationTest(name, self.new.call(values), answer)
-        supported = [it for it in self.calls if not self._optional(it)]
+        supported = [call for call in self.calls if not self._optional(call)]
         valid = nearest_valid(self.new, values, supported) or nearest_valid(self.new, values, self.calls)
         if answer is None or valid is None:
             return None

@@ -36,7 +36,9 @@ class Contrast:
         }
         self.effort = (
             BRIEF
-            if all(it.shared or it.is_of_data_type or it.matches(*_SLIGHT) for it in self.changes)
+            if all(
+                change.shared or change.is_of_data_type or change.matches(*_SLIGHT) for change in self.changes
+            )
             else USUAL
         )
 
@@ -44,7 +46,7 @@ class Contrast:
     def new_checks(self) -> set[int]:
         """The indices of the op's own checks that are added or changed."""
         fresh: tuple[Selector, ...] = ((Added, "check"), (Changed, "check"))
-        return {it.new_index for it in self.changes if it.matches(*fresh) and not it.shared}
+        return {change.new_index for change in self.changes if change.matches(*fresh) and not change.shared}
 
     @cached_property
     def old_calls(self) -> list[Values]:
@@ -64,12 +66,16 @@ class Contrast:
         if any(tensor.data_type not in self.op.data_types for _, _, tensor in operands_of(values)):
             return None
         renamed = {self._names.get(name, name): value for name, value in values.items()}
-        return _fitted(self.op, {name: _respelled(name, it, self._values) for name, it in renamed.items()})
+        return _fitted(
+            self.op, {name: _respelled(name, value, self._values) for name, value in renamed.items()}
+        )
 
     def in_old_names(self, values: Values) -> Values | None:
         names = {new: old for old, new in self._names.items()}
         spellings = {(name, new): old for (name, old), new in self._values.items()}
-        renamed = {names.get(name, name): _respelled(name, it, spellings) for name, it in values.items()}
+        renamed = {
+            names.get(name, name): _respelled(name, value, spellings) for name, value in values.items()
+        }
         return _fitted(self.old.op, renamed) if self.old else None
 
     def with_old_types(self, values: Values) -> Values:

@@ -46,8 +46,10 @@ class EditedText:
 
     def _reaches(self, kind: str, parts: Sequence[Algorithm | Declaration]) -> bool:
         """Whether an edit lies in a part of some kind, or in a section that has one."""
-        sections = [self.draft.upstream.section(it.name) for it in self._anchors if it.kind == "section"]
-        return any(it.kind == kind for it in self._anchors) or any(
+        sections = [
+            self.draft.upstream.section(anchor.name) for anchor in self._anchors if anchor.kind == "section"
+        ]
+        return any(anchor.kind == kind for anchor in self._anchors) or any(
             section.span.holds(part.span.start) for section in sections for part in parts
         )
 
@@ -58,20 +60,28 @@ class EditedText:
             if report.unread:
                 was_read = report.name in self._old.steps.ops and not self._old.steps.unread(report.name)
                 (broken if was_read else left).append(report.unread_diagnostic())
-            broken += [it.diagnostic() for it in change.broken]
+            broken += [finding.diagnostic() for finding in change.broken]
             if change.fixed or change.differences:
-                left += [it.diagnostic() for it in report.findings if it not in change.broken]
+                left += [finding.diagnostic() for finding in report.findings if finding not in change.broken]
         if searches and self._reaches("function", draft.upstream.declarations):
             audit = audit_functions(
                 self.model, draft.spec, draft.upstream, {}, AUDIT, 0, console.progress, runs_unchanged=False
             )
-            broken += [it.diagnostic() for it in audit.candidates]
+            broken += [candidate.diagnostic() for candidate in audit.candidates]
             remarks = (remark for report in audit.reports for remark in report.remarks)
-            draft.notes += [replace(it, location=draft.in_upstream(it.location)) for it in remarks]
-            wrong = (it for it in audit.findings if it.kind in _NOT_ROUNDING and it not in audit.candidates)
-            left += [it.diagnostic() for it in wrong]
-        draft.notes += [replace(self._placed("still faulty", it), severity="warning") for it in left]
-        return [self._placed("broken by the patch", it) for it in broken]
+            draft.notes += [
+                replace(remark, location=draft.in_upstream(remark.location)) for remark in remarks
+            ]
+            wrong = (
+                finding
+                for finding in audit.findings
+                if finding.kind in _NOT_ROUNDING and finding not in audit.candidates
+            )
+            left += [finding.diagnostic() for finding in wrong]
+        draft.notes += [
+            replace(self._placed("still faulty", finding), severity="warning") for finding in left
+        ]
+        return [self._placed("broken by the patch", finding) for finding in broken]
 
     def _placed(self, prefix: str, finding: Diagnostic) -> Diagnostic:
         place = self.draft.in_upstream(finding.location)
@@ -80,7 +90,11 @@ class EditedText:
     def validation_tests(self) -> dict[str, list[ValidationTest]]:
         """By op: a call for each fault that the steps no longer have."""
         redefined = {op.name for op in self.draft.changes.ops}
-        mended = [it.op for it in self._steps.changes or () if it.fixed + it.eased and it.op not in redefined]
+        mended = [
+            change.op
+            for change in self._steps.changes or ()
+            if change.fixed + change.eased and change.op not in redefined
+        ]
         tests = {name: self._tests(name) for name in mended if name in self.model.ops}
         return {name: found for name, found in tests.items() if found}
 
@@ -96,9 +110,14 @@ class EditedText:
         chosen = {}
         for trial in (old,) if old.mended is old else (old, old.mended):
             for fault, calls in trial.faults().items():
-                ranked = sorted(calls, key=lambda it: (_optional(oracle, it), cost(oracle, it)))
+                ranked = sorted(calls, key=lambda values: (_optional(oracle, values), cost(oracle, values)))
                 if least := next(
-                    (it for it in ranked if shows(trial, fault, _optional(oracle, it), it)), None
+                    (
+                        candidate
+                        for candidate in ranked
+                        if shows(trial, fault, _optional(oracle, candidate), candidate)
+                    ),
+                    None,
                 ):
                     values = shrink(oracle, least, partial(shows, trial, fault, _optional(oracle, least)))
                     chosen[key_of(values)] = values
@@ -110,7 +129,9 @@ def _optional(oracle: Oracle, values: Values) -> int:
     op, answer = oracle.op, oracle.answer(values)
     rows = [(op.limits[name], tensor) for name, _, tensor in operands_of(values)]
     rows += (
-        [(op.output_limits(index), it) for index, it in enumerate(answer)] if isinstance(answer, list) else []
+        [(op.output_limits(index), output) for index, output in enumerate(answer)]
+        if isinstance(answer, list)
+        else []
     )
     return sum(not is_required(row, tensor) for row, tensor in rows)
 
@@ -119,7 +140,7 @@ def _test(oracle: Oracle, values: Values, calls: list[Values]) -> ValidationTest
     call, answer = oracle.call(values), oracle.answer(values)
     if isinstance(answer, list):
         return ValidationTest(f"Build {brief_call(call)}", call, answer)
-    supported = [it for it in calls if not _optional(oracle, it)]
+    supported = [call for call in calls if not _optional(oracle, call)]
     valid = nearest_valid(oracle, values, supported) or nearest_valid(oracle, values, calls)
     if valid is None or not isinstance(outputs := oracle.answer(valid), list):
         return None

@@ -46,7 +46,7 @@ class Verifier:
         if not self._predecessors(op):
             # A new op's steps call the spec's own algorithms, so the spec must be one that can be read.
             return not all(map(self.upstream.steps.unread, self.upstream.steps.ops))
-        names = [self.changes.old_op(it.name).name for it in self._predecessors(op)]
+        names = [self.changes.old_op(earlier.name).name for earlier in self._predecessors(op)]
         return not any(
             name not in self.upstream.steps.ops or self.upstream.steps.unread(name) for name in names
         )
@@ -122,19 +122,19 @@ class Verifier:
         for line, cause in self._new_flaws(text, op.name):
             yield Diagnostic(f"{op.name}: {cause}", text.at(line))
         for fault, calls in self._new_faults(trial).items():
-            yield trial.finding(fault, calls, lambda it: not self._is_old(trial, it)).diagnostic()
+            yield trial.finding(fault, calls, lambda values: not self._is_old(trial, values)).diagnostic()
 
     def _drift(self, draft: Draft) -> Iterator[Diagnostic]:
         differences = find_drift(self.changes.after, draft.spec).differences
         if not differences:
             return
         old = {
-            self._respelled(f"{it.subject} {it.spec} {it.definitions}")
-            for it in find_drift(self.changes.before, draft.upstream).differences
+            self._respelled(f"{difference.subject} {difference.spec} {difference.definitions}")
+            for difference in find_drift(self.changes.before, draft.upstream).differences
         }
-        for it in differences:
-            if self._respelled(f"{it.subject} {it.spec} {it.definitions}") not in old:
-                fault = it.diagnostic()
+        for difference in differences:
+            if self._respelled(f"{difference.subject} {difference.spec} {difference.definitions}") not in old:
+                fault = difference.diagnostic()
                 yield Diagnostic(
                     f"after the patch, {fault.message}", draft.in_upstream(fault.location), fault.notes
                 )
@@ -154,8 +154,8 @@ class Verifier:
         if own not in changes.new_ops:
             return [own]
         section = own.definition.section
-        others = (it for it in changes.after.ops.values() if it not in changes.new_ops)
-        return [it for it in others if section and it.definition.section == section]
+        others = (op for op in changes.after.ops.values() if op not in changes.new_ops)
+        return [other for other in others if section and other.definition.section == section]
 
     def _old_trial(self, op: Op) -> tuple[Trial, set[Hashable]]:
         """With the causes of the faults that upstream's text has."""
@@ -181,22 +181,24 @@ class Verifier:
 
     def _new_flaws(self, text: StepsText, op: str) -> list[tuple[int, str]]:
         """Those that need no run."""
-        names = [self.changes.old_op(it.name).name for it in self._predecessors(op)]
+        names = [self.changes.old_op(earlier.name).name for earlier in self._predecessors(op)]
         known = [name for name in names if name in self.upstream.steps.ops]
         old = {
-            self._sentence(self.upstream, it.line)
+            self._sentence(self.upstream, fault.line)
             for name in known
-            for it in self.upstream.steps.faults(name)
+            for fault in self.upstream.steps.faults(name)
         }
         return [
-            (it.line, it.cause) for it in text.steps.faults(op) if self._sentence(text, it.line) not in old
+            (fault.line, fault.cause)
+            for fault in text.steps.faults(op)
+            if self._sentence(text, fault.line) not in old
         ]
 
     def _sentence(self, text: StepsText, line: int) -> str:
         return self._respelled(text.sentence(text.at(line)))
 
     def _new_faults(self, trial: Trial) -> dict[Disagreement, list[Values]]:
-        return trial.faults(it for it in trial.calls if not self._is_old(trial, it))
+        return trial.faults(call for call in trial.calls if not self._is_old(trial, call))
 
     def _is_old(self, trial: Trial, values: Values) -> bool:
         """Whether the call shows a fault that upstream has, in a matter that is not the proposal's."""
@@ -204,7 +206,7 @@ class Verifier:
         if fault is None:
             return False
         cause, op = self._cause(trial, fault), trial.oracle.op
-        if not any(cause in self._old_trial(it)[1] for it in self._predecessors(op.name)):
+        if not any(cause in self._old_trial(earlier)[1] for earlier in self._predecessors(op.name)):
             return False
         if self._is_for_a_new_check_to_prevent(trial, values, fault):
             return False
@@ -238,7 +240,7 @@ class Verifier:
             fault.kind == "crashes"
             and check in self.contrast(oracle.op).new_checks
             and oracle.failed_checks(values) == [check]
-            and not any(oracle.allows(it) and trial.examiner.judge(it) == fault for it in trial.calls)
+            and not any(oracle.allows(call) and trial.examiner.judge(call) == fault for call in trial.calls)
         )
 
 

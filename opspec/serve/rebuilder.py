@@ -61,7 +61,7 @@ class Rebuilder:
         documents = load_documents(project, self.names)
         diagnostics: list[Diagnostic] = []
         ops = _ops_to_check(project, documents)
-        changes = {path: it for path, it in self._seen.items() if path.name.lower() in CHANGES_FILES}
+        changes = {path: stamp for path, stamp in self._seen.items() if path.name.lower() in CHANGES_FILES}
         subject = (_stamps(self._definitions) | changes, ops)
         # Files that changed after the model was loaded must not pass for checked.
         is_current = subject[0].items() <= self._seen.items()

@@ -18,12 +18,12 @@ class Mending:
         self.before = Spec.read(upstream / "index.bs" if upstream.is_dir() else upstream)
         self.edits = load_proposal(proposal, model.definitions.spec_folders).edits
         self._placed = [
-            [it for anchor in edit.anchors for it in place(self.before, anchor)] for edit in self.edits
+            [span for anchor in edit.anchors for span in place(self.before, anchor)] for edit in self.edits
         ]
         self.after = self.without(None)
 
     def without(self, index: int | None) -> Spec:
-        made = [it for number, placed in enumerate(self._placed) if number != index for it in placed]
+        made = [span for number, placed in enumerate(self._placed) if number != index for span in placed]
         text = self.before.file.text
         for span, new in sorted(made, key=lambda edit: edit.span)[::-1]:
             text = text[: span.start] + new + text[span.end :]
@@ -33,7 +33,9 @@ class Mending:
         """`examples` has a list for each edit. None of it quotes the specification."""
         file, entries = self.before.file, []
         for edit, shown in zip(self.edits, examples, strict=True):
-            anchors = reversed([it for it in edit.anchors if it.kind != "section"])
-            lines = {it.name: file.at(place(self.before, it)[0].span.start).line for it in anchors}
+            anchors = reversed([anchor for anchor in edit.anchors if anchor.kind != "section"])
+            lines = {
+                anchor.name: file.at(place(self.before, anchor)[0].span.start).line for anchor in anchors
+            }
             entries.append({"parts": edit.parts, "lines": [*reversed(lines.values())], "examples": shown})
         return {"specSha256": hashlib.sha256(file.text.encode()).hexdigest(), "edits": entries}

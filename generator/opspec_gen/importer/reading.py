@@ -24,7 +24,9 @@ def methods(spec: Spec) -> dict[str, IdlMember]:
 
 
 def arguments(method: IdlMember) -> dict[str, IdlParameter]:
-    return {it.name: declared(it) for it in method.arguments or () if it.name != "options"}
+    return {
+        argument.name: declared(argument) for argument in method.arguments or () if argument.name != "options"
+    }
 
 
 def members(spec: Spec, dictionary: str) -> dict[str, IdlParameter]:

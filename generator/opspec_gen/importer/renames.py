@@ -60,8 +60,8 @@ def find_renames(model: Model, spec: Spec, sheet: ChangeSheet) -> None:
         alike = {
             a: [
                 b
-                for b, it in declared.items()
-                if is_same_type(member.type, it.type) and member.default == it.default
+                for b, parameter in declared.items()
+                if is_same_type(member.type, parameter.type) and member.default == parameter.default
             ]
             for a, member in members.items()
         }
@@ -80,7 +80,7 @@ def _pairs(
     ours: Collection[str], theirs: Collection[str], fits: Callable[[str, str], bool]
 ) -> Iterator[tuple[str, str]]:
     """A name that is gone with one that is new, if each fits the other best."""
-    gone, new = [it for it in ours if it not in theirs], [it for it in theirs if it not in ours]
+    gone, new = [name for name in ours if name not in theirs], [name for name in theirs if name not in ours]
     fitting = [(SequenceMatcher(None, a, b).ratio(), a, b) for a in gone for b in new if fits(a, b)]
     taken: set[str] = set()
     for _, a, b in sorted(fitting, reverse=True):

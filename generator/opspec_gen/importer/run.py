@@ -54,7 +54,9 @@ def adopted_proposals(today: Model, spec: Spec, candidates: Iterable[str]) -> li
 
 
 def _names(model: Model) -> set[tuple[str, str]]:
-    options = {(name, key) for name, it in surface_of(model).options.items() for key in it.members}
+    options = {
+        (name, key) for name, dictionary in surface_of(model).options.items() for key in dictionary.members
+    }
     return options | {("", name) for name in model.ops}
 
 
@@ -75,8 +77,12 @@ def import_changes(base: Model, spec: Spec, proposal: str) -> Imported:
     left = [replace(difference, defined_at=None) for difference in differences]
     source = " ".join(spec.file.path.name.split())
     comments = [f"The IDL and limits of {source}, as changes. opspec import wrote this; it is yours to edit."]
-    comments += [f"TODO: {it.subject} still differs, since no definition can say this." for it in left]
-    text = "".join(f"# {it}\n" for it in comments) + "".join(f"{line}\n" for _, line in sheet.lines())
+    comments += [
+        f"TODO: {difference.subject} still differs, since no definition can say this." for difference in left
+    ]
+    text = "".join(f"# {comment}\n" for comment in comments) + "".join(
+        f"{line}\n" for _, line in sheet.lines()
+    )
     ops = (model.ops | model.emulations).values()
     return Imported(text, [op.name for op in ops if op.definition.declared_only], sheet.dropped, left)
 

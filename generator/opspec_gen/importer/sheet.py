@@ -51,18 +51,22 @@ class ChangeSheet:
         lines = [f"{indent}# {comment}" for comment in self.comments.get(path, ())]
         key, is_map = f"{indent}{_flow(path[-1])}:", isinstance(value, dict) and value
         has_more = is_map and any(
-            isinstance(it, dict) or (*path, name) in self.comments for name, it in value.items()
+            isinstance(inner, dict) or (*path, name) in self.comments for name, inner in value.items()
         )
         if not is_map or not (has_more or len(f"{key} {_flow(value)}") > _WIDTH):
             return [*lines, f"{key} {_flow(value)}"]
-        return [*lines, key, *(line for name, it in value.items() for line in self._block((*path, name), it))]
+        return [
+            *lines,
+            key,
+            *(line for name, inner in value.items() for line in self._block((*path, name), inner)),
+        ]
 
 
 def _flow(value: Any) -> str:
     if isinstance(value, str) and re.match(r"[-+.]?\d[\d.eE+-]*$|[-+]?(Infinity|NaN)$", value):
         return json.dumps(value)  # opspec reads more spellings as numbers than PyYAML knows of
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_flow(key)}: {_flow(it)}" for key, it in value.items()) + "}"
+        return "{" + ", ".join(f"{_flow(key)}: {_flow(inner)}" for key, inner in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(_flow, value)) + "]"
     return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6).strip()[1:-1]

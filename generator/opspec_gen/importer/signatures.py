@@ -51,12 +51,12 @@ class SignatureImporter:
 
     def _members(self, dictionary: str) -> dict[str, IdlParameter]:
         declared = reading.members(self.spec, dictionary).items()
-        return {name: it for name, it in declared if reading.is_expressible(it.type, self.spec)}
+        return {name: member for name, member in declared if reading.is_expressible(member.type, self.spec)}
 
     def _parameters(self, method: IdlMember) -> dict[str, IdlParameter]:
         lineage = reversed(self.spec.ancestry(method.options))
         return reading.arguments(method) | {
-            k: it for name in lineage for k, it in self._members(name).items()
+            k: member for name in lineage for k, member in self._members(name).items()
         }
 
     def _enum(self, name: str) -> None:
@@ -107,7 +107,7 @@ class SignatureImporter:
         self._match((*path, "arguments"), dict(ours), theirs)
         names = list(theirs)
         for index, name in enumerate(names):
-            if name not in ours and (later := [it for it in names[index:] if it in ours]):
+            if name not in ours and (later := [other for other in names[index:] if other in ours]):
                 self.sheet.set((*path, "arguments", name, "before"), later[0])
         known = {"options": op.options_dictionary, "returns": op.definition.returns}
         known["supportLimits"] = op.limits_dictionary
@@ -128,7 +128,9 @@ class SignatureImporter:
                 continue
             known = {value for leaf in old.idl_type.leaves() for value in self.model.enums.get(leaf, ())}
             for enum in sorted(reading.leaves(declared.type) - {DATA_TYPE_ENUM}):
-                unknown += [f'{name} "{it}"' for it in self.spec.enums.get(enum, ()) if it not in known]
+                unknown += [
+                    f'{name} "{value}"' for value in self.spec.enums.get(enum, ()) if value not in known
+                ]
         return unknown
 
     def _head(self, name: str, method: IdlMember) -> dict[str, Any]:
@@ -140,7 +142,7 @@ class SignatureImporter:
 
     def _rows(self, name: str, method: IdlMember, op: Op | None) -> None:
         path, parameters = ("ops", name, "operands"), self._parameters(method)
-        inputs = [key for key, it in parameters.items() if OPERAND in reading.leaves(it.type)]
+        inputs = [key for key, parameter in parameters.items() if OPERAND in reading.leaves(parameter.type)]
         limits = self.spec.own_members(ALL_LIMITS).get(name)
         reported = reading.members(self.spec, limits.type) if limits and limits.type in self.spec.idl else {}
         tabled = [row for table in tables_of(name, self.spec) for row in table.rows]
@@ -149,21 +151,25 @@ class SignatureImporter:
         for row in op.limits if op else ():
             if row not in rows and row not in (op.options.keys() - parameters.keys() if op else ()):
                 self.sheet.set((*path, row), None)
-        for row in (it for it in rows if not (op and it in op.limits)):
+        for row in (row for row in rows if not (op and row in op.limits)):
             written = new_row(self.spec, name, row, self.data_types, rows)
             comment = "" if "types" in written else "TODO: the spec gives no limits for this."
             guess = f"same as {inputs[0]}" if inputs and is_output(row) else "any"
             self.sheet.set((*path, row), {"types": guess} | written, comment)
-            naming = [key for key, it in parameters.items() if it.type == DATA_TYPE_ENUM]
+            naming = [key for key, parameter in parameters.items() if parameter.type == DATA_TYPE_ENUM]
             if is_output(row) and is_open(written.get("types")) and len(naming) == 1:
                 self.sheet.set((*path, row, "typeFrom"), naming[0], "TODO: confirm this guess.")
             if op and is_output(row):
                 self.sheet.declare_only(name, f"say what {row} holds.")
-        others = {key: it for key, it in reported.items() if it.type != "MLTensorLimits" and key not in rows}
+        others = {
+            key: member
+            for key, member in reported.items()
+            if member.type != "MLTensorLimits" and key not in rows
+        }
         known = op.limits_members if op else {}
         for key in known.keys() - others.keys() & (op.definition.limits_members.keys() if op else set()):
             self.sheet.set(("ops", name, "limitsMembers", key), None)
-        for key in (it for it in others if it not in known):
+        for key in (key for key in others if key not in known):
             member = {"type": others[key].type, "description": TO_BE_WRITTEN}
             self.sheet.set(("ops", name, "limitsMembers", key), member)
 

@@ -91,7 +91,7 @@ def _add_cast(draft: Draft, kind: DataType) -> None:
             draft.insert_block(parts.algorithm_element(draft.spec, following).span.start, _CONVERSION)
     else:
         result = f'[=ConvertToInt=](|x|, {_bits(kind)}, "{"signed" if kind.lowest else "unsigned"}")'
-    alike = [it for it in cases if ("float" in it.text) == kind.is_float] or cases
+    alike = [case for case in cases if ("float" in case.text) == kind.is_float] or cases
     end, indent = steps.lines_of(draft, alike[-1]).end, draft.file.indent_at(cases[0].span.start)
     draft.replace(Span(end, end), f"{indent}: {data_type(kind.name)}\n{indent}:: Return {result}.\n")
 

@@ -74,8 +74,8 @@ def _edit_type(draft: Draft, change: Change) -> None:
         case Removed("option") | Removed("limits member"):
             options.remove_member(draft, change.owner, change.name)
         case Change("default") | Change("member type"):
-            retyped = (it for it in draft.changes.of("member type") if it is not change)
-            if (change.owner, change.name) not in {(it.owner, it.name) for it in retyped}:
+            retyped = (other for other in draft.changes.of("member type") if other is not change)
+            if (change.owner, change.name) not in {(other.owner, other.name) for other in retyped}:
                 options.redeclare_member(draft, change.owner, change.name)
             if change.matches("default"):
                 options.check_default(draft, change.owner, change.name)
@@ -112,12 +112,12 @@ def _edit_op(draft: Draft, change: Change, op: Op, proposal: Proposal) -> None:
             signatures.describe_result(draft, op)
         case Change("prose", name="notes"):
             texts = [
-                [str(by.notes(it, [note], it.node)) for note in it.definition.notes]
-                for by, it in ((before, old), (after, op))
+                [str(by.notes(version, [note], version.node)) for note in version.definition.notes]
+                for by, version in ((before, old), (after, op))
             ]
             wording.swap_blocks(draft, change, *texts)
         case Change("prose", name="examples"):
-            gains = {it.name for it in examples_of(op)} - {it.name for it in examples_of(old)}
+            gains = {case.name for case in examples_of(op)} - {case.name for case in examples_of(old)}
             wording.swap_examples(draft, change, before.examples(old), after.examples(op), bool(gains))
         case Change("placement", name="category"):
             new_ops.list_op(draft, op, proposal.manifest.categories)
@@ -144,8 +144,10 @@ def remove(draft: Draft) -> None:
     for member in draft.changes.of((Removed, "option"), (Removed, "limits member")):
         options.unlink_member(draft, member.owner, member.name)
     draft.advance()
-    types: list[tuple[Change, str]] = [(it, it.owner) for it in draft.changes.of((Removed, "dictionary"))]
-    for gone, name in [*types, *((it, it.owner) for it in draft.changes.of((Removed, "enum")))]:
+    types: list[tuple[Change, str]] = [
+        (change, change.owner) for change in draft.changes.of((Removed, "dictionary"))
+    ]
+    for gone, name in [*types, *((change, change.owner) for change in draft.changes.of((Removed, "enum")))]:
         with draft.attempt(gone):
             removals.remove_type(draft, name)
         draft.advance()

@@ -72,7 +72,9 @@ class Draft:
         except Mismatch as mismatch:
             place = self.in_upstream(mismatch.location)
             asked = (f"{change.at} asks for this: {change.summary}",) if change and change.at != place else ()
-            if not any((it.message, it.location) == (mismatch.message, place) for it in self.mismatches):
+            if not any(
+                (known.message, known.location) == (mismatch.message, place) for known in self.mismatches
+            ):
                 self.mismatches.append(Diagnostic(mismatch.message, place, (*mismatch.notes, *asked)))
 
     def unplaced(self, change: Change, reason: str = "a patch cannot make this kind of change") -> Mismatch:
@@ -89,7 +91,12 @@ class Draft:
         """The first change that bears on an op, to say where the YAML asks for an edit."""
         found = changes_of(self.changes, self.model.op(op))
         return next(
-            (it for it in found if (it.matches(*wanted) if wanted else not it.matches(*UNPRINTED))), None
+            (
+                change
+                for change in found
+                if (change.matches(*wanted) if wanted else not change.matches(*UNPRINTED))
+            ),
+            None,
         )
 
     def new_name(self, op: Op, parameter: str) -> str:

@@ -25,7 +25,9 @@ def _write(draft: Draft, enum: str, values: list[str]) -> None:
 def reorder(draft: Draft, enum: str) -> None:
     ours = draft.model.enums[enum]
     _write(
-        draft, enum, sorted(_values(draft, enum), key=lambda it: ours.index(it) if it in ours else len(ours))
+        draft,
+        enum,
+        sorted(_values(draft, enum), key=lambda value: ours.index(value) if value in ours else len(ours)),
     )
 
 
@@ -34,7 +36,7 @@ def add_value(draft: Draft, change: Change) -> None:
     if name in values:
         raise draft.spec.mismatch(f'{enum} already has "{name}"', draft.spec.idl[enum].span.start)
     ours = draft.model.enums[enum]
-    index = next((values.index(it) for it in ours[ours.index(name) :] if it in values), len(values))
+    index = next((values.index(value) for value in ours[ours.index(name) :] if value in values), len(values))
     _write(draft, enum, [*values[:index], name, *values[index:]])
     # Where some values need no steps, a new one starts out so too. Its checks are added like any other.
     for step in (step for algorithm in algorithms_in(draft.spec) for step in algorithm.walk()):
@@ -61,9 +63,9 @@ def remove_value(draft: Draft, change: Change) -> None:
     draft.advance()
     for algorithm in algorithms_in(draft.spec):
         tests = [
-            it
-            for it in algorithm.walk()
-            if re.match(rf"(?:Otherwise, i|I)f \S+ is {link}(?:,| and)", it.text)
+            step
+            for step in algorithm.walk()
+            if re.match(rf"(?:Otherwise, i|I)f \S+ is {link}(?:,| and)", step.text)
         ]
         steps.delete(draft, algorithm, tests)
     draft.advance()

@@ -68,7 +68,7 @@ def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
     draft.advance()
     ops = [op for op in ops_with_new_steps(draft.changes) if op.name in draft.spec.methods]
     # One that has left a shared section has printed steps, which lack nothing.
-    printed = {it.owner for it in moves(draft.changes) if it.new is None}
+    printed = {move.owner for move in moves(draft.changes) if move.new is None}
     ops = [op for op in ops if op.name not in printed]
     for op in ops:
         with draft.attempt(draft.change_of(op.name)):
@@ -91,7 +91,10 @@ def _check_edited(draft: Draft) -> None:
 
 
 def _text_of(spec: Spec, op: str) -> list[str]:
-    return [spec.text[slice(*it.span)] for it in (steps.algorithm_of(spec, op), steps.home_of(spec, op))]
+    return [
+        spec.text[slice(*algorithm.span)]
+        for algorithm in (steps.algorithm_of(spec, op), steps.home_of(spec, op))
+    ]
 
 
 def _task(draft: Draft, op: Op) -> Task:
@@ -120,8 +123,10 @@ def _task(draft: Draft, op: Op) -> Task:
 def _connect(draft: Draft, op: Op) -> None:
     """New arguments and operands become part of the operator."""
     found = changes_of(draft.changes, op)
-    arguments = [it.name for it in found if it.matches((Added, "argument"))]
-    operands = [it.name for it in found if it.matches((Added, "operand")) and it.name in op.inputs]
+    arguments = [change.name for change in found if change.matches((Added, "argument"))]
+    operands = [
+        change.name for change in found if change.matches((Added, "operand")) and change.name in op.inputs
+    ]
     if not (arguments or operands):
         return
     own, home = steps.algorithm_of(draft.spec, op.name), steps.home_of(draft.spec, op.name)
@@ -134,7 +139,7 @@ def _connect(draft: Draft, op: Op) -> None:
     )
     present = set(statements_in(parse_algorithm(home).body))
     lines = [] if present.issuperset(added) else draft.sections.prose.steps(added)
-    takers = [it.owner for it in draft.changes.of((Added, "operand")) if it.name in operands]
+    takers = [change.owner for change in draft.changes.of((Added, "operand")) if change.name in operands]
     lines = steps.for_ops(takers, steps.sharers_of(draft.spec, op.name), lines) if lines else []
     last = next((step for step in home.walk() if any(steps.links_to(step, link) for link in _OUTPUTS)), None)
     making = next(filter(steps.makes_operator, home.walk()), None)

@@ -10,7 +10,7 @@ _REMARK = r"""class=["']?(?:note|example)"""
 
 def moves(changes: Changes) -> list[Change]:
     found = changes.of("placement")
-    return [it for it in found if it.name == "section" and it.owner in changes.after.ops]
+    return [change for change in found if change.name == "section" and change.owner in changes.after.ops]
 
 
 def move_op(draft: Draft, change: Change) -> None:
@@ -22,12 +22,20 @@ def move_op(draft: Draft, change: Change) -> None:
         raise draft.unplaced(change, reason)
     description, remarks = spec.text[slice(*wording.description_of(draft, op))], ""
     if parts.ops_in(spec, section) == [op.name]:
-        blocks = [it.span for it in spec.elements("div", _REMARK) if section.span.holds(it.span.start)]
-        outermost = (it for it in blocks if not any(other < it and other.holds(it.start) for other in blocks))
-        remarks = "\n\n".join(spec.text[slice(*it)] for it in outermost)
+        blocks = [
+            element.span
+            for element in spec.elements("div", _REMARK)
+            if section.span.holds(element.span.start)
+        ]
+        outermost = (
+            block
+            for block in blocks
+            if not any(other < block and other.holds(block.start) for other in blocks)
+        )
+        remarks = "\n\n".join(spec.text[slice(*span)] for span in outermost)
         removals.remove_section(draft, section, parts.section_of(spec, sibling.name).id if sibling else None)
     else:
-        for function in (it for it in spec.declarations if it.name == op.name):
+        for function in (declaration for declaration in spec.declarations if declaration.name == op.name):
             message = f"{op.name}() leaves its section, but this function stays where it is"
             draft.warn(message, function.span.start)
         removals.leave_section(draft, op.name, section)

@@ -132,7 +132,7 @@ def add_member(draft: Draft, dictionary: str, name: str) -> None:
         raise spec.mismatch(f"{dictionary} already has {name}", present[name].span.start)
     _require_no_bystander(draft, dictionary, f"gain {name}")
     ours = draft.surface.dictionaries[dictionary].members
-    following = next((it for it in list(ours)[list(ours).index(name) :] if it in present), None)
+    following = next((member for member in list(ours)[list(ours).index(name) :] if member in present), None)
     place = present[following].span.start if following else found.close
     draft.insert_lines(place, idl.member(name, ours[name]), draft.file.indent_at(found.span.start) + "  ")
 
@@ -170,8 +170,12 @@ def remove_member(draft: Draft, dictionary: str, name: str) -> None:
 def unlink_member(draft: Draft, dictionary: str, name: str) -> None:
     """Links follow a member that has moved to a dictionary which extends its old one, or the reverse."""
     link, ours = rf"\{{\{{{dictionary}/{name}\}}\}}", draft.surface.dictionaries
-    kin = [it for it in ours if dictionary in draft.surface.lineage(it)] + draft.spec.ancestry(dictionary)
-    if owner := next((it for it in kin if it in ours and name in ours[it].members), None):
+    kin = [member for member in ours if dictionary in draft.surface.lineage(member)] + draft.spec.ancestry(
+        dictionary
+    )
+    if owner := next(
+        (relative for relative in kin if relative in ours and name in ours[relative].members), None
+    ):
         for found in draft.spec.search_all(link, draft.spec.whole):
             draft.replace(Span(*found.span()), idl_link(owner, name))
     else:
@@ -191,7 +195,7 @@ def redeclare_member(draft: Draft, dictionary: str, name: str) -> None:
 def check_default(draft: Draft, dictionary: str, name: str) -> None:
     """Prose often repeats a default, in words that only a person can change."""
     said = draft.spec.search(r"\b[Dd]efault", parts.member_entry(draft.spec, dictionary, name))
-    described = (it for it in draft.changes.of("member description") if it.owner == dictionary)
+    described = (change for change in draft.changes.of("member description") if change.owner == dictionary)
     if said and name not in {change.name for change in described}:
         draft.warn(f"this speaks of the default of {name}; give it a new description too", said.start())
 

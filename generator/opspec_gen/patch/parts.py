@@ -19,12 +19,16 @@ def ops_in(spec: Spec, section: Section) -> list[str]:
 
 def signature_in(spec: Spec, op: str) -> str:
     """As `dfn-for` and `link-for` name a method."""
-    return f"MLGraphBuilder/{op}({', '.join(it.name for it in spec.method(op).arguments or ())})"
+    return f"MLGraphBuilder/{op}({', '.join(argument.name for argument in spec.method(op).arguments or ())})"
 
 
 def algorithm_element(spec: Spec, inside: int) -> Element:
     opened = spec.search_all(r"<(details|div)\b[^>]*\balgorithm\b", Span(0, inside))[-1]
-    return next(it for it in spec.elements(opened[1], r"\balgorithm\b") if it.span.start == opened.start())
+    return next(
+        element
+        for element in spec.elements(opened[1], r"\balgorithm\b")
+        if element.span.start == opened.start()
+    )
 
 
 def lines_of(draft: Draft, span: Span) -> Span:

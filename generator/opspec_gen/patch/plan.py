@@ -154,7 +154,10 @@ def _add_option_algorithms(draft: Draft, proposal: Proposal) -> None:
     """The algorithm that validates a shared option, unless `normative.bs` has brought it."""
     for change in draft.changes.of("shared option"):
         names = {getattr(option, "algorithm", None) for option in (change.old, change.new)}
-        present = next((it for it in algorithms_in(draft.spec) if names.intersection(it.names)), None)
+        present = next(
+            (algorithm for algorithm in algorithms_in(draft.spec) if names.intersection(algorithm.names)),
+            None,
+        )
         is_needed = change.name in validated_by_algorithm(draft.model)
         if present and change.old is None:
             continue

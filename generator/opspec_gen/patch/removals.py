@@ -24,9 +24,9 @@ def remove_op(draft: Draft, op: str) -> None:
     if any(function.name == op for function in draft.spec.declarations):
         remove_function(draft, op)
     link = rf"\{{\{{(?:MLGraphBuilder/{op}\([^}}]*|{ALL_LIMITS}/{op}\b[^}}]*)\}}\}}"
-    tables_of_ops = [it.content for it in draft.spec.elements("table", r"""id=["']?operators-table""")]
+    tables_of_ops = [table.content for table in draft.spec.elements("table", r"""id=["']?operators-table""")]
     lead_ins = draft.spec.search_all(rf"^\{{\{{{ALL_LIMITS}\}}\}} has .*", draft.spec.whole)
-    for within in [*tables_of_ops, *(Span(*it.span()) for it in lead_ins)]:
+    for within in [*tables_of_ops, *(Span(*lead_in.span()) for lead_in in lead_ins)]:
         for found in draft.spec.search_all(link, within):
             parts.remove_item(draft, Span(*found.span()))
     draft.advance()
@@ -64,7 +64,11 @@ def leave_section(draft: Draft, op: str, section: Section) -> None:
         spec.limits_member(op).span,
         parts.member_entry(spec, ALL_LIMITS, op, section.span),
         parts.algorithm_element(spec, spec.steps(op).start).span,
-        *(it.span for it in spec.sections if it.title == op and section.span.holds(it.span.start)),
+        *(
+            inner.span
+            for inner in spec.sections
+            if inner.title == op and section.span.holds(inner.span.start)
+        ),
     ]
     if found := parts.operation_bullet(spec, op):
         gone.append(Span(*found.span()))
@@ -89,14 +93,30 @@ def leave_section(draft: Draft, op: str, section: Section) -> None:
 def remove_function(draft: Draft, name: str) -> None:
     """With the note or the section around it, unless that shows other ops too."""
     spec = draft.spec
-    function = next((it for it in spec.declarations if it.name == name and not it.block.is_example), None)
+    function = next(
+        (
+            declaration
+            for declaration in spec.declarations
+            if declaration.name == name and not declaration.block.is_example
+        ),
+        None,
+    )
     if function is None:
         draft.note(f"upstream has no function {name}() to remove")
         return
-    neighbours = [it for it in spec.declarations if it.block is function.block and it is not function]
+    neighbours = [
+        declaration
+        for declaration in spec.declarations
+        if declaration.block is function.block and declaration is not function
+    ]
     outside = " ".join(block.code for block in spec.scripts if block is not function.block)
-    is_needed = any(it.name in spec.methods or re.search(rf"\b{it.name}\(", outside) for it in neighbours)
-    notes = [it for it in spec.elements("div", r"""class=["']?note""") if it.span.holds(function.span.start)]
+    is_needed = any(
+        neighbour.name in spec.methods or re.search(rf"\b{neighbour.name}\(", outside)
+        for neighbour in neighbours
+    )
+    notes = [
+        note for note in spec.elements("div", r"""class=["']?note""") if note.span.holds(function.span.start)
+    ]
     section = spec.section_at(function.span.start)
     if is_needed or not notes:
         parts.remove_block(draft, function.span)
@@ -111,7 +131,7 @@ def remove_type(draft: Draft, name: str) -> None:
     """It may have gone with its op's section."""
     spec = draft.spec
     if name in spec.idl:
-        titled = [it for it in spec.sections if f"{{{{{name}}}}}" in it.title]
+        titled = [inner for inner in spec.sections if f"{{{{{name}}}}}" in inner.title]
         gone = [titled[0].span] if titled else [spec.idl[name].span]
         if name in spec.dictionaries and spec.own_members(name) and not titled:
             gone.append(_members_with_lead_in(draft, name))

@@ -88,7 +88,11 @@ def _rename_op(draft: Draft, old: str, new: str) -> None:
 
 def _rename_argument(draft: Draft, change: Change) -> None:
     spec, op, old, new = draft.spec, change.owner, change.old, change.name
-    for function in (it for it in spec.declarations if it.name == op and old in (it.parameters or ())):
+    for function in (
+        declaration
+        for declaration in spec.declarations
+        if declaration.name == op and old in (declaration.parameters or ())
+    ):
         for node, span in _nodes(function.block):
             if function.span.holds(span.start) and javascript.text_of(node) == old:
                 if node.type == "identifier":
@@ -104,7 +108,11 @@ def _rename_argument(draft: Draft, change: Change) -> None:
     _substitute(draft, rf"MLGraphBuilder/{op}\([^)]*\)/({old})\b", new)
     _substitute(draft, rf"<dfn>({old})</dfn>", new, spec.arguments(op).content)
     section = parts.section_of(spec, op)
-    renaming = {it.owner for it in draft.changes.of((Renamed, "argument")) if (it.old, it.name) == (old, new)}
+    renaming = {
+        change.owner
+        for change in draft.changes.of((Renamed, "argument"))
+        if (change.old, change.name) == (old, new)
+    }
     if renaming.issuperset(parts.ops_in(spec, section)):
         _substitute(draft, rf"(?:\{{\{{|\*)({old})(?:\}}\}}|\*)", new, section.span)
         _rename_in_formulas(draft, section.span, old, new)
@@ -146,7 +154,10 @@ def _rename_member(draft: Draft, dictionary: str, old: str, new: str) -> None:
             draft.replace(span, f"{new}: {old}")
         elif node.type == "property_identifier":
             is_read = javascript.text_of(javascript.part(parent, "object")) == "options"
-            is_own = any(it.name in users and it.span.holds(span.start) for it in spec.declarations)
+            is_own = any(
+                declaration.name in users and declaration.span.holds(span.start)
+                for declaration in spec.declarations
+            )
             if (is_read and is_own) or (parent.type == "pair" and _is_options(parent.parent, users)):
                 draft.replace(span, new)
 
@@ -174,7 +185,7 @@ def _rename_value(draft: Draft, enum: str, old: str, new: str) -> None:
     for members in spec.elements("dl", rf"""dfn-for=["']?{enum}\b"""):
         _substitute(draft, rf'<dfn\b[^>]*>["`]*({old})["`]*</dfn>', new, members.content)
     for name in spec.dictionaries:
-        for member in (it for it in spec.own_members(name).values() if it.type == enum):
+        for member in (member for member in spec.own_members(name).values() if member.type == enum):
             _substitute(draft, rf'"({old})"', new, member.span)
     users = {op.name for op in draft.model.ops.values() if enum in draft.surface.names_used_by(op)}
     rivals = [values for name, values in spec.enums.items() if name != enum and old in values]

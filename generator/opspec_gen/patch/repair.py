@@ -83,7 +83,10 @@ def _add_shared_checks(draft: Draft, tasks: list[Task], judge: StepsJudge | None
 
     def is_shared(task: Task) -> bool:
         checks = task.op.definition.checks
-        added = [it.aspect == "check" and isinstance(checks[it.check], SharedCheck) for it in task.added]
+        added = [
+            requirement.aspect == "check" and isinstance(checks[requirement.check], SharedCheck)
+            for requirement in task.added
+        ]
         return any(added) and all(added) and not (task.needs_run or task.old_checks)
 
     if draft.mismatches or not all(map(is_shared, tasks)):

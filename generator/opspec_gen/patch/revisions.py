@@ -25,7 +25,7 @@ class Revision:
         if location is None or location.line is None or location.path != self.file.path:
             return location
         own, *earlier = [*reversed(self._origins[: location.line]), -1]
-        index = own if own is not None else next(it for it in earlier if it is not None) + 1
+        index = own if own is not None else next(revision for revision in earlier if revision is not None) + 1
         return Location(location.path, index + 1)
 
     def edits(self) -> list[Edit]:

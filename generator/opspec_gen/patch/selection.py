@@ -60,7 +60,11 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
         cases = cases if backed is None else backed.get(op.name, [])
         cases = [replace(case, tolerance=_fair_tolerance(case, source)) for case in cases]
         gained = {option for option, ops in gaining.items() if op in ops}
-        cases += [it for it in source.option_cases if it.ops == (op.name,) and gained & {*wpt.options_of(it)}]
+        cases += [
+            case
+            for case in source.option_cases
+            if case.ops == (op.name,) and gained & {*wpt.options_of(case)}
+        ]
         before = changes.before.ops.get(op.name)
         notes = wpt.minimum_limits(before, op)
         if cases:
@@ -133,7 +137,10 @@ def _fair_tolerance(case: Case, source: CaseSource) -> Tolerance:
     if asks_for_more or usual.metric != own.metric or not is_float(output):
         return own
     if all(
-        math.isinf(x) for it in case.graph.expected.values() if it.data is not None for x in it.array.flat
+        math.isinf(x)
+        for tensor in case.graph.expected.values()
+        if tensor.data is not None
+        for x in tensor.array.flat
     ):
         return own
     return replace(usual, value=max(own.value, min(usual.value, _MOST_ADDED_ULP)))

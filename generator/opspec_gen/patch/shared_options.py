@@ -40,9 +40,11 @@ def introduce(draft: Draft, proposal: Proposal) -> list[str]:
 def _definition_of(draft: Draft, name: str) -> int | None:
     """Where the spec has the option's own dictionary of limits, or its algorithm."""
     option, spec = draft.model.shared_options[name], draft.spec
-    limits = (spec.dictionaries.get(it.type) for it in option.limits_members.values() if it.members)
-    algorithms = (it for it in algorithms_in(spec) if option.algorithm in it.names)
-    return next((it.span.start for it in (*limits, *algorithms) if it), None)
+    limits = (
+        spec.dictionaries.get(member.type) for member in option.limits_members.values() if member.members
+    )
+    algorithms = (algorithm for algorithm in algorithms_in(spec) if option.algorithm in algorithm.names)
+    return next((part.span.start for part in (*limits, *algorithms) if part), None)
 
 
 def _extend_build(draft: Draft, step: str | None) -> None:

@@ -24,11 +24,15 @@ def sibling_of(draft: Draft, op: Op) -> Op | None:
     def outline(one: Op) -> tuple[object, ...]:
         return one.definition.section, [*one.definition.arguments, *one.limits], one.options_dictionary
 
-    others = [it for it in draft.model.ops.values() if it.name in draft.spec.methods and it is not op]
+    others = [
+        other for other in draft.model.ops.values() if other.name in draft.spec.methods and other is not op
+    ]
     # One that is yet to move there stands elsewhere.
     old = draft.changes.renamed.ops
-    others = [it for it in others if old.get(it.name, it).definition.section == it.definition.section]
-    fitting = [it for it in others if op.definition.section and outline(it) == outline(op)]
+    others = [
+        other for other in others if old.get(other.name, other).definition.section == other.definition.section
+    ]
+    fitting = [other for other in others if op.definition.section and outline(other) == outline(op)]
     return max(fitting, key=likeness, default=None)
 
 
@@ -87,7 +91,7 @@ def _predecessor(names: Sequence[str], name: str) -> str | None:
     ascending = sum(a.lower() < b.lower() for a, b in pairwise(names))
     if ascending < 0.8 * (len(names) - 1):
         return names[-1]
-    return next((it for it in reversed(names) if it.lower() < name.lower()), None)
+    return next((other for other in reversed(names) if other.lower() < name.lower()), None)
 
 
 def _with(names: list[str], name: str, previous: str | None) -> list[str]:

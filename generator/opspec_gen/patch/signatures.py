@@ -33,7 +33,8 @@ def split_argument_lists(draft: Draft) -> None:
                 head = shared.attributes
                 staying = [name for name in methods_of(shared) if name not in leaving]
                 copies = [
-                    _list_for(draft, head, spec.text[slice(*shared.content)], it) for it in (staying, leaving)
+                    _list_for(draft, head, spec.text[slice(*shared.content)], sharers)
+                    for sharers in (staying, leaving)
                 ]
                 draft.replace(shared.span, "\n\n".join(copies))
                 draft.advance()
@@ -42,7 +43,7 @@ def split_argument_lists(draft: Draft) -> None:
 def _list_for(draft: Draft, head: str, content: str, ops: list[str]) -> str:
     signatures = ", ".join(parts.signature_in(draft.spec, op) for op in ops)
     names = {argument.name for op in ops for argument in draft.spec.method(op).arguments or ()}
-    content = re.sub(r"(?m)^[ \t]*- <dfn>(\w+)</dfn>.*\n", lambda it: it[0] * (it[1] in names), content)
+    content = re.sub(r"(?m)^[ \t]*- <dfn>(\w+)</dfn>.*\n", lambda link: link[0] * (link[1] in names), content)
     return re.sub(r'dfn-for="[^"]*"', f'dfn-for="{signatures}"', head) + content + "</div>"
 
 
@@ -67,7 +68,7 @@ def change_signature(draft: Draft, op: Op) -> None:
     spec, names = draft.spec, [*op.definition.arguments, "options"]
     found = [argument.name for argument in spec.method(op.name).arguments or ()]
     expected = [
-        *(draft.new_name(op, it) for it in draft.changes.old_op(op.name).definition.arguments),
+        *(draft.new_name(op, argument) for argument in draft.changes.old_op(op.name).definition.arguments),
         "options",
     ]
     if found != expected:
@@ -91,7 +92,9 @@ def change_signature(draft: Draft, op: Op) -> None:
 def _list_arguments(draft: Draft, op: Op, names: list[str]) -> None:
     spec, within = draft.spec, draft.spec.arguments(op.name).content
     listed = re.findall(r"- <dfn>(\w+)</dfn>", spec.text[slice(*within)])
-    bullets = {name: it for name in listed if (it := parts.bullet(spec, within, f"<dfn>{name}</dfn>"))}
+    bullets = {
+        name: bullet for name in listed if (bullet := parts.bullet(spec, within, f"<dfn>{name}</dfn>"))
+    }
     if not bullets:
         raise spec.mismatch(f"found no list of the arguments of {op.name}()", within.start)
     first, last = bullets[listed[0]], bullets[listed[-1]]

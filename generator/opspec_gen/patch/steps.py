@@ -32,7 +32,11 @@ def home_of(spec: Spec, op: str) -> Algorithm:
     """The algorithm that creates the op's operator: the method's own, or one that its section shares."""
     own = algorithm_of(spec, op)
     section = spec.section_at(own.span.start).span
-    shared = (it for it in algorithms_in(spec) if not it.method and section.holds(it.span.start))
+    shared = (
+        algorithm
+        for algorithm in algorithms_in(spec)
+        if not algorithm.method and section.holds(algorithm.span.start)
+    )
     for algorithm in (own, *shared):
         parse_algorithm(algorithm)
         if any(map(makes_operator, algorithm.walk())):
@@ -61,7 +65,11 @@ def variables_of(algorithm: Algorithm) -> set[str]:
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
-    return next(it for number in count(1) if (it := f"{name}{number if number > 1 else ''}") not in taken)
+    return next(
+        candidate
+        for number in count(1)
+        if (candidate := f"{name}{number if number > 1 else ''}") not in taken
+    )
 
 
 def assigned_by(step: SourceStep) -> set[str]:
@@ -74,7 +82,12 @@ def links_to(step: SourceStep, link: AutoLink) -> bool:
 
 
 def makes_operator(step: SourceStep) -> bool:
-    return links_to(step, AutoLink("operator", ""))
+    """Whether a step lets a variable be an operator. Its other words may be unread."""
+    words = split_words(step.text)
+    return any(
+        verb.text == "be" and noun.link == AutoLink("operator", "")
+        for verb, noun in zip(words, words[2:], strict=False)
+    )
 
 
 def throws(step: SourceStep) -> bool:
@@ -143,9 +156,11 @@ def delete(draft: Draft, algorithm: Algorithm, doomed: Collection[SourceStep]) -
     parse_algorithm(algorithm)
 
     def is_gone(step: SourceStep) -> bool:
-        below = [it for case in step.cases for it in case.children] or step.children
+        below = [child for case in step.cases for child in case.children] or step.children
         is_container = bool(below) and step.text.endswith(":")
-        return step in doomed or (is_container and all(is_gone(it) or is_idle(it) for it in below))
+        return step in doomed or (
+            is_container and all(is_gone(substep) or is_idle(substep) for substep in below)
+        )
 
     def visit(steps: list[SourceStep]) -> None:
         opens_chain = False
@@ -206,7 +221,7 @@ def forget(draft: Draft, op: str, pattern: str) -> None:
         for step in (step for step in algorithm.walk() if re.search(pattern, step.text)):
             is_list = re.search(r'any of|operator\b|given "', step.text) and "then add it" not in step.text
             shorter = _without(step.text, item) if is_list else None
-            if shorter and not any(step in it.walk() for it in doomed):
+            if shorter and not any(step in other.walk() for other in doomed):
                 draft.replace(step.span, shorter)
             elif not shorter:
                 doomed.append(step)

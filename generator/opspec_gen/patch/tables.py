@@ -44,7 +44,10 @@ def update_tables(draft: Draft, ops: list[Op]) -> None:
                 wanted[op.name] = body
     # Those that a whole table takes come first, so that others can then join it.
     while wanted:
-        groups = {op: [it for it in table_of(draft, op).ops if wanted.get(it) == wanted[op]] for op in wanted}
+        groups = {
+            op: [sharer for sharer in table_of(draft, op).ops if wanted.get(sharer) == wanted[op]]
+            for op in wanted
+        }
         whole = [op for op in wanted if groups[op] == list(table_of(draft, op).ops)]
         for name in whole:
             draft.replace(_body_span(draft, table_of(draft, name)), wanted[name])
@@ -93,14 +96,16 @@ def _updated(draft: Draft, table: LimitsTable, op: Op, before: Sections) -> str:
         cells = before.limits_row(old, was), draft.sections.limits_row(op, name)
         if span:
             columns = _columns(table)
-            rows[name] = _edited_row(draft, span, *([str(row[it]) for it in columns] for row in cells))
+            rows[name] = _edited_row(
+                draft, span, *([str(row[column]) for column in columns] for row in cells)
+            )
         elif cells[0] != cells[1]:
             raise draft.spec.mismatch(f"the table of {op.name}() has no row {was}", table.span.start)
     unknown = [draft.spec.text[slice(*span)] for name, span in spans.items() if name not in old_names]
     order = list(op.limits)
     if [name for name in old_names if name in rows] == [name for name in rows if name in old_names]:
         theirs = [draft.new_name(op, name) for name in table.rows]
-        kept = iter(sorted((it for it in rows if it in theirs), key=theirs.index))
+        kept = iter(sorted((row for row in rows if row in theirs), key=theirs.index))
         order = [next(kept) if name in theirs else name for name in rows]
     return "".join([*(rows[name] for name in order if name in rows), *unknown])
 
@@ -128,7 +133,7 @@ def _meaning(cell: str) -> frozenset[str]:
 def in_order_of(theirs: str, ours: str) -> str:
     """A list of data types keeps upstream's order, with the new ones at its end."""
     old, new = re.findall(_TYPE, theirs), re.findall(_TYPE, ours)
-    return ", ".join(dict.fromkeys([*(it for it in old if it in new), *new])) if new else ours
+    return ", ".join(dict.fromkeys([*(name for name in old if name in new), *new])) if new else ours
 
 
 def _move(draft: Draft, ops: list[str], body: str) -> None:
@@ -144,7 +149,7 @@ def _move(draft: Draft, ops: list[str], body: str) -> None:
 def place(draft: Draft, ops: list[str], body: str, near: LimitsTable) -> None:
     """In a table of that section that has these rows or, failing that, in a new one after `near`."""
     section = draft.spec.section_at(near.span.start).span
-    for table in (it for tables in draft.spec.limits_tables.values() for it in tables):
+    for table in (table for tables in draft.spec.limits_tables.values() for table in tables):
         if section.holds(table.span.start) and _cells(_body(draft, table)) == _cells(body):
             order = list(draft.spec.methods)
             users = [op for op in [*table.ops, *ops] if op in order]

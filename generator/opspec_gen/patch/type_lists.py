@@ -29,9 +29,9 @@ def update_type_lists(draft: Draft, change: Change) -> None:
             rewrite_call(draft, op, own, home)
         return
     alike = {
-        it.owner
-        for it in draft.changes.of("allowed types")
-        if (it.name, set(it.new.types)) == (change.name, set(change.new.types))
+        other.owner
+        for other in draft.changes.of("allowed types")
+        if (other.name, set(other.new.types)) == (change.name, set(change.new.types))
     }
     pattern = rf"\|{change.name}\|'s \[=MLOperand/dataType=\] is not ((?:one of )?(?:{_LIST}|{_TYPE}))"
     for step in home.steps:
@@ -47,7 +47,8 @@ def changed_list(change: Change) -> tuple[list[str], list[str]] | None:
     rests, lists = [], []
     for check in (change.old, change.new):
         words = [
-            (javascript.text_of(it), it.type) for it in javascript.tokens(javascript.parse(check.require))
+            (javascript.text_of(token), token.type)
+            for token in javascript.tokens(javascript.parse(check.require))
         ]
         lists.append([word for word, kind in words if kind == "string_fragment" and find_type(word)])
         rests.append([word for word, _ in words if word not in (*lists[-1], ",", "'", '"')])
@@ -55,7 +56,9 @@ def changed_list(change: Change) -> tuple[list[str], list[str]] | None:
 
 
 def update_checked_list(draft: Draft, change: Change, old: list[str], new: list[str]) -> None:
-    alike = {it.owner for it in draft.changes.of((Changed, "check")) if changed_list(it) == (old, new)}
+    alike = {
+        change.owner for change in draft.changes.of((Changed, "check")) if changed_list(change) == (old, new)
+    }
     for step in steps.home_of(draft.spec, change.owner).steps:
         if change.owner in (users := _users(draft, change.owner, step)) and alike.issuperset(users):
             for found in draft.spec.search_all(_LIST, step.whole):

@@ -97,11 +97,11 @@ def check_limits(draft: Draft, change: Change) -> None:
         return
     if change.matches("allowed ranks"):
         ranks = spec.search_all(r"\b(\d)-D\b", span)
-        stale = [it for it in ranks if str(change.old.ranks) == it[1] != str(change.new.ranks)]
-        stale = stale if len({it[1] for it in ranks}) == 1 else []
+        stale = [rank for rank in ranks if str(change.old.ranks) == rank[1] != str(change.new.ranks)]
+        stale = stale if len({rank[1] for rank in ranks}) == 1 else []
     else:
         types = spec.search_all(r'MLOperandDataType/"?(\w+)', span)
-        stale = types if {it[1] for it in types} == set(change.old.types) != set(change.new.types) else []
+        stale = types if {name[1] for name in types} == set(change.old.types) != set(change.new.types) else []
     for said in stale[:1]:
         advice = "give the op a new 'result'" if key == "the result" else "give it a new description too"
         draft.warn(f"this still states the old limits of {key} of {op.name}(); {advice}", said.start())
@@ -129,7 +129,9 @@ def swap_examples(draft: Draft, change: Change, old: str, new: str, gains: bool)
 
 
 def swap_caveats(draft: Draft, change: Change, old: Sequence[str], new: Sequence[str]) -> None:
-    function = next((it for it in draft.spec.declarations if it.name == change.owner), None)
+    function = next(
+        (declaration for declaration in draft.spec.declarations if declaration.name == change.owner), None
+    )
     ours = snippet_of(draft.model, draft.model.op(change.owner)).function.text
     if function is None or not same_code(function.code, ours):
         # Caveats that only shrink with the op's types are about a function that upstream does not print.
@@ -140,8 +142,10 @@ def swap_caveats(draft: Draft, change: Change, old: Sequence[str], new: Sequence
         )
     end = draft.file.line_end(function.block.span.end)
     paragraphs = [[f"<p>{re.sub(r'\bmay\b', 'might', text)}</p>" for text in side] for side in (old, new)]
-    swap_blocks(draft, change, [it for it in paragraphs[0] if it not in paragraphs[1]], [])
-    for paragraph in (it for it in paragraphs[1] if it not in paragraphs[0]):
+    swap_blocks(
+        draft, change, [paragraph for paragraph in paragraphs[0] if paragraph not in paragraphs[1]], []
+    )
+    for paragraph in (paragraph for paragraph in paragraphs[1] if paragraph not in paragraphs[0]):
         draft.insert_lines(end, paragraph, draft.file.indent_at(end - 1))
 
 
@@ -149,7 +153,11 @@ def change_id(draft: Draft, change: Change) -> None:
     op = draft.model.op(change.owner)
     section = parts.section_of(draft.spec, op.name)
     if parts.ops_in(draft.spec, section) != [op.name]:
-        own = [it for it in draft.spec.sections if it.title == op.name and section.span.holds(it.span.start)]
+        own = [
+            inner
+            for inner in draft.spec.sections
+            if inner.title == op.name and section.span.holds(inner.span.start)
+        ]
         if not own:
             raise draft.unplaced(change, f"{op.name}() has no heading of its own")
         section = own[0]

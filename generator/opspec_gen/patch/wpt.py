@@ -41,7 +41,7 @@ def minimum_limits(before: Op | None, op: Op) -> list[str]:
         return []
     rows = ",\n".join(
         f'    "{name}": {{\n'
-        + ",\n".join(f'      "{key}": {json.dumps(it)}' for key, it in row.items())
+        + ",\n".join(f'      "{key}": {json.dumps(cell)}' for key, cell in row.items())
         + "\n    }"
         for name, row in entry(op).items()
     )
@@ -104,8 +104,10 @@ def _test(op: Op, case: Case) -> dict[str, Any]:
 def _with_casts(case: Case) -> Case:
     """WPT's utils.js cannot fill or compare a type that it lacks, so that goes in and out by a cast."""
     graph, tolerance = case.graph, case.tolerance
-    inputs = {name: it for name, it in graph.inputs.items() if it.data_type not in _KNOWN_TYPES}
-    outputs = {name: it for name, it in graph.expected.items() if it.data_type not in _KNOWN_TYPES}
+    inputs = {name: tensor for name, tensor in graph.inputs.items() if tensor.data_type not in _KNOWN_TYPES}
+    outputs = {
+        name: tensor for name, tensor in graph.expected.items() if tensor.data_type not in _KNOWN_TYPES
+    }
     if not (inputs or outputs):
         return case
 
@@ -123,7 +125,10 @@ def _with_casts(case: Case) -> Case:
         *(cast(name, wide(tensor).data_type, f"{name}Wide") for name, tensor in outputs.items()),
     )
     sides = [
-        dict((f"{name}Wide", wide(it)) if name in chosen else (name, it) for name, it in tensors.items())
+        dict(
+            (f"{name}Wide", wide(tensor)) if name in chosen else (name, tensor)
+            for name, tensor in tensors.items()
+        )
         for tensors, chosen in ((graph.inputs, inputs), (graph.expected, outputs))
     ]
     floats = [TYPES[tensor.data_type] for tensor in outputs.values() if TYPES[tensor.data_type].is_float]

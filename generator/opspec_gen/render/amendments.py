@@ -31,7 +31,10 @@ def member_lists(sections: Sections, changes: Changes, dictionaries: list[str]) 
     """A member that many dictionaries gain is defined once, for all of them."""
     owners: dict[tuple[str, ...], list[str]] = {}
     shared_options = changes.after.shared_options
-    common = {*shared_options, *(name for it in shared_options.values() for name in it.limits_members)}
+    common = {
+        *shared_options,
+        *(name for option in shared_options.values() for name in option.limits_members),
+    }
     for dictionary in dictionaries:
         members = changes.added_members.get(dictionary) or sections.surface.dictionaries[dictionary].members
         for name, member in members.items():
@@ -63,7 +66,7 @@ def _member_list(sections: Sections, dictionaries: list[str], names: list[str], 
 def new_parents(changes: Changes) -> Markup:
     """Which dictionaries come by a shared option through the one that declares it."""
     heirs: dict[str | None, list[str]] = {}
-    for change in (it for it in changes.of("inheritance") if it.shared):
+    for change in (change for change in changes.of("inheritance") if change.shared):
         heirs.setdefault(change.new, []).append(change.owner)
     return blocks(
         f"{idl_link(parent)} becomes the parent of {listed(map(idl_link, names))}."
@@ -85,9 +88,9 @@ def new_algorithms(changes: Changes) -> list[str]:
 
 def with_new_table(changes: Changes) -> list[Op]:
     """Existing ops whose table of limits reads otherwise."""
-    names = {it.owner for it in changes.of((Added, "operand"), (Removed, "operand"), "operands")}
-    in_table = (it for it in changes.of(*OF_LIMITS) if not it.matches(*_OUTSIDE_THE_TABLE))
-    names |= {it.owner for it in in_table if not it.follows}
+    names = {change.owner for change in changes.of((Added, "operand"), (Removed, "operand"), "operands")}
+    in_table = (change for change in changes.of(*OF_LIMITS) if not change.matches(*_OUTSIDE_THE_TABLE))
+    names |= {change.owner for change in in_table if not change.follows}
     return [op for name, op in changes.after.ops.items() if name in names]
 
 
@@ -123,18 +126,26 @@ def step_changes(changes: Changes) -> list[StepChanges]:
 
 def _step_changes(changes: Changes, op: Op) -> StepChanges:
     def of(*wanted: Selector) -> list[Change]:
-        return [it for it in changes.of(*wanted) if it.owner == op.name]
+        return [change for change in changes.of(*wanted) if change.owner == op.name]
 
     old, checks = changes.renamed.op(op.name), op.definition.checks
     gained = op.options.keys() - old.options.keys()
-    added = {it.new_index for it in of((Added, "check"), (Changed, "check"))}
+    added = {change.new_index for change in of((Added, "check"), (Changed, "check"))}
     added |= {index for index, check in enumerate(checks) if gained and gained & op.names_in([check.require])}
-    calls = {n: it.option for n in added if isinstance(it := checks[n], SharedCheck) and it.algorithm}
-    removed = [it.old_index for it in of((Removed, "check"))]
-    removed += [it.old_index for it in of((Changed, "check")) if it.new_index not in calls]
+    calls = {
+        n: called.option for n in added if isinstance(called := checks[n], SharedCheck) and called.algorithm
+    }
+    removed = [change.old_index for change in of((Removed, "check"))]
+    removed += [change.old_index for change in of((Changed, "check")) if change.new_index not in calls]
     new_rows = [name for name in op.limits if name not in old.limits]
-    retyped = (it for it in of("allowed types") if it.old.is_any_type and not it.old.same_type_as)
-    reranked = (it for it in of("allowed ranks") if it.old.ranks == Ranks() and not it.old.same_rank_as)
+    retyped = (
+        change for change in of("allowed types") if change.old.is_any_type and not change.old.same_type_as
+    )
+    reranked = (
+        change
+        for change in of("allowed ranks")
+        if change.old.ranks == Ranks() and not change.old.same_rank_as
+    )
     return StepChanges(
         op,
         old,
@@ -142,9 +153,9 @@ def _step_changes(changes: Changes, op: Op) -> StepChanges:
         checks=sorted(added - calls.keys()),
         old_checks=sorted(removed),
         operands=[name for name in new_rows if name in op.inputs],
-        typed=[it.name for it in retyped if it.name in op.inputs and not it.follows],
-        ranked=[it.name for it in reranked if it.name in op.inputs],
-        shapes=[it.name for it in of("shape")] + [it for it in new_rows if op.limits[it].shape],
+        typed=[change.name for change in retyped if change.name in op.inputs and not change.follows],
+        ranked=[change.name for change in reranked if change.name in op.inputs],
+        shapes=[change.name for change in of("shape")] + [row for row in new_rows if op.limits[row].shape],
     )
 
 
@@ -152,8 +163,8 @@ def changed_steps(sections: Sections, changes: Changes) -> Markup:
     """Ops whose steps change in the same way share the text."""
     found, old_prose = step_changes(changes), Prose(changes.renamed, sections.upstream)
     parts = [
-        _calling_step(sections, option, [it.op for it in found if option in it.calls])
-        for option in dict.fromkeys(option for it in found for option in it.calls)
+        _calling_step(sections, option, [amendment.op for amendment in found if option in amendment.calls])
+        for option in dict.fromkeys(option for amendment in found for option in amendment.calls)
     ]
     alike: dict[tuple[str, ...], list[StepChanges]] = {}
     for change in found:
@@ -162,11 +173,13 @@ def changed_steps(sections: Sections, changes: Changes) -> Markup:
             change
         )
     for group in alike.values():
-        op, whose = group[0].op, listed(op_link(it.op) for it in group)
+        op, whose = group[0].op, listed(op_link(amendment.op) for amendment in group)
         for what, title, steps in _algorithms(sections.prose, old_prose, group[0]):
             names = dict.fromkeys([*op.definition.arguments, *group[0].old.definition.arguments, "options"])
             given = [name for name in names if f"|{name}|" in "".join(steps)]
-            title = title.format(whose) + (f", given {listed(f'|{it}|' for it in given)}:" if given else ":")
+            title = title.format(whose) + (
+                f", given {listed(f'|{name}|' for name in given)}:" if given else ":"
+            )
             parts.append(sections.algorithm(title, excusing_unused(steps, given), what.format(op.name)))
     return blocks(parts)
 

@@ -51,7 +51,7 @@ def anchors_by_page(changes: Changes, builds_on: list[str], body: str) -> dict[s
         pages |= {anchor: page for anchor in found if anchor not in pages}
     pages |= _amended(changes, pages, words)
     # Bikeshed cannot choose between two signatures of one method, so the later one stands.
-    methods = {it.within: it for it in pages if it.kind == "method"}
+    methods = {page.within: page for page in pages if page.kind == "method"}
     grouped: dict[str, list[PageAnchor]] = {}
     for anchor, page in pages.items():
         if anchor.kind != "method" or methods[anchor.within] == anchor:
@@ -62,8 +62,8 @@ def anchors_by_page(changes: Changes, builds_on: list[str], body: str) -> dict[s
 def _amended(changes: Changes, known: dict[PageAnchor, str], words: set[str]) -> dict[PageAnchor, str]:
     """A new name for an existing thing, and a new value or argument of one, lead to that thing."""
     definitions = replace(changes.after.definitions, renames=changes.renames)
-    homes = {it.within: it for it in known if it.kind in ("method", "dictionary", "enum")}
-    gained = (it for it in _anchors(changes.after, words) if it.kind != "dict-member")
+    homes = {anchor.within: anchor for anchor in known if anchor.kind in ("method", "dictionary", "enum")}
+    gained = (anchor for anchor in _anchors(changes.after, words) if anchor.kind != "dict-member")
     found = {}
     for anchor in (*_anchors(changes.renamed, words), *gained):
         if anchor.within is None:

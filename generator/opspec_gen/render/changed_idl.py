@@ -33,17 +33,17 @@ def changed_limits(changes: Changes) -> str:
 def amended(changes: Changes) -> str:
     """Each enum, dictionary and method that changes by more than a new member, whole."""
     surface, ops = surface_of(changes.after), changes.after.ops
-    names = {it.owner for it in changes.of(*OF_ENUMS)}
+    names = {change.owner for change in changes.of(*OF_ENUMS)}
     additions: tuple[Selector, ...] = (
         (Added, "option"),
         (Added, "limits member"),
         "member description",
         *UNPRINTED,
     )
-    names |= {it.owner for it in changes.of(*OF_DICTIONARIES) if not it.matches(*additions)}
+    names |= {change.owner for change in changes.of(*OF_DICTIONARIES) if not change.matches(*additions)}
     kept = sorted(names.intersection(surface.names).difference(changes.new_names))
-    resigned = {it.owner for it in changes.of(*_OF_A_SIGNATURE)}
-    retyped = {it.owner for it in changes.of("limits dictionary", (Renamed, "op"))}
+    resigned = {change.owner for change in changes.of(*_OF_A_SIGNATURE)}
+    retyped = {change.owner for change in changes.of("limits dictionary", (Renamed, "op"))}
     methods = [
         op for name, op in ops.items() if name in resigned and op.options_dictionary not in changes.new_names
     ]

@@ -43,7 +43,10 @@ _LONGEST_VALUES = 240
 
 
 def caveat_texts(op: Op) -> list[str]:
-    return [f"For {listed(it.data_types)} input: {caveat_prose(op, it)}" for it in op.definition.caveats]
+    return [
+        f"For {listed(caveat.data_types)} input: {caveat_prose(op, caveat)}"
+        for caveat in op.definition.caveats
+    ]
 
 
 def amending(changes: Changes) -> list[Change]:
@@ -250,7 +253,7 @@ def _differing(old: Any, new: Any) -> tuple[Any, Any]:
     """Of two records, only the keys in which they differ."""
     if not (isinstance(old, BaseModel) and isinstance(new, BaseModel)):
         return old, new
-    before, after = (it.model_dump(mode="json", by_alias=True) for it in (old, new))
+    before, after = (side.model_dump(mode="json", by_alias=True) for side in (old, new))
     keys = [key for key in before if before[key] != after[key]]
     return {key: before[key] for key in keys}, {key: after[key] for key in keys}
 

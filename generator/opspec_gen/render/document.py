@@ -100,8 +100,8 @@ class _Rendering:
         self._engine.globals["edits"] = edits
         if isinstance(splices, BikeshedSplices):
             listing = [
-                f"{text_edits.sentence(edit, dialect)}\n\n{it['fix']}"
-                for edit, it in zip(document.proposal.edits, edits, strict=True)
+                f"{text_edits.sentence(edit, dialect)}\n\n{finding['fix']}"
+                for edit, finding in zip(document.proposal.edits, edits, strict=True)
             ]
             self._engine.globals["changes"] = lambda level=2: blocks([splices.changes(level), *listing])
         self._engine.globals |= {**_data(document), "upstream": upstream, **(values or {})}

@@ -25,7 +25,7 @@ def executable_text(model: Model, ops: Iterable[Op]) -> Source:
     origins, methods = Origins(), [op for op in ops if op.definition.method]
     sections, surface = Sections(model, mark=origins.mark), surface_of(model)
     parts = [markup.code_block(base_idl(model), "idl"), shared_algorithms(model)]
-    parts += [sections.option_algorithm(it) for it in validated_by_algorithm(model)]
+    parts += [sections.option_algorithm(option) for option in validated_by_algorithm(model)]
     defined = {DATA_TYPE_ENUM}
     for op in methods:
         used = {*surface.names_used_by(op)} - defined

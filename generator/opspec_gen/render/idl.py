@@ -67,8 +67,8 @@ def whole(model: Model) -> str:
 def shared_dictionaries(model: Model, *options: str) -> list[str]:
     """Those in which shared options, or the named ones, are declared once and report what is supported."""
     shared = [model.shared_options[name] for name in options or model.shared_options]
-    parents = (taker.inherits for it in shared for taker in it.ops.values())
-    limits = (member.type for it in shared for member in it.limits_members.values() if member.members)
+    parents = (taker.inherits for option in shared for taker in option.ops.values())
+    limits = (member.type for option in shared for member in option.limits_members.values() if member.members)
     known = surface_of(model).dictionaries
     return [name for name in dict.fromkeys([*parents, *limits]) if name and name in known]
 

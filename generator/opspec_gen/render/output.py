@@ -107,7 +107,9 @@ def _further_files(document: Document) -> dict[str, str]:
     if (document.proposal.folder / DECISION).is_file():
         files[DECISION] = document.markdown(DECISION)
     model, new = document.changes.after, document.changes.new_shared_options
-    if scripts := [option_script(model, it, POLYFILL) for it in options_with(model, POLYFILL) if it in new]:
+    if scripts := [
+        option_script(model, option, POLYFILL) for option in options_with(model, POLYFILL) if option in new
+    ]:
         files[POLYFILL] = "\n\n".join(scripts) + "\n"
     return files
 

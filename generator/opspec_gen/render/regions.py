@@ -18,7 +18,7 @@ def has_regions(text: str) -> bool:
 
 
 def without_markers(text: str) -> str:
-    return _EXAMPLE_OR_MARKER.sub(lambda it: it["example"] or "", text)
+    return _EXAMPLE_OR_MARKER.sub(lambda match: match["example"] or "", text)
 
 
 def refreshed(text: str, path: Path, render: Callable[[str, Location], str]) -> str:
@@ -28,7 +28,7 @@ def refreshed(text: str, path: Path, render: Callable[[str, Location], str]) -> 
         return Location(path, text.count("\n", 0, marker.start()) + 1)
 
     parts, done = [], 0
-    markers = (it for it in _EXAMPLE_OR_MARKER.finditer(text) if not it["example"])
+    markers = (match for match in _EXAMPLE_OR_MARKER.finditer(text) if not match["example"])
     for opening in markers:
         if opening["call"] is None:
             raise InputError("this closes no region; one starts with <!-- splice: CALL -->", place(opening))

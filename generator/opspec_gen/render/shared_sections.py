@@ -99,7 +99,9 @@ class SharedSection:
 
 def _signature(op: Op) -> Hashable:
     definition = op.definition
-    arguments = tuple((name, it.type, it.description) for name, it in definition.arguments.items())
+    arguments = tuple(
+        (name, argument.type, argument.description) for name, argument in definition.arguments.items()
+    )
     return arguments, op.options_dictionary, definition.returns, definition.result
 
 

@@ -185,7 +185,7 @@ class BikeshedSplices(Splices):
         """Everything that the proposal changes, for prose that needs no say in the order."""
         changes = self._changes
         parts = [self._change_table(amending(changes))] if amending(changes) else []
-        if tested := dict.fromkeys(it.owner for it in changes.items if is_only_for_tests(it)):
+        if tested := dict.fromkeys(change.owner for change in changes.items if is_only_for_tests(change)):
             parts.append(Markup(f"The tests of {listed(map(self.code, tested))} change too."))
         parts += (
             [Markup("The IDL that changes then reads:"), self.amended_idl()]
@@ -193,7 +193,9 @@ class BikeshedSplices(Splices):
             else []
         )
         parts += [
-            self._dictionaries([it for it in idl.shared_dictionaries(self._model) if it in changes.new_names])
+            self._dictionaries(
+                [name for name in idl.shared_dictionaries(self._model) if name in changes.new_names]
+            )
         ]
         parts += map(self.shared_algorithm, amendments.new_algorithms(changes))
         if gained := changed_idl.changed_signatures(changes):
@@ -267,7 +269,9 @@ class BikeshedSplices(Splices):
         return _something(self._dictionaries(names), f"dictionary for {option} alone")
 
     def shared_algorithm(self, option: str) -> Markup:
-        known = [name for name, it in self._model.shared_options.items() if it.algorithm and it.checks]
+        known = [
+            name for name, option in self._model.shared_options.items() if option.algorithm and option.checks
+        ]
         if option not in known:
             raise InputError(
                 f"there is no shared option '{option}' with an algorithm{did_you_mean(option, known)}"
@@ -318,7 +322,9 @@ class BikeshedSplices(Splices):
             if not self._uses.has(ledger.LIMITS, op.name)
         ]
         self._uses.record(ledger.LIMITS, [op.name for op in ops])
-        self._uses.record(ledger.STEPS, [it.op.name for it in amendments.step_changes(self._changes)])
+        self._uses.record(
+            ledger.STEPS, [amendment.op.name for amendment in amendments.step_changes(self._changes)]
+        )
         tables = map(self._sections.limits_table, ops)
         return blocks([*tables, amendments.changed_steps(self._sections, self._changes)])
 

@@ -43,7 +43,7 @@ def _difference(spot: Spot) -> str:
 def _joined(*pieces: str | None) -> str:
     """An anchor does not say where the source has spaces, so they are put where code usually has them."""
     text = ""
-    for piece in filter(None, (it.strip() for it in pieces if it)):
+    for piece in filter(None, (piece.strip() for piece in pieces if piece)):
         is_tight = not text or text[-1] in "([" or piece[0] in "()],."
         text += piece if is_tight else f" {piece}"
     return text

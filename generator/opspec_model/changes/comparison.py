@@ -38,7 +38,7 @@ class ModelComparison:
         if said := said_at(self.after.definitions, section, name, *keys):
             return said
         models = (self.after, self.before)
-        entry = next(it for model in models if (it := model.definitions.section(section).get(name)))
+        entry = next(found for model in models if (found := model.definitions.section(section).get(name)))
         return entry.node.at(*keys)
 
     @cached_property
@@ -85,7 +85,7 @@ class ModelComparison:
         old, new = dict(self.old.enums), dict(self.new.enums)
         if DATA_TYPE_ENUM in self.before.enums and DATA_TYPE_ENUM in self.after.enums:
             old[DATA_TYPE_ENUM], new[DATA_TYPE_ENUM] = (
-                it.enums[DATA_TYPE_ENUM] for it in (self.before, self.after)
+                model.enums[DATA_TYPE_ENUM] for model in (self.before, self.after)
             )
         yield from (Removed("enum", name, **self._origin(name)) for name in old if name not in new)
         for name, values in new.items():
@@ -95,16 +95,16 @@ class ModelComparison:
             node = self.after.definitions.enums[name].node
             had, has = set(old[name]), set(values)
             yield from (
-                Removed("enum value", name, it, at=self.at("enums", name))
-                for it in old[name]
-                if it not in has
+                Removed("enum value", name, value, at=self.at("enums", name))
+                for value in old[name]
+                if value not in has
             )
             yield from (
-                Added("enum value", name, it, at=node.at(index))
-                for index, it in enumerate(values)
-                if it not in had
+                Added("enum value", name, value, at=node.at(index))
+                for index, value in enumerate(values)
+                if value not in had
             )
-            if [it for it in old[name] if it in has] != [it for it in values if it in had]:
+            if [value for value in old[name] if value in has] != [value for value in values if value in had]:
                 yield Reordered("enum", name, at=self.at("enums", name))
 
     def _dictionaries(self) -> Iterator[Change]:

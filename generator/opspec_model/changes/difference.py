@@ -59,7 +59,7 @@ class Changes:
     def items(self) -> list[Change]:
         """Every difference: renames first, then enums, dictionaries, and the ops by name."""
         found = [*self._renames(), *ModelComparison(self.renamed, self._old_surface, self.after).changes()]
-        rewritten = {it.owner for it in found if it.matches("decomposition")}
+        rewritten = {change.owner for change in found if change.matches("decomposition")}
         for op in (self.after.op(name) for name in self.named if name not in rewritten):
             text = op.definition.decomposition
             found.append(
@@ -118,7 +118,7 @@ class Changes:
         for change in self._renamed_limits:
             old = limits[change.owner]
             row = {change.name: limits_row(change.name)}
-            members = (row if name == change.old else {name: it} for name, it in old.members.items())
+            members = (row if name == change.old else {name: member} for name, member in old.members.items())
             limits[change.owner] = old.model_copy(update={"members": dict(ChainMap(*members))})
         return replace(renamed, limits=limits)
 
@@ -132,8 +132,16 @@ class Changes:
         known = self.after.ops | self.after.emulations
         names = {change.owner for change in self.of(*OF_OPS) if not change.follows}
         names |= {change.owner for change in self.of("shape")}
-        types = {it.owner for it in self.of(*OF_DICTIONARIES) if not it.matches((Removed, "dictionary"))}
-        types |= {it.owner for it in self.of(*OF_ENUMS) if not (it.is_of_data_type and isinstance(it, Added))}
+        types = {
+            change.owner
+            for change in self.of(*OF_DICTIONARIES)
+            if not change.matches((Removed, "dictionary"))
+        }
+        types |= {
+            change.owner
+            for change in self.of(*OF_ENUMS)
+            if not (change.is_of_data_type and isinstance(change, Added))
+        }
         surface = surface_of(self.after)
         names |= {
             name for name, op in self.after.ops.items() if types.intersection(surface.names_used_by(op))

@@ -181,8 +181,8 @@ class OpComparison:
         aspect = field.removeprefix("required_")
         source = {"types": row.same_type_as, "ranks": row.same_rank_as}.get(aspect)
         paths: list[tuple[str, ...]] = [
-            ("ops", self.name, "operands", it, to_camel(key))
-            for it in (name, source or "")
+            ("ops", self.name, "operands", row, to_camel(key))
+            for row in (name, source or "")
             for key in (field, aspect)
         ]
         paths += [("enums", DATA_TYPE_ENUM)] if aspect == "types" else []
@@ -206,7 +206,8 @@ class OpComparison:
         if old == new and not self.sizes:
             return
         was, now = (
-            {identity(("checks",), it.require): index for index, it in enumerate(each)} for each in (old, new)
+            {identity(("checks",), check.require): index for index, check in enumerate(each)}
+            for each in (old, new)
         )
         for key in (key for key in now if key in was):
             check, at = new[now[key]], self._check_origin(self.new, now[key])
@@ -260,7 +261,7 @@ class OpComparison:
     def _caveats(self) -> Iterator[Change]:
         """An example is not printed, and follows a change of a default or of the limits by itself."""
         old, new = self.old.definition.caveats, self.new.definition.caveats
-        was, now = ([it.model_copy(update={"example": None}) for it in each] for each in (old, new))
+        was, now = ([caveat.model_copy(update={"example": None}) for caveat in each] for each in (old, new))
         if was != now:
             yield Changed("caveats", self.name, old=old, new=new, at=self.at("caveats"))
         elif old != new:

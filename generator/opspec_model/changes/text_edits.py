@@ -104,12 +104,12 @@ class AnchoredEdit:
     @property
     def parts(self) -> list[str]:
         """The functions and algorithms that it changes or, if there are none, the sections."""
-        named = [f"{it.name}()" if it.kind == "function" else it.name for it in self._main]
+        named = [f"{anchor.name}()" if anchor.kind == "function" else anchor.name for anchor in self._main]
         return list(dict.fromkeys(named))
 
     @property
     def _main(self) -> list[Anchor]:
-        return [it for it in self.anchors if it.kind != "section"] or list(self.anchors)
+        return [anchor for anchor in self.anchors if anchor.kind != "section"] or list(self.anchors)
 
 
 def read_edits(folder: Path) -> list[AnchoredEdit]:

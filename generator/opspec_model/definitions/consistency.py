@@ -102,7 +102,7 @@ def _check_limits_members(definitions: Definitions, members: dict[str, LimitsMem
             member.type in known | definitions.dictionaries.keys() or not member.type.isalnum()
         ):
             raise InputError("with 'members', the type needs a new name", node.at(name, "type"))
-        types = [(["members", key], it.type) for key, it in member.members.items()]
+        types = [(["members", key], field.type) for key, field in member.members.items()]
         for keys, written in types or [([], member.type)]:
             for leaf in sorted(parse_idl_type(written).leaves()):
                 _require_known("type", leaf, known, node.at(name, *keys, "type"))
@@ -162,7 +162,7 @@ def _check_limits_dictionaries(model: Model) -> None:
     first_user: dict[str, Op] = {}
     for op in _todays_first(model):
         other = first_user.setdefault(op.definition.support_limits, op)
-        theirs, ours = ([*it.limits, *it.definition.limits_members] for it in (other, op))
+        theirs, ours = ([*side.limits, *side.definition.limits_members] for side in (other, op))
         if set(theirs) != set(ours):
             raise InputError(
                 f"{op.definition.support_limits} has the members {', '.join(theirs)} "

@@ -47,7 +47,9 @@ class Op:
 
     @property
     def _vocabulary(self) -> list[object]:
-        enums = [self.model.enums.get(min(it.idl_type.leaves())) for it in self.parameters.values()]
+        enums = [
+            self.model.enums.get(min(parameter.idl_type.leaves())) for parameter in self.parameters.values()
+        ]
         return [self.name, list(self.definition.arguments), list(self.options), enums]
 
     def old_name(self, parameter: str) -> str:
@@ -86,7 +88,9 @@ class Op:
     def call(self, values: Mapping[str, Any]) -> Call:
         """From arguments and options by name."""
         arguments = {name: values[name] for name in self.definition.arguments if name in values}
-        return Call(self.name, arguments, {name: it for name, it in values.items() if name not in arguments})
+        return Call(
+            self.name, arguments, {name: value for name, value in values.items() if name not in arguments}
+        )
 
     def names_in(self, expressions: Iterable[str]) -> set[str]:
         """The arguments, options and sizes that some expressions need, directly or not."""
@@ -119,7 +123,9 @@ class Model:
         self.definitions, self._select = definitions, select
         self.proposals = definitions.proposals if proposals is None else frozenset(proposals)
         shared = {
-            name: it for name, it in definitions.shared_options.items() if self._includes(it.value.proposal)
+            name: option
+            for name, option in definitions.shared_options.items()
+            if self._includes(option.value.proposal)
         }
         self.shared_options = {name: entry.value for name, entry in shared.items()}
         accumulation = definitions.accumulation

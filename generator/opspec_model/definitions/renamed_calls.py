@@ -29,10 +29,12 @@ def _renamed(call: Call, op: Op | None) -> Call:
             return [value(name, item) for item in given]
         if not (isinstance(given, str) and name in op.parameters):
             return given
-        values = (it for leaf in op.parameters[name].idl_type.leaves() for it in op.model.enums.get(leaf, ()))
-        return next((it for it in values if op.old_value(name, it) == given), given)
+        values = (
+            known for leaf in op.parameters[name].idl_type.leaves() for known in op.model.enums.get(leaf, ())
+        )
+        return next((known for known in values if op.old_value(name, known) == given), given)
 
     def carried(values: dict[str, Any]) -> dict[str, Any]:
-        return {names.get(name, name): value(names.get(name, name), it) for name, it in values.items()}
+        return {names.get(name, name): value(names.get(name, name), given) for name, given in values.items()}
 
     return replace(call, op=op.name, arguments=carried(call.arguments), options=carried(call.options))

@@ -32,7 +32,9 @@ class Gains:
     @property
     def limits_members(self) -> dict[str, LimitsMember]:
         return {
-            name: it for entry in self.options.values() for name, it in entry.value.limits_members.items()
+            name: member
+            for entry in self.options.values()
+            for name, member in entry.value.limits_members.items()
         }
 
     def checked(self, op: Defined[OpDefinition]) -> Defined[OpDefinition]:
@@ -81,7 +83,9 @@ def add_shared_options(
                 raise InputError(f"{message}; name another for {name}", entry.node.at("ops", name))
             if option in definition.arguments or base.members.get(option, member) is not member:
                 raise InputError(f"{name} has a parameter '{option}' already", entry.node.at("ops", name))
-            is_inherited = any(it.members.get(option) is member for it in _ancestors(dictionaries, base))
+            is_inherited = any(
+                ancestor.members.get(option) is member for ancestor in _ancestors(dictionaries, base)
+            )
             members = {} if is_inherited else {option: member}
             dictionaries[options] = base.model_copy(update={"members": base.members | members})
             gain.options_dictionary = options

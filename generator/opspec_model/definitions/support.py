@@ -22,7 +22,9 @@ def _limits_of(model: Model, op: Op, supported: Callable[[str], list[str]] | Non
         }
         for name, row in op.limits.items()
     }
-    limits |= {name: it.required for name, it in op.limits_members.items() if it.required is not None}
+    limits |= {
+        name: member.required for name, member in op.limits_members.items() if member.required is not None
+    }
     if supported and (accumulation := model.accumulation) and accumulation.option in op.shared_options:
         limits[accumulation.limits_member] = {name: supported(name) for name in accumulation.types}
     return limits

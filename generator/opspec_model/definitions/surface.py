@@ -54,7 +54,7 @@ def surface_of(model: Model) -> Surface:
     options: dict[str, Dictionary] = {}
     limits: dict[str, Dictionary] = {}
     owners: list[SharedOption | Op] = [*model.shared_options.values(), *model.ops.values()]
-    for member in (it for owner in owners for it in owner.limits_members.values() if it.members):
+    for member in (member for owner in owners for member in owner.limits_members.values() if member.members):
         limits[member.type] = Dictionary(inherits=None, members=_as_members(member.members))
     for op in model.ops.values():
         enums |= {name: model.enums[name] for name in _types_of(op) if name in model.enums}
@@ -67,9 +67,9 @@ def surface_of(model: Model) -> Surface:
 
 
 def _types_of(op: Op) -> list[str]:
-    nested = (it for member in op.limits_members.values() for it in member.members.values())
+    nested = (field for member in op.limits_members.values() for field in member.members.values())
     reported = [*op.limits_members.values(), *nested]
-    parameters = [*op.parameters.values(), *(Member(type=it.type, description="") for it in reported)]
+    parameters = [*op.parameters.values(), *(Member(type=field.type, description="") for field in reported)]
     return list(dict.fromkeys(name for entry in parameters for name in sorted(entry.idl_type.leaves())))
 
 
@@ -83,7 +83,9 @@ def _add_limits(limits: dict[str, Dictionary], op: Op) -> None:
     limits.setdefault(
         base, Dictionary(inherits=None, members=rows | _as_members(op.definition.limits_members))
     )
-    gained = {name: it for name, it in op.limits_members.items() if name not in op.definition.limits_members}
+    gained = {
+        name: member for name, member in op.limits_members.items() if name not in op.definition.limits_members
+    }
     if not gained:
         return
     own = limits.setdefault(op.limits_dictionary, Dictionary(inherits=base))
@@ -96,4 +98,4 @@ def _add_limits(limits: dict[str, Dictionary], op: Op) -> None:
 
 
 def _as_members(fields: Mapping[str, LimitsField]) -> dict[str, Member]:
-    return {name: Member(type=it.type, description=it.description) for name, it in fields.items()}
+    return {name: Member(type=field.type, description=field.description) for name, field in fields.items()}

@@ -131,7 +131,9 @@ class Definitions:
         """An op's arguments and options, with those of every proposal."""
         definition = self.ops[op].value
         owners = (self.dictionaries[name].value for name in self.lineage(definition.options))
-        return {name: it for owner in owners for name, it in owner.members.items()} | definition.arguments
+        return {
+            name: member for owner in owners for name, member in owner.members.items()
+        } | definition.arguments
 
     def old_name(self, kind: RenameKind, owner: str, name: str) -> str:
         for rename in reversed(self.renames):

@@ -33,7 +33,10 @@ class Catalog:
         self._overlays: dict[str, Overlay] = {}
         self._manifests = find_proposals(spec_folders)
         folders = {
-            it.name: it for folder in spec_folders for it in sorted(folder.glob("[!.]*")) if it.is_dir()
+            entry.name: entry
+            for folder in spec_folders
+            for entry in sorted(folder.glob("[!.]*"))
+            if entry.is_dir()
         }
         files = {name: changes_file(folder) or self._inherited(name) for name, folder in folders.items()}
         self._files = {name: file for name, file in files.items() if file}
@@ -115,7 +118,8 @@ class Catalog:
         overlays = {name: self._overlay(name) for name in sorted(proposals & self._files.keys())}
         ordered: dict[str, Overlay] = {}
         for overlay in sorted(
-            overlays.values(), key=lambda it: (it.proposal not in self._bundled, self._renames(it))
+            overlays.values(),
+            key=lambda overlay: (overlay.proposal not in self._bundled, self._renames(overlay)),
         ):
             for name in (*overlay.builds_on, overlay.proposal):
                 if name in overlays:
@@ -151,8 +155,10 @@ class Catalog:
     def _as_conflict(self, error: InputError, own: list[Overlay], proposals: frozenset[str]) -> InputError:
         """Each holds alone, so find the first two that do not hold together."""
         for index, later in enumerate(own):
-            for first in (it for it in own[:index] if not are_related(it, later)):
-                pair = frozenset(name for it in (first, later) for name in (*it.builds_on, it.proposal))
+            for first in (earlier for earlier in own[:index] if not are_related(earlier, later)):
+                pair = frozenset(
+                    name for overlay in (first, later) for name in (*overlay.builds_on, overlay.proposal)
+                )
                 pair |= proposals & self._bundled
                 try:
                     self._checked(self._in_order(pair), pair, is_repeat=True)
@@ -185,7 +191,9 @@ def _fitted(overlay: Overlay, definitions: Definitions) -> Overlay:
         return ops.without(*(ops.keys() - definitions.ops.keys()))
 
     written = rewritten(overlay.node.value, ["sharedOptions.*.ops"], known, YamlMapping)
-    accumulators = [it for it in written.get("sharedOptions", {}).values() if "accumulatorTypes" in it]
+    accumulators = [
+        option for option in written.get("sharedOptions", {}).values() if "accumulatorTypes" in option
+    ]
     if accumulators and (own := definitions.accumulation):
         [option] = accumulators
         theirs = definitions.shared_options[own.option].node.value
@@ -194,6 +202,9 @@ def _fitted(overlay: Overlay, definitions: Definitions) -> Overlay:
                 "sharedOptions", own.option, theirs.with_entry("ops", option["ops"], option.places["ops"])
             )
     types = set(data_types(definitions)) if DATA_TYPE_ENUM in definitions.enums else set()
-    if any(definitions.accumulation or not types >= set(it["accumulatorTypes"]) for it in accumulators):
+    if any(
+        definitions.accumulation or not types >= set(accumulator["accumulatorTypes"])
+        for accumulator in accumulators
+    ):
         written = YamlMapping()
     return replace(overlay, node=replace(overlay.node, value=written))

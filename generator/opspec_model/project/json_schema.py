@@ -116,8 +116,8 @@ def _allow_changes(schema: Schema) -> None:
     schema["properties"] = {
         key: written[key]
         if key == "format"
-        else _changed(written[key], definitions, key) | {"description": it["description"]}
-        for key, it in described["properties"].items()
+        else _changed(written[key], definitions, key) | {"description": member["description"]}
+        for key, member in described["properties"].items()
     }
     renames = {"type": "string", "description": "Its old name."}
     for name in ("OpDefinition", "Parameter", "Dictionary", "Member"):
@@ -147,7 +147,10 @@ def _allow_changes(schema: Schema) -> None:
 
 def _parts(part: Any) -> list[Schema]:
     inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
-    return [*([part] if isinstance(part, dict) else []), *(it for item in inner for it in _parts(item))]
+    return [
+        *([part] if isinstance(part, dict) else []),
+        *(nested for item in inner for nested in _parts(item)),
+    ]
 
 
 def _changed(part: Schema, definitions: Schema, key: str) -> Schema:
@@ -161,7 +164,7 @@ def _changed(part: Schema, definitions: Schema, key: str) -> Schema:
             choice["$ref"] = _REFERENCE + _PARTIAL + name
         if "properties" in choice:
             choice["properties"] = {
-                name: _changed(it, definitions, name) for name, it in choice["properties"].items()
+                name: _changed(member, definitions, name) for name, member in choice["properties"].items()
             }
         if isinstance(choice.get("additionalProperties"), dict):
             choice["additionalProperties"] = _changed(choice["additionalProperties"], definitions, "")
@@ -171,7 +174,9 @@ def _changed(part: Schema, definitions: Schema, key: str) -> Schema:
                 {"anyOf": [{"type": "string"}, {"type": "object"}]} if key in NAMED_BY else choice["items"]
             )
             edits = {"add": choice["items"], "remove": named}
-            properties = {verb: {"anyOf": [{"type": "array", "items": it}, it]} for verb, it in edits.items()}
+            properties = {
+                verb: {"anyOf": [{"type": "array", "items": edit}, edit]} for verb, edit in edits.items()
+            }
             choices.append({"type": "object", "properties": properties, "additionalProperties": False})
     described = {"description": part["description"]} if "description" in part else {}
     return described | {"anyOf": [*choices, {"type": "null"}]}

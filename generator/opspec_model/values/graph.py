@@ -274,7 +274,9 @@ class Graph:
         expected = {name: laid_out(tensor) for name, tensor in self.expected.items()}
         inputs = {name: laid_out(tensor) for name, tensor in self.inputs.items()}
         outcomes = {"expectedOutputs": expected, "expectedError": self.expected_error}
-        return {"inputs": inputs, "operators": operators} | {key: it for key, it in outcomes.items() if it}
+        return {"inputs": inputs, "operators": operators} | {
+            key: outcome for key, outcome in outcomes.items() if outcome
+        }
 
 
 @dataclass(frozen=True)

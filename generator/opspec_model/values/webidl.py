@@ -20,7 +20,7 @@ _DECIMAL = re.compile(r"[-+]?(Infinity|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)", re.AS
 _TYPED_ARRAY = re.compile(r"(?:Big)?((?:Float|Int|Uint)\d+)(?:Clamped)?Array")
 
 
-class Member(Protocol):
+class DeclaredMember(Protocol):
     """A member of a dictionary, whether a definition or a specification's IDL declares it."""
 
     @property
@@ -77,7 +77,7 @@ def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
 
 
 def convert_options(
-    value: Any, members: Mapping[str, Member], enums: Enums, what: str = "options"
+    value: Any, members: Mapping[str, DeclaredMember], enums: Enums, what: str = "options"
 ) -> dict[str, Any]:
     """Every member, with its default or None where it is absent. Unknown members are ignored."""
     if isinstance(value, (int, float, str)) or value is Special.SYMBOL:

@@ -58,7 +58,7 @@ class Assignment:
 def start_method() -> str:
     """Windows cannot fork, and on macOS a fork can crash in the system's libraries."""
     method = os.environ.get("OPSPEC_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
-    possible = [it for it in START_METHODS if it in multiprocessing.get_all_start_methods()]
+    possible = [method for method in START_METHODS if method in multiprocessing.get_all_start_methods()]
     if method not in possible:
         raise InputError(f"OPSPEC_START_METHOD is '{method}', but must be {' or '.join(possible)}")
     return method

@@ -106,7 +106,7 @@ class StepCompiler(StepWriter):
         """Whether a sentence can have it, whether or not a condition in that sentence holds."""
         if self.phrases.tightness(value) == SENTENCE:
             return all(map(self._is_short, value.parts))
-        return all(it.kind in ("size", "layout") for it in self._needs(value)) and self._is_safe(
+        return all(needed.kind in ("size", "layout") for needed in self._needs(value)) and self._is_safe(
             self._needs(value)
         )
 
@@ -114,10 +114,10 @@ class StepCompiler(StepWriter):
         """Names all dimensions of an operand. `orders` has their letters for each value of the layout."""
         layouts, names = self._enums[layout.type.name], {}
         shape = self.phrases.value(terms.shape_of(operand))
-        letters = {value: str(it.value) for value, it in zip(layouts, orders.parts, strict=True)}
+        letters = {value: str(order.value) for value, order in zip(layouts, orders.parts, strict=True)}
         for letter in letters[layouts[0]]:
             dimension = JsTerm("layout", (operand, layout, orders), letter, terms.UNSIGNED)
-            size = next((it for it in self._op.sizes if it.parts[0] == dimension), None)
+            size = next((size for size in self._op.sizes if size.parts[0] == dimension), None)
             name = self.variables.of_size(size.value) if size else self.variables.new(name_for(dimension))
             names[letter] = self.scope.names[dimension] = self.scope.names[size or dimension] = name
         for value in self._cases(layout, layouts):
@@ -165,9 +165,9 @@ class StepCompiler(StepWriter):
             case _ if term.type == terms.BOOLEAN:
                 give(operation("choice", LiteralTerm(True), self._test(term), LiteralTerm(False)))
             case _:
-                for it in terms.subterms(term, ("size", "layout", "each")):
-                    if it.kind in ("size", "layout") and self._is_safe([it]):
-                        self.variable_for(it)
+                for inner in terms.subterms(term, ("size", "layout", "each")):
+                    if inner.kind in ("size", "layout") and self._is_safe([inner]):
+                        self.variable_for(inner)
                 self._build(name, term)
         return None
 
@@ -218,7 +218,9 @@ class StepCompiler(StepWriter):
                 self._build(name, first)
                 self._extend(name, terms.list_of(*rest))
             case JsTerm("list", parts):
-                written = next((index for index, it in enumerate(parts) if it.kind == "spread"), len(parts))
+                written = next(
+                    (index for index, part in enumerate(parts) if part.kind == "spread"), len(parts)
+                )
                 self.let(name, self.phrases.value(terms.list_of(*parts[:written])))
                 self._extend(name, terms.list_of(*parts[written:]))
             case _:
@@ -229,11 +231,11 @@ class StepCompiler(StepWriter):
         nothing = terms.list_of()
         match None if items in self.scope.names else items:
             case JsTerm("list", parts):
-                for it in parts:
-                    if it.kind == "spread":
-                        self._extend(name, it.parts[0])
+                for part in parts:
+                    if part.kind == "spread":
+                        self._extend(name, part.parts[0])
                     else:
-                        self.append(self._item(it, name), name)
+                        self.append(self._item(part, name), name)
             case JsTerm("if", (test, then, otherwise)) if nothing in (then, otherwise):
                 with self.branch(test if otherwise == nothing else negated(test)):
                     self._extend(name, then if otherwise == nothing else otherwise)

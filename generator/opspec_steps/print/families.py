@@ -27,7 +27,7 @@ from opspec_steps.tree import (
 
 def _typed_operand(op: Op) -> str | None:
     """The operand whose allowed types may differ within a family."""
-    plain = (name for name, it in op.definition.arguments.items() if it.type == "MLOperand")
+    plain = (name for name, argument in op.definition.arguments.items() if argument.type == "MLOperand")
     return next((name for name in plain if not op.limits[name].same_type_as), None)
 
 
@@ -35,7 +35,7 @@ def sharing(model: Model, ops: Iterable[Op]) -> list[list[Op]]:
     """Grouped by having the same steps, but for their names and their first operand's types."""
     groups: dict[object, list[Op]] = {}
     for op in ops:
-        signature = tuple((name, it.idl_type) for name, it in op.definition.arguments.items())
+        signature = tuple((name, argument.idl_type) for name, argument in op.definition.arguments.items())
         steps = Steps(model, op).without_table(_typed_operand(op))
         groups.setdefault((signature, op.options_dictionary, *steps), []).append(op)
     return list(groups.values())
@@ -51,7 +51,10 @@ class SharedSteps:
         self._given = typed if typed and len({op.limits[typed].types for op in ops}) > 1 else None
         parameters = [
             "[=string=] |op|",
-            *(f"{type_link(it.idl_type)} |{name}|" for name, it in first.definition.arguments.items()),
+            *(
+                f"{type_link(argument.idl_type)} |{name}|"
+                for name, argument in first.definition.arguments.items()
+            ),
             f"{markup.idl_link(first.options_dictionary)} |options|",
             *([f"optional [=/list=] |{ALLOWED_TYPES.name}|"] if self._given else []),
         ]

@@ -78,7 +78,7 @@ class Steps:
 
         def check_limits_for(*expressions: str) -> None:
             """An optional operand is checked just before its first use, where its steps can share an "If"."""
-            for name in [it for it in unchecked if it in op.names_in(expressions)]:
+            for name in [name for name in unchecked if name in op.names_in(expressions)]:
                 unchecked.remove(name)
                 operands.types([name])
                 operands.ranks([name])
@@ -172,7 +172,7 @@ class Steps:
         is_said = facts.assuming(first).proves(terms.implied(">", sizes[0], terms.ZERO))
         if needs_first or not (is_said and facts.proves(has_value(first, throughout=True))):
             self._writer.require(
-                terms.any_of(*(terms.negated(JsTerm("==", (it, terms.ZERO))) for it in sizes))
+                terms.any_of(*(terms.negated(JsTerm("==", (size, terms.ZERO))) for size in sizes))
             )
 
     def _taken(self) -> Body:

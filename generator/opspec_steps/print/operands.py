@@ -149,7 +149,7 @@ class OperandSteps:
             case _:
                 return None
         has_rank = terms.implied("==", rank, terms.arithmetic("+", end, terms.literal(len(sizes))))
-        if len(sizes) < 2 or any(it.kind == "spread" for it in sizes) or not facts.proves(has_rank):
+        if len(sizes) < 2 or any(size.kind == "spread" for size in sizes) or not facts.proves(has_rank):
             return None
         pairs = [(terms.item(shape, index), size) for index, size in zip(indices, sizes, strict=True)]
         return [pair for pair in pairs if not facts.proves(terms.implied("==", *pair))]
@@ -216,4 +216,4 @@ _SAME_AS = {"dataType": "same_type_as", "rank": "same_rank_as"}
 
 
 def _is_one_of(data_type: JsTerm, names: Iterable[str]) -> JsTerm:
-    return METHODS["includes"](terms.list_of(*(terms.literal(it, _DATA_TYPE) for it in names)), data_type)
+    return METHODS["includes"](terms.list_of(*(terms.literal(name, _DATA_TYPE) for name in names)), data_type)

@@ -44,7 +44,7 @@ class OutputSteps:
             shape = writer.scope.facts.simplified(self._terms.shapes[row])
             if shape.kind in ("shape", "size", "argument") or terms.written_items(shape) is not None:
                 return writer.phrases.value(shape, CLOSED)
-            is_common = [self._terms.shapes.get(it) for it in self._op.outputs].count(
+            is_common = [self._terms.shapes.get(output) for output in self._op.outputs].count(
                 self._terms.shapes[row]
             ) > 1
             name = "outputShapes" if row == "outputs" else "outputShape" if is_common else f"{row}Shape"
@@ -177,7 +177,7 @@ def _is_surely_valid(shape: JsTerm, facts: Facts) -> bool:
             if axis == JsTerm("each", (axes, variable)) and facts.proves(JsTerm("distinct", (axes,))):
                 return _is_within_an_operand(source)
     count = JsTerm("product", (shape,))
-    counts = (it.parts for it in facts.known if it.kind == "==" and count in it.parts)
+    counts = (fact.parts for fact in facts.known if fact.kind == "==" and count in fact.parts)
     # Unsigned sizes whose product is an operand's count of elements are each between 1 and that count.
     keeps_count = terms.item_type(shape.type).leaves() == {terms.UNSIGNED.name} and any(
         side.kind == "product" and side.parts[0].kind == "shape" for sides in counts for side in sides
@@ -205,7 +205,7 @@ def _is_within_an_operand(shape: JsTerm) -> bool:
 
 def _keeps_or_drops(term: JsTerm, size: JsTerm) -> bool:
     if term.kind == "if":
-        return all(_keeps_or_drops(it, size) for it in term.parts[1:])
+        return all(_keeps_or_drops(branch, size) for branch in term.parts[1:])
     if term.kind == "list" and len(term.parts) <= 1:
-        return all(_keeps_or_drops(it, size) for it in term.parts)
+        return all(_keeps_or_drops(part, size) for part in term.parts)
     return term in (size, terms.ONE)

@@ -117,9 +117,9 @@ class Phrases:
         is_about_item = subject.kind == "each" and subject.parts[1] == variable
         # These have a quantifier or a subject of their own.
         is_plain = not any(
-            it.kind == "contains" or it.type == terms.NUMBER for it in (body, *body.parts, subject)
+            inner.kind == "contains" or inner.type == terms.NUMBER for inner in (body, *body.parts, subject)
         )
-        return is_plain and is_about_item and not any(variable in terms.subterms(it) for it in others)
+        return is_plain and is_about_item and not any(variable in terms.subterms(other) for other in others)
 
     def clause(self, condition: JsTerm) -> Term:
         holds = condition.kind != "not"

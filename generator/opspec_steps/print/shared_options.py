@@ -31,7 +31,11 @@ from opspec_steps.tree import (
 def validated_by_algorithm(model: Model) -> list[str]:
     """The shared options that some op validates by calling an algorithm."""
     taken = {name for op in model.ops.values() for name in op.shared_options}
-    return [name for name, it in model.shared_options.items() if it.algorithm and it.checks and name in taken]
+    return [
+        name
+        for name, option in model.shared_options.items()
+        if option.algorithm and option.checks and name in taken
+    ]
 
 
 def option_term(model: Model, dictionary: str, name: str) -> Term:

@@ -27,20 +27,20 @@ from opspec_steps.tree import (
     is_operation,
 )
 
-type Mark = Callable[[Location], str]
+type OriginMarker = Callable[[Location], str]
 """Gives text that a line carries along, to show later where the line came from."""
 
 _VARIABLE = re.compile(r"\|(\w+)\|")
 _INDENT = "    "
 
 
-def stringify(body: Body, mark: Mark | None = None) -> list[str]:
+def stringify(body: Body, mark: OriginMarker | None = None) -> list[str]:
     """Return the lines of a numbered list."""
     return list(_Stringifier(mark).body(body, is_outermost=True))
 
 
 def excusing_unused(lines: list[str], others: Collection[str]) -> list[str]:
-    """Mark each variable that occurs only once, of which Bikeshed would warn. `others` occur elsewhere."""
+    """OriginMarker each variable that occurs only once, of which Bikeshed would warn. `others` occur elsewhere."""
     counts = Counter([*others, *(name for line in lines for name in _VARIABLE.findall(line))])
 
     def spelled(match: re.Match[str]) -> str:
@@ -50,7 +50,7 @@ def excusing_unused(lines: list[str], others: Collection[str]) -> list[str]:
 
 
 class _Stringifier:
-    def __init__(self, mark: Mark | None) -> None:
+    def __init__(self, mark: OriginMarker | None) -> None:
         self._mark = mark
 
     def body(self, body: Body, is_outermost: bool = False) -> Iterator[str]:

@@ -34,7 +34,7 @@ class Variables:
     @contextmanager
     def of_loop(self, *names: str) -> Iterator[VariableTerm]:
         """The first of the names that is free. A later loop may have it again."""
-        name = next((it for it in names if self._free(it, set(self._sizes)) == it), None)
+        name = next((name for name in names if self._free(name, set(self._sizes)) == name), None)
         name = name or self._free(names[0], set(self._sizes))
         self._taken.add(name)
         self._of_loops.add(name)
@@ -58,13 +58,13 @@ def names_for_loop(over: JsTerm, written: LoopNames) -> tuple[list[str], list[st
     """For its index and for its item, best first. The spec keeps single letters for tensors."""
     kind = "operand" if over.type.holds_operands else "size" if over.kind == "shape" else "item"
     for_index, for_item = [written.index, "index", "innerIndex"], [written.item, kind, "item", "element"]
-    return [it for it in for_index if len(it) > 1], [it for it in for_item if len(it) > 1]
+    return [name for name in for_index if len(name) > 1], [name for name in for_item if len(name) > 1]
 
 
 def name_for(term: JsTerm) -> str:
     """For a value that the definition gives no name."""
-    sources = (it for it in terms.subterms(term, ("size",)) if it.kind in (*_PARAMETERS, "size"))
-    source = next((str(it.value) for it in sources), "")
+    sources = (inner for inner in terms.subterms(term, ("size",)) if inner.kind in (*_PARAMETERS, "size"))
+    source = next((str(source.value) for source in sources), "")
     match term:
         case JsTerm("layout", _, letter):
             return _of(source, _LETTERS.get(letter, f"Size{capitalized(letter)}"))

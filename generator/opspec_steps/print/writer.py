@@ -156,12 +156,12 @@ class StepWriter(ABC):
         return found
 
     def _is_safe(self, values: list[JsTerm], facts: Facts | None = None) -> bool:
-        return all((facts or self.scope.facts).proves(has_value(it, throughout=True)) for it in values)
+        return all((facts or self.scope.facts).proves(has_value(value, throughout=True)) for value in values)
 
     @contextmanager
     def _loop(self, over: JsTerm, variable: JsTerm, body: JsTerm) -> Iterator[None]:
         inside = list(terms.subterms(body, ("each", "size")))
-        items = [it for it in inside if it.kind == "each" and it.parts[1] == variable]
+        items = [inner for inner in inside if inner.kind == "each" and inner.parts[1] == variable]
         by_index = over.kind == "range" or variable in inside
         index_names, item_names = names_for_loop(over, variable.value)
         with ExitStack() as stack:
@@ -184,7 +184,7 @@ class StepWriter(ABC):
     @contextmanager
     def _as_early_as_is_safe(self, size: JsTerm) -> Iterator[None]:
         """Before the loops and branches that are open, so that it is stated once."""
-        inner, options = None, {it for it in terms.subterms(size) if it.kind == "optional"}
+        inner, options = None, {inner for inner in terms.subterms(size) if inner.kind == "optional"}
         scope = self.scope
         while scope.outer and scope.before and self._is_safe([size], scope.before[1]):
             if (

@@ -101,7 +101,9 @@ def _defined_as(link: AutoLink, *others: Term) -> Predicate:
     """What a sentence defines. A relation is of shapes, for which operands may stand."""
     if not others:
         return lambda subject: InvocationTerm(link, (subject,))
-    return lambda subject: InvocationTerm(link, tuple(operation("as shape", it) for it in (subject, *others)))
+    return lambda subject: InvocationTerm(
+        link, tuple(operation("as shape", shape) for shape in (subject, *others))
+    )
 
 
 def _clause(subject: Term, predicate: Predicate) -> Term:
@@ -123,7 +125,9 @@ def _not_of_items(subject: Term, predicate: Predicate) -> Term | None:
 
 
 def _all_equal(terms: tuple[Term, ...]) -> Term:
-    return OperationTerm("and", tuple(ClauseTerm(terms[0], operation("=", terms[0], it)) for it in terms[1:]))
+    return OperationTerm(
+        "and", tuple(ClauseTerm(terms[0], operation("=", terms[0], other)) for other in terms[1:])
+    )
 
 
 def _related(terms: tuple[Term, ...], link: AutoLink) -> Term:
@@ -258,15 +262,15 @@ CONDITION_RULES: Rules = {
         (f"{_HAS} (a|any) {ITEM} [that is|which is] <described>", _with_item),
         (
             f"(has|have) [exactly] <sum> ({ITEMS}|{ITEM})",
-            lambda n: lambda it: operation("=", operation("size", it), n),
+            lambda n: lambda subject: operation("=", operation("size", subject), n),
         ),
         (
             "(has|have) the same <property> as <primary>",
-            lambda get, other: lambda it: operation("=", get(it), get(other)),
+            lambda get, other: lambda subject: operation("=", get(subject), get(other)),
         ),
         (
             "(has|have) [a] <property> [of] <sum>",
-            lambda get, value: lambda it: operation("=", get(it), value),
+            lambda get, value: lambda subject: operation("=", get(subject), value),
         ),
     ],
     "predicate": [
@@ -305,29 +309,29 @@ CONDITION_RULES: Rules = {
         ("positive", always(_is(">", _ZERO))),
         ("non-negative", always(_is(">=", _ZERO))),
         ("(non-zero|nonzero)", always(_not(_is("=", _ZERO)))),
-        ("even", always(lambda it: operation("divides", LiteralTerm(2), it))),
-        ("odd", always(lambda it: negation(operation("divides", LiteralTerm(2), it)))),
+        ("even", always(lambda subject: operation("divides", LiteralTerm(2), subject))),
+        ("odd", always(lambda subject: negation(operation("divides", LiteralTerm(2), subject)))),
         ("finite", always(_is("is finite"))),
         ("a integer", always(_is("is integer"))),
         ("a positive integer", always(_joined("and")(_is("is integer"), _is(">", _ZERO)))),
-        ("a scalar", always(lambda it: operation("=", operation("rank", it), _ZERO))),
+        ("a scalar", always(lambda subject: operation("=", operation("rank", subject), _ZERO))),
         ("a (floating point|floating-point) [data] type", always(_is("is float type"))),
         ("a integer [data] type", always(_not(_is("is float type")))),
         ("a (sequence|list) [< <_idl_name> >|of <_idl_name>]", always(_is("is list"))),
         ("a <idl>", _of_type),
         (
             "a permutation of <value>",
-            lambda other: lambda it: operation("=", *map(doing("sorted"), (it, other))),
+            lambda other: lambda subject: operation("=", *map(doing("sorted"), (subject, other))),
         ),
         (
             "(sorted|in (ascending|increasing) order)",
-            always(lambda it: operation("=", it, operation("sorted", it))),
+            always(lambda subject: operation("=", subject, operation("sorted", subject))),
         ),
         ("[exactly|evenly] divisible into <value>", lambda other: _is("divides", other)),
         ("a (divisor|factor) of <value>", lambda other: _is("divides", other)),
         (
             "([exactly|evenly] divisible by|a [integer|exact] multiple of) <value>",
-            lambda other: lambda it: operation("divides", other, it),
+            lambda other: lambda subject: operation("divides", other, subject),
         ),
         ("a <link>", _defined_as),
         ("<link> (to|with) <value>", _defined_as),

@@ -79,7 +79,7 @@ def parse_step(step: SourceStep) -> Body | None:
         return NOTHING
     if bulleted := _bulleted(step):
         joint = " or " if bulleted[1] == "any" else " and "
-        conditions = joint.join(f"({it.text.rstrip('.,;')})" for it in step.children)
+        conditions = joint.join(f"({child.text.rstrip('.,;')})" for child in step.children)
         text = text.replace(bulleted[0], conditions)
     elif step.children and not step.cases and not text.endswith((":", ".")):
         text += ":"
@@ -89,14 +89,16 @@ def parse_step(step: SourceStep) -> Body | None:
 
 def _bulleted(step: SourceStep) -> re.Match[str] | None:
     """The words of a step that stand for the conditions which are listed under it."""
-    is_listed = step.children and all(it.role == "bullet" and not it.children for it in step.children)
+    is_listed = step.children and all(
+        child.role == "bullet" and not child.children for child in step.children
+    )
     return _FOLLOWING.search(step.text) if is_listed else None
 
 
 def parse_cell(source: str) -> Term | None:
     """Whether SUBJECT is what a cell of a table of limits allows. Its variables are the op's arguments."""
     source = source.replace("[-1]", "'s last item")  # older tables count from the end, as no step does
-    words = [Word("variable", it.text) if it.kind == "idl" else it for it in split_words(source)]
+    words = [Word("variable", word.text) if word.kind == "idl" else word for word in split_words(source)]
     predicate = _TABLE.parse("cell", words)
     try:
         return predicate and Discourse().resolve(predicate(SUBJECT))

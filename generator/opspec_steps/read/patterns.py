@@ -109,7 +109,7 @@ class _Reading:
         while found:
             end = min(found)
             built = (build(*parts) for _, build, parts in sorted(found.pop(end), key=itemgetter(0)))
-            if (value := next((it for it in built if it is not None), None)) is not None:
+            if (value := next((reading for reading in built if reading is not None), None)) is not None:
                 values[end] = value
                 if rule in root.rules:
                     self._walk(root.rules[rule], end, (value,), found)

@@ -40,8 +40,8 @@ class _Tokens(NamedTuple):
     def of(cls, text: str | None, offset: int = 0) -> "_Tokens":
         text = _COMMENT_LINES.sub(lambda lines: re.sub(r"(\n[ \t]*)//", r"\1  ", lines[0]), text or "")
         found = list(_TOKEN.finditer(text))
-        spans = [Span(offset + it.start(), offset + it.end()) for it in found]
-        return cls([html.unescape(it[0]) for it in found], spans)
+        spans = [Span(offset + match.start(), offset + match.end()) for match in found]
+        return cls([html.unescape(match[0]) for match in found], spans)
 
     def places(self, words: list[str], start: int = 0) -> Iterator[int]:
         last = len(self.words) - len(words)
@@ -72,7 +72,7 @@ def place(spec: Spec, anchor: Anchor) -> list[Edit]:
 
 
 def refuse_overlaps(spec: Spec, placed: Sequence[tuple[Anchor, Edit]]) -> None:
-    ordered = sorted(placed, key=lambda it: it[1].span)
+    ordered = sorted(placed, key=lambda pair: pair[1].span)
     for (one, first), (other, second) in pairwise(ordered):
         if second.span.start < first.span.end or first == second:
             notes = (f"{one.at} and {other.at} ask for them",)
@@ -91,9 +91,16 @@ class _Placer:
             return None, self.spec.section(name).span
         known: list[tuple[str, Declaration | Algorithm]]
         if kind == "function":
-            known = [(it.name, it) for it in self.spec.declarations if not it.block.is_example]
+            known = [
+                (declaration.name, declaration)
+                for declaration in self.spec.declarations
+                if not declaration.block.is_example
+            ]
         else:
-            known = [(f"{it.method}()" if it.method else it.names[0], it) for it in algorithms_in(self.spec)]
+            known = [
+                (f"{algorithm.method}()" if algorithm.method else algorithm.names[0], algorithm)
+                for algorithm in algorithms_in(self.spec)
+            ]
         found = [part for label, part in known if label == name]
         if not found:
             raise self.spec.mismatch(f"has no {kind} '{name}'{did_you_mean(name, dict(known))}")
@@ -123,7 +130,9 @@ class _Placer:
             return next(self.tokens.matches(None, [new], None), None)
         present = list(self.tokens.matches(spot.follows, [new], spot.precedes))
         is_spacing = _Tokens.of(new).words == _Tokens.of(spot.find).words
-        around = (it for it in present if all(it.start <= s.start and s.end <= it.end for s in found[:1]))
+        around = (
+            span for span in present if all(span.start <= s.start and s.end <= span.end for s in found[:1])
+        )
         return None if is_spacing else next(around, None)
 
     def _miscounted(self, found: list[Span]) -> Mismatch:
@@ -180,22 +189,24 @@ class _Placer:
         part = self.part
         if part is None:
             breaks = self.spec.search_all(_PARAGRAPH_END, self.span)
-            ends = (it.end() for it in [*self.spec.search_all(_FIRST_HEADING, self.span)[:1], *breaks])
+            ends = (match.end() for match in [*self.spec.search_all(_FIRST_HEADING, self.span)[:1], *breaks])
             start = max((end for end in ends if end <= span.start), default=self.span.start)
-            return Span(start, min(it.start() for it in breaks if it.start() >= span.end))
+            return Span(start, min(match.start() for match in breaks if match.start() >= span.end))
         if isinstance(part, Algorithm):
             # A step's span leaves out its number, which an anchor may start with.
-            steps = (it.whole for it in part.walk() if it.role == "step")
-            units = [Span(self.file.line_start(it.start), it.end) for it in steps]
+            steps = (step.whole for step in part.walk() if step.role == "step")
+            units = [Span(self.file.line_start(step.start), step.end) for step in steps]
         else:
             nodes = js.walk(js.parse(part.block.code))
             statements = (
-                it for it in nodes if it.parent and it.parent.type in ("statement_block", "program")
+                node for node in nodes if node.parent and node.parent.type in ("statement_block", "program")
             )
             units = [
-                part.block.source_span(*js.span_of(it, part.block.code)) for it in statements if it.is_named
+                part.block.source_span(*js.span_of(statement, part.block.code))
+                for statement in statements
+                if statement.is_named
             ]
-        around = [it for it in units if it.start <= span.start and span.end <= it.end]
+        around = [unit for unit in units if unit.start <= span.start and span.end <= unit.end]
         if not around:
             raise self.spec.mismatch(f"this text of {self.title} is not within one step", span.start)
         return max(around)

@@ -83,14 +83,14 @@ class Discourse:
     def _clause(self, clause: ClauseTerm) -> Term:
         has_pronoun = IT in terms_in(clause.subject)
         subject = self._visit(clause.subject)
-        quantified = next((it for it in terms_in(subject) if isinstance(it, QuantifiedTerm)), None)
+        quantified = next((term for term in terms_in(subject) if isinstance(term, QuantifiedTerm)), None)
         named = quantified.source if quantified and not quantified.is_listed else subject
         if not has_pronoun:
             self.topic = self.setting or (named if _is_named(named) else self.topic)
         claim = _bounded(self._visit(clause.claim))
         if not has_pronoun and _is_named(named):
             self.topic = named
-        if any(is_operation(it, "exists", "is list", "is integer", "is a") for it in terms_in(claim)):
+        if any(is_operation(term, "exists", "is list", "is integer", "is a") for term in terms_in(claim)):
             self.introduced = subject if _is_named(subject) else self.introduced
         return _expanded(claim)
 
@@ -117,7 +117,7 @@ def _possessor(term: Term, through: tuple[str, ...] = (*_OF_OPERANDS, "size"), i
 
 
 def _expanded(claim: Term, depth: int = 0) -> Term:
-    quantified = next((it for it in terms_in(claim) if isinstance(it, QuantifiedTerm)), None)
+    quantified = next((term for term in terms_in(claim) if isinstance(term, QuantifiedTerm)), None)
     if quantified is None:
         return claim
     if quantified.kind == "none":

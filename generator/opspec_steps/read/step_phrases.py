@@ -48,7 +48,7 @@ def _assign(target: Term, value: Term) -> Body | None:
 
 
 def _assign_each(targets: tuple[Term, ...], value: Term) -> Body | None:
-    return tuple(AssignStep(it, value) for it in targets) if all(map(_is_place, targets)) else None
+    return tuple(AssignStep(target, value) for target in targets) if all(map(_is_place, targets)) else None
 
 
 def _update(name: str) -> Callable[..., Body | None]:
@@ -157,11 +157,11 @@ STEP_RULES: Rules = {
         ("extend <primary> (with|by) <value>", _effect("extend")),
         (
             "insert <value> (into|in) <primary> (before|at) [index] <value>",
-            lambda it, to, at: _effect("insert")(to, at, it),
+            lambda item, to, at: _effect("insert")(to, at, item),
         ),
         (
             "insert <value> (before|at) [index] <sum> (into|in|of) <primary>",
-            lambda it, at, to: _effect("insert")(to, at, it),
+            lambda item, at, to: _effect("insert")(to, at, item),
         ),
         ("remove <trimming> (from|of|in) <primary>", lambda trim, of: _effect("replace")(of, trim(of))),
         ("remove <value> from <primary>", lambda item, of: _effect("remove")(of, item)),
@@ -188,7 +188,7 @@ STEP_RULES: Rules = {
         ("<primary> be [to|equal to] <choice>", _assign),
         (
             "<primary> be <choice> (,|and|, and) <binding>",
-            lambda it, value, rest: _assign(it, value) and (AssignStep(it, value), *rest),
+            lambda target, value, rest: _assign(target, value) and (AssignStep(target, value), *rest),
         ),
         ("<several> (both|all|each) be <choice>", _assign_each),
         ("<several> be <several> [,] [respectively]", lambda a, b: _assign(listed(a), listed(b))),
@@ -213,15 +213,20 @@ STEP_RULES: Rules = {
             "(any|n|any rank|any data type|specified as part of operation steps)",
             always(always(LiteralTerm(True))),
         ),
-        ("same [type|rank] as <primary>", lambda other: lambda it: operation("same as", it, other)),
-        ("<sum> (to n|or n|or greater|or more)", lambda low: lambda it: operation(">=", it, low)),
+        ("same [type|rank] as <primary>", lambda other: lambda subject: operation("same as", subject, other)),
+        ("<sum> (to n|or n|or greater|or more)", lambda low: lambda subject: operation(">=", subject, low)),
         (
             "<sum> to <value>",
             lambda low, high: (
-                lambda it: operation("and", operation(">=", it, low), operation("<=", it, high))
+                lambda subject: operation(
+                    "and", operation(">=", subject, low), operation("<=", subject, high)
+                )
             ),
         ),
-        ("maximum of <several>", lambda terms: lambda it: operation("=", it, OperationTerm("max", terms))),
-        ("<choices>", lambda terms: lambda it: operation("contains", listed(terms), it)),
+        (
+            "maximum of <several>",
+            lambda terms: lambda subject: operation("=", subject, OperationTerm("max", terms)),
+        ),
+        ("<choices>", lambda terms: lambda subject: operation("contains", listed(terms), subject)),
     ],
 }

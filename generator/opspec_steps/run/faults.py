@@ -30,7 +30,7 @@ type _Types = dict[str, str]
 def find_faults(library: Library, op: str, method: Routine) -> list[StepsFault]:
     arguments = library.methods[op].arguments or ()
     names = [parameter.name for parameter in method.algorithm.parameters]
-    types = {method: {name: it.type for name, it in zip(names, arguments, strict=False)}}
+    types = {method: {name: argument.type for name, argument in zip(names, arguments, strict=False)}}
     faults: dict[StepsFault, None] = {}
     for routine in library.reached(method):
         _pass_types_on(library, routine, types)
@@ -100,7 +100,7 @@ def _of_links(term: Term, library: Library, routine: Routine, op: str) -> _Found
         case AllowedTerm():
             if (found := library.table(term.table, op)) is None:
                 yield "table", missing_table(term, op)
-            elif found[1] is library.spec and not any(found[0] is it for it in library.own_tables(op)):
+            elif found[1] is library.spec and not any(found[0] is table for table in library.own_tables(op)):
                 yield "table", f"links to the limits of {', '.join(found[0].ops) or term.table}, not of {op}"
         case LiteralTerm(str(value), enum) if (values := library.enum(enum)) and value not in values:
             yield "link", f'{enum} has no value "{value}"{did_you_mean(value, values)}'

@@ -93,9 +93,11 @@ class Interpreter:
 
     def share_read(self) -> tuple[int, int]:
         """How many steps are read, of how many that the ops reach."""
-        routines = {it for op in self.ops for it in self._reached(op) if it.spec is self.spec}
-        steps = sum(step.role != "case" for it in routines for step in it.algorithm.walk())
-        return steps - len({unread.line for it in routines for unread in self._library.unread(it)}), steps
+        routines = {routine for op in self.ops for routine in self._reached(op) if routine.spec is self.spec}
+        steps = sum(step.role != "case" for routine in routines for step in routine.algorithm.walk())
+        return steps - len(
+            {unread.line for routine in routines for unread in self._library.unread(routine)}
+        ), steps
 
     def digest(self, op: str) -> str:
         """Of the steps, limits and IDL that the op reaches, wherever they stand in the file."""
@@ -165,14 +167,16 @@ class Interpreter:
             raise StepsCrash(f"this cannot be read: {unread.sentence}", unread.line, unread.path)
         routine = self._reached(op)[0]
         signature = Signature(self._library, self._method(op), self._program.descriptor_members)
-        self._prepared[op] = _Prepared(routine, signature, [it.name for it in routine.algorithm.parameters])
+        self._prepared[op] = _Prepared(
+            routine, signature, [parameter.name for parameter in routine.algorithm.parameters]
+        )
         return self._prepared[op]
 
     def _all_unread(self, op: str) -> Iterator[Unread]:
         if not (routines := self._reached(op)):
             yield Unread(self._idl_line(op), f"{op}() has no numbered steps", self.spec.file.path)
         for routine in routines:
-            yield from sorted(self._library.unread(routine), key=lambda it: it.line)
+            yield from sorted(self._library.unread(routine), key=lambda fault: fault.line)
         for term, table, spec in self._tables(op):
             if table.fault and table.fault.location:
                 yield Unread(table.fault.location.line or 1, table.fault.message, spec.file.path)
@@ -196,7 +200,7 @@ class Interpreter:
             for name in re.findall(r"\w+", text):
                 if name not in seen and (definition := self._library.definition(name)):
                     seen.add(name)
-                    texts += [definition.head, *(it[-1].text for it in definition.members.values())]
+                    texts += [definition.head, *(member[-1].text for member in definition.members.values())]
         return texts
 
     def _result(self, returned: Returned) -> StepsResult:

@@ -75,7 +75,7 @@ class Library:
         """The ops. Of overloads, the one that gives operands."""
         members = self.spec.idl[BUILDER].members if BUILDER in self.spec.idl else {}
         return {
-            name: max(overloads, key=lambda it: it.type in (OPERAND, f"sequence<{OPERAND}>"))
+            name: max(overloads, key=lambda member: member.type in (OPERAND, f"sequence<{OPERAND}>"))
             for name, overloads in members.items()
             if name not in _CORE_METHODS and overloads[0].arguments is not None
         }
@@ -83,12 +83,12 @@ class Library:
     def method(self, op: str) -> Routine | None:
         count = len(self.methods[op].arguments or ())
         named = self._routines(self.spec).get(f"{op}()", [])
-        return min(named, key=lambda it: abs(len(it.algorithm.parameters) - count), default=None)
+        return min(named, key=lambda routine: abs(len(routine.algorithm.parameters) - count), default=None)
 
     def linked(self, link: AutoLink, source: Routine) -> Routine | None:
         for spec in (source.spec, *self.specs):
             if found := self._routines(spec).get(link_key(link.target)):
-                return max(found, key=lambda it: it.algorithm.scope == link.scope)
+                return max(found, key=lambda routine: routine.algorithm.scope == link.scope)
         return None
 
     def reached(self, start: Routine) -> list[Routine]:
@@ -114,14 +114,23 @@ class Library:
     def ancestry(self, name: str | None) -> list[str]:
         """A dictionary and those that it inherits from. Empty for any other name."""
         names: list[str] = []
-        while name and name not in names and (it := self.definition(name)) and it.kind == "dictionary":
+        while (
+            name
+            and name not in names
+            and (definition := self.definition(name))
+            and definition.kind == "dictionary"
+        ):
             names.append(name)
-            name = it.inherits
+            name = definition.inherits
         return names
 
     def members(self, dictionary: str) -> dict[str, IdlMember]:
         definitions = filter(None, map(self.definition, reversed(self.ancestry(dictionary))))
-        return {name: overloads[-1] for it in definitions for name, overloads in it.members.items()}
+        return {
+            name: overloads[-1]
+            for definition in definitions
+            for name, overloads in definition.members.items()
+        }
 
     def enum(self, name: str) -> list[str] | None:
         return next((spec.enums[name] for spec in self.specs if name in spec.enums), None)
@@ -130,13 +139,15 @@ class Library:
         """The one with this id or, for None, the op's own."""
         if identifier is None:
             return next(((table, self.spec) for table in self.own_tables(op)), None)
-        return next(((it, spec) for spec in self.specs for it in spec.tables if it.id == identifier), None)
+        return next(
+            ((table, spec) for spec in self.specs for table in spec.tables if table.id == identifier), None
+        )
 
     def own_tables(self, op: str) -> list[LimitsTable]:
         """Those that name the op, and those in its section. One that is both comes first."""
         if op not in self._own_tables:
             start = self.methods[op].span.start
-            section = [it.span for it in self.spec.sections if it.span.holds(start)][-1:]
+            section = [section.span for section in self.spec.sections if section.span.holds(start)][-1:]
             scores = [
                 ((op in table.ops) + any(span.holds(table.span.start) for span in section) / 2, table)
                 for table in self.spec.tables
@@ -147,7 +158,7 @@ class Library:
                 for score, table in scores
                 if score >= 1 or (score and not (named and table.ops))
             ]
-            self._own_tables[op] = [table for _, table in sorted(scores, key=lambda it: -it[0])]
+            self._own_tables[op] = [table for _, table in sorted(scores, key=lambda entry: -entry[0])]
         return self._own_tables[op]
 
     def _routines(self, spec: Spec) -> dict[str, list[Routine]]:

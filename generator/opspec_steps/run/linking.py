@@ -58,8 +58,8 @@ class _RoutineLinker:
         unnamed = named if isinstance(term.operand, str) else "output"
 
         def row(frame: Frame) -> str:
-            it = operand(frame) if operand else None
-            return it.name if type(it) is Struct and it.name else unnamed
+            named = operand(frame) if operand else None
+            return named.name if type(named) is Struct and named.name else unnamed
 
         if value is not None:
             get = self.terms.value(value)
@@ -68,7 +68,9 @@ class _RoutineLinker:
             return failing(f"it is not said whose {term.column} are meant")
         types = self.library.enum(DATA_TYPE_ENUM) or UNDECLARED_TYPES
         candidates = range(MAX_RANK + 1) if "ranks" in term.column else types
-        return lambda frame: [it for it in candidates if allows(frame.run, term, row(frame), it)]
+        return lambda frame: [
+            candidate for candidate in candidates if allows(frame.run, term, row(frame), candidate)
+        ]
 
     def invocation(self, term: InvocationTerm) -> Compiled:
         callee = self.library.linked(term.link, self.routine) if self.routine else None
@@ -98,8 +100,11 @@ class _RoutineLinker:
         self, callee: Routine, places: list[int], arguments: tuple[Term, ...], line: int
     ) -> Compiled:
         parameters, title = callee.algorithm.parameters, callee.algorithm.names[0]
-        given = [(parameters[at], self.terms.argument(it)) for at, it in zip(places, arguments, strict=True)]
-        omitted = {it.name: ABSENT for at, it in enumerate(parameters) if at not in places}
+        given = [
+            (parameters[at], self.terms.argument(argument))
+            for at, argument in zip(places, arguments, strict=True)
+        ]
+        omitted = {parameter.name: ABSENT for at, parameter in enumerate(parameters) if at not in places}
         body_of, is_leaf = self.program.body, not callee.invocations
         is_own = callee.spec is self.library.spec
 

@@ -274,7 +274,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "extend front": lambda items, more: _changed(items, 0, 0, as_list(more)),
     "insert": lambda items, index, item: _changed(items, at := _count(items, index), at, [item]),
     "replace": lambda items, new: _changed(items, 0, None, new),
-    "remove": lambda items, it: _changed(items, 0, None, [x for x in as_list(items) if not are_equal(x, it)]),
+    "remove": lambda items, item: _changed(
+        items, 0, None, [x for x in as_list(items) if not are_equal(x, item)]
+    ),
     # Operands and data types. Steps also speak of a shape's rank, and of broadcasting an operand.
     "shape": shape_of,
     "as shape": lambda value: shape_of(value) if type(value) is Struct else value,

@@ -100,7 +100,9 @@ class StatementCompiler:
                 get = value(term)
                 return lambda frame: _discard(get(frame))
             case IfStep(condition, body):
-                invokes = any(isinstance(it, InvocationTerm) or it == THAT for it in terms_in(condition))
+                invokes = any(
+                    isinstance(term, InvocationTerm) or term == THAT for term in terms_in(condition)
+                )
                 return _branch(value(condition), self.body(body, invokes), otherwise)
             case RethrowStep():
                 return _discard
@@ -108,7 +110,9 @@ class StatementCompiler:
                 return self.body(body)
             case SwitchStep(subject, cases):
                 branches = [
-                    (value(it.condition), self.body(it.body)) for it in cases if isinstance(it, IfStep)
+                    (value(case.condition), self.body(case.body))
+                    for case in cases
+                    if isinstance(case, IfStep)
                 ]
                 return _switch(value(subject), branches)
             case ForEachStep(name, source, body):
@@ -136,18 +140,22 @@ class StatementCompiler:
         value = self.terms.value
         match target:
             case VariableTerm(name):
-                return lambda frame, it: frame.__setitem__(name, as_list(it) if type(it) is range else it)
+                return lambda frame, value: frame.__setitem__(
+                    name, as_list(value) if type(value) is range else value
+                )
             case MemberTerm(owner, name):
                 get = value(owner)
-                return lambda frame, it: _set_member(get(frame), name, it, line)
+                return lambda frame, value: _set_member(get(frame), name, value, line)
             case OperationTerm("shape" | "data type" as name, (owner,)):
                 get = value(owner)
-                return lambda frame, it: _set_property(descriptor_of(get(frame)), name, it, line)
+                return lambda frame, value: _set_property(descriptor_of(get(frame)), name, value, line)
             case OperationTerm("connections", _):
                 get = value(target)
-                return lambda frame, it: OPERATIONS["replace"](get(frame), it if type(it) is list else [it])
+                return lambda frame, value: OPERATIONS["replace"](
+                    get(frame), value if type(value) is list else [value]
+                )
             case OperationTerm("list", targets):
-                return _destructuring([self._store(it, line) for it in targets])
+                return _destructuring([self._store(target, line) for target in targets])
             case OperationTerm("last", (items,)):
                 index = OperationTerm("-", (OperationTerm("size", (items,)), LiteralTerm(1)))
                 return self._store_item(items, index, line)

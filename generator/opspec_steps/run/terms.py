@@ -84,7 +84,9 @@ class TermCompiler:
         """Those that do not simply evaluate all their operands."""
         match term.name, term.operands:
             case (("and" | "or"), operands):
-                return _short_circuit([self.value(it) for it in operands], stop_at=term.name == "or")
+                return _short_circuit(
+                    [self.value(operand) for operand in operands], stop_at=term.name == "or"
+                )
             case "not", (negated,):
                 get = self.value(negated)
                 return lambda frame: not as_boolean(get(frame))
@@ -97,24 +99,24 @@ class TermCompiler:
             case "contains", (AllowedTerm() as allowed, subject):
                 return self.linker.allowed(allowed, subject)
             case "list", operands:
-                items = [self.value(it) for it in operands]
-                if any(isinstance(it, GuardedTerm) for it in operands):
-                    return lambda frame: [it for item in items if (it := item(frame)) is not ABSENT]
+                items = [self.value(operand) for operand in operands]
+                if any(isinstance(operand, GuardedTerm) for operand in operands):
+                    return lambda frame: [value for item in items if (value := item(frame)) is not ABSENT]
                 return lambda frame: [item(frame) for item in items]
             case (("append" | "prepend"), (_, OperationTerm("list"))):
                 # Infra would nest the list. That is reported as a fault, and the run adds its items.
                 name = "extend" if term.name == "append" else "extend front"
                 return self._applied(OperationTerm(name, term.operands))
             case "operator", operands:
-                given = [self.argument(it) for it in operands]
+                given = [self.argument(operand) for operand in operands]
                 return lambda frame: Struct("operator", {"given": [get(frame) for get in given]})
             case "new", (LiteralTerm(str(kind)), *realm):
-                create, places = self.linker.new(kind), [self.value(it) for it in realm]
+                create, places = self.linker.new(kind), [self.value(term) for term in realm]
                 return lambda frame: _after(places, frame, create)
         return None
 
     def _applied(self, term: OperationTerm) -> Compiled:
-        function, operands = OPERATIONS[term.name], [self.value(it) for it in term.operands]
+        function, operands = OPERATIONS[term.name], [self.value(operand) for operand in term.operands]
         if term.name in LIST_OPERATIONS and not (term.name == "=" and type(term.operands[1]) is LiteralTerm):
             return _metered(function, operands)
         match operands:

@@ -177,5 +177,5 @@ def are_equal(a: Any, b: Any, depth: int = 0) -> bool:
 def clone(value: Any) -> Any:
     if type(value) is not Struct:
         return list(as_list(value))
-    fields = {key: list(it) if type(it) is list else it for key, it in value.fields.items()}
+    fields = {key: list(member) if type(member) is list else member for key, member in value.fields.items()}
     return Struct(value.kind, fields, value.members)

@@ -18,12 +18,13 @@ dictionaries:
       axes: {type: "sequence<[EnforceRange] unsigned long>", description: The axes.}
 ops:
   center:
-    description: Takes away the largest of the first row along some axes.
-    formula: x − max x
+    description: Returns its input.
+    formula: x
     arguments:
       input: {description: The input.}
       axis: {type: "[EnforceRange] unsigned long", description: The axis.}
     options: MLCenterOptions
+    supportLimits: MLCenterSupportLimits
     operands:
       input: {types: [float32], ranks: 1 to N}
       output: {types: same as input, ranks: same as input, shape: input.shape}
@@ -32,7 +33,7 @@ ops:
       - require: areAxes(options.axes ?? [], input.shape.length)
     tolerance: 0
     reference: |
-      return {shape: input.shape, data: input.data};
+      return input.data;
     decomposition: |
       if (TRIGGER) return builder.neg(input);
       return builder.identity(input);
@@ -62,6 +63,7 @@ def op_in(folder, text, names):
 def test_the_same_faults_are_found_under_any_names(tmp_path, names, trigger, faults):
     op = op_in(tmp_path, DEFINITION.replace("TRIGGER", trigger), names)
     (report,) = search_ops(op.model, [op])
+    assert report.trials > 20
     assert [finding.kind for finding in report.findings] == ["wrong"] * faults
 
 
@@ -88,6 +90,7 @@ ops:
   center:
     description: An op.
     formula: f(x)
+    supportLimits: MLCenterSupportLimits
     arguments: {{input: {{description: The input.}}}}
     operands:
       input: {{types: [float32]}}

@@ -113,7 +113,9 @@ def _first_out_of_range(rerun: Rerun, is_overflow: bool) -> Blame | None:
 
 
 def _worst_rounding(rerun: Rerun, error: float) -> Blame | None:
-    suspects = [it for it in _events(rerun, unrounded) if absolute_distances(it.rounded, it.value).any()]
+    suspects = [
+        event for event in _events(rerun, unrounded) if absolute_distances(event.rounded, event.value).any()
+    ]
     if (event := _culprit(rerun, suspects, unrounded, error / 10)) is None:
         return None
     loss = np.nan_to_num(absolute_distances(event.rounded, event.value) / np.abs(event.value))

@@ -65,7 +65,7 @@ def largest_gap(
         got = output if isinstance(output := outputs[name], Tensor) else Tensor.of(output)
         descriptors = (got.data_type, got.shape), (wanted.data_type, wanted.shape)
         if descriptors[0] != descriptors[1]:
-            mismatch = "got {} for {}".format(*(show_descriptor(*it) for it in descriptors))
+            mismatch = "got {} for {}".format(*(show_descriptor(*descriptor) for descriptor in descriptors))
             return Gap(reference, name, tolerance, mismatch=mismatch)
         if got.data is None or wanted.data is None:
             gaps.append(Gap(reference, name, tolerance))

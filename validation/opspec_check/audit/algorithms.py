@@ -31,7 +31,11 @@ class StepsAudit:
     @property
     def found(self) -> list[tuple[StepsReport, StepsFinding | None]]:
         """Each finding with its report. None stands for a step that was not read."""
-        return [(it, finding) for it in self.reports for finding in (*[None] * bool(it.unread), *it.findings)]
+        return [
+            (report, finding)
+            for report in self.reports
+            for finding in (*[None] * bool(report.unread), *report.findings)
+        ]
 
     @property
     def candidates(self) -> list[tuple[StepsReport, StepsFinding | None]]:
@@ -47,8 +51,10 @@ class StepsAudit:
 
     def notes(self) -> Iterator[Diagnostic]:
         for change in self.changes or ():
-            yield from (replace(it.diagnostic("fixed: "), severity="note") for it in change.fixed)
-            yield from (replace(it.diagnostic("partly fixed: "), severity="note") for it in change.eased)
+            yield from (replace(finding.diagnostic("fixed: "), severity="note") for finding in change.fixed)
+            yield from (
+                replace(finding.diagnostic("partly fixed: "), severity="note") for finding in change.eased
+            )
             yield from (difference.diagnostic() for difference in change.differences)
 
     def changes_as_json(self) -> list[dict[str, Any]]:
@@ -157,8 +163,9 @@ def _options_in(spec: Spec, op: str) -> set[str] | None:
 def _idl_distance(spec: Spec, name: str, model: Model) -> int:
     op: Op = model.ops[name]
     options = _options_in(spec, name)
-    leaves = {DATA_TYPE_ENUM}.union(*(it.idl_type.leaves() for it in op.parameters.values()))
+    leaves = {DATA_TYPE_ENUM}.union(*(parameter.idl_type.leaves() for parameter in op.parameters.values()))
     enums = sum(
-        len({*model.enums[it]} ^ {*spec.enums[it]}) for it in leaves & model.enums.keys() & spec.enums.keys()
+        len({*model.enums[enum]} ^ {*spec.enums[enum]})
+        for enum in leaves & model.enums.keys() & spec.enums.keys()
     )
     return enums + (0 if options is None else len((options ^ op.options.keys()) - {"label"}))

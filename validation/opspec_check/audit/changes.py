@@ -79,7 +79,9 @@ def regressions(model: Model, old: Version, new: Version, depth: Depth, seed: in
         if finding.key not in known and _safely(partial(_was_better, before, finding)):
             worse[finding.key] = finding
     is_required = partial(_is_required, model)
-    broken = {key: it for key, it in worse.items() if it.trial is None or is_required(it.trial)}
+    broken = {
+        key: finding for key, finding in worse.items() if finding.trial is None or is_required(finding.trial)
+    }
     if len(broken) < len(worse):
         broken = {finding.key: finding for finding in search(is_required)} | broken
     return Comparison(
@@ -107,8 +109,11 @@ def _is_required(model: Model, trial: Call) -> bool:
     op = model.op(trial.op)
     rows = [(op.limits[name], tensor) for name, tensor in trial.tensors]
     with suppress(InvalidCall, InputError, SnippetError, TooLarge):
-        rows += [(op.output_limits(index), it) for index, it in enumerate(describe(model, trial))]
-    return all(it.data_type in row.required_types and len(it.shape) in row.required_ranks for row, it in rows)
+        rows += [(op.output_limits(index), output) for index, output in enumerate(describe(model, trial))]
+    return all(
+        tensor.data_type in row.required_types and len(tensor.shape) in row.required_ranks
+        for row, tensor in rows
+    )
 
 
 def _safely(question: Callable[[], bool]) -> bool:

@@ -81,7 +81,7 @@ class FunctionsAudit:
     def set_limits_apart(self) -> None:
         worse = self.changes.broken if self.changes else []
         for index, report in enumerate(self.reports):
-            limits = [it for it in report.findings if it.is_declared and it not in worse]
+            limits = [finding for finding in report.findings if finding.is_declared and finding not in worse]
             self.limits += limits
             self.reports[index] = replace(
                 report, findings=tuple(f for f in report.findings if f not in limits)
@@ -110,20 +110,24 @@ def audit_functions(
         searched = iter(search_subjects(model, subjects, depth, seed, advance))
     reports = [
         next(searched)
-        if it.subject and it not in skipped
-        else SearchReport(it.name, it.location, 0, (it.obstacle,) if it.obstacle else ())
-        for it in functions
+        if function.subject and function not in skipped
+        else SearchReport(
+            function.name, function.location, 0, (function.obstacle,) if function.obstacle else ()
+        )
+        for function in functions
     ]
     result, old_reports = FunctionsAudit(snippets, reports[: len(pairs)]), iter(reports[len(pairs) :])
     changes = FunctionChanges(removed=[f for f in earlier if all(f is not old for _, old in pairs)])
-    result.changes, result.skipped = changes if old_spec else None, [it.name for it in skipped]
+    result.changes, result.skipped = changes if old_spec else None, [function.name for function in skipped]
     with progress("comparing", len(pairs)) as advance:
         for index, (label, (new, old)) in enumerate(
             zip(_labels(snippets.decompositions), pairs, strict=True)
         ):
             version = Version(new.subject, result.reports[index].findings)
             if old_spec and not (old and old.code == new.code):
-                found = Comparison(broken=[it for it in version.findings if not it.is_declared])
+                found = Comparison(
+                    broken=[finding for finding in version.findings if not finding.is_declared]
+                )
                 if old:
                     before = Version(old.subject, next(old_reports).findings)
                     found = compare(model, before, version, depth, seed)
@@ -136,7 +140,9 @@ def audit_functions(
                 worse := _worse_than(model, reviewed.get(label), version, depth, seed)
             ):
                 result.unreviewed += worse
-                result.merge(index, [it for it in worse if all(it.key != f.key for f in changes.broken)])
+                result.merge(
+                    index, [finding for finding in worse if all(finding.key != f.key for f in changes.broken)]
+                )
             advance()
     result.set_limits_apart()
     return result

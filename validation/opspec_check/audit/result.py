@@ -34,11 +34,16 @@ class Audit:
     def entry_for(self, finding: Finding) -> BaselineEntry | None:
         """An entry covers a fault as it was reviewed, and not an input that has got worse since."""
         entry, changes = self.baseline.entry_for(Listing.of(finding)), self.functions.changes
-        if any((it.function, it.key) == (finding.function, finding.key) for it in self.functions.unreviewed):
+        if any(
+            (other.function, other.key) == (finding.function, finding.key)
+            for other in self.functions.unreviewed
+        ):
             return None
         if entry and changes and finding in changes.broken and finding.function not in self.baseline.reviewed:
             return (
-                None if any(self.baseline.covers(entry, Listing.of(it)) for it in changes.earlier) else entry
+                None
+                if any(self.baseline.covers(entry, Listing.of(earlier)) for earlier in changes.earlier)
+                else entry
             )
         return entry
 
@@ -47,8 +52,8 @@ class Audit:
 
     @property
     def listings(self) -> list[tuple[Listing, BaselineEntry | None]]:
-        return [(Listing.of(it), self.entry_for(it)) for it in self.functions.findings] + [
-            (Listing.of_steps(*it), self.steps_entry_for(*it)) for it in self.steps.found
+        return [(Listing.of(finding), self.entry_for(finding)) for finding in self.functions.findings] + [
+            (Listing.of_steps(*pair), self.steps_entry_for(*pair)) for pair in self.steps.found
         ]
 
     def write_baseline(self, path: Path) -> None:
@@ -61,7 +66,9 @@ class Audit:
 
     def cases_text(self) -> str:
         """A file for `opspec run`, with a case for each finding that fails the audit."""
-        cases = [it.case for it in self._failures] + [it.case for _, it in self._steps_failures if it]
+        cases = [failure.case for failure in self._failures] + [
+            finding.case for _, finding in self._steps_failures if finding
+        ]
         return cases_text(filter(None, cases), "found by opspec")
 
     @property
@@ -78,7 +85,9 @@ class Audit:
         yield from self._note_on_scope()
         for op in self.steps.removed:
             yield Diagnostic(f"removed: the steps of {op}", Location(self.path), severity="note")
-        yield from (replace(it.diagnostic("still faulty: "), severity="warning") for it in self._remaining())
+        yield from (
+            replace(finding.diagnostic("still faulty: "), severity="warning") for finding in self._remaining()
+        )
         prefix = "newly broken: " if self.functions.changes else ""
         for finding in self._failures:
             is_worse = not prefix and finding in self.functions.unreviewed
@@ -103,10 +112,14 @@ class Audit:
         """The faults of edited text that the edit did not cause."""
         if changes := self.functions.changes:
             worse = changes.broken + changes.unrequired
-            edited = (it for it in self.functions.findings if it.function in changes.edited)
-            yield from (it for it in edited if it not in worse and not self.entry_for(it))
+            edited = (finding for finding in self.functions.findings if finding.function in changes.edited)
+            yield from (finding for finding in edited if finding not in worse and not self.entry_for(finding))
         # An edit to a shared algorithm reaches every op, so only those whose results changed are listed.
-        broken = {it.op: it.broken for it in self.steps.changes or () if it.differences or it.fixed}
+        broken = {
+            change.op: change.broken
+            for change in self.steps.changes or ()
+            if change.differences or change.fixed
+        }
         for report, finding in self.steps.found:
             is_old = finding and report.name in broken and finding not in broken[report.name]
             yield from [finding] if finding and is_old and not self.steps_entry_for(report, finding) else ()
@@ -143,7 +156,10 @@ class Audit:
 
     def _steps_summary(self) -> str:
         steps, reports = self.steps, self.steps.reports
-        count, faulty = sum(len(it.findings) for it in reports), sum(bool(it.findings) for it in reports)
+        count, faulty = (
+            sum(len(report.findings) for report in reports),
+            sum(bool(report.findings) for report in reports),
+        )
         calls = plural(sum(report.calls for report in reports), "call")
         parts = [
             f"{plural(count, 'finding')} in the steps of {faulty} of {plural(len(reports), 'op')} ({calls})"
@@ -156,7 +172,8 @@ class Audit:
             parts.append(f"{set_aside} set aside by the baseline")
         if steps.changes is not None:
             counts = (
-                sum(len(getattr(it, key)) for it in steps.changes) for key in ("fixed", "eased", "broken")
+                sum(len(getattr(change, key)) for change in steps.changes)
+                for key in ("fixed", "eased", "broken")
             )
             parts.append(f"{plural(len(steps.changes), 'op')} changed: {_tally(*counts)}")
         return "; ".join(parts)
@@ -180,9 +197,10 @@ class Audit:
         document: dict[str, Any] = {
             "functions": sorted(listed, key=lambda function: function["line"]),
             "algorithms": [
-                it.as_json() | {"findings": list(map(described, it.findings))} for it in reports.values()
+                report.as_json() | {"findings": list(map(described, report.findings))}
+                for report in reports.values()
             ],
-            "limits": [{"function": it.function} | it.as_json() for it in functions.limits],
+            "limits": [{"function": limit.function} | limit.as_json() for limit in functions.limits],
             "outlivedVariables": self._outlived,
         }
         if changes := functions.changes:
@@ -199,14 +217,19 @@ class Audit:
                 *changes.broken,
                 *(finding for change in steps for finding in change.broken),
             ]
-            document["fixed"] = [_owner(it) | it.as_json() | {"partly": it in eased} for it in fixed + eased]
-            document["broken"] = [_owner(it) | described(it) for it in broken]
-            document["unrequired"] = [_owner(it) | it.as_json() for it in changes.unrequired]
+            document["fixed"] = [
+                _owner(finding) | finding.as_json() | {"partly": finding in eased}
+                for finding in fixed + eased
+            ]
+            document["broken"] = [_owner(finding) | described(finding) for finding in broken]
+            document["unrequired"] = [_owner(finding) | finding.as_json() for finding in changes.unrequired]
             document["changed"] = self.steps.changes_as_json()
             document["removed"] = list(
-                dict.fromkeys([*(it.name for it in changes.removed), *self.steps.removed])
+                dict.fromkeys([*(function.name for function in changes.removed), *self.steps.removed])
             )
-        return document | {"warnings": [f"{it.location}: {it.message}" for it in self.warnings]}
+        return document | {
+            "warnings": [f"{warning.location}: {warning.message}" for warning in self.warnings]
+        }
 
 
 def audit(

@@ -32,7 +32,9 @@ def ill_conditioning(run: Execution, tolerance: Tolerance) -> str | None:
     computing it. And some rounding that WebNN allows does move the result past its tolerance.
     """
     graph, model = run.graph, run.builder.model
-    data_type = next((it.data_type for it in graph.inputs.values() if is_float(it.data_type)), None)
+    data_type = next(
+        (tensor.data_type for tensor in graph.inputs.values() if is_float(tensor.data_type)), None
+    )
     is_small = sum(operand.data.size for operand in run.operands.values()) <= MAX_ELEMENTS
     has_steps = len(run.calls) > 1 or model.decomposed(graph.ops) or run.calls[0].op.definition.accumulates
     if not (data_type and is_small and has_steps and all(map(is_float, run.outputs.values()))):
@@ -40,7 +42,9 @@ def ill_conditioning(run: Execution, tolerance: Tolerance) -> str | None:
     far = max(tolerance.value, _FAR_ULP if tolerance.metric == "ULP" else 0)
     try:
         truth = tensors_of(_outputs(Builder(model, exact=True), graph))
-        if not any(far < largest_gap(it, truth, tolerance).distance for it in _nudged(run, data_type)):
+        if not any(
+            far < largest_gap(outputs, truth, tolerance).distance for outputs in _nudged(run, data_type)
+        ):
             return None
         for what, outputs in _roundings(model, graph, data_type):
             if tolerance.value < (distance := largest_gap(outputs, truth, tolerance).distance) < np.inf:
@@ -61,7 +65,7 @@ def _outputs(
     for name, operand in run.operands.items():
         if change and is_float(operand.data_type):
             run.operands[name] = replace(operand, data=np.asarray(change(operand.data)))
-    return {name: narrow(it.array, it.data_type) for name, it in run.run(via).tensors.items()}
+    return {name: narrow(tensor.array, tensor.data_type) for name, tensor in run.run(via).tensors.items()}
 
 
 def _numbers(model: Model, call: Call) -> dict[str, float]:
@@ -86,7 +90,12 @@ def _roundings(model: Model, graph: Graph, data_type: str) -> Iterator[tuple[str
     def cast(number: float) -> float:
         return float(widen(cast_number(number, data_type)))
 
-    inexact = [name for call in graph.calls for name, it in _numbers(model, call).items() if cast(it) != it]
+    inexact = [
+        name
+        for call in graph.calls
+        for name, number in _numbers(model, call).items()
+        if cast(number) != number
+    ]
     if inexact:
         outputs = _outputs(Builder(model, exact=True), _with_numbers(model, graph, cast))
         yield " and ".join(f"`{name}`" for name in dict.fromkeys(inexact)), outputs

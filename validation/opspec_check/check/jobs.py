@@ -97,8 +97,10 @@ def _unless_now_valid(model: Model, case: Case) -> Case:
 
 def _own_jobs(model: Model, op: Op) -> list[Job]:
     written = zip(own_cases(op), op.definition.cases, strict=True)
-    cases = [_unless_now_valid(model, case) if it.may_be_valid else case for case, it in written]
+    cases = [_unless_now_valid(model, case) if entry.may_be_valid else case for case, entry in written]
     decomposes = bool(op.definition.decomposition)
-    jobs: list[Job] = [(it, VIAS if decomposes and not it.graph.expected_error else VIAS[:1]) for it in cases]
+    jobs: list[Job] = [
+        (case, VIAS if decomposes and not case.graph.expected_error else VIAS[:1]) for case in cases
+    ]
     plain = plain_case(model, op, cases)
     return [*jobs, (plain, ("decomposition",))] if plain else jobs

@@ -51,7 +51,8 @@ class BackendCheck:
 
     def activations_line(self) -> str:
         errors = (
-            f"{op} {'skipped' if isinstance(it, str) else f'{it:.1e}'}" for op, it in self.activations.items()
+            f"{op} {'skipped' if isinstance(error, str) else f'{error:.1e}'}"
+            for op, error in self.activations.items()
         )
         return f"float32 error over 1 + |true value|, at most {FLOAT32_BOUND:g}: {', '.join(errors)}"
 
@@ -73,9 +74,9 @@ def check_on_backend(
         *_stale_entries(runner, judged),
         *folding.failures(pair for pair in judged if pair[1].via == "decomposition"),
         *(
-            _too_far(runner, op, it)
-            for op, it in errors.items()
-            if not isinstance(it, str) and it > FLOAT32_BOUND
+            _too_far(runner, op, error)
+            for op, error in errors.items()
+            if not isinstance(error, str) and error > FLOAT32_BOUND
         ),
     ]
     if jobs and all(verdict.status == "skipped" for _, verdict in judged):

@@ -56,7 +56,7 @@ def _check_together(
 
     def check_op(name: str) -> StepsVerdict:
         oracle = Oracle(model, model.ops[name])
-        calls = [it.values for it in generate(oracle, effort, seed)] if effort else written_calls(oracle)
+        calls = [call.values for call in generate(oracle, effort, seed)] if effort else written_calls(oracle)
         report = Trial(text, oracle, [] if text.steps.unread(name) else calls).report()
         idle = list(_idle_checks(oracle, calls, effort, seed)) if effort else []
         faults = [*_faults(oracle.op, report, printed), *_undefined_results(oracle)]
@@ -113,11 +113,11 @@ def _undefined_results(oracle: Oracle) -> Iterator[Diagnostic]:
 def _idle_checks(oracle: Oracle, calls: list[Values], effort: Effort, seed: int) -> Iterator[Diagnostic]:
     op, checks = oracle.op, range(len(oracle.op.definition.checks))
     answers = [oracle.answer(values) for values in calls]
-    failed = {it.check for it in answers if isinstance(it, Refusal) and it.check is not None}
+    failed = {answer.check for answer in answers if isinstance(answer, Refusal) and answer.check is not None}
     has_valid_call = any(isinstance(answer, list) for answer in answers)
     if not effort.is_exhaustive and not (has_valid_call and failed.issuperset(checks)):
         yield from _idle_checks(
-            oracle, calls + [it.values for it in generate(oracle, USUAL, seed)], USUAL, seed
+            oracle, calls + [call.values for call in generate(oracle, USUAL, seed)], USUAL, seed
         )
     elif not has_valid_call and failed:
         note = "no call that the checks before it allow gets past it"

@@ -55,7 +55,7 @@ class CheckReport:
             *by_steps,
             *(self.on_backend.statuses if self.on_backend else ()),
         ]
-        return _count([*(it.status for _, it in self.verdicts), *others])
+        return _count([*(verdict.status for _, verdict in self.verdicts), *others])
 
     @property
     def status(self) -> int:
@@ -88,7 +88,11 @@ class CheckReport:
         found += folding.failures(self.verdicts)
         for report in self.search_reports:
             found += folding.search_findings(report.diagnostics())
-        of_steps = [it for verdict in self.steps for it in folding.search_findings(list(verdict.diagnostics))]
+        of_steps = [
+            diagnostic
+            for verdict in self.steps
+            for diagnostic in folding.search_findings(list(verdict.diagnostics))
+        ]
         found += folding.repeated_notes(of_steps)
         found += self.on_backend.diagnostics if self.on_backend else []
         return sorted(found, key=lambda diagnostic: _SEVERITIES.index(diagnostic.severity))
@@ -114,7 +118,9 @@ class CheckReport:
             )
         if self.steps:
             calls = plural(sum(verdict.calls for verdict in self.steps), "call")
-            lines.append(f"by {'steps:':14} {_tally(_count(it.status for it in self.steps))} ({calls})")
+            lines.append(
+                f"by {'steps:':14} {_tally(_count(verdict.status for verdict in self.steps))} ({calls})"
+            )
         lines += _backend_lines(self.on_backend) if self.on_backend else []
         if self.declared_only:
             names = ", ".join(self.declared_only)
@@ -147,7 +153,8 @@ class CheckReport:
             "steps": [_steps_data(verdict) for verdict in self.steps],
             **({"backend": _backend_data(self.on_backend)} if self.on_backend else {}),
             "toleranceDifferences": [
-                {"name": case.name, "ops": list(case.ops), **asdict(it)} for case, it in self._differences
+                {"name": case.name, "ops": list(case.ops), **asdict(difference)}
+                for case, difference in self._differences
             ],
             "diagnostics": [_diagnostic_data(diagnostic) for diagnostic in self.diagnostics],
         }
@@ -196,12 +203,13 @@ class CheckReport:
 def _backend_lines(found: BackendCheck) -> list[str]:
     lines = ["on {name}: version {version}; {device}; {driver}".format(**found.backend)]
     for via, title in zip(VIAS, ("its own ops, not counted:", "by decomposition:"), strict=True):
-        lines.append(f"  {title:25} {_tally(_count(it.status for _, it in found.verdicts if it.via == via))}")
+        statuses = (verdict.status for _, verdict in found.verdicts if verdict.via == via)
+        lines.append(f"  {title:25} {_tally(_count(statuses))}")
     return [*lines, f"  {found.activations_line()}"] if found.activations else lines
 
 
 def _backend_data(found: BackendCheck) -> dict[str, Any]:
-    errors = {op: "Infinity" if it == math.inf else it for op, it in found.activations.items()}
+    errors = {op: "Infinity" if error == math.inf else error for op, error in found.activations.items()}
     return {
         **found.backend,
         "cases": [_verdict_data(*pair) for pair in found.verdicts],
@@ -222,7 +230,8 @@ def _diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:
 
 def _steps_data(verdict: StepsVerdict) -> dict[str, Any]:
     findings = [
-        {k: v for k, v in it.as_json().items() if k in ("kind", "message", "case")} for it in verdict.findings
+        {k: v for k, v in finding.as_json().items() if k in ("kind", "message", "case")}
+        for finding in verdict.findings
     ]
     return {"name": verdict.name, "status": verdict.status, "calls": verdict.calls, "findings": findings}
 

@@ -210,7 +210,11 @@ class _WrittenGraph(_Written):
     def past_limit(self) -> str | None:
         """Why its numbers cannot even be read into arrays."""
         tensors = [*self.inputs.values(), *(self.expected_outputs or {}).values()]
-        shapes = [it.descriptor.shape for it in tensors if it.data is not None and not self.expected_error]
+        shapes = [
+            tensor.descriptor.shape
+            for tensor in tensors
+            if tensor.data is not None and not self.expected_error
+        ]
         return next((size_fault(shape) for shape in shapes if len(shape) > _NUMPY_RANK), None)
 
     def read(self, model: Model) -> Graph:

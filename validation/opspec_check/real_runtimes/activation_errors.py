@@ -65,7 +65,7 @@ def _in_range(op: Op, inputs: Array) -> Array:
 def _error(verdict: Verdict, truth: Verdict) -> float | str:
     if not (verdict.outputs and truth.outputs):
         return (truth if verdict.outputs else verdict).reason
-    got, true = (next(iter(it.outputs.values())) for it in (verdict, truth))
+    got, true = (next(iter(side.outputs.values())) for side in (verdict, truth))
     if got.shape != true.shape:
         return math.inf
     if true.data_type != "float32":

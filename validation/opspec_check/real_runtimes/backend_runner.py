@@ -38,7 +38,7 @@ class BackendRunner(Runner):
         """By the case's identity: the outputs, or why there are none."""
 
     def as_data(self) -> dict[str, str]:
-        return {"name": self.name} | {key: it for key, it in asdict(self.identity).items() if it}
+        return {"name": self.name} | {key: value for key, value in asdict(self.identity).items() if value}
 
     def run_all(
         self,

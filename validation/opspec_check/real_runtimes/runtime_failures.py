@@ -42,6 +42,6 @@ def cause_of(backend: Mapping[str, str], via: str, label: str) -> str | None:
     for entry in runtime_failures():
         patterns = entry.kernel if via == "kernel" else entry.decomposition
         applies = backend["name"] in entry.backends and fnmatchcase(backend["device"], entry.device)
-        if applies and any(fnmatchcase(label, it.replace("[", "[[]")) for it in patterns):
+        if applies and any(fnmatchcase(label, pattern.replace("[", "[[]")) for pattern in patterns):
             return " ".join(entry.cause.split())
     return None

@@ -38,7 +38,7 @@ class BoundCall:
             return [described(item) for item in value] if isinstance(value, list) else value
 
         values = self.arguments | {
-            name: it for name, it in self.options.items() if name in (self.written or ())
+            name: value for name, value in self.options.items() if name in (self.written or ())
         }
         return show_call(self.op.call({name: described(value) for name, value in values.items()}))
 
@@ -71,7 +71,10 @@ class BoundCall:
     def requested_accumulator(self) -> str | None:
         """The type that the call asks to be summed in, by whichever shared option is for that."""
         shared = self.op.model.shared_options
-        return next((self.options[it] for it in self.op.shared_options if shared[it].accumulator_types), None)
+        return next(
+            (self.options[option] for option in self.op.shared_options if shared[option].accumulator_types),
+            None,
+        )
 
     @cached_property
     def scope(self) -> str:

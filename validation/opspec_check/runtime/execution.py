@@ -28,8 +28,10 @@ class Execution:
         """The outputs, with no data if the builder computes none."""
         operands = {name: self.operands[name] for name in self.outputs}
         return {
-            name: it.descriptor if isinstance(it, Placeholder) else Tensor(it.data_type, it.shape, it.data)
-            for name, it in operands.items()
+            name: operand.descriptor
+            if isinstance(operand, Placeholder)
+            else Tensor(operand.data_type, operand.shape, operand.data)
+            for name, operand in operands.items()
         }
 
     def run(self, via: Via = "kernel", only: str | None = None) -> Self:

@@ -56,7 +56,9 @@ class _Recording:
         if name in builder.model.ops:
             call = builder.bind(builder.model.ops[name], values)
             result = builder.apply(call)
-            self._steps.append((call.without_data(), [self._numbers[it] for _, it in call.operands]))
+            self._steps.append(
+                (call.without_data(), [self._numbers[operand] for _, operand in call.operands])
+            )
         else:
             result = builder.call(name, *values)
             self._steps.append(list(values))
@@ -76,7 +78,7 @@ class _Recording:
         operands: list[Operand] = [operand for _, operand in call.operands]
         for step in self._steps:
             if isinstance(step, tuple):
-                operands += as_list(builder.apply(step[0].rebound([operands[it] for it in step[1]])))
+                operands += as_list(builder.apply(step[0].rebound([operands[number] for number in step[1]])))
             else:
                 operands += as_list(builder.call("constant", *step))
         results = [operands[number] for number in self._results]

@@ -79,7 +79,7 @@ class ReferenceFunction:
             is_number = self.op.parameters[name].type == "MLNumber"
             return _element(value, call.data_type, exact) if is_number else _literal(value)
 
-        options = ", ".join(f"{name}: {literal(name, it)}" for name, it in call.given_options.items())
+        options = ", ".join(f"{name}: {literal(name, value)}" for name, value in call.given_options.items())
         values = ", ".join([*(literal(*argument) for argument in call.arguments.items()), f"{{{options}}}"])
         code = f"$reply($reference({sizes})({values}), {json.dumps(self.op.returns_sequence)})"
         try:
@@ -118,7 +118,9 @@ class ReferenceFunction:
         if is_float(data_type) or "n," not in f"{reply['text']},":
             return np.array([float(item.removesuffix("n")) for item in items]).reshape(shape)
         # As in a typed array, a BigInt wraps.
-        whole = (int(it[:-1] if it[-1] == "n" else narrow(np.array(float(it)), data_type)) for it in items)
+        whole = (
+            int(item[:-1] if item[-1] == "n" else narrow(np.array(float(item)), data_type)) for item in items
+        )
         return narrow(np.array([number % 2**64 for number in whole], np.uint64), data_type).reshape(shape)
 
     def _fault(

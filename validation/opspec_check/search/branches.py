@@ -87,7 +87,9 @@ class Coverage:
         numbers = [n for node in self._outermost() for n in _numbers_in(_guard_of(node))]
         # A condition may have its number under a name.
         for node in self._outermost():
-            names = {text_of(it) for it in javascript.walk(_guard_of(node)) if it.type == "identifier"}
+            names = {
+                text_of(inner) for inner in javascript.walk(_guard_of(node)) if inner.type == "identifier"
+            }
             for other in javascript.walk(_function_of(node)):
                 if other.type == "variable_declarator" and text_of(part(other, "name")) in names:
                     numbers += _numbers_in(other)
@@ -129,7 +131,9 @@ class _Listener(Builder):
 
 def _optional_parts(root: Syntax) -> list[Syntax]:
     """In the order of the text, an outer one first. One that only throws is an assertion, and is left out."""
-    found = [it for node in javascript.walk(root) for it in _optional_in(node) if not _only_throws(it)]
+    found = [
+        branch for node in javascript.walk(root) for branch in _optional_in(node) if not _only_throws(branch)
+    ]
     return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
 
 

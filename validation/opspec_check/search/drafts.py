@@ -93,13 +93,19 @@ class Drafter:
             if isinstance(outcome, Call):
                 break
             suspects = self.culprits[outcome] if 0 <= outcome < len(self.culprits) else names
-            if may_grow and names[0] in suspects and any(it in suspects for it in self.draws.size_lists):
+            if (
+                may_grow
+                and names[0] in suspects
+                and any(listed in suspects for listed in self.draws.size_lists)
+            ):
                 may_grow = False
                 if grown := self._with_room(values, names[0]):
                     return grown
             free = [name for name in loose if name in suspects] or loose
             # An operand fits the rest more often than a new layout or mode does.
-            name = self.random.choice(free + free[1:] + [it for it in free if it in self.op.inputs] * 2)
+            name = self.random.choice(
+                free + free[1:] + [loose_name for loose_name in free if loose_name in self.op.inputs] * 2
+            )
             changed = self._implied(values, free) or values | {name: draw(name, values)}
             attempt = self._settle(self._call(changed))
             if isinstance(attempt, Call) or attempt >= outcome or self.random.random() < 0.2:

@@ -147,7 +147,9 @@ class Draws:
         kind, shape = kind or self.parameters[name].idl_type, trial.tensors[0][1].shape
         if kind.name == "union":
             # A list is far less often valid than a number, so it is drawn more often.
-            parts = [it for it in kind.parts if it.name != OPERAND for _ in range(4 if it.parts else 1)]
+            parts = [
+                part for part in kind.parts if part.name != OPERAND for _ in range(4 if part.parts else 1)
+            ]
             return self.plain(name, trial, choice(parts))
         if kind.name == "sequence":
             return (

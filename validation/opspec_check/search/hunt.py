@@ -49,7 +49,9 @@ class Hunt:
     def run(self) -> list[Finding]:
         all(map(self._attempt, self.calls()))
         findings = [finding for _, _, finding in self.logic]
-        findings += [self._numeric_finding(*it) for it in self.numeric.values() if not self._is_echo(*it)]
+        findings += [
+            self._numeric_finding(*pair) for pair in self.numeric.values() if not self._is_echo(*pair)
+        ]
         return sorted(findings, key=lambda f: (KINDS.index(f.kind), f.data_type, f.location.line, f.cause))
 
     def calls(self) -> Iterator[Call]:

@@ -62,7 +62,7 @@ class Lab:
             bound = builder.bind(self.op, call.mapped(operand).positional)
         else:
             bound = self._bound(call)
-            bound = bound.rebound([builder.adopt(it) for _, it in bound.operands])
+            bound = bound.rebound([builder.adopt(operand) for _, operand in bound.operands])
         if not builder.kernels.judges(bound, self.model) and self.op.definition.decomposition:
             return [output.data for output in as_list(builder.decompose(bound))]
         events: list[Event] = []

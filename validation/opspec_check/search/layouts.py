@@ -53,7 +53,7 @@ class Layouts:
             assert row
             rank, *chosen = (factor[index] for factor, index in zip(factors, row, strict=True))
             typing, chosen = dict(zip(roots, chosen, strict=False)), chosen[len(roots) :]
-            given = {n: it for n, it in zip(levels, chosen, strict=True) if it is not _Level.ABSENT}
+            given = {n: level for n, level in zip(levels, chosen, strict=True) if level is not _Level.ABSENT}
             pinned = {name: level for name, level in given.items() if level is not _Level.DRAWN}
             draft = self.drafter.draft(typing, given, pinned, rank, self._sizes(rank))
             pairs.note(row, draft is not None)

@@ -31,7 +31,10 @@ def with_remarks(model: Model, ops: list[Op], reports: list[SearchReport], deep:
 
 def _is_complete(report: SearchReport) -> bool:
     """A function that throws, or whose formula is wrong, may never get as far as its caveat."""
-    return not report.is_cut_short and not {it.kind for it in report.findings} & {"invalid", "wrong"}
+    return not report.is_cut_short and not {finding.kind for finding in report.findings} & {
+        "invalid",
+        "wrong",
+    }
 
 
 def _caveats(op: Op, report: SearchReport, deep: bool) -> Iterator[Diagnostic]:
@@ -56,7 +59,7 @@ def idle_branches(model: Model, report: SearchReport, reports: list[SearchReport
     for branch in report.missed:
         users = [report.name] if branch.function == report.name else users_of(model, branch.function)
         searched = [by_name.get(name) for name in users]
-        if users[:1] == [report.name] and all(it and branch in it.missed for it in searched):
+        if users[:1] == [report.name] and all(other and branch in other.missed for other in searched):
             yield branch
 
 

@@ -126,14 +126,14 @@ class Strains:
         """An MLNumber is cast to an integer input's type, and a double cannot hold the ends of 64 bits."""
         if self.drafter.parameters[name].idl_type.name != "MLNumber":
             return []
-        typings = [it for it in self.drafter.typings if not any(map(is_float, it.values()))]
+        typings = [typing for typing in self.drafter.typings if not any(map(is_float, typing.values()))]
         stages = filter(None, (self.drafter.draft(typing) for typing in typings))
         ends = (
-            (it, n)
-            for it in stages
-            for n in (TYPES[it.data_type].lowest + 1, TYPES[it.data_type].largest - 1)
+            (stage, n)
+            for stage in stages
+            for n in (TYPES[stage.data_type].lowest + 1, TYPES[stage.data_type].largest - 1)
         )
-        return [(it, name, n) for it, n in ends if self.drafter.draws.is_fair(name, n, it.data_type)]
+        return [(trial, name, n) for trial, n in ends if self.drafter.draws.is_fair(name, n, trial.data_type)]
 
     def _ends(self, name: str, data_type: str) -> list[float]:
         format = TYPES[data_type]

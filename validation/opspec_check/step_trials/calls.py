@@ -104,7 +104,7 @@ class _Generator:
     def _explore(self, seeds: list[Values]) -> None:
         self.overrides = {name for values in seeds for name in self.seeder.overrides(values)}
         seeds[1:1] = filter(
-            self.oracle.allows, [without(seeds[0], it) for it in seeds[0] if it in self.overrides]
+            self.oracle.allows, [without(seeds[0], name) for name in seeds[0] if name in self.overrides]
         )
         for values in seeds:
             self._try_edits(values)
@@ -207,7 +207,7 @@ class _Generator:
             rungs = [number + 1, number + 4, number + _NEAR]
             if not near_only:
                 top = LARGEST if slot.axis is not None else 2**32 - 1
-                rungs += [it for it in (LARGEST - _NEAR, LARGEST, LARGEST + _NEAR, top) if it <= top]
+                rungs += [size for size in (LARGEST - _NEAR, LARGEST, LARGEST + _NEAR, top) if size <= top]
             self._climb(values, slot, number, rungs)
             if near_only:
                 self._climb(values, slot, number, [max(0, number - 1), max(0, number - 4), 0])
@@ -234,7 +234,7 @@ class _Generator:
         oracle = self.oracle
         if oracle.allows(oracle.fit(with_number(values, [slot], _LARGE), [slot.name])):
             return
-        stated = [it for it in oracle.constants if it > (1 if slot.axis is None else 8)]
+        stated = [constant for constant in oracle.constants if constant > (1 if slot.axis is None else 8)]
         for number in (_LARGE, *stated, *([] if slot.axis is None else [LARGEST])):
             tied = self._followers(values, slot, number)
             for near in (number, number + 1, number - 1) if number in stated else (number,):
@@ -250,9 +250,11 @@ class _Generator:
         while isinstance(answer := oracle.answer(with_slots()), Refusal) and len(tied) < 5:
             names = [name for name in oracle.whole_numbers if name in oracle.suspects(answer)]
             reached = oracle.progress(with_slots())
-            others = (it for it, _ in slots_of(values, names) if it not in tied)
+            others = (slot for slot, _ in slots_of(values, names) if slot not in tied)
             if not (
-                further := next((it for it in others if oracle.progress(with_slots(it)) > reached), None)
+                further := next(
+                    (other for other in others if oracle.progress(with_slots(other)) > reached), None
+                )
             ):
                 break
             tied.append(further)
@@ -261,7 +263,10 @@ class _Generator:
     def _try_counts(self, values: Values) -> None:
         """Lists of operands and of results, as long as they may be and one longer."""
         oracle = self.oracle
-        limits = {MOST_TENSORS, *(it for it in oracle.constants if LONG_LIST < it < MOST_TENSORS)}
+        limits = {
+            MOST_TENSORS,
+            *(constant for constant in oracle.constants if LONG_LIST < constant < MOST_TENSORS),
+        }
         dimensions = [slot for slot, _ in slots_of(values, oracle.op.inputs)]
 
         def counted(name: str, count: int, dimension: Slot | None = None) -> Values:
@@ -277,5 +282,7 @@ class _Generator:
                 self._keep(counted(name, limit), counted(name, limit + 1))
             elif oracle.op.returns_sequence and not kind.leaves() & oracle.enums.keys():
                 # The parts share out one dimension, which a few of them are enough to find.
-                for dimension in (it for it in dimensions if oracle.allows(counted(name, 3, it))):
+                for dimension in (
+                    dimension for dimension in dimensions if oracle.allows(counted(name, 3, dimension))
+                ):
                     self._keep(counted(name, limit, dimension), counted(name, limit + 1, dimension))

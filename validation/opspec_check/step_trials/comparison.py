@@ -45,7 +45,7 @@ class StepsText:
 
     def __init__(self, spec: Spec, fallback: Spec | None = None) -> None:
         self.spec, self.steps = spec, Interpreter(spec, fallback)
-        self._lines = {it.file.path: it.text.split("\n") for it in (fallback, spec) if it}
+        self._lines = {text.file.path: text.text.split("\n") for text in (fallback, spec) if text}
 
     @cached_property
     def guards_building(self) -> bool:
@@ -99,14 +99,19 @@ class Trial:
         shown = [self.finding(found, calls) for found, calls in self.faults().items()]
         if self.mended is not self:
             known = self.faults()
-            hidden = (it for it in self.mended.faults().items() if it[0] not in known)
+            hidden = (entry for entry in self.mended.faults().items() if entry[0] not in known)
             shown += [self.mended.finding(found, calls) for found, calls in hidden]
         shown += self.mended.unguarded()
         calls = sum(map(self.examiner.can_judge, self.calls))
         report = unrun_report(self.text, self.name)
-        crashed = {(it.location, it.what) for it in shown if it.kind == "crashes"}
-        findings = [*shown, *(it for it in report.findings if (it.location, it.what) not in crashed)]
-        findings.sort(key=lambda it: (it.location.line or 0, STEPS_KINDS.index(it.kind), it.cause))
+        crashed = {(finding.location, finding.what) for finding in shown if finding.kind == "crashes"}
+        findings = [
+            *shown,
+            *(finding for finding in report.findings if (finding.location, finding.what) not in crashed),
+        ]
+        findings.sort(
+            key=lambda finding: (finding.location.line or 0, STEPS_KINDS.index(finding.kind), finding.cause)
+        )
         remarks = () if report.unread else tuple(self._remarks())
         return replace(report, findings=tuple(findings), calls=calls, remarks=remarks)
 
@@ -117,7 +122,7 @@ class Trial:
         oracle, examiner = self.oracle, self.examiner
         least = min(calls, key=lambda values: cost(oracle, values))
         judge = self.rested().examiner.judge
-        values = shrink(oracle, least, lambda it: judge(it) == found and also(it))
+        values = shrink(oracle, least, lambda smaller: judge(smaller) == found and also(smaller))
         answer, conduct, call = oracle.answer(values), examiner.conduct(values), oracle.call(values)
         line = found.line or self._guard_of(found.refusal)
         location = self.text.at(line or self.text.steps.line_of(self.name), found.path)
@@ -130,11 +135,11 @@ class Trial:
             cause, what = self._rule(answer), f"no step refuses this call, although {answer.complaint}"
         elif isinstance(conduct, StepsCrash | StepsLimit):
             static = unrun_report(self.text, self.name).findings
-            what = next((it.what for it in static if it.cause == conduct.cause), conduct.cause)
+            what = next((finding.what for finding in static if finding.cause == conduct.cause), conduct.cause)
         else:
             what = _WHAT.get(found.kind, "this step throws another error than TypeError")
         blocked = Examiner(oracle, self.text.steps).conduct(values)
-        seen = (f"{show_call(oracle.call(it))} {essence(examiner.conduct(it))}" for it in calls)
+        seen = (f"{show_call(oracle.call(call))} {essence(examiner.conduct(call))}" for call in calls)
         return StepsFinding(
             self.name,
             found.kind,
@@ -152,10 +157,10 @@ class Trial:
     def unguarded(self) -> Iterator[StepsFinding]:
         """The operands that may come from another builder. No case file can state such a call."""
         examiner, oracle = self.examiner, self.oracle
-        valid = [it for it in self.calls if oracle.allows(it) and examiner.can_judge(it)]
-        passed = [it for it in valid if isinstance(examiner.conduct(it), StepsResult)]
+        valid = [call for call in self.calls if oracle.allows(call) and examiner.can_judge(call)]
+        passed = [values for values in valid if isinstance(examiner.conduct(values), StepsResult)]
         for name in oracle.op.inputs:
-            if values := next((it for it in passed if name in it), None):
+            if values := next((values for values in passed if name in values), None):
                 with suppress(StepsStop):
                     self.text.steps.run(oracle.call(values), mending=self.mending, stranger=name)
                     cause, location = (
@@ -211,7 +216,7 @@ def unrun_report(text: StepsText, op: str) -> StepsReport:
     for fault in sorted(steps.faults(op), key=lambda fault: fault.line):
         places.setdefault(fault.cause, []).append(text.at(fault.line, fault.path))
     for cause, (first, *others) in places.items():
-        what = cause + f"; likewise on line {', '.join(str(it.line) for it in others)}" * bool(others)
+        what = cause + f"; likewise on line {', '.join(str(other.line) for other in others)}" * bool(others)
         marks = frozenset(mark_of(f"{cause} {index}") for index in range(len(places[cause])))
         findings.append(
             StepsFinding(op, "crashes", cause, what, first, step=text.sentence(first), marks=marks)

@@ -129,6 +129,6 @@ def abridged(text: str) -> str:
 
 def brief_call(call: Call) -> str:
     """A list of thousands of items is shown by its length."""
-    long = {name: it for name, it in call.values.items() if isinstance(it, list) and len(it) > 16}
+    long = {name: value for name, value in call.values.items() if isinstance(value, list) and len(value) > 16}
     text = show_call(call.with_values({name: items[:2] for name, items in long.items()}))
     return text + "".join(f", but with {len(items):,} items in {name}," for name, items in long.items())

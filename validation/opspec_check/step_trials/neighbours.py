@@ -92,8 +92,10 @@ def _of_operands(oracle: Oracle, values: Values) -> Iterator[Neighbour]:
         yield Neighbour(how, together, tuple(values))
     for name, index, operand in operands:
         row = oracle.op.inputs[name]
-        allowed = [it for it in row.types if it != operand.data_type and it in types]
-        refused = [it for it in types if it not in row.types]
+        allowed = [
+            data_type for data_type in row.types if data_type != operand.data_type and data_type in types
+        ]
+        refused = [data_type for data_type in types if data_type not in row.types]
         for data_type in (*allowed[:1], *refused[:1]):
             retyped = with_item(values, name, index, Tensor(data_type, operand.shape))
             yield Neighbour((name, index, "type", data_type in row.types), retyped, (name,))
@@ -113,6 +115,6 @@ def _of_list(oracle: Oracle, kind: IdlType, items: list[Any]) -> Iterator[tuple[
         yield "a first 1", [1, *items]
         yield "a further index", [*items, min(set(range(len(items) + 1)) - set(items))]
     for index in range(len(items)) if IdlType(leaf).is_real else ():
-        yield from ((f"{it} at {index}", [*items[:index], it, *items[index + 1 :]]) for it in _REALS)
+        yield from ((f"{real} at {index}", [*items[:index], real, *items[index + 1 :]]) for real in _REALS)
     for value in oracle.enums.get(leaf, ()):
         yield value, [value] * len(items)

@@ -43,8 +43,11 @@ nothing, such as one whose operands cannot exist."""
 def validation_of(model: Model, op: Op) -> str:
     """All that decides which calls are valid and what they give. The ops of a family often share it."""
     definition = op.definition
-    types = {name: (it.type, getattr(it, "default", None)) for name, it in op.parameters.items()}
-    leaves = sorted({leaf for it in op.parameters.values() for leaf in it.idl_type.leaves()})
+    types = {
+        name: (parameter.type, getattr(parameter, "default", None))
+        for name, parameter in op.parameters.items()
+    }
+    leaves = sorted({leaf for parameter in op.parameters.values() for leaf in parameter.idl_type.leaves()})
     enums = [model.data_types, *(model.enums.get(leaf) for leaf in leaves)]
     name = "" if all(row.shape for row in op.outputs.values()) else op.name
     return repr((name, types, enums, op.limits, definition.returns, definition.sizes, definition.checks))
@@ -69,7 +72,11 @@ class Oracle:
             name: [value for value in values if value in (enums or {}).get(name, values)] or values
             for name, values in model.enums.items()
         }
-        self.data_types = [it for it in model.data_types if it in self.enums.get(DATA_TYPE_ENUM, [it])]
+        self.data_types = [
+            data_type
+            for data_type in model.data_types
+            if data_type in self.enums.get(DATA_TYPE_ENUM, [data_type])
+        ]
         self.kinds: dict[str, IdlType] = {
             name: parameter.idl_type
             for name, parameter in op.parameters.items()
@@ -83,7 +90,9 @@ class Oracle:
         """The parameters that have slots."""
         self.failure: tuple[InputError, Values] | None = None
         """The first call on which the definition itself went wrong."""
-        self._defaults = {name: it.default for name, it in op.options.items() if it.default is not None}
+        self._defaults = {
+            name: option.default for name, option in op.options.items() if option.default is not None
+        }
         self._shapes = {name: row.shape for name, row in op.inputs.items() if row.shape}
         self._answers = _answers_for(validation_of(model, op))
         self._errors: dict[Hashable, InputError] = {}
@@ -116,7 +125,7 @@ class Oracle:
         """With each operand, except those to keep, in the shape that the definition derives for it."""
         for name, expression in self._shapes.items():
             if isinstance(values.get(name), Tensor) and name not in keep:
-                key = (expression, *(frozen(values.get(it)) for it in self._names_of_shapes[name]))
+                key = (expression, *(frozen(values.get(needed)) for needed in self._names_of_shapes[name]))
                 if key not in self._derived:
                     self._derived[key] = self._evaluate(expression, values)
                 shape = self._derived[key]
@@ -155,7 +164,9 @@ class Oracle:
         """The whole numbers that the checks and the sizes spell out."""
         definition = self.op.definition
         code = [*(check.require for check in definition.checks), *definition.sizes.values()]
-        words = (javascript.text_of(it) for text in code for it in javascript.tokens(javascript.parse(text)))
+        words = (
+            javascript.text_of(token) for text in code for token in javascript.tokens(javascript.parse(text))
+        )
         return sorted({int(word) for word in words if word.isdecimal()})
 
     def type_of(self, name: str, typing: Mapping[str, str]) -> str:
@@ -170,7 +181,7 @@ class Oracle:
     def free_types(self) -> dict[str, list[str]]:
         """The allowed types of each operand that follows no other."""
         return {
-            name: [it for it in row.types if it in self.data_types] or list(row.types)
+            name: [data_type for data_type in row.types if data_type in self.data_types] or list(row.types)
             for name, row in self.op.inputs.items()
             if row.same_type_as not in self.op.inputs
         }

@@ -42,24 +42,24 @@ class Seeder:
     def plans(self, count: int) -> Iterator[tuple[int, Values, list[str]]]:
         """A rank, the enums and booleans, and the other options to give: all at first, and then none."""
         oracle = self.oracle
-        listed = {name: it for name in oracle.kinds if (it := choices_of(oracle, name))}
+        listed = {name: choices for name in oracle.kinds if (choices := choices_of(oracle, name))}
         others = [name for name in oracle.options if name not in listed]
         first = next(iter(self.op.inputs.values())).ranks
         ranks = [rank for rank in (3, 4, 2, 1, 0, 5, 6) if rank in first] or [first.min]
         for index in range(count):
-            chosen = {name: it[index % len(it)] for name, it in listed.items()}
+            chosen = {name: choices[index % len(choices)] for name, choices in listed.items()}
             wanted = [] if index == 1 else others
             if index > 1:
                 wanted = [name for name in others if self.random.random() < 0.7]
             if index > 3:
-                chosen = {name: self.random.choice(it) for name, it in listed.items()}
+                chosen = {name: self.random.choice(choices) for name, choices in listed.items()}
             yield ranks[index % len(ranks)], chosen, wanted
 
     def draft(self, rank: int, chosen: Values, wanted: Sequence[str]) -> Values | None:
         """A valid call with as much of the plan as can be had. Options are added one at a time."""
         # A type that an option names is added last, since the op may well refuse it.
-        late = {n: it for n, it in chosen.items() if self.oracle.kinds[n].name == DATA_TYPE_ENUM}
-        early = {name: it for name, it in chosen.items() if name not in late}
+        late = {n: value for n, value in chosen.items() if self.oracle.kinds[n].name == DATA_TYPE_ENUM}
+        early = {name: value for name, value in chosen.items() if name not in late}
         values = self._bare(rank, early)
         if values is None:
             return None
@@ -72,7 +72,7 @@ class Seeder:
     def repair(self, values: Values, pinned: Collection[Slot | str], tries: int) -> Values | None:
         """A valid call near this one, found by changing what the failed rule depends on."""
         oracle = self.oracle
-        keep = {it if isinstance(it, str) else it.name for it in pinned}
+        keep = {slot if isinstance(slot, str) else slot.name for slot in pinned}
         values = oracle.fit(values, keep)
         for _ in range(tries):
             answer = oracle.answer(values)
@@ -109,7 +109,7 @@ class Seeder:
             numbers = dict(slots_of(values, oracle.whole_numbers))
             taken, size = list(numbers.values()), numbers.get(slot, 0)
             if size == 1 or taken.count(size) > 1:
-                unused = next(it for it in itertools.count(2) if it not in taken)
+                unused = next(size for size in itertools.count(2) if size not in taken)
                 attempt = oracle.fit(with_number(values, [slot], unused))
                 values = attempt if oracle.allows(attempt) else values
         return values
@@ -167,7 +167,7 @@ class Seeder:
         data_type = next((x.data_type for n, _, x in operands_of(values) if n == name), None)
         peers = [x.shape for n, _, x in operands_of(values) if n != name]
         if rank is None or peers or rank not in ranks:
-            rank = choice([it for it in (1, 2, 2, 3, 3, 4) if it in ranks] or [ranks.min])
+            rank = choice([usual for usual in (1, 2, 2, 3, 3, 4) if usual in ranks] or [ranks.min])
         is_first = name == next(iter(self.op.inputs))
         shape = self._uneven(_FIRST_SIZES if is_first and rank < 6 else _OTHER_SIZES, rank)
         if peers and not is_first and self.random.random() < 0.7:
@@ -203,8 +203,8 @@ class Seeder:
             return choice([2, 2, 3, 3, 5, *range(len(shape)), *shape[:1]])
         if kind.name != "sequence":
             return choice(_FRACTIONS)
-        seen = [it[name] for it in self.written if name in it and self.oracle.allows(it)]
-        lengths = [len(it) for it in seen if isinstance(it, list)]
+        seen = [values[name] for values in self.written if name in values and self.oracle.allows(values)]
+        lengths = [len(value) for value in seen if isinstance(value, list)]
         if len(set(lengths)) != 1 or self.random.random() < 0.35:
             lengths = [len(shape)] * 3 + [1, 2, 2, 3, 4, 2 * max(1, len(shape) - 2)]
         length = choice(lengths)

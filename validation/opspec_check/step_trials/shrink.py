@@ -29,14 +29,14 @@ def cost(oracle: Oracle, values: Values) -> tuple[float, ...]:
     lengths = sum(len(value) for value in values.values() if isinstance(value, list))
     types = oracle.model.data_types
     unusual = sum(types.index(x.data_type) for _, _, x in operands_of(values) if x.data_type in types)
-    reals = [it for value in values.values() for it in _listed(value) if isinstance(it, float)]
+    reals = [item for value in values.values() for item in _listed(value) if isinstance(item, float)]
     return (
         lengths > LONG_LIST,
         len(values),
         lengths + len(numbers),
         sum(map(abs, numbers)),
         unusual,
-        sum(it != 1 for it in reals),
+        sum(real != 1 for real in reals),
     )
 
 
@@ -177,6 +177,8 @@ def _without_axis(oracle: Oracle, values: Values, rank: int, axis: int) -> Itera
     plain = {name: values[name] for name in oracle.whole_numbers if name in values.keys() - oracle.op.inputs}
     lists = {name: value for name, value in plain.items() if isinstance(value, list)}
     yield fewer
-    yield fewer | {name: it[:axis] + it[axis + 1 :] for name, it in lists.items() if len(it) == rank}
-    renumbered: Values = {name: [n - (n > axis) for n in it if n != axis] for name, it in lists.items()}
+    yield fewer | {
+        name: items[:axis] + items[axis + 1 :] for name, items in lists.items() if len(items) == rank
+    }
+    renumbered: Values = {name: [n - (n > axis) for n in items if n != axis] for name, items in lists.items()}
     yield fewer | renumbered | {name: n - (n > axis) for name, n in plain.items() if type(n) is int}

@@ -53,7 +53,9 @@ def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText 
     before = unrun_report(earlier, report.name) if earlier else None
     static_before = before.findings if before else ()
     static_now = unrun_report(new.text, report.name).findings if new else report.findings
-    change.fixed += [it for it in static_before if all(it.key != other.key for other in static_now)]
+    change.fixed += [
+        finding for finding in static_before if all(finding.key != other.key for other in static_now)
+    ]
     known = {finding.key for finding in static_before}
     if new is None or earlier is None or before is None or before.unread or report.unread:
         change.broken += [finding for finding in report.findings if finding.key not in known]
@@ -63,11 +65,13 @@ def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText 
     for pair in [(old, new), *[(old.mended, new.mended)] * (old.mended is not old or new.mended is not new)]:
         _add_broken(change, report, *pair)
         _add_fixed(change, *pair)
-    lax_before, lax_now = (list(it.mended.unguarded()) for it in (old, new))
-    change.broken += [it for it in lax_now if all(it.key != other.key for other in lax_before)]
-    change.fixed += [it for it in lax_before if all(it.key != other.key for other in lax_now)]
+    lax_before, lax_now = (list(trial.mended.unguarded()) for trial in (old, new))
+    change.broken += [finding for finding in lax_now if all(finding.key != other.key for other in lax_before)]
+    change.fixed += [finding for finding in lax_before if all(finding.key != other.key for other in lax_now)]
     shown = {finding.location for finding in change.broken if finding.kind == "crashes"}
-    change.broken += [it for it in static_now if it.key not in known and it.location not in shown]
+    change.broken += [
+        finding for finding in static_now if finding.key not in known and finding.location not in shown
+    ]
 
     ways: dict[Hashable, list[Values]] = {}
     for values in new.calls:
@@ -82,8 +86,8 @@ def _add_broken(change: StepsChange, report: StepsReport, old: Trial, new: Trial
     for found, calls in new.faults(filter(was_right, new.calls)).items():
         finding = new.finding(found, calls, was_right)
         # A baseline knows a fault by all the calls that show it.
-        whole = next((it for it in report.findings if it.key == finding.key), finding)
-        if all(it.key != finding.key for it in change.broken):
+        whole = next((other for other in report.findings if other.key == finding.key), finding)
+        if all(other.key != finding.key for other in change.broken):
             change.broken.append(replace(finding, marks=whole.marks))
 
 
@@ -95,9 +99,9 @@ def _add_fixed(change: StepsChange, old: Trial, new: Trial) -> None:
         if remains and not mended:
             continue
         finding = old.finding(found, mended, partial(_is_right, new)) if mended else old.finding(found, calls)
-        change.fixed = [it for it in change.fixed if it.call or it.location != finding.location]
+        change.fixed = [other for other in change.fixed if other.call or other.location != finding.location]
         is_traded = not mended and found.kind != "crashes"
-        if not is_traded and all(it.key != finding.key for it in change.fixed + change.eased):
+        if not is_traded and all(other.key != finding.key for other in change.fixed + change.eased):
             (change.eased if remains else change.fixed).append(finding)
 
 
@@ -126,7 +130,9 @@ def _line(conduct: Conduct) -> int | None:
 
 def _difference(old: Trial, new: Trial, way: Hashable, calls: list[Values]) -> ChangedCalls:
     oracle, old, new = new.oracle, old.rested(), new.rested()
-    values = shrink(oracle, min(calls, key=partial(cost, oracle)), lambda it: _way(old, new, it) == way)
+    values = shrink(
+        oracle, min(calls, key=partial(cost, oracle)), lambda smaller: _way(old, new, smaller) == way
+    )
     before, after = old.examiner.conduct(values), new.examiner.conduct(values)
     is_lifted = isinstance(after, StepsResult) and not isinstance(before, StepsResult)
     line = None if is_lifted else _line(after)

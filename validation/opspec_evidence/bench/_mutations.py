@@ -119,7 +119,7 @@ def _call_edits(node: Syntax) -> Iterator[_Edit]:
 
 def _swapped(node: Syntax, first: int = 0) -> Iterator[_Edit]:
     items = list(map(text_of, parts(node)))
-    is_misplaced_rest = node.type == "array_pattern" and any(it.startswith("...") for it in items[:2])
+    is_misplaced_rest = node.type == "array_pattern" and any(item.startswith("...") for item in items[:2])
     if len(items) > first + 1 and not is_misplaced_rest:
         items[first], items[first + 1] = items[first + 1], items[first]
         yield "order", node, text_of(node)[0] + ", ".join(items) + text_of(node)[-1]

@@ -37,7 +37,7 @@ def run(model: Model) -> dict[str, Any]:
     changing = [(mutant, by) for mutant, by in caught if by or mutant.name not in EQUIVALENT]
     missed = [mutant for mutant, by in changing if by is None]
     rewrites = all_rewrites(model)
-    alarms = [it.name for it, by in zip(rewrites, catchers(model, rewrites), strict=True) if by]
+    alarms = [rewrite.name for rewrite, by in zip(rewrites, catchers(model, rewrites), strict=True) if by]
     alarms += [mutant.name for mutant, by in caught if by and mutant.name in EQUIVALENT]
     share = 1 - len(missed) / len(changing)
     kinds: dict[str, Counter[str]] = {}

@@ -105,7 +105,8 @@ def _row(ours: Lab, finding: Finding) -> dict[str, Any]:
         return row
     error, results = finding.error, [result.data for result in ours.run(finding.trial)]
     truths = [
-        narrow(it, like.dtype.name) for it, like in zip(ours.reference(finding.trial), results, strict=True)
+        narrow(output, like.dtype.name)
+        for output, like in zip(ours.reference(finding.trial), results, strict=True)
     ]
     output = error.get("output", 0)
 

@@ -34,7 +34,7 @@ def run(
     if not cases:
         raise InputError("holds no case to run", Location(wpt))
     jobs: list[Job] = [(case, VIAS if model.decomposed(case.ops) else VIAS[:1]) for case in cases]
-    runs = {(it["name"], it["device"]): it for it in stored.get("runs", [])}
+    runs = {(run["name"], run["device"]): run for run in stored.get("runs", [])}
     for name, title in titles.items():
         with runner_on(name, model) as runner, progress(f"running {name}", len(jobs)) as advance:
             results = zip(cases, runner.run_all(jobs, advance), strict=True)
@@ -44,14 +44,16 @@ def run(
             **runner.as_data(),
             "title": title,
             **{via: _outcome([pair for pair in verdicts if pair[1].via == via]) for via in VIAS},
-            "activations": {op: it if isinstance(it, str) else f"{it:.1e}" for op, it in errors.items()},
+            "activations": {
+                op: error if isinstance(error, str) else f"{error:.1e}" for op, error in errors.items()
+            },
         }
     return with_tables([runs[key] for key in sorted(runs)])
 
 
 def with_tables(runs: list[dict[str, Any]]) -> dict[str, Any]:
     """The rows that the manual prints, and then the runs that they follow from."""
-    named = {f"{it['title']}, on {it['device'].partition(' (')[0]}": it for it in runs}
+    named = {f"{run['title']}, on {run['device'].partition(' (')[0]}": run for run in runs}
     counts = [
         {"runtime": name, "way": way, **{key: run[via][key] for key in ("passed", "failed", "skipped")}}
         for name, run in named.items()
@@ -63,7 +65,9 @@ def with_tables(runs: list[dict[str, Any]]) -> dict[str, Any]:
         "skips": _rows(named, _skips),
         "activations": {
             "head": ["Snippet", *named],
-            "rows": [[op, *(it["activations"].get(op, "—") for it in runs)] for op in runs[0]["activations"]],
+            "rows": [
+                [op, *(run["activations"].get(op, "—") for run in runs)] for op in runs[0]["activations"]
+            ],
         },
         "runs": runs,
     }
@@ -80,7 +84,9 @@ def _rows(runs: dict[str, Any], count: Callable[[Any, Via], Counter[str]]) -> li
 
 def _causes(run: Any, via: Via) -> Counter[str]:
     failures = run[via]["failures"]
-    return Counter(it.get("expected") or cause_of(run, via, it["case"]) or UNEXPLAINED for it in failures)
+    return Counter(
+        failure.get("expected") or cause_of(run, via, failure["case"]) or UNEXPLAINED for failure in failures
+    )
 
 
 def _skips(run: Any, via: Via) -> Counter[str]:

@@ -28,7 +28,11 @@ def run(model: Model, upstream: Path) -> dict[str, Any]:
 
     def search(spec: Spec, names: Collection[str] | None = None) -> list[SearchReport]:
         functions = find_snippets(today, spec).decompositions
-        subjects = [it.subject for it in functions if it.subject and (names is None or it.name in names)]
+        subjects = [
+            function.subject
+            for function in functions
+            if function.subject and (names is None or function.name in names)
+        ]
         return search_subjects(today, subjects, AUDIT)
 
     examples = []
@@ -40,7 +44,10 @@ def run(model: Model, upstream: Path) -> dict[str, Any]:
 
 
 def _grave(report: SearchReport) -> list[Finding]:
-    return sorted((it for it in report.findings if it.kind in _KINDS), key=lambda it: len(it.call))
+    return sorted(
+        (finding for finding in report.findings if finding.kind in _KINDS),
+        key=lambda finding: len(finding.call),
+    )
 
 
 def _summary(reports: list[SearchReport]) -> dict[str, Any]:
@@ -55,6 +62,8 @@ def _example(finding: Finding) -> dict[str, str]:
     outcome = finding.what
     if finding.error:
         numbers = (np.asarray(read_number(finding.error[key])) for key in ("actual", "expected"))
-        outcome = "gives {}, not {}".format(*(show_number(narrow(it, "float32")[()]) for it in numbers))
+        outcome = "gives {}, not {}".format(
+            *(show_number(narrow(number, "float32")[()]) for number in numbers)
+        )
     row = {"op": finding.function, "kind": finding.kind, "call": finding.call, "outcome": outcome}
     return row | {"dataType": finding.data_type}

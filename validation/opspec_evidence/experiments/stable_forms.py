@@ -44,7 +44,8 @@ def _cases(runner: BackendRunner) -> list[dict[str, Any]]:
     cases = [case for case in own_cases(runner.model.op("reduceLogSumExp")) if case.graph.needs_values]
     results = runner.run_all([(case, VIAS) for case in cases])
     return [
-        {"case": case.name} | {it.via: {"status": it.status, "gives": _gives(it)} for it in result.verdicts}
+        {"case": case.name}
+        | {verdict.via: {"status": verdict.status, "gives": _gives(verdict)} for verdict in result.verdicts}
         for case, result in zip(cases, results, strict=True)
     ]
 

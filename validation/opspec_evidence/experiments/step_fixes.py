@@ -21,7 +21,9 @@ def run(model: Model, upstream: Path) -> dict[str, Any]:
         return [op for op in mended.ops if steps.digest(op) != mended.digest(op)]
 
     before, changed = compare_steps(today, mending.before), differing(mending.before)
-    after = [it for it in before if it.name not in changed] + compare_steps(today, mending.after, changed)
+    after = [report for report in before if report.name not in changed] + compare_steps(
+        today, mending.after, changed
+    )
     examples = []
     for spec in map(mending.without, range(len(mending.edits))):
         reports = compare_steps(today, spec, differing(spec))
@@ -39,6 +41,10 @@ def _summary(reports: list[StepsReport]) -> dict[str, Any]:
 
 
 def _example(findings: tuple[StepsFinding, ...]) -> dict[str, str]:
-    finding = min((it for it in findings if it.call), key=lambda it: len(it.example), default=findings[0])
+    finding = min(
+        (finding for finding in findings if finding.call),
+        key=lambda finding: len(finding.example),
+        default=findings[0],
+    )
     call = brief_call(finding.call) if finding.call else ""
     return {"op": finding.op, "kind": finding.kind, "call": call, "outcome": finding.outcome or finding.what}

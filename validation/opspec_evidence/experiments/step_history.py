@@ -56,7 +56,10 @@ def replay(model: Model, upstream: Path, commit: str) -> dict[str, Any]:
     for op in names.split():
         report, change = audit_op([model], mended, parent, op)
         found = [*change.fixed, *change.eased] if change else []
-        examples = [{"kind": it.kind, "line": it.location.line, "message": it.message} for it in found]
+        examples = [
+            {"kind": finding.kind, "line": finding.location.line, "message": finding.message}
+            for finding in found
+        ]
         is_read = not (report.unread or parent.steps.unread(op))
         ops.append({"name": op, "status": "executed" if is_read else "unread", "mended": examples})
     return {

@@ -78,14 +78,16 @@ def _names(definitions: Definitions, rename: Rename) -> tuple[Collection[str], d
     """Those that can be renamed, and those that are taken."""
 
     def entries(*sections: str) -> dict[str, Node]:
-        return {name: it.node for section in sections for name, it in definitions.section(section).items()}
+        return {
+            name: entry.node for section in sections for name, entry in definitions.section(section).items()
+        }
 
     def keys(node: Node, key: str) -> dict[str, Node]:
         return {name: node.child(key, name) for name in node.value.get(key, ())}
 
     def members(dictionary: str) -> dict[str, Node]:
         nodes = (definitions.dictionaries[name].node for name in definitions.lineage(dictionary))
-        return {name: it for node in nodes for name, it in keys(node, "members").items()}
+        return {name: member for node in nodes for name, member in keys(node, "members").items()}
 
     match rename.kind:
         case "op":
@@ -162,7 +164,10 @@ class _Application:
 
         if section == "dictionaries" and isinstance(members := written.get("members"), YamlMapping):
             known = (old or {}).get("members", ())
-            entries = ((name, it if name in known else signed(it), at) for name, it, at in members.entries())
+            entries = (
+                (name, member if name in known else signed(member), at)
+                for name, member, at in members.entries()
+            )
             return written.with_entry("members", YamlMapping.of(entries), written.places["members"])
         return signed(written) if old is None and section in ("ops", "sharedOptions") else written
 
@@ -174,7 +179,7 @@ class _Application:
         for key, noun in (("arguments", "argument"), ("members", "option"), ("operands", "operand")):
             if old and isinstance(node.value, dict) and isinstance(node.value.get(key), dict):
                 known = list(old.node.value.get(key, ()))
-                places += [(noun, it, node.child(key, it), known) for it in node.value[key]]
+                places += [(noun, entry, node.child(key, entry), known) for entry in node.value[key]]
         for noun, key, place, known in places:
             if key not in known and place.at() == location and (hint := did_you_mean(key, known)):
                 return InputError(
@@ -186,7 +191,9 @@ class _Application:
         enum, old = self.changed.enums.get(DATA_TYPE_ENUM), self.renamed.enums.get(DATA_TYPE_ENUM)
         for index, name in enumerate(enum.value if enum else ()):
             if enum and not find_type(name) and not (old and name in old.value):
-                variants = " or ".join(f"'{it}'" for it in _LIKELY_TYPES if it.startswith(f"{name}_"))
+                variants = " or ".join(
+                    f"'{data_type}'" for data_type in _LIKELY_TYPES if data_type.startswith(f"{name}_")
+                )
                 hint = f"; did you mean {variants}?" if variants else did_you_mean(name, _LIKELY_TYPES)
                 message = f"numpy and ml_dtypes have no integer or float type '{name}'{hint}"
                 raise InputError(message, enum.node.at(index))
@@ -233,7 +240,11 @@ def _in_order(op: YamlMapping) -> YamlMapping:
     arguments = op.get("arguments")
     if not isinstance(arguments, YamlMapping):
         return op
-    moving = {name: it for name, it in arguments.items() if isinstance(it, YamlMapping) and "before" in it}
+    moving = {
+        name: argument
+        for name, argument in arguments.items()
+        if isinstance(argument, YamlMapping) and "before" in argument
+    }
     if not moving:
         return op
     staying = {name: list[str]() for name in arguments if name not in moving}
@@ -249,7 +260,11 @@ def _in_order(op: YamlMapping) -> YamlMapping:
         staying[other].append(name)
     order = [name for last, earlier in staying.items() for name in (*earlier, last)]
     entries = (
-        (it, moving[it].without("before") if it in moving else arguments[it], arguments.places[it])
-        for it in order
+        (
+            argument,
+            moving[argument].without("before") if argument in moving else arguments[argument],
+            arguments.places[argument],
+        )
+        for argument in order
     )
     return op.with_entry("arguments", YamlMapping.of(entries), op.places["arguments"])

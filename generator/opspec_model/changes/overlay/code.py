@@ -147,7 +147,9 @@ def _objects(root: Syntax) -> dict[str, Syntax]:
     """The variables that start as an object literal."""
     declared = (node for node in walk(root) if node.type == "variable_declarator")
     return {
-        text_of(part(it, "name")): part(it, "value") for it in declared if part(it, "value").type == "object"
+        text_of(part(declarator, "name")): part(declarator, "value")
+        for declarator in declared
+        if part(declarator, "value").type == "object"
     }
 
 
@@ -172,8 +174,8 @@ def with_option_renamed(
             adapted = f"...options, {wanted}: options.{given}"
             if passed.type == "object":
                 edits += _keys(passed, old, new) if wants_new else ()
-                spreads = (it for it in parts(passed) if text_of(it) == "...options")
-                edits += [_replaced(it, adapted) for it in spreads if wants_new != has_new]
+                spreads = (entry for entry in parts(passed) if text_of(entry) == "...options")
+                edits += [_replaced(spread, adapted) for spread in spreads if wants_new != has_new]
             elif text_of(passed) == "options" and wants_new != has_new:
                 edits.append(_replaced(passed, f"{{{adapted}}}"))
     return _edited(code, edits)
@@ -204,19 +206,25 @@ def with_value_renamed(
         for position, argument in enumerate(arguments):
             if (names := holders(callee, position)) is not None:
                 given = objects.get(text_of(argument), argument)
-                pairs = [it for it in parts(given) if given.type == "object" and it.type == "pair"]
-                values = [(text_of(part(it, "key")), part(it, "value")) for it in pairs] or [("", given)]
+                pairs = [entry for entry in parts(given) if given.type == "object" and entry.type == "pair"]
+                values = [(text_of(part(pair, "key")), part(pair, "value")) for pair in pairs] or [
+                    ("", given)
+                ]
                 for name, value in values:
                     if name in names or value.type == "string":
                         passed |= {node.id: name in names for node in walk(value)}
     strings = (node for node in walk(root) if string_value(node) == old)
     edits = [_respelled(node, new) for node in strings if passed.get(node.id, bool(parameters))]
-    tables = (unwrapped(part(it, "object")) for it in walk(root) if it.type == "subscript_expression")
+    tables = (
+        unwrapped(part(inner, "object")) for inner in walk(root) if inner.type == "subscript_expression"
+    )
     for table in tables if parameters else ():
         edits += _keys(table, old, f"'{new}'" if "-" in new else new) if table.type == "object" else ()
     single = {*parameters} - {*lists}
     spelled = [node for node in walk(root) if _is_spelled_out(node, single)]
-    spelled += (it for it in _computed_methods(root) if parameters and is_method and it.type != "string")
+    spelled += (
+        method for method in _computed_methods(root) if parameters and is_method and method.type != "string"
+    )
     return _edited(code, [*edits, *(_translated(node, new, old) for node in spelled)])
 
 

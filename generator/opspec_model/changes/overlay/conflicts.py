@@ -49,7 +49,7 @@ def check_conflicts(overlays: Sequence[Overlay]) -> None:
 def _both_rename(claim: _Claim, other: _Claim, made: dict[tuple[Any, ...], list[_Claim]]) -> bool:
     """Whether the first proposal says the same of the enclosing key."""
     return claim.path != other.path and any(
-        it.overlay is claim.overlay and it.says == other.says for it in made[other.path]
+        earlier.overlay is claim.overlay and earlier.says == other.says for earlier in made[other.path]
     )
 
 

@@ -154,8 +154,8 @@ class _RenameReader:
         """A value's rename stands as `NEW: {renames: OLD}`, or as `renames: {NEW: OLD}`."""
         named = [
             key
-            for key, it in node.value.items()
-            if key not in EDITS and isinstance(it, dict) and list(it) == ["renames"]
+            for key, entry in node.value.items()
+            if key not in EDITS and isinstance(entry, dict) and list(entry) == ["renames"]
         ]
         for name in named:
             self._taken("value", enum, name, node.child(name))

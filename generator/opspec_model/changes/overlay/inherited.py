@@ -30,7 +30,9 @@ def fit_limits(before: Definitions, after: Definitions, overlay: Overlay) -> Non
         said = stated_ops.get(name) or overlay.node.child("enums", DATA_TYPE_ENUM)
         stated = said.value.get("operands") if isinstance(said.value, dict) else None
         op = _without_types(entry.node.value, gone) if gone else entry.node.value
-        if bare := next((it for it, row in op["operands"].items() if gone and not row["types"]), None):
+        if bare := next(
+            (operand for operand, row in op["operands"].items() if gone and not row["types"]), None
+        ):
             raise InputError(f"this leaves no data type for {bare} of {name}", said.at())
         rows = sorted(op["operands"].without(*dropped).entries(), key=lambda row: is_output(row[0]))
         limits = resolve_limits(old.value.operands, old.node.child("operands"), old_types)
@@ -45,15 +47,17 @@ def fit_limits(before: Definitions, after: Definitions, overlay: Overlay) -> Non
 def _fit_splits(before: Definitions, after: Definitions, name: str) -> None:
     """An op that has been given another dictionary needs another split, or none."""
     shared = after.shared_options[name]
-    listed = {op: it.model_dump(by_alias=True, exclude_none=True) for op, it in shared.value.ops.items()}
+    listed = {
+        op: taker.model_dump(by_alias=True, exclude_none=True) for op, taker in shared.value.ops.items()
+    }
     splits = {op: dict(split) for op, split in listed.items() if op in after.ops or op not in before.ops}
-    sums = {op for op, it in after.ops.items() if it.value.accumulates}
+    sums = {op for op, entry in after.ops.items() if entry.value.accumulates}
     takers = sums if shared.value.accumulator_types else set(splits)
     for key, field, suffix in (
         ("options", "options", "Options"),
         ("supportLimits", "support_limits", "SupportLimits"),
     ):
-        others = {getattr(it.value, field) for op, it in after.ops.items() if op not in takers}
+        others = {getattr(entry.value, field) for op, entry in after.ops.items() if op not in takers}
         for op in sorted(takers & before.ops.keys()):
             dictionary = getattr(after.ops[op].value, field)
             is_stated = ("sharedOptions", name, "ops", op, key) in after.changed
@@ -70,8 +74,8 @@ def _fit_splits(before: Definitions, after: Definitions, name: str) -> None:
 
 def _without_types(op: YamlMapping, gone: set[str]) -> Any:
     lists = ["operands.*.types", "operands.*.requiredTypes"]
-    op = rewritten(op, lists, lambda it: kept(it, lambda name: name not in gone), YamlSequence)
-    return rewritten(op, ["tolerance"], lambda it: it.without(*gone), YamlMapping)
+    op = rewritten(op, lists, lambda names: kept(names, lambda name: name not in gone), YamlSequence)
+    return rewritten(op, ["tolerance"], lambda mapping: mapping.without(*gone), YamlMapping)
 
 
 class _Rows:
@@ -107,7 +111,7 @@ class _Rows:
         for name in staying:
             old, new, row = self.old[name], allowed[name], self.rows[name]
             if not self._says(name, "requiredTypes") and ("requiredTypes" in row or not new.same_type_as):
-                required = [it for it in old.required_types if it in new.types]
+                required = [data_type for data_type in old.required_types if data_type in new.types]
                 if required != list(row.get("requiredTypes") or new.types):
                     self._set(name, "requiredTypes", required or None, row.places.get("types"))
             if not self._says(name, "requiredRanks") and ("requiredRanks" in row or not new.same_rank_as):
@@ -159,7 +163,7 @@ def _part_limits_dictionaries(before: Definitions, after: Definitions, overlay: 
     for name, op in list(after.ops.items()):
         shared, place = rows[op.value.support_limits], op.node.place
         if op.value.proposal in own:
-            cause = next((renamed[it] for it in op.value.operands if it in renamed), None)
+            cause = next((renamed[operand] for operand in op.value.operands if operand in renamed), None)
             is_renamed = cause and owners.intersection([name, *after.lineage(op.value.options)])
             if (
                 not (cause and is_renamed and len(shared) > 1)

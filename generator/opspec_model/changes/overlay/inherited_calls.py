@@ -24,7 +24,9 @@ def fit_calls(before: Definitions, after: Definitions) -> None:
 
 def _rules(op: Op) -> list[object]:
     enums = [
-        op.model.enums.get(leaf) for it in op.parameters.values() for leaf in sorted(it.idl_type.leaves())
+        op.model.enums.get(leaf)
+        for parameter in op.parameters.values()
+        for leaf in sorted(parameter.idl_type.leaves())
     ]
     return [enums, op.parameters, op.limits, op.definition.sizes, op.definition.checks]
 
@@ -36,7 +38,9 @@ class _Calls:
         shapes = [
             {name: row.shape for name, row in op.inputs.items() if name in old.inputs} for op in (old, new)
         ]
-        sizes_moved = any(new.definition.sizes.get(name) != it for name, it in old.definition.sizes.items())
+        sizes_moved = any(
+            new.definition.sizes.get(name) != size for name, size in old.definition.sizes.items()
+        )
         self.may_accept_more = (
             bool(requires[0] - requires[1]) or sizes_moved or not shapes[1].items() <= shapes[0].items()
         )
@@ -53,19 +57,21 @@ class _Calls:
                 stale.add(id(node.value))
         if stale:
             op = rewritten(
-                op, ["cases"], lambda it: kept(it, lambda case: id(case) not in stale), YamlSequence
+                op, ["cases"], lambda cases: kept(cases, lambda case: id(case) not in stale), YamlSequence
             )
             op = rewritten(
                 op,
                 ["caveats.*"],
-                lambda it: it.without("example") if id(it.get("example")) in stale else it,
+                lambda caveat: caveat.without("example") if id(caveat.get("example")) in stale else caveat,
                 YamlMapping,
             )
         if lost := _input_types(old) - _input_types(self.new):
             op = _without_caveats_for(op, lost)
-        inherited = {id(it) for it in old.node.value.get("cases", ())}
-        inherited |= {id(it.get("example")) for it in old.node.value.get("caveats", ())}
-        return rewritten(op, CALLS, lambda it: self._kept(it) if id(it) in inherited else it, YamlMapping)
+        inherited = {id(case) for case in old.node.value.get("cases", ())}
+        inherited |= {id(caveat.get("example")) for caveat in old.node.value.get("caveats", ())}
+        return rewritten(
+            op, CALLS, lambda case: self._kept(case) if id(case) in inherited else case, YamlMapping
+        )
 
     def _kept(self, call: YamlMapping) -> YamlMapping:
         return self._doubted(self._pinned(self._typed(call)))
@@ -109,8 +115,8 @@ class _Calls:
         old, new = self.old, self.new
         if call is None or call.arguments.keys() != new.definition.arguments.keys():
             return False
-        defaults = {name: it.default for name, it in old.options.items() if name in new.options}
-        values = {name: it for name, it in (defaults | dict(call.values)).items() if it is not None}
+        defaults = {name: option.default for name, option in old.options.items() if name in new.options}
+        values = {name: value for name, value in (defaults | dict(call.values)).items() if value is not None}
         if not all(name in new.parameters for name in values):
             return False
         if any(new.options[name].default is not None for name in defaults.keys() - values.keys()):
@@ -155,9 +161,11 @@ def _is_within(op: Op, values: dict[str, Any]) -> bool:
 
 def _without_caveats_for(op: YamlMapping, gone: set[str]) -> Any:
     op = rewritten(
-        op, ["caveats.*.dataTypes"], lambda it: kept(it, lambda name: name not in gone), YamlSequence
+        op, ["caveats.*.dataTypes"], lambda names: kept(names, lambda name: name not in gone), YamlSequence
     )
-    return rewritten(op, ["caveats"], lambda it: kept(it, lambda caveat: caveat["dataTypes"]), YamlSequence)
+    return rewritten(
+        op, ["caveats"], lambda caveats: kept(caveats, lambda caveat: caveat["dataTypes"]), YamlSequence
+    )
 
 
 def _input_types(op: Op) -> set[str]:

@@ -17,7 +17,7 @@ from opspec_model.values.data_types import DATA_TYPE_ENUM
 def said_at(definitions: Definitions, *path: str) -> Location | None:
     """The nearest place at which a changes file spoke of a key."""
     prefixes = (path[:length] for length in range(len(path), 1, -1))
-    return next((definitions.changed[it] for it in prefixes if it in definitions.changed), None)
+    return next((definitions.changed[prefix] for prefix in prefixes if prefix in definitions.changed), None)
 
 
 def check_removals(before: Definitions, after: Definitions) -> None:
@@ -52,7 +52,7 @@ def _parts(definitions: Definitions) -> set[KeyPath]:
             ("sizes", op.value.sizes),
             ("options", options),
         ):
-            found |= {("ops", name, key, it) for it in names}
+            found |= {("ops", name, key, parameter) for parameter in names}
     return found
 
 
@@ -65,7 +65,7 @@ def _uses(definitions: Definitions) -> Iterator[tuple[KeyPath, str, Node]]:
         for argument, parameter in op.value.arguments.items():
             for leaf in parameter.idl_type.leaves():
                 yield ("enums", leaf), name, op.node.child("arguments", argument)
-        helpers = [definitions.helpers[it].node for it in sorted(helpers_used(definitions, name))]
+        helpers = [definitions.helpers[helper].node for helper in sorted(helpers_used(definitions, name))]
         for node in (*texts(op.node, CODE), *helpers):
             for method in _read(node.value, "builder"):
                 yield ("ops", method), name, node
@@ -73,7 +73,9 @@ def _uses(definitions: Definitions) -> Iterator[tuple[KeyPath, str, Node]]:
         for node in texts(op.node, CODE):
             for free in sorted(code.free_names(node.value)):
                 yield from ((("ops", name, key, free), name, node) for key in ("arguments", "sizes"))
-            yield from ((("ops", name, "options", it), name, node) for it in _read(node.value, "options"))
+            yield from (
+                (("ops", name, "options", option), name, node) for option in _read(node.value, "options")
+            )
     for name, dictionary in definitions.dictionaries.items():
         yield ("dictionaries", dictionary.value.inherits or ""), name, dictionary.node.child("inherits")
         for key, member in dictionary.value.members.items():
@@ -92,7 +94,9 @@ def _read(text: str, owner: str) -> tuple[str, ...]:
 def check_names(before: Definitions, after: Definitions, overlay: Overlay) -> None:
     """A misspelt name would make a definition that nothing uses, or read an option that no call has."""
     kinds = ("enums", "dictionaries", "helpers", "sections")
-    new = [(it, name) for it in kinds for name in overlay.entries(it) if name not in before.section(it)]
+    new = [
+        (kind, name) for kind in kinds for name in overlay.entries(kind) if name not in before.section(kind)
+    ]
     used = {path for path, _, _ in _uses(after)} if new else set()
     splits = (split for shared in after.shared_options.values() for split in shared.value.ops.values())
     used |= {("dictionaries", split.options or "") for split in splits}
@@ -111,8 +115,10 @@ def check_names(before: Definitions, after: Definitions, overlay: Overlay) -> No
             *after.parameters(name).keys() - after.ops[name].value.arguments.keys(),
             *after.shared_options,
         }
-        for node in (it for it in texts(after.ops[name].node, CODE) if it.path == overlay.node.path):
-            if unknown := next((it for it in _read(node.value, "options") if it not in known), None):
+        for node in (text for text in texts(after.ops[name].node, CODE) if text.path == overlay.node.path):
+            if unknown := next(
+                (option for option in _read(node.value, "options") if option not in known), None
+            ):
                 raise InputError(f"{name} has no option '{unknown}'{did_you_mean(unknown, known)}", node.at())
 
 
@@ -120,7 +126,7 @@ def check_still_used(before: Definitions, after: Definitions, overlay: Overlay) 
     """Another proposal may have removed the last op that takes a dictionary or an enum of this one's."""
     if any(node.value is None for node in overlay.entries("ops").values()):
         return
-    was, now = ({path for path, _, _ in _uses(it)} for it in (before, after))
+    was, now = ({path for path, _, _ in _uses(side)} for side in (before, after))
     for section in ("dictionaries", "enums"):
         for name, node in overlay.entries(section).items():
             if name in after.section(section) and name != DATA_TYPE_ENUM and (section, name) in was - now:
@@ -130,7 +136,7 @@ def check_still_used(before: Definitions, after: Definitions, overlay: Overlay) 
 def blamed(error: InputError, definitions: Definitions) -> InputError:
     """An error in a definition that held before a change is that change's."""
     location, said = error.location, definitions.changed
-    if not said or location is None or any(it.path == location.path for it in said.values()):
+    if not said or location is None or any(place.path == location.path for place in said.values()):
         return error
     above = [
         (entry.node.place.key, section, name)
@@ -138,6 +144,8 @@ def blamed(error: InputError, definitions: Definitions) -> InputError:
         for name, entry in definitions.section(section).items()
         if entry.node.path == location.path and (section, name) in said
     ]
-    nearest = max((it for it in above if it[0] <= (location.line or 0)), default=min(above, default=None))
+    nearest = max(
+        (entry for entry in above if entry[0] <= (location.line or 0)), default=min(above, default=None)
+    )
     cause = said[nearest[1:]] if nearest else next(iter(said.values()))
     return InputError(error.message, cause, (*error.notes, f"with this change, that is so at {location}"))

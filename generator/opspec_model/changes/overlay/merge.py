@@ -31,7 +31,7 @@ def is_list(path: KeyPath) -> bool:
             return True
         case (section, _, key) if section in _RECORDS:
             fields = _RECORDS[section].model_fields.values()
-            return any(it.alias == key and get_origin(it.annotation) is list for it in fields)
+            return any(field.alias == key and get_origin(field.annotation) is list for field in fields)
     return False
 
 

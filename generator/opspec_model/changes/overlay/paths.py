@@ -17,7 +17,9 @@ CALLS = ("cases.*", "caveats.*.example")
 def rewritten(value: Any, patterns: Iterable[str], change: Callable[[Any], Any], kind: type = str) -> Any:
     """With `change` applied to each value of that kind along the patterns. Untouched parts are shared."""
     for pattern in patterns:
-        value = _rewritten(value, pattern.split("."), lambda it: change(it) if isinstance(it, kind) else it)
+        value = _rewritten(
+            value, pattern.split("."), lambda value: change(value) if isinstance(value, kind) else value
+        )
     return value
 
 
@@ -42,8 +44,8 @@ def texts(node: Node, patterns: Iterable[str]) -> Iterator[Node]:
     for pattern in patterns:
         found = [node]
         for key in pattern.split("."):
-            found = [it.child(name) for it in found for name in _matching(it.value, key)]
-        yield from (it for it in found if isinstance(it.value, str))
+            found = [parent.child(name) for parent in found for name in _matching(parent.value, key)]
+        yield from (match for match in found if isinstance(match.value, str))
 
 
 def kept(items: YamlSequence, is_kept: Callable[[Any], object]) -> YamlSequence:

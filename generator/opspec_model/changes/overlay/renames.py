@@ -84,7 +84,9 @@ class _Carrier:
         }
         takers, own = self._helpers_with_options(ops)
 
-        readers = {name for name, it in definitions.helpers.items() if self.old in it.value or name in takers}
+        readers = {
+            name for name, helper in definitions.helpers.items() if self.old in helper.value or name in takers
+        }
 
         def takes_new(callee: str, position: int) -> bool | None:
             if callee in definitions.helpers:
@@ -119,8 +121,12 @@ class _Carrier:
             return holding[name] if not argument else [""] if argument[0] in holding[name] else []
 
         is_method = self.old in definitions.ops
-        every = (it for name in definitions.ops for it in definitions.parameters(name).items())
-        lists = {name for name, it in every if self.owner in it.idl_type.leaves() and it.idl_type.parts}
+        every = (entry for name in definitions.ops for entry in definitions.parameters(name).items())
+        lists = {
+            name
+            for name, parameter in every
+            if self.owner in parameter.idl_type.leaves() and parameter.idl_type.parts
+        }
         rename = partial(
             code.with_value_renamed,
             old=self.old,
@@ -139,21 +145,30 @@ class _Carrier:
         prose = self._words(r"""(?<=["'`]){}(?=["'`])""")
         for name, parameters in holding.items():
             self._edit("ops", [name], CODE, partial(rename, parameters=parameters))
-            given = [f"{call}.*.{it}{item}" for call in CALLS for it in parameters for item in ("", ".*")]
+            given = [
+                f"{call}.*.{parameter}{item}"
+                for call in CALLS
+                for parameter in parameters
+                for item in ("", ".*")
+            ]
             self._edit("ops", [name], given, self._exact)
         self._edit("ops", ops, PROSE, prose)
         for name, dictionary in list(definitions.dictionaries.items()):
             if members := self._holders(dictionary.value.members):
-                self._edit("dictionaries", [name], [f"members.{it}.default" for it in members], self._exact)
+                self._edit(
+                    "dictionaries", [name], [f"members.{member}.default" for member in members], self._exact
+                )
                 self._edit("dictionaries", [name], PROSE, prose)
         shared = self._holders({name: entry.value for name, entry in definitions.shared_options.items()})
         self._edit("sharedOptions", shared, ["default"], self._exact)
         self._edit("sharedOptions", shared, CODE, partial(rename, parameters=["value"]))
         values = definitions.enums[self.owner].node.value.entries()
-        definitions.rewrite("enums", self.owner, YamlSequence.of((self._exact(it), at) for it, at in values))
+        definitions.rewrite(
+            "enums", self.owner, YamlSequence.of((self._exact(value), at) for value, at in values)
+        )
 
     def _holders(self, parameters: dict[str, Any]) -> list[str]:
-        return [name for name, it in parameters.items() if self.owner in it.idl_type.leaves()]
+        return [name for name, parameter in parameters.items() if self.owner in parameter.idl_type.leaves()]
 
     def _method(self, callee: str) -> str | None:
         name = callee.removeprefix("builder.")
@@ -164,15 +179,19 @@ class _Carrier:
         positions = {}
         for name, helper in self.definitions.helpers.items():
             functions = (
-                it
-                for it in javascript.walk(javascript.parse(helper.value))
-                if it.type in javascript.FUNCTIONS
+                inner
+                for inner in javascript.walk(javascript.parse(helper.value))
+                if inner.type in javascript.FUNCTIONS
             )
             parameters = javascript.parameters_of(first) if (first := next(functions, None)) else []
             for position, parameter in enumerate(parameters):
                 if javascript.bound_names(parameter) == ["options"]:
                     positions[name] = position
-        others = {it for op in self.definitions.ops.keys() - ops for it in helpers_used(self.definitions, op)}
+        others = {
+            helper
+            for op in self.definitions.ops.keys() - ops
+            for helper in helpers_used(self.definitions, op)
+        }
         return positions, positions.keys() - others
 
     def _parameter(self, ops: Collection[str], dictionaries: Collection[str]) -> None:

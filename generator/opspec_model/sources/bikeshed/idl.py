@@ -183,7 +183,10 @@ def _member(construct: Any, piece: _Piece, definition_start: int, within: str) -
         (piece.tokens[i + 1] for i, word in enumerate(words[:-1]) if word == name), piece.tokens[0]
     )
     inside = piece.between(opening.start(), piece.source.rindex(")") + 1)
-    arguments = (_member(it, piece.next(it), definition_start, "method") for it in construct.arguments or ())
+    arguments = (
+        _member(argument, piece.next(argument), definition_start, "method")
+        for argument in construct.arguments or ()
+    )
     return IdlMember(
         *head,
         str(getattr(construct.member, "return_type", "")).strip(),

@@ -71,12 +71,16 @@ class Spec:
 
     @cached_property
     def dictionaries(self) -> dict[str, IdlDefinition]:
-        return {name: it for name, it in self.idl.items() if it.kind == "dictionary" and not it.is_partial}
+        return {
+            name: definition
+            for name, definition in self.idl.items()
+            if definition.kind == "dictionary" and not definition.is_partial
+        }
 
     @cached_property
     def enums(self) -> dict[str, list[str]]:
-        enums = {name: it for name, it in self.idl.items() if it.kind == "enum"}
-        return {name: [value.strip('"') for value in it.members] for name, it in enums.items()}
+        enums = {name: definition for name, definition in self.idl.items() if definition.kind == "enum"}
+        return {name: [value.strip('"') for value in enum.members] for name, enum in enums.items()}
 
     @cached_property
     def methods(self) -> dict[str, IdlMember]:

@@ -63,7 +63,7 @@ def called(function: Callable[..., JsTerm], *arguments: JsTerm | Callback) -> Js
         bound = inspect.signature(function).bind(*arguments)
     except TypeError:
         raise NoWords from None
-    single = [it for it in bound.arguments.values() if isinstance(it, JsTerm)]
-    if any(it.kind == "spread" for it in single):
+    single = [argument for argument in bound.arguments.values() if isinstance(argument, JsTerm)]
+    if any(argument.kind == "spread" for argument in single):
         raise NoWords
     return function(*arguments)

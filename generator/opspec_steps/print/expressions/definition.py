@@ -81,8 +81,8 @@ class OpTerms:
     @cached_property
     def warnings(self) -> list[Diagnostic]:
         roots = [*self.checks, *self.shapes.values()]
-        code = dict.fromkeys(it for root in roots for it in terms.subterms(root) if it.kind == "code")
-        return [self._warnings[it] for it in code]
+        code = dict.fromkeys(term for root in roots for term in terms.subterms(root) if term.kind == "code")
+        return [self._warnings[term] for term in code]
 
     def _named(self, name: str) -> JsTerm | None:
         definition = self.op.definition
@@ -111,7 +111,7 @@ class OpTerms:
 
     def _code(self, code: str, location: Location, of: IdlType, cause: NoWords) -> JsTerm:
         named = (self._named(name) for name in outer_names(f"({code}\n)"))
-        sizes = tuple(it for it in named if it and it.kind == "size")
+        sizes = tuple(size for size in named if size and size.kind == "size")
         term = JsTerm("code", sizes, code, of)
         message = f"the steps of {self.op.name} print '{one_line(code)}' as code, which cannot be executed"
         notes = (
@@ -124,7 +124,7 @@ class OpTerms:
 
 def _without_functions(term: JsTerm) -> JsTerm:
     """A function may be an item of a list only if reading has called it."""
-    if any(it.kind == "function" for it in terms.subterms(term, ("size",))):
+    if any(inner.kind == "function" for inner in terms.subterms(term, ("size",))):
         raise NoWords
     return term
 

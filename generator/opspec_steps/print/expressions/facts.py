@@ -45,7 +45,9 @@ class Facts:
                 pending += fact.parts
             elif fact not in known:
                 known[fact] = None
-                pending += [it for old in known if (it := _consequence(old, known)) and it not in known]
+                pending += [
+                    implied for old in known if (implied := _consequence(old, known)) and implied not in known
+                ]
         return self if len(known) == len(self.known) else Facts(self.limits, tuple(known))
 
     def proves(self, condition: JsTerm) -> bool:
@@ -96,15 +98,17 @@ class Facts:
         comparison = _plain(comparison)
         match comparison:
             case JsTerm("not", (JsTerm("==", sides),)):
-                return any(JsTerm(it, sides) in self._set or self._holds(JsTerm(it, sides)) for it in "><")
+                return any(
+                    JsTerm(sign, sides) in self._set or self._holds(JsTerm(sign, sides)) for sign in "><"
+                )
             case JsTerm("==", sides):
                 return all(self._holds(JsTerm(sign, sides)) for sign in ("<=", ">="))
         facts = self._applied_to_items(comparison)
         goals = facts._sums(comparison, as_goal=True)
         if goals and facts._derives(goals[0], facts._inequalities, _MOST_FACTS_IN_A_PROOF):
             return True
-        tests = (it.parts[0] for it in terms.subterms(comparison, terms.LOOPS) if it.kind == "if")
-        test = next((it for it in tests if not {it, negated(it)} & self._set), None)
+        tests = (inner.parts[0] for inner in terms.subterms(comparison, terms.LOOPS) if inner.kind == "if")
+        test = next((test for test in tests if not {test, negated(test)} & self._set), None)
         if test is None or not splits:
             return False
         return all(self.assuming(case)._holds(comparison, splits - 1) for case in (test, negated(test)))
@@ -112,7 +116,7 @@ class Facts:
     def _applied_to_items(self, goal: JsTerm) -> "Facts":
         """With what is known of every item of a list, for those that the goal speaks of."""
         facts = self
-        items = [it.parts for it in terms.subterms(goal) if it.kind == "item"]
+        items = [inner.parts for inner in terms.subterms(goal) if inner.kind == "item"]
         for fact in self.known:
             if fact.kind == "every" and fact.parts[0].kind != "range":
                 over, variable, body = fact.parts
@@ -175,9 +179,9 @@ class Facts:
         match of:
             case JsTerm("list", items):
                 total: _Linear = {}
-                for it in items:
+                for item in items:
                     total = _added(
-                        total, self._sum(terms.length(it.parts[0]) if it.kind == "spread" else ONE)
+                        total, self._sum(terms.length(item.parts[0]) if item.kind == "spread" else ONE)
                     )
                 return total
             case JsTerm("range", (start, end)) | JsTerm("slice", (_, start, end)):
@@ -217,10 +221,10 @@ class Facts:
             case JsTerm("layout") | JsTerm("item" | "product", (JsTerm("shape"), *_)):
                 return True
             case JsTerm("item", (of, _)):
-                lacking = (it.parts[0] for it in self.known if it.kind == "not")
+                lacking = (fact.parts[0] for fact in self.known if fact.kind == "not")
                 return any(
-                    it.kind == "contains" and it.parts[1] == ZERO and self._decided(it.parts[0]) == of
-                    for it in lacking
+                    fact.kind == "contains" and fact.parts[1] == ZERO and self._decided(fact.parts[0]) == of
+                    for fact in lacking
                 )
             case JsTerm("*", factors):
                 return all(self._holds(JsTerm(">=", (factor, ONE)), 0) for factor in factors)
@@ -228,7 +232,7 @@ class Facts:
 
     def _derives(self, goal: _Linear, facts: list[_Linear], depth: int) -> bool:
         """By taking multiples of facts from the goal until a constant is left."""
-        term = next((it for it in goal if it != ONE), None)
+        term = next((factor for factor in goal if factor != ONE), None)
         if term is None or not depth:
             return term is None and goal.get(ONE, 0) >= 0
         if term not in self._bounds_of:
@@ -236,7 +240,7 @@ class Facts:
         for fact in [*self._bounds_of[term], *facts]:
             if fact.get(term, 0) * goal[term] > 0:
                 rest = _added(goal, fact, _quotient(-goal[term], fact[term]))
-                if self._derives(rest, [it for it in facts if it is not fact], depth - 1):
+                if self._derives(rest, [other for other in facts if other is not fact], depth - 1):
                     return True
         return False
 
@@ -261,7 +265,11 @@ def _consequence(fact: JsTerm, known: Mapping[JsTerm, None]) -> JsTerm | None:
         test, then, otherwise = fact.parts
         left = [then] if test in known else [otherwise] if negated(test) in known else []
     else:
-        left = [it for it in fact.parts if negated(it) not in known] if fact.kind == "or" else []
+        left = [part for part in fact.parts if negated(part) not in known] if fact.kind == "or" else []
     if len(left) != 1:
         return None
-    return next((it for it in left[0].parts if it not in known), None) if left[0].kind == "and" else left[0]
+    return (
+        next((part for part in left[0].parts if part not in known), None)
+        if left[0].kind == "and"
+        else left[0]
+    )

@@ -19,7 +19,7 @@ def list_as_text(node: Syntax) -> tuple[str, Syntax] | None:
         return None
     if text_of(function) in ("JSON.stringify", "String") and len(arguments) == 1:
         return text_of(function), arguments[0]
-    separators = [string_value(it) for it in arguments]
+    separators = [string_value(argument) for argument in arguments]
     if text_of(part(function, "property")) in ("join", "toString") and separators in (
         [],
         [","],

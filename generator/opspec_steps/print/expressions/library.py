@@ -21,11 +21,11 @@ from opspec_steps.print.expressions.terms import (
 
 
 def math(name: str, *arguments: JsTerm) -> JsTerm:
-    if name in ("min", "max") and any(it.kind == "spread" for it in arguments):
-        plain = [it for it in arguments if it.kind != "spread"]
+    if name in ("min", "max") and any(argument.kind == "spread" for argument in arguments):
+        plain = [argument for argument in arguments if argument.kind != "spread"]
         best = math(name, *plain) if plain else terms.literal(float("inf" if name == "min" else "-inf"))
         step = Callback(lambda total, at, *_: math(name, total, at))
-        for items in (it.parts[0] for it in arguments if it.kind == "spread"):
+        for items in (argument.parts[0] for argument in arguments if argument.kind == "spread"):
             best = lists.reduced(items, step, best)
         return best
     values = tuple(map(number, arguments))
@@ -40,9 +40,11 @@ def math(name: str, *arguments: JsTerm) -> JsTerm:
     if name == "sign":
         positive = choice(JsTerm(">", (values[0], ZERO)), ONE, ZERO)
         return choice(JsTerm("<", (values[0], ZERO)), terms.literal(-1), positive)
-    if name == "pow" and all(isinstance(it.value, int) and 0 <= it.value <= 64 for it in values):
+    if name == "pow" and all(isinstance(value.value, int) and 0 <= value.value <= 64 for value in values):
         return terms.literal(values[0].value ** values[1].value)
-    result = terms.common_type(it.type for it in values) if name in ("min", "max", "abs") else terms.REAL
+    result = (
+        terms.common_type(value.type for value in values) if name in ("min", "max", "abs") else terms.REAL
+    )
     is_whole = name in ("floor", "ceil") and values[0].type != terms.NUMBER
     return JsTerm("math", values, name, terms.INTEGER if is_whole else result)
 

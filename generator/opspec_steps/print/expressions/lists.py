@@ -58,7 +58,7 @@ def _slice(of: JsTerm, start: JsTerm = ZERO, end: JsTerm | None = None) -> JsTer
     if end is not None and first != ZERO:
         last = at_least(last, first)
     if of.kind == "range":
-        return terms.range_of(*(arithmetic("+", of.parts[0], it) for it in (first, last)))
+        return terms.range_of(*(arithmetic("+", of.parts[0], offset) for offset in (first, last)))
     return JsTerm("slice", (of, first, last), type=terms.list_type(terms.item_type(of.type)))
 
 
@@ -101,10 +101,10 @@ def flat_map(of: JsTerm, each: Callback) -> JsTerm:
         return _as_list(each.value(*arguments))
 
     if (items := terms.written_items(of)) is not None:
-        return list_of(*(spread(as_list(it, terms.literal(index), of)) for index, it in enumerate(items)))
+        return list_of(*(spread(as_list(item, terms.literal(index), of)) for index, item in enumerate(items)))
     over, variable, at, index = _loop(of, each.parameters)
     body = as_list(at, index, of)
-    if [it.kind for it in terms.written_items(body) or ()] == ["literal"]:
+    if [item.kind for item in terms.written_items(body) or ()] == ["literal"]:
         return JsTerm("repeat", (_count(over), body.parts[0]), type=body.type)
     return JsTerm("collect", (over, variable, body), type=body.type)
 
@@ -120,7 +120,7 @@ def _filter(of: JsTerm, test: Callback) -> JsTerm:
 
 def _every(of: JsTerm, test: Callback) -> JsTerm:
     if (items := terms.written_items(of)) is not None:
-        return all_of(*(test.holds(it, terms.literal(index), of) for index, it in enumerate(items)))
+        return all_of(*(test.holds(item, terms.literal(index), of) for index, item in enumerate(items)))
     over, variable, at, index = _loop(of, test.parameters)
     return terms.quantified("every", over, variable, test.holds(at, index, of))
 
@@ -139,8 +139,8 @@ def reduced(of: JsTerm, step: Callback, start: JsTerm | None = None) -> JsTerm:
             raise NoWords
         return reduced(_slice(of, ONE), step, terms.item(of, ZERO))
     if (items := terms.written_items(of)) is not None:
-        for place, it in enumerate(items):
-            start = step.value(start, it, terms.literal(place), of)
+        for place, item in enumerate(items):
+            start = step.value(start, item, terms.literal(place), of)
         return start
     over, variable, at, index = _loop(of, step.parameters[1:])
     total = JsTerm("variable", (), LoopNames("total"), start.type)
@@ -156,8 +156,8 @@ def combined(kind: str, of: JsTerm) -> JsTerm:
         total = JsTerm("variable", (), LoopNames(kind), result)
         return JsTerm("fold", (over, variable, arithmetic(sign, total, at), total, start), type=result)
     if terms.written_items(of) is not None:
-        for index, it in enumerate(of.parts):
-            start = arithmetic(sign, start, it) if index else it
+        for index, item in enumerate(of.parts):
+            start = arithmetic(sign, start, item) if index else item
         return start
     return JsTerm(kind, (of,), type=result)
 
@@ -182,7 +182,7 @@ def _fill(of: JsTerm, value: JsTerm) -> JsTerm:
 
 
 def _concat(of: JsTerm, *others: JsTerm) -> JsTerm:
-    return list_of(spread(of), *(spread(_as_list(it)) for it in others))
+    return list_of(spread(of), *(spread(_as_list(other)) for other in others))
 
 
 def _with(of: JsTerm, index: JsTerm, value: JsTerm) -> JsTerm:
@@ -207,7 +207,7 @@ def _reversed(of: JsTerm) -> JsTerm:
 def includes(of: JsTerm, wanted: JsTerm) -> JsTerm:
     items = terms.written_items(of)
     if items is not None and len(items) <= 1:
-        return terms.any_of(*(compared("==", wanted, it) for it in items))
+        return terms.any_of(*(compared("==", wanted, item) for item in items))
     return all_of(has_value(wanted), JsTerm("contains", (of, wanted)))
 
 

@@ -55,7 +55,7 @@ class ExpressionReader:
             sides = (self.condition(part(node, side)) for side in ("left", "right"))
             return terms.all_of(*sides) if sign == "&&" else terms.any_of(*sides)
         if node.type == "ternary_expression":
-            return choice(*(self.condition(it) for it in parts(node)))
+            return choice(*(self.condition(inner) for inner in parts(node)))
         return truth(self.value(node))
 
     def value(self, node: Syntax) -> JsTerm:
@@ -84,7 +84,7 @@ class ExpressionReader:
                 return self._name(text)
             case "array":
                 found = terms.list_of(*map(self._item, parts(node)))
-                is_choice = [[it.kind, *(p.kind for p in it.parts)] for it in found.parts] == [
+                is_choice = [[part.kind, *(p.kind for p in part.parts)] for part in found.parts] == [
                     ["spread", "if"]
                 ]
                 return (
@@ -164,12 +164,15 @@ class ExpressionReader:
         texts = [idioms.list_as_text(side) for side in (left, right)]
         if texts[0] and texts[1] and texts[0][0] == texts[1][0]:
             both = [self.value(texts[0][1]), self.value(texts[1][1])]
-            if all(terms.item_type(it.type).is_whole for it in both):
+            if all(terms.item_type(side.type).is_whole for side in both):
                 return library.FUNCTIONS["equal"](*both)
         a, b = self.value(left), self.value(right)
         for value, nothing in ((a, right), (b, left)):
             if nothing.type in ("null", "undefined"):
-                missing = {it.kind for it in terms.subterms(value, ("broadcast",))} & {"none", "broadcast"}
+                missing = {inner.kind for inner in terms.subterms(value, ("broadcast",))} & {
+                    "none",
+                    "broadcast",
+                }
                 if is_strict and (nothing.type == "null") != bool(missing):
                     raise NoWords
                 return negated(is_present(value))
@@ -186,7 +189,7 @@ class ExpressionReader:
     def _like(self, term: JsTerm, other: JsTerm) -> JsTerm:
         """With its strings as values of the other's enum, so that they link there."""
         if term.kind == "list":
-            return replace(term, parts=tuple(self._like(it, other) for it in term.parts))
+            return replace(term, parts=tuple(self._like(part, other) for part in term.parts))
         is_value = term.kind == "literal" and term.value in self.words.enums.get(other.type.name, ())
         return replace(term, type=other.type) if is_value else term
 
@@ -237,7 +240,10 @@ class ExpressionReader:
             layout, spellings = self._spellings(layout) or (layout, {})
             layouts = list(spellings.values())
             # Each layout must order the same letters, one for each dimension.
-            alphabets = {frozenset(it) if len(it) == len(set(it)) == rank else frozenset() for it in layouts}
+            alphabets = {
+                frozenset(layout) if len(layout) == len(set(layout)) == rank else frozenset()
+                for layout in layouts
+            }
             if len(alphabets) == 1 and letter in alphabets.pop():
                 orders = terms.list_of(*map(literal, layouts))
                 return JsTerm("layout", (operand, layout, orders), letter, terms.UNSIGNED)
@@ -268,8 +274,8 @@ class ExpressionReader:
             ):
                 if inner := self._spellings(tested):
                     spellings = {
-                        key: str(then.value) if it == value.value else rest[1][key]
-                        for key, it in inner[1].items()
+                        key: str(then.value) if letters == value.value else rest[1][key]
+                        for key, letters in inner[1].items()
                         if inner[0] == rest[0]
                     }
                     if spellings:
@@ -287,11 +293,13 @@ class ExpressionReader:
         return entries
 
     def _function_call(self, function: Syntax, arguments: list[Syntax]) -> JsTerm | None:
-        name, kinds = text_of(function), [it.type for it in arguments]
+        name, kinds = text_of(function), [argument.type for argument in arguments]
         if name == "inLayout" and kinds[1:] == ["object"]:
             sizes = self._entries(arguments[1])
             layout = self.value(arguments[0])
-            return self._by_value(layout, lambda value: terms.list_of(*(sizes.get(it, NONE) for it in value)))
+            return self._by_value(
+                layout, lambda value: terms.list_of(*(sizes.get(letter, NONE) for letter in value))
+            )
         if name == "Array.from" and len(arguments) in (1, 2):
             if kinds[0] == "object":
                 items = library.count_up_to(self._entries(arguments[0]).get("length", terms.ZERO))
@@ -316,8 +324,10 @@ class ExpressionReader:
         return library.FUNCTIONS.get(name)
 
     def _method(self, owner: JsTerm, name: str | None, arguments: list[Syntax]) -> JsTerm:
-        if owner.kind == "if" and all(it.kind in ("if", "list") for it in owner.parts[1:]):
-            return choice(owner.parts[0], *(self._method(it, name, arguments) for it in owner.parts[1:]))
+        if owner.kind == "if" and all(branch.kind in ("if", "list") for branch in owner.parts[1:]):
+            return choice(
+                owner.parts[0], *(self._method(branch, name, arguments) for branch in owner.parts[1:])
+            )
         # Some methods change the list that they are called on, which is harmless if nothing else has it.
         if name in _COPYING and owner.kind in ("list", "collect", "slice", "range", "with"):
             name = _COPYING[name]
@@ -326,16 +336,18 @@ class ExpressionReader:
             return called(
                 lists.METHODS_WITH_CALLBACK[name], listed(owner), self._callback(arguments[0]), *rest
             )
-        values = [self._item(it) for it in arguments]
-        if (spelled := self._spellings(owner)) and [it.kind for it in values] == ["literal"]:
+        values = [self._item(argument) for argument in arguments]
+        if (spelled := self._spellings(owner)) and [value.kind for value in values] == ["literal"]:
             piece = str(values[0].value)
             if name == "indexOf":
                 return self._by_value(owner, lambda value: literal(value.find(piece)))
             if name in _STRING_TESTS:
                 owner, spellings = spelled
-                matching = [value for value, it in spellings.items() if _STRING_TESTS[name](it, piece)]
+                matching = [
+                    value for value, spelling in spellings.items() if _STRING_TESTS[name](spelling, piece)
+                ]
                 return lists.METHODS["includes"](
-                    terms.list_of(*(literal(it, owner.type) for it in matching)), owner
+                    terms.list_of(*(literal(spelling, owner.type) for spelling in matching)), owner
                 )
         if name not in lists.METHODS:
             raise NoWords
@@ -353,11 +365,13 @@ class ExpressionReader:
                 raise NoWords
             return Callback(lambda value, *_: called(known, value), ("size",))
         parameters, body = parameters_of(node), part(node, "body")
-        if node.type != "arrow_function" or any(it.type != "identifier" for it in parameters):
+        if node.type != "arrow_function" or any(parameter.type != "identifier" for parameter in parameters):
             raise NoWords
-        if body.type == "statement_block" and [it.type for it in parts(body)] == ["return_statement"]:
+        if body.type == "statement_block" and [statement.type for statement in parts(body)] == [
+            "return_statement"
+        ]:
             body = next(iter(parts(parts(body)[0])), body)
-        names = [text_of(it) for it in parameters]
+        names = [text_of(parameter) for parameter in parameters]
 
         def inside(arguments: tuple[JsTerm, ...]) -> ExpressionReader:
             return replace(self, local={**self.local, **dict(zip(names, arguments, strict=False))})

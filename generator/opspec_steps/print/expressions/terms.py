@@ -74,8 +74,8 @@ def item_type(of: IdlType) -> IdlType:
 
 
 def common_type(types: Iterable[IdlType]) -> IdlType:
-    known = [it for it in types if it != ANY]
-    names = {it.name for it in known}
+    known = [kind for kind in types if kind != ANY]
+    names = {kind.name for kind in known}
     if not known:
         return ANY
     if "sequence" in names:
@@ -83,7 +83,7 @@ def common_type(types: Iterable[IdlType]) -> IdlType:
     if len(names) == 1:
         return known[0]
     if all(kind.is_whole for kind in known):
-        return INTEGER if any(INTEGER.name in it.leaves() for it in known) else UNSIGNED
+        return INTEGER if any(INTEGER.name in kind.leaves() for kind in known) else UNSIGNED
     return NUMBER if NUMBER.name in names else REAL if names & {"double", "float"} else known[0]
 
 
@@ -121,12 +121,14 @@ def arithmetic(sign: str, left: JsTerm, right: JsTerm) -> JsTerm:
 def list_of(*items: JsTerm) -> JsTerm:
     flat = [
         inner
-        for it in items
-        for inner in (it.parts[0].parts if it.kind == "spread" and it.parts[0].kind == "list" else [it])
+        for given in items
+        for inner in (
+            given.parts[0].parts if given.kind == "spread" and given.parts[0].kind == "list" else [given]
+        )
     ]
     if len(flat) == 1 and flat[0].kind == "spread" and flat[0].parts[0].kind == "range":
         return flat[0].parts[0]
-    return JsTerm("list", tuple(flat), type=list_type(common_type(it.type for it in flat)))
+    return JsTerm("list", tuple(flat), type=list_type(common_type(given.type for given in flat)))
 
 
 def spread(items: JsTerm) -> JsTerm:
@@ -135,7 +137,7 @@ def spread(items: JsTerm) -> JsTerm:
 
 def written_items(term: JsTerm) -> tuple[JsTerm, ...] | None:
     """Of a list whose items are all written out."""
-    return term.parts if term.kind == "list" and all(it.kind != "spread" for it in term.parts) else None
+    return term.parts if term.kind == "list" and all(part.kind != "spread" for part in term.parts) else None
 
 
 def length(of: JsTerm) -> JsTerm:
@@ -167,7 +169,11 @@ def implied(sign: str, left: JsTerm, right: JsTerm) -> JsTerm:
 
 
 def _joined(kind: str, conditions: Iterable[JsTerm], decisive: JsTerm) -> JsTerm:
-    flat = dict.fromkeys(inner for it in conditions for inner in (it.parts if it.kind == kind else [it]))
+    flat = dict.fromkeys(
+        inner
+        for condition in conditions
+        for inner in (condition.parts if condition.kind == kind else [condition])
+    )
     if decisive in flat:
         return decisive
     return next(iter(flat)) if len(flat) == 1 else JsTerm(kind, tuple(flat))

@@ -80,15 +80,15 @@ def _quantization(nodes: Nodes, call: OnnxCall) -> OnnxValue:
     blocks = given[0].shape
     varying = [axis for axis, count in enumerate(blocks) if count > 1]
     if not varying:
-        parameters, attributes = [nodes.reshape(it, []) for it in given], {}
+        parameters, attributes = [nodes.reshape(operand, []) for operand in given], {}
     elif len(varying) == 1 and blocks[varying[0]] == x.shape[varying[0]]:
-        parameters, attributes = [nodes.reshape(it, [-1]) for it in given], {"axis": varying[0]}
+        parameters, attributes = [nodes.reshape(operand, [-1]) for operand in given], {"axis": varying[0]}
     else:
         sizes = [size // count for size, count in zip(x.shape, blocks, strict=True)]
         axis = int(np.argmax(sizes))
         attributes = {"axis": axis, "block_size": sizes[axis]}
         sizes[axis] = 1
-        parameters = [_repeated(nodes, it, sizes) for it in given]
+        parameters = [_repeated(nodes, operand, sizes) for operand in given]
     return nodes.add(capitalized(call.op), x, *parameters, gives=call.output.data_type, **attributes)
 
 

@@ -42,7 +42,9 @@ def _convolution(kind: str, image: str, taps: str, nodes: Nodes, call: OnnxCall)
     if kind == "ConvTranspose":
         call.read |= {"outputPadding", "outputSizes"}  # the output's shape says it all
         sizes = zip(
-            ways, *(_sizes(it.shape, layout, axes) for it in (call["input"], call.output)), strict=True
+            ways,
+            *(_sizes(operand.shape, layout, axes) for operand in (call["input"], call.output)),
+            strict=True,
         )
         attributes["output_padding"] = [
             wanted - ((size - 1) * way.stride + way.span - way.before - way.after)
@@ -55,7 +57,7 @@ def _pool(kind: str, nodes: Nodes, call: OnnxCall) -> OnnxValue:
     call.read |= {"outputShapeRounding", "outputSizes"}  # the output's shape says it all
     layout = call["layout"]
     x = nodes.arrange(call["input"], layout, "nchw")
-    sizes, wanted = (_sizes(it.shape, layout, "hw") for it in (call["input"], call.output))
+    sizes, wanted = (_sizes(operand.shape, layout, "hw") for operand in (call["input"], call.output))
     ways = _slides(call, call["windowDimensions"] or sizes)
 
     # Runtimes differ on a last window that starts past the input, so they are given room for none.

@@ -74,7 +74,9 @@ class Nodes:
     def add_with_outputs(
         self, kind: str, count: int, *inputs: NodeInput, gives: str | None = None, **attributes: Any
     ) -> list[OnnxValue]:
-        values = [it if it is None or isinstance(it, OnnxValue) else constant(it) for it in inputs]
+        values = [
+            value if value is None or isinstance(value, OnnxValue) else constant(value) for value in inputs
+        ]
         while values[-1] is None:  # some runtimes crash on an empty name at the end
             values.pop()
         for value, formal in zip(values, defs.get_schema(kind, OPSET).inputs, strict=False):
@@ -121,7 +123,9 @@ class OnnxCall:
 
     def __getitem__(self, name: str) -> Any:
         value = self.as_held(name)
-        return [self._as_numbers(it) for it in value] if isinstance(value, list) else self._as_numbers(value)
+        return (
+            [self._as_numbers(item) for item in value] if isinstance(value, list) else self._as_numbers(value)
+        )
 
     def as_held(self, name: str) -> Any:
         """A comparison's result is held as bool until an op needs WebNN's uint8, which GPUs tend to lack."""

@@ -14,7 +14,7 @@ _ACTIVATIONS = {"relu", "sigmoid", "tanh"}
 def _recurrent(nodes: Nodes, call: OnnxCall) -> OnnxValue | list[OnnxValue]:
     is_cell, is_gru = call.op.endswith("Cell"), call.op.startswith("gru")
     size, gates = call["hiddenSize"], "zrn" if is_gru else "iofg"
-    layout = call.choice("layout", {it: it for it in ("zrn", "rzn", "iofg", "ifgo")})
+    layout = call.choice("layout", {layout: layout for layout in ("zrn", "rzn", "iofg", "ifgo")})
     direction = "forward" if is_cell else call.choice("direction", _DIRECTIONS)
     count = 2 if direction == "bidirectional" else 1
 

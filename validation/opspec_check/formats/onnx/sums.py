@@ -76,7 +76,7 @@ def _layer_normalization(nodes: Nodes, call: OnnxCall) -> OnnxValue:
     if axes:
         inputs = [nodes.transpose(x, others + axes), *affine]
     else:
-        inputs = [nodes.reshape(x, [-1, 1]), *(nodes.reshape(it, [1]) for it in affine)]
+        inputs = [nodes.reshape(x, [-1, 1]), *(nodes.reshape(operand, [1]) for operand in affine)]
     y = nodes.add(
         "LayerNormalization", *inputs, axis=len(others) if axes else 1, epsilon=float(call["epsilon"])
     )

@@ -41,12 +41,16 @@ class OnnxModel:
 
     @property
     def feeds(self) -> dict[str, Array]:
-        return {name: np.array(narrow(it.array, it.data_type), order="C") for name, it in self.inputs.items()}
+        return {
+            name: np.array(narrow(fed.array, fed.data_type), order="C") for name, fed in self.inputs.items()
+        }
 
     def read(self, outputs: dict[str, Array]) -> dict[str, Array]:
         """A runtime's outputs, as the graph has them."""
         found = {name: outputs[own] for name, own in self.output_names.items()}
-        return {name: it.astype(np.uint8) if it.dtype == bool else it for name, it in found.items()}
+        return {
+            name: array.astype(np.uint8) if array.dtype == bool else array for name, array in found.items()
+        }
 
 
 def write_onnx(model: Model, graph: Graph, via: Via = "kernel") -> OnnxModel:
@@ -62,7 +66,7 @@ def write_onnx(model: Model, graph: Graph, via: Via = "kernel") -> OnnxModel:
 
     def value_of(item: Any) -> Any:
         if isinstance(item, list):
-            return [value_of(it) for it in item]
+            return [value_of(inner) for inner in item]
         if isinstance(item, Operand) and item not in values:
             values[item] = constant(np.asarray(item.data))
         return values[item] if isinstance(item, Operand) else item
@@ -73,7 +77,9 @@ def write_onnx(model: Model, graph: Graph, via: Via = "kernel") -> OnnxModel:
             values[result] = value
 
     fed = [name for name, tensor in graph.inputs.items() if not tensor.constant]
-    inputs = {values[it]: (name, graph.inputs[name]) for name, it in zip(fed, builder.inputs, strict=True)}
+    inputs = {
+        values[operand]: (name, graph.inputs[name]) for name, operand in zip(fed, builder.inputs, strict=True)
+    }
     return _model(nodes, inputs, {name: value_of(operand) for name, operand in outputs.items()})
 
 
@@ -123,13 +129,19 @@ def _translate(nodes: Nodes, call: BoundCall, results: list[Operand], value_of: 
     wide = call.requested_accumulator
     widens = wide and is_float(call.data_type) and TYPES[wide].bits > TYPES[call.data_type].bits
     if wide and widens:
-        given |= {name: nodes.cast(it, wide) for name, it in given.items() if isinstance(it, OnnxValue)}
+        given |= {
+            name: nodes.cast(value, wide) for name, value in given.items() if isinstance(value, OnnxValue)
+        }
         outputs = [replace(output, data_type=wide) for output in outputs]
 
     translated = OnnxCall(old.op.name, given, outputs, nodes)
     found = TRANSLATORS[old.op.name](nodes, translated)
     shared = op.model.shared_options
-    heeded = {"label", *translated.read, *(it for it in op.shared_options if shared[it].accumulator_types)}
+    heeded = {
+        "label",
+        *translated.read,
+        *(option for option in op.shared_options if shared[option].accumulator_types),
+    }
     for name, member in old.op.options.items():
         if name not in heeded and old.options[name] != member.default:
             raise NotExecuted(f"{op.name}'s option {name} is not written as ONNX")
@@ -166,7 +178,11 @@ def _model(
         "opspec",
         [described(value) for value in inputs if value in used],
         [described(value) for value in dict.fromkeys(outputs.values())],
-        [numpy_helper.from_array(it.constant, name_of(it)) for it in used if it.constant is not None],
+        [
+            numpy_helper.from_array(value.constant, name_of(value))
+            for value in used
+            if value.constant is not None
+        ],
     )
     proto = helper.make_model(body, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=_IR_VERSION)
     return OnnxModel(

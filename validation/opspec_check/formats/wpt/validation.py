@@ -60,7 +60,9 @@ def _variants(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for search in meta_values(text, "variant") or ["?cpu"]:
         parts = search.removeprefix("?").split("&")
-        found.setdefault("&".join(it for it in parts if it.removeprefix("device=") not in _DEVICES), search)
+        found.setdefault(
+            "&".join(part for part in parts if part.removeprefix("device=") not in _DEVICES), search
+        )
     return found
 
 

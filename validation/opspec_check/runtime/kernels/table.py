@@ -178,7 +178,9 @@ def built_in_kernels() -> KernelTable:
     package = importlib.import_module(__package__ or "")
     names = (f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__))
     members = (member for name in names for member in vars(importlib.import_module(name)).values())
-    return KernelTable(it.kernel for it in members if inspect.isfunction(it) and hasattr(it, "kernel"))
+    return KernelTable(
+        member.kernel for member in members if inspect.isfunction(member) and hasattr(member, "kernel")
+    )
 
 
 @cache
