@@ -1,4 +1,7 @@
-"""Executable op definitions for the WebNN specification."""
+"""Executable op definitions for the WebNN specification.
+
+This package has the command line, which starts at `cli.py`, and the Python API of `api.py`.
+"""
 
 from typing import TYPE_CHECKING, Any
 

@@ -7,7 +7,7 @@ import sys
 
 
 def run() -> int:
-    """A short command would spend a fifth of its time looking for plugins and for garbage."""
+    """Start quickly: a short command would spend a fifth of its time looking for plugins and garbage."""
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # There is a worker for each processor already, and numpy's idle threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -30,7 +30,7 @@ def _bundled_model(small_floats: tuple[str, ...]) -> Model:
 
 
 def _small_floats(values: Iterable[Any]) -> set[str]:
-    """Those that some arguments hold or name."""
+    """Return the small float types that some arguments hold or name."""
     names = set[str]()
     for value in values:
         if isinstance(value, list | tuple):

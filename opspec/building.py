@@ -11,14 +11,14 @@ from opspec_model.project.proposal import find_proposals, load_proposal
 
 
 def load_documents(project: Project, names: Sequence[str] = ()) -> list[Document]:
-    """With no names, every proposal."""
+    """Load the named proposals or, with no names, all of them."""
     chosen = dict.fromkeys(names or find_proposals(project.spec_folders))
     proposals = [load_proposal(name, project.spec_folders) for name in chosen]
     return [Document(proposal, project.model, project.backends_for(proposal)) for proposal in proposals]
 
 
 def build_proposals(project: Project, names: Sequence[str], out: Path, today: Model | None = None) -> Built:
-    """The build without the check. With names, the IDL and the limits hold only those proposals.
+    """Build the proposals without a check. With names, the IDL and the limits hold only those proposals.
 
     With `today`, that model's operator chapter is built too.
     """

@@ -19,7 +19,7 @@ def run_check(
     search: Literal["quick", "deep"] | None = "quick",
     seed: int = 0,
 ) -> CheckReport:
-    """Check, with progress on standard error. `report.status` is the exit status."""
+    """Check the ops, with progress on standard error. `report.status` is the exit status."""
     for name in ops:
         model.op(name)
     files = load_cases(wpt, model, ops=ops)

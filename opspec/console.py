@@ -21,13 +21,13 @@ job_summary = github.JobSummary()
 
 
 def paint(text: str, style: str, stream: TextIO | None = None) -> str:
-    """Coloured if the stream is a terminal that wants it."""
+    """Return the text in colour, if the stream is a terminal that wants it."""
     wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if wanted and (stream or sys.stdout).isatty() else text
 
 
 def printable(text: str) -> str:
-    """Text from a file on one line, so that it can neither drive a terminal nor start a workflow command."""
+    """Put a file's text on one line, so that it can neither drive a terminal nor start a workflow command."""
     escaped = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda match: ascii(match[0])[1:-1], text)
     return re.sub(r"^(\s*):(?=:)|#(?=#\[)", lambda match: match[0] + " ", escaped)
 

@@ -10,7 +10,7 @@ from opspec_model.errors import InputError, did_you_mean
 
 
 def names_in(package: ModuleType) -> list[str]:
-    """As users type them. Nothing is imported."""
+    """Return the names of a package's modules as users type them. Nothing is imported."""
     found = (module.name for module in pkgutil.iter_modules(package.__path__))
     return [name.replace("_", "-") for name in found if not name.startswith("_")]
 

@@ -41,7 +41,11 @@ class JobSummary:
         for severity, texts in self._texts.items():
             shown = [text for text in texts if (room := room - len(text)) > 0]
             if texts:
-                cut = f", of which {len(shown)} fit here; the log has the rest" * (len(shown) < len(texts))
+                cut = (
+                    f", of which {len(shown)} fit here; the log has the rest"
+                    if len(shown) < len(texts)
+                    else ""
+                )
                 # In a code block, text from a file is no markup.
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", "".join(shown)))])
                 parts += [f"{severity.capitalize()}s: {len(texts)}{cut}", "\n".join([fence, *shown, fence])]

@@ -38,7 +38,6 @@ _INDENT = 14
 
 
 def overview(summaries: Mapping[str, str]) -> str:
-    """Of the commands that have a summary."""
     return "\n".join(_lines(summaries)).strip()
 
 

@@ -53,7 +53,7 @@ def _text(file: io.FileIO, encoding: str | None = None) -> TextIO:
 
 
 def flush_or_discard(stream: TextIO) -> None:
-    """Otherwise Python would try again on its way out, and change the exit status."""
+    """Flush a stream, or else discard its rest, which Python would retry at exit and so change the status."""
     try:
         stream.flush()
     except OSError:

@@ -40,7 +40,7 @@ class Project:
 
     @classmethod
     def find(cls, opdefs: Path | None = None) -> "Project":
-        """The project that holds the current folder. `opdefs` replaces the bundled definitions."""
+        """Find the project that holds the current folder. `opdefs` replaces the bundled definitions."""
         here = Path.cwd()
         candidates = (folder / name for folder in (here, *here.parents) for name in PROJECT_FILES)
         marker = next((path for path in candidates if path.is_file()), None)
@@ -62,7 +62,7 @@ class Project:
 
     @cached_property
     def spec_folders(self) -> list[Path]:
-        """Each holds one folder a proposal. A later one overrides an earlier."""
+        """The folders that hold one folder for each proposal. A later one overrides an earlier."""
         return self._layers(BUNDLED / "spec", "spec")
 
     @cached_property
@@ -71,21 +71,21 @@ class Project:
 
     @cached_property
     def model(self) -> Model:
-        """With every proposal applied. Two that conflict are an error."""
+        """The model with every proposal applied. Two that conflict are an error."""
         return self.catalog.everything(self.chosen)
 
     @property
     def today(self) -> Model:
-        """With no proposal applied."""
+        """The model with no proposal applied."""
         return self.catalog.model(frozenset())
 
     def only(self, proposals: Iterable[str]) -> "Project":
-        """With some proposals chosen. None leaves it as it is."""
+        """Return the project with only some proposals chosen, or as it is if none is named."""
         return replace(self, chosen=chosen) if (chosen := tuple(proposals)) else self
 
     @property
     def data_types(self) -> tuple[str, ...]:
-        """For an editor's schema, which is most needed while the project's own definitions do not load."""
+        """The data types for an editor's schema, which is needed most while the definitions do not load."""
         try:
             return self.model.data_types
         except InputError:
@@ -104,7 +104,7 @@ class Project:
         return Project()
 
     def own_root(self) -> Path:
-        """Where new files go: the user's project, or the checkout of opspec that holds the current folder."""
+        """Return the folder for new files: the user's project, or the checkout of opspec that we are in."""
         if self.root is None and not Path.cwd().is_relative_to(BUNDLED):
             raise InputError(
                 "no opspec.yaml is in this folder or above it; start a project with: opspec init"

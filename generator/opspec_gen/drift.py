@@ -73,7 +73,7 @@ class Drift:
     members: int
     """How many members and enum values of the definitions were compared."""
     rows: int | None
-    """Likewise, rows of limits; None for a file of IDL alone."""
+    """How many rows of limits were compared, or None for a file of IDL alone."""
 
 
 def find_drift(model: Model, source: Path | Spec) -> Drift:
@@ -83,7 +83,9 @@ def find_drift(model: Model, source: Path | Spec) -> Drift:
         raise InputError(
             f"has no IDL for {BUILDER}; give the spec's index.bs or its .idl", Location(spec.file.path)
         )
-    ours = Spec(TextFile(Path("ours.idl"), idl.whole(model) + _NUMBER * ("MLNumber" in spec.idl))).idl
+    ours = Spec(
+        TextFile(Path("ours.idl"), idl.whole(model) + (_NUMBER if "MLNumber" in spec.idl else ""))
+    ).idl
     differences = list(_idl_differences(model, ours, spec))
 
     ops = [] if spec.is_idl else [op for op in model.ops.values() if op.name in spec.idl[BUILDER].members]
@@ -148,7 +150,7 @@ def is_stated(table: LimitsTable, column: str, cell: str) -> bool:
 
 
 def _is_a_siblings(row: str, op: Op, table: LimitsTable, spec: Spec) -> bool:
-    """In a table that ops share, such as `b` for logicalNot."""
+    """Whether a row of a shared table belongs only to other ops, as `b` does for logicalNot."""
     methods = (spec.methods[name] for name in table.ops if name in spec.methods)
     takers = [
         method.name for method in methods if any(argument.name == row for argument in method.arguments or ())

@@ -21,7 +21,7 @@ class DriftEntry(Record):
     """A difference to set aside. It names no line, so it holds when the text moves."""
 
     subject: str
-    """As drift names it, such as `MLGemmOptions.alpha` or `gemm.c: allowed ranks`."""
+    """The subject as drift names it, such as `MLGemmOptions.alpha` or `gemm.c: allowed ranks`."""
     change: Literal["added", "removed", "changed"] | None = None
     """What the spec did. Left out, anything."""
     spec: Expression | None = None
@@ -43,7 +43,7 @@ class DriftBaselineFile(Record):
     format: Literal[1]
     """The version of this format."""
     differences: list[DriftEntry] = Field(default_factory=list)
-    """Those that do not fail the comparison."""
+    """The differences that do not fail the comparison."""
 
 
 _FORMAT = BaselineFormat(DriftBaselineFile, "differences", _HEADER, itemgetter("subject"))
@@ -70,7 +70,7 @@ class DriftBaseline:
         ]
 
     def write(self, path: Path, differences: Iterable[Difference]) -> None:
-        """A file with just these differences. Entries that still hold are kept, with their reasons."""
+        """Return a file with just these differences. Entries that still hold are kept, with their reasons."""
         entries = dict.fromkeys(
             self.entry_for(difference)
             or DriftEntry(

@@ -1,4 +1,8 @@
-"""What an op is: definitions, data types, cases, and the readers of YAML, JavaScript and Bikeshed."""
+"""What an op is, and what a proposal changes.
+
+`values` has data types, tensors and graphs, and `sources` reads YAML, JavaScript and Bikeshed. `definitions`
+has the ops; start at its `model.py`. `changes` lays a proposal over them, and `project` loads it all.
+"""
 
 from opspec_model.definitions.limits import Limits, Ranks
 from opspec_model.definitions.model import Model, Op

@@ -41,7 +41,7 @@ class InputError(Exception):
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
-    """A suffix for a message about an unknown name; empty when nothing is close."""
+    """Return a suffix for a message about an unknown name; empty when nothing is close."""
     by_lower_case = {candidate.lower(): candidate for candidate in candidates}
     close = get_close_matches(name.lower(), by_lower_case, n=1)
     return f"; did you mean '{by_lower_case[close[0]]}'?" if close else ""

@@ -22,7 +22,6 @@ def assigned_names(target: Term) -> list[str]:
 
 
 def written_by(statements: Iterable[Statement]) -> set[str]:
-    """Return the variables that these statements assign, or whose list or object they change."""
     names = set[str]()
     for statement in statements:
         match statement:

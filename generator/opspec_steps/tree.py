@@ -8,8 +8,6 @@ from opspec_model.errors import Location
 
 
 class AutoLink(NamedTuple):
-    """Such as `[=MLGraphBuilder/validating operand=]`."""
-
     target: str
     scope: str = ""
 
@@ -48,7 +46,7 @@ class OperationTerm(Term):
     name: str
     operands: tuple[Term, ...] = ()
     wording: str = field(default="", compare=False)
-    """Which of several phrases for it to print. It has no bearing on the meaning."""
+    """It says which of several phrases to print. It has no bearing on the meaning."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ class PronounTerm(Term):
 
 @dataclass(frozen=True)
 class QuantifiedTerm(Term):
-    """Such as "any item of |shape|" or, if it is listed, "either |a| or |b|"."""
+    """A quantified term reads like "any item of |shape|" or, if it is listed, "either |a| or |b|"."""
 
     kind: Literal["any", "all", "none"]
     source: Term
@@ -140,7 +138,7 @@ class Statement:
     line: int = field(default=0, kw_only=True, compare=False)
     """Where it was read."""
     origin: Location | None = field(default=None, kw_only=True, compare=False)
-    """For one that is to be printed: the place in a definition that asks for it."""
+    """A statement that is to be printed knows the place in a definition that asks for it."""
 
 
 type Body = tuple[Statement, ...]
@@ -148,7 +146,7 @@ type Body = tuple[Statement, ...]
 
 @dataclass(frozen=True)
 class AssignStep(Statement):
-    """Both "Let" and "Set". A target that is a list takes the value apart."""
+    """It stands for both "Let" and "Set". A target that is a list takes the value apart."""
 
     target: Term
     value: Term
@@ -245,7 +243,7 @@ def parts_of(node: Term | Statement) -> Iterator[Term | Statement]:
 
 
 def terms_in(node: Term | Statement) -> Iterator[Term]:
-    """From the outside in, and from left to right. It does not enter a statement's substeps."""
+    """Yield the terms from the outside in and from left to right, but not those of substeps."""
     pending = [node]
     while pending:
         if isinstance(current := pending.pop(), Term):
@@ -261,7 +259,7 @@ def statements_in(body: Body) -> Iterator[Statement]:
 
 
 def with_terms[Node: Term | Statement](node: Node, change: Callable[[Term], Term]) -> Node:
-    """With `change` applied to each term that it holds directly, in order."""
+    """Apply `change` to each term that a node holds directly, in order."""
     changed: dict[str, Any] = {}
     for name, value in vars(node).items():
         if isinstance(value, Term):

@@ -1,1 +1,5 @@
-"""One module a command: a docstring, `add_arguments(parser)` and `run(args)`."""
+"""The commands. Each module is one, and `cli.py` imports only the one that is asked for.
+
+A command has a docstring, which is its help, `configure(parser)`, which declares its flags, and `run(args,
+project)`, which returns the exit status. `check.py` is a short example.
+"""

@@ -54,7 +54,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
 
 def _chapters_model(args: argparse.Namespace, project: Project) -> Model | None:
-    """Today's WebNN, if the chapter is to be built. A proposal that has its name keeps it."""
+    """Return today's WebNN, if the chapter is to be built. A proposal that has its name keeps it."""
     if CHAPTER in find_proposals(project.spec_folders) or (args.proposals and CHAPTER not in args.proposals):
         return None
     today = project.today

@@ -80,9 +80,9 @@ def _own_proposals(project: Project) -> list[str]:
 def _summary(drift: Drift, set_aside: int) -> str:
     count = len(drift.differences) - set_aside
     rows = "" if drift.rows is None else f" and {drift.rows} rows of limits"
-    found = f"{count or 'no'} {'new ' * bool(set_aside)}difference{'s' * (count > 1)}"
-    return f"{found} in {drift.members} IDL members{rows}" + f"; the baseline sets {set_aside} aside" * bool(
-        set_aside
+    found = f"{count or 'no'} {'new ' if set_aside else ''}difference{'s' if count > 1 else ''}"
+    return f"{found} in {drift.members} IDL members{rows}" + (
+        f"; the baseline sets {set_aside} aside" if set_aside else ""
     )
 
 

@@ -59,7 +59,7 @@ def _module(name: str) -> ModuleType:
 
 
 def _sources(name: str, args: argparse.Namespace, project: Project) -> dict[str, Any]:
-    """The arguments of its `run`, after the model."""
+    """Return the arguments of its `run`, after the model."""
     offered = {**vars(args), "progress": console.progress}
     parameters = inspect.signature(_module(name).run).parameters
     if "stored" in parameters:

@@ -52,7 +52,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
             print(console.paint(console.printable(line), style) if style else console.printable(line))
     else:
         for index, (heading, lines) in enumerate(definition_sections(op, data).items()):
-            print("\n" * bool(index) + console.paint(console.printable(heading), "strong"))
+            print(("\n" if index else "") + console.paint(console.printable(heading), "strong"))
             print("\n".join(console.printable(f"  {line}".rstrip()) for line in lines))
     if walk and walk.failure:
         sys.stdout.flush()

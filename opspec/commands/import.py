@@ -36,7 +36,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
     folder = root / "spec" / name
     schema_line = files.get(folder / "changes.yaml", "").partition("\n")[0]
-    files[folder / "changes.yaml"] = f"{schema_line}\n" * ("$schema=" in schema_line) + imported.text
+    files[folder / "changes.yaml"] = (f"{schema_line}\n" if "$schema=" in schema_line else "") + imported.text
     files[folder / "proposal.yaml"] = _manifest(files[folder / "proposal.yaml"], args.file, adopted)
     for path in starters.create(files, if_absent=starters.schema_files(root, project.data_types)):
         print(console.printable(f"wrote {Location(path)}"))

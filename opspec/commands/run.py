@@ -162,9 +162,9 @@ def _print_json(results: list[tuple[Case, "CaseResult"]], backend: BackendRunner
         head = json.dumps(
             {"name": case.name, "status": _status(case, result), "message": _message(case, result)}
         )
-        write(f'{"," * bool(index)}\n{head[:-1]}, "outputs": {{')
+        write(f'{"," if index else ""}\n{head[:-1]}, "outputs": {{')
         for position, (name, tensor) in enumerate(result.verdicts[0].outputs.items()):
-            write(f"{', ' * bool(position)}{json.dumps(name)}: ")
+            write(f"{', ' if position else ''}{json.dumps(name)}: ")
             sys.stdout.writelines(tensor_json(tensor))
         write("}}")
     write("\n]}\n")

@@ -1,1 +1,5 @@
-"""What `opspec explain` shows: an op's definition, and each value that a call of it computes."""
+"""What `opspec explain` shows.
+
+`definition.py` describes an op. `inputs.py` reads a call from the command line, and `report.py` shows each
+value that the call computes.
+"""

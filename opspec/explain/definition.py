@@ -46,14 +46,14 @@ def definition_data(model: Model, op: Op) -> dict[str, Any]:
 
 
 def definition_sections(op: Op, data: dict[str, Any]) -> dict[str, list[str]]:
-    """Lines under headings. A heading with nothing to say is left out."""
+    """Return lines under headings. A heading with nothing to say is left out."""
     remarks = [
         *([f"Proposed in {data['proposal']}."] if data["proposal"] else []),
         *([] if data["method"] else ["It is no method of MLGraphBuilder: the spec only emulates it."]),
         *([] if data["hasKernel"] else [f"It has no kernel: {_stand_in(data)}."]),
     ]
     caveats = (
-        f"{', '.join(c['dataTypes'])}, {c['kind']}{', unbounded' * (not c['bounded'])}: {c['text']}"
+        f"{', '.join(c['dataTypes'])}, {c['kind']}{'' if c['bounded'] else ', unbounded'}: {c['text']}"
         for c in data["caveats"]
     )
     sections = {
@@ -108,7 +108,14 @@ def _limits_rows(op: Op) -> Iterator[list[str]]:
     def listed(types: tuple[str, ...]) -> str:
         return "any" if len(types) == len(op.data_types) else ", ".join(types)
 
-    yield ["", "types", "required", "ranks", "required", "shape" * any(r.shape for r in op.limits.values())]
+    yield [
+        "",
+        "types",
+        "required",
+        "ranks",
+        "required",
+        "shape" if any(r.shape for r in op.limits.values()) else "",
+    ]
     for name, row in op.limits.items():
         types = f"same as {row.same_type_as}" if row.same_type_as else listed(row.types)
         ranks = f"same as {row.same_rank_as}" if row.same_rank_as else str(row.ranks)

@@ -68,7 +68,7 @@ def _require_fit(name: str, held_as: DataType, written: Any) -> None:
 
 
 def _value(name: str, text: str, parameter: Parameter) -> Any:
-    """YAML, as in a case. `1,2` is a list, and so is a lone number where a list is needed."""
+    """Read a value as YAML, as in a case. `1,2` is a list, and so is a lone number where a list is needed."""
     try:
         items = parse_yaml(f"[{text}]", _NOWHERE).value
     except InputError as error:
@@ -87,7 +87,7 @@ def _mapping(entries: dict[str, Any]) -> YamlMapping:
 
 
 def chosen_case(model: Model, op: Op, file: Path | None, choice: str | None) -> Case:
-    """Of the op's own cases or, with `file`, of those in it that use the op: by name, or counted from 1."""
+    """Return the case with that name or number, among the op's own or those in `file` that use the op."""
     if file is None:
         cases = own_cases(op)
     else:

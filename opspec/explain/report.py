@@ -10,7 +10,7 @@ from opspec_model.values.js_values import spell_number
 from opspec_model.values.wording import show_number
 
 type Line = tuple[str, str | None]
-"""Text, and its style on a terminal."""
+"""A line has a text, and a style for a terminal."""
 
 _SHOWN_ELEMENTS = 8
 _REFERENCES = {"kernel": "the kernel", "unrounded": "the unrounded run", "expected": "the case"}
@@ -25,7 +25,11 @@ def walk_lines(walk: Walk) -> Iterator[Line]:
             place = stage.location
             yield "", None
             yield f"{place} | {stage.code}" if place else "by its kernel", "strong"
-        remark = "  ← the first overflow" if stage is overflow else "  ← underflows to 0" * stage.underflowed
+        remark = (
+            "  ← the first overflow"
+            if stage is overflow
+            else ("  ← underflows to 0" if stage.underflowed else "")
+        )
         names = ", ".join(value.name for value in stage.values)
         yield f"  {names} = {stage.call}{remark}", "error" if stage is overflow else None
         for value in stage.values:
@@ -44,11 +48,11 @@ def _tensor(value: Value) -> str:
 
 def _listed(numbers: list[float], data_type: str | None = None) -> str:
     shown = [_number(number, data_type) for number in numbers[:_SHOWN_ELEMENTS]]
-    return f"[{', '.join(shown + ['…'] * (len(numbers) > _SHOWN_ELEMENTS))}]"
+    return f"[{', '.join(shown + (['…'] if len(numbers) > _SHOWN_ELEMENTS else []))}]"
 
 
 def _number(number: float, data_type: str | None) -> str:
-    """With no type it is unrounded, and has enough digits to stand beside a float32."""
+    """Show a number. With no type it is unrounded, and has enough digits to stand beside a float32."""
     return show_number(number, data_type, digits=17 if data_type else 10)
 
 

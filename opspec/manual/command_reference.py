@@ -46,7 +46,7 @@ def subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentP
 
 
 def arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
-    """Less the subcommands, and the flags that every command has."""
+    """Return a parser's arguments, less the subcommands and the flags that every command has."""
     return [
         action
         for action in parser._actions
@@ -83,7 +83,7 @@ def _help(action: argparse.Action) -> str:
 
 
 def _text(text: str) -> Markup:
-    """Plain text, but for what stands in backticks."""
+    """Escape a help text, in which only backticks are markup."""
     pieces = re.split(r"`([^`]+)`", text)
     return Markup(
         "".join(

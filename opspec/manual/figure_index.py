@@ -69,7 +69,7 @@ def _rows(command: str, package: ModuleType, sections: list[tuple[Markup, str]])
 
 
 def _sections(page: str, text: str) -> Iterator[tuple[Markup, str]]:
-    """A link to each section of a page, and its text."""
+    """Yield a link to each section of a page, and its text."""
     body = re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.S)
     tokens, lines = MarkdownIt().parse(body), body.split("\n")
     headings = [

@@ -48,7 +48,7 @@ def _totals(faults: SpecFaults) -> Iterator[str]:
             names = [name for name, other in found[part] if other == kind]
             links = ", ".join(md.page_link(name, f"#{name.lower()}") for name in _in_order(names))
             meaning = f"**{plural(len(names), 'finding')}.** The {part} {fault}. <br><small>{links}</small>"
-            kinds += [[md.badge(kind), Markup(meaning)]] * bool(names)
+            kinds += [[md.badge(kind), Markup(meaning)]] if names else []
     yield md.rows(["Part", "Ops run", "With findings", "Findings"], totals)
     answers = Counter(faults.mended_by(part, name, kind) for part in FAULTS for name, kind in found[part])
     unanswered = answers.pop(None, 0)
@@ -91,7 +91,7 @@ def _table(rows: list[list[Markup]]) -> str:
 
 
 def _step_row(finding: dict[str, Any], line: str) -> list[Markup]:
-    once = f", once the step on line {finding['behind']} is mended" * bool(finding["behind"])
+    once = f", once the step on line {finding['behind']} is mended" if finding["behind"] else ""
     result = finding["outcome"] and f"It {md.message(finding['outcome'])}{once}."
     return _row(finding, [line], finding["call"], result)
 
@@ -115,7 +115,7 @@ def _outputs(text: str) -> str:
     for piece in text.split(", "):
         outputs.append(f"{outputs.pop()}, {piece}" if depth else piece)
         depth += piece.count("[") - piece.count("]")
-    return listed(map(md.code, outputs)) + f" ({len(outputs)} outputs)" * (len(outputs) > 1)
+    return listed(map(md.code, outputs)) + (f" ({len(outputs)} outputs)" if len(outputs) > 1 else "")
 
 
 def _row(finding: dict[str, Any], facts: list[str], call: str | None, result: str) -> list[Markup]:

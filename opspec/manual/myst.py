@@ -29,11 +29,14 @@ class Myst(Markdown):
         return super().code_block(source, "text" if is_lost else language)
 
     def prose(self, bikeshed: str) -> Markup:
-        """For a paragraph. `from_bikeshed` is for a table's cell, where a bar needs its backslash."""
+        """Convert a paragraph's prose.
+
+        `from_bikeshed` is for a table's cell, where a bar needs a backslash.
+        """
         return Markup(self.from_bikeshed(bikeshed).replace("\\|", "|"))
 
     def message(self, text: str) -> Markup:
-        """Plain text in which backticks mark code, as in opspec's own messages."""
+        """Escape plain text in which backticks mark code, as in opspec's own messages."""
         pieces = re.split(r"`([^`]+)`", one_line(text))
         # Escaping drops the spaces at the ends of a piece.
         spaced = [re.sub(r"\S(.*\S)?", lambda words: self.text(words[0]), piece) for piece in pieces]
@@ -44,11 +47,11 @@ class Myst(Markdown):
         return Markup(f"~~~{{admonition}} {self.text(title)}\n:class: warning\n\n{blocks(parts)}\n~~~")
 
     def page_link(self, title: object, page: str) -> Markup:
-        """To a page or a download of the site. Sphinx checks it."""
+        """Link to a page or a download of the site. Sphinx checks it."""
         return Markup(f"[{self.text(title)}](<{page}>)")
 
     def file_link(self, title: object, address: str) -> Markup:
-        """To a file that Sphinx copies without reading it, such as a proposal's HTML."""
+        """Link to a file that Sphinx copies without reading it, such as a proposal's HTML."""
         return Markup(f'<a href="{attribute(quote(address, "/#"))}">{self.text(title)}</a>')
 
     def heading(self, title: object, level: int = 2) -> Markup:

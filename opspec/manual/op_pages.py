@@ -28,7 +28,7 @@ _CORE_TYPES = ("MLOperandDataType", "MLOperatorOptions")
 
 
 def op_link(name: str, known: Collection[str], root: str = "") -> Markup:
-    """To an op's page, if it has one. `root` leads from the linking page to the top of the site."""
+    """Link to an op's page, if it has one. `root` leads from the linking page to the top of the site."""
     return md.page_link(md.code(name), f"{root}ops/{name}.md") if name in known else md.code(name)
 
 
@@ -104,7 +104,7 @@ class OpPages:
         return True, path.relative_to(base).parent.name.replace("-", " ").capitalize() or "Others"
 
     def _file(self, op: Op) -> Path:
-        """Its path from `opdefs/` or `spec/` on. A published page must not show where the site was built."""
+        """Return the path from `opdefs/` or `spec/` on, so that no page shows where the site was built."""
         path, project = op.node.at().path, self.project
         for top, folders in (("opdefs", project.opdefs_folders), ("spec", project.spec_folders)):
             for folder in reversed(folders):

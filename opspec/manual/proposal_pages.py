@@ -1,4 +1,4 @@
-"""For each proposal, a page that leads to its HTML, its decision record and its evidence."""
+"""Writes a page for each proposal, which leads to its HTML, its decision record and its evidence."""
 
 import os
 import re

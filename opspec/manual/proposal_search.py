@@ -30,7 +30,7 @@ def _index_proposals(app: Any, error: Exception | None) -> None:
 
 
 def _outline(html: str) -> tuple[str, nodes.document]:
-    """The page's title, and a tree of its headings and its text."""
+    """Return the page's title, and a tree of its headings and its text."""
     page, tree = lxml.html.fromstring(html), new_document("")
     for unread in page.xpath("//script | //style | //*[@class='secno']"):
         unread.drop_tree()

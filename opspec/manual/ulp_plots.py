@@ -32,7 +32,7 @@ class Plot:
     parts: list[str]
     """A section of the op's page."""
     images: dict[str, str]
-    """SVG, by its path from that page."""
+    """Each image is SVG, and its key is its path from that page."""
 
 
 def plots(model: Model, among: Iterable[Op]) -> dict[str, Plot]:

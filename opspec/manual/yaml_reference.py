@@ -53,7 +53,7 @@ def pages() -> Pages:
 
 
 def expression_functions() -> list[tuple[str, str]]:
-    """Each call, and the comment above its function."""
+    """Return each call, and the comment above its function."""
     source = files("opspec_check.runtime").joinpath("expressions.js").read_text(encoding="utf-8")
     entries, comments = [], list[str]()
     for node in javascript.parse(source).named_children:
@@ -83,7 +83,7 @@ class _FileFormat:
         return f"{self.schema['title']}-{name}".lower()
 
     def _record(self, schema: Schema) -> Iterator[str]:
-        """Its table, then those of the records that it is the first to mention."""
+        """Yield a record's table, then those of the records that it is the first to mention."""
         rows, known = [], len(self.mentioned)
         for key, value in schema["properties"].items():
             default = value.get("default")

@@ -1,1 +1,5 @@
-"""What `propose` needs of both the generator and the validator, which do not know each other."""
+"""What `opspec propose` needs of both the generator and the checker.
+
+Start at `verification.py`, which runs the patched steps and judges them for the patcher. `edited_text.py`
+audits edits to the spec's own text, and `browser_tests.py` picks the calls that become validation tests.
+"""

@@ -54,13 +54,13 @@ class BrowserTests:
         return tests
 
     def _is_accumulator(self, option: str | None) -> bool:
-        """That option has a file of its own."""
+        """Whether it is the accumulator option. That option has a file of its own."""
         accumulation = self.changes.after.accumulation
         return accumulation is not None and option == accumulation.option
 
 
 class _Maker:
-    """One test for each rule, type and rank on which the two models differ."""
+    """Makes one test for each rule, type and rank on which the two models differ."""
 
     def __init__(self, contrast: Contrast, changes: Changes) -> None:
         self.op, self.new, self.calls = contrast.op, contrast.new, contrast.calls
@@ -111,7 +111,7 @@ class _Maker:
         )
 
     def _title(self, values: Values) -> str | None:
-        """What the call would test, if the proposal bears on it."""
+        """Return what the call would test, if the proposal bears on it."""
         now, was = self.new.answer(values), self._before(values)
         if now is None or was is None:
             return None
@@ -134,13 +134,13 @@ class _Maker:
         return f"Allow {fresh[0]}" if fresh else "Build a valid call"
 
     def _is_fresh(self, value: object) -> bool:
-        """A data type or an enum's value that the earlier model lacks."""
+        """Whether it is a data type or an enum's value that the earlier model lacks."""
         assert self.old
         word = getattr(value, "data_type", value)
         return isinstance(word, str) and not any(word in known for known in self.old.model.enums.values())
 
     def _closer(self, refused: Values, valid: Values) -> Values:
-        """With as many of the valid call's values as it can take, so that no second fault is in it."""
+        """Give a refused call all of a valid call's values that it can take, so that it has one fault."""
         title, answer = self._title(refused), self.new.answer(refused)
         for name in [*refused]:
             other = {

@@ -54,7 +54,7 @@ class Contrast:
 
     @cached_property
     def calls(self) -> list[Values]:
-        """In the new names. The old model's calls find the places where a rule used to be."""
+        """The calls of both models, in the new names. The old ones find where a rule used to be."""
         own = [call.values for call in generate(self.new, self.effort)]
         if self.new_checks - {getattr(self.new.answer(values), "check", None) for values in own}:
             own += [call.values for call in generate(self.new, THOROUGH)]
@@ -62,7 +62,7 @@ class Contrast:
         return list({key_of(values): values for values in (*own, *carried)}.values())
 
     def in_new_names(self, values: Values) -> Values | None:
-        """None if the call lacks an argument there, or has an operand that nobody can make any more."""
+        """Return None if the call then lacks an argument, or has an operand that nobody can make."""
         if any(tensor.data_type not in self.op.data_types for _, _, tensor in operands_of(values)):
             return None
         renamed = {self._names.get(name, name): value for name, value in values.items()}
@@ -79,7 +79,7 @@ class Contrast:
         return _fitted(self.old.op, renamed) if self.old else None
 
     def with_old_types(self, values: Values) -> Values:
-        """A call in the old names, with a type that the old model allows in place of each new one."""
+        """Give a call, in the old names, a type that the old model allows in place of each new one."""
         assert self.old
         old = self.old.op
 
@@ -90,7 +90,7 @@ class Contrast:
         return old.call(values).mapped(retyped).values
 
     def with_old_ranks(self, values: Values) -> Values:
-        """A call in the old names, with leading sizes added or dropped where a rank is new."""
+        """Add or drop leading sizes of a call, in the old names, wherever a rank is new."""
         assert self.old
         old = self.old.op
 

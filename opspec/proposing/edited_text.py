@@ -88,7 +88,7 @@ class EditedText:
         return replace(finding, message=f"{prefix}: {finding.message}", location=place)
 
     def validation_tests(self) -> dict[str, list[ValidationTest]]:
-        """By op: a call for each fault that the steps no longer have."""
+        """Return, for each op, a call for each fault that its steps no longer have."""
         redefined = {op.name for op in self.draft.changes.ops}
         mended = [
             change.op
@@ -125,7 +125,7 @@ class EditedText:
 
 
 def _optional(oracle: Oracle, values: Values) -> int:
-    """How many of a call's operands and outputs a browser need not support."""
+    """Return how many of a call's operands and outputs a browser need not support."""
     op, answer = oracle.op, oracle.answer(values)
     rows = [(op.limits[name], tensor) for name, _, tensor in operands_of(values)]
     rows += (

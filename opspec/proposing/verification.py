@@ -33,7 +33,7 @@ class Verifier:
         self._contrasts: dict[str, Contrast] = {}
         self._old_trials: dict[str, tuple[Trial, set[Hashable]]] = {}
         self._passed: set[tuple[str, str]] = set()
-        """Ops, each with the digest of a text that has no fault."""
+        """It pairs ops with the digest of a text that has no fault."""
         self._words = {change.old: change.new for change in changes.of(Renamed)}
         return self
 
@@ -87,7 +87,7 @@ class Verifier:
         return lines - shared
 
     def faults(self, draft: Draft) -> list[Diagnostic]:
-        """Of the finished patch. What could not be verified goes into the draft's notes."""
+        """Return the faults of the finished patch. What could not be verified goes into the draft's notes."""
         faults = list(self._drift(draft))
         text = self._ready(draft.spec)
         for op in ops_with_new_steps(self.changes):
@@ -149,7 +149,7 @@ class Verifier:
         return Trial(text, contrast.new, contrast.calls)
 
     def _predecessors(self, op: str) -> list[Op]:
-        """The op itself if upstream has it, and otherwise those of the section that it joins."""
+        """Return the op itself if upstream has it, and otherwise the ops of the section that it joins."""
         changes, own = self.changes, self.changes.after.op(op)
         if own not in changes.new_ops:
             return [own]
@@ -158,7 +158,7 @@ class Verifier:
         return [other for other in others if section and other.definition.section == section]
 
     def _old_trial(self, op: Op) -> tuple[Trial, set[Hashable]]:
-        """With the causes of the faults that upstream's text has."""
+        """Return the trial of upstream's text, and the causes of the faults that it has."""
         if op.name not in self._old_trials:
             contrast = self.contrast(op)
             assert contrast.old
@@ -175,12 +175,12 @@ class Verifier:
         return fault.kind, self._respelled(trial.text.sentence(trial.text.at(fault.line or 0)))
 
     def _respelled(self, text: str) -> str:
-        """So that a rename, or another list of types, makes no old fault look new."""
+        """Respell a text, so that a rename or another list of types makes no old fault look new."""
         text = re.sub(r"« *\{\{MLOperandDataType/[^»]*»|\(#[\w-]+\)", "", " ".join(text.split()))
         return re.sub(r"\w+(?:-\w+)*", lambda word: self._words.get(word[0], word[0]), text)
 
     def _new_flaws(self, text: StepsText, op: str) -> list[tuple[int, str]]:
-        """Those that need no run."""
+        """Return the new faults that show without a run, each with its line."""
         names = [self.changes.old_op(earlier.name).name for earlier in self._predecessors(op)]
         known = [name for name in names if name in self.upstream.steps.ops]
         old = {
@@ -233,7 +233,7 @@ class Verifier:
         return self._sentence(self.upstream, conduct.line) != self._sentence(trial.text, fault.line or 0)
 
     def _is_for_a_new_check_to_prevent(self, trial: Trial, values: Values, fault: Disagreement) -> bool:
-        """A crash that no valid call meets, on a call that only the check refuses. It must come first."""
+        """Whether a crash is met only by calls that the new check refuses. It must come first."""
         oracle = trial.oracle
         check = getattr(oracle.answer(values), "check", None)
         return (

@@ -1,1 +1,4 @@
-"""The parts of `opspec serve`: one that rebuilds, and one that answers the browser."""
+"""The parts of `opspec serve`.
+
+Start at `rebuilder.py`, which builds again when a file changes. `server.py` answers the browser.
+"""

@@ -21,7 +21,7 @@ _POLL_SECONDS = 0.25
 
 
 class Rebuilder:
-    """With no names, it builds the project's own proposals or, if there are none, all."""
+    """Builds the named proposals, or else the project's own, or else all."""
 
     def __init__(self, project: Project, names: Sequence[str], out: Path) -> None:
         self._project, self._wanted, self._out = project, list(names), out
@@ -79,7 +79,7 @@ class Rebuilder:
 
 
 def _ops_to_check(project: Project, documents: Sequence[Document]) -> list[str]:
-    """Those that the proposals touch, and the project's own."""
+    """Return the ops that the proposals touch, and the project's own."""
     ops = [op for document in documents for op in document.changes.ops]
     if project.root:
         every = (project.model.ops | project.model.emulations).values()
@@ -88,7 +88,7 @@ def _ops_to_check(project: Project, documents: Sequence[Document]) -> list[str]:
 
 
 def _stamps(folders: set[Path]) -> Stamps:
-    """Without the hidden files and backups that editors leave."""
+    """Stamp each file, but for the hidden files and backups that editors leave."""
     stamps = {}
     for folder in folders:
         for parent, children, files in os.walk(folder):

@@ -82,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _file(self, path: str) -> Path | None:
         """Hidden names are refused: they lead up, or into a build that is under way."""
-        parts = (path + "index.html" * path.endswith("/")).split("/")
+        parts = (path + ("index.html" if path.endswith("/") else "")).split("/")
         if any(part.startswith(".") for part in parts):
             return None
         try:
@@ -99,7 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, content: str | bytes, kind: str) -> None:
         body = content.encode() if isinstance(content, str) else content
         self.send_response(HTTPStatus.OK)
-        self.send_header("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/"))
+        self.send_header("Content-Type", kind + ("; charset=utf-8" if kind.startswith("text/") else ""))
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Cache-Control", "no-store")
         self.send_header("X-Content-Type-Options", "nosniff")

@@ -16,7 +16,6 @@ from opspec_model.values.invalid_call import InvalidCall
 
 _POSITIVE = np.arange(0x7C00, dtype=np.uint16).view(np.float16)
 INPUTS = np.concatenate([-_POSITIVE[::-1], _POSITIVE])
-"""From −65504 to 65504, with both zeros."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +23,11 @@ class Sweep:
     """A value for each of INPUTS, in ULP. It is NaN where the exact result is NaN or beyond float16."""
 
     error: Array
-    """From the exact result, so correct rounding gives up to 0.5. Of the decomposition, if there is one."""
+    """The decomposition, or else the op, is this far from the exact result. Correct rounding gives 0.5."""
     steps: Array
-    """From the correctly rounded result, as tolerances count."""
+    """It is this far from the correctly rounded result, as tolerances count."""
     error_without_casts: Array | None
-    """Of the decomposition, on a backend that computes float32 in float16."""
+    """The decomposition has this error on a backend that computes float32 in float16."""
     sensitivity: Array
     """How far the exact result moves when the input moves by half an ULP, as rounding it may."""
 
@@ -41,7 +40,7 @@ def can_sweep(op: Op) -> bool:
 
 @np.errstate(all="ignore")
 def sweep(model: Model, op: Op) -> Sweep | None:
-    """With default options. None if the op turns out not to map a vector to one of its length."""
+    """Sweep an op with default options. Return None if it does not map a vector to one of its length."""
 
     def run(builder: Builder, inputs: Array, decomposed: bool = False) -> Array:
         call = builder.bind(op, [builder.input(inputs, "float16")])

@@ -15,7 +15,7 @@ def find_renames(model: Model, spec: Spec, sheet: ChangeSheet) -> None:
     def renamed(
         path: SheetPath, ours: Collection[str], theirs: Collection[str], fits: Callable[[str, str], bool]
     ) -> dict[str, str]:
-        """The new name of each of ours that the spec still has."""
+        """Return the new name of each of ours that the spec still has."""
         pairs = dict(_pairs(ours, theirs, fits))
         for old, new in pairs.items():
             sheet.set((*path, new), {"renames": old}, f"TODO: confirm that this is {old} under a new name.")
@@ -79,7 +79,7 @@ def _listed_in(candidates: dict[str, list[str]]) -> Callable[[str, str], bool]:
 def _pairs(
     ours: Collection[str], theirs: Collection[str], fits: Callable[[str, str], bool]
 ) -> Iterator[tuple[str, str]]:
-    """A name that is gone with one that is new, if each fits the other best."""
+    """Yield a name that is gone with one that is new, if each fits the other best."""
     gone, new = [name for name in ours if name not in theirs], [name for name in theirs if name not in ours]
     fitting = [(SequenceMatcher(None, a, b).ratio(), a, b) for a in gone for b in new if fits(a, b)]
     taken: set[str] = set()

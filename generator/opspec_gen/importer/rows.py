@@ -12,7 +12,7 @@ from opspec_model.sources.bikeshed.tables import COLUMNS
 
 
 def as_written(key: str, cell: str, data_types: Sequence[str], rows: Collection[str]) -> Any:
-    """What a definition would hold for a cell. None if it cannot say that."""
+    """Return what a definition would hold for a cell. None if it cannot say that."""
     if cell.startswith("same as "):
         return cell if key in ("types", "ranks") and cell.removeprefix("same as ") in rows else None
     if key in ("ranks", "requiredRanks"):

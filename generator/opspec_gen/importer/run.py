@@ -21,14 +21,13 @@ from opspec_model.errors import InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
 
 MAX_REFUSALS = 25
-"""Of entries that the definitions will not take. Past it, the spec is too unlike them."""
+"""The definitions may refuse this many entries. With more, the spec is too unlike them to import."""
 _MOST_ROUNDS = 8
 
 
 @dataclass(frozen=True)
 class Imported:
     text: str
-    """Of `changes.yaml`."""
     declared_only: list[str]
     refused: dict[SheetPath, str]
     left: list[Difference]
@@ -36,7 +35,7 @@ class Imported:
 
 
 def adopted_proposals(today: Model, spec: Spec, candidates: Iterable[str]) -> list[str]:
-    """Those that add an op or an option which the spec has."""
+    """Return the candidates that add an op or an option which the spec has."""
     theirs = {(name, key) for name in spec.dictionaries for key in spec.own_members(name)}
     new = (theirs | {("", name) for name in reading.methods(spec)}) - _names(today)
     written = today.definitions

@@ -38,11 +38,10 @@ class ChangeSheet:
         self.set(("ops", op, "declaredOnly"), True, f"TODO: {why}")
 
     def lines(self) -> list[tuple[SheetPath, str]]:
-        """Each with the entry that it belongs to, such as `("ops", "gemm")`."""
         lines: list[tuple[SheetPath, str]] = [((), "format: 1")]
         for section, entries in self.document.items():
             kept = [(section, name) for name in sorted(entries) if (section, name) not in self.dropped]
-            lines += [((), ""), ((), f"{section}:")] * bool(kept)
+            lines += [((), ""), ((), f"{section}:")] if kept else []
             lines += [(path, line) for path in kept for line in self._block(path, entries[path[1]])]
         return lines
 

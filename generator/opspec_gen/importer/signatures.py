@@ -119,8 +119,8 @@ class SignatureImporter:
             self.sheet.declare_only(op.name, f"say what it does with {', '.join(unknown)}.")
 
     def _unknown_to(self, op: Op, method: IdlMember) -> list[str]:
-        """What the spec's method has that the op's checks and kernel were not written for."""
-        unknown = ["its new return type"] * (_returns(op.name, method) != op.definition.returns)
+        """Return what the spec's method has that the op's checks and kernel were not written for."""
+        unknown = ["its new return type"] if _returns(op.name, method) != op.definition.returns else []
         for name, declared in self._parameters(method).items():
             old = op.parameters.get(name)
             if old is None or _form(old.type) != _form(declared.type):

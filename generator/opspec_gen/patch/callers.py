@@ -14,7 +14,7 @@ _OUTDATING: tuple[Selector, ...] = (*_RESIGNING, "default", (Removed, "option"))
 
 
 def check_callers(draft: Draft) -> None:
-    """After the renames, and before any code of the proposal's own is put in."""
+    """This must run after the renames, and before any code of the proposal's own is put in."""
     ops = {f"builder.{op.name}": op for op in existing_ops(draft.changes, *_OUTDATING)}
     if not ops:
         return
@@ -48,7 +48,7 @@ def _complaints(draft: Draft, op: Op, arguments: list[Syntax]) -> Iterator[str]:
 
 
 def _keys(options: list[Syntax]) -> set[str] | None:
-    """None if the call does not spell its options out."""
+    """Return the keys of a call's options, or None if the call does not spell them out."""
     if not options:
         return set()
     entries = javascript.parts(options[0])

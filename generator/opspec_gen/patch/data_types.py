@@ -97,7 +97,7 @@ def _add_cast(draft: Draft, kind: DataType) -> None:
 
 
 def _power_form(number: float) -> str:
-    """A long whole number as a short one times a power of two."""
+    """Return a long whole number as a short one times a power of two."""
     if number < 2**20:
         return js_literal(number)
     exponent = (int(number) & -int(number)).bit_length() - 1

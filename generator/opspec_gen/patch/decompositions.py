@@ -53,7 +53,7 @@ class Decompositions:
         self._homes = {name: self._home_of_helper(name) for name in self._texts}
 
     def patch(self) -> None:
-        """Everything but the notes of new ops, which are part of their sections."""
+        """Patch everything but the notes of new ops, which are part of their sections."""
         draft = self.draft
         for op in self.ops:
             with draft.attempt(draft.change_of(op.name)):
@@ -198,7 +198,6 @@ class Decompositions:
             draft.replace(Span(*summary.span()), f"The behavior of {summary[1]} can be [")
 
     def _remove(self, helper: Declaration) -> None:
-        """With the blank lines above it."""
         lines = self._with_comments(helper)
         previous = len(self.draft.file.text[: lines.start].rstrip())
         self.draft.replace(Span(min(self.draft.file.line_end(previous), lines.start), lines.end), "")
@@ -207,14 +206,17 @@ class Decompositions:
         return sum(self.upstream[name].block == home for name in self._roots)
 
     def _remarks(self, ops: list[Op], home: Home) -> list[str]:
-        """Where to find the helpers that are not in the block, and each function's caveats."""
+        """Return where to find the helpers that are not in the block, and each function's caveats."""
         used = outer_names("\n".join([*(self.helpers.function(op) for op in ops), *self._printed_in(home)]))
         called = (name for name, at in self._homes.items() if at != home and name in used)
         links = [f"[[#{self._section_id(self._homes[name])}|{name}()]]" for name in called]
-        remarks = [f"This uses the {listed(links)} helper{'s' * (len(links) > 1)}."] if links else []
+        remarks = [f"This uses the {listed(links)} helper{'s' if len(links) > 1 else ''}."] if links else []
         shares_block = self._decompositions_in(home) > 1
         for op in ops:
-            remarks += [f"{op_link(op)}: " * shares_block + text for text in self.draft.sections.caveats(op)]
+            remarks += [
+                (f"{op_link(op)}: " if shares_block else "") + text
+                for text in self.draft.sections.caveats(op)
+            ]
         # A note is not normative, so Bikeshed objects to RFC 2119's words in it.
         return [re.sub(r"\bmay\b", "might", remark) for remark in remarks]
 
@@ -252,7 +254,6 @@ class Decompositions:
         return function.span[1] if self.spec.text[function.span[1] : end].strip() else end
 
     def _with_comments(self, function: Declaration) -> Span:
-        """Its lines, with the comment that stands directly above it."""
         file = self.draft.file
         start = file.line_start(function.span[0])
         if file.text[start : function.span[0]].strip():

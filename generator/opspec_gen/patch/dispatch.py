@@ -136,7 +136,7 @@ def _edit_op(draft: Draft, change: Change, op: Op, proposal: Proposal) -> None:
 
 
 def remove(draft: Draft) -> None:
-    """After all else, so that only what still refers to them is left to unlink."""
+    """This runs last, so that only what still refers to the removed parts is left to unlink."""
     for change in draft.changes.of((Removed, "op")):
         with draft.attempt(change):
             removals.remove_op(draft, change.owner)

@@ -61,7 +61,7 @@ class Draft:
         self.file = self._revision.file
 
     def in_upstream(self, location: Location | None) -> Location | None:
-        """Where a line of the edited text is, or would be, in the file as upstream has it."""
+        """Return where a line of the edited text is, or would be, in the file as upstream has it."""
         return self._revision.in_original(location)
 
     @contextmanager
@@ -85,10 +85,10 @@ class Draft:
 
     def warn(self, message: str, offset: int) -> None:
         warning = Diagnostic(message, self.in_upstream(self.file.at(offset)), severity="warning")
-        self.notes += [warning] * (warning not in self.notes)
+        self.notes += [warning] if warning not in self.notes else []
 
     def change_of(self, op: str, *wanted: Selector) -> Change | None:
-        """The first change that bears on an op, to say where the YAML asks for an edit."""
+        """Return the first change that bears on an op, to say where the YAML asks for an edit."""
         found = changes_of(self.changes, self.model.op(op))
         return next(
             (
@@ -108,7 +108,7 @@ class Draft:
             self.edits.append(edit)
 
     def insert_lines(self, offset: int, text: str, indent: str = "") -> None:
-        """Whole lines in front of what stands at `offset`."""
+        """Insert whole lines in front of what stands at `offset`."""
         lines = textwrap.indent(text, indent) + "\n"
         start = self.file.line_start(offset)
         if self.file.text[start:offset].strip():
@@ -116,7 +116,7 @@ class Draft:
         self.replace(Span(start, start), lines)
 
     def insert_block(self, offset: int, text: str) -> None:
-        """Like `insert_lines`, between blank lines."""
+        """Insert lines as `insert_lines` does, between blank lines."""
         self.insert_lines(offset, ("" if self.follows_blank(offset) else "\n") + text + "\n")
 
     def follows_blank(self, offset: int) -> bool:
@@ -126,7 +126,7 @@ class Draft:
         self._sections.append((offset, level, text))
 
     def claim_types(self, op: Op) -> list[str]:
-        """The op's enums and dictionaries that are still to define. The caller defines them."""
+        """Return the op's enums and dictionaries that are still to define. The caller defines them."""
         spec, claimed = self.spec, []
         for name in self.surface.names_used_by(op):
             if name in self.defined:

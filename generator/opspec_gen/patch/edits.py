@@ -41,14 +41,14 @@ class SpecFile(TextFile):
         return cls(path, raw.decode())
 
     def patched(self, edits: list[Edit]) -> str:
-        """The file as it would be saved after the edits."""
+        """Return the file as it would be saved after the edits."""
         lines = list(self._saved_lines)
         for change in reversed(self.line_changes(edits)):
             lines[change.start : change.stop] = change.lines
         return "".join(lines)
 
     def diff(self, edits: list[Edit], name: str) -> str:
-        """A patch for `git apply`, which calls the file `name`."""
+        """Return a patch for `git apply`, which calls the file `name`."""
         hunks: list[list[LineChange]] = []
         for change in self.line_changes(edits):
             if not hunks or change.start - hunks[-1][-1].stop > 2 * _CONTEXT_LINES:
@@ -84,7 +84,7 @@ class SpecFile(TextFile):
         return [change for change in changes if change.lines or change.stop > change.start]
 
     def _change(self, edits: list[Edit]) -> LineChange:
-        """What some edits do to the lines that they touch, less the lines that stay as they were."""
+        """Return what some edits do to the lines that they touch, less the lines that stay as they were."""
         first, last = self.line_start(edits[0].span.start), self.line_end(edits[-1].span.end)
         text, done = "", first
         for edit in edits:
@@ -105,7 +105,7 @@ class SpecFile(TextFile):
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines as git counts them: unlike `str.splitlines`, only a line feed ends one."""
+    """Return lines as git counts them: unlike `str.splitlines`, only a line feed ends one."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 

@@ -45,7 +45,9 @@ def add_value(draft: Draft, change: Change) -> None:
             lines = steps.lines_of(draft, idle[-1])
             text = re.sub(r'"[\w-]+"', f'"{name}"', draft.spec.text[slice(*lines)])
             end = steps.lines_of(draft, step.cases[-1]).end
-            draft.replace(Span(end, end), "\n" * draft.follows_blank(step.cases[-1].span.start) + text)
+            draft.replace(
+                Span(end, end), ("\n" if draft.follows_blank(step.cases[-1].span.start) else "") + text
+            )
 
 
 def remove_value(draft: Draft, change: Change) -> None:

@@ -9,7 +9,7 @@ from opspec_model.sources.bikeshed.spec import Spec
 
 @dataclass(frozen=True)
 class Requirement:
-    """One thing that a definition asks of a call: a check, or an aspect of a row of limits."""
+    """A requirement is one thing that a definition asks of a call: a check, or an aspect of a row."""
 
     aspect: Literal["operand", "type", "rank", "check", "shape"]
     """`operand` is all that a new operand needs, less its shape."""
@@ -23,7 +23,7 @@ class Objection:
 
     op: str
     kind: str
-    """One of the audit's kinds, or `unread`."""
+    """The kind is one of the audit's, or `unread`."""
     line: int
     unmet: Requirement | None = None
     """What the definition refuses the call for."""
@@ -36,4 +36,4 @@ class StepsJudge(Protocol):
     def objections(self, spec: Spec, op: str) -> list[Objection]: ...
 
     def lines_enforcing(self, spec: Spec, op: str, old_checks: Collection[int]) -> set[int]:
-        """The steps that throw for calls which fail only those checks of the earlier model."""
+        """Return the steps that throw for calls which fail only those checks of the earlier model."""

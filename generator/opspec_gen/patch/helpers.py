@@ -51,13 +51,13 @@ class Helpers:
         return self._with_names(self._snippets[op.name].function.text)
 
     def needed_by(self, op: Op) -> dict[str, str]:
-        """The text of each helper, by the name that it has in the patch."""
+        """Return the text of each helper, by the name that it has in the patch."""
         return {
             self._names[name]: self._with_names(self._ours[name]) for name in self._snippets[op.name].helpers
         }
 
     def digest(self, name: str) -> str:
-        """Of upstream's function and its own helpers. Comments and layout do not count."""
+        """Return the digest of upstream's function and its own helpers. Comments and layout do not count."""
         names = sorted(self._reached([name], self._roots))
         trees = (javascript.parse(self._upstream[each].code) for each in names)
         code = "".join(javascript.text_of(token) for tree in trees for token in javascript.tokens(tree))

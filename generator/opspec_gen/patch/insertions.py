@@ -26,7 +26,7 @@ from opspec_steps.tree import (
 )
 
 type Position = Literal["near", "late", "early"] | int
-"""After the step on the most similar subject; after or before all validation; or at a deleted step's line."""
+"""New steps go after the most similar step, after or before all validation, or at a given line."""
 
 _ORDER = ("operand", "type", "rank", "check", "shape")
 _VALIDATING = link_key("validating operand")

@@ -13,11 +13,11 @@ _SHORTEST_FILL = 16
 
 
 class Code(str):
-    """JavaScript to print as it is."""
+    """A string of this class is JavaScript, and is printed as it is."""
 
 
 def literal(value: Any, indent: str = "", taken: int = 0) -> str:
-    """On one line if that fits beside `taken` characters; otherwise one entry a line."""
+    """Print a value on one line if that fits beside `taken` characters, and else one entry a line."""
     if not isinstance(value, dict | list):
         return value if isinstance(value, Code) else js_literal(value)
     inner = indent + "  "

@@ -24,10 +24,9 @@ _GAP = "(to be written)"
 @dataclass(frozen=True)
 class Kit:
     files: dict[str, str]
-    """By path in the kit's folder."""
     added: int
     removed: int
-    """Lines of the spec."""
+    """The lines of the spec that the patch adds and removes are counted here."""
     warnings: list[Diagnostic]
 
 
@@ -71,7 +70,7 @@ def make_kit(draft: Draft, proposal: Proposal, cases: CaseSource, backends: Sequ
 
 
 def _unwritten(path: Path) -> list[Diagnostic]:
-    """The first gap that is left of an outline."""
+    """Return the first gap that is left of an outline."""
     lines = [number for number, line in enumerate(read_text(path).split("\n"), 1) if _GAP in line]
     return [
         Diagnostic(f"still says '{_GAP}'", Location(path, line), severity="warning") for line in lines[:1]

@@ -51,7 +51,7 @@ _BEARS_ON_STEPS: tuple[Selector, ...] = (
 
 
 def ops_with_new_steps(changes: Changes) -> list[Op]:
-    """Those whose steps may do something else after the patch."""
+    """Return the ops whose steps may do something else after the patch."""
     return [*existing_ops(changes, *_BEARS_ON_STEPS), *changes.new_ops]
 
 

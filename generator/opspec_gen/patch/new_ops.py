@@ -85,7 +85,7 @@ def _add_entry(draft: Draft, op: Op, entries: list[re.Match[str]]) -> None:
 
 
 def _likely_category(name: str, rows: Mapping[str, list[re.Match[str]]]) -> str | None:
-    """The one in which the most ops share a word with the name."""
+    """Return the one in which the most ops share a word with the name."""
 
     def words(op: str) -> set[str]:
         return {word.lower() for word in re.findall(r"[A-Za-z][a-z]{2,}", op)}

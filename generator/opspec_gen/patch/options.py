@@ -17,7 +17,7 @@ from opspec_model.sources.bikeshed.text import Span
 
 
 def update_types(draft: Draft, ops: list[Op]) -> None:
-    """Defines the enums and dictionaries that the ops newly use, and makes the ops take them."""
+    """Define the enums and dictionaries that the ops newly use, and make the ops take them."""
     for op in ops:
         with draft.attempt(draft.change_of(op.name)):
             _require_unchanged(draft, op)
@@ -45,7 +45,7 @@ def _require_unchanged(draft: Draft, op: Op) -> None:
 
 
 def _define_types(draft: Draft, op: Op, ops: list[Op]) -> None:
-    """Beside the first op that uses them, as upstream has its own."""
+    """Define types beside the first op that uses them, as upstream has its own."""
     spec, model = draft.spec, draft.model
     for name in draft.claim_types(op):
         definition = idl.enum(model, name) if name in model.enums else idl.dictionary(model, name)
@@ -74,7 +74,7 @@ def _section_of_parent(draft: Draft, limits: str, ops: list[Op]) -> Section | No
 
 
 def _lead_in(draft: Draft, offset: int) -> int:
-    """Where the sentence that introduces a list starts."""
+    """Return where the sentence that introduces a list starts."""
     previous = draft.file.line_start(max(draft.file.line_start(offset) - 1, 0))
     return previous if idl_link(ALL_LIMITS) in draft.spec.text[previous:offset] else offset
 
@@ -141,7 +141,7 @@ def add_member(draft: Draft, dictionary: str, name: str) -> None:
     entry, indent = parts.entry_like(spec, members, printed)
     if following:
         start = parts.member_entry(spec, dictionary, following).start
-        draft.insert_lines(start, entry + "\n" * (entry != printed), indent)
+        draft.insert_lines(start, entry + ("\n" if entry != printed else ""), indent)
     else:
         gap = entry != printed and not draft.follows_blank(members.content.end)
         draft.insert_lines(members.content.end, "\n" * gap + entry, indent)
@@ -183,7 +183,6 @@ def unlink_member(draft: Draft, dictionary: str, name: str) -> None:
 
 
 def redeclare_member(draft: Draft, dictionary: str, name: str) -> None:
-    """Its type or its default."""
     member = _member(draft, dictionary, name)
     lines = parts.lines_of(draft, member.span)
     text = idl.member(name, draft.surface.dictionaries[dictionary].members[name])

@@ -18,7 +18,7 @@ def ops_in(spec: Spec, section: Section) -> list[str]:
 
 
 def signature_in(spec: Spec, op: str) -> str:
-    """As `dfn-for` and `link-for` name a method."""
+    """Return a method's name as `dfn-for` and `link-for` spell it."""
     return f"MLGraphBuilder/{op}({', '.join(argument.name for argument in spec.method(op).arguments or ())})"
 
 
@@ -36,7 +36,7 @@ def lines_of(draft: Draft, span: Span) -> Span:
 
 
 def remove_block(draft: Draft, span: Span) -> None:
-    """Whole lines, and the blank line above them if that would be left over."""
+    """Remove whole lines, and the blank line above them if that would be left over."""
     start, end = lines_of(draft, span)
     following = draft.file.text[end : draft.file.line_end(end)].strip()
     is_spare = draft.follows_blank(start) and (not following or following.startswith("</"))
@@ -44,7 +44,7 @@ def remove_block(draft: Draft, span: Span) -> None:
 
 
 def remove_item(draft: Draft, item: Span) -> bool:
-    """From a list such as `a, b and c` or `a/b`. False if it has no neighbour of its own kind."""
+    """Remove an item from a list such as `a, b and c`. Return False if it has no neighbour of its kind."""
     text = draft.spec.text
     opening = re.escape(re.split(r"\b(?!MLGraphBuilder|MLOperandDataType)(?=\w)", text[slice(*item)])[0])
     if after := re.compile(rf"(?:,\s*|/|\s+(?:and|or)\s+)(?={opening}\w)").match(text, item.end):
@@ -57,7 +57,7 @@ def remove_item(draft: Draft, item: Span) -> bool:
 
 
 def entry(spec: Spec, within: Span, term: str) -> Span | None:
-    """The lines of a `<dl>`'s term that matches a pattern, and of its description."""
+    """Return the lines of a `<dl>`'s term that matches a pattern, and of its description."""
     found = spec.search(rf"^([ \t]*): *{term}.*\n", within)
     if found is None:
         return None
@@ -74,19 +74,19 @@ def member_entry(spec: Spec, dictionary: str, name: str, within: Span | None = N
 
 
 def entry_like(spec: Spec, members: Element, text: str) -> tuple[str, str]:
-    """An entry in the layout of a list's last one, and its indent."""
+    """Return an entry in the layout of a list's last one, and its indent."""
     terms = spec.search_all(r"^([ \t]*): *<dfn.*\n[ \t]*::( *$)?", members.content)
     is_spread = bool(terms) and terms[-1][2] is not None
     return text.replace("\n:: ", "\n::\n    ") if is_spread else text, terms[-1][1] if terms else "    "
 
 
 def bullet(spec: Spec, within: Span, opening: str) -> re.Match[str] | None:
-    """A list item with its further lines. Group 1 is its indent, and group 2 all after `opening`."""
+    """Return a list item with its further lines. Group 1 is its indent, and group 2 all after `opening`."""
     return spec.search(rf"^([ \t]*)- {opening}(.*(?:\n\1[ \t]+\S.*)*)\n", within)
 
 
 def operation_bullet(spec: Spec, op: str) -> re.Match[str] | None:
-    """What a shared section says of one op. Its name may be cut short, as `*L1*` is for reduceL1."""
+    """Return what a shared section says of one op. Its name may be cut short, as `*L1*` is for reduceL1."""
     names = "|".join(op[cut.start() :] for cut in re.finditer(r"^|(?=[A-Z])", op))
     within = section_of(spec, op).span
     return bullet(spec, within, rf"\*{op}\*: ") or bullet(spec, within, rf"\*(?:{names})\*: ")

@@ -136,7 +136,7 @@ def _add_ops(draft: Draft, proposal: Proposal, overwrite: bool) -> None:
 
 
 def _require_bases(draft: Draft) -> None:
-    """The ops and options of the proposals that this one builds on."""
+    """Require the ops and options of the proposals that this one builds on."""
     spec, before = draft.spec, draft.changes.before
     missing = [
         (f"{op.name}()", op.definition.proposal) for op in before.ops.values() if op.name not in spec.methods
@@ -151,7 +151,7 @@ def _require_bases(draft: Draft) -> None:
 
 
 def _add_option_algorithms(draft: Draft, proposal: Proposal) -> None:
-    """The algorithm that validates a shared option, unless `normative.bs` has brought it."""
+    """Add the algorithm that validates a shared option, unless `normative.bs` has brought it."""
     for change in draft.changes.of("shared option"):
         names = {getattr(option, "algorithm", None) for option in (change.old, change.new)}
         present = next(

@@ -57,7 +57,7 @@ class Repository:
         return True
 
     def hosted_name(self, remote: str) -> str | None:
-        """OWNER/NAME, if there is such a remote and it is on a code host."""
+        """Return OWNER/NAME, if there is such a remote and it is on a code host."""
         # As configured, and as `insteadOf` rewrites it: either may be the one that names the host.
         questions: list[tuple[str, ...]] = [
             ("config", f"remote.{remote}.{key}") for key in ("pushurl", "url")
@@ -67,14 +67,14 @@ class Repository:
         return next((found[1] for url in urls if (found := _HOSTED.fullmatch(url))), None)
 
     def committed_text(self, name: str) -> str:
-        """A file of the folder as HEAD has it."""
+        """Return a file of the folder as HEAD has it."""
         try:
             return self.run(["git", "cat-file", "blob", f"{self.head}:{self.prefix}{name}"]).decode()
         except (NotOpened, UnicodeDecodeError):
             raise InputError("--open needs it committed, as UTF-8", Location(self.folder / name)) from None
 
     def commit(self, files: dict[str, str], message: str) -> str:
-        """A commit on top of HEAD that no branch names yet."""
+        """Return a commit on top of HEAD that no branch names yet."""
         with tempfile.TemporaryDirectory() as scratch:
             index = str(Path(scratch) / "index")
             self.git("read-tree", self.head, GIT_INDEX_FILE=index)
@@ -86,7 +86,9 @@ class Repository:
             tree = self.git("write-tree", GIT_INDEX_FILE=index)
         # Unlike `git commit`, commit-tree does not read this setting.
         signs = self.git("config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
-        return self.git("commit-tree", *["-S"] * signs, "-p", self.head, tree, stdin=message.encode())
+        return self.git(
+            "commit-tree", *(["-S"] if signs else []), "-p", self.head, tree, stdin=message.encode()
+        )
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class PullRequest:
     files: dict[str, str]
 
     def check(self) -> None:
-        """Everything that can be known to fail, before anything is done."""
+        """Check everything that can be known to fail, before anything is done."""
         repository, here = self.repository, Location(self.repository.folder)
         if shutil.which("gh") is None:
             raise InputError("--open needs GitHub's command line, gh, on the PATH (https://cli.github.com)")
@@ -128,7 +130,7 @@ class PullRequest:
             raise InputError(f"{self.remote} already has {clash}; name another with --branch")
 
     def _clash(self, refs: list[str]) -> str | None:
-        """A ref that has the branch's name, or a branch that is a folder of it or lies in it."""
+        """Return a ref that has the branch's name, or a branch that is a folder of it or lies in it."""
         for ref in refs:
             _, kind, name = [*ref.split("/", 2), ""][:3]
             nests = f"{name}/".startswith(f"{self.branch}/") or self.branch.startswith(f"{name}/")

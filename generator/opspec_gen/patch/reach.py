@@ -10,7 +10,7 @@ from opspec_model.definitions.surface import surface_of
 
 @lru_cache(maxsize=512)
 def changes_of(changes: Changes, op: Op) -> list[Change]:
-    """Its own, then those of the dictionaries and enums that it uses."""
+    """Return an op's own changes, then those of the dictionaries and enums that it uses."""
     own: list[Change] = [change for change in changes.of(*OF_OPS) if change.owner == op.name]
     used = surface_of(changes.after).names_used_by(op) if op.definition.method else []
     own += [change for change in changes.of(*OF_DICTIONARIES) if change.owner in used]
@@ -18,7 +18,7 @@ def changes_of(changes: Changes, op: Op) -> list[Change]:
 
 
 def existing_ops(changes: Changes, *among: Selector) -> list[Op]:
-    """The methods that both models have, and on which a change bears, of those selected if any are."""
+    """Return the methods that both models have, and on which a change bears, of those selected if any are."""
     ops = (op for op in changes.after.ops.values() if op not in changes.new_ops)
     return [
         op for op in ops if any(not among or change.matches(*among) for change in changes_of(changes, op))
@@ -36,11 +36,10 @@ def checks_of_new_options(changes: Changes, op: Op) -> list[int]:
 
 
 def states_caveats(changes: Changes, op: str) -> bool:
-    """Otherwise they differ only because the op allows fewer types."""
+    """Whether the caveats change by more than the op's allowing fewer types."""
     return ("ops", op, "caveats") in changes.after.definitions.changed
 
 
 def new_names(changes: Changes, op: Op) -> dict[str, str]:
-    """Of its arguments and options, by their old names."""
     renames: tuple[Selector, ...] = ((Renamed, "argument"), (Renamed, "option"))
     return {change.old: change.name for change in changes_of(changes, op) if change.matches(*renames)}

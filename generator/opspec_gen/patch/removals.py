@@ -91,7 +91,7 @@ def leave_section(draft: Draft, op: str, section: Section) -> None:
 
 
 def remove_function(draft: Draft, name: str) -> None:
-    """With the note or the section around it, unless that shows other ops too."""
+    """Remove a function with the note or the section around it, unless that shows other ops too."""
     spec = draft.spec
     function = next(
         (

@@ -51,7 +51,6 @@ def _require_free(draft: Draft, old: str, new: str, names: Iterable[str], owner:
 
 
 def _substitute(draft: Draft, pattern: str, new: str, within: Span | None = None) -> None:
-    """Of the pattern's group 1."""
     for match in draft.spec.search_all(pattern, within or draft.spec.whole):
         draft.replace(Span(*match.span(1)), new)
 
@@ -163,7 +162,7 @@ def _rename_member(draft: Draft, dictionary: str, old: str, new: str) -> None:
 
 
 def _rename_in_formulas(draft: Draft, section: Span, old: str, new: str) -> None:
-    """Between backticks in prose. Beside another word, as in `input size`, it is English and no name."""
+    """Rename a word between backticks. Beside another word, as in `input size`, it is English and stays."""
     for formula in draft.spec.search_all(r"(?<!`)`[^`\n]+`(?!`)", section):
         if not any(block.span.holds(formula.start()) for block in draft.spec.scripts):
             _substitute(draft, rf"(?<!\w )(?<![\w/])({old})(?! ?\w)", new, Span(*formula.span()))

@@ -50,7 +50,7 @@ class Task:
     op: Op
     added: list[Requirement] = field(default_factory=list)
     old_checks: list[int] = field(default_factory=list)
-    """Those of the earlier model that are changed or removed."""
+    """The indices of the earlier model's checks that are changed or removed."""
     has_new_shape: bool = False
     needs_run: bool = False
     """Whether only a run can tell which steps to edit."""
@@ -79,7 +79,7 @@ def repair_steps(draft: Draft, tasks: list[Task], judge: StepsJudge | None) -> N
 
 
 def _add_shared_checks(draft: Draft, tasks: list[Task], judge: StepsJudge | None) -> bool:
-    """In one pass, if the tasks ask for nothing else: the whole spec is read again after each pass."""
+    """Add the checks in one pass if the tasks ask for nothing else, since each pass rereads the spec."""
 
     def is_shared(task: Task) -> bool:
         checks = task.op.definition.checks

@@ -29,7 +29,7 @@ class Revision:
         return Location(location.path, index + 1)
 
     def edits(self) -> list[Edit]:
-        """All passes as one, to the original. A line that is back as it was is left alone."""
+        """Return the edits of all passes as one set. A line that is back as it was is left alone."""
         old, new = split_lines(self.original.text), split_lines(self.file.text)
         starts = [0, *accumulate(map(len, old))]
         kept = [(origin, index) for index, origin in enumerate(self._origins) if origin is not None]

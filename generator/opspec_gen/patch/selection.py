@@ -26,20 +26,19 @@ class CaseSource:
     """What the validator knows and the generator does not."""
 
     model: Model
-    """With every proposal, since an op's own cases may use the options of any."""
+    """The model has every proposal, since an op's own cases may use the options of any."""
     option_cases: list[Case]
-    """Those that test a shared option, beyond the ops' own."""
+    """These cases test a shared option, beyond the ops' own."""
     tolerance: Callable[[Case], Tolerance]
     """What the definition of the case's op allows for it."""
     failing_before: Callable[[list[Case]], list[Case]]
-    """Those of some cases that a browser without the proposal would fail."""
+    """It picks the cases that a browser without the proposal would fail."""
     validation_tests: Callable[[Op], list[ValidationTest]]
     tests_of_edits: dict[str, list[ValidationTest]] = field(default_factory=dict)
-    """By op: calls that the steps got wrong before the edits of `edits.yaml`."""
+    """For each op, these are calls that the steps got wrong before the edits of `edits.yaml`."""
 
 
 def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[str, str]:
-    """By path in the kit."""
     model, files = changes.after, {}
     for index, name in enumerate(proposal.manifest.tests):
         if name not in model.ops:
@@ -89,7 +88,7 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
 
 
 def _backed(proposal: Proposal, model: Model, source: CaseSource) -> dict[str, list[Case]] | None:
-    """The cases of the manifest's `backedCases`, by op, each with its requirement."""
+    """Return the cases of the manifest's `backedCases`, by op, each with its requirement."""
     if proposal.manifest.backed_cases is None:
         return None
     backed: dict[str, list[Case]] = {}
@@ -112,7 +111,7 @@ def _own(op: Op, source: CaseSource) -> list[Case]:
 
 
 def _affected(op: Op, changes: Changes, source: CaseSource) -> list[Case]:
-    """Its cases that would fail without the proposal, or whose tolerance it changes."""
+    """Return the op's cases that would fail without the proposal, or whose tolerance it changes."""
     cases, rules = _own(op, source), (changes.old_op(op.name).definition.tolerance, op.definition.tolerance)
     failing = {case.name for case in source.failing_before(cases)}
 

@@ -38,7 +38,7 @@ def introduce(draft: Draft, proposal: Proposal) -> list[str]:
 
 
 def _definition_of(draft: Draft, name: str) -> int | None:
-    """Where the spec has the option's own dictionary of limits, or its algorithm."""
+    """Return where the spec has the option's own dictionary of limits, or its algorithm."""
     option, spec = draft.model.shared_options[name], draft.spec
     limits = (
         spec.dictionaries.get(member.type) for member in option.limits_members.values() if member.members
@@ -57,7 +57,7 @@ def _extend_build(draft: Draft, step: str | None) -> None:
 
 
 def fitted(changes: Changes, spec: Spec) -> Changes:
-    """The changes of a proposal that builds on the option, for a spec whose ops may not have it yet.
+    """Return the changes of a proposal that builds on the option, for a spec whose ops may not have it yet.
 
     Those ops stay as they are. A new op takes the option all the same, in dictionaries of its own.
     """

@@ -15,7 +15,7 @@ from opspec_model.sources.bikeshed.text import Span
 
 
 def sibling_of(draft: Draft, op: Op) -> Op | None:
-    """The op of its shared section that is most like it. The new op's text follows that one's."""
+    """Return the op of its shared section that is most like it. The new op's text follows that one's."""
 
     def likeness(other: Op) -> tuple[bool, ...]:
         rows = zip(op.limits.values(), other.limits.values(), strict=True)
@@ -43,7 +43,7 @@ def join_section(draft: Draft, op: Op, sibling: Op) -> None:
     previous = _predecessor(neighbours, op.name)
 
     def add(near: Span, text: str, gap: str = "") -> None:
-        """Lines after those of the previous op or, if there is none, before those of the first."""
+        """Add lines after those of the previous op or, if there is none, before those of the first."""
         lines = parts.lines_of(draft, near)
         at = lines.end if previous else lines.start
         draft.replace(Span(at, at), gap + text if previous else text + gap)
@@ -87,7 +87,7 @@ def _share_arguments_and_table(draft: Draft, op: Op, sibling: Op) -> None:
 
 
 def _predecessor(names: Sequence[str], name: str) -> str | None:
-    """In alphabetical order if most of the list keeps to that, and otherwise the last."""
+    """Return the name to follow: by the alphabet if most of the list keeps to that, and else the last."""
     ascending = sum(a.lower() < b.lower() for a, b in pairwise(names))
     if ascending < 0.8 * (len(names) - 1):
         return names[-1]
@@ -101,7 +101,7 @@ def _with(names: list[str], name: str, previous: str | None) -> list[str]:
 
 def _write_ops(draft: Draft, listed: re.Match[str], names: list[str]) -> None:
     quoted = ", ".join(f'"{name}"' for name in names)
-    draft.replace(Span(*listed.span()), f"|op| is {'one of ' * (len(names) > 1)}{quoted}")
+    draft.replace(Span(*listed.span()), f"|op| is {'one of ' if len(names) > 1 else ''}{quoted}")
 
 
 def leave_algorithm(draft: Draft, op: str) -> None:

@@ -43,7 +43,9 @@ def split_argument_lists(draft: Draft) -> None:
 def _list_for(draft: Draft, head: str, content: str, ops: list[str]) -> str:
     signatures = ", ".join(parts.signature_in(draft.spec, op) for op in ops)
     names = {argument.name for op in ops for argument in draft.spec.method(op).arguments or ()}
-    content = re.sub(r"(?m)^[ \t]*- <dfn>(\w+)</dfn>.*\n", lambda link: link[0] * (link[1] in names), content)
+    content = re.sub(
+        r"(?m)^[ \t]*- <dfn>(\w+)</dfn>.*\n", lambda link: link[0] if link[1] in names else "", content
+    )
     return re.sub(r'dfn-for="[^"]*"', f'dfn-for="{signatures}"', head) + content + "</div>"
 
 
@@ -64,7 +66,7 @@ def rewrite_method(draft: Draft, name: str, only_layout: bool = False) -> None:
 
 
 def change_signature(draft: Draft, op: Op) -> None:
-    """Its arguments are added, removed, reordered or of another type, or its result is."""
+    """Rewrite a method whose arguments are added, removed, reordered or retyped, or whose result is."""
     spec, names = draft.spec, [*op.definition.arguments, "options"]
     found = [argument.name for argument in spec.method(op.name).arguments or ()]
     expected = [

@@ -44,7 +44,7 @@ def _align(
 
 
 def _meaning(step: SourceStep) -> Hashable:
-    """Equal for two steps that say the same, whatever their words and their substeps."""
+    """Return a key that two steps share if they say the same, whatever their words and substeps."""
     return tuple(map(_head, step.own)) or step.text, bool(step.children)
 
 

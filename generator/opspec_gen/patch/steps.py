@@ -45,7 +45,7 @@ def home_of(spec: Spec, op: str) -> Algorithm:
 
 
 def sharers_of(spec: Spec, op: str) -> list[str]:
-    """The ops that have the same home, itself among them."""
+    """Return the ops that have the same home, itself among them."""
     home = home_of(spec, op)
     neighbours = [op] if home.method else parts.ops_in(spec, parts.section_of(spec, op))
     return [name for name in neighbours if home_of(spec, name) is home]
@@ -105,7 +105,7 @@ def ops_under(step: SourceStep) -> list[str] | None:
 
 
 def lines_of(draft: Draft, step: SourceStep) -> Span:
-    """With its substeps, and the end tag of each switch among them."""
+    """Return the lines of a step and its substeps, with the end tag of each switch among them."""
     start, end = parts.lines_of(draft, step.whole)
     text = draft.spec.text
     while text.count("<dl", start, end) > text.count("</dl>", start, end) and end < len(text):
@@ -114,7 +114,7 @@ def lines_of(draft: Draft, step: SourceStep) -> Span:
 
 
 def spine(algorithm: Algorithm) -> list[SourceStep]:
-    """The steps that always run, up to the one that makes the operator or, failing that, the last."""
+    """Yield the steps that always run, up to the one that makes the operator or, failing that, the last."""
 
     def flat(steps: list[SourceStep]) -> Iterator[SourceStep]:
         for step in steps:
@@ -127,7 +127,7 @@ def spine(algorithm: Algorithm) -> list[SourceStep]:
 
 
 def find(draft: Draft, method: str, pattern: str) -> SourceStep:
-    """The first step, at any depth, that begins with `pattern`."""
+    """Return the first step, at any depth, that begins with `pattern`."""
     algorithm = algorithm_of(draft.spec, method)
     if found := next((step for step in algorithm.walk() if re.match(pattern, step.text)), None):
         return found
@@ -145,10 +145,14 @@ def nested(head: str, lines: Iterable[str]) -> list[str]:
 
 
 def for_ops(ops: Collection[str], sharers: Collection[str], lines: list[str]) -> list[str]:
-    """Steps of a shared algorithm that only some of its ops take."""
+    """Return steps of a shared algorithm that only some of its ops take."""
     names = ", ".join(f'"{op}"' for op in sharers if op in ops)
     is_for_all = set(ops) >= set(sharers)
-    return lines if is_for_all else nested(f"If |op| is {'one of ' * (len(ops) > 1)}{names}, then:", lines)
+    return (
+        lines
+        if is_for_all
+        else nested(f"If |op| is {'one of ' if len(ops) > 1 else ''}{names}, then:", lines)
+    )
 
 
 def delete(draft: Draft, algorithm: Algorithm, doomed: Collection[SourceStep]) -> None:

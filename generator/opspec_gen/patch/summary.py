@@ -13,7 +13,7 @@ from opspec_model.sources.bikeshed.markup import Markup, listed
 
 _MOST_NAMES = 30
 _OPS = "\0"
-"""In a sentence, the place of the ops that it is about."""
+"""This marks the place in a sentence for the ops that it is about."""
 
 _IMPLIED: tuple[Selector, ...] = (
     *((Added, "dictionary"), (Added, "enum"), (Added, "option")),
@@ -23,7 +23,6 @@ _IMPLIED: tuple[Selector, ...] = (
 
 
 def list_of_changes(draft: Draft) -> Markup:
-    """In Markdown."""
     subjects: dict[str, list[str]] = {}
     for sentence, op in _sentences(draft):
         subjects.setdefault(sentence, []).extend([op] if op else [])

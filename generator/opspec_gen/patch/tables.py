@@ -59,7 +59,7 @@ def update_tables(draft: Draft, ops: list[Op]) -> None:
 
 
 def _body_span(draft: Draft, table: LimitsTable) -> Span:
-    """The lines of its operands' rows."""
+    """Return the lines of its operands' rows."""
     first = min((row.start for row in table.rows.values()), default=table.span.end - 1)
     return Span(draft.file.line_start(first), draft.spec.text.rindex("</table", *table.span))
 
@@ -69,7 +69,7 @@ def _body(draft: Draft, table: LimitsTable) -> str:
 
 
 def _columns(table: LimitsTable) -> list[int]:
-    """Which of `limits_row`'s cells it has. Older revisions lack the required types and ranks."""
+    """Return which of `limits_row`'s cells it has. Older revisions lack the required types and ranks."""
     return [0, *(COLUMNS.index(column) + 1 for column in table.columns)]
 
 
@@ -147,7 +147,7 @@ def _move(draft: Draft, ops: list[str], body: str) -> None:
 
 
 def place(draft: Draft, ops: list[str], body: str, near: LimitsTable) -> None:
-    """In a table of that section that has these rows or, failing that, in a new one after `near`."""
+    """Put ops in a table of that section that has these rows or, failing that, in a new one after `near`."""
     section = draft.spec.section_at(near.span.start).span
     for table in (table for tables in draft.spec.limits_tables.values() for table in tables):
         if section.holds(table.span.start) and _cells(_body(draft, table)) == _cells(body):

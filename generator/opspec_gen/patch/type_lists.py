@@ -43,7 +43,7 @@ def update_type_lists(draft: Draft, change: Change) -> None:
 
 
 def changed_list(change: Change) -> tuple[list[str], list[str]] | None:
-    """The old and the new data types of a check that differs only in its list of them."""
+    """Return the old and the new data types of a check that differs only in its list of them."""
     rests, lists = [], []
     for check in (change.old, change.new):
         words = [
@@ -68,12 +68,12 @@ def update_checked_list(draft: Draft, change: Change, old: list[str], new: list[
 
 
 def _users(draft: Draft, op: str, step: SourceStep) -> list[str]:
-    """The ops that reach an outermost step of the op's home."""
+    """Return the ops that reach an outermost step of the op's home."""
     return steps.ops_under(step) or steps.sharers_of(draft.spec, op)
 
 
 def rewrite_call(draft: Draft, op: Op, own: Algorithm, home: Algorithm) -> None:
-    """The arguments with which a method calls the algorithm that it shares."""
+    """Return the arguments with which a method calls the algorithm that it shares."""
     if found := draft.spec.search(rf'given ("{op.name}".*)\.$', own.span):
         draft.replace(Span(*found.span(1)), call_arguments(op, home, found[1]))
 

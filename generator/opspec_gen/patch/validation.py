@@ -90,7 +90,7 @@ def _limits_tests(name: str, before: Op | None, after: Op | None) -> Iterator[Li
 
 
 def _row_assertions(limits: str, old: Limits | None, new: Limits) -> Iterator[str]:
-    """What an implementation newly must report, or newly must not."""
+    """Yield what an implementation newly must report, or newly must not."""
     for data_type in new.required_types:
         if not (old and data_type in old.required_types):
             yield f"assert_in_array('{data_type}', {limits}.dataTypes)"

@@ -17,7 +17,7 @@ _FORMULA = r" ?The calculation follows the expression (`[^`]*`)\."
 
 
 def _introduction(draft: Draft, section: Section) -> Span:
-    """The prose between its heading and its first block."""
+    """Return the prose between its heading and its first block."""
     start = draft.file.line_end(section.span.start)
     block = draft.spec.search(r"^(?:<(?!a\b)|#)", Span(start, section.span.end))
     text = draft.spec.text[start : block.start() if block else section.span.end]
@@ -125,7 +125,7 @@ def swap_blocks(draft: Draft, change: Change, old: list[str], new: list[str]) ->
 def swap_examples(draft: Draft, change: Change, old: str, new: str, gains: bool) -> None:
     """Upstream's own examples are not those of the definitions, and stay."""
     is_there = bool(old) and " ".join(old.split()) in " ".join(draft.spec.text.split())
-    swap_blocks(draft, change, [old] * is_there, [new] if new and (is_there or gains) else [])
+    swap_blocks(draft, change, [old] if is_there else [], [new] if new and (is_there or gains) else [])
 
 
 def swap_caveats(draft: Draft, change: Change, old: Sequence[str], new: Sequence[str]) -> None:

@@ -19,7 +19,7 @@ _KNOWN_TYPES = (*UNDECLARED_TYPES, "int4", "uint4")
 
 
 def file_name(op: str, proposal: str) -> str:
-    """WPT's stem for the op, then the proposal, so that no file of today's suite is overwritten."""
+    """Return WPT's stem for the op, then the proposal, so that no file of today's suite is overwritten."""
     stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", op.replace("NaN", "Nan")).lower()
     topic = proposal.replace("-", "_")
     return (stem if topic.replace("_", "") == op.lower() else f"{stem}-{topic}") + SUFFIX
@@ -66,14 +66,14 @@ def conformance_file(
 
 
 def option_with_build_function(model: Model, case: Case) -> str | None:
-    """A shared option of the case that a browser may lack, so that its tests first ask for it."""
+    """Return a shared option of the case that a browser may lack, so that its tests first ask for it."""
     return next((name for name in options_with(model, BUILD_FUNCTION) if name in options_of(case)), None)
 
 
 def option_file(
     model: Model, option: str, calls: Sequence[Case], others: Sequence[str], proposal: str
 ) -> str:
-    """A shared option's own tests of its errors and limits, from one valid call of each op."""
+    """Return a shared option's own tests of its errors and limits, from one valid call of each op."""
     text = option_script(
         model,
         option,
@@ -138,7 +138,7 @@ def _with_casts(case: Case) -> Case:
 
 
 def _call(model: Model, option: str, case: Case) -> dict[str, Any]:
-    """A case's call without its data. Operands of the first one's type take the type under test."""
+    """Return a case's call without its data. Operands of the first one's type take the type under test."""
     call = case.graph.call.without(option)
     first_name, first = next(iter(model.op(call.op).inputs.items()))
     usual_type = call.tensors[0][1].data_type

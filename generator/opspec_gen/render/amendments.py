@@ -19,7 +19,7 @@ from opspec_steps.tree import ReturnStep, VariableTerm
 
 
 def amended_names(changes: Changes, among: Collection[str]) -> list[str]:
-    """Of `among`, the types that are new for existing ops or that gain members."""
+    """Return the types in `among` that are new for existing ops or that gain members."""
     return [
         name
         for name in (*changes.added_members, *changed_idl.names_for_existing_ops(changes))
@@ -76,7 +76,7 @@ def new_parents(changes: Changes) -> Markup:
 
 
 def new_algorithms(changes: Changes) -> list[str]:
-    """The shared options whose algorithm is new, or has other steps."""
+    """Return the shared options whose algorithm is new, or has other steps."""
     old, new = changes.renamed.shared_options, changes.after.shared_options
     return [
         name
@@ -87,7 +87,7 @@ def new_algorithms(changes: Changes) -> list[str]:
 
 
 def with_new_table(changes: Changes) -> list[Op]:
-    """Existing ops whose table of limits reads otherwise."""
+    """Return existing ops whose table of limits reads otherwise."""
     names = {change.owner for change in changes.of((Added, "operand"), (Removed, "operand"), "operands")}
     in_table = (change for change in changes.of(*OF_LIMITS) if not change.matches(*_OUTSIDE_THE_TABLE))
     names |= {change.owner for change in in_table if not change.follows}
@@ -99,7 +99,7 @@ _OUTSIDE_THE_TABLE: tuple[Selector, ...] = ("shape", "type from")
 
 @dataclass(frozen=True)
 class StepChanges:
-    """Which steps of one existing op come and go. The indices are those of its checks."""
+    """Says which steps of one existing op come and go. The indices are those of its checks."""
 
     op: Op
     old: Op
@@ -197,7 +197,7 @@ def _calling_step(sections: Sections, option: str, ops: list[Op]) -> Markup:
 
 
 def _algorithms(prose: Prose, old_prose: Prose, change: StepChanges) -> Iterator[tuple[str, str, list[str]]]:
-    """A name, a title and steps. The first two have a place for the op."""
+    """Yield a name, a title and steps for each algorithm. The first two have a place for the op."""
     old, new = Steps(old_prose.model, change.old), Steps(prose.model, change.op)
     inputs = [name for name in change.shapes if not is_output(name)]
     if lost := old.checks(change.old_checks) + old.operand_shapes(inputs):

@@ -43,7 +43,7 @@ class PageAnchor:
 
 
 def anchors_by_page(changes: Changes, builds_on: list[str], body: str) -> dict[str, list[PageAnchor]]:
-    """For WEBNN and for each proposal that it builds on: the names there that the text may link to."""
+    """Return for WEBNN and for each proposal that it builds on: the names there that the text may link to."""
     words = {*re.findall(r"\w+", body), *(rename.old for rename in changes.renames)}
     pages = dict.fromkeys(_terms(), WEBNN)
     for count, page in enumerate([WEBNN, *builds_on]):
@@ -87,7 +87,7 @@ def _term(text: str, owner: str = "") -> PageAnchor:
 
 
 def _anchors(model: Model, words: Collection[str]) -> Iterator[PageAnchor]:
-    """Those of the model's names that the text may link to."""
+    """Yield the anchors of the model's names that the text may link to."""
     surface = surface_of(model)
     for name in (name for name in surface.enums if name in words):
         yield PageAnchor("enum", name, f"enumdef-{name}", "", ("enum", name))

@@ -15,7 +15,7 @@ _OF_A_SIGNATURE: tuple[Selector, ...] = (
 
 
 def changed_signatures(changes: Changes) -> str:
-    """What existing ops gain. A method is repeated if its options dictionary is a new one."""
+    """Return what existing ops gain. A method is repeated if its options dictionary is a new one."""
     after = changes.after
     methods = [op for op in _existing(changes) if op.options_dictionary in changes.new_names]
     gained = _partials(changes, surface_of(after).options)
@@ -23,7 +23,7 @@ def changed_signatures(changes: Changes) -> str:
 
 
 def changed_limits(changes: Changes) -> str:
-    """The same for `opSupportLimits()`."""
+    """Return what existing ops gain in `opSupportLimits()`."""
     after = changes.after
     retyped = [op for op in _existing(changes) if op.limits_dictionary in changes.new_names]
     gained = _partials(changes, surface_of(after).limits)
@@ -31,7 +31,7 @@ def changed_limits(changes: Changes) -> str:
 
 
 def amended(changes: Changes) -> str:
-    """Each enum, dictionary and method that changes by more than a new member, whole."""
+    """Return each enum, dictionary and method that changes by more than a new member, whole."""
     surface, ops = surface_of(changes.after), changes.after.ops
     names = {change.owner for change in changes.of(*OF_ENUMS)}
     additions: tuple[Selector, ...] = (
@@ -56,7 +56,7 @@ def amended(changes: Changes) -> str:
 
 
 def names_for_existing_ops(changes: Changes) -> list[str]:
-    """The new enums and dictionaries, less those of new ops and a shared option's own."""
+    """Return the new enums and dictionaries, less those of new ops and a shared option's own."""
     taken = {name for op in changes.new_ops for name in changes.introduced_by(op)}
     return [
         name

@@ -26,7 +26,7 @@ _COMMON = 3
 
 
 def ops_without_shapes(model: Model) -> list[Op]:
-    """Their steps could not say what they return."""
+    """Return the ops that state no shape, whose steps could not say what they return."""
     return [op for op in model.ops.values() if not all(row.shape for row in op.outputs.values())]
 
 
@@ -52,7 +52,7 @@ class _Chapter:
         self.common = [name for name in sorted(users) if users[name] >= _COMMON and name != DATA_TYPE_ENUM]
 
     def parts(self) -> Iterator[tuple[str, Location | None]]:
-        """Each with the place that Bikeshed's messages about it should name."""
+        """Yield each part with the place that Bikeshed's messages about it should name."""
         yield self._categories(), None
         yield self._common_types(), None
         yield heading("Operators", "api-mlgraphbuilder", 1), None

@@ -27,7 +27,7 @@ def decision_page(proposal: Proposal, record: str) -> str:
 
 
 def with_links(page: str, links: Mapping[str, str]) -> str:
-    """A proposal's HTML, with links by title under its head. They need opspec, so its source has none."""
+    """Put links, by title, under the head of a proposal's HTML. Only opspec's build has their targets."""
     line = " · ".join(f'<a href="{markup.attribute(url)}">{title}</a>' for title, url in links.items())
     head = f'<p class="around">{line}</p>\n{_END_OF_HEAD}' if links else _END_OF_HEAD
     return _relinked(page, DECISION).replace(_END_OF_HEAD, head, 1)

@@ -15,7 +15,7 @@ from opspec_model.workers.pool import Stopped, isolated
 MAX_TEMPLATE_SECONDS = 10
 MAX_TEMPLATE_BYTES = 2**30
 _PATIENCE = 6
-"""On the clock, a template gets so many times its processor time. Every system can enforce that."""
+"""A template may wait this many times its processor time. Every system can enforce that."""
 
 
 def confined[Result](render: Callable[[], Result], template: Path) -> Result:

@@ -67,7 +67,7 @@ class Markdown:
         return Markup(f"[{self.text(title)}](<{markup.web_address(url).replace('|', '%7C')}>)")
 
     def from_bikeshed(self, prose: str) -> Markup:
-        """Inline markup only: links become their text."""
+        """Convert inline markup, in which links become their text."""
         prose = re.sub(r"\{\{(?:[^{}]*[/|])?([^{}]*)\}\}", r"`\1`", prose)
         prose = re.sub(r"\[=(?:[^\]]*[/|])?([^\]]*)=\]", r"\1", prose)
         return Markup(prose.replace("|", "\\|"))

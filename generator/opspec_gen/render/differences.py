@@ -50,8 +50,10 @@ def caveat_texts(op: Op) -> list[str]:
 
 
 def amending(changes: Changes) -> list[Change]:
-    """Those that only this table shows. What is new shows in its own IDL, steps or snippet, and what
-    only follows from a size, another operand or a shared option shows in the row of that.
+    """Return the changes that only this table shows.
+
+    What is new shows in its own IDL, steps or snippet, and what only follows from a size, another operand or
+    a shared option shows in the row of that.
     """
 
     def shows_elsewhere(change: Change) -> bool:
@@ -140,7 +142,7 @@ class ChangeWording:
         return Markup("<br>".join(groups))
 
     def _subject(self, change: Change) -> str:
-        """Linked if both models have it. What is new may have no definition on the page."""
+        """Name what changes. It is linked if both models have it, since a new thing may lack a target."""
         name = change.owner
         if change.matches(*OF_OPS) and name in self._old.ops and name in self._new.ops:
             return self._dialect.from_bikeshed(op_link(self._new.op(name)))
@@ -150,7 +152,7 @@ class ChangeWording:
         return self._dialect.code(name)
 
     def _part(self, change: Change) -> list[str]:
-        """Which operand, member or key, unless the other cells say so."""
+        """Name the operand, member or key, unless the other cells say which it is."""
         return [change.name] if change.name and not change.matches(Renamed, "enum value") else []
 
     def _before_and_after(self, change: Change) -> tuple[str, str]:
@@ -229,7 +231,7 @@ class ChangeWording:
         return self._dialect.from_bikeshed(self._prose.linked(prose, {}, None))
 
     def _plain(self, prose: str) -> Markup:
-        """Without its links, whose targets may be gone."""
+        """Return prose without its links, whose targets may be gone."""
         pieces = Markdown().from_bikeshed(" ".join(prose.split())).split("`")
         shown = (
             self._dialect.code(piece) if index % 2 else _padded(piece, self._dialect.text(piece))
@@ -250,7 +252,7 @@ class ChangeWording:
 
 
 def _differing(old: Any, new: Any) -> tuple[Any, Any]:
-    """Of two records, only the keys in which they differ."""
+    """Return two records with only the keys in which they differ."""
     if not (isinstance(old, BaseModel) and isinstance(new, BaseModel)):
         return old, new
     before, after = (side.model_dump(mode="json", by_alias=True) for side in (old, new))
@@ -259,8 +261,12 @@ def _differing(old: Any, new: Any) -> tuple[Any, Any]:
 
 
 def _padded(original: str, escaped: str) -> str:
-    """With the spaces at its ends, which escaping takes off."""
-    return " " * original.startswith(" ") + escaped + " " * (original.endswith(" ") and bool(escaped))
+    """Restore the spaces at the ends of a text, which escaping takes off."""
+    return (
+        (" " if original.startswith(" ") else "")
+        + escaped
+        + (" " if original.endswith(" ") and bool(escaped) else "")
+    )
 
 
 def _allowed_types(row: Limits) -> str:

@@ -26,7 +26,7 @@ from opspec_model.project.proposal import Proposal
 
 PAGE, DECISION = "index.bs", "decision.md"
 _PLAIN_PAGE = "# Changes # {#changes}\n\n<<< changes() >>>\n"
-"""For a proposal that is YAML alone."""
+"""A proposal that is YAML alone gets this page."""
 
 
 class Document:
@@ -36,7 +36,7 @@ class Document:
         self.proposal, self.changes, self.backends = proposal, proposal.changes(model), list(backends)
 
     def page(self) -> tuple[Source, list[Diagnostic]]:
-        """The whole Bikeshed source, and warnings of definitions that it splices never or twice."""
+        """Return the whole Bikeshed source, and warnings of definitions that it splices never or twice."""
         return confined(self._page, self.proposal.folder / PAGE)
 
     def _page(self) -> tuple[Source, list[Diagnostic]]:
@@ -58,13 +58,13 @@ class Document:
         return [Diagnostic(message, self.proposal.node.at("buildsOn"), (hint,), "note")]
 
     def fragment(self, name: str, upstream: bool = True) -> str:
-        """A Bikeshed file of the proposal; with `upstream`, as the WebNN spec would carry it."""
+        """Render a Bikeshed file of the proposal; with `upstream`, as the WebNN spec would carry it."""
         return confined(
             lambda: _Rendering(self, Bikeshed(), upstream).file(name).text, self.proposal.folder / name
         )
 
     def markdown(self, name: str, **values: Any) -> str:
-        """The decision record, or a file with generated regions, refreshed. Any other file is a template."""
+        """Render a Markdown file. Of the decision record, and a file with regions, only those are made."""
         return confined(lambda: self._markdown(name, values), self.proposal.folder / name)
 
     def _markdown(self, name: str, values: dict[str, Any]) -> str:
@@ -112,7 +112,7 @@ class _Rendering:
             return self._origins.resolve(_bounded(self._engine.get_template(name).render()), start)
 
     def text(self, template: str, start: Location) -> str:
-        """A template that stands inside a file."""
+        """Render a template that stands inside a file."""
         self._files.add(str(start.path))
         padded = "<<#" + "\n" * ((start.line or 1) - 1) + "#>>" + template
         with self._located(start):

@@ -93,5 +93,4 @@ def _built_in() -> Engine:
 
 
 def render(template: str, **values: Any) -> Markup:
-    """One of opspec's own templates."""
     return Markup(_built_in().get_template(template).render(values).strip("\n"))

@@ -16,7 +16,7 @@ _MOST_ELEMENTS = 256
 
 
 def examples_of(op: Op) -> list[Case]:
-    """The cases that are marked as examples."""
+    """Return the cases that are marked as examples."""
     marked = {case.name for case in op.definition.cases if case.example}
     return [case for case in own_cases(op) if case.name in marked]
 
@@ -48,7 +48,7 @@ def _operand(name: str, tensor: Tensor) -> str:
     if not (kind and _is_listed(tensor)):
         declared = _call(f"const {name} = builder.input(", f"'{name}', {descriptor}")
         return "\n".join([*(_comment(name, tensor) if _is_listed(tensor) else []), declared])
-    array, suffix = f"{'Big' * bool(kind[3])}{tensor.data_type.capitalize()}Array", "n" * bool(kind[3])
+    array, suffix = f"{'Big' if kind[3] else ''}{tensor.data_type.capitalize()}Array", "n" if kind[3] else ""
     numbers = ", ".join(show_number(number, tensor.data_type) + suffix for number in tensor.array.flat)
     data = f"new {array}([{numbers}])"
     return _call(f"const {name} = builder.constant(", descriptor + ",", data)
@@ -59,7 +59,7 @@ def _is_listed(tensor: Tensor) -> bool:
 
 
 def _call(head: str, *parts: str) -> str:
-    """On one line; else with its arguments on the next; else with each part on lines of its own."""
+    """Print a call on one line, or else its arguments on the next, or else each part on its own lines."""
     joined = " ".join(parts) + ");"
     if len(head + joined) <= _WIDTH:
         return head + joined
@@ -76,7 +76,7 @@ def _comment(name: str, tensor: Tensor) -> list[str]:
 
 
 def _rows(array: Array, data_type: str) -> list[str]:
-    """Nested lists, with a line for each innermost one."""
+    """Print nested lists, with a line for each innermost one."""
     if array.ndim < 2:
         numbers = ", ".join(show_number(number, data_type) for number in array.flat)
         return [f"[{numbers}]" if array.ndim else numbers]

@@ -15,7 +15,7 @@ _MISSING = "—"
 
 
 def number(value: Any, digits: int = 3, none: str = _MISSING) -> str:
-    """With `digits` significant digits, but no whole part is cut: 0.00452, 65,504, 1.2e-7."""
+    """Print `digits` significant digits, but cut no whole part: 0.00452, 65,504, 1.2e-7."""
 
     def spell(x: float) -> str:
         if x and not 1e-4 <= abs(x) < 1e15:
@@ -38,7 +38,7 @@ def scientific(value: Any, digits: int = 2, none: str = _MISSING) -> str:
 
 
 def percent(value: Any, places: int = 0, none: str = _MISSING) -> str:
-    """Of a share: 0.25 is 25%."""
+    """Print a share as a percentage: 0.25 is 25%."""
     return _spelled(value, none, lambda x: f"{x:z,.{places}%}")
 
 
@@ -61,7 +61,7 @@ def _spelled(value: Any, none: str, spell: Callable[[float], str]) -> str:
 
 
 def find(records: Iterable[Mapping[str, Any]], **wanted: Any) -> Mapping[str, Any]:
-    """The one record that has these values."""
+    """Return the one record that has these values."""
     records = list(records)
     found = [record for record in records if all(record.get(key) == wanted[key] for key in wanted)]
     if len(found) == 1:
@@ -88,7 +88,7 @@ def lookup(record: Any, path: str) -> Any:
 
 
 def series(records: Iterable[Any], label: str, values: str) -> dict[str, Any]:
-    """Lines for a plot, from the paths to each record's label and to its values."""
+    """Return lines for a plot, from the paths to each record's label and to its values."""
     return {lookup(record, label): lookup(record, values) for record in records}
 
 

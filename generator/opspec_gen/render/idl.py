@@ -26,7 +26,7 @@ def member(name: str, definition: Member) -> str:
 
 
 def dictionary(model: Model, name: str) -> str:
-    """An options or a limits dictionary."""
+    """Return an options or a limits dictionary."""
     found = surface_of(model).dictionaries[name]
     parent = f" : {found.inherits}" if found.inherits else ""
     return braces(f"dictionary {name}{parent}", member_lines(found.members))
@@ -37,7 +37,6 @@ def limits_dictionary(model: Model, op: Op) -> str:
 
 
 def method(op: Op) -> str:
-    """Indented, as it stands in its interface."""
     head = f"  {op.definition.returns} {op.name}("
     parameters = [f"{argument.type} {name}" for name, argument in op.definition.arguments.items()]
     parameters.append(f"optional {op.options_dictionary} options = {{}}")
@@ -54,18 +53,18 @@ def op_block(model: Model, op: Op, new: Collection[str]) -> str:
 
 
 def ops_block(model: Model, ops: list[Op], names: list[str]) -> str:
-    """The same for the ops of one section, with the enums and dictionaries that are named."""
+    """Return the IDL of one section's ops, with the enums and dictionaries that are named."""
     return joined(*signature_parts(model, names, ops), *limits_parts(model, names, ops))
 
 
 def whole(model: Model) -> str:
-    """Every op. It builds on the spec's MLGraphBuilder, MLOperand, MLNumber and MLTensorLimits."""
+    """Return every op. It builds on the spec's MLGraphBuilder, MLOperand, MLNumber and MLTensorLimits."""
     names, ops = sorted(surface_of(model).names), list(model.ops.values())
     return joined(*signature_parts(model, names, ops), *limits_parts(model, names, ops))
 
 
 def shared_dictionaries(model: Model, *options: str) -> list[str]:
-    """Those in which shared options, or the named ones, are declared once and report what is supported."""
+    """Return the dictionaries that declare shared options once, and that report what is supported."""
     shared = [model.shared_options[name] for name in options or model.shared_options]
     parents = (taker.inherits for option in shared for taker in option.ops.values())
     limits = (member.type for option in shared for member in option.limits_members.values() if member.members)

@@ -58,7 +58,7 @@ def _some(names: list[str]) -> str:
 
 
 def _expected(changes: Changes) -> list[tuple[str, str, str]]:
-    """Each part, what it belongs to, and a splice that gives it."""
+    """Return each part, what it belongs to, and a splice that gives it."""
     expected = [(STEPS, amendment.op.name, "steps()") for amendment in amendments.step_changes(changes)]
     expected += [(LIMITS, op.name, f'limits_table("{op.name}")') for op in amendments.with_new_table(changes)]
     expected += [

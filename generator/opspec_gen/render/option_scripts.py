@@ -19,7 +19,7 @@ BUILD_FUNCTION, VALIDATION_TESTS = "build-function.js.jinja", "validation.any.js
 
 
 def options_with(model: Model, template: str) -> list[str]:
-    """The shared options that have a template of that name."""
+    """Return the shared options that have a template of that name."""
     return [name for name in model.shared_options if template in _templates(model, name)]
 
 
@@ -46,7 +46,7 @@ def option_script(model: Model, option: str, template: str, /, **values: Any) ->
 
 
 def _templates(model: Model, option: str) -> dict[str, Path]:
-    """The files of the option's `templates/`, by name. A project's own override the bundled ones."""
+    """Return the files of the option's `templates/`, by name. A project's own override the bundled ones."""
     shared = model.shared_options[option]
     owner = shared.templates or shared.proposal
     folders = [folder / owner / "templates" for folder in model.definitions.spec_folders if owner]

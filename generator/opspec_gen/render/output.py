@@ -27,7 +27,7 @@ IMAGES = "images"
 @dataclass(frozen=True)
 class Built:
     ok: bool
-    """If not, nothing was written."""
+    """If this is false, nothing was written."""
     diagnostics: list[Diagnostic]
     pages: dict[str, Path]
     """The HTML of each proposal, and of the operator chapter."""
@@ -46,7 +46,7 @@ def build(
     today: Model | None = None,
     manual: str | None = None,
 ) -> Built:
-    """The files of `model`, a folder for each proposal, and the chapter of `today`. This runs no check.
+    """Write the files of `model`, a folder for each proposal, and the chapter of `today`. This runs no check.
 
     `manual` is the address, from such a folder, of the site around it, which renders the decision records.
     """
@@ -94,7 +94,7 @@ def model_files(model: Model) -> dict[str, str]:
 
 
 def _decompositions(model: Model) -> str:
-    """Each function once, so that the file is valid as a module too."""
+    """Return each function once, so that the file is valid as a module too."""
     ops = [op for op in (model.ops | model.emulations).values() if op.definition.decomposition]
     snippets = [snippet_of(model, op) for op in ops]
     helpers = {name: helper for snippet in snippets for name, helper in snippet.helpers.items()}
@@ -115,7 +115,7 @@ def _further_files(document: Document) -> dict[str, str]:
 
 
 def _copy_images(source: Path, target: Path) -> None:
-    """Contents only: the source may be read-only, and the copy must not be."""
+    """Copy only the contents, since the source may be read-only, and the copy must not be."""
     for file in visible_entries(source):
         if file.is_file():
             copy = target / file.relative_to(source)

@@ -114,7 +114,7 @@ def _axis(values: Sequence[Any], log: bool, start: int, end: int) -> _Axis:
 
 
 def _steps(low: float, high: float) -> list[float]:
-    """Ticks at a multiple of 1, 2 or 5 that enclose the range."""
+    """Return ticks at a multiple of 1, 2 or 5 that enclose the range."""
     if low == high:
         low, high = low - (abs(low) or 1), high + (abs(high) or 1)
     least = (high - low) / (_MAX_TICKS - 2)

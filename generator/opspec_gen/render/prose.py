@@ -16,7 +16,7 @@ _UPSTREAM_SIGNS = {"×": "*", "÷": "/", "−": "-"}
 
 
 def signature(op: Op) -> str:
-    """How Bikeshed names a method when it links to an argument."""
+    """Return how Bikeshed names a method when it links to an argument."""
     return f"MLGraphBuilder/{op.name}({', '.join([*op.definition.arguments, 'options'])})"
 
 

@@ -22,7 +22,7 @@ def without_markers(text: str) -> str:
 
 
 def refreshed(text: str, path: Path, render: Callable[[str, Location], str]) -> str:
-    """Each region's content, made anew from the expression or the template in its opening comment."""
+    """Return each region's content, made anew from the expression or the template in its opening comment."""
 
     def place(marker: re.Match[str]) -> Location:
         return Location(path, text.count("\n", 0, marker.start()) + 1)

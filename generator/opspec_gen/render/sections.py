@@ -69,12 +69,12 @@ class Sections:
         return self.prose.of_op(op, op.definition.description, op.node.at("description"))
 
     def notes(self, op: Op, notes: list[str], node: Node) -> Markup:
-        """Those of an op, or of the section that it shares."""
+        """Print the notes of an op, or of the section that it shares."""
         texts = [self.prose.of_op(op, note, node.at("notes", index)) for index, note in enumerate(notes)]
         return blocks(f'<div class="note">\n  {text}\n</div>' for text in texts)
 
     def examples(self, op: Op) -> Markup:
-        """The cases that are marked as examples, so each has been run."""
+        """Return the cases that are marked as examples, so each has been run."""
         examples = [
             (_sentence(case.name, op), markup.code_block(script_of(op, case))) for case in examples_of(op)
         ]
@@ -84,11 +84,11 @@ class Sections:
         return Markup(f": <dfn>{name}</dfn>\n:: {self.prose.of_member(dictionary, name)}")
 
     def members(self, dictionary: str, names: Iterable[str] | None = None) -> Markup:
-        """A dictionary's own members, or only `names`, as those that it gains."""
+        """Return a dictionary's own members, or only `names`, as those that it gains."""
         chosen = self.surface.dictionaries[dictionary].members if names is None else names
         entries = [self.member_entry(dictionary, name) for name in chosen]
         verb = "has" if names is None else "gains"
-        lead = f"{idl_link(dictionary)} {verb} the following member{'s' * (len(entries) > 1)}:"
+        lead = f"{idl_link(dictionary)} {verb} the following member{'s' if len(entries) > 1 else ''}:"
         return _member_list(lead, dictionary, entries)
 
     def support_member(self, *ops: Op) -> Markup:
@@ -173,7 +173,7 @@ class Sections:
         ]
 
     def accumulated_values(self, op: Op) -> Markup:
-        """A sentence, if the op has the accumulator option."""
+        """Return a sentence, if the op has the accumulator option."""
         if not (self.model.accumulation and op.definition.accumulates):
             return Markup()
         covers = op.definition.accumulates.covers.rstrip().removesuffix(".")
@@ -198,7 +198,7 @@ def _member_list(lead: str, dictionary: str, entries: list[Markup]) -> Markup:
 
 
 def _sentence(title: str, op: Op) -> str:
-    """With a capital, unless it starts with the name of an argument or an option."""
+    """Give a title a capital, unless it starts with the name of an argument or an option."""
     return title if title.partition(" ")[0] in op.parameters else title[:1].upper() + title[1:]
 
 

@@ -17,5 +17,5 @@ def shared_algorithms(model: Model) -> Markup:
 
 
 def base_idl(model: Model) -> Markup:
-    """The types that every op builds on."""
+    """Return the types that every op builds on."""
     return Markup(f"{idl.enum(model, DATA_TYPE_ENUM)}\n\n{_read('base.idl')}")

@@ -29,7 +29,7 @@ type Names = str | Iterable[str]
 
 
 class Splices:
-    """Those that work in Bikeshed and in Markdown alike."""
+    """These splices work in Bikeshed and in Markdown alike."""
 
     def __init__(
         self,
@@ -170,7 +170,7 @@ class Splices:
         return amendments.amended_names(self._changes, set(among))
 
     def _types_defined_with(self, op: Op, part: str) -> list[str]:
-        """A new op's own types. An existing op's are repeated once, less those of the API's core."""
+        """Return a new op's own types. An existing op's are repeated once, less those of the API's core."""
         if op in self._changes.new_ops:
             return self._changes.introduced_by(op)
         core = {"MLOperandDataType", "MLOperatorOptions", *idl.shared_dictionaries(self._model)}
@@ -179,10 +179,10 @@ class Splices:
 
 
 class BikeshedSplices(Splices):
-    """Those that define terms or draw, which Markdown cannot."""
+    """These splices define terms or draw, which Markdown cannot."""
 
     def changes(self, level: int = 2) -> Markup:
-        """Everything that the proposal changes, for prose that needs no say in the order."""
+        """Return everything that the proposal changes, for prose that needs no say in the order."""
         changes = self._changes
         parts = [self._change_table(amending(changes))] if amending(changes) else []
         if tested := dict.fromkeys(change.owner for change in changes.items if is_only_for_tests(change)):
@@ -315,7 +315,7 @@ class BikeshedSplices(Splices):
         )
 
     def _changed_steps(self) -> Markup:
-        """After the tables that have changed, since steps link to them."""
+        """Print the changed steps after the changed tables, since steps link to those."""
         ops = [
             op
             for op in amendments.with_new_table(self._changes)
@@ -342,7 +342,7 @@ def _something(text: Markup, what: str) -> Markup:
 
 
 def _compact_json(value: Any, depth: int = 0) -> str:
-    """Lists and ranges on one line each."""
+    """Print JSON with each list and range on one line."""
     if not isinstance(value, dict) or not any(isinstance(item, dict | list) for item in value.values()):
         return json.dumps(value)
     entries = (

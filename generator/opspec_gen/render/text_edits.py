@@ -9,12 +9,11 @@ from opspec_model.sources.bikeshed.markup import Markup, listed
 
 
 def sentence(edit: AnchoredEdit, dialect: Dialect) -> Markup:
-    """Where the edit is, and why."""
+    """Return where the edit is, and why."""
     return Markup(f"{listed(map(dialect.code, edit.parts))}: {_reason(edit, dialect)}")
 
 
 def described(edit: AnchoredEdit, dialect: Dialect) -> dict[str, Any]:
-    """For a template."""
     differences = dict.fromkeys(_difference(anchor.spot) for anchor in edit.anchors)
     return {
         "parts": edit.parts,

@@ -100,7 +100,7 @@ def _require_name(name: str, pattern: str, rule: str, mended: str) -> None:
 
 
 def _as_text(value: str) -> str:
-    """Quoted where YAML would read a number, a boolean or null."""
+    """Quote a text where YAML would read a number, a boolean or null."""
     return f'"{value}"' if re.match(r"\d|(true|false|null|infinity|nan)$", value, re.I) else value
 
 

@@ -34,7 +34,7 @@ class ModelComparison:
                 yield from OpComparison(old_ops[name], new_ops[name]).changes()
 
     def at(self, section: str, name: str, *keys: str) -> Location:
-        """Where a changes file says so, or else where the key stands or stood."""
+        """Return where a changes file says so, or else where the key stands or stood."""
         if said := said_at(self.after.definitions, section, name, *keys):
             return said
         models = (self.after, self.before)
@@ -43,7 +43,7 @@ class ModelComparison:
 
     @cached_property
     def _users(self) -> dict[str, Op]:
-        """For each dictionary and enum, an op that uses it: a changed one if there is one."""
+        """An op that uses each dictionary and enum, which is a changed op if there is one."""
         users: dict[str, Op] = {}
         for model in (self.after, self.before):
             surface = surface_of(model)

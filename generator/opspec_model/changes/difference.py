@@ -40,7 +40,7 @@ class Changes:
         self.named = list(replaced)
         """The ops that its manifest lists under `replaces`."""
         self.renames = after.definitions.renames[len(before.definitions.renames) :]
-        """In the order in which they are made. Each has the names of its own time."""
+        """They stand in the order in which they are made. Each has the names of its own time."""
         if self.renames:
             before = Model(with_renames(before.definitions, self.renames), before.proposals)
         self.renamed = before
@@ -71,13 +71,13 @@ class Changes:
         return [change for change in self.items if change.matches(*wanted)]
 
     def gaining(self, option: str) -> list[Op]:
-        """The ops that take a shared option and did not before: existing ones, then new ones."""
+        """Return the ops that take a shared option and did not before: existing ones, then new ones."""
         old = self.renamed.ops
         existing = (op for op in self.extended if option not in old[op.name].shared_options)
         return [op for op in (*existing, *self.new_ops) if option in op.shared_options]
 
     def old_op(self, name: str) -> Op:
-        """An op of the later model, as the earlier one has it."""
+        """Return an op of the later model, as the earlier one has it."""
         return self.before.op(replace(self.after.definitions, renames=self.renames).old_name("op", "", name))
 
     @cached_property
@@ -110,7 +110,7 @@ class Changes:
 
     @cached_property
     def _old_surface(self) -> Surface:
-        """With the new names. The earlier model's dictionaries of limits can only be renamed here."""
+        """The earlier model's surface in the new names. Only here can its limits be renamed."""
         renamed = surface_of(self.renamed)
         if not self.renames:
             return renamed

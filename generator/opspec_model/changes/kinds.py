@@ -21,7 +21,7 @@ OpAspect = Literal[
     "arguments", "argument", "argument type", "argument description",
     "operands", "operand", LimitsAspect, "size", "checks", "check", "check message",
 ]  # fmt: skip
-"""For `prose`, `placement`, `checking` and `other key`, the change's `name` is the key of the definition."""
+"""The `name` of a change to `prose`, `placement`, `checking` or `other key` is the definition's key."""
 MemberAspect = Literal["option", "limits member", "default", "member type", "member description", "domain"]
 DictionaryAspect = Literal["dictionary", "inheritance", MemberAspect]
 EnumAspect = Literal["enum", "enum value"]
@@ -65,7 +65,7 @@ class Change:
     """The values on each side. For a rename they are the names, and None stands for what a model lacks."""
     old_index: int = -1
     new_index: int = -1
-    """For a check: its place among the op's checks on each side."""
+    """The places of a check among the op's checks, on each side."""
     shared: str | None = None
     """The shared option that causes it, if one does."""
     follows: bool = False

@@ -25,7 +25,7 @@ _ASPECTS: dict[str, Aspect] = {
     **dict.fromkeys(("section", "headingId", "category"), "placement"),
     **dict.fromkeys(("proposal", "accumulates", "declaredOnly", "expectedFailures"), "checking"),
 }
-"""By key. A key that is not listed is still compared, so that no change is ever lost."""
+"""A key that is not listed here is still compared, so that no change is ever lost."""
 
 
 class OpComparison:
@@ -71,7 +71,7 @@ class OpComparison:
         )
 
     def _shared(self) -> dict[str, Any] | None:
-        """The shared option that the op gains or loses."""
+        """Return the shared option that the op gains or loses."""
         for op, other in ((self.new, self.old), (self.old, self.new)):
             for name in op.shared_options:
                 if name not in other.shared_options:

@@ -26,25 +26,25 @@ class Spot(Record):
     function: Words | None = None
     """The JavaScript function to look in, by name."""
     algorithm: Words | None = None
-    """Or the algorithm: `tile()` for a method's steps, `create a pooling operation` for any other."""
+    """The algorithm to look in instead: `tile()` for a method, `create a pooling operation` for others."""
     section: Words | None = None
-    """Or the section, by the id of its heading."""
+    """The section, by the id of its heading, in place of a function or an algorithm."""
     find: Words
     """A few tokens of the source. Spaces and line breaks do not count, and `…` skips any text."""
     follows: Words | None = None
     """The tokens directly before those, to tell the place from others. They stay."""
     precedes: Words | None = None
-    """Likewise, those directly after."""
+    """The tokens directly after those. They stay too."""
     times: Annotated[int, Field(ge=1, strict=True)] = 1
     """How many places match. Each is edited, and any other number is an error."""
     digest: Digest | None = None
-    """Of the text found. Replacing text that `…` skips needs it, and `opspec propose` prints it."""
+    """A digest of the text found. Replacing text that `…` skips needs it, and `opspec propose` prints it."""
     replace: str | None = None
     """What takes the place of the text found. Further lines are indented like the line where it starts."""
     above: Words | None = None
-    """Or new lines, to go above the step, statement or paragraph that holds the text."""
+    """New lines to go above the step, statement or paragraph that holds the text."""
     below: Words | None = None
-    """Or below it."""
+    """New lines to go below it."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -113,7 +113,7 @@ class AnchoredEdit:
 
 
 def read_edits(folder: Path) -> list[AnchoredEdit]:
-    """Those of the proposal in a folder."""
+    """Read the edits of the proposal in a folder."""
     files = [file for name in EDITS_FILES for file in folder.glob(name, case_sensitive=False)]
     if len(files) > 1:
         raise InputError(f"{files[0].name} is beside it; a proposal has one edits file", Location(files[1]))

@@ -36,7 +36,7 @@ def check_caveats(op: Op) -> None:
 
 
 def caveat_prose(op: Op, caveat: Caveat) -> str:
-    """Its text, and then its bounds. Names are in backticks."""
+    """Return a caveat's text, and then its bounds. Names are in backticks."""
     return f"{caveat.text.strip()} {bounds_prose(op, caveat)}".strip()
 
 
@@ -80,11 +80,11 @@ def _largest(op: Op, name: str) -> str:
         return f"the largest magnitude in {'the true result' if name == OUTPUT else 'an operand'}"
     is_optional = name in op.options and op.options[name].default is None
     which = "largest magnitude in" if name in op.inputs else "magnitude of"
-    return f"the {which} `{name}`" + ", if that is given" * is_optional
+    return f"the {which} `{name}`" + (", if that is given" if is_optional else "")
 
 
 def _number(number: float) -> str:
-    """The shortest spelling that is exact: 1e19, 1e-6, 128."""
+    """Return the shortest spelling that is exact: 1e19, 1e-6, 128."""
     digits, _, power = next(
         text for count in range(17) if float(text := f"{number:.{count}e}") == number
     ).partition("e")

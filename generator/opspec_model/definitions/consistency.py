@@ -206,7 +206,7 @@ def _check_shared_option(model: Model, name: str) -> None:
 
 
 def _defines_function(code: str, name: str) -> bool:
-    """By its tokens, so that a syntax error in the function is reported as one."""
+    """Go by the code's tokens, so that a syntax error in the function is reported as one."""
     words = [javascript.text_of(token) for token in javascript.tokens(javascript.parse(code))]
     return ("function", name) in pairwise(words)
 

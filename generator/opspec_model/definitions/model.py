@@ -31,7 +31,7 @@ class Op:
     """Every member of its options dictionary, inherited ones first."""
     limits: dict[str, Limits]
     data_types: tuple[str, ...]
-    """All that its model has."""
+    """The data types of its model."""
     shared_options: tuple[str, ...]
     limits_members: dict[str, LimitsMember]
     """The members of its support limits that are not operands."""
@@ -53,14 +53,14 @@ class Op:
         return [self.name, list(self.definition.arguments), list(self.options), enums]
 
     def old_name(self, parameter: str) -> str:
-        """What an argument or an option was called before any rename."""
+        """Return what an argument or an option was called before any rename."""
         old_name = self.model.definitions.old_name
         if parameter in self.definition.arguments:
             return old_name("argument", self.name, parameter)
         return old_name("option", self.model.declaring(self.options_dictionary, parameter), parameter)
 
     def old_value(self, parameter: str, value: Any) -> Any:
-        """Likewise for a parameter's value, or for each in a list."""
+        """Return what a parameter's value, or each in a list, was called before any rename."""
         if isinstance(value, list):
             return [self.old_value(parameter, item) for item in value]
         if isinstance(value, str):
@@ -70,7 +70,6 @@ class Op:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """Its arguments, then its options."""
         return {**self.definition.arguments, **self.options}
 
     @cached_property
@@ -86,14 +85,14 @@ class Op:
         return parse_idl_type(self.definition.returns).is_sequence
 
     def call(self, values: Mapping[str, Any]) -> Call:
-        """From arguments and options by name."""
+        """Make a call from arguments and options by name."""
         arguments = {name: values[name] for name in self.definition.arguments if name in values}
         return Call(
             self.name, arguments, {name: value for name, value in values.items() if name not in arguments}
         )
 
     def names_in(self, expressions: Iterable[str]) -> set[str]:
-        """The arguments, options and sizes that some expressions need, directly or not."""
+        """Return the arguments, options and sizes that some expressions need, directly or not."""
         found, pending = set[str](), list(expressions)
         while pending:
             code = f"({pending.pop()}\n)"
@@ -133,7 +132,7 @@ class Model:
         """The shared option that tells the emulator how to sum."""
         self.enums = {name: entry.value for name, entry in definitions.enums.items()}
         self.data_types = tuple(filter(find_type, self.enums.get(DATA_TYPE_ENUM, UNDECLARED_TYPES)))
-        """Those of WebNN's types that opspec can compute with."""
+        """The data types of WebNN that opspec can compute with."""
         self.helpers = definitions.helpers
         self.dictionaries = {
             name: self._without_other_proposals(entry.value)
@@ -148,11 +147,11 @@ class Model:
         """Functions that the spec defines only by emulation."""
 
     def with_proposals(self, proposals: Iterable[str]) -> "Model":
-        """With those proposals and no others, whichever this model has."""
+        """Return the model with those proposals and no others, whichever this one has."""
         return self._select(frozenset(proposals)) if self._select else Model(self.definitions, proposals)
 
     def with_types_like(self, known: str, others: Sequence[str]) -> "Model":
-        """With further data types, which each operand allows if it allows `known`."""
+        """Return the model with further data types, which each operand allows if it allows `known`."""
 
         def widened(entry: Defined[OpDefinition]) -> Defined[OpDefinition]:
             rows = {
@@ -176,7 +175,7 @@ class Model:
         raise InputError(f"there is no op '{name}'{did_you_mean(name, self.ops)}")
 
     def decomposed(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Those of some names that belong to ops with a decomposition."""
+        """Return the names, among those given, of the ops that have a decomposition."""
         ops = (self.ops.get(name) or self.emulations.get(name) for name in names)
         return tuple(op.name for op in ops if op and op.definition.decomposition)
 
@@ -185,7 +184,7 @@ class Model:
         return (self.members(own.inherits) if own.inherits else {}) | own.members
 
     def helpers_of(self, op: Op) -> list[str]:
-        """The helpers that its decomposition needs, directly or not, in order of first use."""
+        """Return the helpers that its decomposition needs, directly or not, in order of first use."""
         found: list[str] = []
         parameters = ["builder", *op.definition.arguments, "options"]
         pending = [javascript.as_function(op.definition.decomposition or "", parameters)]
@@ -224,7 +223,7 @@ class Model:
         )
 
     def declaring(self, dictionary: str, member: str) -> str:
-        """The dictionary that declares a member, which may be inherited."""
+        """Return the dictionary that declares a member, which may be inherited."""
         own = self.dictionaries[dictionary]
         return (
             dictionary if member in own.members or not own.inherits else self.declaring(own.inherits, member)
@@ -232,11 +231,11 @@ class Model:
 
     @cached_property
     def unchanged(self) -> "Model":
-        """As it is without the proposals that change what exists."""
+        """The model without the proposals that change what exists."""
         original = self.definitions.original
         return Model(original, self.proposals) if original else self
 
     def _all_members(self, dictionary: str) -> set[str]:
-        """With those of proposals that are not applied."""
+        """Return a dictionary's members, with those of proposals that are not applied."""
         own = self.definitions.dictionaries[dictionary].value
         return set(own.members) | (self._all_members(own.inherits) if own.inherits else set())

@@ -38,7 +38,7 @@ class Gains:
         }
 
     def checked(self, op: Defined[OpDefinition]) -> Defined[OpDefinition]:
-        """With their checks after its own."""
+        """Return an op with the checks of its shared options after its own."""
         added = [
             (check, entry.node.child("checks", index).place)
             for name, entry in self.options.items()
@@ -123,11 +123,14 @@ def _extends(dictionaries: dict[str, Dictionary], name: str, dictionary: Diction
 
 
 def _checks(name: str, option: SharedOption, op: OpDefinition) -> list[SharedCheck]:
-    """One if they have a name as an algorithm, since the op has one step that calls it."""
+    """Return an option's checks, as one if they form a named algorithm, which one step calls."""
     operands = (key for key, argument in op.arguments.items() if argument.idl_type.holds_operands)
     if not option.checks or (first := next(operands, None)) is None:
         return []
-    names = {"operand": first + "[0]" * bool(op.arguments[first].idl_type.parts), "value": f"options.{name}"}
+    names = {
+        "operand": first + ("[0]" if op.arguments[first].idl_type.parts else ""),
+        "value": f"options.{name}",
+    }
     words = {"operand": first, "value": name}
 
     def joined(checks: list[Check]) -> SharedCheck:
@@ -145,7 +148,7 @@ def _checks(name: str, option: SharedOption, op: OpDefinition) -> list[SharedChe
 
 
 def accumulation_of(shared: dict[str, Defined[SharedOption]]) -> Accumulation | None:
-    """The names that the emulator needs of the one option with `accumulatorTypes`."""
+    """Return the names that the emulator needs of the one option with `accumulatorTypes`."""
     found = [(name, entry) for name, entry in shared.items() if entry.value.accumulator_types]
     if not found:
         return None

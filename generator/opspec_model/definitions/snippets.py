@@ -12,12 +12,12 @@ _WIDTH = 80
 
 @dataclass(frozen=True)
 class Source:
-    """JavaScript, and for each of its lines the place where it was written."""
+    """A source is JavaScript, with the place where each of its lines was written."""
 
     text: str
     origins: tuple[Location, ...]
     generated_lines: frozenset[int] = frozenset()
-    """By index. One may have the same origin as a line that was written."""
+    """The indices of the lines that opspec added. One may have the same origin as a line that was written."""
 
     @classmethod
     def written_at(cls, text: str, start: Location) -> "Source":
@@ -37,7 +37,7 @@ class Source:
         return cls("\n".join(part.text for part in parts), tuple(origins), frozenset(generated))
 
     def line_at(self, location: Location | None) -> str:
-        """The line that was written at a place, without its indent. Empty if there is none."""
+        """Return the line that was written at a place, without its indent. Empty if there is none."""
         lines = [line.strip() for line in self.text.split("\n")]
         found = [index for index, origin in enumerate(self.origins) if origin == location and lines[index]]
         return lines[min(found, key=self.generated_lines.__contains__)] if found else ""

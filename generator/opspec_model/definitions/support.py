@@ -7,7 +7,7 @@ from opspec_model.definitions.model import Model, Op
 
 
 def support_limits(model: Model, supported: Callable[[str], list[str]] | None = None) -> dict[str, Any]:
-    """The limits that every implementation must meet, by op.
+    """Return the limits that every implementation must meet, by op.
 
     `supported` gives a backend's accumulator types for an input type; by default, all of them.
     """

@@ -13,7 +13,7 @@ ALL_LIMITS = "MLOpSupportLimits"
 
 @dataclass(frozen=True)
 class Surface:
-    """Only what a method can reach, so a proposal that is left out leaves no trace."""
+    """A surface holds only what a method can reach, so a proposal that is left out leaves no trace."""
 
     enums: dict[str, list[str]]
     options: dict[str, Dictionary]
@@ -28,15 +28,15 @@ class Surface:
         return {*self.enums, *self.options, *self.limits}
 
     def lineage(self, dictionary: str | None) -> list[str]:
-        """A dictionary and its ancestors, oldest first."""
+        """Return a dictionary and its ancestors, oldest first."""
         return [*self.lineage(self.dictionaries[dictionary].inherits), dictionary] if dictionary else []
 
     def owner(self, dictionary: str, member: str) -> str:
-        """The dictionary that declares a member, which may be inherited."""
+        """Return the dictionary that declares a member, which may be inherited."""
         return next(name for name in self.lineage(dictionary) if member in self.dictionaries[name].members)
 
     def names_used_by(self, op: Op) -> list[str]:
-        """An op's enums, options dictionaries and limits dictionaries."""
+        """Return an op's enums, options dictionaries and limits dictionaries."""
         limits = self.lineage(op.limits_dictionary)
         nested = [member.type for name in limits for member in self.limits[name].members.values()]
         enums = [name for name in _types_of(op) if name in self.enums]

@@ -82,13 +82,13 @@ class Definitions:
     accumulation: Accumulation | None = None
     """The accumulator option, whether or not its proposal is applied."""
     spec_folders: tuple[Path, ...] = ()
-    """Those that hold the proposals. A later one overrides an earlier."""
+    """The folders that hold the proposals. A later one overrides an earlier."""
     renames: tuple[Rename, ...] = ()
-    """In the order in which they were made."""
+    """The renames stand in the order in which they were made."""
     changed: dict[tuple[str, ...], Location] = field(default_factory=dict)
     """Where a changes file last spoke of each key, by its path, such as `("ops", "gemm", "checks")`."""
     original: "Definitions | None" = None
-    """As they were before anything that exists was changed."""
+    """The definitions as they were before anything that exists was changed."""
 
     @property
     def proposals(self) -> frozenset[str]:
@@ -102,7 +102,7 @@ class Definitions:
         return entries
 
     def copy(self) -> "Definitions":
-        """One whose sections can be edited. The entries themselves are shared, and never edited."""
+        """Return a copy whose sections can be edited. The entries themselves are shared, and never edited."""
         sections: dict[str, Any] = {name: dict(getattr(self, name)) for name in SECTIONS.values()}
         return replace(self, changed=dict(self.changed), **sections)
 
@@ -120,7 +120,7 @@ class Definitions:
             self.define(section, name, written, node.place)
 
     def lineage(self, dictionary: str | None) -> list[str]:
-        """A dictionary, and then its ancestors."""
+        """Return a dictionary, and then its ancestors."""
         found: dict[str, None] = {}
         while dictionary in self.dictionaries and dictionary not in found:
             found[dictionary] = None
@@ -128,7 +128,7 @@ class Definitions:
         return list(found)
 
     def parameters(self, op: str) -> dict[str, Any]:
-        """An op's arguments and options, with those of every proposal."""
+        """Return an op's arguments and options, with those of every proposal."""
         definition = self.ops[op].value
         owners = (self.dictionaries[name].value for name in self.lineage(definition.options))
         return {

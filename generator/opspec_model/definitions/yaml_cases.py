@@ -37,7 +37,7 @@ def own_cases(op: Op) -> list[Case]:
 
 
 def read_call(op: Op, data_type: str, node: Node) -> Call:
-    """From `arguments` and `options`, written as in a case."""
+    """Read a call from `arguments` and `options`, written as in a case."""
     return _CaseReader(op, data_type, node).call()
 
 
@@ -45,7 +45,6 @@ class _CaseReader:
     def __init__(self, op: Op, data_type: str, node: Node, throws: str | None = None) -> None:
         self.op, self.data_type, self.node, self.throws = op, data_type, node, throws
         self.types: dict[str, str] = {}
-        """Of the operands that have been read."""
 
     def call(self) -> Call:
         parameters = self.op.definition.arguments
@@ -94,7 +93,7 @@ class _CaseReader:
         return tensor
 
     def usual_type(self, row: Limits) -> str:
-        """The case's type, unless the operand cannot have it, as with indices or a condition."""
+        """Return the case's type, unless the operand cannot have it, as with indices or a condition."""
         if row.same_type_as in self.types:
             return self.types[row.same_type_as]
         is_first = row is next(iter(self.op.inputs.values())) and len(row.types) > 1

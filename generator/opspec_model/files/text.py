@@ -15,7 +15,7 @@ MAX_BIKESHED_BYTES = 8 * 2**20
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
-    """The text of a UTF-8 or (with a BOM) UTF-16 file, with Unix line ends."""
+    """Return the text of a UTF-8 or (with a BOM) UTF-16 file, with Unix line ends."""
     if path.suffix.lower() == ".bs":
         max_bytes = min(max_bytes, MAX_BIKESHED_BYTES)
     try:
@@ -67,7 +67,7 @@ def write_text(path: Path, text: str) -> None:
 
 @contextmanager
 def staged_directory(target: Path) -> Iterator[Path]:
-    """A scratch folder whose files move into `target`, all or none, if the block succeeds.
+    """Give a scratch folder whose files move into `target`, all or none, if the block succeeds.
 
     Other files in `target` stay: it may be a folder that the user keeps things in.
     """

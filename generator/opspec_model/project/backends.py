@@ -53,13 +53,13 @@ class Documented(Record):
     title: str
     """The backend's name in tables."""
     accumulator: str
-    """In a few words: what a float16 matmul sums in."""
+    """What a float16 matmul sums in, in a few words."""
     mechanism: str
     """How a caller controls that, according to the sources."""
     casts: str
     """How approach A would map onto it: our reading of the sources."""
     option: str
-    """Likewise, approach B."""
+    """The same verdict on approach B."""
     sources: Annotated[list[Citation], Field(min_length=1)]
     """What the record rests on: at least one document."""
 
@@ -120,9 +120,8 @@ class Timings(Record):
     """The median time of one matmul with float16 inputs and output."""
 
     shape: str
-    """M×K×N."""
     milliseconds: dict[Literal["float32", "float16", "casts", "castsTf32"], float]
-    """By accumulator; `casts` is cast, float32 matmul and cast, unfused, and `castsTf32` allows TF32."""
+    """The time by accumulator; `casts` is cast, float32 matmul, cast, unfused; `castsTf32` allows TF32."""
 
 
 class FitResult(Record):
@@ -178,7 +177,6 @@ class Measured(Record):
     title: str
     """The backend's name in tables."""
     version: str
-    """That of the runtime."""
     device: str
     """The processor or GPU. From the probe page, what its user typed."""
     driver: str
@@ -190,15 +188,15 @@ class Measured(Record):
     ops: dict[Name, OpResult]
     """The result for each op that was probed."""
     timings: Timings | None = None
-    """Only for a backend with tensor cores."""
+    """Only a backend with tensor cores has timings."""
     block_fit: BlockFit | None = None
-    """Likewise."""
+    """Only a backend with tensor cores has a fit of blocks."""
     shape_fits: list[ShapeFit] | None = None
-    """For any other backend, if no one mode reproduces its matmul."""
+    """Any other backend has these, if no one mode reproduces its matmul."""
 
 
 def as_data(record: Record) -> dict[str, Any]:
-    """Plain data with the file's keys. What the record leaves out stays out."""
+    """Return plain data with the file's keys. What the record leaves out stays out."""
     return record.model_dump(mode="json", by_alias=True, exclude_unset=True)
 
 
@@ -219,7 +217,7 @@ def load_backends(*folders: Path) -> list[dict[str, Any]]:
 
 
 def table_rows(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """One row a record. `cells` has the keys of COLUMNS, and each cell has `text` and `evidence`."""
+    """Return one row a record. `cells` has the keys of COLUMNS, and each cell has `text` and `evidence`."""
     rows = []
     for record in records:
         evidence = record["evidence"]

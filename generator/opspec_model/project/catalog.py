@@ -56,7 +56,7 @@ class Catalog:
         return frozenset({*self._manifests, *self._files, *self._written.proposals})
 
     def everything(self, chosen: Iterable[str] = ()) -> Model:
-        """With every proposal. If some are `chosen`, the project's other changes files are left out."""
+        """Apply every proposal. If some are `chosen`, the project's other changes files are left out."""
         for name in chosen:
             if name not in self.names:
                 hint = (
@@ -66,7 +66,7 @@ class Catalog:
         return self._with({*chosen} or self._files.keys() - self._bundled)
 
     def unchanged(self) -> Model:
-        """With every proposal, but none of the project's changes files."""
+        """Return the model with every proposal, but with none of the project's changes files."""
         return self._with(set())
 
     def _with(self, own: set[str]) -> Model:
@@ -75,7 +75,7 @@ class Catalog:
         return self.model(frozenset((self._written.proposals - others) | applicable | own))
 
     def model(self, proposals: frozenset[str]) -> Model:
-        """With those proposals, and those that they build on."""
+        """Return the model with those proposals, and those that they build on."""
         if proposals not in self._models:
             with_bases = proposals.union(*map(self._bases, proposals))
             self._models[proposals] = (
@@ -114,7 +114,7 @@ class Catalog:
             raise self._as_conflict(error, own, proposals) from None
 
     def _in_order(self, proposals: frozenset[str]) -> list[Overlay]:
-        """Each after those that it builds on. A rename comes late, so that it is carried through the rest."""
+        """Put each overlay after its bases. A rename comes late, to be carried through the rest."""
         overlays = {name: self._overlay(name) for name in sorted(proposals & self._files.keys())}
         ordered: dict[str, Overlay] = {}
         for overlay in sorted(
@@ -175,14 +175,14 @@ class Catalog:
 
 
 def _cause_in(overlay: Overlay, other: Overlay) -> Location:
-    """The entry that both name, or else the first."""
+    """Return the entry that both name, or else the first."""
     paths = [(section, name) for section in overlay.node.value for name in overlay.entries(section)]
     common = [path for path in paths if path[1] in other.node.value.get(path[0], ())]
     return overlay.node.at(*next(iter(common or paths), ()))
 
 
 def _fitted(overlay: Overlay, definitions: Definitions) -> Overlay:
-    """A bundled proposal, for definitions that may be the user's own. It may edit `definitions`.
+    """Fit a bundled proposal to definitions that may be the user's own. It may edit `definitions`.
 
     They may lack some of its ops. They may also have an accumulator option, which then stands in for its own.
     """

@@ -31,7 +31,7 @@ _ANY_TYPE = r"^(u?int(2|4|16)|bfloat16|float64|float[468]_\w+)$"
 
 
 def json_schema(kind: str, data_types: Sequence[str]) -> Schema:
-    """In draft 7, which every YAML editor reads."""
+    """Return a schema in draft 7, which every YAML editor reads."""
     record = DefinitionFile if kind == "changes" else RECORDS[kind]
     schema: Schema = _tidy(record.model_json_schema(ref_template=_REFERENCE + "{model}"), data_types)
     schema["definitions"] = schema.pop("$defs")
@@ -154,7 +154,7 @@ def _parts(part: Any) -> list[Schema]:
 
 
 def _changed(part: Schema, definitions: Schema, key: str) -> Schema:
-    """What a changes file may say of a value."""
+    """Return what a changes file may say of a value."""
     choices = []
     for choice in map(deepcopy, part.get("anyOf", [part])):
         choice.pop("required", None)
@@ -183,7 +183,7 @@ def _changed(part: Schema, definitions: Schema, key: str) -> Schema:
 
 
 def _partial(part: Schema, definitions: Schema) -> Schema:
-    """A copy that requires no key. The items of a list stay whole, since lists are not merged."""
+    """Return a copy that requires no key. The items of a list stay whole, since lists are not merged."""
     copy = deepcopy(part)
     copy.pop("required", None)
     if "$ref" in copy:

@@ -40,7 +40,7 @@ def load_catalog(
 
 
 def yaml_files(folder: Path) -> list[Path]:
-    """The YAML files under a folder, without the hidden ones that editors leave."""
+    """Return the YAML files under a folder, without the hidden ones that editors leave."""
     return [path for path in visible_entries(folder) if path.suffix.lower() in (".yaml", ".yml")]
 
 

@@ -29,7 +29,7 @@ class Placement(Record):
     within: str = "algorithms"
     """It becomes the last subsection of this section."""
     after: str | None = None
-    """Or it follows this section, at the same level."""
+    """The section that it follows, at the same level. It stands in place of `within`."""
 
 
 class Manifest(Record):
@@ -50,7 +50,7 @@ class Manifest(Record):
     replaces: list[Name] = Field(default_factory=list)
     """Ops whose decompositions in the spec it replaces with those of the definitions."""
     digests: dict[Name, Digest] = Field(default_factory=dict)
-    """Of the functions in `replaces`, as upstream had them. `opspec propose` prints them, and checks them."""
+    """The digests of upstream's functions in `replaces`. `opspec propose` prints them, and checks them."""
     beside_plain: dict[Name, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
     """Ops in `replaces` whose old function stays, as `plainOp()`, and the prose that introduces the new."""
     normative: Placement = Field(default_factory=Placement)
@@ -70,7 +70,7 @@ class Proposal:
     manifest: Manifest
     node: Node
     builds_on: tuple[str, ...]
-    """Directly or not, the most basic first."""
+    """The proposals that it builds on, directly or not, the most basic first."""
 
     def changes(self, model: Model) -> Changes:
         after = model.with_proposals([*self.builds_on, self.name])
@@ -89,7 +89,6 @@ class Proposal:
 
     @cached_property
     def edits(self) -> list[AnchoredEdit]:
-        """Those of its `edits.yaml`."""
         return read_edits(self.folder)
 
     @cached_property
@@ -100,7 +99,7 @@ class Proposal:
 
 
 def find_proposals(folders: Sequence[Path]) -> dict[str, Path]:
-    """The folder of each proposal, by name. A later spec folder overrides an earlier."""
+    """Return the folder of each proposal, by name. A later spec folder overrides an earlier."""
     found = {child.name: child for folder in folders for child in folder.glob("[!.]*") if _manifests(child)}
     return dict(sorted(found.items()))
 

@@ -36,7 +36,7 @@ def parse(code: str) -> Syntax:
 
 
 def parse_expression(code: str) -> Syntax:
-    """An expression, or the whole tree of a text that is none."""
+    """Return an expression, or the whole tree of a text that is none."""
     root = parse(f"({code}\n)")
     if root.has_error or len(statements := parts(root)) != 1:
         return root
@@ -52,7 +52,7 @@ def text_of(node: Syntax) -> str:
 
 
 def span_of(node: Syntax, code: str) -> tuple[int, int]:
-    """Its offsets in the text that was parsed. The parser counts bytes."""
+    """Return a node's offsets in the text that was parsed. The parser counts bytes."""
     if code.isascii():
         return node.start_byte, node.end_byte
     start = len(_encoded(code)[: node.start_byte].decode(errors="replace"))
@@ -60,7 +60,7 @@ def span_of(node: Syntax, code: str) -> tuple[int, int]:
 
 
 def parts(node: Syntax) -> list[Syntax]:
-    """Its children, without punctuation and comments."""
+    """Return a node's children, without punctuation and comments."""
     return [child for child in node.named_children if child.type != "comment"]
 
 
@@ -76,7 +76,7 @@ def unwrapped(node: Syntax) -> Syntax:
 
 
 def walk(root: Syntax) -> Iterator[Syntax]:
-    """Each node but the comments, in the order of the text."""
+    """Yield each node but the comments, in the order of the text."""
     pending = [root]
     while pending:
         node = pending.pop()
@@ -90,7 +90,7 @@ def tokens(root: Syntax) -> list[Syntax]:
 
 
 def same_code(one: str, other: str) -> bool:
-    """But for layout and comments, which upstream's formatter moves."""
+    """Whether two texts agree but for layout and comments, which upstream's formatter moves."""
 
     def outline(code: str) -> list[tuple[str, str]]:
         return [(node.type, "" if node.child_count else text_of(node)) for node in walk(parse(code))][1:]
@@ -99,7 +99,7 @@ def same_code(one: str, other: str) -> bool:
 
 
 def bound_names(pattern: Syntax) -> list[str]:
-    """What a parameter, a destructuring pattern or a declaration gives a name to."""
+    """Return what a parameter, a destructuring pattern or a declaration gives a name to."""
     names, pending = [], [pattern]
     while pending:
         node = pending.pop()
@@ -139,7 +139,7 @@ def _declared_in(scope: Syntax) -> list[str]:
 
 
 def outer_references(root: Syntax) -> Iterator[Syntax]:
-    """Each name that no function or block around it declares, in the order of the text."""
+    """Yield each name that no function or block around it declares, in the order of the text."""
     pending = [(root, frozenset[str]())]
     while pending:
         node, bound = pending.pop()
@@ -155,7 +155,7 @@ def outer_references(root: Syntax) -> Iterator[Syntax]:
 
 @lru_cache(maxsize=2048)
 def outer_names(code: str) -> tuple[str, ...]:
-    """The names in it that belong to the outermost scope, in order of first use."""
+    """Return the names in it that belong to the outermost scope, in order of first use."""
     return tuple(dict.fromkeys(map(text_of, outer_references(parse(code)))))
 
 
@@ -164,24 +164,24 @@ def as_function(body: str, parameters: Iterable[str]) -> str:
 
 
 def renamed(code: str, names: Mapping[str, str]) -> str:
-    """With other names for some functions or variables of the outermost scope."""
+    """Give other names to some functions or variables of the outermost scope."""
     for node in reversed(list(outer_references(parse(code)))):
         old = text_of(node)
         if names.get(old, old) != old:
             start, end = span_of(node, code)
-            code = code[:start] + f"{old}: " * (node.type != "identifier") + names[old] + code[end:]
+            code = code[:start] + (f"{old}: " if node.type != "identifier" else "") + names[old] + code[end:]
     return code
 
 
 def string_value(node: Syntax) -> str | None:
-    """Of a string literal without escapes."""
+    """Return the value of a string literal that has no escapes."""
     is_plain = node.type == "string" and all(piece.type == "string_fragment" for piece in parts(node))
     return text_of(node)[1:-1] if is_plain else None
 
 
 @lru_cache(maxsize=2048)
 def properties_read(code: str, of: str | None = None) -> tuple[str, ...]:
-    """The properties that it takes by name or by a pattern: of anything, or of the variable `of`."""
+    """Return the properties that it takes by name or by a pattern: of anything, or of the variable `of`."""
     found = []
     for node in walk(parse(code)):
         kind = node.type

@@ -74,7 +74,7 @@ class YamlMapping(dict[str, Any]):
         return self.of(entry for entry in self.entries() if entry[0] not in gone)
 
     def over(self, defaults: "YamlMapping") -> "YamlMapping":
-        """This mapping with `defaults` filled in, at every depth, keeping each entry's line."""
+        """Return this mapping with `defaults` filled in, at every depth, keeping each entry's line."""
         merged = YamlMapping()
         merged.update(defaults | self)
         merged.places = defaults.places | self.places
@@ -110,7 +110,7 @@ class Node:
     place: Place = Place(1, 1)
 
     def child(self, *keys: str | int) -> "Node":
-        """The deepest part that exists along `keys`."""
+        """Return the deepest part that exists along `keys`."""
         value, place = self.value, self.place
         for key in keys:
             if key in getattr(value, "places", ()):
@@ -127,7 +127,7 @@ class Node:
 
 
 def placed_at(value: Any, place: Place) -> Any:
-    """Plain data, as if all of it were written at one place."""
+    """Treat plain data as if all of it were written at one place."""
     if isinstance(value, dict):
         return YamlMapping.of((key, placed_at(item, place), place) for key, item in value.items())
     if isinstance(value, list | tuple):

@@ -26,19 +26,18 @@ class DataType:
     precision: int = 0
     """The bits of a float's significand, the leading one included."""
     min_exponent: int = 0
-    """That of the smallest normal number."""
+    """The exponent of the smallest normal number."""
     overflow: float = math.inf
     """What a number past the range becomes. Some small floats have no infinity."""
     has_negative_zero: bool = False
 
     @property
     def bits(self) -> int:
-        """Of one element in a buffer, where types narrower than a byte are packed."""
+        """The bits of one element in a buffer, where types narrower than a byte are packed."""
         return int(re.findall(r"\d+", self.name)[0])
 
     @property
     def epsilon(self) -> float:
-        """One ULP of 1: the largest relative error of a step to either neighbour."""
         return math.ldexp(1, 1 - self.precision)
 
     @property
@@ -80,7 +79,6 @@ class _Table(dict[str, DataType]):
 
 
 TYPES = _Table()
-"""By name. An entry is made on first use."""
 
 
 @cache
@@ -89,12 +87,11 @@ def _name_of(dtype: np.dtype[Any]) -> str:
 
 
 def type_name(array: Array) -> str:
-    """The same as `array.dtype.name`, which numpy works out slowly each time."""
+    """Return `array.dtype.name`, which numpy works out slowly each time."""
     return _name_of(array.dtype)
 
 
 def is_float(subject: str | Array) -> bool:
-    """Of a data type, or of an array's."""
     return _is_float(subject if isinstance(subject, str) else subject.dtype)
 
 
@@ -105,7 +102,7 @@ def _is_float(subject: str | np.dtype[Any]) -> bool:
 
 
 def compact(array: Array) -> Array:
-    """The array with each broadcast axis cut to length 1, so that a scalar fill stays one number."""
+    """Return the array with each broadcast axis cut to length 1, so that a scalar fill stays one number."""
     if 0 not in array.strides:
         return array
     return array[tuple(slice(None) if stride else slice(1) for stride in array.strides)]

@@ -14,13 +14,13 @@ from opspec_model.values.js_values import Special, read_number
 
 MAX_ELEMENTS = 2**27
 MAX_RANK = 32
-"""Of any tensor that opspec computes with. WebNN may allow more."""
+"""No tensor that opspec computes with has a higher rank. WebNN may allow more."""
 
 MAX_DIMENSION = 2**31 - 1
 """WebNN's own bound, on each dimension and on the number of elements."""
 
 ERROR_NAMES = ("TypeError", "NotSupportedError")
-"""Those that a case can expect."""
+"""A case can expect these errors."""
 
 type Origin = Literal["definition", "wpt", "file"]
 
@@ -35,7 +35,7 @@ def dimension_fault(shape: Sequence[int]) -> str | None:
 
 
 def size_fault(shape: Sequence[int]) -> str | None:
-    """Why opspec cannot hold a tensor of this shape."""
+    """Return why opspec cannot hold a tensor of this shape."""
     if len(shape) > MAX_RANK:
         return f"a tensor of rank {len(shape)} is past the limit of {MAX_RANK}"
     if math.prod(shape) > MAX_ELEMENTS:
@@ -60,7 +60,7 @@ class Tensor:
 
     @classmethod
     def written(cls, data_type: str, shape: Sequence[int], numbers: float | list[float]) -> "Tensor":
-        """From flat, row-major numbers, or from one that fills the shape."""
+        """Make a tensor from flat, row-major numbers, or from one that fills the shape."""
         listed = numbers if isinstance(numbers, list) else [numbers]
         if not is_float(data_type):
             # As a typed array stores them: truncated, then wrapped.
@@ -75,7 +75,7 @@ class Tensor:
         return cls(data_type, tuple(shape), data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """So that a fill leaves a worker process as one number."""
+        """A fill leaves a worker process as one number."""
         return _refilled, (
             self.data_type,
             self.shape,
@@ -101,7 +101,7 @@ def _refilled(data_type: str, shape: tuple[int, ...], data: Array | None, consta
 
 @dataclass(frozen=True)
 class Reference:
-    """In a call of a graph: the input, or the earlier output, that has this name."""
+    """In a call of a graph, a reference stands for the input or the earlier output of this name."""
 
     name: str
 
@@ -110,7 +110,7 @@ _OPERAND_TYPES = (Tensor, Reference)
 
 
 def read_value(written: Any, operands: Collection[str] = ()) -> Any:
-    """An argument or an option as a case file spells it. Raises ValueError."""
+    """Return an argument or an option as a case file spells it. Raises ValueError."""
     if isinstance(written, str) and written in operands:
         return Reference(written)
     value = read_number(written)
@@ -127,7 +127,6 @@ class Call:
 
     op: str
     arguments: dict[str, Any]
-    """By name, in order."""
     options: dict[str, Any] = field(default_factory=dict)
     outputs: str | tuple[str, ...] = ()
     """The name of its result, or those of a sequence's items. They may be left out."""
@@ -138,7 +137,7 @@ class Call:
 
     @property
     def positional(self) -> list[Any]:
-        """As JavaScript passes them: with no options object, if no option is given."""
+        """The values as JavaScript passes them, with no options object if no option is given."""
         return [*self.arguments.values(), *([self.options] if self.options else [])]
 
     @property
@@ -170,7 +169,7 @@ class Call:
         return next(filter(is_float, types), types[-1])
 
     def mapped(self, change: Callable[[str, Any], Any]) -> "Call":
-        """With `change` applied to each operand in order, given the name of its argument or option."""
+        """Apply `change` to each operand in order, with the name of its argument or option."""
 
         def visit(name: str, value: Any) -> Any:
             if isinstance(value, _OPERAND_TYPES):
@@ -200,7 +199,7 @@ class Call:
 
 
 def output_names(count: int | None) -> str | tuple[str, ...]:
-    """The usual names of a sequence of results or, for None, of a single one."""
+    """Return the usual names of a sequence of results or, for None, of a single one."""
     return "output" if count is None else tuple(f"output{index}" for index in range(count))
 
 
@@ -215,7 +214,7 @@ class Graph:
 
     @classmethod
     def of(cls, call: Call, expected: Tensor | list[Tensor] | None = None) -> "Graph":
-        """The graph of one call. Each input is named after its argument or option."""
+        """Return the graph of one call. Each input is named after its argument or option."""
         inputs: dict[str, Tensor] = {}
         counts: dict[str, int] = {}
 
@@ -235,23 +234,21 @@ class Graph:
 
     @property
     def call(self) -> Call:
-        """The reverse of `of`: its first call, with the tensors in it."""
         return self.calls[0].mapped(lambda _, reference: self.inputs[reference.name])
 
     @property
     def needs_values(self) -> bool:
-        """If not, descriptors alone settle it, and nothing is computed."""
+        """Whether values must be computed. If not, descriptors alone settle the graph."""
         if self.expected_error or any(tensor.data is None for tensor in self.inputs.values()):
             return False
         return not self.expected or any(tensor.data is not None for tensor in self.expected.values())
 
     @cached_property
     def ops(self) -> tuple[str, ...]:
-        """The ops that it calls, each once."""
         return tuple(dict.fromkeys(call.op for call in self.calls))
 
     def layout(self, data: Callable[[Tensor], Any]) -> dict[str, Any]:
-        """In the layout of WPT's files and of JSON cases. `data` spells a tensor's values."""
+        """Lay the graph out as WPT's files and JSON cases do. `data` spells a tensor's values."""
 
         def laid_out(tensor: Tensor) -> dict[str, Any]:
             return {
@@ -307,7 +304,7 @@ class Case:
 
     name: str
     graph: Graph
-    """Of a case that cannot run, only the names of the ops."""
+    """The graph of a case that cannot run has only the names of the ops."""
     tolerance: Tolerance | None = None
     """The one that it states itself."""
     origin: Origin = "file"
@@ -318,7 +315,7 @@ class Case:
     fault: Diagnostic | None = None
     """What is malformed in it."""
     outcome: ScriptOutcome | None = None
-    """Of one of WPT's validation tests, which has already run. Its graph has only its last calls."""
+    """Only WPT's validation tests have one, as they have already run. The graph has their last calls."""
     requirement: str | None = None
     """The id of the normative sentence that it tests, which its WPT file names."""
 

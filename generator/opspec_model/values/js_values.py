@@ -23,7 +23,7 @@ class Special(Enum):
 
 
 def read_number(value: Any) -> Any:
-    """The number that a value of a case file spells, or the value itself. Raises ValueError."""
+    """Return the number that a value of a case file spells, or the value itself. Raises ValueError."""
     if isinstance(value, str):
         return _SPELLED.get(value, value)
     if isinstance(value, dict) and value.keys() == {"bigint"}:
@@ -35,7 +35,6 @@ def read_number(value: Any) -> Any:
 
 
 def spell_number(number: float) -> Any:
-    """The reverse of `read_number`."""
     if isinstance(number, int):
         return {"bigint": str(number)} if isinstance(number, BigInt) or abs(number) >= 2**53 else number
     if math.isfinite(number):

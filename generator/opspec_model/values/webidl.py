@@ -31,7 +31,7 @@ class DeclaredMember(Protocol):
 
 
 def describe(value: object) -> str:
-    """A value as a message names it."""
+    """Return a value as a message names it."""
     match value:
         case None | Special() | bool():
             return js_literal(value)
@@ -79,7 +79,7 @@ def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
 def convert_options(
     value: Any, members: Mapping[str, DeclaredMember], enums: Enums, what: str = "options"
 ) -> dict[str, Any]:
-    """Every member, with its default or None where it is absent. Unknown members are ignored."""
+    """Return every member, with its default or None where it is absent. Unknown members are ignored."""
     if isinstance(value, (int, float, str)) or value is Special.SYMBOL:
         raise InvalidCall(f"must be a dictionary, not {describe(value)}", what)
     given = value if isinstance(value, dict) else {}

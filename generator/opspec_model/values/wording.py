@@ -21,7 +21,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def columns(rows: Iterable[list[str]]) -> list[str]:
-    """A line for each row, with the cells aligned."""
+    """Return a line for each row, with the cells aligned."""
     table = list(rows)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
@@ -29,7 +29,7 @@ def columns(rows: Iterable[list[str]]) -> list[str]:
 
 @np.errstate(all="ignore")
 def show_number(number: Any, data_type: str | None = None, digits: int = 17) -> str:
-    """The fewest digits that tell a number from its neighbours in its type, but at most `digits`.
+    """Return the fewest digits that tell a number from its neighbours in its type, but at most `digits`.
 
     Left out, the type is that of a numpy scalar, or else float64.
     """
@@ -54,16 +54,16 @@ def show_descriptor(data_type: str, shape: Iterable[int]) -> str:
 
 
 def show_tensor(tensor: Tensor, limit: int = SMALL) -> str:
-    """Its descriptor, and its first elements."""
+    """Show a tensor's descriptor and its first elements."""
     descriptor = show_descriptor(tensor.data_type, tensor.shape)
     if tensor.data is None:
         return descriptor
     values = [show_number(value, tensor.data_type) for value in tensor.data.flat[:limit]]
-    return f"{descriptor} = [{', '.join(values + ['…'] * (tensor.size > limit))}]"
+    return f"{descriptor} = [{', '.join(values + (['…'] if tensor.size > limit else []))}]"
 
 
 def show_nested(array: Array, data_type: str | None = None) -> str:
-    """As nested lists or, if it is large, by its size and range."""
+    """Show an array as nested lists or, if it is large, by its size and range."""
     data_type = data_type or type_name(array)
     if array.size > 4 or array.ndim > 4:
         shape = "×".join(map(str, array.shape))
@@ -78,7 +78,7 @@ def show_nested(array: Array, data_type: str | None = None) -> str:
 
 
 def show_call(call: Call) -> str:
-    """As JavaScript would spell it. A tensor's type is named where it is not the call's own."""
+    """Show a call as JavaScript would spell it. A tensor's type is named where it is not the call's own."""
 
     def abridged(value: Any) -> str | None:
         match value:

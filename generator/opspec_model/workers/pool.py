@@ -18,7 +18,7 @@ def isolated_map[T, R](
     on_result: Callable[[], object] | None = None,
     patience: float | None = None,
 ) -> list[list[R | Stopped]]:
-    """`work` on each item, a group at a time on each processor. Exceptions propagate.
+    """Apply `work` to each item, a group at a time on each processor. Exceptions propagate.
 
     If no result arrives for `patience` seconds, the items under way are stopped.
     The results must pickle. So must the work and all that it refers to, where workers are spawned.

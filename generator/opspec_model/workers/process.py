@@ -49,7 +49,7 @@ class Assignment:
 
     @cached_property
     def pickled(self) -> bytes:
-        """With what a forked worker would have inherited. cloudpickle takes closures too."""
+        """The work, with what a forked worker would have inherited."""
         import cloudpickle
 
         return bytes(cloudpickle.dumps((self.work, self.groups, Path.cwd(), deadline.MAX_SNIPPET_SECONDS)))
@@ -98,7 +98,7 @@ class WorkerProcess:
         self.pipe.send(group)
 
     def receive(self) -> Any:
-        """The result of the group's next item."""
+        """Return the result of the group's next item."""
         try:
             result, error = self.pipe.recv()
         except (EOFError, ConnectionError):
@@ -111,7 +111,6 @@ class WorkerProcess:
         return result
 
     def release(self) -> None:
-        """For one that has finished its group."""
         if self._is_spawned:
             _idle.append(self)
         else:

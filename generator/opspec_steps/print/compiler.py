@@ -181,7 +181,7 @@ class StepCompiler(StepWriter):
         return self.phrases.tightness(value) != SENTENCE and self._is_short(value)
 
     def _arms(self, term: JsTerm) -> dict[str, JsTerm]:
-        """By value, if it chooses by an enum and reads better as a switch."""
+        """Return the result for each value, if a term chooses by an enum and reads better as a switch."""
         subject, arms = term.parts[0].parts[:1], dict[str, JsTerm]()
         is_list = term.type.name == "sequence"
         while term.kind == "if" and term.parts[0].kind == "==" and term.parts[0].parts[:1] == subject:

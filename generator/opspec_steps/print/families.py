@@ -26,13 +26,13 @@ from opspec_steps.tree import (
 
 
 def _typed_operand(op: Op) -> str | None:
-    """The operand whose allowed types may differ within a family."""
+    """Return the operand whose allowed types may differ within a family."""
     plain = (name for name, argument in op.definition.arguments.items() if argument.type == "MLOperand")
     return next((name for name in plain if not op.limits[name].same_type_as), None)
 
 
 def sharing(model: Model, ops: Iterable[Op]) -> list[list[Op]]:
-    """Grouped by having the same steps, but for their names and their first operand's types."""
+    """Group the ops that have the same steps, but for their names and their first operand's types."""
     groups: dict[object, list[Op]] = {}
     for op in ops:
         signature = tuple((name, argument.idl_type) for name, argument in op.definition.arguments.items())
@@ -42,7 +42,7 @@ def sharing(model: Model, ops: Iterable[Op]) -> list[list[Op]]:
 
 
 class SharedSteps:
-    """For one group of `sharing`. `kind` completes "create a … operation"."""
+    """Prints the steps of one group of `sharing`. `kind` completes "create a … operation"."""
 
     def __init__(self, model: Model, ops: Sequence[Op], kind: str) -> None:
         first = ops[0]

@@ -68,7 +68,7 @@ class Steps:
         return self._body(LiteralTerm(self.op.name), self._operands)
 
     def without_table(self, given: str | None) -> Body:
-        """For an algorithm that is given the op's name as |op|, and the types of the operand `given`."""
+        """Print the steps of an algorithm that is given the op's name as |op|, and the types of `given`."""
         return self._body(VariableTerm("op"), OperandSteps(self._terms, self._writer, None, given))
 
     def _body(self, kind: Term, operands: OperandSteps) -> Body:
@@ -132,7 +132,7 @@ class Steps:
         return self._taken()
 
     def output_shape(self, row: str = "output") -> tuple[Body, Term]:
-        """The steps that work it out, and a phrase for it."""
+        """Return the steps that work it out, and a phrase for it."""
         self._assume_checks(len(self._terms.checks))
         if row in self._terms.shapes:
             self._writer.assume(is_present(self._terms.shapes[row]))
@@ -140,7 +140,7 @@ class Steps:
         return self._taken(), phrase
 
     def outputs(self) -> Body:
-        """From the shapes of the outputs to the last step."""
+        """Print the steps from the shapes of the outputs to the last one."""
         self._assume_checks(len(self._terms.checks))
         OutputSteps(self._terms, self._writer, self._operands).all(LiteralTerm(self.op.name))
         return self._taken()

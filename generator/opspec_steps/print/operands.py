@@ -47,7 +47,6 @@ class OperandSteps:
         self._table, self._given = table, given
 
     def data_type(self, name: str) -> JsTerm:
-        """Of an operand, or of the first in a list of them."""
         return JsTerm("dataType", (self.first(name),), type=_DATA_TYPE)
 
     def first(self, name: str) -> JsTerm:
@@ -113,7 +112,6 @@ class OperandSteps:
                 self._state(name, "rank", rows[name].same_rank_as)
 
     def output_types(self, only: str | None = None) -> None:
-        """Those that the caller chooses."""
         for name, row in self._op.outputs.items():
             if row.type_from and not row.is_any_type and only in (None, name):
                 with self._writer.at(self._op.node.at("operands", name, "types")):
@@ -135,7 +133,7 @@ class OperandSteps:
             self._writer.require(terms.any_of(terms.negated(self.exists(name)), holds))
 
     def _open_sizes(self, shape: JsTerm, expected: JsTerm) -> list[tuple[JsTerm, JsTerm]] | None:
-        """Each size with what it must be, but for those that the expected shape takes from this one."""
+        """Pair each size with what it must be, but for those that the expected shape takes from this one."""
         facts, rank = self._writer.scope.facts, terms.length(shape)
         match facts.simplified(expected):
             case JsTerm("with", (of, index, size)) if of == shape:

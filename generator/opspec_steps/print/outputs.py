@@ -36,7 +36,7 @@ class OutputSteps:
         )
 
     def shape(self, row: str) -> Term:
-        """A phrase for it, after the steps that work it out."""
+        """Return a phrase for a row's shape, after writing the steps that work it out."""
         if row not in self._terms.shapes:
             return VerbatimTerm(f"the result shape that {self._source} gives")
         writer = self._writer

@@ -226,13 +226,13 @@ def type_link(of: IdlType) -> str:
 
 
 def as_code(expression: str) -> str:
-    """With lists in « » and logic in words, since the spec keeps [ ] and | for other things in steps."""
+    """Print lists in « » and logic in words, since the spec keeps [ ] and | for other things in steps."""
     line, end = "", None
     for token in tokens(parse_expression(expression)):
         text = {"||": "or", "&&": "and"}.get(token.type) or text_of(token)
         if token.parent and token.parent.type in ("array", "array_pattern"):
             text = {"[": "« ", "]": " »"}.get(token.type, text)
         is_apart = end is not None and token.start_byte > end and not line.endswith("(")
-        line, end = line + " " * is_apart + text, token.end_byte
+        line, end = line + (" " if is_apart else "") + text, token.end_byte
     line = markup.one_line(line)
     return markup.code(line) if _UNSAFE_IN_CODE.search(line) else f"`{line}`"

@@ -29,7 +29,7 @@ from opspec_steps.tree import (
 
 
 def validated_by_algorithm(model: Model) -> list[str]:
-    """The shared options that some op validates by calling an algorithm."""
+    """Return the shared options that some op validates by calling an algorithm."""
     taken = {name for op in model.ops.values() for name in op.shared_options}
     return [
         name
@@ -54,7 +54,7 @@ def calling_step(model: Model, name: str, dictionary: str, operand: Term) -> Sta
 
 
 def option_terms(model: Model, name: str) -> OpTerms:
-    """Its checks, as those of an op whose arguments are `operand` and `value`."""
+    """Return an option's checks, as those of an op whose arguments are `operand` and `value`."""
     # Any op will do, since all that the checks can see of it is replaced.
     shared, user = model.shared_options[name], next(iter(model.ops.values()))
     arguments = {"operand": Parameter(description=""), "value": Parameter(type=shared.type, description="")}
@@ -66,7 +66,6 @@ def option_terms(model: Model, name: str) -> OpTerms:
 
 
 def option_algorithm(model: Model, name: str) -> tuple[str, Body]:
-    """Its title and its steps."""
     shared, op = model.shared_options[name], option_terms(model, name)
     names: dict[JsTerm, Term] = {term: VariableTerm(parameter) for parameter, term in op.parameters.items()}
     writer = StepCompiler(op, model.enums, names, Variables(op.parameters, ()))

@@ -40,7 +40,7 @@ def stringify(body: Body, mark: OriginMarker | None = None) -> list[str]:
 
 
 def excusing_unused(lines: list[str], others: Collection[str]) -> list[str]:
-    """OriginMarker each variable that occurs only once, of which Bikeshed would warn. `others` occur elsewhere."""
+    """Mark each variable that occurs only once, of which Bikeshed would warn. `others` occur elsewhere."""
     counts = Counter([*others, *(name for line in lines for name in _VARIABLE.findall(line))])
 
     def spelled(match: re.Match[str]) -> str:

@@ -25,7 +25,7 @@ class Variables:
         return VariableTerm(name)
 
     def of_size(self, size: str) -> VariableTerm:
-        """The same each time, since a size is stated again in each branch that needs it."""
+        """Return the same variable each time, since a size is stated again in each branch that needs it."""
         if not self._sizes[size]:
             self._sizes[size] = self._free(size, self._of_loops | self._sizes.keys() - {size})
             self._taken.add(self._sizes[size])
@@ -33,7 +33,7 @@ class Variables:
 
     @contextmanager
     def of_loop(self, *names: str) -> Iterator[VariableTerm]:
-        """The first of the names that is free. A later loop may have it again."""
+        """Give a loop the first of the names that is free. A later loop may have it again."""
         name = next((name for name in names if self._free(name, set(self._sizes)) == name), None)
         name = name or self._free(names[0], set(self._sizes))
         self._taken.add(name)
@@ -55,14 +55,14 @@ def _of(owner: str, noun: str) -> str:
 
 
 def names_for_loop(over: JsTerm, written: LoopNames) -> tuple[list[str], list[str]]:
-    """For its index and for its item, best first. The spec keeps single letters for tensors."""
+    """Name a loop's index and its item, best first. The spec keeps single letters for tensors."""
     kind = "operand" if over.type.holds_operands else "size" if over.kind == "shape" else "item"
     for_index, for_item = [written.index, "index", "innerIndex"], [written.item, kind, "item", "element"]
     return [name for name in for_index if len(name) > 1], [name for name in for_item if len(name) > 1]
 
 
 def name_for(term: JsTerm) -> str:
-    """For a value that the definition gives no name."""
+    """Make up a name for a value that the definition gives none."""
     sources = (inner for inner in terms.subterms(term, ("size",)) if inner.kind in (*_PARAMETERS, "size"))
     source = next((str(source.value) for source in sources), "")
     match term:

@@ -45,7 +45,7 @@ class Scope:
 
 
 class StepWriter(ABC):
-    """Branches, loops and switches, and the conditions at their heads."""
+    """Writes branches, loops and switches, and the conditions at their heads."""
 
     def __init__(self, scope: Scope, variables: Variables) -> None:
         self.scope, self.variables = scope, variables
@@ -92,21 +92,21 @@ class StepWriter(ABC):
 
     @contextmanager
     def for_each(self, wanted: str, items: Term) -> Iterator[Term]:
-        """The steps of a loop over a list that has no term. Gives its variable."""
+        """Write a loop over a list that has no term, and give its variable."""
         with self.variables.of_loop(wanted) as name:
             step = self.say(ForEachStep(name.name, items, ()))
             with self.within(self.block(step)):
                 yield name
 
     def block(self, step: OpenStep, guard: JsTerm = TRUE, first: OpenStep | None = None) -> Scope:
-        """For the sub-steps of a step. `first` starts the statement, if the step only continues it."""
+        """Open a step's substeps. `first` starts the statement, if the step only continues it."""
         scope = self.scope
         facts, before = scope.facts.assuming(guard), (first or step, scope.facts)
         return Scope(step.children, scope.names.new_child(), facts, scope, before, guard)
 
     @contextmanager
     def branch(self, condition: JsTerm) -> Iterator[None]:
-        """Steps under "If …". They join those of the step before, if that has the same condition."""
+        """Write steps under "If …". They join those of the step before, if that has the same condition."""
         if condition == TRUE:
             yield
             return
@@ -117,7 +117,7 @@ class StepWriter(ABC):
             yield
 
     def _either(self, test: JsTerm) -> Iterator[bool]:
-        """True among the steps under "If …", then False among those under "Otherwise"."""
+        """Yield True among the steps under "If …", then False among those under "Otherwise"."""
         first = self.say(IfStep(self._test(test), ()))
         with self.within(self.block(first, test)):
             yield True
@@ -134,14 +134,14 @@ class StepWriter(ABC):
         return operation("=", self.variable_for(condition), LiteralTerm(True))
 
     def _joinable(self, condition: JsTerm) -> int:
-        """How many of its first parts fit in one sentence. Only the first may need unguarded steps."""
+        """Count the first parts that fit in one sentence. Only the first may need unguarded steps."""
         for index, part in enumerate(condition.parts):
             if not self.phrases.is_clause(part) or (index and not self._is_safe(self._needs(part))):
                 return index
         return len(condition.parts)
 
     def _needs(self, term: JsTerm) -> list[JsTerm]:
-        """The values that get steps of their own before a sentence can have the term."""
+        """Return the values that get steps of their own before a sentence can have the term."""
         found: list[JsTerm] = []
 
         def note(value: JsTerm) -> Term:
@@ -183,7 +183,7 @@ class StepWriter(ABC):
 
     @contextmanager
     def _as_early_as_is_safe(self, size: JsTerm) -> Iterator[None]:
-        """Before the loops and branches that are open, so that it is stated once."""
+        """Write a size before the loops and branches that are open, so that it is stated once."""
         inner, options = None, {inner for inner in terms.subterms(size) if inner.kind == "optional"}
         scope = self.scope
         while scope.outer and scope.before and self._is_safe([size], scope.before[1]):
@@ -205,7 +205,7 @@ class StepWriter(ABC):
         scope.steps[place:place] = early.steps
 
     def _cases(self, subject: JsTerm, values: Sequence[str]) -> Iterator[str]:
-        """Each value, among the steps for it."""
+        """Yield each value, among the steps for it."""
         switched = self.phrases.value(subject)
         switch = self.say(SwitchStep(switched))
         for value in values:

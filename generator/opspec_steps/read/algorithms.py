@@ -42,7 +42,7 @@ class SourceStep:
     """Its own sentences, on one line."""
     line: int
     span: Span
-    """Of `text`: after the number, and before any substep."""
+    """`text` stands here in the source: after the number, and before any substep."""
     role: StepRole = "step"
     """A `case` labels a branch of a switch. A `condition` or `description` is a whole definition.
 
@@ -50,7 +50,7 @@ class SourceStep:
     """
     children: list["SourceStep"] = field(default_factory=list)
     cases: list["SourceStep"] = field(default_factory=list)
-    """Of a switch. A case without children shares those of the next."""
+    """A switch has cases. A case without children shares those of the next."""
     statements: Body = ()
     """Its tree, once `parse_algorithm` has read it. It stays empty for a step that is unread."""
 
@@ -61,7 +61,6 @@ class SourceStep:
 
     @property
     def whole(self) -> Span:
-        """With its substeps."""
         return Span(self.span.start, max(step.span.end for step in self.walk()))
 
     def walk(self) -> Iterator["SourceStep"]:
@@ -211,7 +210,7 @@ class _ListReader:
         self.root = SourceStep("", 0, Span(0, 0))
         self.open: list[tuple[float, SourceStep]] = [(-1, self.root)]
         self.switches: list[int] = []
-        """For each open <dl>, how many steps were open at its start."""
+        """It holds, for each open <dl>, how many steps were open at its start."""
 
     def read(self) -> list[SourceStep]:
         while self.index < len(self.lines) and self._text() in ("", "</summary>", "</p>"):

@@ -98,7 +98,7 @@ def _of_type(name: Word) -> Predicate:
 
 
 def _defined_as(link: AutoLink, *others: Term) -> Predicate:
-    """What a sentence defines. A relation is of shapes, for which operands may stand."""
+    """Return the predicate that a sentence defines. A relation is of shapes, for which operands may stand."""
     if not others:
         return lambda subject: InvocationTerm(link, (subject,))
     return lambda subject: InvocationTerm(
@@ -135,7 +135,7 @@ def _related(terms: tuple[Term, ...], link: AutoLink) -> Term:
 
 
 def _as_condition(term: Term) -> Term | None:
-    """Such as "While true", or "If |keepDimensions|"."""
+    """Read a plain value as a condition, as in "While true" or "If |keepDimensions|"."""
     is_boolean = isinstance(term, LiteralTerm) and isinstance(term.value, bool)
     return term if is_boolean or isinstance(term, VariableTerm | MemberTerm | InvocationTerm) else None
 

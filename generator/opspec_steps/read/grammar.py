@@ -52,7 +52,7 @@ _WITH_BODY = IfStep | OtherwiseStep | GroupStep | ForEachStep | WhileStep
 @dataclass(frozen=True)
 class ParsedAlgorithm:
     body: Body
-    """Less the steps that are unread."""
+    """The body leaves out the steps that are unread."""
     unread: tuple[SourceStep, ...]
 
 
@@ -65,7 +65,7 @@ def parse_algorithm(algorithm: Algorithm) -> ParsedAlgorithm:
 
 
 def parse_step(step: SourceStep) -> Body | None:
-    """One step's own sentences, with its pronouns as they stand and without its substeps."""
+    """Parse one step's own sentences, with its pronouns as they stand and without its substeps."""
     if step.role == "condition":
         condition = _parse("defining_condition", step.text)
         return condition and (ReturnStep(condition),)
@@ -88,7 +88,7 @@ def parse_step(step: SourceStep) -> Body | None:
 
 
 def _bulleted(step: SourceStep) -> re.Match[str] | None:
-    """The words of a step that stand for the conditions which are listed under it."""
+    """Return the words of a step that stand for the conditions which are listed under it."""
     is_listed = step.children and all(
         child.role == "bullet" and not child.children for child in step.children
     )

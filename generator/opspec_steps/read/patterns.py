@@ -16,7 +16,7 @@ from opspec_steps.read.words import Word
 
 MAX_WORDS = 600
 MAX_TRIES_PER_WORD = 1_000
-"""Past either, a step is unread. So the time is linear in the text, however ambiguous that is."""
+"""A step past either limit is unread. So the time is linear in the text, however ambiguous it is."""
 
 type Rules = Mapping[str, Sequence[tuple[str, Callable[..., Any]]]]
 type _Found = dict[int, list[tuple[int, Callable[..., Any], tuple[Any, ...]]]]
@@ -60,7 +60,7 @@ class PatternTable:
         return self._roots[rule]
 
     def parse(self, rule: str, words: Sequence[Word]) -> Any:
-        """The value of all the words, or None if they cannot be read."""
+        """Return the value of all the words, or None if they cannot be read."""
         if len(words) > MAX_WORDS:
             return None
         try:
@@ -70,7 +70,7 @@ class PatternTable:
 
 
 def _spellings(symbols: Iterator[str]) -> list[tuple[str, ...]]:
-    """Every sequence of symbols that a pattern stands for, up to the bracket that closes it."""
+    """Return every sequence of symbols that a pattern stands for, up to the bracket that closes it."""
     done: list[tuple[str, ...]] = []
     current: list[tuple[str, ...]] = [()]
     for symbol in symbols:
@@ -79,7 +79,7 @@ def _spellings(symbols: Iterator[str]) -> list[tuple[str, ...]]:
         if symbol == "|":
             done, current = done + current, [()]
             continue
-        tails = _spellings(symbols) + [()] * (symbol == "[") if symbol in "([" else [(symbol,)]
+        tails = _spellings(symbols) + ([()] if symbol == "[" else []) if symbol in "([" else [(symbol,)]
         current = [head + tail for head in current for tail in tails]
     return done + current
 
@@ -87,12 +87,14 @@ def _spellings(symbols: Iterator[str]) -> list[tuple[str, ...]]:
 class _Reading:
     def __init__(self, table: PatternTable, words: Sequence[Word]) -> None:
         self.table, self.words = table, words
-        self.keys = [f"{{{{{w.text}}}}}" if w.kind == "idl" else w.text * (w.kind == "word") for w in words]
+        self.keys = [
+            f"{{{{{w.text}}}}}" if w.kind == "idl" else (w.text if w.kind == "word" else "") for w in words
+        ]
         self.known: dict[tuple[str, int], dict[int, Any]] = {}
         self.tries = MAX_TRIES_PER_WORD * (len(words) + 1)
 
     def ends(self, rule: str, start: int) -> dict[int, Any]:
-        """The rule's value for each place where it can end, the farthest first."""
+        """Return the rule's value for each place where it can end, the farthest first."""
         if start == len(self.words):
             return {}
         if (known := self.known.get((rule, start))) is not None:

@@ -14,6 +14,7 @@ from opspec_model.sources import javascript as js
 from opspec_model.sources.bikeshed.functions import Declaration
 from opspec_model.sources.bikeshed.spec import Mismatch, Spec
 from opspec_model.sources.bikeshed.text import Edit, Span
+from opspec_model.values.wording import plural
 from opspec_steps.read.algorithms import Algorithm, algorithms_in
 
 _TOKEN = re.compile(r"&#?\w+;|\w+|\S")
@@ -48,7 +49,7 @@ class _Tokens(NamedTuple):
         return (index for index in range(start, last + 1) if self.words[index : index + len(words)] == words)
 
     def matches(self, follows: str | None, pieces: Sequence[str], precedes: str | None) -> Iterator[Span]:
-        """Of the pieces, with as little as can be between them."""
+        """Yield each span that has the pieces, with as little as can be between them."""
         before, after = _Tokens.of(follows).words, _Tokens.of(precedes).words
         runs = [_Tokens.of(piece).words for piece in pieces]
         runs[0] = before + runs[0]
@@ -144,9 +145,7 @@ class _Placer:
                 f"{self.title} does not have '{sought}'", self.file.at(self.span.start), (advice,)
             )
         lines = ", ".join(str(self.file.at(span.start).line) for span in found)
-        message = (
-            f"{self.title} has '{sought}' in {len(found)} place{'s' * (len(found) > 1)}, not {spot.times}"
-        )
+        message = f"{self.title} has '{sought}' in {plural(len(found), 'place')}, not {spot.times}"
         advice = "tell them apart with 'follows' or 'precedes', or give their number as 'times'"
         return Mismatch(message, self.file.at(found[0].start), (f"lines: {lines}", advice))
 
@@ -179,13 +178,13 @@ class _Placer:
         spot, file, unit = self.spot, self.file, self._unit(span)
         new = self._escaped(spot.above or spot.below or "", span).strip("\n")
         lines = textwrap.indent(new, file.indent_at(unit.start)) + "\n"
-        gap = "\n" * (self.part is None)
+        gap = "\n" if self.part is None else ""
         at = file.line_start(unit.start) if spot.above else file.line_end(unit.end - 1)
-        ending = "\n" * (not file.text.endswith("\n", 0, at) and at > 0)
+        ending = "\n" if not file.text.endswith("\n", 0, at) and at > 0 else ""
         return Edit(Span(at, at), lines + gap if spot.above else ending + gap + lines)
 
     def _unit(self, span: Span) -> Span:
-        """The innermost step or statement that holds some text or, in a section, its paragraph."""
+        """Return the innermost step or statement that holds some text or, in a section, its paragraph."""
         part = self.part
         if part is None:
             breaks = self.spec.search_all(_PARAGRAPH_END, self.span)

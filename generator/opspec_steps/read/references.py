@@ -24,7 +24,7 @@ from opspec_steps.tree import (
 )
 
 MAX_TERMS = 2_000
-"""Of one sentence. A subject is repeated for each thing said of it, so nesting could double it many times."""
+"""A sentence needs a limit: its subject is repeated for each thing said of it, so nesting doubles it."""
 
 _OF_OPERANDS = ("shape", "rank", "data type")
 _OF_LISTS = ("size", "items", "item", "last", "has duplicates", "is empty", "contains")
@@ -107,7 +107,7 @@ def _is_named(term: Term) -> bool:
 
 
 def _possessor(term: Term, through: tuple[str, ...] = (*_OF_OPERANDS, "size"), items: bool = False) -> Term:
-    """Whose property a term is. An item of a shape belongs to the operand too."""
+    """Return whose property a term is. An item of a shape belongs to the operand too."""
     while isinstance(term, OperationTerm):
         is_dimension = term.name == "item" and "shape" in through and is_operation(term.operands[0], "shape")
         if not (term.name in (*through, "items") or is_dimension or (items and term.name == "item")):

@@ -72,7 +72,7 @@ def _plain(text: str) -> Word:
 
 
 def _linked(inside: str) -> list[Word]:
-    """The words that a reader sees. A link is optional wherever the grammar knows those words."""
+    """Return the words that a reader sees. A link is optional wherever the grammar knows those words."""
     written, _, shown = inside.partition("|")
     scope, _, target = written.strip().rpartition("/")
     words = [_plain(word) for word in re.findall(r"'s\b|[\w-]+|\S", shown or target)] or [_plain("=")]
@@ -81,7 +81,7 @@ def _linked(inside: str) -> list[Word]:
 
 
 def link_key(text: str) -> str:
-    """The same for the forms that Bikeshed links to one definition: "copy", "copies", "copying"."""
+    """Return one key for the forms that Bikeshed links to one definition: "copy", "copies", "copying"."""
     words = text.lower().split() or [""]
     for index in {0, len(words) - 1}:
         stem = re.sub(r"(?<=\w\w)(?:ing|ed|es|(?<!s)s|e)$", "", words[index])

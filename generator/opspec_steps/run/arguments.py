@@ -28,7 +28,6 @@ class _Parameter:
     default: Any
     is_required: bool
     members: dict[str, "_Parameter"] | None = None
-    """For an argument that is a dictionary."""
 
 
 class Signature:

@@ -54,7 +54,7 @@ def find_faults(library: Library, op: str, method: Routine) -> list[StepsFault]:
 
 
 def _lines_for_other_ops(routine: Routine, op: str) -> set[int]:
-    """Of a shared algorithm: those under "If |op| is …", where that leaves this op out."""
+    """Return the lines of a shared algorithm under "If |op| is …", where that leaves this op out."""
     guards = (step for step in statements_in(routine.parsed.body) if op not in (guarded_ops(step) or [op]))
     return {step.line for guard in guards if isinstance(guard, IfStep) for step in statements_in(guard.body)}
 

@@ -8,9 +8,8 @@ from opspec_steps.run.values import ABSENT, Struct
 from opspec_steps.tree import SAME_INDEX, THAT
 
 MAX_STEPS = 250_000
-"""Of a run. Each turn of a loop, each invocation and each item of a list that is gone through counts one."""
+"""A run may take this many steps. Each turn of a loop, invocation and item gone through counts one."""
 MAX_DEPTH = 24
-"""Of invocations within invocations."""
 
 type Compiled = Callable[["Frame"], Any]
 
@@ -34,7 +33,7 @@ class RunState:
         """Where the latest invocation returned false or failure, then where those within it did."""
 
     def option(self, name: str) -> Any:
-        """ABSENT if it is not set, and None if the op has no such option."""
+        """Return an option's value: ABSENT if it is not set, and None if the op has no such option."""
         for value in self.arguments.values():
             if type(value) is Struct and name in (value.members or ()):
                 return value.fields.get(name, ABSENT)

@@ -67,12 +67,11 @@ class Interpreter:
         return list(self._library.methods)
 
     def line_of(self, op: str) -> int:
-        """That of the method's <dfn> or, if it has no steps, of its IDL."""
         routines = self._reached(op)
         return routines[0].algorithm.line if routines else self._idl_line(op)
 
     def algorithms(self, op: str) -> list[Algorithm]:
-        """The method's own, then each that it can reach."""
+        """Return the method's own, then each that it can reach."""
         return [routine.algorithm for routine in self._reached(op)]
 
     def unread(self, op: str) -> Unread | None:
@@ -85,14 +84,14 @@ class Interpreter:
         return find_faults(self._library, op, routines[0]) if routines else []
 
     def outlived(self, op: str) -> frozenset[int]:
-        """The lines of the op's harmless breaches of Infra's rule on scope."""
+        """Return the lines of the op's harmless breaches of Infra's rule on scope."""
         routines = (routine for routine in self._reached(op) if routine.spec is self.spec)
         return frozenset(
             breach.line for routine in routines for breach in routine.breaches if breach.is_harmless
         )
 
     def share_read(self) -> tuple[int, int]:
-        """How many steps are read, of how many that the ops reach."""
+        """Return how many steps are read, of how many that the ops reach."""
         routines = {routine for op in self.ops for routine in self._reached(op) if routine.spec is self.spec}
         steps = sum(step.role != "case" for routine in routines for step in routine.algorithm.walk())
         return steps - len(
@@ -100,7 +99,7 @@ class Interpreter:
         ), steps
 
     def digest(self, op: str) -> str:
-        """Of the steps, limits and IDL that the op reaches, wherever they stand in the file."""
+        """Digest the steps, limits and IDL that the op reaches, wherever they stand in the file."""
         parts: list[object] = [*self._idl_texts(op)]
         for routine in self._reached(op):
             parts += [

@@ -47,7 +47,7 @@ class Routine:
         return [] if self.parsed.unread else find_breaches(self.parsed.body, parameters)
 
     def places_for(self, count: int) -> list[int] | None:
-        """The parameters that take so many arguments. Optional ones are left out from the last."""
+        """Return the parameters that take so many arguments. Optional ones are left out from the last."""
         parameters = self.algorithm.parameters
         optional = [index for index, parameter in enumerate(parameters) if parameter.is_optional]
         if not 0 <= (missing := len(parameters) - count) <= len(optional):
@@ -56,7 +56,7 @@ class Routine:
 
     def arity_fault(self, count: int) -> str:
         names = [parameter.name for parameter in self.algorithm.parameters]
-        takes = f"{len(names)} argument{'s' * (len(names) != 1)} ({', '.join(names)})"
+        takes = f"{len(names)} argument{'s' if len(names) != 1 else ''} ({', '.join(names)})"
         return f'"{self.algorithm.names[0]}" takes {takes}, and is given {count}'
 
     @cached_property
@@ -92,7 +92,6 @@ class Library:
         return None
 
     def reached(self, start: Routine) -> list[Routine]:
-        """It, and all that it may invoke."""
         found, seen = [start], {start}
         for routine in found:
             for _, invocation in routine.invocations:
@@ -112,7 +111,7 @@ class Library:
         return next((spec.idl[name] for spec in self.specs if name in spec.idl), None)
 
     def ancestry(self, name: str | None) -> list[str]:
-        """A dictionary and those that it inherits from. Empty for any other name."""
+        """Return a dictionary and those that it inherits from. Empty for any other name."""
         names: list[str] = []
         while (
             name
@@ -136,7 +135,7 @@ class Library:
         return next((spec.enums[name] for spec in self.specs if name in spec.enums), None)
 
     def table(self, identifier: str | None, op: str) -> tuple[LimitsTable, Spec] | None:
-        """The one with this id or, for None, the op's own."""
+        """Return the table with this id or, for None, the op's own."""
         if identifier is None:
             return next(((table, self.spec) for table in self.own_tables(op)), None)
         return next(
@@ -144,7 +143,7 @@ class Library:
         )
 
     def own_tables(self, op: str) -> list[LimitsTable]:
-        """Those that name the op, and those in its section. One that is both comes first."""
+        """Return the tables that name the op, and those in its section. One that is both comes first."""
         if op not in self._own_tables:
             start = self.methods[op].span.start
             section = [section.span for section in self.spec.sections if section.span.holds(start)][-1:]
@@ -167,7 +166,9 @@ class Library:
             for algorithm in algorithms_in(spec):
                 routine, is_op = Routine(algorithm, spec), algorithm.scope in (BUILDER, "")
                 keys = (
-                    [f"{algorithm.method}()"] * is_op if algorithm.method else map(link_key, algorithm.names)
+                    ([f"{algorithm.method}()"] if is_op else [])
+                    if algorithm.method
+                    else map(link_key, algorithm.names)
                 )
                 for key in keys:
                     by_key.setdefault(key, []).append(routine)

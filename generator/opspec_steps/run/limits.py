@@ -23,7 +23,7 @@ type CellTest = Callable[[RunState, Any], bool]
 
 
 def row_name(term: AllowedTerm) -> str | None:
-    """The operand's name in the step. A helper may know it by another name than the table does."""
+    """Return the operand's name in the step. A helper may know it by another name than the table does."""
     return term.operand.name if isinstance(term.operand, VariableTerm | MemberTerm) else _own_row(term)
 
 

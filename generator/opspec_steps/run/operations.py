@@ -65,7 +65,6 @@ def _divide(a: Any, b: Any) -> Any:
 
 
 def _remainder(a: Any, b: Any) -> Any:
-    """With the sign of the dividend."""
     return abs(a) % abs(_divisor(b)) * (-1 if a < 0 else 1)
 
 
@@ -174,7 +173,7 @@ def _data_type(name: Any) -> DataType:
 
 
 def _closest(floats: Any, x: Any) -> Any:
-    """In a format's finite values and two bounds past them. A tie goes to the even significand."""
+    """Round to a format's finite values, or to two bounds past them. A tie goes to the even significand."""
     if type(floats) is not Struct or floats.kind != "set of floats":
         raise mismatch("a set of floats", floats)
     kind, bounds = _data_type(floats.fields["format"]), floats.fields["bounds"]
@@ -184,7 +183,7 @@ def _closest(floats: Any, x: Any) -> Any:
 
 
 def _cast(x: Any, name: Any) -> Any:
-    """For a text that defines casting in prose."""
+    """Cast a number for a text that defines casting only in prose."""
     kind = _data_type(name)
     if as_number(x) != x:
         return x if kind.is_float else 0
@@ -314,4 +313,4 @@ LIST_OPERATIONS = frozenset(
     }
     | {"max", "head", "tail", "less head", "less tail", "less item", "extend", "extend front", "remove", "="}
 )
-"""Those whose work grows with a list's length."""
+"""The work of these operations grows with a list's length."""

@@ -17,7 +17,7 @@ class StepsResult:
     is_sequence: bool
     shape_lines: list[int]
     type_lines: list[int]
-    """For each output, the line of the step that gave it its shape, or its type."""
+    """These are the lines of the steps that gave each output its shape, and its type."""
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class TermCompiler:
         return self._special(term) or self._applied(term)
 
     def optional(self, term: Term) -> Compiled:
-        """The value, or ABSENT where it is a member that is not set or an item past a list's end."""
+        """Compile a term that gives ABSENT for a member that is not set, or an item past a list's end."""
         match term:
             case MemberTerm(owner, name):
                 get = self.value(owner)
@@ -81,7 +81,7 @@ class TermCompiler:
         return self.optional(term) if isinstance(term, MemberTerm) else self.value(term)
 
     def _special(self, term: OperationTerm) -> Compiled | None:
-        """Those that do not simply evaluate all their operands."""
+        """Compile the terms that do not simply evaluate all their operands."""
         match term.name, term.operands:
             case (("and" | "or"), operands):
                 return _short_circuit(

@@ -9,7 +9,7 @@ from opspec_steps.run.outcomes import Misstep, Overrun
 
 MAX_ITEMS = 2**16
 MAX_BITS = 2_048
-"""Of a list, and of a number."""
+"""These limits keep a list and a number from growing without end."""
 
 OPERAND, DESCRIPTOR = "MLOperand", "MLOperandDescriptor"
 NUMBERS = (int, float, Fraction)
@@ -33,9 +33,8 @@ class Struct:
     ) -> None:
         self.kind, self.fields = kind, fields
         self.members = members
-        """Those that the IDL gives a dictionary. None for an object, which may have any slot."""
+        """The IDL gives a dictionary its members. None for an object, which may have any slot."""
         self.name = name
-        """Of an operand that was passed in: its argument or option."""
         self.lines: dict[str, int] = {}
         """Where each field was last set."""
 
@@ -43,7 +42,8 @@ class Struct:
 def shown(value: Any, depth: int = 0) -> str:
     if isinstance(value, list | range):
         items = [shown(item, depth + 1) for item in value[:8]] if depth < 2 else []
-        return f"{'' if depth else 'the list '}« {', '.join([*items, *['…'] * bool(value[len(items) :])])} »"
+        items += ["…"] if value[len(items) :] else []
+        return f"{'' if depth else 'the list '}« {', '.join(items)} »"
     if isinstance(value, Struct):
         return f"the {value.kind} {value.name}" if value.name else f"an {value.kind}"
     if isinstance(value, bool):
@@ -96,7 +96,7 @@ def require_length(length: int) -> None:
 
 
 def bounded(number: Any) -> Any:
-    """A number in its simplest type, if it is not too long to go on with."""
+    """Return a number in its simplest type, if it is not too long to go on with."""
     if type(number) is float:
         return number
     if number.numerator.bit_length() + number.denominator.bit_length() > MAX_BITS:
@@ -105,7 +105,7 @@ def bounded(number: Any) -> Any:
 
 
 def member(owner: Any, name: str) -> Any:
-    """ABSENT if it is not set. Raises Misstep if it could never be."""
+    """Return a member, or ABSENT if it is not set. Raises Misstep if it could never be."""
     if type(owner) is not Struct:
         raise Misstep(f"{shown(owner)} has no member {name}")
     value = owner.fields.get(name, ABSENT)
@@ -125,7 +125,7 @@ def present(owner: Any, name: str) -> Any:
 
 
 def descriptor_of(value: Any) -> Struct:
-    """An operand's descriptor, or a descriptor itself."""
+    """Return an operand's descriptor, or a descriptor itself."""
     if type(value) is Struct and value.kind == OPERAND:
         value = present(value, "[[descriptor]]")
     if type(value) is Struct and value.kind == DESCRIPTOR:

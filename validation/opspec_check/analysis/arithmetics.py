@@ -37,7 +37,7 @@ def without_subnormals(event: Event) -> Array:
 
 
 def shaken(model: Model, sign: int) -> Arithmetic:
-    """Float64 with larger errors and no limit to its range: it shows where float64 is not exact enough."""
+    """Compute with larger errors than float64 and no limit of range, to show where float64 falls short."""
 
     def shake(event: Event) -> Array:
         op = model.ops.get(event.method)

@@ -49,7 +49,7 @@ def blame(rerun: Rerun, cause: Cause, actual: float, truth: float) -> Blame:
 
 
 def blame_last(rerun: Rerun, what: str) -> Blame:
-    """The last operation, apart from a cast back to the input's type."""
+    """Return the last operation, apart from a cast back to the input's type."""
     events: list[Event] = []
     rerun(events.append, True)
     calls = [event for event in events if event.call]
@@ -71,7 +71,7 @@ def _events(rerun: Rerun, arithmetic: Arithmetic) -> list[Event]:
 
 
 def _culprit(rerun: Rerun, suspects: list[Event], usual: Arithmetic, least_harm: float = 0) -> Event | None:
-    """The first whose rounding alone moves the faulty element about as far as that of any other."""
+    """Return the first whose rounding alone moves the faulty element about as far as that of any other."""
 
     def element(culprit: Event | None) -> Array:
         number = culprit.number if culprit else None
@@ -129,7 +129,7 @@ def _worst_rounding(rerun: Rerun, error: float) -> Blame | None:
 
 
 def _call(event: Event, where: Array) -> str:
-    """The operation, with the numbers that it was given where that is plain to see."""
+    """Return the operation, with the numbers that it was given where that is plain to see."""
     if not event.inputs:
         return (
             f"the constant {_number(event.value[where][0])}" if event.call is None else f"{event.method}(…)"

@@ -19,7 +19,7 @@ class Gap:
     tolerance: Tolerance
     element: Farthest | None = None
     mismatch: str | None = None
-    """Set, in place of `element`, if the type or the shape is wrong."""
+    """It is set, in place of `element`, if the type or the shape is wrong."""
 
     @property
     def data_type(self) -> str:

@@ -8,7 +8,7 @@ from opspec_model.values.graph import Tolerance
 
 
 def tolerance_of(calls: Sequence[BoundCall], output_type: str) -> Tolerance:
-    """One op's own tolerance; for several, the sum of those that count in graphs.
+    """Return one op's own tolerance; for several, the sum of those that count in graphs.
 
     Where that sum is 0, the largest of the others holds: an op does not become exact beside a reshape.
     """

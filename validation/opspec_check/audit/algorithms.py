@@ -21,9 +21,9 @@ from opspec_steps.read.algorithms import algorithms_in
 @dataclass
 class StepsAudit:
     reports: list[StepsReport] = field(default_factory=list)
-    """One for each op. There are none if the spec has no steps."""
+    """There is a report for each op. There are none if the spec has no steps."""
     changes: list[StepsChange] | None = None
-    """Against an earlier version: one for each op whose steps reach text that is new."""
+    """Against an earlier version, there is a change for each op whose steps reach new text."""
     skipped: list[str] = field(default_factory=list)
     """The ops that were not run, since their text is as it was."""
     removed: list[str] = field(default_factory=list)
@@ -34,7 +34,7 @@ class StepsAudit:
         return [
             (report, finding)
             for report in self.reports
-            for finding in (*[None] * bool(report.unread), *report.findings)
+            for finding in (*([None] if report.unread else []), *report.findings)
         ]
 
     @property
@@ -46,7 +46,7 @@ class StepsAudit:
         return [
             (reports[change.op], finding)
             for change in self.changes
-            for finding in (*[None] * bool(reports[change.op].unread), *change.broken)
+            for finding in (*([None] if reports[change.op].unread else []), *change.broken)
         ]
 
     def notes(self) -> Iterator[Diagnostic]:
@@ -114,7 +114,7 @@ def audit_op(
 
 
 def _models(model: Model) -> list[Model]:
-    """Today's WebNN, then with each proposal, then with all: a spec may have adopted any."""
+    """Return today's WebNN, then with each proposal, then with all: a spec may have adopted any."""
     models = [model.with_proposals([])]
     for names in (*([name] for name in sorted(model.proposals)), model.proposals):
         try:
@@ -127,7 +127,7 @@ def _models(model: Model) -> list[Model]:
 def _best_report(
     models: list[Model], text: StepsText, name: str, effort: Effort, seed: int
 ) -> tuple[StepsReport, Trial | None]:
-    """By the definition that the spec's IDL is nearest to; of several, by the one that its steps are."""
+    """Judge by the definition that is nearest to the spec's IDL; of several, by that nearest to its steps."""
     distinct: dict[str, Model] = {}
     for model in models:
         if name in model.ops:
@@ -153,7 +153,7 @@ def _best_report(
 
 
 def _options_in(spec: Spec, op: str) -> set[str] | None:
-    """None if the spec leaves a part of the op's dictionary to another file."""
+    """Return the op's options, or None if the spec leaves a part of its dictionary to another file."""
     ancestry = spec.ancestry(spec.methods[op].options) if op in spec.methods else []
     if not ancestry or spec.dictionaries[ancestry[-1]].inherits not in (None, "MLOperatorOptions"):
         return None

@@ -26,15 +26,15 @@ class BaselineFault(Record):
     """One fault of an entry."""
 
     kind: Literal[Kind, StepsKind, "unread"] | None = None
-    """Left out, any kind."""
+    """The kind of fault. Left out, any kind."""
     data_type: DataTypeName | None = None
-    """Left out, any type."""
+    """The data type of the call. Left out, any type."""
     cause: str | None = None
-    """As the audit words it. Left out, any cause."""
+    """The cause, as the audit words it. Left out, any cause."""
     operation: str | None = None
     """The first operation to go wrong. Left out, any."""
     calls: str | None = None
-    """For steps: the key, in `reviewed`, of the calls that showed the fault."""
+    """The key, in `reviewed`, of the calls that showed a fault of steps."""
 
     def is_like(self, other: "BaselineFault") -> bool:
         keys = ("kind", "data_type", "cause", "operation")
@@ -51,9 +51,9 @@ class BaselineEntry(BaselineFault):
     reason: Annotated[str, Field(min_length=1)]
     """Why they are set aside."""
     faults: list[BaselineFault] | None = None
-    """Those that were reviewed. Left out, the entry's own `kind` and `cause` say which it covers."""
+    """The faults that were reviewed. Left out, the entry's own `kind` and `cause` say which it covers."""
     text: str | None = None
-    """For steps: a digest of the text that was reviewed."""
+    """A digest of the steps that were reviewed."""
 
 
 class BaselineFile(Record):
@@ -62,9 +62,9 @@ class BaselineFile(Record):
     format: Literal[1, 2]
     """The version of this format."""
     findings: list[BaselineEntry] = Field(default_factory=list)
-    """Those that do not fail the audit."""
+    """The findings that do not fail the audit."""
     reviewed: dict[str, str] = Field(default_factory=dict)
-    """As they were reviewed: each function's code, and a digest of each call on which steps went wrong."""
+    """Each function's code as it was reviewed, and a digest of each call on which steps went wrong."""
 
 
 def _subject(entry: Mapping[str, Any]) -> str:
@@ -161,7 +161,7 @@ class Baseline:
 def write_baseline(
     path: Path, found: Iterable[tuple[Listing, BaselineEntry | None]], reviewed: Mapping[str, str]
 ) -> None:
-    """One entry for each function and reason. A finding that no entry covers is marked as not reviewed."""
+    """Write an entry for each function and reason. A finding that none covers is marked as not reviewed."""
     entries: dict[tuple[str, str, str], dict[str, Any]] = {}
     reviewed = dict(reviewed)
     for listing, covering in found:
@@ -171,7 +171,7 @@ def write_baseline(
         steps = {"part": listing.part, "text": listing.text} if listing.part == "steps" else {}
         new: dict[str, Any] = {"function": listing.function, **steps, "reason": reason, "faults": []}
         faults = entries.setdefault((listing.function, listing.part, reason), new)["faults"]
-        faults += [listing.written()] * (listing.written() not in faults)
+        faults += [listing.written()] if listing.written() not in faults else []
     document = {
         "format": 2,
         "findings": [entries[key] for key in sorted(entries)],

@@ -68,7 +68,7 @@ def compare(model: Model, old: Version, new: Version, depth: Depth, seed: int) -
 
 
 def regressions(model: Model, old: Version, new: Version, depth: Depth, seed: int) -> Comparison:
-    """Findings on inputs where the old function did better."""
+    """Return findings on inputs where the old function did better."""
     assert old.subject and new.subject
     if not new.findings:
         return Comparison()
@@ -153,7 +153,7 @@ def _is_wrong_anyway(lab: Lab, trial: Call) -> bool:
 
 @np.errstate(all="ignore")
 def _worse(old: Lab, new: Lab, trial: Call) -> list[Fault] | None:
-    """The new function's faults, on those elements where the old one did better."""
+    """Return the new function's faults, on those elements where the old one did better."""
     faults = judge(new, trial)
     if not faults:
         return faults

@@ -24,14 +24,13 @@ class FunctionChanges(Comparison):
     """The functions whose text, or whose helpers' text, is new."""
     removed: list[Function] = field(default_factory=list)
     earlier: list[Finding] = field(default_factory=list)
-    """All that the edited functions had before."""
+    """The edited functions had these findings before."""
 
 
 @dataclass
 class FunctionsAudit:
     snippets: Snippets
     reports: list[SearchReport]
-    """One for each decomposition."""
     changes: FunctionChanges | None = None
     limits: list[Finding] = field(default_factory=list)
     """The float32 limits that caveats declare for our own snippets. They are not among the findings."""
@@ -51,7 +50,6 @@ class FunctionsAudit:
 
     @property
     def faulty_code(self) -> dict[str, str]:
-        """For a baseline to hold."""
         found = zip(
             _labels(self.snippets.decompositions), self.snippets.decompositions, self.reports, strict=True
         )
@@ -74,7 +72,7 @@ class FunctionsAudit:
             yield Diagnostic(f"removed: {function.name}", function.location, severity="note")
 
     def merge(self, index: int, worse: list[Finding]) -> None:
-        """Of two examples of one fault, the one that used to work says more."""
+        """Keep, of two examples of one fault, the one that used to work: it says more."""
         merged = {finding.key: finding for finding in (*self.reports[index].findings, *worse)}
         self.reports[index] = replace(self.reports[index], findings=tuple(merged.values()))
 
@@ -156,14 +154,14 @@ def _worse_than(model: Model, code: str | None, new: Version, depth: Depth, seed
 
 
 def _pair(new: list[Function], old: list[Function]) -> list[tuple[Function, Function | None]]:
-    """Each function with its earlier self. Those that share a name are paired in order."""
+    """Pair each function with its earlier self. Those that share a name are paired in order."""
     earlier = dict(zip(_labels(old), old, strict=True))
     return [(function, earlier.get(label)) for label, function in zip(_labels(new), new, strict=True)]
 
 
 def _labels(functions: list[Function]) -> Iterator[str]:
-    """Their names, numbered where they repeat."""
+    """Yield the functions' names, numbered where they repeat."""
     seen = Counter[str]()
     for function in functions:
         seen[function.name] += 1
-        yield function.name + f" ({seen[function.name]})" * (seen[function.name] > 1)
+        yield function.name + (f" ({seen[function.name]})" if seen[function.name] > 1 else "")

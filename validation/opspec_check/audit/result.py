@@ -65,7 +65,7 @@ class Audit:
         return bool(self._failures or self._steps_failures)
 
     def cases_text(self) -> str:
-        """A file for `opspec run`, with a case for each finding that fails the audit."""
+        """Return a file for `opspec run`, with a case for each finding that fails the audit."""
         cases = [failure.case for failure in self._failures] + [
             finding.case for _, finding in self._steps_failures if finding
         ]
@@ -109,7 +109,7 @@ class Audit:
             yield Diagnostic(message, Location(self.path, self._outlived[0]), (excuse,), "note")
 
     def _remaining(self) -> Iterator[AnyFinding]:
-        """The faults of edited text that the edit did not cause."""
+        """Yield the faults of edited text that the edit did not cause."""
         if changes := self.functions.changes:
             worse = changes.broken + changes.unrequired
             edited = (finding for finding in self.functions.findings if finding.function in changes.edited)
@@ -133,10 +133,10 @@ class Audit:
         return found + self.baseline.stale(listings, self.functions.skipped, self.steps.skipped)
 
     def summary(self) -> list[str]:
-        """A line for the decompositions, and one for the steps if there are any."""
+        """Return a line for the decompositions, and one for the steps if there are any."""
         has_steps = bool(self.steps.reports or self.steps.skipped)
         lines = [self._functions_summary()] if self.functions.reports or not has_steps else []
-        return lines + [self._steps_summary()] * has_steps
+        return lines + ([self._steps_summary()] if has_steps else [])
 
     def _functions_summary(self) -> str:
         functions = self.functions
@@ -273,4 +273,4 @@ def _acceptance(entry: BaselineEntry | None) -> dict[str, Any]:
 
 
 def _tally(fixed: int, eased: int, broken: int) -> str:
-    return f"{fixed + eased} fixed{f' ({eased} in part)' * bool(eased)}, {broken} newly broken"
+    return f"{fixed + eased} fixed{f' ({eased} in part)' if eased else ''}, {broken} newly broken"

@@ -126,7 +126,7 @@ def _needs(function: Declaration, declarations: list[Declaration]) -> list[Decla
 
 
 def _runnable(declaration: Declaration) -> str:
-    """A function, verbatim. A variable may be an example's that shares a name by chance, so it may fail."""
+    """A function runs verbatim. A variable may be an example's that shares a name, so it may fail."""
     if declaration.parameters is not None:
         return declaration.code + ";"
     keyword = f"var {declaration.name} = class" if declaration.code.startswith("class") else "var"
@@ -134,7 +134,7 @@ def _runnable(declaration: Declaration) -> str:
 
 
 def _syntax_error(code: str, line: int, frame: str = "{}") -> tuple[str, int] | None:
-    """Its message and line, for code that starts on `line`."""
+    """Return its message and line, for code that starts on `line`."""
     if error := syntax_error(frame.format(code)):
         return error.message, line + min((*error.lines, 1)[0] - 1, code.rstrip().count("\n"))
     return None
@@ -173,7 +173,7 @@ def _stray_error(source: Spec, claim: Declaration, claims: list[Declaration]) ->
 
 
 def _unrecognisable(source: Spec, ops: dict[str, Op], known: set[Block]) -> Iterator[Function]:
-    """Decompositions that are too broken to be taken for functions."""
+    """Yield decompositions that are too broken to be taken for functions."""
     for block in source.scripts:
         if block in known or block.is_example or "builder" not in block.code:
             continue

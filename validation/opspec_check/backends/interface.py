@@ -44,7 +44,6 @@ class OnnxRequest:
 class OnnxAnswer:
     outputs: dict[str, Array]
     seconds: tuple[float, ...] = ()
-    """Of each timed run."""
     fell_back: tuple[tuple[str, str], ...] = ()
     """The name and the ONNX op of each node that ran on the CPU, and not on the device."""
 

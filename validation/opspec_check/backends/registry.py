@@ -10,11 +10,10 @@ from opspec_model.errors import InputError, did_you_mean
 class BackendEntry:
     title: str
     import_path: str
-    """Of its class."""
     extra: str
     needs: tuple[str, ...]
     has_tensor_cores: bool = False
-    """Then the probe times it, and fits the block model to it."""
+    """If so, the probe times it, and fits the block model to it."""
 
 
 _HERE, _ORT = "opspec_check.backends", ("onnx", "onnxruntime")

@@ -42,7 +42,7 @@ _Properties = _structure(
 
 
 def required_devices() -> list[VulkanDevice]:
-    """Empty where WebGPU does not run on Vulkan. Elsewhere, a runtime without one might use the CPU."""
+    """Return none where WebGPU does not run on Vulkan. Elsewhere, a runtime without one might use the CPU."""
     found = _devices() if sys.platform == "linux" else []
     if sys.platform == "linux" and not found:
         advice = "without a GPU, install Mesa's lavapipe (in a clone of opspec: source .ci/backends.sh)"

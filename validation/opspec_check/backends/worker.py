@@ -37,7 +37,6 @@ class Worker:
         return list(self.call("run", graph))
 
     def run_onnx(self, request: OnnxRequest) -> OnnxAnswer:
-        """Of a backend in `ONNX_BACKENDS`. Raises Refused."""
         answer: OnnxAnswer = self.call("run_onnx", request)
         return answer
 

@@ -22,7 +22,7 @@ from opspec_model.values.invalid_call import InvalidCall
 
 
 def disagreement(case: Case, run: Execution) -> Verdict | None:
-    """Of a case that has run by kernel and, if it is the op's own, of the calls near it.
+    """Compare reference and kernel on a case and, if it is the op's own, on the calls near it.
 
     A large one is left out, since a reference is slow.
     """
@@ -61,7 +61,7 @@ def _compare(case: Case, run: Execution) -> Verdict | None:
 
 
 def _variations(model: Model, call: Call) -> Iterator[Call]:
-    """With other floats of the same signs, and then with each option left out or given another value."""
+    """Yield the call with other floats of the same signs, then with each option dropped or changed."""
     random = np.random.default_rng(0)
 
     def scaled(_: str, tensor: Tensor) -> Tensor:

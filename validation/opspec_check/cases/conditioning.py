@@ -26,7 +26,7 @@ type Outputs = dict[str, Array]
 
 @np.errstate(all="ignore")
 def ill_conditioning(run: Execution, tolerance: Tolerance) -> str | None:
-    """A warning about a graph that has run, if two things hold.
+    """Return a warning about a graph that has run, if two things hold.
 
     A change of half an ULP in the inputs moves the result far, so the case is to blame and not one way of
     computing it. And some rounding that WebNN allows does move the result past its tolerance.

@@ -35,7 +35,7 @@ _OUT_OF_RANGE = "fix: rearrange the formula so that every intermediate value sta
 
 
 def case_notes(case: Case) -> list[str]:
-    """The case, its calls, and those of its inputs that are small enough to read."""
+    """Return the case, its calls, and those of its inputs that are small enough to read."""
     notes = [f'in the case "{case.name}" ({case.locate()})']
     notes += [f"  {show_call(call)}" for call in case.graph.calls[:_MOST_CALLS]]
     for name, tensor in list(case.graph.inputs.items())[: 2 * _MOST_CALLS]:
@@ -55,7 +55,7 @@ def refusal(case: Case, via: Via, reason: str, lead: str = "") -> Verdict:
 
 
 def accepted(case: Case, via: Via, outputs: dict[str, Tensor]) -> Verdict:
-    """A graph that is to throw, and does not."""
+    """Report a graph that is to throw, and does not."""
     given = ", ".join(show_descriptor(tensor.data_type, tensor.shape) for tensor in outputs.values())
     culprit = " + ".join(case.ops)
     reason = f"expected a {case.graph.expected_error}, but the call is accepted and gives {given}"
@@ -100,7 +100,15 @@ def thrown(model: Model, case: Case, via: Via, error: SnippetError) -> Verdict:
     notes = (*_quote(model, op, error.location), *case_notes(case), *filter(None, [advice]))
     diagnostic = Diagnostic(f"{op.name}: {reason}", error.location, notes)
     return Verdict(
-        via, "error", reason, None, f"at {error.location}", op.name, diagnostic, advice, (op.name,) * stopped
+        via,
+        "error",
+        reason,
+        None,
+        f"at {error.location}",
+        op.name,
+        diagnostic,
+        advice,
+        (op.name,) if stopped else (),
     )
 
 
@@ -166,7 +174,7 @@ class Failure:
         else:
             line, cause, advice = self._diagnosis(alone)
         against_kernel = gap.reference is not self.case.graph.expected
-        reason = f"the decomposition {gap.headline}" + ", the kernel's result" * against_kernel
+        reason = f"the decomposition {gap.headline}" + (", the kernel's result" if against_kernel else "")
         quoted = _quote(self.model, op, line) if line else []
         notes = (*quoted, *case_notes(self.case), *filter(None, (self._detail, cause, advice)))
         diagnostic = Diagnostic(f"{op.name}: {reason}", line or op.node.text_at("decomposition"), notes)
@@ -195,7 +203,7 @@ class Failure:
 
     @np.errstate(all="ignore")
     def _diagnosis(self, only: str | None) -> tuple[Location | None, str, str]:
-        """The line at fault, what went wrong there, and what to do."""
+        """Return the line at fault, what went wrong there, and what to do."""
         element = self.gap.element
         assert element
 
@@ -230,5 +238,5 @@ class Failure:
             advice = "fix: keep such values from that call, or choose the result with `where`"
             return found.location, f"`{found.operation}` gave the first NaN: {found.what}", advice
         verb = "overflowed" if cause == "overflow" else "underflowed"
-        subnormal = ", to a subnormal number with few digits" * found.is_subnormal
+        subnormal = ", to a subnormal number with few digits" if found.is_subnormal else ""
         return found.location, f"`{found.operation}` {verb} first{subnormal}: {found.what}", _OUT_OF_RANGE

@@ -8,7 +8,7 @@ from opspec_model.errors import Diagnostic
 
 
 def uncomputed(op: Op) -> Iterator[Diagnostic]:
-    """A warning for each parameter and enum value that the op has and its kernel lacks."""
+    """Yield a warning for each parameter and enum value that the op has and its kernel lacks."""
     kernel, definition, model = built_in_kernels().of(op), op.definition, op.model
     if kernel is None or definition.reference or definition.declared_only:
         return

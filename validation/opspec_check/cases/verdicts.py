@@ -19,13 +19,13 @@ class Verdict:
     via: Via
     status: Status
     reason: str = ""
-    """In a few words, for every status but `passed`."""
+    """It is given, in a few words, for every status but `passed`."""
     distance: float | None = None
-    """In the metric of the tolerance, if the outputs were compared."""
+    """The distance is in the metric of the tolerance, and None if no outputs were compared."""
     detail: str = ""
     """Where the outputs are too far off, and how far."""
     culprit: str | None = None
-    """For a failure: the op that is at fault, or the ops of the graph if that cannot be told."""
+    """A failure names the op that is at fault, or the ops of the graph if that cannot be told."""
     diagnostic: Diagnostic | None = None
     advice: str = ""
     """What to do about it. Failures at one place that call for the same have one cause."""
@@ -33,7 +33,7 @@ class Verdict:
     """The ops whose decompositions may have gone past a limit, and are not to be waited for again."""
     outputs: dict[str, Tensor] = field(default_factory=dict)
     check: int | None = None
-    """For a call that is rightly refused: the index of the definition's check that did it, if one did."""
+    """If a check of the definition rightly refused the call, this is its index."""
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class Walk:
     stages: list[Stage] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
     gaps: dict[str, Gap] = field(default_factory=dict)
-    """From the outputs to those of the `kernel` (`unrounded`, if an op has none), and to the `expected`."""
+    """These are the gaps between the outputs and the `kernel`'s (or the `unrounded`), and the `expected`."""
     failure: Diagnostic | None = None
     """Why the snippet did not finish."""
 
@@ -124,7 +124,7 @@ def _stages(
         options = {name: v for name, v in call.given_options.items() if v != call.op.options[name].default}
         shown = show_call(call.op.call({k: _named(v, names) for k, v in (call.arguments | options).items()}))
         for position, event in enumerate(results):
-            names[event.output] = f"#{number}" + f"[{position}]" * call.op.returns_sequence
+            names[event.output] = f"#{number}" + (f"[{position}]" if call.op.returns_sequence else "")
         values = [_value(names[event.output], event.output, twins.get(event.number)) for event in results]
         overflowed = any(event.overflows.any() for event in results)
         underflowed = any(event.underflows.any() for event in results)

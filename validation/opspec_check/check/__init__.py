@@ -1,1 +1,4 @@
-"""Checks kernels and decompositions against cases, and against each other."""
+"""The job of `opspec check`: it tries kernels, decompositions and printed steps.
+
+Start at `jobs.py`. `report.py` holds the result, and `folding.py` keeps its failures short.
+"""

@@ -18,7 +18,7 @@ _LISTED = 8
 
 
 def failures(verdicts: Iterable[tuple[Case, Verdict]]) -> Iterator[Diagnostic]:
-    """For each op and way of running it: failures with different causes in full, and the rest a line each."""
+    """Yield, for each op and way of running it, each cause of failure in full, and repeats in a line."""
     groups: dict[object, list[tuple[Case, Verdict, Diagnostic]]] = {}
     for case, verdict in verdicts:
         if verdict.diagnostic:
@@ -36,7 +36,6 @@ def failures(verdicts: Iterable[tuple[Case, Verdict]]) -> Iterator[Diagnostic]:
 
 
 def search_findings(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
-    """Those of one op."""
     errors = [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
     rest = [f"{error.location}: {error.message}" for error in errors[_EXPLAINED:]]
     yield from _with_rest(errors[:_EXPLAINED], rest, "finding")
@@ -44,7 +43,7 @@ def search_findings(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
 
 
 def repeated_notes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
-    """Of the notes that give many ops the same advice, the first stands for the rest."""
+    """Let the first of the notes that give many ops the same advice stand for the rest."""
     groups: dict[tuple[str, ...], list[Diagnostic]] = {}
     for diagnostic in diagnostics:
         if diagnostic.severity == "note":
@@ -59,7 +58,7 @@ def repeated_notes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
 def tolerance_differences(
     results: Sequence[tuple[Case, CaseResult]], ops: Mapping[str, Op]
 ) -> Iterator[Diagnostic]:
-    """One for each op whose tolerance is not WPT's, and one for each other file with a difference."""
+    """Yield a diagnostic for each op whose tolerance is not WPT's, and for each other file that differs."""
     groups: dict[object, list[tuple[Case, ToleranceDifference]]] = {}
     loosened = _loosened(results, ops)
     for case, result in results:
@@ -89,7 +88,7 @@ def tolerance_differences(
 
 
 def _loosened(results: Sequence[tuple[Case, CaseResult]], ops: Mapping[str, Op]) -> set[_Rule | None]:
-    """The tolerances that none of WPT's cases is allowed, although the op's own file is among them."""
+    """Return the tolerances that none of WPT's cases is allowed, although the op's own file is among them."""
     doubted, allowed = set(), set()
     for case, result in results:
         if (

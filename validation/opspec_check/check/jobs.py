@@ -86,7 +86,7 @@ def _unless_undefined(model: Model, case: Case) -> Case:
 
 
 def _unless_now_valid(model: Model, case: Case) -> Case:
-    """A call that had to throw before a change removed or loosened a rule."""
+    """Skip a call that had to throw before a change removed or loosened a rule."""
     assert case.graph.call
     try:
         describe(model, case.graph.call)

@@ -31,12 +31,12 @@ class BackendCheck:
     """Its name, version, device and driver."""
     verdicts: list[tuple[Case, Verdict]]
     activations: dict[str, float | str]
-    """By op: the worst float32 error over 1 + |true value|, or why there is none."""
+    """Each op has its worst float32 error over 1 + |true value|, or the reason why there is none."""
     diagnostics: list[Diagnostic]
 
     @property
     def statuses(self) -> list[Status]:
-        """Those that count in the check's total: the decompositions', and the activations'."""
+        """The statuses that count in the check's total: the decompositions', and the activations'."""
         of_cases = [verdict.status for _, verdict in self.verdicts if verdict.via == "decomposition"]
         return [*of_cases, *map(_status, self.activations.values())]
 

@@ -10,7 +10,7 @@ from opspec_model.values.invalid_call import InvalidCall
 
 
 def plain_case(model: Model, op: Op, cases: list[Case]) -> Case | None:
-    """If all of an op's cases give options: the first that is valid without them. It expects no outputs."""
+    """If all of an op's cases give options, return the first that is valid without them, with no outputs."""
     cases = [case for case in cases if case.graph.needs_values]
     if not (op.definition.decomposition and cases and all(case.graph.calls[0].options for case in cases)):
         return None

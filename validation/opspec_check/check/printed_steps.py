@@ -96,7 +96,7 @@ def _excuses(op: Op) -> list[Diagnostic]:
 
 
 def _undefined_results(oracle: Oracle) -> Iterator[Diagnostic]:
-    """A call that passes the checks, and on which an expression throws or gives no shape."""
+    """Yield a call that passes the checks, and on which an expression throws or gives no shape."""
     if oracle.failure:
         error, values = oracle.failure
 

@@ -33,14 +33,13 @@ class CheckReport:
     ops: dict[str, Op]
     results: list[tuple[Case, CaseResult]]
     searches: dict[str, SearchReport | None]
-    """By op. None stands for a decomposition that had to be stopped, and so was not searched."""
+    """An op's report is None if its decomposition had to be stopped, and so was not searched."""
     file_problems: list[Diagnostic]
     steps: list[StepsVerdict] = field(default_factory=list)
     on_backend: BackendCheck | None = None
 
     @cached_property
     def verdicts(self) -> list[tuple[Case, Verdict]]:
-        """Each with one of STATUSES."""
         return [
             (case, replace(verdict, status=_COUNTED_AS.get(verdict.status, verdict.status)))
             for case, result in self.results
@@ -129,7 +128,7 @@ class CheckReport:
         return [*lines, f"{subject}: {_tally(self.counts)}"]
 
     def op_counts(self) -> dict[str, dict[str, dict[str, int]]]:
-        """By op, then by `kernel` or `decomposition`, then by status. A case counts for every op in it."""
+        """Count by op, then by way of running, then by status. A case counts for every op in it."""
         counts: dict[str, dict[str, dict[str, int]]] = {
             name: {via: _count(()) for via in (VIAS if op.definition.decomposition else VIAS[:1])}
             for name, op in self.ops.items()

@@ -1,1 +1,4 @@
-"""Case files: JSON, and web-platform-tests as it is published."""
+"""Reads and writes cases and graphs: as JSON, as web-platform-tests, and as ONNX.
+
+Start at `case_files.py`, which loads the cases under any path.
+"""

@@ -25,7 +25,7 @@ _WPT_FOLDERS = ("conformance_tests", "validation_tests")
 def load_cases(
     paths: Sequence[Path], model: Model, new_builder: NewBuilder | None = None, ops: Sequence[str] = ()
 ) -> LoadedCases:
-    """The cases under `paths`, in order. A file that cannot be read is listed, and the rest go on.
+    """Return the cases under `paths`, in order. A file that cannot be read is listed, and the rest go on.
 
     WPT's validation tests run as they are read: on the definitions, or on what `new_builder` gives.
     That is slow, so if only some `ops` are wanted, their files that name none of them are left out.
@@ -73,7 +73,7 @@ def _may_use(file: Path, ops: Sequence[str]) -> bool:
 
 
 def _read_json(path: Path, model: Model) -> LoadedCases:
-    """`{"cases": [...]}`, a bare list of cases, or one case."""
+    """Read `{"cases": [...]}`, a bare list of cases, or one case."""
     try:
         file = JsonFile(path)
         top = file.value if isinstance(file.value, dict) else {}

@@ -294,7 +294,7 @@ def read_case(
 
 
 def _outline(case: dict[str, Any]) -> Graph:
-    """The ops that a case names, as far as they can be made out."""
+    """Return the ops that a case names, as far as they can be made out."""
     operators = case["graph"].get("operators") if isinstance(case.get("graph"), dict) else None
     listed = operators if isinstance(operators, list) else []
     names = (operator.get("name") for operator in listed if isinstance(operator, dict))

@@ -42,7 +42,7 @@ class JsonFile:
         self.value = self._parse()
 
     def at(self, *keys: str | int) -> Location:
-        """The line of the deepest value that exists along `keys`."""
+        """Return the line of the deepest value that exists along `keys`."""
         offset = len(self.text) - len(self.text.lstrip())
         for key in keys:
             if offset not in self._offsets:

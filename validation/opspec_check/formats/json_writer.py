@@ -24,13 +24,13 @@ def spell_case(case: Case) -> dict[str, Any]:
 
 
 def cases_text(cases: Iterable[Case], source: str) -> str:
-    """A file for `opspec run`, with one case a line."""
+    """Return a file for `opspec run`, with one case a line."""
     lines = ",\n".join(json.dumps(spell_case(case), allow_nan=False) for case in cases)
     return f'{{"source": {json.dumps(source)}, "cases": [\n{lines}\n]}}\n'
 
 
 def tensor_json(tensor: Tensor) -> Iterator[str]:
-    """As JSON text, in small pieces: as Python objects, a large tensor would take many times its own size."""
+    """Yield JSON text in small pieces: as Python objects, a tensor would take many times its own size."""
     descriptor = json.dumps({"shape": tensor.shape, "dataType": tensor.data_type})
     if (array := tensor.data) is None:
         yield f'{{"descriptor": {descriptor}}}'
@@ -40,7 +40,9 @@ def tensor_json(tensor: Tensor) -> Iterator[str]:
     else:
         yield '{"data": ['
         for start in range(0, array.size, _PIECE):
-            yield ", " * bool(start) + json.dumps(_spell_numbers(array.flat[start : start + _PIECE]))[1:-1]
+            yield (", " if start else "") + json.dumps(_spell_numbers(array.flat[start : start + _PIECE]))[
+                1:-1
+            ]
         yield "]"
     yield f', "descriptor": {descriptor}}}'
 

@@ -25,7 +25,7 @@ def error_bound(
     output_type: str | None = None,
     exact: ArrayLike | None = None,
 ) -> Floats:
-    """How far a sum of `terms` products may be from the exact one; infinite where it may overflow.
+    """Return how far a sum of `terms` products may be from the exact one; infinite where it may overflow.
 
     `magnitude` is the sum of the products' absolute values. Without an `output_type`, the bound is on
     the accumulator's final value. Giving the `exact` sum tightens the bound where terms cancel.

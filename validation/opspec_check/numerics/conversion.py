@@ -17,7 +17,7 @@ def _keeping_broadcast(convert: Callable[[Array], Array], array: Array) -> Array
 
 
 def widen(array: Array) -> Array:
-    """Floats as float64. Integers stay as they are, so that they wrap and 64 bits stay exact.
+    """Return floats as float64. Integers stay as they are, so that they wrap and 64 bits stay exact.
 
     But those narrower than a byte, with which numpy can do little, become bytes.
     """

@@ -50,7 +50,7 @@ class Farthest:
 
 
 def farthest(actual: Array, expected: Array, data_type: str, metric: str) -> Farthest:
-    """For arrays of one shape. `expected` may be float64, as ATOL needs it."""
+    """Find the farthest elements of two arrays of one shape. `expected` may be float64, as ATOL needs it."""
     actual, expected = compact(actual), compact(expected)
     if actual.shape != expected.shape:
         actual, expected = np.broadcast_arrays(actual, expected)
@@ -60,7 +60,7 @@ def farthest(actual: Array, expected: Array, data_type: str, metric: str) -> Far
 
 
 def _largest_distance(actual: Array, expected: Array, data_type: str, metric: str) -> tuple[int, float]:
-    """Its flat position and its size. It goes by pieces: distances take many times a tensor's memory."""
+    """Return its flat position and size. It works in pieces: distances take many times a tensor's memory."""
     position, largest = 0, 0.0
     for start in range(0, actual.size, _PIECE):
         got, wanted = actual.flat[start : start + _PIECE], expected.flat[start : start + _PIECE]

@@ -17,7 +17,7 @@ _NO_EXPONENT = -(2**20)
 
 
 def add(x: Floats, y: Floats, format: str, mode: Accumulator) -> Floats:
-    """The exact x + y, rounded once to `format`."""
+    """Return the exact x + y, rounded once to `format`."""
     nearest = x + y
     # Knuth's two-sum: x + y is exactly nearest + error.
     y_part = nearest - x
@@ -48,7 +48,7 @@ class Sum(Protocol):
         """Take the next term, a × b."""
 
     def value(self) -> Floats:
-        """The result, if no more terms were to come."""
+        """Return the result, if no more terms were to come."""
 
 
 class Sequential:
@@ -150,7 +150,7 @@ _SUMS: dict[str, type[Sum]] = {
 
 @np.errstate(all="ignore")
 def dot(a: Floats, b: Floats, mode: Accumulator) -> Floats:
-    """[..., M, K] × [..., K, N], where K is at least 1."""
+    """Multiply [..., M, K] × [..., K, N], where K is at least 1."""
     sum = _SUMS[mode.order](mode)
     for k in range(a.shape[-1]):
         sum.include(a[..., :, k, None], b[..., None, k, :])

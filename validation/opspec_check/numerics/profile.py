@@ -36,14 +36,14 @@ class Profile:
         object.__setattr__(self, "accumulator_types", tuple(self.accumulator_types))
 
     def supported(self, input_type: str) -> list[str]:
-        """The values of `accumulatorType` that `opSupportLimits` reports for this input type."""
+        """Return the values of `accumulatorType` that `opSupportLimits` reports for this input type."""
         if not is_float(input_type):
             return []
         available = [*self.accumulator_types, *([input_type] if self.honours_input_type else [])]
         return [name for name in ACCUMULATOR_TYPES if any(covers(wide, name) for wide in available)]
 
     def select(self, input_type: str, requested: str | None) -> Accumulator | None:
-        """The accumulator that an op really uses. None is wide, as it always is for integers."""
+        """Return the accumulator that an op really uses. None is wide, as it always is for integers."""
         if requested is not None and requested not in (supported := self.supported(input_type)):
             raise UnsupportedAccumulator(
                 f"accumulatorType {requested!r} is not supported for {input_type} input; "

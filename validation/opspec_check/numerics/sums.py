@@ -28,7 +28,7 @@ _work_done: Counter[Accumulator] = Counter()
 
 @np.errstate(all="ignore")
 def dot(a: ArrayLike, b: ArrayLike, accumulator: Accumulator | None) -> Floats:
-    """The matrix product [..., M, K] × [..., K, N], with broadcast batches."""
+    """Return the matrix product [..., M, K] × [..., K, N], with broadcast batches."""
     a, b = _floats(a), _floats(b)
     if a.ndim < 2 or b.ndim < 2 or a.shape[-1] != b.shape[-2]:
         raise ValueError(f"cannot multiply shapes {list(a.shape)} and {list(b.shape)}")
@@ -44,7 +44,7 @@ def dot(a: ArrayLike, b: ArrayLike, accumulator: Accumulator | None) -> Floats:
 
 @np.errstate(all="ignore")
 def total(x: ArrayLike, accumulator: Accumulator | None) -> Floats:
-    """The sum over the last axis: the dot product with ones."""
+    """Return the sum over the last axis: the dot product with ones."""
     x = _floats(x)
     if accumulator is None or x.size == 0:
         return np.asarray(_wide(x).sum(axis=-1))

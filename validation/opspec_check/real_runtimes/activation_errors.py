@@ -19,13 +19,13 @@ from opspec_steps.print.expressions.axes import axis_parameters
 _SIZES = np.concatenate([np.linspace(0, 20, 8_000), np.geomspace(1e-38, 3e38, 2_000)])
 FLOAT32_INPUTS = np.concatenate([-_SIZES, _SIZES]).astype(np.float32)
 FLOAT32_BOUND = 2e-6
-"""Of an error over 1 + |true value|. A stable form meets it with primitives that are a few ULP off."""
+"""It bounds an error over 1 + |true value|. A stable form meets it with primitives that are a few ULP off."""
 
 
 def activation_errors(
     runner: BackendRunner, ops: Iterable[Op], inputs: Array = FLOAT32_INPUTS
 ) -> dict[str, float | str]:
-    """For each activation among `ops`, with its default options: its worst error, or why it did not run.
+    """Return the worst error of each activation among `ops`, with default options, or why it did not run.
 
     In float32 the error is over 1 + |true value|, and in any other type in ULP.
     """
@@ -53,7 +53,7 @@ def _sweep(op: Op, inputs: Array) -> Case | None:
 
 
 def _in_range(op: Op, inputs: Array) -> Array:
-    """With 0 in place of each input for which a caveat says that the snippet leaves the type's range."""
+    """Put 0 in place of each input for which a caveat says that the snippet leaves the type's range."""
     for _, caveat in caveats_for(op, "overflow", inputs.dtype.name):
         for sizes in filter(None, map(caveat.where.get, (next(iter(op.inputs)), ANY_OPERAND))):
             is_outside = (abs(inputs) > (sizes.above or np.inf)) | (abs(inputs) < (sizes.below or 0))

@@ -35,7 +35,7 @@ class BackendRunner(Runner):
         super().__init__(model)
         self.name, self.identity, self._worker = name, worker.identity(), worker
         self._answers: dict[tuple[int, Via], dict[str, Array] | str] = {}
-        """By the case's identity: the outputs, or why there are none."""
+        """It maps a case's identity to its outputs, or to the reason why there are none."""
 
     def as_data(self) -> dict[str, str]:
         return {"name": self.name} | {key: value for key, value in asdict(self.identity).items() if value}
@@ -85,7 +85,6 @@ class BackendRunner(Runner):
         return super().run_all(jobs)
 
     def run(self, case: Case, vias: tuple[Via, ...] = ("kernel",)) -> CaseResult:
-        """Only within `run_all`."""
         if case.outcome or (case.is_runnable and not case.graph.needs_values):
             return CaseResult(tuple(Verdict(via, "skipped", _NO_VALUES) for via in vias))
         return super().run(case, vias)

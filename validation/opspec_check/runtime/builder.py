@@ -46,7 +46,7 @@ _WIDE = Profile()
 
 @lru_cache(maxsize=256)
 def script_of(model: Model, op: Op) -> Script:
-    """An op's decomposition, exactly as it is printed."""
+    """Return an op's decomposition, exactly as it is printed."""
     return Script(snippet_of(model, op).source, strict=True)
 
 
@@ -85,25 +85,24 @@ class Builder:
         self._enums = {**model.enums, DATA_TYPE_ENUM: model.data_types}
 
     def input(self, data: Array, data_type: str | None = None) -> Operand:
-        """An operand with these values. `data_type` is needed only for floats held as float64."""
+        """Return an operand with these values. `data_type` is needed only for floats held as float64."""
         data_type = data_type or type_name(data)
         self._check_descriptor(data_type, data.shape)
         require_size(data.shape)
         return Operand(self._held(data, data_type), data_type, self)
 
     def adopt(self, operand: Operand) -> Operand:
-        """Another builder's operand, as an input of this one."""
         data = widen(operand.data) if self.exact and is_float(operand.data_type) else operand.data
         return Operand(data, operand.data_type, self)
 
     def operand_for(self, tensor: Tensor) -> Operand:
-        """An input of a case, whose numbers may be written wider than its type."""
+        """Return an input of a case, whose numbers may be written wider than its type."""
         self._check_descriptor(tensor.data_type, tensor.shape)
         require_size(tensor.shape)
         return self.input(narrow(tensor.array, tensor.data_type), tensor.data_type)
 
     def constant(self, *values: Any) -> Operand:
-        """`constant(dataType, number)` or `constant(descriptor, buffer)`."""
+        """Serve `constant(dataType, number)` or `constant(descriptor, buffer)`."""
         require(len(values) >= 2, "it takes a data type and a number, or a descriptor and a buffer")
         first, second = values[:2]
         if isinstance(first, dict | list | Operand):
@@ -132,7 +131,6 @@ class Builder:
         return call
 
     def bind_written(self, call: Call) -> BoundCall:
-        """Likewise, for a call that holds its tensors."""
         with_operands = call.mapped(lambda _, tensor: self.input(tensor.array, tensor.data_type))
         return self.bind(self.model.op(call.op), with_operands.positional)
 
@@ -180,7 +178,7 @@ class Builder:
         return result
 
     def build(self, outputs: Mapping[str, Operand]) -> dict[str, Array]:
-        """The values of the outputs. UnsupportedAccumulator stands for WebNN's NotSupportedError."""
+        """Return the values of the outputs. UnsupportedAccumulator stands for WebNN's NotSupportedError."""
         for operand in outputs.values():
             if operand.refusal:
                 raise UnsupportedAccumulator(operand.refusal)

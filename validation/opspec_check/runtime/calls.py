@@ -81,19 +81,19 @@ class BoundCall:
         return scope_text(self.arguments | {"options": self.given_options})
 
     def evaluate(self, expression: str) -> Any:
-        """An expression of the op's definition, for this call."""
+        """Evaluate an expression of the op's definition for this call."""
         return expressions_of(self.op).evaluate(expression, self.scope)
 
     @cached_property
     def signature(self) -> tuple[object, ...]:
-        """All of it but the operands' data."""
+        """The whole call, but for the operands' data."""
         return self.op, *map(_described, self.values.values())
 
     def with_operands(self, change: Callable[[Operand], Operand]) -> "BoundCall":
         return self._with([change(operand) for _, operand in self.operands])
 
     def rebound(self, operands: Sequence[Operand]) -> "BoundCall":
-        """A valid call with other operands of the same descriptors, which needs no new validation."""
+        """Return the call with other operands of the same descriptors, which needs no new validation."""
         call = self._with(operands)
         vars(call)["declared"], vars(call)["signature"] = self.declared, self.signature
         return call

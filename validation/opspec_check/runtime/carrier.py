@@ -13,7 +13,7 @@ _text_of = cache(lambda path: path.read_text(encoding="utf-8"))
 
 
 def connect(engine: Any, script: Path, host: Any) -> Any:
-    """The result of a script of ours, which is a function of `{pack, unpack}` and of `host`."""
+    """Return the result of a script of ours, which is a function of `{pack, unpack}` and of `host`."""
     engine.add_callable("$host", host)
     carrier = _text_of(Path(__file__).with_suffix(".js"))
     result = engine.eval(f"({_text_of(script)})({carrier}, $host)")

@@ -16,7 +16,7 @@ type DeclaredShape = tuple[int, ...]
 @dataclass(frozen=True)
 class Declared:
     rows: tuple[str, ...]
-    """For each output, the name of its row of limits."""
+    """Each output has a row of limits, whose name stands here."""
     shapes: tuple[DeclaredShape | None, ...]
     """None where the row states no shape."""
     is_counted: bool
@@ -39,7 +39,7 @@ class Declared:
 
 
 def declared_outputs(op: Op, values: Mapping[str, Any], call: object) -> Declared:
-    """From what each row's `shape` gave. Raises ResultMismatch, which shows the call, if that is no shape."""
+    """Read what each row's `shape` gave. Raises ResultMismatch, which shows the call, if it is no shape."""
 
     def shape(row: str, value: Any) -> DeclaredShape | None:
         if row not in values:

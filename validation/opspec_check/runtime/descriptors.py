@@ -56,7 +56,7 @@ def _operand(builder: DescriptorBuilder, data_type: str, shape: tuple[int, ...])
 
 
 def describe(model: Model, call: Call) -> list[Tensor]:
-    """The descriptors of a call's outputs. Raises InvalidCall where WebNN throws a TypeError.
+    """Return the descriptors of a call's outputs. Raises InvalidCall where WebNN throws a TypeError.
 
     A definition that gives a valid call no shape raises ResultMismatch. One that states no shape at all has
     to be run, which may raise TooLarge, SnippetError or NotExecuted.

@@ -24,7 +24,6 @@ class Thrown:
 
     message: str
     lines: tuple[int, ...]
-    """Of its stack, the innermost first."""
 
     @classmethod
     def read(cls, error: Exception | str) -> "Thrown":
@@ -33,7 +32,6 @@ class Thrown:
 
     @property
     def name(self) -> str:
-        """Such as TypeError."""
         return self.message.partition(":")[0]
 
     @property
@@ -56,7 +54,7 @@ class Thrown:
 def syntax_error(code: str, strict: bool = False) -> Thrown | None:
     """The engine parses a whole script before it runs its first statement, which here ends it."""
     try:
-        new_engine().eval("'use strict';" * strict + f"throw '{_PARSED}';" + code)
+        new_engine().eval(("'use strict';" if strict else "") + f"throw '{_PARSED}';" + code)
     except (quickjs.JSException, ValueError) as error:
         thrown = Thrown.read(error)
     return None if thrown.message == _PARSED else thrown

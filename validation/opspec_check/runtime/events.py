@@ -64,7 +64,7 @@ class Event:
 
     @cached_property
     def rounded(self) -> Array:
-        """As WebNN has it, even if the builder does not round."""
+        """The value as WebNN has it, even if the builder does not round."""
         return widen(narrow(self.output.data, self.data_type))
 
     @cached_property

@@ -35,7 +35,7 @@ _encode = json.JSONEncoder(default=_descriptor, check_circular=False).encode
 
 
 def load_library(engine: Any, data_types: Iterable[str] = ()) -> None:
-    """The functions that expressions and references may call."""
+    """Load the functions that expressions and references may call."""
     for name in ("expressions.js", "small_floats.js"):
         engine.eval(Path(__file__).with_name(name).read_text(encoding="utf-8") + "\n;0")
     _teach_formats(engine, data_types)
@@ -124,13 +124,13 @@ class Expressions:
         return self._ids[expression]
 
     def _evaluate(self, expression: str, scope: str) -> Any:
-        """The value as JSON carries it: NaN, the infinities and undefined come back as None."""
+        """Return the value as JSON carries it: NaN, the infinities and undefined come back as None."""
         compiled = self._id(expression, self._op.node.at())
         with _one_at_a_time:
             return _engine().run(f"JSON.stringify($run({compiled}, $scope({scope}, {self._sizes})))")
 
     def output_shapes(self, scope: str) -> dict[str, Any]:
-        """What each row of outputs that states a shape gives, for a valid call."""
+        """Return what each row of outputs that states a shape gives, for a valid call."""
         if not self._outputs:
             return {}
         with _one_at_a_time:

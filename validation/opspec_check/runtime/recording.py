@@ -24,7 +24,6 @@ class RecordedScript:
         self._recordings: dict[object, _Recording] = {}
 
     def decompose(self, builder: Builder, call: BoundCall) -> Result:
-        """As `Builder.decompose` does."""
         if builder.locates:
             return builder.decompose(call, self._script, self._with_defaults)
         # repr tells 0 from -0, and 1 from true.
@@ -69,7 +68,7 @@ class _Recording:
         return result
 
     def finish(self, result: Result) -> bool:
-        """False if it cannot be replayed, as when the snippet caught an error of the builder's."""
+        """Return False if it cannot be replayed, as when the snippet caught an error of the builder's."""
         self._results = [self._numbers.get(operand, -1) for operand in as_list(result)]
         del self._builder, self._numbers
         return self._is_whole and -1 not in self._results

@@ -53,7 +53,7 @@ class ReferenceFunction:
         self._one_at_a_time = threading.Lock()
 
     def run(self, call: BoundCall, exact: bool = False) -> list[Array]:
-        """The outputs, not yet rounded. Raises ReferenceFault or TooLarge."""
+        """Return the outputs, not yet rounded. Raises ReferenceFault or TooLarge."""
         if not call.declared.is_complete:
             message = "has a reference, so each of its outputs needs a shape"
             raise ReferenceFault(f"{self.op.name} {message}", self.op.node.at("operands"))
@@ -139,7 +139,9 @@ reference_of = lru_cache(maxsize=256)(ReferenceFunction)
 
 def _element(number: float, data_type: str, exact: bool) -> str:
     """An MLNumber is cast to the first operand's type, as it is for a kernel."""
-    return json.dumps(widen(cast_number(number, data_type, exact)).item()) + "n" * _holds_big(data_type)
+    return json.dumps(widen(cast_number(number, data_type, exact)).item()) + (
+        "n" if _holds_big(data_type) else ""
+    )
 
 
 def _holds_big(data_type: str) -> bool:

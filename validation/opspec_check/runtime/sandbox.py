@@ -62,7 +62,7 @@ class Script:
         return Script, (self.source, self._strict)
 
     def run(self, function: str, builder: Host, values: Sequence[Any], sequence: bool = False) -> Any:
-        """The operand, or with `sequence` the list of operands, that the function returns."""
+        """Return the operand, or with `sequence` the list of operands, that the function returns."""
         with self._one_at_a_time:
             return self._run(function, builder, values, sequence)
 
@@ -116,7 +116,9 @@ class Script:
         if self._context is None:
             context = new_engine()
             self._call = connect(context, Path(__file__).with_suffix(".js"), self._answer)
-            context.eval("'use strict';" * self._strict + "\n" * _LINE_OFFSET + self.source.text + "\n;0")
+            context.eval(
+                ("'use strict';" if self._strict else "") + "\n" * _LINE_OFFSET + self.source.text + "\n;0"
+            )
             self._context = context
         return str(self._call(self._context.eval(function), json.dumps(values), traced))
 

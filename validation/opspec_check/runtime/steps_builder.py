@@ -62,7 +62,7 @@ class StepsBuilder(DescriptorBuilder):
         return value.descriptor if isinstance(value, Operand) else value
 
     def _stranger(self, named: Iterable[tuple[str, Any]]) -> str | None:
-        """The first argument or option with an operand of another builder."""
+        """Return the first argument or option with an operand of another builder."""
         for name, value in named:
             if isinstance(value, dict) and (option := self._stranger(value.items())):
                 return option

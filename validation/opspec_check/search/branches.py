@@ -39,7 +39,6 @@ class Branch:
     """The op's own, or a helper."""
     location: Location
     offset: int
-    """Within its function."""
     code: str
 
 
@@ -130,7 +129,7 @@ class _Listener(Builder):
 
 
 def _optional_parts(root: Syntax) -> list[Syntax]:
-    """In the order of the text, an outer one first. One that only throws is an assertion, and is left out."""
+    """Return them in the text's order. One that only throws is an assertion, and is left out."""
     found = [
         branch for node in javascript.walk(root) for branch in _optional_in(node) if not _only_throws(branch)
     ]
@@ -183,7 +182,7 @@ def _marked(code: str, nodes: list[Syntax]) -> str:
 
 
 def _function_of(node: Syntax) -> Syntax:
-    """The declaration at the top level that holds it."""
+    """Return the declaration at the top level that holds it."""
     while node.parent and node.parent.parent:
         node = node.parent
     return node

@@ -28,7 +28,7 @@ def caveats_for(op: Op, kind: str, data_type: str) -> Iterator[tuple[int, Caveat
 
 
 def covered(op: Op, caveat: Caveat, trial: Call, truth: Array, error: Array) -> Array:
-    """The elements of an output that are within the caveat's bounds."""
+    """Return the elements of an output that are within the caveat's bounds."""
 
     def sizes(name: str) -> Array:
         if name == OUTPUT and name not in op.parameters:

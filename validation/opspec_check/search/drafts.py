@@ -37,7 +37,6 @@ class Drafter:
         self.draws = Draws(lab, self.random)
         self._converted: tuple[Call, BoundCall] | None = None
         self.titles: dict[Call, str] = {}
-        """Of the calls that the definition itself holds."""
         written = (case for case in own_cases(self.op) if case.graph.needs_values)
         self.cases = list(filter(None, (self._written(case.graph.call, case.name) for case in written)))
         for name, value in (item for case in self.cases for item in case.values.items()):
@@ -67,7 +66,7 @@ class Drafter:
         rank: int | None = None,
         sizes: Sequence[int] = (2, 3, 4),
     ) -> Call | None:
-        """A valid call with these options and hollow operands, if drawing and redrawing finds one."""
+        """Return a valid call with these options and hollow operands, if drawing and redrawing finds one."""
         pinned = pinned or {}
         wanted = {*self.op.definition.arguments, *options, *pinned}
         if (accumulation := self.lab.model.accumulation) and not any(map(is_float, typing.values())):
@@ -113,7 +112,7 @@ class Drafter:
         return outcome if isinstance(outcome, Call) else None
 
     def _with_room(self, values: dict[str, Any], name: str) -> Call | None:
-        """With an input long enough for its window. To redraw instead would favour the small windows."""
+        """Lengthen an input until its window fits. To redraw instead would favour the small windows."""
         if not isinstance(tensor := values[name], Tensor):
             return None
 
@@ -132,7 +131,7 @@ class Drafter:
         return found if found and math.prod(shape) <= _MOST_GROWN else None
 
     def _implied(self, values: dict[str, Any], names: list[str]) -> dict[str, Any] | None:
-        """Now and then: with an implied list at or beside the value that it would have if left out."""
+        """Now and then, put an implied list at or beside the value that it would have if left out."""
         sizes = self.op.definition.sizes
         lists = [name for name in names if name in self.implied_lists]
         if not lists or self.random.random() < 0.4:
@@ -148,7 +147,7 @@ class Drafter:
         return values | {name: [max(1, size + step * (self.random.random() < 0.8)) for size in implied]}
 
     def fit(self, trial: Call, keep: int = 0) -> Call | None:
-        """The trial with each operand brought to the shape that it must have, if that makes it valid.
+        """Return the trial with each operand brought to the shape that it must have, if that makes it valid.
 
         Of an axis that has to shrink, the index `keep` stays.
         """
@@ -170,7 +169,7 @@ class Drafter:
                     yield trial
 
     def _settle(self, trial: Call, keep: int = 0) -> Call | int:
-        """The fitted trial, or else how many checks it passed."""
+        """Return the fitted trial, or else how many checks it passed."""
         try:
             call = self._unchecked(trial)
             for name in dict.fromkeys(name for name, _ in trial.tensors if self.is_derived(name)):

@@ -22,7 +22,7 @@ _HINTED = 0.5
 
 
 def hollow(shape: Sequence[int], data_type: str) -> Array:
-    """An operand that has no values yet."""
+    """Return an operand that has no values yet."""
     return np.ndarray(shape, TYPES[data_type].dtype, bytes(8), strides=(0,) * len(shape))
 
 
@@ -89,7 +89,7 @@ class Draws:
         choice, chance, ranks = self.random.choice, self.random.random, self.op.inputs[name].ranks
         others = [x.shape for _, x in itertools.takewhile(lambda tensor: tensor[0] != name, trial.tensors)]
         if rank is None or rank not in ranks or others:
-            rank = choice([r for r in (*_USUAL_RANKS, *[0] * bool(others)) if r in ranks] or [ranks.min])
+            rank = choice([r for r in (*_USUAL_RANKS, *([0] if others else [])) if r in ranks] or [ranks.min])
         # A filter, say, has sizes of its own, unlike an operand that broadcasts.
         is_small = name in self.shapes_itself or (bool(self.size_lists) and ranks.min == ranks.max)
         if not others:
@@ -111,7 +111,7 @@ class Draws:
         return [tensor] * min(self._hinted_size() or choice((1, 2, 3)), _SMALL_OPERAND)
 
     def _uneven(self, rank: int, sizes: Sequence[int]) -> list[int]:
-        """Sizes that differ as far as there are enough, so that two axes cannot be mixed up unseen."""
+        """Return sizes that differ as far as there are enough, so that two axes cannot be mixed up unseen."""
         if len(set(sizes)) == len(sizes) >= rank and self.random.random() < 0.7:
             shape = self.random.sample(sizes, rank)
         else:
@@ -124,7 +124,7 @@ class Draws:
         return shape
 
     def _related(self, peer: Sequence[int], sizes: Sequence[int]) -> list[int]:
-        """The same shape, one of blocks, or one that broadcasts."""
+        """Return the same shape, one of blocks, or one that broadcasts."""
         choice = self.random.choice
         match self.random.randrange(5):
             case 0:
@@ -166,7 +166,15 @@ class Draws:
         is_checked = name in self.checked
         if name in self.axes:
             return self.random.randrange(max(1, len(shape) + (is_checked and chance() < 0.3)))
-        usual = [1, 2, 2, 3, 3, *[0, *shape] * is_checked, *[0, -1, -2] * (kind.name == "long")]
+        usual = [
+            1,
+            2,
+            2,
+            3,
+            3,
+            *([0, *shape] if is_checked else []),
+            *([0, -1, -2] if kind.name == "long" else []),
+        ]
         return self._hinted_size() or choice(usual)
 
     def _axes(self, name: str, rank: int) -> list[int]:
@@ -201,5 +209,5 @@ class Draws:
             return choice(lists)
         # A list that has a 0 in some case, as padding has, is likely to allow it.
         takes_zero = is_checked and chance() < (0.8 if any(0 in value for value in lists) else 0.1)
-        pool = [*choice([(1, 2), (1, 2, 3), (1, 2, 3), (1, 2, 3, 4)]), *[0] * takes_zero]
+        pool = [*choice([(1, 2), (1, 2, 3), (1, 2, 3), (1, 2, 3, 4)]), *([0] if takes_zero else [])]
         return [self._hinted_size(_HINTED / 2) or choice(pool) for _ in range(choice(lengths))]

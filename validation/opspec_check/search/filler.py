@@ -15,7 +15,7 @@ class Filler:
         self.numbers = np.random.default_rng(drafter.random.getrandbits(64))
 
     def filled(self, draft: Call, regimes: dict[int, Regime] | None = None) -> Call:
-        """With a regime for the operands at some positions, and ordinary numbers in the others."""
+        """Fill the operands at some positions by a regime, and the others with ordinary numbers."""
 
         def fill(position: int, name: str, tensor: Tensor) -> Array:
             regime = (regimes or {}).get(position, values.ordinary)
@@ -27,7 +27,7 @@ class Filler:
         return self.filled(draft, dict.fromkeys(range(len(draft.tensors)), regime))
 
     def swept(self, draft: Call, count: int, is_whole: bool = False) -> Call:
-        """A unary op on a sample of its type or, if `is_whole` and it has at most 16 bits, on all of it."""
+        """Give a unary op a sample of its type or, if `is_whole` and it has at most 16 bits, all of it."""
         name, tensor = draft.tensors[0]
         format = TYPES[tensor.data_type]
         if is_whole and format.is_float and format.dtype.itemsize <= 2:

@@ -35,7 +35,7 @@ class Finding:
     kind: Kind
     data_type: str
     cause: str
-    """Tells it from the function's other findings. It does not depend on lines or on the example."""
+    """The cause tells it from the function's other findings, and depends on no line or example."""
     what: str
     """What the first operation to go wrong did."""
     location: Location
@@ -43,7 +43,7 @@ class Finding:
     call: str = ""
     """The smallest call that shows it."""
     error: dict[str, Any] = field(default_factory=dict)
-    """For a value: `output`, `index`, `actual`, `expected`, `absoluteError` and `ulp`."""
+    """A wrong value has `output`, `index`, `actual`, `expected`, `absoluteError` and `ulp`."""
     outcome: str = ""
     case: Case | None = field(default=None, compare=False)
     """None only for a function that does not parse."""
@@ -52,13 +52,13 @@ class Finding:
     code: str = ""
     """The line that `location` names."""
     symptom: str = ""
-    """That of its fault: the cause, less what triggers it."""
+    """The symptom is the cause, less what triggers it."""
     accepted: bool = False
     """Whether a caveat or a baseline accounts for it."""
     is_declared: bool = False
     """Whether a caveat's bounds hold every example of it that was found."""
     is_slight: bool = False
-    """That of its fault. Only a thorough search fails for it."""
+    """Only a thorough search fails for a slight fault."""
     oversteps: tuple[str, ...] = ()
     """The bounds of the caveats that speak of its kind and type, but do not hold its example."""
 
@@ -95,10 +95,14 @@ class Finding:
             return f"compute in a type that holds every {self.data_type} value exactly"
         if self.data_type not in ("float32", "float64", "bfloat16"):
             return _ADVICE[self.kind].format(self.data_type)
-        bounds = "where: …" + ", maxError: …" * (self.kind == "inaccurate")
+        bounds = "where: …" + (", maxError: …" if self.kind == "inaccurate" else "")
         caveat = f"caveats: [{{kind: {self.kind}, dataTypes: [{self.data_type}], text: …, {bounds}}}]"
         # bfloat16 has the range of float32, so computing in that may be no cure.
-        widen = "compute bfloat16 in float32 if the function does not yet, " * (self.data_type == "bfloat16")
+        widen = (
+            "compute bfloat16 in float32 if the function does not yet, "
+            if self.data_type == "bfloat16"
+            else ""
+        )
         return f"{widen}rearrange the formula, or declare the limit: {caveat}"
 
     def as_json(self) -> dict[str, Any]:
@@ -164,8 +168,8 @@ def _measure(miss: Miss, is_one_of_several: bool) -> tuple[dict[str, Any], str]:
         "absoluteError": spell_number(absolute),
         "ulp": spell_number(int(ulp) if ulp < 2**53 else ulp),
     }
-    place = (
-        f" at {list(miss.index)}" * (miss.truth.size > 1) + f" in output {miss.output}" * is_one_of_several
+    place = (f" at {list(miss.index)}" if miss.truth.size > 1 else "") + (
+        f" in output {miss.output}" if is_one_of_several else ""
     )
     digits = (show_number(narrow(value, miss.data_type)[()]) for value in (actual, truth))
     outcome = "gives {}{place}, not {}".format(*digits, place=place)

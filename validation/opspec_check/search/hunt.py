@@ -55,7 +55,7 @@ class Hunt:
         return sorted(findings, key=lambda f: (KINDS.index(f.kind), f.data_type, f.location.line, f.cause))
 
     def calls(self) -> Iterator[Call]:
-        """Every trial, in order. Each is to be judged before the next is asked for."""
+        """Yield every trial, in order. Each is to be judged before the next is asked for."""
         tried = []
         for trial in self._planned():
             tried.append(trial)
@@ -92,7 +92,7 @@ class Hunt:
         return () if self.logic else tuple(self.coverage.missed)
 
     def _attempt(self, trial: Call) -> bool:
-        """False once there is no point in going on."""
+        """Try a call, and return False once there is no point in going on."""
         faults = self.judge(trial)
         self.trials += faults is not None
         if faults is not None and all(fault.kind in ("overflow", "inaccurate") for fault in faults):
@@ -128,7 +128,7 @@ class Hunt:
         trial, fault = Shrinker(self.drafter, self.judge, found, fault).shrink(self.depth.shrinking)
         triggers = self._triggers(trial, fault)
         if not any(is_alike(known) and needs <= triggers for known, needs, _ in self.logic):
-            cause = fault.symptom + f" with {', '.join(sorted(triggers))}" * bool(triggers)
+            cause = fault.symptom + (f" with {', '.join(sorted(triggers))}" if triggers else "")
             blamed = blame_for(self.lab, trial, fault)
             if needed := sorted(triggers & self.lab.op.options.keys() - self.lab.op.inputs.keys()):
                 blamed = replace(blamed, what=f"given {' and '.join(needed)}, {blamed.what}")

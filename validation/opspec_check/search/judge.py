@@ -79,7 +79,7 @@ class Fault:
 
 @np.errstate(all="ignore")
 def judge(lab: Lab, trial: Call) -> list[Fault] | None:
-    """The faults that a trial shows. None if it says nothing, as when it is not a valid call."""
+    """Return the faults that a trial shows. None if it says nothing, as when it is not a valid call."""
     try:
         call = lab.bind(trial)
         try:
@@ -174,7 +174,7 @@ class _Examination:
             yield from self._by_caveat(fault) if self.lab.subject.has_caveats else [fault]
 
     def _by_caveat(self, fault: Fault) -> Iterator[Fault]:
-        """The part of a fault that each caveat covers, and the part that none does."""
+        """Yield the part of a fault that each caveat covers, and the part that none does."""
         assert fault.miss
         left = yield from self._under_caveats(fault, fault.miss.excess)
         if (

@@ -42,7 +42,7 @@ class Layouts:
         self.ranks = next(iter(self.op.inputs.values())).ranks
 
     def pairs(self) -> Iterator[Call]:
-        """Each level of each option, type and rank, beside each level of each other."""
+        """Yield each level of each option, type and rank, beside each level of each other."""
         levels = {name: self._levels(name) for name in self.drafter.parameters}
         levels = {name: listed for name, listed in levels.items() if len(listed) > 1}
         ranks = [rank for rank in range(6) if rank in self.ranks] or [self.ranks.min]
@@ -72,7 +72,7 @@ class Layouts:
             lengths = sorted({len(value) for value in draws.seen.get(name, ())})
             turns = itertools.product(lengths, range(len(items)))
             levels = [[items[(turn + i) % len(items)] for i in range(length)] for length, turn in turns]
-        return [_Level.ABSENT] * (name in self.options) + (levels or [_Level.DRAWN])
+        return ([_Level.ABSENT] if name in self.options else []) + (levels or [_Level.DRAWN])
 
     def _sizes(self, rank: int | None) -> Sequence[int]:
         if self.size_lists:
@@ -84,7 +84,7 @@ class Layouts:
         for name in (name for name in self.drafter.parameters if name in self.drafter.draws.axes):
             is_list = self.drafter.parameters[name].idl_type.name == "sequence"
             # A cycle of three is the shortest order that is not its own inverse.
-            for axes in [*([axis] for axis in range(5)), *[[], [2, 0], [3, 0, 2]] * is_list]:
+            for axes in [*([axis] for axis in range(5)), *([[], [2, 0], [3, 0, 2]] if is_list else [])]:
                 # Rank 4 where it will do, since another spec's function may take no other.
                 pinned, rank = {name: axes if is_list else axes[0]}, 5 if 4 in axes else 4
                 for _ in range(turns):
@@ -102,7 +102,7 @@ class Layouts:
             yield self._trial(next(typings), [], sizes=(1,))
 
     def all_at_once(self) -> Iterator[Call | None]:
-        """No option at its default. Equal sizes let a mix-up of axes through to the values."""
+        """Put no option at its default. Equal sizes let a mix-up of axes through to the values."""
         for turn, sizes in enumerate(((3,), (2,), (2, 3, 4)) if len(self.options) > 1 else ()):
             pinned = {}
             for name in self.options:
@@ -114,7 +114,7 @@ class Layouts:
             yield self._trial(self.float_typings[-1], self.options, pinned, sizes=sizes)
 
     def windows(self) -> Iterator[Call | None]:
-        """Along each axis in turn: a window of 3, with a stride and a dilation above 1.
+        """Yield, along each axis in turn, a window of 3 with a stride and a dilation above 1.
 
         With a window of 2, a wrong spacing of its elements can still come out right.
         """
@@ -146,7 +146,7 @@ class Layouts:
                 yield self._trial(next(typings), given, pinned, rank=4 if operands else 3)
 
     def telling(self) -> Iterator[Call]:
-        """For each option of an op with lists of sizes, a call whose result it changes."""
+        """Yield, for each option of an op with lists of sizes, a call whose result it changes."""
         accumulation = self.drafter.lab.model.accumulation
         for name in self.options if self.size_lists else ():
             for _ in range(0 if accumulation and name == accumulation.option else _TELLING_DRAFTS):
@@ -164,7 +164,7 @@ class Layouts:
             return False
 
     def mixed(self) -> Call | None:
-        """Ordinary numbers in a call that is drawn at random."""
+        """Return ordinary numbers in a call that is drawn at random."""
         draft = self.random_draft()
         return draft and (self.filler.swept(draft, _SAMPLE) if self.is_unary else self.filler.filled(draft))
 
@@ -185,7 +185,7 @@ class Layouts:
         return self.drafter.draft(typing, options, rank=rank, sizes=sizes)
 
     def hinted(self, hint: float | None) -> Call | None:
-        """A random call that is likely to have this number as a size, as its rank, or in an option."""
+        """Return a random call that is likely to have this number as a size, as its rank, or in an option."""
         self.drafter.draws.hint = hint
         try:
             rank = int(hint or 0)

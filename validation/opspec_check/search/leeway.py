@@ -17,7 +17,7 @@ _NUDGES = 12
 
 
 def open_results(lab: Lab, trial: Call, output: int, truth: Array, data_type: str, is_exact: bool) -> Array:
-    """The elements for which WebNN requires no particular value."""
+    """Return the elements for which WebNN requires no particular value."""
     has_nan = any(is_float(array) and np.isnan(array).any() for array in trial.arrays)
     if not is_float(data_type):
         return _wrapped(lab, trial, output, truth, data_type) | (has_nan and not is_exact)
@@ -36,7 +36,7 @@ def _with_nan_as(lab: Lab, trial: Call, number: float) -> list[Array]:
 
 
 def _wrapped(lab: Lab, trial: Call, output: int, truth: Array, data_type: str) -> Array:
-    """Where integer arithmetic leaves its type."""
+    """Return where integer arithmetic leaves its type."""
     source = lab.op.output_limits(output).same_type_as
     if source is None or trial.data_type != data_type:
         return np.zeros(truth.shape, bool)
@@ -47,7 +47,7 @@ def _wrapped(lab: Lab, trial: Call, output: int, truth: Array, data_type: str) -
 
 
 def sensitivities(lab: Lab, trial: Call, output: int, truth: Array) -> Iterator[Array]:
-    """Growing estimates of how far each true value moves when the inputs move by a few ULP.
+    """Yield growing estimates of how far each true value moves when the inputs move by a few ULP.
 
     No method that works in the data type can be expected to come nearer. The operand of a unary op
     stays as it is: there is nothing that it could cancel with.
@@ -83,7 +83,7 @@ def sensitivities(lab: Lab, trial: Call, output: int, truth: Array) -> Iterator[
 
 
 def pulled(values: Array, truth: Array, slack: Array | None, data_type: str) -> Array:
-    """The values, each brought nearer to the truth by its slack."""
+    """Return the values, each brought nearer to the truth by its slack."""
     if slack is None:
         return values
     if not is_float(data_type):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 type Combination = tuple[int, ...]
-"""For each factor, the index of its level."""
+"""A combination has, for each factor, the index of its level."""
 type _Pair = tuple[int, int, int, int]
 
 _CANDIDATES = 3
@@ -25,7 +25,7 @@ class Pairs:
         self._failures: Counter[_Pair] = Counter()
 
     def next_row(self) -> Combination | None:
-        """One that holds many pairs which no row has held so far."""
+        """Return a combination with many pairs that no row has held so far."""
         if not self.open:
             return None
         starts = self.random.choices(sorted(self.open), k=_CANDIDATES)

@@ -17,7 +17,7 @@ class Depth:
     work: int
     """The budget for a simple op, in builder calls, beyond the trials that are always made."""
     shrinking: int
-    """Likewise, for shrinking one finding."""
+    """This much work may go into shrinking one finding."""
     float32_sample: int
     lengths: tuple[int, ...]
     is_thorough: bool
@@ -67,7 +67,7 @@ class Plan:
             self.strains.sound.append(trial)
 
     def always(self) -> Iterator[Call]:
-        """What the manual promises, whatever it costs."""
+        """Yield the calls that the manual promises, whatever they cost."""
         yield from self.drafter.cases
         yield from self.drafter.caveat_examples()
         yield from filter(None, self._planned())
@@ -104,7 +104,9 @@ class Plan:
             streams += [] if self._is_reduction else [strains.long_axes(self.depth.lengths)]
             streams += [strains.uneven(stages, with_factors=True)]
             streams += [strains.regimes(stages, values.OTHER_REGIMES[self._sure_regimes :], in_each=False)]
-            streams += [strains.each_operand(stages, values.FOR_EACH_OPERAND)] * (len(self.op.inputs) > 1)
+            streams += (
+                [strains.each_operand(stages, values.FOR_EACH_OPERAND)] if len(self.op.inputs) > 1 else []
+            )
         streams += [(layouts.mixed() for _ in turns)] * (4 if layouts.size_lists else 1)
         if self.depth.is_thorough:
             streams += [strains.refilled(), *[(strains.mixed() for _ in turns)] * 3]

@@ -64,7 +64,7 @@ def idle_branches(model: Model, report: SearchReport, reports: list[SearchReport
 
 
 def _never_runs(branch: Branch) -> Diagnostic:
-    code = branch.code[:_SHOWN_CHARACTERS] + "…" * (len(branch.code) > _SHOWN_CHARACTERS)
+    code = branch.code[:_SHOWN_CHARACTERS] + ("…" if len(branch.code) > _SHOWN_CHARACTERS else "")
     message = f"{branch.function}: this branch never runs in the search, so it is untested: {code}"
     hint = "add a case that reaches it or, if no valid call can, remove it"
     return Diagnostic(message, branch.location, (hint,), "warning")

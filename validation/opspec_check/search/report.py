@@ -44,7 +44,7 @@ class SearchReport:
 
 
 def unaccepted_text(reports: Iterable[SearchReport]) -> str:
-    """A file for `opspec run`, with a case for each finding that nothing accounts for."""
+    """Return a file for `opspec run`, with a case for each finding that nothing accounts for."""
     return findings_text(f for report in reports for f in report.findings if not f.accepted)
 
 

@@ -139,7 +139,7 @@ class Shrinker:
         self._simplify(self.trial.arrays[position].flat[elements][0].item(), replaced)
 
     def _simplify(self, value: float, replaced: Callable[[float], Call]) -> None:
-        """Zero, one, the round number nearest to one that still fails, or at least fewer digits."""
+        """Try zero, one, the round number nearest to one that still fails, or at least fewer digits."""
         for number in (0, 1, -1):
             if value == number or self._accepts(replaced(number)):
                 return

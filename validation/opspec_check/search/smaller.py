@@ -16,7 +16,7 @@ type Axis = tuple[int, int]
 
 
 def pinpointed(trial: Call, miss: Miss) -> Iterator[Call]:
-    """Only what stands where the fault does: on all of the output's axes, then on one at a time."""
+    """Keep only what stands where the fault does: on all of the output's axes, then on one at a time."""
     shape = miss.truth.shape
     places = [
         (_aligned(trial, axis - len(shape), size), miss.index[axis])
@@ -32,7 +32,7 @@ def pinpointed(trial: Call, miss: Miss) -> Iterator[Call]:
 
 
 def with_smaller_numbers(trial: Call, counts: Collection[str], axis_names: Collection[str]) -> Iterator[Call]:
-    """Lower counts and axes, and shorter lists."""
+    """Yield lower counts and axes, and shorter lists."""
     for name, value in trial.values.items():
         if name in counts and isinstance(value, int):
             least = 0 if name in axis_names else 1
@@ -73,7 +73,7 @@ def with_shorter_axes(trial: Call, free: list[int], axis_names: Collection[str])
 
 
 def with_fewer_elements(trial: Call) -> Iterator[Call]:
-    """Of a lone short row, whose fault may need elements that lie apart: its extremes, or all but one."""
+    """Keep the extremes of a lone short row, or all but one: its fault may need elements far apart."""
     row = trial.arrays[0]
     if len(trial.arrays) == 1 and row.ndim == 1 and 2 < row.size <= FEW_ELEMENTS:
         yield trial.with_array(0, row[sorted({int(row.argmin()), int(row.argmax())})])
@@ -81,7 +81,7 @@ def with_fewer_elements(trial: Call) -> Iterator[Call]:
 
 
 def with_length(trial: Call, axis: Axis, length: int) -> Iterator[Call]:
-    """A part of a long axis, and of all that are as long: its start, then its end."""
+    """Yield a part of a long axis, and of all that are as long: its start, then its end."""
     size = trial.arrays[axis[0]].shape[axis[1]]
     alike = frozenset((i, a) for i, x in enumerate(trial.arrays) for a, n in enumerate(x.shape) if n == size)
     counts = {name: length for name, n in trial.values.items() if type(n) is int and n == size}
@@ -90,7 +90,7 @@ def with_length(trial: Call, axis: Axis, length: int) -> Iterator[Call]:
 
 
 def with_fewer_axes(trial: Call, free: list[int], axis_names: Collection[str]) -> Iterator[Call]:
-    """Without an axis of size 1, in all operands of that rank or in one. The rank stays above 0."""
+    """Drop an axis of size 1, in all operands of that rank or in one. The rank stays above 0."""
     for position in free:
         chosen = trial.arrays[position]
         for axis in (axis for axis, size in enumerate(chosen.shape) if size == 1 and chosen.ndim > 1):
@@ -128,7 +128,7 @@ def _cut(trial: Call, axes: frozenset[Axis], start: int, stop: int) -> Call:
 
 
 def _parts(size: int) -> list[tuple[int, int]]:
-    """Parts of an axis to keep, smallest first."""
+    """Return parts of an axis to keep, smallest first."""
     half = size // 2
     parts = [(0, 1), (size - 1, size), (0, half), (half, size), (0, size - size // 4)]
     parts += [(0, size - 1), (1, size)] if size <= FEW_ELEMENTS else []

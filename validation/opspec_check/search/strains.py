@@ -40,7 +40,7 @@ class Strains:
         )
 
     def stages(self) -> list[Call]:
-        """The narrowest type first."""
+        """Return a call to try numbers on for each typing, the narrowest type first."""
         typings = self.layouts.float_typings
         if not self.is_thorough:
             # One for each float type will do. Integer operands have trials of their own.
@@ -54,7 +54,7 @@ class Strains:
                 yield self.filler.filled(stage, {position: regime})
 
     def integers(self) -> Iterator[Call]:
-        """The ends of each integer type, in every operand that has it."""
+        """Yield the ends of each integer type, in every operand that has it."""
         for typing in self.drafter.typings:
             if not all(map(is_float, typing.values())) and (stage := self.stage(typing)):
                 whole = [i for i, array in enumerate(stage.arrays) if not is_float(array)]
@@ -70,7 +70,7 @@ class Strains:
     def regimes(
         self, stages: list[Call], regimes: tuple[values.Regime, ...], in_each: bool
     ) -> Iterator[Call]:
-        """In the first float operand: for each type, or for the types in turn."""
+        """Put each regime in the first float operand: for each type, or for the types in turn."""
         turns = itertools.cycle(stages)
         for regime in regimes:
             for stage in stages if in_each or self.is_thorough else itertools.islice(turns, 1):
@@ -81,7 +81,7 @@ class Strains:
                     yield self.filler.filled(stage, {self.random.randrange(1, len(stage.arrays)): regime})
 
     def uneven(self, stages: list[Call], with_factors: bool) -> Iterator[Call]:
-        """Operands of very different sizes, and then with each factor large and small."""
+        """Yield operands of very different sizes, and then with each factor large and small."""
         factors = [n for n in self.layouts.options if self.op.options[n].idl_type.name in ("double", "float")]
         settings = [{name: size} for name in factors for size in (100, 0.001)] if with_factors else [{}]
         for setting, regimes, stage in itertools.product(settings, values.UNEVEN_REGIMES, stages):
@@ -142,7 +142,7 @@ class Strains:
         if is_tiny(self.drafter.parameters[name]):
             return [format.smallest_normal**0.75]
         # A double can be past float32's range, where a snippet has no type to hold it in.
-        beyond = [1e39, 1e-42, 1e-46] * (self.is_thorough and data_type == "float32")
+        beyond = [1e39, 1e-42, 1e-46] if self.is_thorough and data_type == "float32" else []
         return [format.largest, -format.largest, format.smallest_normal, *beyond]
 
     def refilled(self) -> Iterator[Call]:
@@ -154,12 +154,12 @@ class Strains:
                 yield self.filler.throughout(case, self.random.choice(values.WIDE_REGIMES))
 
     def long_axes(self, lengths: tuple[int, ...]) -> Iterator[Call]:
-        """The longest sum at every length. Other axes are only stretched to the shorter ones."""
+        """Yield the longest sum at every length. Other axes are only stretched to the shorter ones."""
         is_thorough, typings = self.is_thorough, self.layouts.float_typings
         if not (self.op.definition.accumulates or is_thorough):
             return
         for turn, length in enumerate(lengths):
-            for typing in typings[:1] + typings[-1:] * (turn == 1):
+            for typing in typings[:1] + (typings[-1:] if turn == 1 else []):
                 draft = self.drafter.draft(typing, self.layouts.optional_operands, rank=2, sizes=(2,))
                 stretched = self._stretched(draft, length) if draft else []
                 for trial in stretched if turn == 1 and is_thorough else stretched[:1]:
@@ -169,14 +169,16 @@ class Strains:
                         yield self.filler.filled(trial)
 
     def _stretched(self, draft: Call, length: int) -> list[Call]:
-        """For each axis of the first operand, a small valid call where it is long. Long sums first."""
+        """Return, for each axis of the first operand, a valid call where it is long. Long sums lead."""
         found = []
         first = draft.arrays[0]
         free = [i for i, (name, _) in enumerate(draft.tensors) if i and not self.drafter.is_derived(name)]
         followers = [[], *([(i, axis)] for i in free for axis in range(draft.arrays[i].ndim))]
         for axis in range(first.ndim):
             together = [(i, axis) for i in free if draft.arrays[i].ndim == first.ndim]
-            for rest, chosen in itertools.product((1, None), [*followers, *[together] * (len(together) > 1)]):
+            for rest, chosen in itertools.product(
+                (1, None), [*followers, *([together] if len(together) > 1 else [])]
+            ):
                 shapes = [list(array.shape) for array in draft.arrays]
                 shapes[0] = [rest or size for size in shapes[0]]
                 for position, long_axis in [(0, axis), *chosen]:
@@ -189,7 +191,7 @@ class Strains:
         return sorted(found, key=lambda t: -self.drafter.lab.bind(t).evaluate(sums.terms)) if sums else found
 
     def mixed(self) -> Call | None:
-        """Any numbers in a call that is drawn at random."""
+        """Return any numbers in a call that is drawn at random."""
         choice, chance = self.random.choice, self.random.random
         draft = (
             choice(self.sound)

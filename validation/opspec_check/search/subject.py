@@ -20,7 +20,7 @@ class Subject:
     source: Source
     location: Location
     is_foreign: bool = False
-    """One from another spec runs in sloppy mode, and expects Web IDL to have filled in its defaults."""
+    """A function from another spec runs in sloppy mode, and expects Web IDL to fill in its defaults."""
     has_caveats: bool = False
     """Whether the op's caveats speak of it, as they do of the op's own snippet."""
 

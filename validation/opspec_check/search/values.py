@@ -57,7 +57,7 @@ def moderate(random: Random, _: DataType, count: int) -> Array:
 
 
 def _one_stands_out(random: Random, format: DataType, count: int) -> Array:
-    """As in logarithms of probabilities, where one is almost certain."""
+    """Draw numbers like logarithms of probabilities, where one is almost certain."""
     numbers = math.log(format.epsilon) * random.uniform(1.1, 1.7, count)
     numbers[random.integers(count)] = 0
     return numbers
@@ -138,7 +138,7 @@ UNEVEN_REGIMES: tuple[tuple[Regime, ...], ...] = (
 
 
 def fill(random: Random, like: Tensor, regime: Regime, domain: str | None) -> Array:
-    """An array of the shape and type of `like`."""
+    """Return an array of the shape and type of `like`."""
     data_type = like.data_type
     if is_float(data_type):
         numbers = narrow(regime(random, TYPES[data_type], like.size), data_type)
@@ -161,7 +161,7 @@ def _integers(random: Random, data_type: str, count: int, regime: Regime) -> Arr
 
 
 def within(numbers: Array, domain: str | None) -> Array:
-    """The numbers, with those outside a parameter's domain moved into it."""
+    """Return the numbers, with those outside a parameter's domain moved into it."""
     if domain is None:
         return numbers
     sized = numbers if domain == "finite" else np.abs(numbers)
@@ -171,13 +171,12 @@ def within(numbers: Array, domain: str | None) -> Array:
 
 @cache
 def every_number(data_type: str) -> Array:
-    """Of a float type of at most 16 bits."""
     dtype = TYPES[data_type].dtype
     return np.arange(256**dtype.itemsize, dtype=f"u{dtype.itemsize}").view(dtype)
 
 
 def sample(random: Random, data_type: str, count: int) -> Array:
-    """About `count` values from all over a type, with its extremes and special values."""
+    """Draw about `count` values from all over a type, with its extremes and special values."""
     if not is_float(data_type):
         return _integers(random, data_type, min(count, 1000), every_size)
     format = TYPES[data_type]

@@ -53,7 +53,7 @@ class Effort:
     seeds: int
     """How many valid calls are drawn, at most."""
     repeats: int
-    """On how many of them each edit is tried."""
+    """Each edit is tried on this many seeds."""
     is_exhaustive: bool
     """Whether to try every edit and seek every limit, or only a sample of the edits."""
 
@@ -64,12 +64,12 @@ THOROUGH = Effort(60, 16, True)
 
 
 def generate(oracle: Oracle, effort: Effort = USUAL, seed: int = 0) -> list[Call]:
-    """The same calls for the same definition and seed. The oracle has an answer to each."""
+    """Return the same calls for the same definition and seed. The oracle has an answer to each."""
     return [oracle.call(values) for values in _Generator(oracle, effort, seed).run()]
 
 
 def _ends_of(typing: dict[str, str]) -> list[tuple[float, float]]:
-    """Neighbours at each end of an integer type's range, inside it and across it."""
+    """Return neighbours at each end of an integer type's range, inside it and across it."""
     kind = TYPES[next(iter(typing.values()))]
     ends = () if kind.is_float else (kind.lowest, kind.largest)
     return [(float(end + step), float(end + step + 1)) for end in ends for step in (-1, 0)]
@@ -121,7 +121,7 @@ class _Generator:
             self._try_counts(values)
 
     def _sample(self, values: Values) -> None:
-        """A few of the edits for each parameter, each type, and each choice that validation depends on."""
+        """Try a few edits for each parameter, each type, and each choice that validation depends on."""
         oracle = self.oracle
         edits = list(edits_of(oracle, values))
         for edit in self.seeder.random.sample(edits, min(len(edits), _SAMPLE * len(oracle.kinds))):
@@ -158,7 +158,7 @@ class _Generator:
                 self._keep(edit.values, self.oracle.fit(edit.values, edit.names))
 
     def _typings(self, values: Values) -> list[dict[str, str]]:
-        """Every type, allowed or not, for each operand that follows no other."""
+        """Return every type, allowed or not, for each operand that follows no other."""
         oracle, free = self.oracle, self.oracle.free_types
         given = {name: operand.data_type for name, _, operand in operands_of(values)}
         usual = {name: given.get(name, types[0]) for name, types in free.items()}
@@ -171,7 +171,7 @@ class _Generator:
         self._keep(*(self.oracle.retyped(values, typing) for typing in typings))
 
     def _try_reals(self, values: Values) -> None:
-        """Each two numbers that a check may compare, in both orders and in every type."""
+        """Try each two numbers that a check may compare, in both orders and in every type."""
         oracle = self.oracle
         reals = [n for n, kind in oracle.kinds.items() if kind.is_real and n in oracle.validated]
         for typing, pair in itertools.product(self._typings(values), itertools.permutations(reals, 2)):
@@ -186,7 +186,7 @@ class _Generator:
             self._keep(ranked)
 
     def _small_seeds(self, seeds: list[Values]) -> Iterator[Values]:
-        """With sizes so small that any one of them can grow to its limit."""
+        """Yield seeds with sizes so small that any one of them can grow to its limit."""
         covered: set[tuple[str, type]] = set()
         for values in seeds:
             kinds = {(name, type(values.get(name))) for name in (*values, *self.overrides)}
@@ -195,7 +195,7 @@ class _Generator:
                 yield plainest(self.oracle, values)
 
     def _try_limits(self, values: Values, near_only: bool) -> None:
-        """Each number, from both sides of the size at which the call stops being valid."""
+        """Try each number from both sides of the size at which the call stops being valid."""
         oracle = self.oracle
         for slot, number in slots_of(values, oracle.whole_numbers):
             is_checked = any(slot.name in names for names in oracle.names_of_checks)
@@ -241,7 +241,7 @@ class _Generator:
                 self._keep(oracle.fit(with_number(values, tied, near), [slot.name]))
 
     def _followers(self, values: Values, slot: Slot, number: int) -> list[Slot]:
-        """The slot, and each other one that gets validation further by holding the same number."""
+        """Return the slot, and each other one that gets validation further by holding the same number."""
         oracle, tied = self.oracle, [slot]
 
         def with_slots(*more: Slot) -> Values:
@@ -261,7 +261,7 @@ class _Generator:
         return tied
 
     def _try_counts(self, values: Values) -> None:
-        """Lists of operands and of results, as long as they may be and one longer."""
+        """Try lists of operands and of results, as long as they may be and one longer."""
         oracle = self.oracle
         limits = {
             MOST_TENSORS,

@@ -80,7 +80,7 @@ class Trial:
         return replace(self, mending=True) if has_crashed and not self.mending else self
 
     def rested(self) -> "Trial":
-        """One that can judge further calls, as shrinking needs, however many runs have been endless."""
+        """Return a trial that can judge further calls, however many runs have been endless."""
         return replace(self) if self.examiner.is_spent else self
 
     @classmethod
@@ -118,7 +118,7 @@ class Trial:
     def finding(
         self, found: Disagreement, calls: Sequence[Values], also: Holds = lambda _: True
     ) -> StepsFinding:
-        """With the smallest call that shows the fault, and of which `also` holds."""
+        """Return a finding with the smallest call that shows the fault, and of which `also` holds."""
         oracle, examiner = self.oracle, self.examiner
         least = min(calls, key=lambda values: cost(oracle, values))
         judge = self.rested().examiner.judge
@@ -155,7 +155,7 @@ class Trial:
         )
 
     def unguarded(self) -> Iterator[StepsFinding]:
-        """The operands that may come from another builder. No case file can state such a call."""
+        """Yield the operands that may come from another builder. No case file can state such a call."""
         examiner, oracle = self.examiner, self.oracle
         valid = [call for call in self.calls if oracle.allows(call) and examiner.can_judge(call)]
         passed = [values for values in valid if isinstance(examiner.conduct(values), StepsResult)]
@@ -180,7 +180,7 @@ class Trial:
         )
 
     def _guard_of(self, refusal: Refusal | None) -> int | None:
-        """The step that enforces a rule in part: most of the calls that it refuses break that rule."""
+        """Return the step that enforces a rule in part: most of the calls that it refuses break that rule."""
         own, every = Counter[int](), Counter[int]()
         for values in filter(self.examiner.can_judge, self.calls):
             conduct = self.examiner.conduct(values)
@@ -201,7 +201,7 @@ class Trial:
 
 
 def _graph(call: Call, is_sequence: bool, answer: list[Tensor] | Refusal, conduct: Conduct) -> Graph:
-    """The call, with what the definition expects of it."""
+    """Return the call, with what the definition expects of it."""
     if isinstance(answer, list) and answer:
         return Graph.of(call, answer if is_sequence else answer[0])
     count = len(conduct.outputs) if isinstance(conduct, StepsResult) else 1
@@ -210,13 +210,15 @@ def _graph(call: Call, is_sequence: bool, answer: list[Tensor] | Refusal, conduc
 
 
 def unrun_report(text: StepsText, op: str) -> StepsReport:
-    """What can be said of an op's steps without running them."""
+    """Return what can be said of an op's steps without running them."""
     steps, findings = text.steps, []
     places: dict[str, list[Location]] = {}
     for fault in sorted(steps.faults(op), key=lambda fault: fault.line):
         places.setdefault(fault.cause, []).append(text.at(fault.line, fault.path))
     for cause, (first, *others) in places.items():
-        what = cause + f"; likewise on line {', '.join(str(other.line) for other in others)}" * bool(others)
+        what = cause + (
+            f"; likewise on line {', '.join(str(other.line) for other in others)}" if others else ""
+        )
         marks = frozenset(mark_of(f"{cause} {index}") for index in range(len(places[cause])))
         findings.append(
             StepsFinding(op, "crashes", cause, what, first, step=text.sentence(first), marks=marks)
@@ -244,7 +246,7 @@ def for_each_op[R](
     on_result: Callable[[], object] | None = None,
     if_stopped: Callable[[str, Stopped], R] = _give_up,
 ) -> list[R]:
-    """On all processors. A family stays together, so that its definition is asked about each call once."""
+    """Work on all processors. A family stays together, so its definition answers each call only once."""
     families: dict[str, list[str]] = {}
     for op in ops:
         families.setdefault(validation_of(model, model.ops[op]) if op in model.ops else op, []).append(op)

@@ -24,7 +24,7 @@ class StepsFinding:
     op: str
     kind: StepsKind
     cause: str
-    """Tells it from the op's other findings: the step's text, or the rule that no step enforces."""
+    """The cause tells it from the op's other findings: a step's text, or a rule that no step enforces."""
     what: str
     location: Location
     call: Call | None = field(default=None, compare=False)
@@ -45,7 +45,7 @@ class StepsFinding:
 
     @property
     def example(self) -> str:
-        once = f" (once the step on line {self.behind} is mended)" * bool(self.behind)
+        once = f" (once the step on line {self.behind} is mended)" if self.behind else ""
         return f"{brief_call(self.call)} {self.outcome}{once}" if self.call else ""
 
     @property
@@ -81,9 +81,9 @@ class StepsReport:
     calls: int = 0
     """How many were run and judged."""
     digest: str = ""
-    """Of all the text that the op's steps reach."""
+    """The digest covers all the text that the op's steps reach."""
     proposals: tuple[str, ...] = ()
-    """Those whose definition of the op the steps were held to."""
+    """The steps were held to these proposals' definition of the op."""
     remarks: tuple[Diagnostic, ...] = ()
     outlived: frozenset[int] = frozenset()
     """The lines that use a variable after its block has ended, where every path has declared it."""

@@ -19,7 +19,7 @@ from opspec_model.values.idl_types import IdlType
 from opspec_model.values.invalid_call import InvalidCall
 
 LARGEST = 2**31 - 1
-"""Of a dimension, and of an operand's number of elements."""
+"""WebNN allows no larger dimension, and no more elements in an operand."""
 
 _MOST_TO_RUN = 100
 _RULES = ("idl", "type", "rank", "check", "shape", "output")
@@ -41,7 +41,7 @@ nothing, such as one whose operands cannot exist."""
 
 
 def validation_of(model: Model, op: Op) -> str:
-    """All that decides which calls are valid and what they give. The ops of a family often share it."""
+    """Return all that decides which calls are valid and what they give. A family often shares it."""
     definition = op.definition
     types = {
         name: (parameter.type, getattr(parameter, "default", None))
@@ -115,14 +115,14 @@ class Oracle:
         return isinstance(self.answer(values), list)
 
     def progress(self, values: Values) -> tuple[int, int]:
-        """How far validation gets. It is highest for a valid call."""
+        """Return how far validation gets. It is highest for a valid call."""
         answer = self.answer(values)
         if isinstance(answer, Refusal):
             return _RULES.index(answer.rule), answer.check or 0
         return (-1 if answer is None else len(_RULES)), 0
 
     def fit(self, values: Values, keep: Collection[str] = ()) -> Values:
-        """With each operand, except those to keep, in the shape that the definition derives for it."""
+        """Bring each operand, except those to keep, to the shape that the definition derives for it."""
         for name, expression in self._shapes.items():
             if isinstance(values.get(name), Tensor) and name not in keep:
                 key = (expression, *(frozen(values.get(needed)) for needed in self._names_of_shapes[name]))
@@ -138,12 +138,12 @@ class Oracle:
         return name in self._shapes and name not in self._names_of_shapes[name]
 
     def failed_checks(self, values: Values) -> list[int]:
-        """Every check that is false, and not only the first."""
+        """Return every check that is false, and not only the first."""
         checks = self.op.definition.checks
         return [i for i, check in enumerate(checks) if self._evaluate(f"!({check.require}\n)", values)]
 
     def suspects(self, refusal: Refusal) -> set[str]:
-        """The parameters that a refusal depends on."""
+        """Return the parameters that a refusal depends on."""
         if refusal.check is not None:
             return self.names_of_checks[refusal.check]
         if refusal.rule == "shape":
@@ -170,7 +170,6 @@ class Oracle:
         return sorted({int(word) for word in words if word.isdecimal()})
 
     def type_of(self, name: str, typing: Mapping[str, str]) -> str:
-        """Of an operand, given the types of those that follow no other."""
         follows = self.op.inputs[name].same_type_as
         return self.type_of(follows, typing) if follows in self.op.inputs else typing[name]
 
@@ -199,7 +198,7 @@ class Oracle:
             return None
 
     def error_on(self, values: Values) -> InputError | None:
-        """What goes wrong in the definition itself."""
+        """Return what goes wrong in the definition itself."""
         return self._errors.get(key_of(values)) if self.answer(values) is None else None
 
     def _answer(self, values: Values) -> Answer:

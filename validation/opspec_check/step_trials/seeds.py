@@ -20,13 +20,13 @@ _DRAWS = 10
 
 
 def written_calls(oracle: Oracle) -> list[Values]:
-    """Those of the op's own cases, valid or not, without their data."""
+    """Return the calls of the op's own cases, valid or not, without their data."""
     calls = (oracle.call(case.graph.call.values).values for case in own_cases(oracle.op))
     return [values for values in calls if values.keys() <= oracle.kinds.keys()]
 
 
 def choices_of(oracle: Oracle, name: str) -> list[Any]:
-    """All the values of an enum or a boolean; for any other parameter, none."""
+    """Return all the values of an enum or a boolean; for any other parameter, none."""
     kind = oracle.kinds[name].name
     return [True, False] if kind == "boolean" else list(oracle.enums.get(kind, ()))
 
@@ -56,7 +56,7 @@ class Seeder:
             yield ranks[index % len(ranks)], chosen, wanted
 
     def draft(self, rank: int, chosen: Values, wanted: Sequence[str]) -> Values | None:
-        """A valid call with as much of the plan as can be had. Options are added one at a time."""
+        """Return a valid call with as much of the plan as can be had. Options are added one at a time."""
         # A type that an option names is added last, since the op may well refuse it.
         late = {n: value for n, value in chosen.items() if self.oracle.kinds[n].name == DATA_TYPE_ENUM}
         early = {name: value for name, value in chosen.items() if name not in late}
@@ -70,7 +70,7 @@ class Seeder:
         return values
 
     def repair(self, values: Values, pinned: Collection[Slot | str], tries: int) -> Values | None:
-        """A valid call near this one, found by changing what the failed rule depends on."""
+        """Return a valid call near this one, found by changing what the failed rule depends on."""
         oracle = self.oracle
         keep = {slot if isinstance(slot, str) else slot.name for slot in pinned}
         values = oracle.fit(values, keep)
@@ -102,7 +102,7 @@ class Seeder:
         return None
 
     def spread(self, values: Values) -> Values:
-        """With each dimension unlike all other numbers, as far as the call stays valid."""
+        """Make each dimension unlike all other numbers, as far as the call stays valid."""
         oracle = self.oracle
         free = [name for name in oracle.op.inputs if not oracle.is_derived(name)]
         for slot, _ in list(slots_of(values, free)):
@@ -143,7 +143,7 @@ class Seeder:
         return next(filter(self.oracle.allows, attempts), values)
 
     def overrides(self, values: Values) -> list[str]:
-        """The options of a valid call that spell out a part of its output's shape."""
+        """Return the options of a valid call that spell out a part of its output's shape."""
         parts = [part for part in self._parts_of_output(values) if len(part) > 1 and max(part) > max(_SMALL)]
         return [name for name in self.oracle.options if values.get(name) in parts]
 
@@ -215,7 +215,7 @@ class Seeder:
         return choice(self._lists(shape, length))
 
     def _lists(self, shape: list[int], length: int) -> list[list[int]]:
-        """Such as name axes, share out a size, or reshape the input."""
+        """Return lists that might name axes, share out a size, or reshape the input."""
         size, rank = self.random.choice(shape or [1]), len(shape)
         cuts = [0, *sorted(self.random.sample(range(1, min(size, 99)), min(size - 1, 2))), size]
         return [

@@ -24,7 +24,7 @@ _MOST_ATTEMPTS = 1500
 
 
 def cost(oracle: Oracle, values: Values) -> tuple[float, ...]:
-    """Less for a call that is easier to read."""
+    """Return a key that is less for a call that is easier to read."""
     numbers = [number for _, number in slots_of(values, oracle.whole_numbers)]
     lengths = sum(len(value) for value in values.values() if isinstance(value, list))
     types = oracle.model.data_types
@@ -52,7 +52,7 @@ def shrink(oracle: Oracle, values: Values, holds: Holds) -> Values:
 
 
 def plainest(oracle: Oracle, values: Values) -> Values:
-    """A valid call with the same options and ranks, and with each number as near to 1 as it goes."""
+    """Return a valid call with the same options and ranks, and with each number as near to 1 as it goes."""
     slots = [slot for slot, number in slots_of(values, oracle.whole_numbers) if number > 1]
     if oracle.allows(ones := oracle.fit(with_number(values, slots, 1))):
         return ones
@@ -167,7 +167,7 @@ def _simpler(oracle: Oracle, values: Values) -> Iterator[Values]:
 
 
 def _without_axis(oracle: Oracle, values: Values, rank: int, axis: int) -> Iterator[Values]:
-    """In all operands of one rank. Other numbers may name axes, and lists may have an item for each."""
+    """Drop an axis in all operands of one rank, and from numbers and lists that may stand for axes."""
 
     def cut(_: str, operand: Tensor) -> Tensor:
         shape = operand.shape

@@ -9,7 +9,7 @@ type Values = dict[str, Any]
 """A call's arguments and options by name. An operand is a Tensor without data."""
 
 LONG_LIST = 16
-"""Of a list with more items than this, only the first and the last are varied."""
+"""A longer list has only its first and its last item varied."""
 
 
 class Slot(NamedTuple):
@@ -30,7 +30,7 @@ def slots_of(values: Values, names: Iterable[str]) -> Iterator[tuple[Slot, int]]
 
 
 def items_of(value: Any) -> list[tuple[int | None, Any]]:
-    """A list's items with their indices, or else the value itself."""
+    """Return a list's items with their indices, or else the value itself."""
     if not isinstance(value, list):
         return [(None, value)]
     return [(i, value[i]) for i in (range(len(value)) if len(value) <= LONG_LIST else (0, len(value) - 1))]
@@ -62,7 +62,7 @@ def operands_of(values: Values) -> Iterator[tuple[str, int | None, Tensor]]:
 
 
 def ties(slots: Iterable[tuple[Slot, int]]) -> dict[int, list[Slot]]:
-    """The slots that hold the same number. Where sizes are uneven, they likely have to."""
+    """Return the slots that hold the same number. Where sizes are uneven, they likely have to."""
     groups: dict[int, list[Slot]] = {}
     for slot, number in slots:
         groups.setdefault(number, []).append(slot)
@@ -70,7 +70,7 @@ def ties(slots: Iterable[tuple[Slot, int]]) -> dict[int, list[Slot]]:
 
 
 def key_of(values: Values) -> Hashable:
-    """Equal for equal calls, although their Tensors are not."""
+    """Return a key that equal calls share, although their Tensors differ."""
     return frozenset([(name, frozen(value)) for name, value in values.items()])
 
 

@@ -21,14 +21,14 @@ _MOST_ENDLESS_RUNS = 6
 
 @dataclass(frozen=True)
 class Disagreement:
-    """Equal for two calls that show the same fault."""
+    """Two calls that show the same fault have equal disagreements."""
 
     kind: StepsKind
     line: int | None = None
     """None for `accepts`, where a step may be missing altogether."""
     path: Path | None = None
     refusal: Refusal | None = None
-    """For `accepts`: the rule that the steps let pass."""
+    """The kind `accepts` comes with the rule that the steps let pass."""
 
 
 class Examiner:
@@ -107,7 +107,7 @@ def disagreement(answer: Answer, conduct: Conduct) -> Disagreement | None:
 
 
 def essence(conduct: Conduct) -> Hashable:
-    """What a caller would see. It is the same wherever in the text it happened."""
+    """Return what a caller would see. It is the same wherever in the text it happened."""
     if isinstance(conduct, StepsResult):
         return frozen(conduct.outputs)
     return conduct.error if isinstance(conduct, StepsThrow) else "crash"

@@ -62,7 +62,10 @@ def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText 
         return change
 
     old = Trial(earlier, new.oracle, new.calls)
-    for pair in [(old, new), *[(old.mended, new.mended)] * (old.mended is not old or new.mended is not new)]:
+    for pair in [
+        (old, new),
+        *([(old.mended, new.mended)] if old.mended is not old or new.mended is not new else []),
+    ]:
         _add_broken(change, report, *pair)
         _add_fixed(change, *pair)
     lax_before, lax_now = (list(trial.mended.unguarded()) for trial in (old, new))
@@ -115,7 +118,7 @@ def _kind(trial: Trial, values: Values) -> str | None:
 
 
 def _way(old: Trial, new: Trial, values: Values) -> Hashable | None:
-    """In which way a call's result has changed, if it has."""
+    """Return the way in which a call's result has changed, if it has."""
     if not (old.examiner.can_judge(values) and new.examiner.can_judge(values)):
         return None
     before, after = old.examiner.conduct(values), new.examiner.conduct(values)

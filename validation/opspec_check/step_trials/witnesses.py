@@ -1,4 +1,4 @@
-"""For each check of an op: the smallest call that it refuses, beside a valid one that is nearly the same."""
+"""Finds the smallest call that each check refuses, and a valid one that is nearly the same."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -17,13 +17,12 @@ class Witness:
     refused: Call
     valid: Call | None
     outputs: list[Tensor]
-    """Of the valid call."""
     is_alone: bool
     """Whether the refused call would be valid but for this check."""
 
 
 def witnesses(model: Model, op: Op) -> dict[int, Witness]:
-    """By the check's index. A check that no call fails has none."""
+    """Return the witnesses by the check's index. A check that no call fails has none."""
     oracle = Oracle(model, op)
     calls = [call.values for call in generate(oracle)]
     found = {}

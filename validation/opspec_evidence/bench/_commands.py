@@ -18,7 +18,7 @@ class Cost:
     seconds: float
     processorSeconds: float
     peakBytes: int
-    """Of the largest process: the command or one of its workers."""
+    """The peak is that of the largest process: the command or one of its workers."""
 
 
 def measure(*words: object, worst_status: int = 0) -> Cost:
@@ -43,7 +43,7 @@ def measure(*words: object, worst_status: int = 0) -> Cost:
 
 
 def fastest(commands: Mapping[str, tuple[object, ...]], worst_status: int = 0) -> dict[str, Cost]:
-    """The best of a few runs of each. They take turns, so that a busy spell falls on all alike."""
+    """Return the best of a few runs of each. They take turns, so that a busy spell falls on all alike."""
     rounds = [
         {key: measure(*words, worst_status=worst_status) for key, words in commands.items()}
         for _ in range(_REPEATS)
@@ -52,7 +52,7 @@ def fastest(commands: Mapping[str, tuple[object, ...]], worst_status: int = 0) -
 
 
 def table(costs: Mapping[str, Mapping[str, Any]], labels: Mapping[str, str]) -> Iterator[str]:
-    """Each cost beside that of `bikeshed`."""
+    """Yield each cost beside that of `bikeshed`."""
     yield f"{'':36}{'clock':>9}{'/Bikeshed':>10}{'processor':>11}{'/Bikeshed':>10}{'peak':>10}"
     for key in filter(costs.__contains__, labels):
         clock, processor = (

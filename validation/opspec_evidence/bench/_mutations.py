@@ -41,7 +41,7 @@ class Mutant:
     """An op or a helper."""
     kind: str
     name: str
-    """Unique, and the same for as long as the code that it changes is."""
+    """The name is unique, and stays the same for as long as the code that it changes does."""
     line: str
     text: str
 
@@ -56,12 +56,12 @@ def mutants_of(function: str, code: str) -> Iterator[Mutant]:
             seen[name] += 1
             line = text.split("\n")[changed.start_point.row].strip()
             if not javascript.same_code(text, code):
-                yield Mutant(function, kind, name + f" #{seen[name]}" * (seen[name] > 1), line, text)
+                yield Mutant(function, kind, name + (f" #{seen[name]}" if seen[name] > 1 else ""), line, text)
 
 
 def _short(code: str) -> str:
     line = " ".join(code.replace("builder.", "").split())
-    return line[:_SHOWN] + "…" * (len(line) > _SHOWN)
+    return line[:_SHOWN] + ("…" if len(line) > _SHOWN else "")
 
 
 def _edits(node: Syntax) -> Iterator[_Edit]:

@@ -39,7 +39,7 @@ def matmul(m: int, k: int, n: int) -> Workload:
 
 
 def conv2d(m: int, k: int, n: int) -> Workload:
-    """As many multiply-adds as that matmul: 4×4 filters from K/16 channels to N/8, at 8M pixels."""
+    """Do as many multiply-adds as that matmul: 4×4 filters from K/16 channels to N/8, at 8M pixels."""
     height = math.gcd(8 * m, 64)
     return Workload("conv2d", _normal((1, k // 16, height + 3, 8 * m // height + 3), (n // 8, k // 16, 4, 4)))
 
@@ -49,7 +49,7 @@ def reduce_sum(rows: int, length: int) -> Workload:
 
 
 def timed[T](function: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
-    """The least processor time in seconds, over all threads, and the result."""
+    """Return the least processor time in seconds, over all threads, and the result."""
     times = []
     for _ in range(repeats):
         start = time.process_time()

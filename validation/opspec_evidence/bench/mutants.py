@@ -97,7 +97,7 @@ def catcher(model: Model, mutant: Mutant, seed: int = 0) -> Catcher | None:
 
 
 def _search_fails(model: Model, op: Op, seed: int) -> bool:
-    """The quick search's own calls, up to the first fault that would fail it."""
+    """Run the quick search's own calls, up to the first fault that would fail it."""
     lab = Lab(model, Subject.of(model, op))
     faults = (
         fault

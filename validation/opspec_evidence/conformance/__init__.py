@@ -5,7 +5,7 @@ from opspec_model import Model
 
 
 def generate(model: Model) -> list[AccumulatorCase]:
-    """The cases of the model's ops that take `accumulatorType`."""
+    """Return the cases of the model's ops that take `accumulatorType`."""
     if model.accumulation is None:
         return []
     return [

@@ -70,7 +70,7 @@ _PLANE = (1, 1, _SIDE, _SIDE)
 
 
 def _products() -> Iterator[tuple[Kind, str, Floats, Callable[[tuple[int, ...]], Tensor]]]:
-    """A row, and weights of any shape. The products sum to 4.
+    """Yield a row, and weights of any shape. The products sum to 4.
 
     Backends may pick other kernels for constant weights, so one case has those and the other does not.
     """

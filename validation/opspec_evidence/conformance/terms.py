@@ -37,7 +37,7 @@ def overflowing() -> Floats:
 
 
 def comb(first: float, tooth: float, gap: float = 0, teeth: int = 11) -> Floats:
-    """For sums that cannot cancel: a large first term, then teeth of half its float16 ULP.
+    """Return a large first term, then teeth of half its float16 ULP, for sums that cannot cancel.
 
     A tooth at each power of two meets the large term alone, at its own level of a tree, and is lost.
     Three teeth share its block of four.

@@ -1,1 +1,4 @@
-"""Named experiments, which `opspec experiment` finds. Each module has `PROPOSAL` and `run(model)`."""
+"""Named experiments, which `opspec experiment` finds.
+
+Each module has `PROPOSAL`, whose evidence it writes, and `run(model)`. `ones.py` is a short example.
+"""

@@ -111,7 +111,7 @@ def _row(ours: Lab, finding: Finding) -> dict[str, Any]:
     output = error.get("output", 0)
 
     def text(arrays: list[Array]) -> str:
-        """The one wrong element, or else every output."""
+        """Return the one wrong element, or else every output."""
         if error:
             return show_number(arrays[output][tuple(error["index"])])
         return ", ".join(map(show_nested, arrays))

@@ -69,7 +69,7 @@ def _safe_magnitude(channels: int) -> float:
 
 
 def _exactness(model: Model, channels: int, magnitude: float) -> dict[str, Any]:
-    """Which modes give the exact sums, on values of either sign, positive ones, and the largest ones."""
+    """Find the modes that give exact sums, on values of either sign, positive ones, and the largest."""
     generator, most = np.random.default_rng(channels), int(2 * magnitude)
 
     def halves(shape: list[int]) -> Array:
@@ -92,7 +92,7 @@ def _exactness(model: Model, channels: int, magnitude: float) -> dict[str, Any]:
 
 
 def _one_layer(model: Model) -> dict[str, Any]:
-    """The shapes of the report's smallest example."""
+    """Return the shapes of the report's smallest example."""
     generator = np.random.default_rng(0)
     x, filter = generator.standard_normal([1, 1, 8, 32, 32], np.float32), _weights(generator, 8, 1)
     outputs = _three_ways(model, [x] * 3, filter)
@@ -119,7 +119,7 @@ def _weights(generator: np.random.Generator, outputs: int, inputs: int) -> Array
 
 
 def _three_ways(model: Model, inputs: list[Array], filter: Array) -> list[Array]:
-    """On one backend: the float32 model, the float16 model, and that again with a float32 accumulator."""
+    """Run the float32 model, the float16 model, and that with a float32 accumulator, on one backend."""
     ways = [(np.float32, {}), (np.float16, {}), (np.float16, {"accumulatorType": "float32"})]
     return [
         _conv3d(model, _HALF, x.astype(dtype), filter.astype(dtype), **_SAME, **request)
@@ -128,7 +128,7 @@ def _three_ways(model: Model, inputs: list[Array], filter: Array) -> list[Array]
 
 
 def _differences(single: Array, half: Array, mixed: Array) -> dict[str, float | None]:
-    """Each float16 model against the float32 one, as the report measures; then one against the other."""
+    """Compare each float16 model with the float32 one, as the report does; then one with the other."""
     return {
         "float16Accumulator": _percent(half, single),
         "float32Accumulator": _percent(mixed, single),

@@ -24,7 +24,7 @@ PROPOSAL = "accumulation-precision"
 MODELS = ("HuggingFaceTB/SmolLM2-135M-Instruct", "distilbert/distilgpt2")
 PASSAGE = Path(checkpoints.__file__).with_name("passage.txt")
 LOGIT_TOLERANCE = 0.005
-"""Between two float32 runs. It is less than the rounding of one large logit to float16."""
+"""Two float32 runs may differ by this much. It is less than the rounding of one large logit to float16."""
 
 
 def run(

@@ -80,7 +80,7 @@ def _shader(model: Model, normalized_in: str, rounding: str) -> tuple[float, Arr
 
 
 def _random_rows(model: Model) -> dict[str, Any]:
-    """The op itself, on a backend that holds its statistics in float16 unless it is asked for more."""
+    """Run the op itself, on a backend that holds its statistics in float16 unless it is asked for more."""
     generator = np.random.default_rng(0)
     inputs = [generator.uniform(ROW[0], ROW[-1], (_ROWS, width)).astype(np.float16) for width in WIDTHS]
 

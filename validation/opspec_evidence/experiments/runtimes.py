@@ -52,7 +52,7 @@ def run(
 
 
 def with_tables(runs: list[dict[str, Any]]) -> dict[str, Any]:
-    """The rows that the manual prints, and then the runs that they follow from."""
+    """Return the rows that the manual prints, and then the runs that they follow from."""
     named = {f"{run['title']}, on {run['device'].partition(' (')[0]}": run for run in runs}
     counts = [
         {"runtime": name, "way": way, **{key: run[via][key] for key in ("passed", "failed", "skipped")}}

@@ -40,7 +40,7 @@ def _stored(error: float | str) -> float | str:
 
 
 def _cases(runner: BackendRunner) -> list[dict[str, Any]]:
-    """The op's own cases: by the runtime's own operator (`kernel`), and by the snippet."""
+    """Return the op's own cases: by the runtime's own operator (`kernel`), and by the snippet."""
     cases = [case for case in own_cases(runner.model.op("reduceLogSumExp")) if case.graph.needs_values]
     results = runner.run_all([(case, VIAS) for case in cases])
     return [

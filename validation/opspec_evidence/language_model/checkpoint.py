@@ -24,7 +24,7 @@ class Checkpoint:
 
 
 def locate(name: str, models: Path | None) -> Path:
-    """The folder of `owner/model`: `models/model`, or else a download."""
+    """Return the folder of `owner/model`: `models/model`, or else a download."""
     if models is None:
         hub = _optional("huggingface_hub")
         try:

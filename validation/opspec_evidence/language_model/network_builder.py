@@ -37,7 +37,6 @@ class NetworkBuilder:
         return output
 
     def sum(self, role: Role, name: str, *values: Any, **options: Any) -> Operand:
-        """An op that accumulates."""
         request = {"accumulatorType": "float32"} if role in self.float32_on else {}
         return self.op(name, *values, options | request)
 

@@ -23,7 +23,6 @@ class Network(ABC):
         self.config, self.weights = checkpoint.config, checkpoint.weights
         self.graph, self.op, self.lowering = graph, graph.op, lowering
         self.largest_activation = 0.0
-        """Of all that is normalized."""
 
     @abstractmethod
     def logits(self, tokens: Sequence[int]) -> Operand: ...
@@ -67,7 +66,7 @@ class Network(ABC):
 
 
 class Llama(Network):
-    """As SmolLM2 uses it: tied embeddings, no biases, and unscaled rotary positions."""
+    """The network is as SmolLM2 uses it: tied embeddings, no biases, and unscaled rotary positions."""
 
     LOWERINGS = tuple(RMS_LOWERINGS)
 
@@ -157,4 +156,3 @@ class Gpt2(Network):
 
 
 NETWORKS: dict[str, type[Network]] = {"llama": Llama, "gpt2": Gpt2}
-"""By the `model_type` of a checkpoint's configuration."""

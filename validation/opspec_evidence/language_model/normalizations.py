@@ -15,7 +15,6 @@ def by_reduce_mean(graph: NetworkBuilder, x: Operand, epsilon: float) -> Operand
 
 
 def by_casts(graph: NetworkBuilder, x: Operand, epsilon: float) -> Operand:
-    """The same, between casts to float32 and back."""
     return graph.op("cast", by_reduce_mean(graph, graph.op("cast", x, "float32"), epsilon), x.data_type)
 
 
@@ -35,7 +34,7 @@ def by_rescaling(graph: NetworkBuilder, x: Operand, epsilon: float) -> Operand:
 
 
 def _with_epsilon(graph: NetworkBuilder, x: Operand, epsilon: float) -> Operand:
-    """One more column, whose square adds epsilon to the mean of the squares."""
+    """Add one more column, whose square adds epsilon to the mean of the squares."""
     return graph.op("pad", x, [0, 0], [0, 1], {"value": math.sqrt(x.shape[1] * epsilon)})
 
 

@@ -63,7 +63,7 @@ def trace(half: ModelProto, wide: ModelProto, run: RunModel) -> tuple[dict[str, 
 
 @dataclass(frozen=True)
 class LocalError:
-    """Of one node in float16, from the same node with float32 sums, on the same inputs."""
+    """It is how far a node in float16 is from the same node with float32 sums, on the same inputs."""
 
     error: float = 0.0
     overflows: bool = False
@@ -72,7 +72,7 @@ class LocalError:
 def local_errors(
     half: ModelProto, sums: Collection[str], shapes: Shapes, run: RunModel
 ) -> dict[str, LocalError]:
-    """One run with float32 sums, in which each of those nodes has a float16 twin that nothing else reads.
+    """Run once with float32 sums, giving each of those nodes a float16 twin that nothing else reads.
 
     A node in a subgraph gets the figures of the node that holds it.
     """
@@ -122,7 +122,7 @@ def _local_error(difference: float, result: float, normalized: float = 0) -> Loc
 
 
 def alone(node: NodeProto, feeds: dict[str, Array], like: ModelProto) -> ModelProto:
-    """A float16 model of that one node."""
+    """Return a float16 model of that one node."""
     inputs = [helper.make_tensor_value_info(name, FLOAT16, array.shape) for name, array in feeds.items()]
     outputs = [helper.make_tensor_value_info(node.output[0], FLOAT16, None)]
     graph = helper.make_graph([node], "alone", inputs, outputs)
@@ -132,7 +132,7 @@ def alone(node: NodeProto, feeds: dict[str, Array], like: ModelProto) -> ModelPr
 def error_on_exact_sums(
     node: NodeProto, shapes: Shapes, like: ModelProto, backend: RunModelOn, cpu: RunModelOn
 ) -> float:
-    """Of a node in `PRODUCT_SUMS`, on sparse ones, whose sums are exact in float16 in any order.
+    """Measure a node in `PRODUCT_SUMS` on sparse ones, whose sums are exact in float16 in any order.
 
     So an error here is a fault of the kernel, which no accumulator explains.
     """

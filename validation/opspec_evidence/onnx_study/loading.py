@@ -30,7 +30,7 @@ _TOO_LARGE = "is too large: with its weights, a model must be under 2 GB"
 
 
 def read_model(path: Path, notes: list[str]) -> ModelProto:
-    """With its weights in memory and its functions inlined. Each node has a name of its own."""
+    """Read a model with its weights in memory and its functions inlined. Each node has a name of its own."""
     if _size(path) > LARGEST_BYTES:
         raise InputError(_TOO_LARGE, Location(path))
     try:

@@ -11,11 +11,10 @@ from onnx import GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto,
 FLOAT16, FLOAT32 = TensorProto.FLOAT16, TensorProto.FLOAT
 
 type ElementTypes = Mapping[str, int]
-"""By the tensor's name."""
 
 
 def find_all(message: Any, kind: type) -> Iterator[Any]:
-    """Every part of that class, wherever it is nested."""
+    """Yield every part of that class, wherever it is nested."""
     if isinstance(message, kind):
         yield message
     if isinstance(message, TensorProto):
@@ -31,7 +30,7 @@ def subgraphs(node: NodeProto) -> list[GraphProto]:
 
 
 def scopes(graph: GraphProto, outer: ElementTypes | None = None) -> Iterator[tuple[GraphProto, ElementTypes]]:
-    """The graph and its subgraphs, innermost first, each with the types of the tensors that it sees."""
+    """Yield the graph and its subgraphs, innermost first, each with the types of the tensors that it sees."""
     values = (*graph.input, *graph.value_info, *graph.output)
     types = {**(outer or {}), **{value.name: value.type.tensor_type.elem_type for value in values}}
     types.update((tensor.name, tensor.data_type) for tensor in graph.initializer)
@@ -57,12 +56,11 @@ def inner_nodes(node: NodeProto) -> list[NodeProto]:
 
 
 def reads(node: NodeProto) -> list[str]:
-    """Its inputs, and all that its subgraphs read."""
     return [name for each in (node, *inner_nodes(node)) for name in each.input if name]
 
 
 def defined_names(graph: GraphProto) -> list[str]:
-    """The tensors that a graph itself takes, holds or computes, without those of its subgraphs."""
+    """Return the tensors that a graph itself takes, holds or computes, without those of its subgraphs."""
     given = (value.name for value in (*graph.input, *graph.initializer))
     return list(dict.fromkeys([*given, *(name for node in graph.node for name in node.output if name)]))
 
@@ -76,7 +74,7 @@ def rename_tensor(graph: GraphProto, old: str, new: str) -> None:
 
 
 def rewritten(model: ModelProto, replace: Callable[[NodeProto, ElementTypes], list[NodeProto]]) -> ModelProto:
-    """A copy, with what `replace` gives in place of each node. It may edit the node."""
+    """Return a copy, with what `replace` gives in place of each node. It may edit the node."""
     result = copy.deepcopy(model)
     for graph, types in scopes(result.graph):
         set_nodes(graph, [new for node in graph.node for new in replace(node, types)])
@@ -89,7 +87,7 @@ def set_nodes(graph: GraphProto, nodes: list[NodeProto]) -> None:
 
 
 def sort_nodes(graph: GraphProto) -> None:
-    """Each node after those that it reads from, as ONNX requires."""
+    """Put each node after those that it reads from, as ONNX requires."""
     nodes = list(graph.node)
     makers = {name: index for index, node in enumerate(nodes) for name in node.output}
     sources = {
@@ -117,7 +115,7 @@ class NodeList(list[Any]):
         self._prefix = f"opspec/{prefix}"
 
     def add(self, op: str, *inputs: str, output: str = "", **attributes: Any) -> str:
-        """The name of its output."""
+        """Return the name of its output."""
         name = f"{self._prefix}/{len(self)}"
         self.append(helper.make_node(op, inputs, [output or name], name, **attributes))
         return output or name

@@ -39,7 +39,7 @@ def speech(name: str) -> dict[str, Any]:
 
 
 def picture(name: str) -> dict[str, Any]:
-    """A sailing boat under the sun, with grain, scaled as ImageNet's classifiers expect."""
+    """Return a sailing boat under the sun, with grain, scaled as ImageNet's classifiers expect."""
     import torch
 
     y, x = np.mgrid[0:1:224j, 0:1:224j]

@@ -27,7 +27,7 @@ class StudyResults:
     sums: dict[str, str] = field(default_factory=dict)
     """The op of each node that sums, by name."""
     other_sums: dict[str, str] = field(default_factory=dict)
-    """Likewise, of those that sum another type than float16."""
+    """These are the nodes that sum another type than float16."""
     casts: str = ""
     overflows: list[Overflow] = field(default_factory=list)
     kernel_faults: dict[str, float] = field(default_factory=dict)

@@ -25,7 +25,7 @@ class Deviation:
 
 @np.errstate(all="ignore")
 def deviation(output: Array, reference: Array) -> Deviation:
-    """Of floats, the relative L2 error where the reference is finite. Of others, the share that differs."""
+    """Measure floats by relative L2 error where the reference is finite; others by the share that differs."""
     if output.shape != reference.shape:
         return Deviation(math.inf, has_other_shape=True)
     if reference.dtype.kind != "f":
@@ -45,17 +45,16 @@ def is_gain(before: float, after: float) -> bool:
 
 
 def goal_between(float16: float, float32_sums: float) -> float:
-    """Three quarters of the gain, and within one percentage point of the best."""
+    """Aim for three quarters of the gain, and to be within one percentage point of the best."""
     return float32_sums + min(max((float16 - float32_sums) / 4, NOTICEABLE / 2), 0.01)
 
 
 def percent(error: float | None) -> str:
-    """Rounded from the stored figure, so that a sentence and a table agree."""
+    """Round the stored figure, so that a sentence and a table agree."""
     if error is None or (error := figure(error)) is None:
         return "not finite"
     return f"{error:,.0%}" if error >= 0.0995 else f"{100 * error:#.2g}%" if error >= 1e-6 else "<0.0001%"
 
 
 def count_ops(ops: Iterable[str]) -> str:
-    """Such as `3 MatMul, 1 Conv`."""
     return ", ".join(f"{count:,} {op}" for op, count in Counter(ops).most_common())

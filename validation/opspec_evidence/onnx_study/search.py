@@ -10,7 +10,7 @@ class _OutOfTrials(Exception):
 def small_set(
     suspects: Sequence[str], likely: int, is_enough: Callable[[list[str]], bool], most_trials: int
 ) -> tuple[list[str], bool]:
-    """A set that was seen to be enough, and whether each of its members was seen to be needed.
+    """Return a set that was seen to be enough, and whether each of its members was seen to be needed.
 
     All the suspects are enough, and none is not. The most suspect comes first, and the first `likely`
     are the first guess. Errors do not fall steadily as nodes are added, so a smaller set may exist.

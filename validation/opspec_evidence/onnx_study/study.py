@@ -169,7 +169,7 @@ class ModelStudy:
             raise InputError(message, Location(self._path))
 
     def _study_tensors(self, float32: ModelProto) -> Shapes:
-        """On the CPU, with explicit rounding: a backend that holds tensors wider would hide an overflow."""
+        """Run on the CPU and round explicitly: a backend that holds tensors wider would hide an overflow."""
         half = self._half
         shapes: Shapes = {}
         with self._step("float16 tensors, emulated on the CPU"):

@@ -16,14 +16,13 @@ from opspec_model.values.data_types import Array
 @dataclass(frozen=True)
 class ScoredRun:
     error: float
-    """That of the worst output."""
     outputs: dict[str, Deviation]
     seconds: float | None
     fell_back: tuple[tuple[str, str], ...]
 
     @property
     def has_other_shape(self) -> bool:
-        """Then nothing is known of its error."""
+        """If so, nothing is known of its error."""
         return math.isinf(self.error) and any(output.has_other_shape for output in self.outputs.values())
 
 

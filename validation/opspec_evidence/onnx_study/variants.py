@@ -46,11 +46,11 @@ SUMMING_OPS = NORMALIZATIONS | {
     *("FusedMatMul", "FusedGemm", "FusedConv", "MatMulNBits", "EmbedLayerNormalization"),
     *("MultiHeadAttention", "GroupQueryAttention"),
 }
-"""ONNX's, and those of ONNX Runtime's own domain that its optimizers write."""
+"""These ops sum: ONNX's, and those of ONNX Runtime's own domain that its optimizers write."""
 
 
 def float16_sums(model: ModelProto) -> dict[str, NodeProto]:
-    """The nodes that sum float16 values, by name."""
+    """Return the nodes that sum float16 values, by name."""
     return {
         node.name: node
         for graph, types in scopes(model.graph)
@@ -61,7 +61,7 @@ def float16_sums(model: ModelProto) -> dict[str, NodeProto]:
 
 
 def to_float16(model: ModelProto) -> ModelProto:
-    """By ONNX Runtime's converter, with its defaults, as far as they give a valid model."""
+    """Convert by ONNX Runtime's converter, with its defaults, as far as they give a valid model."""
     import opspec_check.backends.onnxruntime  # noqa: F401 - it turns telemetry off, so it comes first
 
     # isort: split
@@ -100,7 +100,7 @@ def _move_casts_inward(main: GraphProto) -> None:
 
 
 def invalidity(model: ModelProto) -> str | None:
-    """Why ONNX's own checker refuses a model, or None if it accepts it."""
+    """Return why ONNX's own checker refuses a model, or None if it accepts it."""
     try:
         checker.check_model(model, full_check=True)
     except (checker.ValidationError, shape_inference.InferenceError) as error:
@@ -134,7 +134,7 @@ def to_float32(model: ModelProto) -> ModelProto:
 
 
 def with_float32_sums(half: ModelProto, names: Collection[str]) -> ModelProto:
-    """Casts around the named nodes. As with `accumulatorType`, weights and results stay float16.
+    """Put casts around the named nodes. As with `accumulatorType`, weights and results stay float16.
 
     The converter's own list of nodes to skip would keep their weights in float32, and so flatter the option.
     """
@@ -156,7 +156,7 @@ def with_float32_sums(half: ModelProto, names: Collection[str]) -> ModelProto:
 
 
 def emulated(half: ModelProto, wide: ModelProto, unbounded: Collection[str] = ()) -> ModelProto:
-    """`wide`, which is `half` in float32, with each result rounded to float16 where `half` has that type.
+    """Return `wide`, the float32 form of `half`, with each result rounded where `half` has float16.
 
     The tensors named in `unbounded` keep the values that would overflow.
     """
@@ -184,7 +184,7 @@ def emulated(half: ModelProto, wide: ModelProto, unbounded: Collection[str] = ()
 
 
 def unclamped(wide: ModelProto, original: ModelProto) -> tuple[ModelProto, dict[str, float]]:
-    """With the constants that the converter clamped restored, and the largest magnitude of each, by name."""
+    """Restore the constants that the converter clamped, and return the largest magnitude of each."""
     result, peaks = copy.deepcopy(wide), {}
     originals = dict(_constants(original))
     for name, tensor in _constants(result):

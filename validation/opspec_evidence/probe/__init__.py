@@ -1,1 +1,4 @@
-"""Small graphs that show how a real backend sums, and the inference from their results."""
+"""Small graphs that show how a real backend sums, and the inference from their results.
+
+Start at `suite.py`, which builds the probes. `inference.py` judges what a backend gave.
+"""

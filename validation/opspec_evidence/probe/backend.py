@@ -17,7 +17,7 @@ class Backend(Protocol):
     def identity(self) -> Identity: ...
 
     def run(self, graph: Graph) -> list[Array]:
-        """The graph's outputs, in row-major order but any shape. Raises Refused."""
+        """Return the graph's outputs, in row-major order but any shape. Raises Refused."""
 
 
 @dataclass(frozen=True)

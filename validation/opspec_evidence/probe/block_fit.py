@@ -42,7 +42,7 @@ def fit_block_model(
             exact = sums.dot(trial.rows, trial.columns, None)
             results.append(
                 {
-                    "shape": shape_name(shape) + ", cancelling" * cancels,
+                    "shape": shape_name(shape) + (", cancelling" if cancels else ""),
                     "outputs": trial.measured.size,
                     "identical": rounded_down(trial.share(best)),
                     "relativeError": None if cancels else _relative_error(trial.measured, exact),

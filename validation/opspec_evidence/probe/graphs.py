@@ -56,7 +56,7 @@ def summing_call(graph: Graph) -> Call:
 
 
 def digest_of(graph: Graph) -> str:
-    """Equal for equal graphs. Saved runs name their probes by it, so its form must not change."""
+    """Equal graphs have one digest. Saved runs name their probes by it, so its form must not change."""
     operators = graph.layout(id)["operators"]
     for call, operator in zip(graph.calls, operators, strict=True):
         if call.op != "cast" and not call.options:

@@ -1,4 +1,4 @@
-"""For each op that sums, a call that adds up given rows of terms."""
+"""Makes a call for each op that sums, which adds up given rows of terms."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ class Harness:
     call: Call
     rows: list[Row]
     watched: Array
-    """For each row and column of weights, the flat index of the output that holds its sum."""
+    """It has, for each row and column of weights, the flat index of the output that holds the sum."""
     is_recent: bool = False
     """Whether the first release lacked it. A saved run is complete without it."""
 

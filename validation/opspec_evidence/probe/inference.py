@@ -1,4 +1,4 @@
-"""From the watched outputs to a verdict on each op. `page/verdicts.js` repeats `judge` for the browser."""
+"""Turns the watched outputs into a verdict on each op. `page/verdicts.js` repeats `judge` for the browser."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ def infer_op(
     observations: Observations,
     candidates: Sequence[Accumulator] = CANDIDATES,
 ) -> dict[str, Any]:
-    """The record of one op, from its probes."""
+    """Return the record of one op, from its probes."""
     plain, with_casts = ([p for p in probes if not p.is_case and p.casts == c] for c in (False, True))
     verdict, cast_verdict = judge(plain, observations), judge(with_casts, observations)
     ran = {p.name: (p, seen) for p in plain if not isinstance(seen := observations.get(p.digest, ""), str)}
@@ -102,12 +102,12 @@ def infer_op(
 
 
 def identical(first: Array, second: Array) -> Array:
-    """Where two results have the same bits, but for the sign of zero and the payload of NaN."""
+    """Return where two results have the same bits, but for the sign of zero and the payload of NaN."""
     return np.asarray((first == second) | (np.isnan(first) & np.isnan(second)))
 
 
 def rounded_down(share: float) -> float:
-    """To four places, so that only a full match reads as 1."""
+    """Round down to four places, so that only a full match reads as 1."""
     return int(share * 10_000) / 10_000
 
 

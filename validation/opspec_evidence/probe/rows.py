@@ -34,7 +34,7 @@ class Row:
 
 
 def generator(size: int) -> np.random.RandomState:
-    """The legacy generator, because numpy keeps its stream the same in every release."""
+    """Return the legacy generator, because numpy keeps its stream the same in every release."""
     return np.random.RandomState(size)
 
 
@@ -87,7 +87,7 @@ def linear_rows(size: int) -> list[Row]:
 
 
 def positive_rows(size: int) -> list[Row]:
-    """Nothing can cancel, so 1 is followed by terms of half its ULP, each of which float16 must round.
+    """Return nothing can cancel, so 1 is followed by terms of half its ULP, each of which float16 must round.
 
     Terms at the powers of 2 join the first one at a time, in a loop and in a tree alike. There is an even
     number of them, so that narrowing the finished sum changes nothing.

@@ -50,13 +50,13 @@ class SavedRun(Record):
     note: _Line | None = None
     timings: Timings | None = None
     outputs: dict[str, str]
-    """By the digest of a probe's graph: its watched outputs, as little-endian float16 in base64."""
+    """It maps the digest of a probe's graph to its watched outputs, as little-endian float16 in base64."""
     refusals: dict[str, _Line] = Field(default_factory=dict)
-    """Likewise, why one did not run."""
+    """It maps the digest of a probe that did not run to the reason."""
 
 
 def spell_observations(observations: Observations) -> dict[str, dict[str, str]]:
-    """The keys `outputs` and `refusals`."""
+    """Return the keys `outputs` and `refusals`."""
     refusals = {digest: seen for digest, seen in observations.items() if isinstance(seen, str)}
     outputs = {
         digest: base64.b64encode(seen.astype("<f2").tobytes()).decode()
@@ -67,7 +67,7 @@ def spell_observations(observations: Observations) -> dict[str, dict[str, str]]:
 
 
 def replay(saved: SavedRun, path: Path, probes: list[Probe]) -> Observations:
-    """What the run saw of these probes. One that it does not mention is left out."""
+    """Return what the run saw of these probes. One that it does not mention is left out."""
     observations: Observations = {}
     for probe in probes:
         if (digest := probe.digest) in saved.outputs:
@@ -88,7 +88,7 @@ def compressed(saved: SavedRun) -> bytes:
 
 
 def read_saved_run(path: Path) -> SavedRun:
-    """From JSON, or from gzipped JSON if the name ends in .gz. The result always has a title."""
+    """Read JSON, or gzipped JSON if the name ends in .gz. The result always has a title."""
     try:
         document = json.loads(_unzipped(path) if path.suffix.lower() == ".gz" else read_text(path))
     except json.JSONDecodeError as error:
@@ -103,7 +103,7 @@ def read_saved_run(path: Path) -> SavedRun:
     if saved.backend not in PAGE_BACKENDS:
         raise InputError(f"its backend is none of {', '.join(PAGE_BACKENDS)}", Location(path))
     note = _UNCONFIRMED if saved.backend.startswith("webnn") and not saved.device_confirmed else None
-    title = PAGE_BACKENDS[saved.backend] + " (unconfirmed)" * bool(note)
+    title = PAGE_BACKENDS[saved.backend] + (" (unconfirmed)" if note else "")
     return saved.model_copy(update={"title": title, "note": note})
 
 

@@ -19,7 +19,7 @@ from opspec_model.values.data_types import TYPES, Array
 from opspec_model.values.graph import Case, Graph
 
 type Observations = dict[str, Array | str]
-"""By the digest of a probe's graph: its watched outputs, or why the backend refused it."""
+"""They map the digest of a probe's graph to its watched outputs, or to why the backend refused it."""
 
 CONFORMANCE = "conformance"
 _HALF = TYPES["float16"]
@@ -28,9 +28,8 @@ _HALF = TYPES["float16"]
 @dataclass(frozen=True)
 class Intervals:
     role: str
-    """That of a row (see `rows`), or CONFORMANCE."""
+    """The role is that of a row (see `rows`), or CONFORMANCE."""
     places: Array
-    """Among the watched outputs."""
     low: Floats
     high: Floats
 
@@ -46,7 +45,6 @@ class Probe:
     """Flat indices into the outputs, laid end to end."""
     checks: list[Intervals]
     is_recent: bool = False
-    """See `Harness`."""
 
     @property
     def op(self) -> str:
@@ -69,7 +67,7 @@ class Probe:
 
 
 def chosen_ops(model: Model, names: Iterable[str] = ()) -> list[str]:
-    """The named ops, or all that the model defines and the probes cover."""
+    """Return the named ops, or all that the model defines and the probes cover."""
     known, names = [op for op in PROBED_OPS if op in model.ops], list(names)
     if not known:
         raise InputError("the definitions have no op that sums, so there is nothing to probe")
@@ -140,7 +138,7 @@ def _from_case(case: Case) -> Probe:
 
 
 def _stepped(values: Array, steps: int) -> Floats:
-    """The float16 numbers `steps` ULP away, counted as WPT counts."""
+    """Return the float16 numbers `steps` ULP away, counted as WPT counts."""
     infinity = int(np.float16(np.inf).view(np.uint16))
     magnitudes = np.abs(values).view(np.uint16).astype(np.int64)
     ordinals = np.clip(np.where(values < 0, -magnitudes, magnitudes) + steps, -infinity, infinity)

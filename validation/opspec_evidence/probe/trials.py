@@ -40,7 +40,7 @@ class ProductTrial:
 def run_trials(
     observer: ProbeSource, random: np.random.RandomState, shape: Shape, side: int
 ) -> list[ProductTrial]:
-    """One on normal data, and one whose exact product is 0, so that the result is only rounding error.
+    """Run a trial on normal data, and one whose exact product is 0, which leaves only rounding error.
 
     The whole product runs, since its shape decides the kernel. At most side × side outputs are kept.
     """

@@ -75,7 +75,7 @@ def _is_possible(definitions: Definitions, rename: Rename, is_repeat: bool) -> b
 
 
 def _names(definitions: Definitions, rename: Rename) -> tuple[Collection[str], dict[str, Node]]:
-    """Those that can be renamed, and those that are taken."""
+    """Return the names that can be renamed, and those that are taken."""
 
     def entries(*sections: str) -> dict[str, Node]:
         return {

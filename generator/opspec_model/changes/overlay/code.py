@@ -65,7 +65,7 @@ def free_names(code: str) -> frozenset[str]:
 
 
 def with_variable_renamed(code: str, old: str, new: str) -> str:
-    """A local variable that has the new name gives way."""
+    """Rename a variable. A local variable that has the new name gives way."""
     if old not in code:
         return code
     root = _tree(code)
@@ -80,7 +80,7 @@ def with_variable_renamed(code: str, old: str, new: str) -> str:
 
 
 def _keys(node: Syntax, name: str, new: str) -> Iterator[_Edit]:
-    """Of an object or a pattern."""
+    """Yield the edits that rename a key of an object or a pattern."""
     for entry in parts(node):
         key = entry.child_by_field_name("key") or part(entry, "left")
         if string_value(key) == name:
@@ -102,14 +102,14 @@ def _properties(root: Syntax, owner: str, old: str, new: str) -> Iterator[_Edit]
 
 
 def _calls(root: Syntax) -> Iterator[tuple[str, list[Syntax]]]:
-    """Each call of `builder.NAME` or of a plain function, with its arguments."""
+    """Yield each call of `builder.NAME` or of a plain function, with its arguments."""
     for node in walk(root):
         if node.type == "call_expression":
             yield "".join(text_of(part(node, "function")).split()), parts(part(node, "arguments"))
 
 
 def _computed_methods(root: Syntax) -> Iterator[Syntax]:
-    """The `f` of each `builder[f]`."""
+    """Yield the `f` of each `builder[f]`."""
     for node in walk(root):
         is_method = node.type == "subscript_expression" and text_of(part(node, "object")) == "builder"
         if is_method and part(node, "index").type != "string":
@@ -117,7 +117,7 @@ def _computed_methods(root: Syntax) -> Iterator[Syntax]:
 
 
 def _outcomes(node: Syntax) -> Iterator[Syntax]:
-    """The arms of a chain of conditionals, which an earlier rename may have left."""
+    """Yield the arms of a chain of conditionals, which an earlier rename may have left."""
     while (node := unwrapped(node)).type == "ternary_expression":
         yield part(node, "consequence")
         node = part(node, "alternative")
@@ -144,7 +144,7 @@ def with_method_renamed(code: str, old: str, new: str, is_enum_value: bool) -> s
 
 
 def _objects(root: Syntax) -> dict[str, Syntax]:
-    """The variables that start as an object literal."""
+    """Return the variables that start as an object literal."""
     declared = (node for node in walk(root) if node.type == "variable_declarator")
     return {
         text_of(part(declarator, "name")): part(declarator, "value")

@@ -56,9 +56,9 @@ class Overlay:
     proposal: str
     builds_on: tuple[str, ...]
     node: Node
-    """With the family filled in, and without the keys `renames`."""
+    """The file's contents have the family filled in, and lack the keys `renames`."""
     renames: tuple[Rename, ...]
-    """Those of ops, dictionaries and enums come before those of their parts."""
+    """The renames of ops, dictionaries and enums come before those of their parts."""
 
     def entries(self, section: str) -> dict[str, Node]:
         return {name: self.node.child(section, name) for name in self.node.value.get(section, ())}

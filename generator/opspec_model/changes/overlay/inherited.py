@@ -136,7 +136,7 @@ class _Rows:
 
 
 def _keeps_rank_of(shape: str | None) -> str | None:
-    """The operand `x` of an expression such as `x.shape.with(axis, 1)`."""
+    """Return the operand `x` of an expression such as `x.shape.with(axis, 1)`."""
     node = javascript.parse_expression(shape or "0")
     while node.type == "call_expression":
         method = javascript.part(node, "function")

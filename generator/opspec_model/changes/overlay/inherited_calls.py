@@ -77,7 +77,7 @@ class _Calls:
         return self._doubted(self._pinned(self._typed(call)))
 
     def _typed(self, call: YamlMapping) -> YamlMapping:
-        """With the type of each operand that states none, where the new limits would imply another."""
+        """Give a type to each operand that states none, where the new limits would imply another."""
         node, data_type = Node(self.old.node.path, call, self.old.node.place), call.get("dataType", "float32")
         old, new = (_example(op, node, data_type) for op in (self.old, self.new))
         if old is None or new is None:
@@ -101,7 +101,7 @@ class _Calls:
         return call
 
     def _pinned(self, call: YamlMapping) -> YamlMapping:
-        """With each default that it relied on, where the change moves it."""
+        """Write out each default that a call relied on, where the change moves it."""
         place = call.places["arguments"]
         options = call.get("options") or YamlMapping()
         for name, member in self.old.options.items():

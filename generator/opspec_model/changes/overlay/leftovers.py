@@ -15,7 +15,7 @@ from opspec_model.values.data_types import DATA_TYPE_ENUM
 
 
 def said_at(definitions: Definitions, *path: str) -> Location | None:
-    """The nearest place at which a changes file spoke of a key."""
+    """Return the nearest place at which a changes file spoke of a key."""
     prefixes = (path[:length] for length in range(len(path), 1, -1))
     return next((definitions.changed[prefix] for prefix in prefixes if prefix in definitions.changed), None)
 
@@ -42,7 +42,7 @@ def _removed_at(before: Definitions, after: Definitions, path: KeyPath) -> Locat
 
 
 def _parts(definitions: Definitions) -> set[KeyPath]:
-    """The path of each thing that something else may use."""
+    """Return the path of each thing that something else may use."""
     found: set[KeyPath] = {(section, name) for section in SECTIONS for name in definitions.section(section)}
     found |= {("enums", name, value) for name, enum in definitions.enums.items() for value in enum.value}
     for name, op in definitions.ops.items():
@@ -57,7 +57,7 @@ def _parts(definitions: Definitions) -> set[KeyPath]:
 
 
 def _uses(definitions: Definitions) -> Iterator[tuple[KeyPath, str, Node]]:
-    """The path of each thing that may be in use, who uses it, and where."""
+    """Yield the path of each thing that may be in use, who uses it, and where."""
     for name, op in definitions.ops.items():
         for owner in (op.value.options, *definitions.lineage(op.value.options)):
             yield ("dictionaries", owner), name, op.node.child("options")

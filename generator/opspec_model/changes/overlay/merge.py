@@ -36,7 +36,7 @@ def is_list(path: KeyPath) -> bool:
 
 
 def identity(path: KeyPath, item: Any) -> Hashable:
-    """What two items of a list have in common if they are the same item."""
+    """Return what two items of a list have in common if they are the same item."""
     if isinstance(item, dict):
         item = item.get(NAMED_BY.get(path[-1], ""))
     if path[-1] != "checks":
@@ -148,7 +148,7 @@ def _items(change: Node, key: str) -> list[Node]:
 
 
 def _as_mapping(base: Any, path: KeyPath, place: Place) -> Any:
-    """What a short form stands for."""
+    """Return what a short form stands for."""
     match path:
         case ("ops", _, "tolerance") if base is not None:
             return placed_at({"default": base}, place)

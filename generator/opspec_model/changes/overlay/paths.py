@@ -15,7 +15,7 @@ CALLS = ("cases.*", "caveats.*.example")
 
 
 def rewritten(value: Any, patterns: Iterable[str], change: Callable[[Any], Any], kind: type = str) -> Any:
-    """With `change` applied to each value of that kind along the patterns. Untouched parts are shared."""
+    """Apply `change` to each value of that kind along the patterns. Untouched parts are shared."""
     for pattern in patterns:
         value = _rewritten(
             value, pattern.split("."), lambda value: change(value) if isinstance(value, kind) else value

@@ -195,7 +195,6 @@ class _Carrier:
         return positions, positions.keys() - others
 
     def _parameter(self, ops: Collection[str], dictionaries: Collection[str]) -> None:
-        """In the limits and the prose."""
         same_as = self._words(r"(?<=^same as ){}$")
         self._edit("ops", ops, ["operands.*.types", "operands.*.ranks"], same_as)
         self._edit("ops", ops, ["operands.*.typeFrom", "caveats.*.maxError.times"], self._exact)

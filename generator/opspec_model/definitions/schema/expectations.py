@@ -53,9 +53,9 @@ class CaseDefinition(Record):
     expect: Any = None
     """The output tensor, or a list of them for an op that returns a sequence."""
     throws: Literal["TypeError"] | None = None
-    """In place of `expect`: the error that the call must throw."""
+    """The error that the call must throw. It stands in place of `expect`."""
     tolerance: Annotated[float, Field(ge=0)] | None = None
-    """In ULP, in place of the op's tolerance."""
+    """A tolerance in ULP, which replaces the op's."""
     example: bool = False
     """Whether the op's section prints it as an example."""
     may_be_valid: SkipJsonSchema[bool] = Field(default=False, repr=False)
@@ -99,9 +99,9 @@ class Magnitudes(Record):
     """The large numbers, the small ones, or both. The sign does not count."""
 
     above: Positive | None = None
-    """Those above this, infinities included."""
+    """The magnitudes above this, infinities included."""
     below: Positive | None = None
-    """Those below this, but not 0."""
+    """The magnitudes below this, but not 0."""
 
 
 class ErrorBound(Record):

@@ -10,7 +10,7 @@ from opspec_model.values.idl_types import parse_idl_type
 
 DATA_TYPE_FORMAT = "data-type"
 DataTypeName = Annotated[str, Field(json_schema_extra={"format": DATA_TYPE_FORMAT})]
-"""One of the values that the definitions give MLOperandDataType."""
+"""A data type's name is one of the values that the definitions give MLOperandDataType."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ class Split(Record):
     options: Name | None = None
     """A new options dictionary, which extends the op's."""
     support_limits: Name | None = None
-    """Likewise, a new support limits dictionary."""
+    """The name of a new support limits dictionary."""
 
 
 class Taker(Split):

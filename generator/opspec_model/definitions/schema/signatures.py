@@ -48,18 +48,18 @@ class OperandLimits(Record):
     types: str | list[str]
     """Allowed data types: a list, `any`, or `same as OPERAND`."""
     required_types: list[DataTypeName] | None = None
-    """Those that every implementation supports. Default: all allowed ones, or the other operand's."""
+    """The types that every implementation supports. Default: all allowed ones, or the other operand's."""
     ranks: Expression = "any"
     """Allowed ranks: `2`, `0 to 2`, `1 to N`, `any`, or `same as OPERAND`."""
     required_ranks: Expression | None = None
-    """Those that every implementation supports. Default: the allowed ones up to 5, or the other operand's."""
+    """The ranks that every implementation supports. Default: those allowed up to 5, or the other's."""
     shape: Expression | None = None
     """An expression for its shape. Inputs are validated and searched by it; results are held to it.
     In the row `outputs` it gives a list of shapes. In the rows `output0`, `output1`, … it gives one shape,
     or `null` where that output is absent.
     """
     type_from: Name | None = None
-    """For an output: the argument or option that names its data type."""
+    """The argument or option that names an output's data type."""
 
 
 class Check(Record):
@@ -98,6 +98,6 @@ class LimitsMember(LimitsField):
     """A member of an op's support limits, beside those of its operands."""
 
     members: dict[Name, LimitsField] = Field(default_factory=dict)
-    """With these, `type` names a new dictionary that has them."""
+    """If it has members, `type` names a new dictionary that holds them."""
     required: Any = None
     """The value that `limits.json` reports for it."""

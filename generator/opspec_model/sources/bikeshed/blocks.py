@@ -40,10 +40,10 @@ class Block:
         if kind == "idl":
             raw = re.sub(r"<!--.*?(?:-->|\Z)", lambda comment: blank(comment[0]), raw, flags=re.S)
         self.code = self._decoded(raw) if is_escaped and kind != "other" else raw
-        """As a reader sees it: entities decoded, inline markup gone, line breaks kept."""
+        """The code as a reader sees it: entities decoded, inline markup gone, line breaks kept."""
 
     def offset(self, index: int) -> int:
-        """Where a character of `code` stands in the source."""
+        """Return where a character of `code` stands in the source."""
         run = bisect_right(self._indices, index) - 1
         return self._offsets[run] + index - self._indices[run]
 
@@ -72,12 +72,12 @@ class Block:
 
 
 def blank(text: str) -> str:
-    """Spaces in its place, so that offsets and lines stay."""
+    """Return spaces in a text's place, so that offsets and lines stay."""
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
 def find_blocks(source: str) -> Iterator[Block]:
-    """In the order of the source. One that is never closed runs to the end."""
+    """Yield the blocks in the order of the source. One that is never closed runs to the end."""
     position = 0
     open_divs: list[bool] = []
     while opening := _MARKUP.search(source, position):

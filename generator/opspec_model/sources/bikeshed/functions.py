@@ -24,7 +24,7 @@ class Declaration:
     parameters: tuple[str, ...] | None
     """None unless it is a function, declared or assigned. A pattern has the name ''."""
     code: str
-    """From its keyword to its end, decoded. It has as many lines as the source does."""
+    """The decoded code runs from its keyword to its end. It has as many lines as the source does."""
     line: int
     span: Span
     """The offsets of `code` in the source."""
@@ -41,7 +41,7 @@ class Declaration:
 
 
 def find_declarations(block: Block, file: TextFile) -> Iterator[Declaration]:
-    """In the order of the source. A function that is never closed ends at the next."""
+    """Yield the declarations in the order of the source. A function that is never closed ends at the next."""
     if not _KEYWORD.search(block.code):
         return
     root = js.parse(block.code)
@@ -113,7 +113,7 @@ def _end_of(words: list[str], first: int, stop: int) -> int:
 
 
 def _declared_by(code: str, words: list[str]) -> Syntax | None:
-    """The declaration or, if its body is broken, its head with an empty body."""
+    """Return the declaration or, if its body is broken, its head with an empty body."""
     attempts, depth = [code], 0
     for index, word in enumerate(words):
         depth += _NESTING.get(word, 0)

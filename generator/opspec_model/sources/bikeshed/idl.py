@@ -29,7 +29,7 @@ class IdlMember:
     definition_start: int
     """The offset of the definition, partial or not, that holds it."""
     type: str = ""
-    """For a method, the type that it returns."""
+    """The type of a method is the one that it returns."""
     type_span: Span = _NOWHERE
     default: str | None = None
     arguments: tuple["IdlMember", ...] | None = None
@@ -53,7 +53,7 @@ class IdlDefinition:
 
     kind: str
     head: str
-    """Such as `dictionary A : B`. Of a typedef, all of it."""
+    """The head reads like `dictionary A : B`. A typedef is all head."""
     inherits: str | None
     span: Span
     close: int
@@ -128,7 +128,7 @@ class _Piece:
         return self.block.source_span(self.start + start, self.start + end)
 
     def next(self, construct: object) -> "_Piece":
-        """A part of it that follows the last one asked for."""
+        """Return the part of this piece that follows the last one asked for."""
         source = str(construct)
         found = max(self.source.find(source, self._searched), self._searched)
         self._searched = found + len(source)
@@ -150,7 +150,9 @@ class _Piece:
 def _add(definitions: dict[str, IdlDefinition], construct: Any, piece: _Piece) -> None:
     kind, parent = construct.idl_type, getattr(construct, "inheritance", None)
     inherits = parent.base if parent else None
-    head = piece.text if kind == "typedef" else f"{kind} {construct.name}" + f" : {inherits}" * bool(parent)
+    head = (
+        piece.text if kind == "typedef" else f"{kind} {construct.name}" + (f" : {inherits}" if parent else "")
+    )
     braces = [piece.between(*token.span()).start for token in piece.tokens if token[1] == "}"]
     is_partial = bool(getattr(construct, "partial", None))
     definition = IdlDefinition(kind, head, inherits, piece.span, (braces or [0])[-1], is_partial)

@@ -22,7 +22,7 @@ class Markup(str):
 
 
 def one_line(value: object) -> str:
-    """Without line breaks, control characters, or the private ones that Bikeshed uses as markers."""
+    """Remove line breaks, control characters, and the private ones that Bikeshed uses as markers."""
     return _UNPRINTABLE.sub("\ufffd", " ".join(str(value).split()))
 
 
@@ -49,7 +49,6 @@ def code_block(source: str, language: str = "js") -> Markup:
 
 
 def slug(words: str) -> str:
-    """Fit for an id."""
     return "-".join(re.findall(r"[a-z0-9]+", words.lower()))
 
 
@@ -76,7 +75,7 @@ def data_types(names: Iterable[str], conjunction: str = "and") -> Markup:
 
 
 def listed(items: Iterable[str], conjunction: str = "and") -> Markup:
-    """As in a sentence, from items that are markup already."""
+    """Join items as a sentence does. They are markup already."""
     *rest, last = list(items) or [""]
     return Markup(f"{', '.join(rest)} {conjunction} {last}" if rest else last)
 

@@ -34,7 +34,7 @@ class Section:
     id: str
     level: int
     span: Span
-    """From its heading to the next one of its level or above."""
+    """It runs from the heading to the next one of its level or above."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,6 @@ class Spec:
 
     @cached_property
     def methods(self) -> dict[str, IdlMember]:
-        """Those of MLGraphBuilder."""
         members = self.own_members(BUILDER).items()
         return {
             name: member for name, member in members if member.arguments is not None and name != "constructor"
@@ -166,7 +165,7 @@ class Spec:
         return self.dictionaries[name]
 
     def ancestry(self, name: str | None) -> list[str]:
-        """A dictionary and those that it inherits from."""
+        """Return a dictionary and those that it inherits from."""
         names: list[str] = []
         while name in self.dictionaries and name not in names:
             names.append(name)
@@ -183,7 +182,7 @@ class Spec:
         raise self.mismatch(f"MLOpSupportLimits has no member {op}", self.method(op).span.start)
 
     def member_list(self, dictionary: str, within: Span | None = None) -> Element:
-        """The `<dl>` that defines a dictionary's members."""
+        """Return the `<dl>` that defines a dictionary's members."""
         for element in self._definition_lists:
             if (within or self.whole).holds(element.span.start) and dictionary in _defined_for(element):
                 return element
@@ -191,7 +190,7 @@ class Spec:
         raise self.mismatch(f"found no <dl dfn-type=dict-member dfn-for={dictionary}>", near)
 
     def arguments(self, op: str) -> Element:
-        """The `<div>` that defines a method's arguments, and perhaps those of its siblings."""
+        """Return the `<div>` that defines a method's arguments, and perhaps those of its siblings."""
         for element in self._argument_lists:
             if op in methods_of(element):
                 return element
@@ -199,7 +198,7 @@ class Spec:
         raise self.mismatch(message, self.method(op).span.start)
 
     def steps(self, method: str) -> Span:
-        """From a method's `<dfn>` to the end of its algorithm."""
+        """Return the span from a method's `<dfn>` to the end of its algorithm."""
         for dfn in self.search_all(rf"<dfn\b([^>]*)>\s*{method}\(", self.whole):
             if re.search(r"\bmethod\b", dfn[1]) and "MLGraphBuilder" in dfn[1]:
                 opened = self.search_all(r"<(details|div)\b[^>]*\balgorithm\b", Span(0, dfn.start()))
@@ -210,7 +209,6 @@ class Spec:
         raise self.mismatch(message, self.method(method).span.start)
 
     def elements(self, tag: str, attribute: str = "") -> list[Element]:
-        """Those whose attributes match a pattern."""
         opened = self.search_all(rf"<{tag}\b[^>]*?{attribute}", self.whole)
         return [self._element(tag, match.start()) for match in opened]
 
@@ -235,7 +233,7 @@ class Spec:
 
 
 def _heading(match: re.Match[str]) -> tuple[str, str, int]:
-    """The title, id and level of a heading. As in Bikeshed, `#` is an `<h2>`."""
+    """Return the title, id and level of a heading. As in Bikeshed, `#` is an `<h2>`."""
     if match["hashes"]:
         return match["atx"], match["atx_id"] or "", len(match["hashes"])
     if match["rule"]:

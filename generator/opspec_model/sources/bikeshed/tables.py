@@ -18,7 +18,7 @@ _METHOD = re.compile(r"(?:MLGraphBuilder/|\{\{)(\w+)\(")
 @dataclass(frozen=True)
 class TableRow:
     cells: tuple[str, ...]
-    """One for each of COLUMNS, as a reader sees it. Empty where the table lacks that column."""
+    """There is a cell for each of COLUMNS, as a reader sees it. Empty where the table lacks that column."""
     offsets: tuple[int, ...]
     start: int
     sources: tuple[str, ...]
@@ -28,13 +28,12 @@ class TableRow:
 @dataclass(frozen=True)
 class LimitsTable:
     rows: dict[str, TableRow]
-    """By operand, named as a definition names it."""
     span: Span
     id: str
     ops: tuple[str, ...]
-    """Those that its caption names or, if that names none, its `link-for`."""
+    """The ops that its caption names or, if that names none, its `link-for`."""
     columns: tuple[str, ...]
-    """Those of COLUMNS that it has. Older revisions have no required types or ranks."""
+    """The columns that it has, out of COLUMNS. Older revisions have no required types or ranks."""
     fault: InputError | None
     """Why it cannot be read. It then has no rows."""
 
@@ -77,7 +76,7 @@ def _read(text: str, span: Span, file: TextFile) -> tuple[tuple[str, ...], dict[
 
 
 def plain(cell: str) -> str:
-    """The text that a reader sees, less quotes and "'s items"."""
+    """Return the text that a reader sees, less quotes and "'s items"."""
     cell = re.sub(r"\{\{(?:[^{}]*[/|])?([^{}]*)\}\}", r"\1", cell)
     cell = re.sub(r"\[=(?:[^\]]*[/|])?([^\]]*)=\]", r"\1", cell)
     return " ".join(html.unescape(re.sub(r'<[^>]*>|[*"`]', "", cell)).split()).removesuffix("'s items")

@@ -38,7 +38,7 @@ class TextFile:
         return self._starts[self.line_index(offset)]
 
     def line_end(self, offset: int) -> int:
-        """Where the next line starts."""
+        """Return where the next line starts."""
         return self.text.find("\n", offset) + 1 or len(self.text)
 
     def indent_at(self, offset: int) -> str:

@@ -9,7 +9,7 @@ from opspec_steps.print.expressions.terms import FALSE, TRUE, ZERO, JsTerm, all_
 
 
 def is_present(term: JsTerm) -> JsTerm:
-    """Neither undefined nor null."""
+    """Return the condition that a term is neither undefined nor null."""
     match term:
         case JsTerm("none"):
             return FALSE
@@ -30,7 +30,7 @@ def is_present(term: JsTerm) -> JsTerm:
 
 
 def has_value(term: JsTerm, *, finite: bool = False, throughout: bool = False) -> JsTerm:
-    """Present, and not computed from anything absent. With `finite`, nothing is divided by zero either.
+    """Return the condition that no part of a term is absent nor, with `finite`, divided by zero.
 
     With `throughout` that holds of each step, so that it is safe to work the term out.
     """

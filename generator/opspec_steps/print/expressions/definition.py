@@ -24,7 +24,7 @@ from opspec_steps.print.expressions.terms import JsTerm
 
 
 def sizes_used(op: Op, expressions: Iterable[str]) -> dict[str, str]:
-    """The named sizes that some expressions need, directly or not."""
+    """Return the named sizes that some expressions need, directly or not."""
     wanted = op.names_in(expressions)
     return {name: size for name, size in op.definition.sizes.items() if name in wanted}
 
@@ -130,5 +130,5 @@ def _without_functions(term: JsTerm) -> JsTerm:
 
 
 def unprintable(model: Model, ops: Iterable[Op]) -> list[Diagnostic]:
-    """A warning for each expression that the steps of these ops show as code."""
+    """Return a warning for each expression that the steps of these ops show as code."""
     return [warning for op in ops if op.definition.method for warning in OpTerms(model, op).warnings]

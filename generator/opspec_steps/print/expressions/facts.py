@@ -14,7 +14,7 @@ from opspec_steps.print.expressions import terms
 from opspec_steps.print.expressions.terms import FALSE, IMPLIED, ONE, TRUE, ZERO, JsTerm, negated, rebuilt
 
 type _Linear = dict[JsTerm, Fraction | int]
-"""Terms with their factors, the constant under ONE. As a fact or a goal: that it is at least 0."""
+"""A linear form gives each term a factor, and ONE the constant. It claims to be at least 0."""
 
 _MOST_FACTS_IN_A_PROOF = 5
 _MOST_CASE_SPLITS = 3
@@ -23,7 +23,7 @@ OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 @lru_cache(maxsize=8192)
 def _plain(term: JsTerm) -> JsTerm:
-    """Without names, so that two spellings of one value are one term."""
+    """Return a term without names, so that two spellings of one value are one term."""
     if term.kind == "size":
         return _plain(term.parts[0])
     if term.kind == "each":
@@ -54,7 +54,7 @@ class Facts:
         return self.simplified(condition) == TRUE
 
     def simplified(self, term: JsTerm) -> JsTerm:
-        """With the same value wherever the facts hold. A comparison that the author wrote is kept."""
+        """Simplify a term as the facts allow. A comparison that the author wrote is kept."""
         match term:
             case JsTerm("size" | "each" | "code"):
                 return term
@@ -114,7 +114,7 @@ class Facts:
         return all(self.assuming(case)._holds(comparison, splits - 1) for case in (test, negated(test)))
 
     def _applied_to_items(self, goal: JsTerm) -> "Facts":
-        """With what is known of every item of a list, for those that the goal speaks of."""
+        """Apply what is known of every item of a list to the items that the goal speaks of."""
         facts = self
         items = [inner.parts for inner in terms.subterms(goal) if inner.kind == "item"]
         for fact in self.known:
@@ -195,7 +195,7 @@ class Facts:
         return {terms.length(of): 1}
 
     def _bounds(self, term: JsTerm) -> Iterator[_Linear]:
-        """What holds of a term by its nature."""
+        """Yield what holds of a term by its nature."""
 
         def bound(sign: str, other: JsTerm) -> list[_Linear]:
             return self._sums(JsTerm(sign, (term, other)))
@@ -216,7 +216,7 @@ class Facts:
                     yield from bound("<=" if kind in ("min", "atMost") else ">=", part)
 
     def _is_positive(self, term: JsTerm) -> bool:
-        """Of an unsigned term."""
+        """Whether an unsigned term is known to be above 0."""
         match term:
             case JsTerm("layout") | JsTerm("item" | "product", (JsTerm("shape"), *_)):
                 return True
@@ -231,7 +231,7 @@ class Facts:
         return False
 
     def _derives(self, goal: _Linear, facts: list[_Linear], depth: int) -> bool:
-        """By taking multiples of facts from the goal until a constant is left."""
+        """Try to prove the goal by taking multiples of facts from it until a constant is left."""
         term = next((factor for factor in goal if factor != ONE), None)
         if term is None or not depth:
             return term is None and goal.get(ONE, 0) >= 0
@@ -250,7 +250,7 @@ def _is_unsigned(term: JsTerm) -> bool:
 
 
 def _quotient(one: Fraction | int, other: Fraction | int) -> Fraction | int:
-    """Whole where it can be, since fractions are slow."""
+    """Return a whole number where the quotient is one, since fractions are slow."""
     return Fraction(one, other) if one % other else one // other
 
 
@@ -260,7 +260,7 @@ def _added(one: _Linear, other: _Linear, factor: Fraction | int = 1) -> _Linear:
 
 
 def _consequence(fact: JsTerm, known: Mapping[JsTerm, None]) -> JsTerm | None:
-    """The one alternative that is left of a fact that has several."""
+    """Return the one alternative that is left of a fact that has several."""
     if fact.kind == "if":
         test, then, otherwise = fact.parts
         left = [then] if test in known else [otherwise] if negated(test) in known else []

@@ -4,7 +4,7 @@ from opspec_model.sources.javascript import Syntax, part, parts, string_value, t
 
 
 def list_in_set(node: Syntax) -> Syntax | None:
-    """The list, if it reads `new Set(LIST).size`."""
+    """Return the list, if it reads `new Set(LIST).size`."""
     made = unwrapped(part(node, "object"))
     is_set = made.type == "new_expression" and text_of(part(made, "constructor")) == "Set"
     arguments = parts(part(made, "arguments"))

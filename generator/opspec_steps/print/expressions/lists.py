@@ -23,7 +23,7 @@ from opspec_steps.print.expressions.terms import (
 
 
 def from_start(index: JsTerm, of: JsTerm) -> JsTerm:
-    """An index that counts from the end if it is negative."""
+    """Return an index that counts from the end if it is negative."""
     from_end = arithmetic("+", length(of), number(index))
     if (known := terms.number_in(index)) is not None:
         return from_end if known < 0 else index
@@ -71,7 +71,7 @@ def _spliced(of: JsTerm, start: JsTerm, count: JsTerm | None = None, *items: JsT
 
 
 def _loop(of: JsTerm, names: tuple[str, ...]) -> tuple[JsTerm, JsTerm, JsTerm, JsTerm]:
-    """What to loop over, the variable, and the item and its index."""
+    """Return what to loop over, the variable, and the item and its index."""
     item_name, index_name = (*names, "", "")[:2]
     if of.kind == "collect" and len(items := terms.written_items(of.parts[2]) or ()) == 1:
         over, inner = of.parts[:2]
@@ -80,7 +80,7 @@ def _loop(of: JsTerm, names: tuple[str, ...]) -> tuple[JsTerm, JsTerm, JsTerm, J
         return over, variable, at, arithmetic("-", variable, terms.bounds_of(over)[0])
     if of.kind in ("range", "slice"):
         start, end = of.parts[-2:]
-        name = (item_name or index_name) if of.kind == "range" else index_name * (start == ZERO)
+        name = (item_name or index_name) if of.kind == "range" else (index_name if start == ZERO else "")
         variable = JsTerm("variable", (), LoopNames(name), terms.UNSIGNED)
         at = variable if of.kind == "range" else terms.item(of.parts[0], variable)
         return terms.range_of(start, end), variable, at, arithmetic("-", variable, start)

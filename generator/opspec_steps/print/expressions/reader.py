@@ -187,14 +187,14 @@ class ExpressionReader:
         return compared("==", self._like(a, b), self._like(b, a))
 
     def _like(self, term: JsTerm, other: JsTerm) -> JsTerm:
-        """With its strings as values of the other's enum, so that they link there."""
+        """Return a term with its strings as values of the other's enum, so that they link there."""
         if term.kind == "list":
             return replace(term, parts=tuple(self._like(part, other) for part in term.parts))
         is_value = term.kind == "literal" and term.value in self.words.enums.get(other.type.name, ())
         return replace(term, type=other.type) if is_value else term
 
     def _chain(self, node: Syntax) -> tuple[JsTerm, JsTerm]:
-        """When a chain of properties and calls does not stop at a `?.`, and its value then."""
+        """Return when a chain of properties and calls does not stop at a `?.`, and its value then."""
         is_call = node.type in ("call_expression", "new_expression")
         link = (node.child_by_field_name("function") or part(node, "constructor")) if is_call else node
         arguments = parts(part(node, "arguments"))
@@ -250,7 +250,7 @@ class ExpressionReader:
         return terms.item(listed(owner), number(self.value(key)))
 
     def _by_value(self, subject: JsTerm, result: Callable[[str], JsTerm]) -> JsTerm:
-        """One result for each value that a string can have."""
+        """Return one result for each value that a string can have."""
         if subject.kind == "literal":
             return result(str(subject.value))
         subject, spellings = self._spellings(subject) or (subject, {})
@@ -264,7 +264,7 @@ class ExpressionReader:
         return found
 
     def _spellings(self, string: JsTerm) -> tuple[JsTerm, dict[str, str]] | None:
-        """The enum that a string follows from, and the string for each of its values.
+        """Return the enum that a string follows from, and the string for each of its values.
 
         The rename of a value leaves `layout === 'channels-last' ? 'nhwc' : layout`.
         """

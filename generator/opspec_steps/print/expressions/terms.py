@@ -136,7 +136,7 @@ def spread(items: JsTerm) -> JsTerm:
 
 
 def written_items(term: JsTerm) -> tuple[JsTerm, ...] | None:
-    """Of a list whose items are all written out."""
+    """Return the items of a list, if they are all written out."""
     return term.parts if term.kind == "list" and all(part.kind != "spread" for part in term.parts) else None
 
 
@@ -188,7 +188,7 @@ def any_of(*conditions: JsTerm) -> JsTerm:
 
 
 def negated(condition: JsTerm) -> JsTerm:
-    """With `not` only on the simplest conditions."""
+    """Negate a condition, with `not` only on the simplest ones."""
     match condition:
         case JsTerm("not", (inner,)):
             return inner
@@ -234,7 +234,7 @@ _BUILDERS: dict[str, Callable[..., JsTerm]] = {
 
 
 def rebuilt(term: JsTerm, parts: Iterable[JsTerm]) -> JsTerm:
-    """The same kind of term with other parts."""
+    """Return the same kind of term with other parts."""
     parts = tuple(parts)
     if parts == term.parts:
         return term
@@ -250,7 +250,7 @@ def substituted(term: JsTerm, old: JsTerm, new: JsTerm) -> JsTerm:
 
 
 def subterms(term: JsTerm, closed: tuple[str, ...] = ()) -> Iterator[JsTerm]:
-    """Itself and all inside it, but for the parts of terms whose kind is in `closed`."""
+    """Yield a term and all inside it, but for the parts of terms whose kind is in `closed`."""
     yield term
     if term.kind not in closed:
         for part in term.parts:
@@ -258,7 +258,6 @@ def subterms(term: JsTerm, closed: tuple[str, ...] = ()) -> Iterator[JsTerm]:
 
 
 def bounds_of(over: JsTerm) -> tuple[JsTerm, JsTerm]:
-    """Of the variable of a loop."""
     return (over.parts[0], over.parts[1]) if over.kind == "range" else (ZERO, length(over))
 
 

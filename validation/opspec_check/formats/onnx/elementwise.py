@@ -93,7 +93,7 @@ def _quantization(nodes: Nodes, call: OnnxCall) -> OnnxValue:
 
 
 def _repeated(nodes: Nodes, x: OnnxValue, counts: list[int]) -> OnnxValue:
-    """Each element as often, along each axis, as `counts` says."""
+    """Repeat each element, along each axis, as often as `counts` says."""
     if max(counts) == 1:
         return x
     pairs = list(zip(x.shape, counts, strict=True))

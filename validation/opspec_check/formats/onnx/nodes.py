@@ -22,7 +22,6 @@ class OnnxValue:
 
     data_type: str
     shape: tuple[int, ...] = ()
-    """Only of one that stands for an operand."""
     constant: Array | None = None
 
     @property
@@ -104,7 +103,7 @@ class Nodes:
         return self.transpose(x, np.argsort(order).tolist())
 
     def arrange(self, x: OnnxValue, layout: str, wanted: str) -> OnnxValue:
-        """With its axes, one letter each, in another order."""
+        """Put the axes, which have one letter each, in another order."""
         if sorted(layout) != sorted(wanted):
             raise NotExecuted(f"the layout '{layout}' is not written as ONNX")
         return self.transpose(x, [layout.index(letter) for letter in wanted])

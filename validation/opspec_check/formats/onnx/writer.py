@@ -37,7 +37,6 @@ class OnnxModel:
     content: bytes
     inputs: dict[str, Tensor]
     output_names: dict[str, str]
-    """By the graph's name for each."""
 
     @property
     def feeds(self) -> dict[str, Array]:
@@ -46,7 +45,6 @@ class OnnxModel:
         }
 
     def read(self, outputs: dict[str, Array]) -> dict[str, Array]:
-        """A runtime's outputs, as the graph has them."""
         found = {name: outputs[own] for name, own in self.output_names.items()}
         return {
             name: array.astype(np.uint8) if array.dtype == bool else array for name, array in found.items()

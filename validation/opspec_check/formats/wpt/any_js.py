@@ -44,7 +44,7 @@ _UTILITY_NAME = re.compile(r"\b(?:buildAnd\w+|get\w*Tolerance)\b")
 
 
 def read_any_js(paths: Sequence[Path], model: Model, new_builder: NewBuilder) -> list[LoadedCases]:
-    """The cases of each file, or what is wrong with it."""
+    """Return the cases of each file, or what is wrong with it."""
     results = isolated_map(partial(_read, model=model, new_builder=new_builder), [[path] for path in paths])
     return [
         _unreadable(result.reason("the file"), Location(path)) if isinstance(result, Stopped) else result
@@ -144,7 +144,7 @@ class _TestFile:
         )
 
     def _place(self, name: object) -> Location:
-        """The line of a case's name. A name that the file computes has none."""
+        """Return the line of a case's name. A name that the file computes has none."""
         for start in (self.position, 0):
             for quote in "'\"`":
                 if (position := self.text.find(f"{quote}{name}{quote}", start)) >= 0:

@@ -21,7 +21,7 @@ class AlreadyBuilt(Exception):
 
 
 def support_limits(model: Model) -> dict[str, Any]:
-    """The result of `opSupportLimits()` in a browser that supports all that the definitions allow."""
+    """Return the result of `opSupportLimits()` in a browser that supports all that the definitions allow."""
 
     def limits(types: tuple[str, ...], ranks: Ranks) -> dict[str, Any]:
         most = MAX_BROWSER_RANK if ranks.max is None else ranks.max

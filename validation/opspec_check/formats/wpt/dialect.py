@@ -32,7 +32,7 @@ def respell(case: dict[str, Any]) -> None:
 
 
 def obsolete_reason(graph: Any, model: Model) -> str | None:
-    """Why the definitions reject a case of another age, or leave its result open."""
+    """Return why the definitions reject a case of another age, or leave its result open."""
     reasons = [reason for tensor in _tensors(graph) for reason in _tensor_reasons(tensor, model)]
     for operator in _objects(_member(graph, "operators")):
         reasons += _operator_reasons(operator, graph, model)
@@ -40,7 +40,7 @@ def obsolete_reason(graph: Any, model: Model) -> str | None:
 
 
 def obsolete_use(method: str, values: list[Any], model: Model) -> str | None:
-    """Likewise for one call of a validation test, whose operands are Tensors."""
+    """Return why the definitions reject one call of a validation test, whose operands are Tensors."""
     first = values[1] if method == "input" and len(values) > 1 else values[0] if values else None
     if method in ("input", "constant"):
         return next(_tensor_reasons({"descriptor": first}, model), None)
@@ -53,7 +53,7 @@ def obsolete_use(method: str, values: list[Any], model: Model) -> str | None:
 
 
 def differing_expectation(call: Call, is_accepted: bool) -> str | None:
-    """Why a validation test that fails on this call is known to expect what the definitions do not."""
+    """Return why a validation test that fails on this call is known to expect what the definitions do not."""
     shapes = [tensor.shape for _, tensor in call.tensors]
     if is_accepted and call.op == "clamp" and call.options.get("minValue") == -math.inf:
         return "obsolete: clamp now allows an infinite bound"

@@ -28,19 +28,19 @@ def own_script(name: str) -> str:
 
 
 def new_window(search: str = "?cpu") -> Any:
-    """An engine with a browser's globals. `search` is the query of the page's address."""
+    """Return an engine with a browser's globals. `search` is the query of the page's address."""
     engine = new_engine()
     engine.eval(own_script("globals.js"))(search)
     return engine
 
 
 def meta_values(text: str, key: str) -> list[str]:
-    """What a file's `// META: key=value` lines say."""
+    """Return what a file's `// META: key=value` lines say."""
     return re.findall(rf"^//\s*META:\s*{key}=(\S+)", text, re.M)
 
 
 def support_scripts(path: Path, named: list[str]) -> list[Path]:
-    """The scripts that a file names, as far as they exist in its own part of the checkout."""
+    """Return the scripts that a file names, as far as they exist in its own part of the checkout."""
     folder = path.resolve().parent
     webnn = next(
         (parent for parent in (folder, *folder.parents[:2]) if parent.name == "webnn"), folder.parent
@@ -52,7 +52,7 @@ def support_scripts(path: Path, named: list[str]) -> list[Path]:
 
 
 def run_script(engine: Any, text: str, path: Path, clock: SnippetClock, offset: int = 0) -> None:
-    """With the promises that it leaves. `offset` moves its lines down, to tell them from other scripts'."""
+    """Run a script and its promises. `offset` moves its lines down, to tell them from other scripts'."""
     try:
         with clock:
             engine.eval("\n" * offset + text + "\n;0")

@@ -40,7 +40,7 @@ def is_validation_file(path: Path, text: str) -> bool:
 
 
 def read_validation_file(path: Path, text: str, model: Model, new_builder: NewBuilder) -> LoadedCases:
-    """A case for each test, with its outcome. Raises InputError if the file itself fails."""
+    """Return a case for each test, with its outcome. Raises InputError if the file itself fails."""
     named = meta_values(text, "script")
     scripts = support_scripts(path, named)
     for name in named:
@@ -56,7 +56,7 @@ def read_validation_file(path: Path, text: str, model: Model, new_builder: NewBu
 
 
 def _variants(text: str) -> dict[str, str]:
-    """One query for each variant that differs in more than its device, under what it differs in."""
+    """Return one query for each variant that differs in more than its device, under what it differs in."""
     found: dict[str, str] = {}
     for search in meta_values(text, "variant") or ["?cpu"]:
         parts = search.removeprefix("?").split("&")
@@ -73,7 +73,7 @@ class _Test:
     failure: str | None = "it never finished"
     skip_reason: str | None = None
     fault: str | None = None
-    """One of the definitions or the steps, which no try…catch in the test can hide."""
+    """A fault of the definitions or the steps is kept here, where no try…catch in the test can hide it."""
     calls: dict[str, Call] = field(default_factory=dict)
     """The last call of each op, the latest last."""
     refusal: str | None = None

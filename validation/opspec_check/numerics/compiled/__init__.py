@@ -1,1 +1,4 @@
-"""The fast path: each accumulator as a vector loop, compiled by LLVM for this processor when first used."""
+"""Each accumulator as a vector loop, which LLVM compiles for this processor when it is first used.
+
+Start at `driver.py`. It gives the same bits as `numerics/plain.py`.
+"""

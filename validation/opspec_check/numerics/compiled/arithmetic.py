@@ -45,7 +45,7 @@ class EmittedArithmetic:
         return self.add(sum, self.product(a, b), format, representable=not self.mode.fused)
 
     def add(self, x: Tile, y: Tile, format: str, representable: bool) -> Tile:
-        """The exact x + y, rounded once. `representable` promises that both are values of `format`."""
+        """Return the exact x + y, rounded once. `representable` promises that both are values of `format`."""
         sum = x + y
         # With 2p + 2 bits in the carrier, rounding a sum of p-bit values twice to nearest is harmless.
         if self.nearest and (representable or format == self.emitter.carrier):
@@ -117,7 +117,7 @@ class EmittedArithmetic:
         return None
 
     def _x86_truncate(self, part: Value) -> Value:
-        """Eight at a time even in wider registers, so that no code needs AVX-512 to be tested."""
+        """Work on eight at a time even in wider registers, so that no code needs AVX-512 to be tested."""
         code, int32 = self.emitter.code, ir.IntType(32)
 
         def choose(x: Value, y: Value, start: int, count: int) -> Value:

@@ -20,7 +20,7 @@ _TERMS_PER_THREAD = 4_000_000  # below this, starting a thread costs more than i
 
 @np.errstate(all="ignore")
 def dot(a: Array, b: Array, mode: Accumulator, processor: Processor | None = None) -> Floats:
-    """[..., M, K] × [..., K, N], where no dimension is 0."""
+    """Multiply [..., M, K] × [..., K, N], where no dimension is 0."""
     if not in_reach(mode, a, b):
         return plain.dot(a.astype(np.float64), b.astype(np.float64), mode)
     # Vectors run along the columns. Products commute, so a narrow result is computed transposed.

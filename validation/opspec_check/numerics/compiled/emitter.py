@@ -149,7 +149,7 @@ class Tile:
         return self.map(self.emitter.code.select, if_true, if_false)
 
     def at_least(self, floor: "Tile | float") -> "Tile":
-        """The larger of the two; `floor` if this is NaN."""
+        """Return the larger of the two; `floor` if this is NaN."""
         floor = floor if isinstance(floor, Tile) else self.emitter.constant(floor)
         return (self > floor).choose(self, floor)
 
@@ -163,7 +163,7 @@ class Tile:
         return self.map(lambda x: self.emitter.code.bitcast(x, self.emitter.floats))
 
     def binade(self) -> "Tile":
-        """The largest power of two that is at most the magnitude."""
+        """Return the largest power of two that is at most the magnitude."""
         return (self.as_bits() & self.emitter.constant(float("inf")).as_bits()).as_floats()
 
 

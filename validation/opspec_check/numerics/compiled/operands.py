@@ -49,7 +49,7 @@ def in_reach(mode: Accumulator, *operands: Array) -> bool:
 
 
 def pack(b: Array, columns: int, carrier: str) -> Array:
-    """[..., K, N] as [..., panels, K, columns], padded with zeros."""
+    """Pack [..., K, N] as [..., panels, K, columns], padded with zeros."""
     *batch, k, n = b.shape
     whole, rest = divmod(n, columns)
     packed = np.zeros((*batch, whole + (rest > 0), k, columns), carrier)
@@ -64,7 +64,7 @@ def pack(b: Array, columns: int, carrier: str) -> Array:
 
 
 def _exactly_float32(x: Array, processor: Processor) -> Array | None:
-    """The same values in float32, if it holds them."""
+    """Return the same values in float32, if it holds them."""
     single = as_float32(x, processor)
     if x.itemsize <= 4 or (x == single).all() or np.array_equal(x, single, equal_nan=True):
         return single

@@ -23,7 +23,7 @@ class EmittedSum(Protocol):
         """Take term k."""
 
     def value(self, count: Value) -> Tile:
-        """The result after `count` terms."""
+        """Return the result after `count` terms."""
 
 
 class EmittedSequential:

@@ -43,7 +43,7 @@ def host() -> Processor:
 
 
 def compile_module(source: str, processor: Processor) -> Any:
-    """An execution engine that holds the machine code; the code lives as long as the engine."""
+    """Return an execution engine that holds the machine code; the code lives as long as the engine."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     features = ",".join(f"+{name}" for name in sorted(processor.features))

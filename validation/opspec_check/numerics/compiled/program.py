@@ -59,7 +59,7 @@ def _emit(plan: LoopPlan) -> Value:
     code = emitter.code
 
     def element(array: Value, *indices_and_sizes: Value) -> Value:
-        """The address of array[i, j, ...], given i, then each further size and index."""
+        """Return the address of array[i, j, ...], given i, then each further size and index."""
         offset, *rest = indices_and_sizes
         for size, index in zip(rest[::2], rest[1::2], strict=True):
             offset = code.add(code.mul(offset, size), index)

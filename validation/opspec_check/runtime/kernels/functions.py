@@ -10,7 +10,7 @@ from opspec_model.values.data_types import Array
 
 
 def each(function: Callable[[float], float], x: Array) -> Array:
-    """For the functions that the C library has and numpy lacks."""
+    """Apply a function that the C library has and numpy lacks."""
     return np.fromiter(map(function, x.flat), np.float64, x.size).reshape(x.shape)
 
 

@@ -8,7 +8,7 @@ from opspec_model.values.data_types import Array
 
 
 def _clamped(indices: Array, size: int) -> Array:
-    """Indices from −size to size − 1. Like WebNN, numpy counts a negative one from the end."""
+    """Clamp indices between −size and size − 1. Like WebNN, numpy counts a negative one from the end."""
     return np.clip(indices.astype(np.int64), -size, size - 1)
 
 

@@ -65,6 +65,6 @@ def _scaled(
 
 
 def _along(values: Array, axes: Sequence[int], rank: int) -> Array:
-    """Dimension i of `values` moved to axes[i], with dimensions of 1 elsewhere."""
+    """Move dimension i of `values` to axes[i], with dimensions of 1 elsewhere."""
     padded = values.reshape(values.shape + (1,) * (rank - values.ndim))
     return np.moveaxis(padded, range(len(axes)), axes)

@@ -7,7 +7,7 @@ from opspec_model.values.invalid_call import InvalidCall
 
 
 def as_original(call: BoundCall) -> BoundCall | None:
-    """With the old names and values. None if the call has something that the op then had no word for."""
+    """Return the call in the old names and values, or None if the op then had no word for a part of it."""
     op, original = call.op, call.op.original
     if original is None:
         return call

@@ -14,7 +14,7 @@ from opspec_model.values.data_types import Array, is_float
 
 
 def _pool(name: str, reduce: Callable[[WorkingPrecision, Array], Array]) -> Callable[..., Array]:
-    """The kernel that applies `reduce` to each window, laid along the last axis."""
+    """Return the kernel that applies `reduce` to each window, laid along the last axis."""
 
     def pool(
         x: Array,

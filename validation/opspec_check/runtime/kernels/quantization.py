@@ -7,7 +7,7 @@ from opspec_model.values.data_types import Array
 
 
 def _spread(blocks: Array, shape: tuple[int, ...]) -> Array:
-    """Each element repeated over its block. An axis of size 1 is left to broadcasting."""
+    """Repeat each element over its block. An axis of size 1 is left to broadcasting."""
     for axis, size in enumerate(shape):
         if 1 < blocks.shape[axis] < size:
             blocks = blocks.repeat(size // blocks.shape[axis], axis)

@@ -201,7 +201,7 @@ def _unroll(
     direction: Direction,
     return_sequence: bool,
 ) -> list[Array]:
-    """The last states, the hidden one first, and then if asked the hidden state at each time."""
+    """Return the last states, the hidden one first, and then if asked the hidden state at each time."""
     orders = {"forward": [1], "backward": [-1], "both": [1, -1]}[direction]
     shape = [len(orders), x.shape[1], hidden_size]
     require_size([len(x) if return_sequence else 1, *shape])

@@ -14,7 +14,7 @@ type Axes = list[int] | None
 
 
 def terms(x: Array, axes: Axes, keep_dimensions: bool) -> Array:
-    """An array of the output's shape plus one last axis, which holds what each output reduces."""
+    """Return an array of the output's shape plus one last axis, which holds what each output reduces."""
     reduced = range(x.ndim) if axes is None else sorted(axes)
     kept = [axis for axis in range(x.ndim) if axis not in reduced]
     shape = [x.shape[axis] if axis in kept else 1 for axis in (range(x.ndim) if keep_dimensions else kept)]

@@ -36,7 +36,6 @@ _broadcast = lru_cache(maxsize=1024)(np.broadcast_shapes)
 
 class Context(NamedTuple):
     data_type: str
-    """Of the first operand."""
     output_type: str
     accumulator: Accumulator | None
     """How to sum; None is wide."""
@@ -53,7 +52,7 @@ class Kernel:
 
     @cached_property
     def known_values(self) -> dict[str, tuple[str, ...]]:
-        """For each of its parameters that is an enum, or a list of one."""
+        """The values of each of its parameters that is an enum, or a list of one."""
         hints = self.function.__annotations__.items()
         return {_key(name): values for name, hint in hints if (values := _literals(hint))}
 
@@ -203,14 +202,14 @@ def _enums(kernel: Kernel, op: Op) -> dict[str, tuple[str, ...]]:
 
 @cache
 def _options_left(kernel: Kernel, op: Op) -> list[str]:
-    """Those that may bear on the result, but that the kernel does not take. The builder sees to types."""
+    """Return the options that may bear on the result, but that neither kernel nor builder sees to."""
     taken = {*_keywords(kernel, op).values(), "label"}
     return [name for name in op.options if name not in taken and not only_says_how(op, name)]
 
 
 @cache
 def _keywords(kernel: Kernel, op: Op) -> dict[str, str | None]:
-    """The option that each keyword parameter takes; None for `context`."""
+    """Return the option that each keyword parameter takes; None for `context`."""
     parameters = inspect.signature(kernel.function).parameters.values()
     positional = [parameter.name for parameter in parameters if parameter.kind is not parameter.KEYWORD_ONLY]
     if len(positional) != len(op.definition.arguments):

@@ -57,7 +57,7 @@ def slides(taps: Sequence[int], padding: Sizes, strides: Sizes, dilations: Sizes
 
 
 def arranged(x: Array, layout: str, wanted: str) -> Array:
-    """A view with its axes, one letter each, in another order."""
+    """Return a view with its axes, one letter each, in another order."""
     return x.transpose([layout.index(letter) for letter in wanted])
 
 
@@ -76,7 +76,7 @@ def windows(x: Array, ways: Sequence[Slide], sizes: Sequence[int]) -> Iterator[t
 
 
 def pieces(shape: Sequence[int], elements_each: int) -> Iterator[Region]:
-    """Regions that cover a shape, small enough that copying their windows takes little memory."""
+    """Return regions that cover a shape, small enough that copying their windows takes little memory."""
     steps = [
         max(1, _ELEMENTS_AT_ONCE // (elements_each * math.prod(shape[axis + 1 :])))
         for axis in range(len(shape))

@@ -38,7 +38,6 @@ class TfliteModel:
 class _Operator:
     code: str
     inputs: dict[str, Array]
-    """In LiteRT's order."""
     options_table: str
     options: dict[str, Any] = field(default_factory=dict)
     channels_last: bool = False

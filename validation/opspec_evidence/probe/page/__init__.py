@@ -51,7 +51,6 @@ class _Store:
         self._offsets: dict[bytes, int] = {}
 
     def add(self, array: Array, dtype: str) -> list[int]:
-        """Its start and end."""
         raw = array.astype(dtype).tobytes()
         if raw not in self._offsets:
             self._offsets[raw] = len(self.content)
