@@ -147,7 +147,6 @@ def _accumulator_cases(draft: Draft) -> list[Case]:
     """Only a proposal with the accumulator option needs the evidence package."""
     if draft.model.accumulation is None:
         return []
-    # The main jobs run without the evidence package, unless a proposal asks for its data.
     from opspec_evidence import conformance
 
     return list(conformance.generate(draft.model))
