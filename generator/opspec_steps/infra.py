@@ -5,6 +5,7 @@ The interpreter carries out such a step as it is meant, so that the faults behin
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from opspec_steps.flow import assigned_names
 from opspec_steps.tree import (
@@ -84,11 +85,14 @@ class _Scopes:
     def check(self, body: Body, in_scope: set[str], certain: set[str]) -> set[str] | None:
         """Return the variables that every path through `body` declares, or None if no path gets through."""
         in_scope, certain = set(in_scope), set(certain)
-        for step in body:
+        for step, following in zip_longest(body, body[1:]):
             self._check_step(step, in_scope, certain)
             own = {step.variable} if isinstance(step, ForEachStep) else set()
             ends = [self.check(inner, in_scope | own, certain | own) for inner in _alternatives(step)]
             if isinstance(step, ReturnStep | ThrowStep | JumpStep):
+                if following:
+                    cause = "this step can never run, since the one before it always ends these steps"
+                    self.breaches[str(following.line), False] = Breach(following.line, cause)
                 return None
             if reached := [end for end in ends if end is not None]:
                 certain = set.intersection(*reached)

@@ -12,7 +12,11 @@ from opspec.manual.command_reference import arguments, subcommands
 from opspec.outputs import OutputFile, OutputFolder
 from opspec.project import Project
 from opspec.serve.rebuilder import Rebuilder
+from opspec_gen.drift import Difference
+from opspec_gen.drift_baseline import DriftBaseline, DriftEntry
 from opspec_gen.render import confinement
+from opspec_model.errors import InputError, Location
+from opspec_model.files.text import staged_directory, write_text
 
 SPEC = Path(__file__).parent / "data" / "release-732923c" / "index.bs"
 PROPOSE = ["propose", "p", "--upstream", "../webnn", "--out"]
@@ -265,3 +269,23 @@ def test_rewriting_a_baseline_keeps_comments_and_reasons(cli, command, entry):
         spec.write_text(nothing)
         before = everything()
         assert cli(*words).status == 2 and everything() == before
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")
+def test_no_output_replaces_a_device_or_a_pipe(cli, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    outcome = cli("check", "relu", "--save-cases", pipe)
+    assert outcome.status == 2 and "a device, a pipe or a socket" in outcome.err
+    with pytest.raises(InputError), staged_directory(tmp_path) as stage:
+        (stage / "pipe").write_text("text")
+    with pytest.raises(InputError):
+        write_text(pipe, "text")
+    assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize("reason", ["NaN", "+1e3", "Infinity", ".5", "1e5"])
+def test_a_reason_that_looks_like_a_number_stays_text(tmp_path, reason):
+    path, entry = tmp_path / "baseline.yaml", DriftEntry(subject="A.b", reason=reason)
+    difference = Difference("idl", ("A", "b"), "long b", None, Location(path), None)
+    DriftBaseline(((entry, Location(path)),)).write(path, [difference])
+    assert DriftBaseline.read(path).entries[0][0].reason == reason

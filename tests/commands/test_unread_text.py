@@ -47,6 +47,18 @@ def test_notes_and_examples_are_passed_over(audit, text):
         (after_step(f"{UNDER}Advisement: {RULE}"), "unread"),
         (after_step(f"{UNDER}<table><tr><td>{RULE}</table>"), "unread"),
         (after_step(f"{UNDER}<pre>\nthrow;\n{UNDER}</pre>"), "unread"),
+        (after_step(f'{UNDER}<div class="not-a-note">{RULE}</div>'), "unread"),
+        (SOUND.replace("method steps are:", f"method steps are:\n{RULE}", 1), "unread"),
+        (SOUND.replace("1. Return |output|.", f"1. Return |output|.\n\n{RULE}", 1), "can never run"),
+        (
+            SOUND + "<pre highlight=js>\nfunction other(b, x) { return b.min(x, x); }\n</pre>",
+            "cannot be audited",
+        ),
+        (
+            SOUND + "<pre highlight=js>\nfunction relu(input, b) { return b.abs(input); }\n</pre>",
+            "cannot be audited",
+        ),
+        (SOUND + "<pre highlight=js>\nreturn builder.min(input, input);\n</pre>", "cannot be audited"),
         (SOUND.replace("softmax", "softMax"), "did you mean 'softmax'"),
         (
             SOUND + "<pre highlight=js>\nfunction Relu(builder, x) { return x; }\n</pre>",
@@ -62,6 +74,16 @@ def test_notes_and_examples_are_passed_over(audit, text):
 def test_anything_else_is_run_or_fails(audit, text, shown):
     for outcome in audit(text):
         assert outcome.status == 1 and shown in outcome.out, outcome.out
+
+
+def test_a_sound_function_that_can_no_longer_be_audited_is_newly_broken(cli, tmp_path):
+    function = (
+        "<pre highlight=js>\nfunction relu({}) {{ return b.max(b.constant(x.dataType, 0), x); }}\n</pre>"
+    )
+    (old := tmp_path / "old.bs").write_text(SOUND + function.format("b, x"), "utf-8")
+    (new := tmp_path / "new.bs").write_text(SOUND + function.format("input, b"), "utf-8")
+    outcome = cli("audit", new, "--against", old)
+    assert outcome.status == 1 and "newly broken: relu" in outcome.out
 
 
 def test_methods_that_lose_all_their_steps_fail(audit):

@@ -1,11 +1,12 @@
 """A changes file in the making, with comments."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+
+from opspec_model.sources.yaml_reader import needs_quotes
 
 type SheetPath = tuple[str, ...]
 
@@ -62,8 +63,8 @@ class ChangeSheet:
 
 
 def _flow(value: Any) -> str:
-    if isinstance(value, str) and re.match(r"[-+.]?\d[\d.eE+-]*$|[-+]?(Infinity|NaN)$", value):
-        return json.dumps(value)  # opspec reads more spellings as numbers than PyYAML knows of
+    if isinstance(value, str) and needs_quotes(value):
+        return json.dumps(value)
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_flow(key)}: {_flow(inner)}" for key, inner in value.items()) + "}"
     if isinstance(value, list):

@@ -1,7 +1,9 @@
 """Runs a proposal's templates within limits of time and memory, and says where one went wrong."""
 
+import math
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
@@ -28,7 +30,9 @@ def confined[Result](render: Callable[[], Result], template: Path) -> Result:
 
     result = isolated(work, patience=seconds * _PATIENCE)
     if isinstance(result, Stopped):
-        raise InputError(f"its splices were stopped: {result.reason()}", Location(template))
+        raise InputError(
+            f"its splices were stopped, past the limit of {seconds} s or that of memory", Location(template)
+        )
     return result
 
 
@@ -73,10 +77,16 @@ def _limited(seconds: float) -> Iterator[None]:
         int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + MAX_TEMPLATE_BYTES
     )
     resource.setrlimit(resource.RLIMIT_AS, (allowed if soft < 0 else min(allowed, soft), hard))
+    # One long operation, such as a huge power, never lets that exception in. The system then ends it.
+    processor_limits = resource.getrlimit(resource.RLIMIT_CPU)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if processor_limits[0] < 0:
+        resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(time.process_time() + seconds) + 1, -1))
     signal.signal(signal.SIGPROF, stop)
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        resource.setrlimit(resource.RLIMIT_CPU, processor_limits)
         resource.setrlimit(resource.RLIMIT_AS, (soft, hard))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from opspec_model.errors import InputError, Location
-from opspec_model.files.text import read_text, staged_directory, write_text
+from opspec_model.files.text import read_text, require_ordinary, staged_directory, write_text
 
 _SEAL = '{{"x-digest": "{}", '
 
@@ -53,6 +53,7 @@ def write_generated_json(path: Path, text: str) -> None:
 
 def require_replaceable_json(path: Path) -> None:
     """Raise InputError unless `path` is absent, empty, or as `write_generated_json` left it."""
+    require_ordinary(path)
     if _holds_something(path):
         text = ""
         with suppress(InputError):

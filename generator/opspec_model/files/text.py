@@ -52,8 +52,16 @@ def _naming(stand_in: Path, path: Path) -> Iterator[None]:
         raise
 
 
+def require_ordinary(path: Path) -> None:
+    """Raise InputError unless an output may take this place. A rename would destroy a device or a pipe."""
+    if path.exists() and not path.is_file():
+        kind = "a folder" if path.is_dir() else "a device, a pipe or a socket"
+        raise InputError(f"is {kind}, but the output needs a file", Location(path))
+
+
 def write_text(path: Path, text: str) -> None:
     """Replace a file in one step."""
+    require_ordinary(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
@@ -98,8 +106,7 @@ def _move_all(stage: Path, target: Path, scratch: Path) -> None:
                     undo.callback(folder.rmdir)
                 elif not folder.is_dir():
                     raise InputError("is a file, but the output needs a folder", Location(folder))
-            if destination.is_dir():
-                raise InputError("is a folder, but the output needs a file", Location(destination))
+            require_ordinary(destination)
             # Each undoing is noted first, so that an interrupt cannot fall between the two.
             if os.path.lexists(destination):
                 undo.callback(_move_back, old := scratch / str(number), destination)

@@ -120,6 +120,7 @@ class Timings(Record):
     """The median time of one matmul with float16 inputs and output."""
 
     shape: str
+    """The sizes of the matmul, as M×K×N."""
     milliseconds: dict[Literal["float32", "float16", "casts", "castsTf32"], float]
     """The time by accumulator; `casts` is cast, float32 matmul, cast, unfused; `castsTf32` allows TF32."""
 
@@ -177,6 +178,7 @@ class Measured(Record):
     title: str
     """The backend's name in tables."""
     version: str
+    """The runtime's version."""
     device: str
     """The processor or GPU. From the probe page, what its user typed."""
     driver: str

@@ -12,7 +12,7 @@ import yaml
 from opspec_model.errors import InputError, Location
 from opspec_model.files.text import read_text, write_text
 from opspec_model.sources.records import Record, validate
-from opspec_model.sources.yaml_reader import parse_yaml, read_yaml
+from opspec_model.sources.yaml_reader import needs_quotes, parse_yaml, read_yaml
 
 UNREVIEWED = "not reviewed yet"
 
@@ -132,5 +132,5 @@ def _dumped(value: object) -> str:
 class _Dumper(yaml.SafeDumper):
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
         """Code is written as a block. A digest such as 1e5 is quoted, or it would be read as a number."""
-        is_digest = tag.endswith(":str") and value.lstrip("-")[:1].isdigit()
-        return super().represent_scalar(tag, value, "|" if "\n" in value else "'" if is_digest else style)
+        is_quoted = tag.endswith(":str") and needs_quotes(value)
+        return super().represent_scalar(tag, value, "|" if "\n" in value else "'" if is_quoted else style)

@@ -39,6 +39,11 @@ _WORDS: dict[str, object] = {
 }
 
 
+def needs_quotes(text: str) -> bool:
+    """Whether this reader would take unquoted text for something else. PyYAML's writer knows fewer such."""
+    return text in _WORDS or bool(_FLOAT.fullmatch(text))
+
+
 @dataclass(frozen=True)
 class Place:
     """Where an entry stands, and where its text starts: a `|` block starts below its key."""

@@ -23,11 +23,12 @@ _ITEM = re.compile(
 _BOUNDARY = re.compile(r"</?(?:details|div|summary|p|dl|table|section|h[1-6])\b[^<>]*>|#{1,6} ")
 _ASIDE = re.compile(r"(?:note|issue(?:\([^()]*\))?|example):", re.I)
 _ASIDE_ELEMENT = re.compile(
-    r"""<(details|div|p|aside)\b[^<>]*\bclass=(?:["'][^"'<>]*?)?\b(?:note|issue|example)\b[^<>]*>"""
+    r"""<(details|div|p|aside)\b[^<>]*\bclass=(?:["'](?:[^"'<>]*\s)?)?(?:note|issue|example)(?![\w-])[^<>]*>"""
 )
 _DFN = re.compile(r"<dfn\b([^<>]*)>([^<]*)</dfn>")
 _VARIABLE = re.compile(r"(?<![\w\]])\|(\w[\w ]*)\||<var\b[^<>]*>(\w[\w ]*)</var>")
 _HEADER_END = re.compile(r"\b(?:run|perform)s? (?:the following|these) steps|, return\b|\.\s")
+_AFTER_HEADER = re.compile(r"\bsteps(?: are)?:\s+([^\s<].*)")
 _ONE_SENTENCE: tuple[tuple[StepRole, str, str], ...] = (
     ("step", r"To ", r", (?=return\b)"),
     ("condition", r".*\bis (?:an? )?<dfn", r" (?:if and only if|if|when) "),
@@ -140,6 +141,10 @@ def _find(prose: str, file: TextFile) -> list[Algorithm]:
         reader = _ListReader(lines, index, file)
         steps, index = reader.read(), reader.index
         if steps:
+            if extra := _AFTER_HEADER.search(header, dfn.end()):
+                place = Span(span.start + extra.start(1), span.end)
+                steps.insert(0, SourceStep(extra[1], _line(file, place.start), place, "stray"))
+                header = header[: extra.start(1)]
             span = Span(span.start, steps[-1].whole.end)
         elif body := _one_sentence(header, dfn, span.start, file):
             steps, header = [body], header[: body.span.start - span.start]

@@ -40,7 +40,13 @@ class Version:
 
     @property
     def runs(self) -> bool:
-        return all(finding.cause not in (PAST_LIMIT, DOES_NOT_PARSE) for finding in self.findings)
+        return not self.obstacles
+
+    @property
+    def obstacles(self) -> list[Finding]:
+        """The findings that kept it from being searched."""
+        stops = (PAST_LIMIT, DOES_NOT_PARSE)
+        return [finding for finding in self.findings if self.subject is None or finding.cause in stops]
 
 
 @dataclass
@@ -55,8 +61,8 @@ class Comparison:
 
 def compare(model: Model, old: Version, new: Version, depth: Depth, seed: int) -> Comparison:
     if not (old.subject and new.subject and old.runs and new.runs):
-        stuck = [f for f in (new if old.runs else old).findings if f.cause in (PAST_LIMIT, DOES_NOT_PARSE)]
-        return Comparison(broken=stuck) if old.runs else Comparison(fixed=stuck if new.runs else [])
+        # An edit that leaves a function unsearched has not been checked, whatever the function was before.
+        return Comparison(fixed=old.obstacles) if new.runs else Comparison(broken=new.obstacles)
     result = regressions(model, old, new, depth, seed)
     after = Lab(model, new.subject)
     result.fixed = [f for f in old.findings if _safely(partial(_is_fixed, after, f, new.findings))]

@@ -18,6 +18,9 @@ from opspec_model.sources.bikeshed.spec import Spec
 DOES_NOT_PARSE = "it does not parse"
 
 
+_METHODS_OF_LISTS = {"concat", "reverse", "slice", "split"}
+
+
 @dataclass(frozen=True)
 class Function:
     name: str
@@ -62,14 +65,39 @@ def find_snippets(model: Model, source: Spec) -> Snippets:
             continue
         if other in used:
             spec.helpers.append(Function(other.name, location))
-        elif not other.block.is_example and _uses_builder(other):
+        elif not other.block.is_example and _uses_builder(other, ops):
             spec.decompositions.append(_unclaimed(other, location, ops))
+    spec.decompositions += _bare_code(source, ops, spec.decompositions)
     spec.decompositions.sort(key=lambda function: function.location.line or 0)
     return spec
 
 
-def _uses_builder(function: Declaration) -> bool:
-    return any("builder" in name.lower() for name in (*(function.parameters or ())[:1], *function.mentions))
+def _uses_builder(function: Declaration, ops: dict[str, Op]) -> bool:
+    """Whether it names a builder, or calls an op on one of its parameters, whatever that is called."""
+    parameters = function.parameters or ()
+    called = {
+        name for owner in parameters if owner for name in javascript.properties_read(function.code, owner)
+    }
+    is_named = any("builder" in name.lower() for name in (*parameters[:1], *function.mentions))
+    return is_named or not called.isdisjoint(ops.keys() - _METHODS_OF_LISTS)
+
+
+def _bare_code(source: Spec, ops: dict[str, Op], known: list[Function]) -> Iterator[Function]:
+    """Yield each block that returns what it builds, but that has no function for the audit to call."""
+    with_functions = {found.block for found in source.declarations if found.parameters is not None}
+    for block in source.scripts:
+        first, last = (source.file.line_index(offset) + 1 for offset in block.span)
+        is_reported = any(first <= (function.location.line or 0) <= last for function in known)
+        if block.is_example or block in with_functions or is_reported:
+            continue
+        used = [name for name in javascript.properties_read(block.code, "builder") if name in ops]
+        if used and any(
+            node.type == "return_statement" for node in javascript.walk(javascript.parse(block.code))
+        ):
+            name, location = f"code that calls {used[0]}", Location(source.file.path, first)
+            advice = "it cannot be audited; make it a function with an op's name, or mark it as an example"
+            finding = Finding(name, "invalid", "", "it stands in no function", advice, location)
+            yield Function(name, location, obstacle=finding, code=block.code)
 
 
 def _unclaimed(function: Declaration, location: Location, ops: dict[str, Op]) -> Function:
