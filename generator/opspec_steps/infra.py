@@ -9,8 +9,10 @@ from itertools import zip_longest
 
 from opspec_steps.flow import assigned_names
 from opspec_steps.tree import (
+    AbortableStep,
     AssignStep,
     Body,
+    DeferredStep,
     EvaluateStep,
     ForEachStep,
     GroupStep,
@@ -87,7 +89,7 @@ class _Scopes:
         in_scope, certain = set(in_scope), set(certain)
         for step, following in zip_longest(body, body[1:]):
             self._check_step(step, in_scope, certain)
-            own = {step.variable} if isinstance(step, ForEachStep) else set()
+            own = step.variables if isinstance(step, ForEachStep) else set()
             ends = [self.check(inner, in_scope | own, certain | own) for inner in _alternatives(step)]
             if isinstance(step, ReturnStep | ThrowStep | JumpStep):
                 if following:
@@ -128,7 +130,9 @@ def _alternatives(step: Statement) -> list[Body]:
             return [body, otherwise]
         case SwitchStep(_, cases):
             return [case.body for case in cases if isinstance(case, IfStep)]
-        case ForEachStep(body=body) | WhileStep(body=body):
+        case (
+            ForEachStep(body=body) | WhileStep(body=body) | DeferredStep(body=body) | AbortableStep(body=body)
+        ):
             return [body, ()]
         case GroupStep(body) | OtherwiseStep(body):
             return [body]

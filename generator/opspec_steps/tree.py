@@ -57,6 +57,8 @@ class InvocationTerm(Term):
     arguments: tuple[Term, ...]
     joints: tuple[str, str] = field(default=("given", "and"), compare=False)
     """The words to print before the arguments, and before the last of them."""
+    receiver: Term | None = None
+    """What "this" stands for in the algorithm, if that is a method which runs on another object."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,9 @@ class GuardedTerm(Term):
 
 @dataclass(frozen=True)
 class OverItemsTerm(Term):
-    """Whether `body` holds for any or all of a list's items, or the list of its values."""
+    """Whether `body` holds for any or all items; or the list of its values; or the items where it holds."""
 
-    kind: Literal["any", "all", "list"]
+    kind: Literal["any", "all", "list", "where"]
     variable: str
     source: Term
     body: Term
@@ -125,6 +127,8 @@ THAT = VariableTerm("[that]")
 """The result of the latest invocation."""
 SAME_INDEX = VariableTerm("[index]")
 """The index of the item that a quantifier has come to."""
+ABORTED = VariableTerm("[aborted]")
+"""Whether the latest steps that could be aborted were."""
 IT = PronounTerm()
 
 
@@ -185,6 +189,29 @@ class GroupStep(Statement):
 class ForEachStep(Statement):
     variable: str
     source: Term
+    body: Body
+    key: str = ""
+    """In a loop over a map, this variable has each key, and `variable` its value."""
+
+    @property
+    def variables(self) -> set[str]:
+        return {self.variable, self.key} - {""}
+
+
+@dataclass(frozen=True)
+class DeferredStep(Statement):
+    """Its body runs later: as a task of the page, or else in parallel, as on a context's timeline."""
+
+    queue: Term
+    body: Body
+    is_task: bool = False
+
+
+@dataclass(frozen=True)
+class AbortableStep(Statement):
+    """The rest of its body is left out once the condition holds."""
+
+    condition: Term
     body: Body
 
 

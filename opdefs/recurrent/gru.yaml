@@ -85,9 +85,12 @@ ops:
         shape: "options.returnSequence ? [steps, numDirections, batchSize, hiddenSize] : null"
     sizes:
       numDirections: "options.direction === 'both' ? 2 : 1"
-    checks: &checks
-      - require: "!options.activations || options.activations.length === 2"
+    checks:
+      - &twoActivations
+        require: "!options.activations || options.activations.length === 2"
         otherwise: "`activations` does not have 2 items"
+      - require: isDimension(steps * numDirections * batchSize * hiddenSize)
+        otherwise: the hidden states of all steps do not fit in one tensor, whether or not they are returned
     accumulates:
       covers: >
         the products, their sums with the biases, the gates, and the hidden state,
@@ -200,6 +203,14 @@ ops:
         arguments: *sequence
         options: {recurrentBias: {shape: [1, 2]}}
         throws: TypeError
+      - name: a sequence of 2.4e9 elements that is not returned
+        arguments:
+          input: {shape: [60000, 20, 1]}
+          weight: {shape: [1, 6000, 1]}
+          recurrentWeight: {shape: [1, 6000, 2000]}
+          steps: 60000
+          hiddenSize: 2000
+        throws: TypeError
       - {name: no steps, arguments: {<<: *sequence, steps: 0}, throws: TypeError}
       - {name: weights for one direction, arguments: *sequence, options: {direction: both}, throws: TypeError}
       - name: a state for two batches
@@ -226,7 +237,7 @@ ops:
       bias: &bias {types: same as input, ranks: 1, shape: "[3 * hiddenSize]"}
       recurrentBias: *bias
       output: {types: same as input, ranks: 2, shape: "[batchSize, hiddenSize]"}
-    checks: *checks
+    checks: [*twoActivations]
     accumulates:
       covers: the products, their sums with the biases, the gates, and the new hidden state
     decomposition: |

@@ -60,7 +60,8 @@ family:
     batchSize: input.shape.at(-2)
     inputSize: input.shape.at(-1)
   checks:
-    - require: "!options.activations || options.activations.length === 3"
+    - &threeActivations
+      require: "!options.activations || options.activations.length === 3"
       otherwise: "`activations` does not have 3 items"
   accumulates:
     terms: inputSize + hiddenSize + [options.bias, options.recurrentBias, options.peepholeWeight].filter(Boolean).length
@@ -102,6 +103,10 @@ ops:
         shape: "options.returnSequence ? [steps, numDirections, batchSize, hiddenSize] : null"
     sizes:
       numDirections: "options.direction === 'both' ? 2 : 1"
+    checks:
+      - *threeActivations
+      - require: isDimension(steps * numDirections * batchSize * hiddenSize)
+        otherwise: the hidden states of all steps do not fit in one tensor, whether or not they are returned
     accumulates:
       covers: >
         the products, their sums with the biases and peepholes, the gates, and the hidden and cell states,
@@ -231,6 +236,14 @@ ops:
       - name: too few recurrent biases
         arguments: *sequence
         options: {recurrentBias: {shape: [1, 2]}}
+        throws: TypeError
+      - name: a sequence of 2.4e9 elements that is not returned
+        arguments:
+          input: {shape: [60000, 20, 1]}
+          weight: {shape: [1, 8000, 1]}
+          recurrentWeight: {shape: [1, 8000, 2000]}
+          steps: 60000
+          hiddenSize: 2000
         throws: TypeError
       - {name: no steps, arguments: {<<: *sequence, steps: 0}, throws: TypeError}
       - {name: weights for one direction, arguments: *sequence, options: {direction: both}, throws: TypeError}

@@ -7,9 +7,7 @@ import argparse
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cache, partial
 from pathlib import Path
 
 from opspec import console
@@ -22,15 +20,12 @@ from opspec_check.formats.json_writer import tensor_json
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import ACCUMULATOR_TYPES, Profile
 from opspec_check.real_runtimes.backend_runner import BackendRunner, runner_on
-from opspec_check.runtime.steps_builder import StepsBuilder, StepsSource
-from opspec_gen.render.executable import executable_text, rest_of_webnn
-from opspec_model import Model
+from opspec_check.runtime.execution import BY_STEPS
+from opspec_check.runtime.runnable_text import RunnableText
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.sources.bikeshed.text import TextFile
 from opspec_model.values.graph import Case
 from opspec_model.values.wording import plural, show_tensor
-from opspec_steps.run.interpreter import Interpreter
 
 _SPELLINGS = {"passed": "pass", "failed": "fail", "expectedToFail": "fail"}
 _STYLES = {"pass": "success", "ran": "success", "fail": "error", "error": "error", "skipped": "warning"}
@@ -47,9 +42,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--via",
-        choices=["kernel", "decomposition", "steps"],
+        choices=["kernel", "decomposition", "steps", "text"],
         default="kernel",
-        help="how ops run; steps give shapes and types only (default: kernel)",
+        help="how ops run; steps give shapes and types, and text computes what they record (default: kernel)",
     )
     parser.add_argument(
         "--backend",
@@ -60,7 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--spec",
         type=Path,
         metavar="FILE.bs",
-        help="with --via steps: run this file's steps, not the printed ones",
+        help="with --via steps or text: run this file's steps, not the printed ones",
     )
     parser.add_argument(
         "--accumulator",
@@ -78,15 +73,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, project: Project) -> int:
     profile, model = _profile(args), project.model
-    if args.spec and args.via != "steps":
-        raise InputError("--spec names the steps to run, so it needs --via steps")
-    if args.backend is not None and (args.via == "steps" or profile != Profile(None, ACCUMULATOR_TYPES)):
-        raise InputError("a real --backend takes no --via steps, --accumulator or --supports")
-    by_steps = _steps(model, args.spec) if args.via == "steps" else None
-    files = load_cases(args.files, model, by_steps)
+    if args.spec and args.via not in BY_STEPS:
+        raise InputError("--spec names the steps to run, so it needs --via steps or --via text")
+    if args.backend is not None and (args.via in BY_STEPS or profile != Profile(None, ACCUMULATOR_TYPES)):
+        raise InputError("a real --backend takes no --via steps, --via text, --accumulator or --supports")
+    text = RunnableText(model, args.spec and Spec.read(args.spec)) if args.via in BY_STEPS else None
+    if args.via == "text" and not (text and text.whole):
+        cause = "--via text runs a whole specification, from createContext() to dispatch(); give it as --spec"
+        raise InputError(cause, args.spec and Location(args.spec))
+    files = load_cases(args.files, model, text)
     decomposed = {name for case in files.cases if case.is_runnable for name in model.decomposed(case.ops)}
     compile_definitions(model, map(model.op, sorted(decomposed)))
-    emulator = nullcontext(Runner(model, profile, by_steps=by_steps))
+    emulator = nullcontext(Runner(model, profile, text))
     with (
         runner_on(args.backend, model) if args.backend is not None else emulator as runner,
         console.progress("running cases", len(files.cases)) as advance,
@@ -95,6 +93,11 @@ def run(args: argparse.Namespace, project: Project) -> int:
     results = list(zip(files.cases, found, strict=True))
     counts = Counter(_status(*result) for result in results)
     problems = [*files.problems, *(case.fault for case in files.cases if case.fault)]
+    if repeated := sum(bool(case.outcome and case.outcome.repeats_a_name) for case in files.cases):
+        cause = (
+            f"{plural(repeated, 'test')} gave two inputs one name, which WebNN refuses; that was let through"
+        )
+        problems.append(Diagnostic(cause, severity="note"))
     if counts["skipped"] == len(results) and not any(problem.severity == "error" for problem in problems):
         problems.append(Diagnostic("no case was executed"))
 
@@ -107,23 +110,6 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if any(problem.severity == "error" for problem in problems):
         return 2
     return 1 if counts["fail"] or counts["error"] else 0
-
-
-def _steps(model: Model, path: Path | None) -> Callable[[], "StepsBuilder"]:
-    """A file that is not the whole spec, such as a proposal's page, may link to the shared algorithms."""
-
-    @cache
-    def own_text(op: str) -> StepsSource:
-        source = executable_text(model, [model.op(op)])
-        return StepsSource(Interpreter(Spec(TextFile(Path("the printed steps"), source.text))), source)
-
-    if path is None:
-        return partial(StepsBuilder, model, own_text)
-    spec = Spec.read(path)
-    if not spec.methods:
-        raise InputError("declares no method of MLGraphBuilder", Location(path))
-    text = StepsSource(Interpreter(spec, rest_of_webnn(model, spec)))
-    return partial(StepsBuilder, model, lambda _: text)
 
 
 def _profile(args: argparse.Namespace) -> Profile:

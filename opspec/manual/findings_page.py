@@ -43,10 +43,14 @@ def _totals(faults: SpecFaults) -> Iterator[str]:
     yield _INTRODUCTION.format(total=total, commit=faults.commit[:7], steps=steps, snippets=snippets)
     totals, kinds = [], []
     for part, title in _TITLES.items():
-        totals.append([title, faults.executed[part], len(faults.faulty[part]), len(found[part])])
+        totals.append(
+            [title, faults.executed[part], len(faults.faulty[part].keys() - faults.others), len(found[part])]
+        )
         for kind, fault in FAULTS[part].items():
             names = [name for name, other in found[part] if other == kind]
-            links = ", ".join(md.page_link(name, f"#{name.lower()}") for name in _in_order(names))
+            links = ", ".join(
+                md.page_link(name, f"#{name.lower().replace(' ', '-')}") for name in _in_order(names)
+            )
             meaning = f"**{plural(len(names), 'finding')}.** The {part} {fault}. <br><small>{links}</small>"
             kinds += [[md.badge(kind), Markup(meaning)]] if names else []
     yield md.rows(["Part", "Ops run", "With findings", "Findings"], totals)
@@ -69,7 +73,8 @@ def _by_op(faults: SpecFaults, ops: Collection[str]) -> Iterator[str]:
                 row = _step_row if part == "steps" else _snippet_row
                 start = faults.faulty[part][name]["line"]
                 yield _table([row(finding, faults.line(finding["line"] or start)) for finding in findings])
-        yield f"{{.source}}\nopspec's own definition: {op_link(name, ops)}"
+        if name not in faults.others:
+            yield f"{{.source}}\nopspec's own definition: {op_link(name, ops)}"
 
 
 def _proposed(faults: SpecFaults) -> Iterator[str]:

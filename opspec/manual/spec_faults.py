@@ -20,6 +20,8 @@ FAULTS: dict[SpecPart, dict[str, str]] = {
         "accepts": "accept an invalid call",
         "shape": "give an output the wrong shape",
         "type": "give an output the wrong data type",
+        "wiring": "record another operator than the call means",
+        "value": "give a wrong result",
     },
     "snippet": {
         "invalid": "fails to run on a valid call",
@@ -36,15 +38,15 @@ class SpecFaults:
         steps = known[step_audit.PROPOSAL].evidence["step-audit"]
         self.audit = known[audit.PROPOSAL].evidence["audit"]
         self.commit: str = steps["commit"]
+        self.others = {method["name"] for method in steps["others"]}
+        """The faulty methods that are no ops, such as `build`."""
         self.executed = {"steps": steps["executed"], "snippet": self.audit["summary"]["decompositions"]}
         self.faulty: dict[SpecPart, dict[str, Any]] = {
-            "steps": {op["name"]: op for op in steps["ops"]},
+            "steps": {op["name"]: op for op in (*steps["ops"], *steps["others"])},
             "snippet": {function["name"]: function for function in self.audit["functions"]},
         }
         fixes = {name: known[name].evidence[name] for name in (step_fixes.PROPOSAL, snippet_fixes.PROPOSAL)}
-        self._mended = {
-            name: {*fix["before"]["faulty"]} - {*fix["after"]["faulty"]} for name, fix in fixes.items()
-        }
+        self._mended = {name: _faulty(fix["before"]) - _faulty(fix["after"]) for name, fix in fixes.items()}
         self._stabilized = known[audit.PROPOSAL].manifest.replaces
         for name, result in {"audit": self.audit, **fixes}.items():
             if result["specSha256"] != steps["specSha256"]:
@@ -81,6 +83,10 @@ class SpecFaults:
             else:
                 deed = "adds a stable form" if proposal == audit.PROPOSAL else "mends that"
                 yield f"The proposal {proposal_link(proposal, root)} {deed}."
+
+
+def _faulty(summary: dict[str, Any]) -> set[str]:
+    return {*summary["faulty"], *summary.get("otherFaulty", ())}
 
 
 def proposal_link(name: str, root: str = "") -> Markup:

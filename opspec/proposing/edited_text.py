@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from opspec import console
 from opspec_check.audit.algorithms import StepsAudit, audit_steps
 from opspec_check.audit.functions import audit_functions
+from opspec_check.core_trials.trial import title_of
 from opspec_check.search.plan import AUDIT
 from opspec_check.step_trials.calls import USUAL
 from opspec_check.step_trials.comparison import StepsText, Trial
@@ -56,9 +57,11 @@ class EditedText:
     def faults(self, searches: bool) -> list[Diagnostic]:
         """What the edits break. What they leave wrong in the text that they touch goes into the notes."""
         draft, broken, left = self.draft, list[Diagnostic](), list[Diagnostic]()
-        for report, change in zip(self._steps.reports, self._steps.changes or (), strict=True):
-            if report.unread:
-                was_read = report.name in self._old.steps.ops and not self._old.steps.unread(report.name)
+        reports, old = {report.name: report for report in self._steps.reports}, self._old.steps
+        earlier = {title_of(old, name): name for name in old.library.core} | {op: op for op in old.ops}
+        for change in self._steps.changes or ():
+            if (report := reports[change.op]).unread:
+                was_read = report.name in earlier and not old.unread(earlier[report.name])
                 (broken if was_read else left).append(report.unread_diagnostic())
             broken += [finding.diagnostic() for finding in change.broken]
             if change.fixed or change.differences:

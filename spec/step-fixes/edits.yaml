@@ -7,7 +7,9 @@ edits:
     replace: '[=creating an MLOperand=] given [=this=] and |desc|'
     also:
       - find: '*Make graph connections:*'
-        above: 1. Let |desc| be the result of [=creating an MLOperandDescriptor=] given |dataType| and |input|'s [=MLOperand/shape=].
+        above: |
+          1. Let |desc| be the result of [=creating an MLOperandDescriptor=] given |dataType| and |input|'s [=MLOperand/shape=].
+          1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
 
   - algorithm: clamp()
     why: The default bounds are swapped, so a call that leaves out a bound throws.
@@ -37,11 +39,6 @@ edits:
     why: Unlike `conv2d()`, it does not check that the number of input channels is a multiple of `groups`.
     find: If |inputChannels| is not equal to |filterInputChannels|
     above: 1. If |inputChannels| % |options|.{{MLConvTranspose2dOptions/groups}} is not 0, then [=exception/throw=] a {{TypeError}}.
-
-  - algorithm: expand()
-    why: Nothing checks the sizes in `newShape`, so the output can have a dimension of 0.
-    find: Let |outputDescriptor| be
-    above: 1. If any [=list/item=] in |outputShape| is not a [=valid dimension=], then [=exception/throw=] a {{TypeError}}.
 
   - algorithm: gather()
     why: >-
@@ -170,11 +167,6 @@ edits:
         times: 2
         replace: set |splitCount| to
 
-  - algorithm: tile()
-    why: Nothing checks the repeated sizes, so they can exceed the largest valid dimension.
-    find: Let |outputDescriptor| be
-    above: 1. If any [=list/item=] in |outputShape| is not a [=valid dimension=], then [=exception/throw=] a {{TypeError}}.
-
   - algorithm: transpose()
     why: The output is a copy of the input, so its shape is never permuted.
     find: '[=copying an MLOperand=] given |input|'
@@ -186,3 +178,126 @@ edits:
           1. [=list/For each=] |axis| of |options|.{{MLTransposeOptions/permutation}}:
               1. [=list/Append=] |input|'s [=MLOperand/shape=][|axis|] to |outputShape|.
           1. Let |desc| be the result of [=creating an MLOperandDescriptor=] given |input|'s [=MLOperand/dataType=] and |outputShape|.
+
+  - algorithm: concat()
+    why: >-
+      Nothing checks the whole of the output's shape, so an output can have more elements than any input may, or in
+      `expand()` and `tile()` an invalid dimension. Pull request 955 mends the same fault, in one shared algorithm.
+    find: '*Make graph connections:*'
+    above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+    also:
+      - algorithm: conv2d()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: convTranspose2d()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: create an element-wise binary operation
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |descriptor| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: create an element-wise logical operation
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |descriptor| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: expand()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |outputDescriptor| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: gather()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: gatherND()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |outputDesc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: gemm()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: matmul()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: pad()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: create a pooling operation
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: prelu()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |descriptor| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: resample2d()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |desc| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: tile()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |outputDescriptor| returns false, then [=exception/throw=] a {{TypeError}}.
+      - algorithm: where()
+        find: '*Make graph connections:*'
+        above: 1. If [=MLOperandDescriptor/checking dimensions=] given |descriptor| returns false, then [=exception/throw=] a {{TypeError}}.
+
+  - algorithm: gru()
+    why: >-
+      The hidden states of all steps can be too many for one tensor. The Working Group resolved in issue 949 to refuse
+      that even if they are not returned, as pull request 955 also does.
+    find: '*Calculate the output shape:*'
+    above: 1. If |steps| * |numDirections| * |batchSize| * |hiddenSize| is not a [=valid dimension=], then [=exception/throw=] a {{TypeError}}.
+    also:
+      - algorithm: lstm()
+        find: '*Calculate the output shape:*'
+        above: 1. If |steps| * |numDirections| * |batchSize| * |hiddenSize| is not a [=valid dimension=], then [=exception/throw=] a {{TypeError}}.
+
+  - algorithm: create an argMin/argMax operation
+    why: The operator is not given an argument on which its result depends, so the graph does not say what to compute.
+    follows: operation, given
+    find: '|options|'
+    replace: '|axis| and |options|'
+    also:
+      - algorithm: cumulativeSum()
+        find: operation and |options|
+        replace: operation, given |axis| and |options|
+      - algorithm: tile()
+        follows: operation, given
+        find: '|options|'
+        replace: '|repetitions| and |options|'
+
+  - algorithm: dequantizeLinear()
+    why: "`scale` and `zeroPoint` are no inputs of the operator, so `build()` leaves them out of the graph."
+    find: '[=operator/input=] to |input|'
+    replace: '[=operator/inputs=] to |input|, |scale|, and |zeroPoint|'
+    also:
+      - algorithm: quantizeLinear()
+        find: '[=operator/input=] to |input|'
+        replace: '[=operator/inputs=] to |input|, |scale|, and |zeroPoint|'
+
+  - algorithm: pad()
+    why: Every other operator has its method's name, but this one is called "padding".
+    find: '"padding"'
+    replace: '"pad"'
+
+  - algorithm: create a context
+    why: A context that is made from a `GPUDevice` gets no `[[lost]]` promise, which nearly every method then asks about.
+    find: '"[=context type/webgpu=]".'
+    replace: |-
+      "[=context type/webgpu=]".
+      1. Set |context|.{{MLContext/[[lost]]}} to [=a new promise=] in |realm|.
+
+  - algorithm: createTensor()
+    why: Unlike `createConstantTensor()`, it does not check its descriptor, so a tensor can have a dimension of 0.
+    find: Let |tensor| be
+    above: 1. If [=MLOperandDescriptor/checking dimensions=] given |descriptor| returns false, then return [=a new promise=] in |realm| [=rejected=] with a {{TypeError}}.
+
+  - algorithm: lose
+    why: The steps look for the graphs and tensors of "this", but no method is running when the user agent loses a context.
+    follows: equals
+    find: '[=this=]'
+    times: 2
+    replace: '|context|'
+
+  - algorithm: build()
+    why: >-
+      It looks for a destroyed constant tensor only among the outputs, where the step before has refused every constant.
+      So a graph can be built on memory that is released.
+    find: 1. If |operand|.{{MLOperand/[[constantTensor]]}} exists and |operand|.{{MLOperand/[[constantTensor]]}}.{{MLTensor/[[isDestroyed]]}} is true, then return [=a new promise=] in |realm| [=rejected=] with a {{TypeError}}.
+    replace: ''
+    also:
+      - find: '[=queue/Dequeue=] |operand| from |queue|.'
+        replace: |-
+          [=queue/Dequeue=] |operand| from |queue|.
+          1. If |operand|.{{MLOperand/[[constantTensor]]}} exists and |operand|.{{MLOperand/[[constantTensor]]}}.{{MLTensor/[[isDestroyed]]}} is true, then return [=a new promise=] in |realm| [=rejected=] with a {{TypeError}}.

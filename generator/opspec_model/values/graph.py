@@ -292,6 +292,8 @@ class ScriptOutcome:
 
     failure: str | None
     detail: str = ""
+    repeats_a_name: bool = False
+    """Whether it gave two inputs one name by accident, and was let go on."""
 
 
 def _nowhere() -> None:

@@ -14,9 +14,9 @@ BUILT_IN = frozenset({OPERAND, "boolean", *_INTEGERS, *_REALS, *_STRINGS})
 @dataclass(frozen=True)
 class IdlType:
     name: str
-    """A built-in type, an enum, `sequence` or `union`."""
+    """A built-in type, an enum, `sequence`, `union` or, in a spec's IDL, `record` or `interface`."""
     parts: tuple["IdlType", ...] = ()
-    """A sequence's element, or a union's alternatives."""
+    """A sequence's element, a union's alternatives, a record's value, or the interface that is meant."""
     enforce_range: bool = False
 
     def leaves(self) -> set[str]:
@@ -54,6 +54,7 @@ class IdlType:
 
 
 ANY = IdlType("any")
+BUFFER_SOURCE = IdlType("BufferSource")
 
 
 @cache

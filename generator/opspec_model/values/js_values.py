@@ -5,13 +5,31 @@ import math
 import re
 from collections.abc import Callable
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 _SPELLED = {text: float(text) for text in ("NaN", "Infinity", "-Infinity", "-0")}
 
 
 class BigInt(int):
     """A JavaScript BigInt, which Web IDL accepts as an MLNumber and as no other number."""
+
+
+class Primitives(NamedTuple):
+    number: object
+    text: str
+
+
+class JsObject(dict[str, Any]):
+    """An object whose own `valueOf` or `toString` says which number and which string it stands for."""
+
+    primitives: Primitives
+
+
+class PlatformObject:
+    """An object of one of a spec's interfaces, such as an MLTensor."""
+
+    __slots__ = ()
+    kind: str
 
 
 class Special(Enum):

@@ -1,6 +1,9 @@
 """The values that cross between JavaScript, cases and the builder."""
 
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -44,9 +47,26 @@ class Placeholder(Operand):
         return self.dimensions
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Buffer:
     """An ArrayBuffer, or a view of one."""
 
     kind: str
     content: bytes
+    is_detached: bool = False
+
+
+def mapped_operands(value: Any, change: Callable[[Any], Any], kind: type = Operand) -> Any:
+    """Apply `change` to each operand in a value as JavaScript passes it, at any depth."""
+    if isinstance(value, dict):
+        changed = copy(value)
+        changed.update({key: mapped_operands(item, change, kind) for key, item in value.items()})
+        return changed
+    if isinstance(value, list):
+        return [mapped_operands(item, change, kind) for item in value]
+    return change(value) if isinstance(value, kind) else value
+
+
+def described_values(value: Any) -> Any:
+    """Return a value with a descriptor in place of each operand."""
+    return mapped_operands(value, lambda operand: operand.descriptor)

@@ -8,15 +8,16 @@ from typing import Any, Protocol
 import numpy as np
 
 from opspec_model.values.graph import Tensor
-from opspec_model.values.idl_types import ANY, OPERAND, IdlType
+from opspec_model.values.idl_types import ANY, BUFFER_SOURCE, OPERAND, IdlType
 from opspec_model.values.invalid_call import InvalidCall
-from opspec_model.values.js_values import BigInt, Special, js_literal
+from opspec_model.values.js_values import BigInt, JsObject, PlatformObject, Special, js_literal
 from opspec_model.values.operand import Buffer, Operand
 
 type Enums = Mapping[str, Sequence[str]]
 
 _INTEGER_RANGES = {"long": (-(2**31), 2**31 - 1), "unsigned long": (0, 2**32 - 1)}
 _DECIMAL = re.compile(r"[-+]?(Infinity|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)", re.ASCII)
+_PREFIXED = re.compile(r"0(x[\da-f]+|o[0-7]+|b[01]+)", re.ASCII | re.I)
 _TYPED_ARRAY = re.compile(r"(?:Big)?((?:Float|Int|Uint)\d+)(?:Clamped)?Array")
 
 
@@ -37,6 +38,8 @@ def describe(value: object) -> str:
             return js_literal(value)
         case Operand() | Tensor():
             return "an MLOperand"
+        case PlatformObject():
+            return f"an {value.kind}"
         case BigInt():
             return f"the BigInt {value}"
         case int() | float():
@@ -48,11 +51,24 @@ def describe(value: object) -> str:
 
 def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
     if to.name == OPERAND:
-        if not isinstance(value, Operand | Tensor):
+        if not _is_object_of(OPERAND, value):
             raise InvalidCall(f"must be an MLOperand, not {describe(value)}", what)
         return value
     if to == ANY:
         return value
+    if to.name == "interface":
+        if not _is_object_of(to.parts[0].name, value):
+            raise InvalidCall(f"must be an {to.parts[0].name}, not {describe(value)}", what)
+        return value
+    if to == BUFFER_SOURCE:
+        if not isinstance(value, Buffer):
+            raise InvalidCall(f"must be an ArrayBuffer or a view, not {describe(value)}", what)
+        return value
+    if to.name == "record":
+        if not is_object(value):
+            raise InvalidCall(f"must be an object, not {describe(value)}", what)
+        entries = value.items() if isinstance(value, dict) else ()
+        return {key: convert(item, to.parts[0], enums, f"{what}.{key}") for key, item in entries}
     if to.name == "sequence":
         items = _iterate(value)
         if items is None:
@@ -65,11 +81,14 @@ def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
             return value
         return _to_integer(_to_number(value, what), to, what)
     if to.name == "MLNumber":
+        value = value.primitives.number if isinstance(value, JsObject) else value
         return value if type(value) in (int, BigInt) else _to_number(value, what)
     if to.name in ("double", "float"):
         return _to_finite(_to_number(value, what), to.name, what)
     if to.name == "boolean":
         return _to_boolean(value)
+    if value is Special.SYMBOL:
+        raise InvalidCall("must be a string, not a symbol", what)
     text = _to_string(value)
     if to.name in enums and text not in enums[to.name]:
         raise InvalidCall(f"must be one of {', '.join(enums[to.name])}, not {describe(value)}", what)
@@ -90,6 +109,18 @@ def convert_options(
     return options
 
 
+def is_object(value: object) -> bool:
+    return not (
+        value is None or isinstance(value, int | float | str) or value in (Special.NULL, Special.SYMBOL)
+    )
+
+
+def _is_object_of(interface: str, value: object) -> bool:
+    if isinstance(value, PlatformObject):
+        return value.kind == interface
+    return interface == OPERAND and isinstance(value, Operand | Tensor)
+
+
 def _iterate(value: object) -> Sequence[Any] | None:
     if isinstance(value, Buffer) and (kind := _TYPED_ARRAY.fullmatch(value.kind)):
         numbers: list[Any] = np.frombuffer(value.content, kind[1].lower()).tolist()
@@ -98,18 +129,14 @@ def _iterate(value: object) -> Sequence[Any] | None:
 
 
 def _alternative(value: object, union: IdlType) -> IdlType:
-    wanted = (
-        OPERAND
-        if isinstance(value, Operand | Tensor)
-        else "sequence"
-        if _iterate(value) is not None
-        else None
-    )
+    wanted = OPERAND if _is_object_of(OPERAND, value) else "sequence" if _iterate(value) is not None else None
     primitives = [part for part in union.parts if part.name not in (OPERAND, "sequence")]
     return next((part for part in union.parts if part.name == wanted), (primitives or union.parts)[0])
 
 
 def _to_number(value: object, what: str) -> float:
+    if isinstance(value, JsObject):
+        return _to_number(value.primitives.number, what)
     if isinstance(value, BigInt) or value is Special.SYMBOL:
         raise InvalidCall(f"must be a number, not {describe(value)}", what)
     if isinstance(value, int) and value.bit_length() > 1000:
@@ -119,6 +146,8 @@ def _to_number(value: object, what: str) -> float:
     if value is Special.NULL:
         return 0.0
     text = _to_string(value).strip() or "0"
+    if _PREFIXED.fullmatch(text):
+        return _to_number(int(text, 0), what)
     return float(text) if _DECIMAL.fullmatch(text) else math.nan
 
 
@@ -148,6 +177,8 @@ def _to_string(value: object) -> str:
     match value:
         case str():
             return value
+        case JsObject():
+            return value.primitives.text
         case None | Special() | int() | float():
             return js_literal(value).removesuffix("n") if isinstance(value, int) else js_literal(value)
         case list() | tuple():

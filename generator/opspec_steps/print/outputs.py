@@ -175,31 +175,31 @@ def _is_surely_valid(shape: JsTerm, facts: Facts) -> bool:
             return _is_surely_valid(inner, facts)
         case JsTerm("collect", (axes, variable, JsTerm("list", (JsTerm("item", (source, axis)),)))):
             if axis == JsTerm("each", (axes, variable)) and facts.proves(JsTerm("distinct", (axes,))):
-                return _is_within_an_operand(source)
+                return is_within_an_operand(source)
     count = JsTerm("product", (shape,))
     counts = (fact.parts for fact in facts.known if fact.kind == "==" and count in fact.parts)
     # Unsigned sizes whose product is an operand's count of elements are each between 1 and that count.
     keeps_count = terms.item_type(shape.type).leaves() == {terms.UNSIGNED.name} and any(
         side.kind == "product" and side.parts[0].kind == "shape" for sides in counts for side in sides
     )
-    return keeps_count or _is_within_an_operand(shape)
+    return keeps_count or is_within_an_operand(shape)
 
 
-def _is_within_an_operand(shape: JsTerm) -> bool:
+def is_within_an_operand(shape: JsTerm) -> bool:
     """Whether it has only sizes of 1 and those of one operand, each at most once. Then it is valid."""
     match shape:
         case JsTerm("shape"):
             return True
         case JsTerm("size" | "reordered" | "slice", (inner, *_)):
-            return _is_within_an_operand(inner)
+            return is_within_an_operand(inner)
         case JsTerm("if", (_, *both)):
-            return all(map(_is_within_an_operand, both))
+            return all(map(is_within_an_operand, both))
         case JsTerm("with", (inner, _, size)):
-            return size == terms.ONE and _is_within_an_operand(inner)
+            return size == terms.ONE and is_within_an_operand(inner)
         case JsTerm("list", sizes):
             return all(size == terms.ONE for size in sizes)
         case JsTerm("collect", (over, variable, body)):
-            return _is_within_an_operand(over) and _keeps_or_drops(body, JsTerm("each", (over, variable)))
+            return is_within_an_operand(over) and _keeps_or_drops(body, JsTerm("each", (over, variable)))
     return False
 
 

@@ -15,7 +15,7 @@ from opspec_steps.tree import Body, Statement, statements_in
 MAX_NESTING = 40
 """A step that is nested more deeply is left unread."""
 
-type StepRole = Literal["step", "case", "bullet", "paragraph", "condition", "description", "stray"]
+type StepRole = Literal["step", "case", "bullet", "paragraph", "condition", "description", "state", "stray"]
 
 _ITEM = re.compile(
     r"(?P<step>\d+\.)(?:\s+|$)|(?P<body>::|<dd>)\s*|(?P<case>:\s|<dt>)\s*|(?P<bullet>[-*+])\s+"
@@ -45,7 +45,7 @@ class SourceStep:
     span: Span
     """`text` stands here in the source: after the number, and before any substep."""
     role: StepRole = "step"
-    """A `case` labels a branch of a switch. A `condition` or `description` is a whole definition.
+    """A `case` labels a branch of a switch. A `condition`, `description` or `state` is a whole definition.
 
     A `paragraph` is a further paragraph of a step. A `stray` stands among steps, but cannot be read as one.
     """

@@ -235,7 +235,6 @@ CONDITION_RULES: Rules = {
         ("<one_verb> [,] (and|but) <verb>", _joined("and")),
     ],
     "one_verb": [
-        ("(is|are) (too large to be|not) supported by the implementation", always(always(FALSE))),
         ("(is|are|was|'s) not <predicate>", _not),
         ("(is|are|was) <predicate>", same),
         ("is neither <predicate> nor <predicate>", lambda a, b: _not(_joined("or")(a, b))),

@@ -8,14 +8,18 @@ from typing import Any
 from opspec_steps.read.algorithms import Algorithm, SourceStep
 from opspec_steps.read.condition_phrases import CONDITION_RULES
 from opspec_steps.read.patterns import PatternTable
+from opspec_steps.read.platform_phrases import PLATFORM_RULES
 from opspec_steps.read.references import Discourse, UnclearReference
 from opspec_steps.read.series_phrases import SERIES_RULES
 from opspec_steps.read.step_phrases import NOTHING, STEP_RULES
 from opspec_steps.read.value_phrases import VALUE_RULES
 from opspec_steps.read.words import Word, split_words
 from opspec_steps.tree import (
+    IT,
+    AbortableStep,
     AssignStep,
     Body,
+    DeferredStep,
     ForEachStep,
     GroupStep,
     IfStep,
@@ -32,13 +36,17 @@ from opspec_steps.tree import (
     WhileStep,
     chained,
     operation,
+    substituted,
     with_terms,
 )
 
 SUBJECT = VariableTerm("value")
 """What a description or a table's cell speaks of."""
 
-_TABLE = PatternTable({**VALUE_RULES, **SERIES_RULES, **CONDITION_RULES, **STEP_RULES})
+_RULES = {**VALUE_RULES, **SERIES_RULES, **CONDITION_RULES, **STEP_RULES}
+_TABLE = PatternTable(
+    _RULES | {name: [*rows, *_RULES.get(name, ())] for name, rows in PLATFORM_RULES.items()}
+)
 _LABEL = re.compile(
     r"(?:(?:\*|_|<em>|<i>)+(?!if|otherwise|else|for|while|unless|repeat|when)|(?=calculate|compute|make|validate|check))"
     r"[a-z][a-z ,'-]*(?:[*_]|</em>|</i>)*:(?:[*_]|</em>|</i>)*",
@@ -46,7 +54,7 @@ _LABEL = re.compile(
 )
 _ASIDE = re.compile(r"(?:^|(?<=\.) )(?:Note|NOTE|Issue(?:\([^()]*\))?):.*")
 _FOLLOWING = re.compile(r"(any|all) of the following(?: conditions)? (?:(?:is|are) (?:true|met)|holds?)")
-_WITH_BODY = IfStep | OtherwiseStep | GroupStep | ForEachStep | WhileStep
+_WITH_BODY = IfStep | OtherwiseStep | GroupStep | ForEachStep | WhileStep | DeferredStep | AbortableStep
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,9 @@ def parse_step(step: SourceStep) -> Body | None:
     if step.role == "condition":
         condition = _parse("defining_condition", step.text)
         return condition and (ReturnStep(condition),)
+    if step.role == "state":
+        condition = _parse("defining_condition", step.text)
+        return condition and (ReturnStep(substituted(condition, IT, SUBJECT)),)
     if step.role == "description":
         predicate = _parse("description", step.text)
         return predicate and (ReturnStep(predicate(SUBJECT)),)
@@ -133,6 +144,12 @@ def _body(steps: list[SourceStep], outer: Discourse, unread: list[SourceStep]) -
     return chained(statements)
 
 
+def _is_case(subject: Term, label: Term) -> Term:
+    if isinstance(subject, OperationTerm) and subject.name == "type of":
+        return operation("is a", *subject.operands, label)
+    return operation("=", subject, label)
+
+
 class _StepReading:
     """Gives one step's statements their line, their references and their substeps."""
 
@@ -178,7 +195,7 @@ class _StepReading:
         for case in self.step.cases:
             labels = _parse("case", case.text)
             try:
-                tests += [operation("=", subject, Discourse().resolve(label)) for label in labels or ()]
+                tests += [_is_case(subject, Discourse().resolve(label)) for label in labels or ()]
             except UnclearReference:
                 labels = None
             if labels is None or case.cases or (case is self.step.cases[-1] and not case.children):

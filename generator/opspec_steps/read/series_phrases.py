@@ -51,7 +51,7 @@ SERIES_RULES: Rules = {
         ("<quantified_list>", _one),
         ("<argument>", _one),
         ("<quantified_list> (to|with) <arguments>", _before),
-        ("<argument> (,|and|, and|to|with|from|into|against) <arguments>", _before),
+        ("<argument> (,|and|, and|, with|to|with|from|into|against) <arguments>", _before),
         ("<string> <arguments>", lambda word, rest: (LiteralTerm(word.text, word.scope), *rest)),
     ],
     "commas": [("<value>", _one), ("<value> , <commas>", _before)],

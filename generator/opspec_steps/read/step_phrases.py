@@ -55,16 +55,16 @@ def _update(name: str) -> Callable[..., Body | None]:
     return lambda target, by=_ONE: _assign(target, operation(name, target, by))
 
 
-def _effect(name: str) -> Callable[..., Body]:
+def effect(name: str) -> Callable[..., Body]:
     return lambda *operands: (EvaluateStep(OperationTerm(name, operands)),)
 
 
 def _append(item: Term, to: Term) -> Body:
-    return _effect("extend" if is_operation(item, "items") else "append")(to, item)
+    return effect("extend" if is_operation(item, "items") else "append")(to, item)
 
 
 def _prepend(item: Term, to: Term) -> Body:
-    return _effect("extend front" if is_operation(item, "items") else "prepend")(to, item)
+    return effect("extend front" if is_operation(item, "items") else "prepend")(to, item)
 
 
 def _add(value: Term, to: Term) -> Body | None:
@@ -74,7 +74,7 @@ def _add(value: Term, to: Term) -> Body | None:
 def _remove_item(term: Term) -> Body | None:
     if not (isinstance(term, OperationTerm) and term.name == "item"):
         return None
-    return _effect("replace")(term.operands[0], OperationTerm("less item", term.operands))
+    return effect("replace")(term.operands[0], OperationTerm("less item", term.operands))
 
 
 def _for_each(name: Word, source: Term, body: Body) -> Body:
@@ -151,28 +151,28 @@ STEP_RULES: Rules = {
         ("add [the value of] <value> to <primary>", _add),
         ("add to <primary> [the value of] <value>", lambda to, value: _add(value, to)),
         ("append <choice> [,] to <primary>", _append),
-        ("append <sum>", _effect("append to nothing")),
-        ("(append|add) <several> to <primary>", lambda terms, to: _effect("extend")(to, listed(terms))),
+        ("append <sum>", effect("append to nothing")),
+        ("(append|add) <several> to <primary>", lambda terms, to: effect("extend")(to, listed(terms))),
         ("prepend <choice> [,] to <primary>", _prepend),
-        ("extend <primary> (with|by) <value>", _effect("extend")),
+        ("extend <primary> (with|by) <value>", effect("extend")),
         (
             "insert <value> (into|in) <primary> (before|at) [index] <value>",
-            lambda item, to, at: _effect("insert")(to, at, item),
+            lambda item, to, at: effect("insert")(to, at, item),
         ),
         (
             "insert <value> (before|at) [index] <sum> (into|in|of) <primary>",
-            lambda item, at, to: _effect("insert")(to, at, item),
+            lambda item, at, to: effect("insert")(to, at, item),
         ),
-        ("remove <trimming> (from|of|in) <primary>", lambda trim, of: _effect("replace")(of, trim(of))),
-        ("remove <value> from <primary>", lambda item, of: _effect("remove")(of, item)),
+        ("remove <trimming> (from|of|in) <primary>", lambda trim, of: effect("replace")(of, trim(of))),
+        ("remove <value> from <primary>", lambda item, of: effect("remove")(of, item)),
         ("remove <primary>", _remove_item),
         (
             f"reverse [the order of [the] {ITEMS} (in|of)] <primary>",
-            lambda of: _effect("replace")(of, operation("reversed", of)),
+            lambda of: effect("replace")(of, operation("reversed", of)),
         ),
         (
             "sort <primary> [in (ascending|increasing) order]",
-            lambda of: _effect("replace")(of, operation("sorted", of)),
+            lambda of: effect("replace")(of, operation("sorted", of)),
         ),
         ("swap <primary> (and|with) <primary>", lambda a, b: _assign(listed((a, b)), listed((b, a)))),
         (

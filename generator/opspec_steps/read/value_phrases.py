@@ -91,7 +91,11 @@ def _range(start: Term, end: Term, is_inclusive: bool) -> Term:
 def _linked_property(link: AutoLink) -> _Property | None:
     if link.target.startswith(("allowed ", "required ")):
         return None
-    if link.scope == "operator":
+    if link.scope == "BufferSource":
+        return lambda owner: operation("size", operation("bytes of", owner))
+    if link == AutoLink("graph", "MLGraphBuilder"):
+        return doing("graph")
+    if link.scope in ("operator", "computational graph"):
         return lambda owner: operation("connections", owner, LiteralTerm(link.target.removesuffix("s")))
     if link.scope == "MLOperandDescriptor":
         return lambda owner: InvocationTerm(link, (operation("descriptor", owner),))

@@ -1,21 +1,25 @@
 """Converts a call's arguments by the Web IDL of the text that is being run, into the values of steps."""
 
 import json
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from opspec_model.sources.bikeshed.idl import IdlMember
 from opspec_model.values import webidl
 from opspec_model.values.graph import Tensor
-from opspec_model.values.idl_types import ANY, BUILT_IN, IdlType, parse_idl_type
+from opspec_model.values.idl_types import ANY, BUFFER_SOURCE, BUILT_IN, IdlType, parse_idl_type
 from opspec_model.values.invalid_call import InvalidCall
-from opspec_model.values.js_values import BigInt, read_number
+from opspec_model.values.js_values import BigInt, Special, read_number
 from opspec_steps.run.library import Library
 from opspec_steps.run.values import ABSENT, DESCRIPTOR, OPERAND, Struct
 
 MAX_TYPE_DEPTH = 8
 """A type that is nested more deeply, as one that holds itself is, is not converted."""
 
+_BUFFER_SOURCES = ("AllowSharedBufferSource", "BufferSource")
+_FOREIGN_INTERFACES = ("GPUDevice",)
 STRANGER = "(stranger)"
 """A field of the builder: the name of an argument or an option whose operands come from another builder."""
 
@@ -31,17 +35,33 @@ class _Parameter:
 
 
 class Signature:
-    def __init__(self, library: Library, method: IdlMember, descriptor_members: frozenset[str]) -> None:
-        self._library, self._descriptor_members = library, descriptor_members
+    """`attributes` reads some attributes of an object that is passed where a dictionary is needed."""
+
+    def __init__(
+        self,
+        library: Library,
+        method: IdlMember,
+        descriptor_members: frozenset[str],
+        attributes: Callable[[Struct, Iterable[str]], dict[str, Any]] = lambda *_: {},
+    ) -> None:
+        self._library, self._descriptor_members, self._attributes = library, descriptor_members, attributes
         self._enums: dict[str, list[str]] = {}
         self._arguments = {argument.name: self._argument(argument) for argument in method.arguments or ()}
+
+    def fit(self, values: list[Any]) -> tuple[bool, int, list[int]]:
+        """Rate it as an overload for a call: by the number of arguments, and then by their kinds."""
+        parameters = list(self._arguments.values())
+        has_enough = len(values) >= sum(parameter.is_required for parameter in parameters)
+        return has_enough, min(len(values), len(parameters)), list(map(_fit, parameters, values or [None]))
 
     def convert(self, values: list[Any], builder: Struct) -> dict[str, Any]:
         """Return the arguments by name, in order. Raises InvalidCall."""
         converted = {}
         for index, (name, argument) in enumerate(self._arguments.items()):
             value = values[index] if index < len(values) else None
-            if value is None and (value := argument.default) is None:
+            # An undefined that is passed for a required argument is converted as any other value is.
+            is_passed = argument.is_required and index < len(values)
+            if value is None and not is_passed and (value := argument.default) is None:
                 converted[name] = _absent(argument, name)
             elif argument.members is None:
                 converted[name] = self._held(
@@ -49,6 +69,8 @@ class Signature:
                 )
             else:
                 fields = {}
+                if isinstance(value, Struct):
+                    value = self._attributes(value, argument.members)
                 for key, member in webidl.convert_options(value, argument.members, self._enums, name).items():
                     if member is None:
                         _absent(argument.members[key], key)
@@ -61,6 +83,8 @@ class Signature:
         """Return a converted value as steps hold it."""
         if type(value) is list:
             return [item if type(item) is int else self._held(item, name, builder) for item in value]
+        if type(value) is dict:
+            return {key: self._held(item, name, builder) for key, item in value.items()}
         if not isinstance(value, Tensor):
             return int(value) if type(value) is BigInt else value
         key = "dimensions" if "dimensions" in self._descriptor_members else "shape"
@@ -82,10 +106,14 @@ class Signature:
         idl_type = self._resolved(member.type, 0)
         if member.enforces_range:
             idl_type = replace(idl_type, enforce_range=True)
-        return _Parameter(idl_type, _default(member.default), member.is_required)
+        return _Parameter(idl_type, default_of(member), member.is_required)
 
     def _resolved(self, written: str | IdlType, depth: int) -> IdlType:
         """Return a type with its typedefs followed. What opspec cannot convert becomes `any`."""
+        if isinstance(written, str) and (record := re.fullmatch(r"\s*record<\s*\w+\s*,(.+)>\s*", written)):
+            return (
+                IdlType("record", (self._resolved(record[1], depth + 1),)) if depth <= MAX_TYPE_DEPTH else ANY
+            )
         try:
             idl_type = parse_idl_type(written.removesuffix("?")) if isinstance(written, str) else written
         except ValueError:
@@ -95,6 +123,10 @@ class Signature:
             return ANY
         if idl_type.parts or idl_type.name in BUILT_IN:
             return replace(idl_type, parts=tuple(self._resolved(part, depth + 1) for part in idl_type.parts))
+        if idl_type.name in _BUFFER_SOURCES:
+            return BUFFER_SOURCE
+        if (definition and definition.kind == "interface") or idl_type.name in _FOREIGN_INTERFACES:
+            return IdlType("interface", (idl_type,))
         if definition and definition.kind == "typedef":
             return self._resolved(definition.head.removeprefix("typedef").rpartition(" ")[0], depth + 1)
         if (values := self._library.enum(idl_type.name)) is None:
@@ -103,13 +135,22 @@ class Signature:
         return idl_type
 
 
+def _fit(parameter: _Parameter, value: Any) -> int:
+    """An interface takes only its own objects, a dictionary any other object, and a primitive the rest."""
+    if parameter.idl_type.name == "interface":
+        return 3 if isinstance(value, Struct) and value.kind == parameter.idl_type.parts[0].name else 0
+    is_dictionary = webidl.is_object(value) or value in (None, Special.NULL)
+    return 1 if parameter.members is None else 2 if is_dictionary else 0
+
+
 def _absent(parameter: _Parameter, name: str) -> Any:
     if parameter.is_required:
         raise InvalidCall("is required", name)
     return ABSENT
 
 
-def _default(text: str | None) -> Any:
+def default_of(member: IdlMember) -> Any:
+    text = member.default
     try:
         return None if text is None else read_number(json.loads(text))
     except ValueError:

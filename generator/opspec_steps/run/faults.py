@@ -1,8 +1,9 @@
 """The faults of an op's steps that can be seen without running them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from opspec_model.errors import did_you_mean
+from opspec_model.sources.bikeshed.idl import IdlMember
 from opspec_steps.flow import assigned_names, guarded_ops
 from opspec_steps.run.library import Library, Routine
 from opspec_steps.run.limits import missing_table
@@ -27,8 +28,9 @@ type _Types = dict[str, str]
 """The IDL types of the variables that hold a method's arguments."""
 
 
-def find_faults(library: Library, op: str, method: Routine) -> list[StepsFault]:
-    arguments = library.methods[op].arguments or ()
+def find_faults(
+    library: Library, op: str, method: Routine, arguments: Sequence[IdlMember]
+) -> list[StepsFault]:
     names = [parameter.name for parameter in method.algorithm.parameters]
     types = {method: {name: argument.type for name, argument in zip(names, arguments, strict=False)}}
     faults: dict[StepsFault, None] = {}
@@ -76,7 +78,7 @@ def _defined(routine: Routine) -> set[str]:
     names |= {term.variable for _, term in routine.terms if isinstance(term, OverItemsTerm)}
     for step in statements_in(routine.parsed.body):
         if isinstance(step, ForEachStep):
-            names.add(step.variable)
+            names |= step.variables
         elif isinstance(step, AssignStep):
             names.update(assigned_names(step.target))
     return names

@@ -1,11 +1,14 @@
 """The state of one run, and of each algorithm that is running."""
 
+from collections import deque
 from collections.abc import Callable, Container
 from typing import Any
 
+from opspec_steps.run.host import Host
 from opspec_steps.run.outcomes import Misstep, Overrun
+from opspec_steps.run.recording import operands_in
 from opspec_steps.run.values import ABSENT, Struct
-from opspec_steps.tree import SAME_INDEX, THAT
+from opspec_steps.tree import ABORTED, SAME_INDEX, THAT
 
 MAX_STEPS = 250_000
 """A run may take this many steps. Each turn of a loop, invocation and item gone through counts one."""
@@ -15,22 +18,48 @@ type Compiled = Callable[["Frame"], Any]
 
 _UNSAID = {
     THAT.name: '"that" follows no result of an algorithm',
+    ABORTED.name: '"aborted" follows no steps that could be aborted',
     SAME_INDEX.name: '"the same index" follows no item of a list',
 }
 
 
+class World:
+    """What outlasts one call: the implementation, the objects that steps have made, and the queued steps."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.instances: dict[str, list[Struct]] = {}
+        self.parallel: deque[Callable[[], None]] = deque()
+        """All timelines share one queue, which keeps the order of each."""
+        self.tasks: deque[Callable[[], None]] = deque()
+        self.reached: set[int] | None = None
+        """If it is a set, it collects the `id` of each statement that runs."""
+        self.loose_lines: set[int] = set()
+        """These steps have asked an input or a constant for its operator, which it does not have."""
+
+
 class RunState:
-    __slots__ = ("arguments", "builder", "depth", "is_mending", "op", "skipping", "steps_left", "trail")
+    __slots__ = ("arguments", "depth", "is_mending", "op", "skipping", "steps_left", "this", "trail", "world")
 
     def __init__(
-        self, op: str, builder: Struct, arguments: dict[str, Any], skipping: Container[int], is_mending: bool
+        self,
+        op: str,
+        this: Struct | None,
+        arguments: dict[str, Any],
+        world: World,
+        skipping: Container[int] = (),
+        is_mending: bool = False,
     ) -> None:
-        self.op, self.builder, self.skipping, self.is_mending = op, builder, skipping, is_mending
+        self.op, self.this, self.world, self.skipping, self.is_mending = op, this, world, skipping, is_mending
         self.arguments = arguments
-        """The method's, by their names in the IDL."""
+        """The method's arguments, by their names in the IDL."""
         self.steps_left, self.depth = MAX_STEPS, 0
         self.trail: tuple[int, ...] = ()
         """Where the latest invocation returned false or failure, then where those within it did."""
+
+    def later(self) -> "RunState":
+        """Return the state for steps that this run has queued."""
+        return RunState(self.op, self.this, self.arguments, self.world, self.skipping, self.is_mending)
 
     def option(self, name: str) -> Any:
         """Return an option's value: ABSENT if it is not set, and None if the op has no such option."""
@@ -38,6 +67,14 @@ class RunState:
             if type(value) is Struct and name in (value.members or ()):
                 return value.fields.get(name, ABSENT)
         return None
+
+    def name_of(self, operand: Struct, likely: str) -> str | None:
+        """Return the argument or option that an operand was passed as. Of several, `likely` is chosen."""
+        given = dict(self.arguments)
+        for value in self.arguments.values():
+            given |= value.fields if type(value) is Struct and value.members else {}
+        names = [name for name, value in given.items() if operand in operands_in(value)]
+        return likely if likely in names else next(iter(names), None)
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps

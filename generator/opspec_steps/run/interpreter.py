@@ -3,12 +3,11 @@
 import hashlib
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from opspec_model.errors import did_you_mean
-from opspec_model.sources.bikeshed.idl import IdlMember
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
 from opspec_model.sources.bikeshed.tables import LimitsTable
 from opspec_model.values.data_types import DATA_TYPE_ENUM
@@ -18,20 +17,22 @@ from opspec_steps.read.algorithms import Algorithm, SourceStep
 from opspec_steps.read.grammar import parse_cell
 from opspec_steps.run.arguments import STRANGER, Signature
 from opspec_steps.run.faults import find_faults
-from opspec_steps.run.frames import Frame, RunState
-from opspec_steps.run.library import Library, Routine
+from opspec_steps.run.frames import RunState, World
+from opspec_steps.run.host import Host
+from opspec_steps.run.library import Library, Method, Routine
 from opspec_steps.run.limits import cell_source, row_name
-from opspec_steps.run.linking import MADE_AT, CompiledSteps
+from opspec_steps.run.linking import CompiledSteps
 from opspec_steps.run.outcomes import (
     Misstep,
     Overrun,
     StepsCrash,
     StepsFault,
-    StepsLimit,
     StepsResult,
     StepsThrow,
+    StepsUnread,
     Unread,
 )
+from opspec_steps.run.recording import MADE_AT
 from opspec_steps.run.statements import Returned
 from opspec_steps.run.values import (
     OPERAND,
@@ -46,25 +47,32 @@ from opspec_steps.run.values import (
 )
 from opspec_steps.tree import AllowedTerm
 
+_NO_WORLD = World(Host())
+"""An op that runs alone queues nothing, and meets no limit of an implementation."""
 
-@dataclass(frozen=True)
-class _Prepared:
-    routine: Routine
-    signature: Signature
-    names: list[str]
+
+class Recording(NamedTuple):
+    """One call of an op that has run alone, with the objects that its steps worked on."""
+
+    builder: Struct
+    arguments: dict[str, Any]
+    returned: Returned
 
 
 class Interpreter:
-    """`fallback` supplies the algorithms and the IDL that `spec` links to but does not define."""
+    """Knows a text's methods by name: an op as `relu`, and any other as `MLTensor.destroy`.
+
+    `fallback` supplies the algorithms and the IDL that `spec` links to but does not define.
+    """
 
     def __init__(self, spec: Spec, fallback: Spec | None = None) -> None:
-        self.spec, self._library = spec, Library(spec, fallback)
-        self._prepared: dict[str, _Prepared] = {}
+        self.spec, self.library = spec, Library(spec, fallback)
+        self._prepared: dict[str, tuple[Routine, Signature]] = {}
         self._unread: dict[str, Unread | None] = {}
 
     @cached_property
     def ops(self) -> list[str]:
-        return list(self._library.methods)
+        return list(self.library.methods)
 
     def line_of(self, op: str) -> int:
         routines = self._reached(op)
@@ -80,8 +88,12 @@ class Interpreter:
         return self._unread[op]
 
     def faults(self, op: str) -> list[StepsFault]:
-        routines = self._reached(op)
-        return find_faults(self._library, op, routines[0]) if routines else []
+        return [
+            fault
+            for _, member, routine in self._overloads(op)
+            if routine
+            for fault in find_faults(self.library, op, routine, member.arguments or ())
+        ]
 
     def outlived(self, op: str) -> frozenset[int]:
         """Return the lines of the op's harmless breaches of Infra's rule on scope."""
@@ -95,7 +107,7 @@ class Interpreter:
         routines = {routine for op in self.ops for routine in self._reached(op) if routine.spec is self.spec}
         steps = sum(step.role != "case" for routine in routines for step in routine.algorithm.walk())
         return steps - len(
-            {unread.line for routine in routines for unread in self._library.unread(routine)}
+            {unread.line for routine in routines for unread in self.library.unread(routine)}
         ), steps
 
     def digest(self, op: str) -> str:
@@ -125,57 +137,73 @@ class Interpreter:
         name stands for that option, and an algorithm that lacks its builder is given `this`.
         `stranger` names an operand that comes from another builder.
         """
-        prepared, path = self._prepared.get(call.op) or self._prepare(call.op), self.spec.file.path
+        return result_of(self.record(call, skipping, mending, stranger).returned, self.spec.file.path)
+
+    def record(
+        self, call: Call, skipping: Container[int] = (), mending: bool = False, stranger: str | None = None
+    ) -> Recording:
+        """Run a call as `run` does, and return the objects that the steps made."""
+        routine, signature = self._prepared.get(call.op) or self._prepare(call.op)
         builder = Struct(BUILDER, {"[[hasBuilt]]": False, STRANGER: stranger})
+        arguments = self.converted(call.op, signature, call.positional, builder)
+        state = RunState(call.op, builder, arguments, _NO_WORLD, skipping, mending)
+        if (returned := self._alone.run(routine, arguments.values(), state)) is None:
+            last = routine.algorithm.steps[-1].line
+            raise StepsCrash("the steps end without returning an operand", last, self.spec.file.path)
+        return Recording(builder, arguments, returned)
+
+    def converted(self, name: str, signature: Signature, values: list[Any], this: Struct) -> dict[str, Any]:
+        """Convert a method's arguments. Raises StepsThrow, at the line of its IDL."""
         try:
-            arguments = prepared.signature.convert(call.positional, builder)
+            return signature.convert(values, this)
         except InvalidCall:
-            refusal = StepsThrow("TypeError", self._idl_line(call.op), path)
+            refusal = StepsThrow("TypeError", self._idl_line(name), self.spec.file.path)
             refusal.by_idl = True
             raise refusal from None
-        frame = Frame(zip(prepared.names, arguments.values(), strict=False))
-        frame.run = RunState(call.op, builder, arguments, skipping, mending)
-        try:
-            returned = self._program.body(prepared.routine)(frame)
-        except RecursionError:
-            raise StepsLimit("the steps are nested too deeply", self.line_of(call.op), path) from None
-        if returned is None:
-            last = prepared.routine.algorithm.steps[-1].line
-            raise StepsCrash("the steps end without returning an operand", last, path)
-        return self._result(returned)
+
+    def require_read(self, name: str) -> None:
+        if unread := self.unread(name):
+            raise StepsUnread(f"this cannot be read: {unread.sentence}", unread.line, unread.path)
+
+    @property
+    def lines_run(self) -> frozenset[int]:
+        """The line of each of the text's algorithms that a run has entered so far."""
+        entered = self._alone.entered | self.whole.entered
+        return frozenset(routine.algorithm.line for routine in entered if routine.spec is self.spec)
 
     @cached_property
-    def _program(self) -> CompiledSteps:
-        return CompiledSteps(self._library)
+    def _alone(self) -> CompiledSteps:
+        return CompiledSteps(self.library, is_whole=False)
 
-    def _method(self, op: str) -> IdlMember:
-        if op not in self._library.methods:
-            raise self.spec.mismatch(f"{BUILDER} has no method {op}(){did_you_mean(op, self.ops)}")
-        return self._library.methods[op]
+    @cached_property
+    def whole(self) -> CompiledSteps:
+        return CompiledSteps(self.library, is_whole=True)
+
+    def _overloads(self, name: str) -> list[Method]:
+        if name in self.library.methods:
+            return self.library.overloads(BUILDER, name)
+        if name not in self.library.core:
+            raise self.spec.mismatch(f"{BUILDER} has no method {name}(){did_you_mean(name, self.ops)}")
+        return self.library.core[name]
 
     def _idl_line(self, op: str) -> int:
-        return self.spec.file.line_index(self._method(op).span.start) + 1
+        return self.spec.file.line_index(self._overloads(op)[0].member.span.start) + 1
 
     def _reached(self, op: str) -> list[Routine]:
-        self._method(op)
-        routine = self._library.method(op)
-        return self._library.reached(routine) if routine else []
+        starts = (method.routine for method in self._overloads(op) if method.routine)
+        return list(dict.fromkeys(routine for start in starts for routine in self.library.reached(start)))
 
-    def _prepare(self, op: str) -> _Prepared:
-        if unread := self.unread(op):
-            raise StepsCrash(f"this cannot be read: {unread.sentence}", unread.line, unread.path)
-        routine = self._reached(op)[0]
-        signature = Signature(self._library, self._method(op), self._program.descriptor_members)
-        self._prepared[op] = _Prepared(
-            routine, signature, [parameter.name for parameter in routine.algorithm.parameters]
-        )
+    def _prepare(self, op: str) -> tuple[Routine, Signature]:
+        self.require_read(op)
+        signature = Signature(self.library, self.library.methods[op], self._alone.descriptor_members)
+        self._prepared[op] = self._reached(op)[0], signature
         return self._prepared[op]
 
     def _all_unread(self, op: str) -> Iterator[Unread]:
-        if not (routines := self._reached(op)):
+        if not all(method.routine for method in self._overloads(op)):
             yield Unread(self._idl_line(op), f"{op}() has no numbered steps", self.spec.file.path)
-        for routine in routines:
-            yield from sorted(self._library.unread(routine), key=lambda fault: fault.line)
+        for routine in self._reached(op):
+            yield from sorted(self.library.unread(routine), key=lambda fault: fault.line)
         for term, table, spec in self._tables(op):
             if table.fault and table.fault.location:
                 yield Unread(table.fault.location.line or 1, table.fault.message, spec.file.path)
@@ -190,39 +218,45 @@ class Interpreter:
     def _tables(self, op: str) -> Iterator[tuple[AllowedTerm, LimitsTable, Spec]]:
         for routine in self._reached(op):
             for _, term in routine.terms:
-                if isinstance(term, AllowedTerm) and (found := self._library.table(term.table, op)):
+                if isinstance(term, AllowedTerm) and (found := self.library.table(term.table, op)):
                     yield term, *found
 
     def _idl_texts(self, op: str) -> list[str]:
-        texts, seen = [self._method(op).text, f"{DATA_TYPE_ENUM} MLOperandDescriptor"], {OPERAND}
+        texts = [
+            *(method.member.text for method in self._overloads(op)),
+            f"{DATA_TYPE_ENUM} MLOperandDescriptor",
+        ]
+        seen = {OPERAND, BUILDER}
         for text in texts:
             for name in re.findall(r"\w+", text):
-                if name not in seen and (definition := self._library.definition(name)):
+                if name not in seen and (definition := self.library.definition(name)):
                     seen.add(name)
                     texts += [definition.head, *(member[-1].text for member in definition.members.values())]
         return texts
 
-    def _result(self, returned: Returned) -> StepsResult:
-        is_sequence = type(returned.value) is list
-        result = StepsResult([], is_sequence, [], [])
-        for operand in returned.value if is_sequence else [returned.value]:
-            line = returned.line
-            try:
-                if type(operand) is not Struct or operand.kind != OPERAND:
-                    raise Misstep(f"the method returns {shown(operand)}, which is no operand")
-                line = operand.lines.get(MADE_AT, line)
-                descriptor = descriptor_of(operand)
-                type_line = descriptor.lines.get("dataType", line)
-                shape_line = descriptor.lines.get(shape_key(descriptor), line)
-                line = type_line
-                data_type = _checked_type(data_type_of(operand))
-                line = shape_line
-                result.outputs.append(Tensor(data_type, _checked_shape(shape_of(operand))))
-            except (Misstep, Overrun) as misstep:
-                raise StepsCrash(str(misstep), line, self.spec.file.path) from None
-            result.shape_lines.append(shape_line)
-            result.type_lines.append(type_line)
-        return result
+
+def result_of(returned: Returned, path: Path) -> StepsResult:
+    """Return the descriptors of what an op returned. Raises StepsCrash if that is no operand."""
+    is_sequence = type(returned.value) is list
+    result = StepsResult([], is_sequence, [], [])
+    for operand in returned.value if is_sequence else [returned.value]:
+        line = returned.line
+        try:
+            if type(operand) is not Struct or operand.kind != OPERAND:
+                raise Misstep(f"the method returns {shown(operand)}, which is no operand")
+            line = operand.lines.get(MADE_AT, line)
+            descriptor = descriptor_of(operand)
+            type_line = descriptor.lines.get("dataType", line)
+            shape_line = descriptor.lines.get(shape_key(descriptor), line)
+            line = type_line
+            data_type = _checked_type(data_type_of(operand))
+            line = shape_line
+            result.outputs.append(Tensor(data_type, _checked_shape(shape_of(operand))))
+        except (Misstep, Overrun) as misstep:
+            raise StepsCrash(str(misstep), line, path) from None
+        result.shape_lines.append(shape_line)
+        result.type_lines.append(type_line)
+    return result
 
 
 def _checked_type(value: Any) -> str:

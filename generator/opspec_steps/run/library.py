@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from opspec_model.sources.bikeshed.idl import IdlDefinition, IdlMember
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
@@ -11,6 +12,7 @@ from opspec_model.values.idl_types import OPERAND
 from opspec_steps.infra import Breach, find_breaches
 from opspec_steps.read.algorithms import Algorithm, algorithms_in
 from opspec_steps.read.grammar import ParsedAlgorithm, parse_algorithm
+from opspec_steps.read.interfaces import getters_in, slots_in, states_in, views_in
 from opspec_steps.read.words import link_key
 from opspec_steps.run.outcomes import Unread
 from opspec_steps.tree import AutoLink, InvocationTerm, Statement, Term, statements_in, terms_in
@@ -18,6 +20,10 @@ from opspec_steps.tree import AutoLink, InvocationTerm, Statement, Term, stateme
 CAST = link_key("cast")
 """The one algorithm that a text may define in prose."""
 
+CAN_BUILD = AutoLink("can build", BUILDER)
+EQUALITIES = (AutoLink("equal", "list"), AutoLink("equal", "MLOperandDescriptor"))
+"""Steps compare two lists, or two descriptors, by these definitions if the text has them."""
+CONSTRUCTOR = "constructor"
 _CORE_METHODS = ("constructor", "input", "constant", "build")
 
 
@@ -64,10 +70,19 @@ class Routine:
         return {step.line: step.text for step in self.algorithm.walk()}
 
 
+class Method(NamedTuple):
+    """One overload of a method, a constructor or an attribute's getter, with its steps if it has any."""
+
+    interface: str
+    member: IdlMember
+    routine: Routine | None
+
+
 class Library:
     def __init__(self, spec: Spec, fallback: Spec | None) -> None:
         self.spec, self.specs = spec, [spec, *filter(None, [fallback])]
         self._by_key: dict[Spec, dict[str, list[Routine]]] = {}
+        self._overloads: dict[tuple[str, str], list[Method]] = {}
         self._own_tables: dict[str, list[LimitsTable]] = {}
 
     @cached_property
@@ -80,14 +95,90 @@ class Library:
             if name not in _CORE_METHODS and overloads[0].arguments is not None
         }
 
-    def method(self, op: str) -> Routine | None:
-        count = len(self.methods[op].arguments or ())
-        named = self._routines(self.spec).get(f"{op}()", [])
-        return min(named, key=lambda routine: abs(len(routine.algorithm.parameters) - count), default=None)
+    @cached_property
+    def core(self) -> dict[str, list[Method]]:
+        """All else where a run can start: members such as `MLTensor.destroy`, and algorithms of no member."""
+        members = {
+            f"{interface}.{name}": self.overloads(interface, name)
+            for interface, definition in self.spec.idl.items()
+            if definition.kind == "interface"
+            for name in definition.members
+        }
+        starts = (method.routine for overloads in members.values() for method in overloads if method.routine)
+        reached = {routine for start in starts for routine in self.reached(start)}
+        found = {
+            name: overloads
+            for name, overloads in members.items()
+            if name.removeprefix(f"{BUILDER}.") not in self.methods
+            and any(method.routine for method in overloads)
+        }
+        for routine in (routine for routine in self.routines if routine not in reached):
+            # Prose has definitions in a sentence that no step uses. They need not be in the style of steps.
+            is_prose = routine.algorithm.steps[0].role != "step" and routine.parsed.unread
+            if not is_prose or routine in self._implied:
+                found[_title(routine)] = [Method("", _as_member(routine), routine)]
+        return found
+
+    @cached_property
+    def implied(self) -> list[str]:
+        """The names in `core` of the definitions that steps rely on without invoking them."""
+        return [title for title in map(_title, self._implied) if title in self.core]
+
+    @cached_property
+    def _implied(self) -> list[Routine]:
+        return list(filter(None, map(self.defined, (CAN_BUILD, *EQUALITIES))))
+
+    def overloads(self, interface: str, name: str) -> list[Method]:
+        if (interface, name) not in self._overloads:
+            self._overloads[interface, name] = self._find_overloads(interface, name)
+        return self._overloads[interface, name]
+
+    def _find_overloads(self, interface: str, name: str) -> list[Method]:
+        members = self.spec.idl[interface].members.get(name, []) if interface in self.spec.idl else []
+        is_op = interface == BUILDER and name in self.methods
+        return [
+            Method(interface, member, self._steps_of(interface, member))
+            for member in ([self.methods[name]] if is_op else members)
+        ]
+
+    def _steps_of(self, interface: str, member: IdlMember) -> Routine | None:
+        """Of several overloads' steps, those with the most parameters of the right names are the member's."""
+        key = interface if member.name == CONSTRUCTOR else member.name
+        named = self._routines(self.spec).get(f"{key}." if member.arguments is None else f"{key}()", [])
+        names = [argument.name for argument in member.arguments or ()]
+
+        def distance(routine: Routine) -> tuple[int, int]:
+            own = [parameter.name for parameter in routine.algorithm.parameters]
+            return abs(len(own) - len(names)), len(set(own) - set(names))
+
+        scopes = (interface, "") if interface == BUILDER else (interface,)
+        return min(
+            (routine for routine in named if routine.algorithm.scope in scopes), key=distance, default=None
+        )
+
+    def defined(self, link: AutoLink) -> Routine | None:
+        """Return the text's own algorithm with exactly this name and scope."""
+        named = self._routines(self.spec).get(link_key(link.target), [])
+        return next((routine for routine in named if routine.algorithm.scope == link.scope), None)
+
+    @cached_property
+    def routines(self) -> list[Routine]:
+        """Each algorithm of the text, and each sentence that defines a getter or a state."""
+        return list(
+            dict.fromkeys(routine for named in self._routines(self.spec).values() for routine in named)
+        )
+
+    @cached_property
+    def slots(self) -> dict[str, dict[str, str]]:
+        return slots_in(self.spec)
+
+    def views(self, section: str) -> dict[str, str] | None:
+        return views_in(self.spec, section)
 
     def linked(self, link: AutoLink, source: Routine) -> Routine | None:
         for spec in (source.spec, *self.specs):
-            if found := self._routines(spec).get(link_key(link.target)):
+            key = link.target if link.target.endswith("()") else link_key(link.target)
+            if found := self._routines(spec).get(key):
                 return max(found, key=lambda routine: routine.algorithm.scope == link.scope)
         return None
 
@@ -163,13 +254,32 @@ class Library:
     def _routines(self, spec: Spec) -> dict[str, list[Routine]]:
         if spec not in self._by_key:
             by_key = self._by_key[spec] = {}
-            for algorithm in algorithms_in(spec):
-                routine, is_op = Routine(algorithm, spec), algorithm.scope in (BUILDER, "")
-                keys = (
-                    ([f"{algorithm.method}()"] if is_op else [])
-                    if algorithm.method
-                    else map(link_key, algorithm.names)
-                )
+            keyed = [
+                (algorithm, _keys_of(algorithm)) for algorithm in (*algorithms_in(spec), *states_in(spec))
+            ]
+            for algorithm, keys in (
+                *keyed,
+                *((getter, [f"{getter.names[0]}."]) for getter in getters_in(spec)),
+            ):
+                routine = Routine(algorithm, spec)
                 for key in keys:
                     by_key.setdefault(key, []).append(routine)
         return self._by_key[spec]
+
+
+def _keys_of(algorithm: Algorithm) -> list[str]:
+    """A method's key ends in parentheses. So does a constructor's, which is named after its interface."""
+    if algorithm.method or algorithm.names[0] == algorithm.scope:
+        return [f"{algorithm.names[0]}()"]
+    return list(map(link_key, algorithm.names))
+
+
+def _title(routine: Routine) -> str:
+    return "/".join(filter(None, (routine.algorithm.scope, routine.algorithm.names[0])))
+
+
+def _as_member(routine: Routine) -> IdlMember:
+    """Describe an algorithm that no IDL declares as if some did."""
+    algorithm = routine.algorithm
+    arguments = tuple(IdlMember(parameter.name, "", algorithm.span, 0) for parameter in algorithm.parameters)
+    return IdlMember(algorithm.names[0], "", algorithm.span, 0, arguments=arguments)

@@ -8,7 +8,9 @@ from functools import reduce
 from typing import Any
 
 from opspec_model.values.data_types import DataType, find_type
+from opspec_model.values.operand import Buffer
 from opspec_steps.run.outcomes import Misstep, Overrun
+from opspec_steps.run.platform import GRAPH, PLATFORM_OPERATIONS
 from opspec_steps.run.values import (
     ABSENT,
     FAILURE,
@@ -99,6 +101,10 @@ def checked_index(items: Any, index: Any) -> int:
 def _item(items: Any, index: Any) -> Any:
     if type(items) is list and type(index) is int and 0 <= index < len(items):
         return items[index]
+    if type(items) is dict:
+        if index not in items:
+            raise Misstep(f"the map has no entry for {shown(index)}")
+        return items[index]
     return as_list(items)[checked_index(items, index)]
 
 
@@ -161,7 +167,7 @@ def _joined(*lists: Any) -> list[Any]:
 
 
 def _connections(owner: Any, name: str) -> Any:
-    if type(owner) is not Struct or owner.kind != "operator":
+    if type(owner) is not Struct or owner.kind not in ("operator", GRAPH):
         raise mismatch("an operator", owner)
     return owner.fields.setdefault(name, [])
 
@@ -203,6 +209,9 @@ def _height_and_width(shape: Any, layout: Any) -> list[Any]:
 def _is_a(value: Any, kind: str) -> bool:
     if type(value) is Struct:
         return value.kind == kind
+    if type(value) is Buffer:
+        is_view = value.kind not in ("ArrayBuffer", "SharedArrayBuffer")
+        return kind == value.kind or (is_view and kind == "ArrayBufferView")
     return type(value) in {"boolean": (bool,), "DOMString": (str,), "USVString": (str,)}.get(kind, ()) or (
         type(value) in NUMBERS and kind in ("double", "float", "MLNumber")
     )
@@ -243,11 +252,11 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "is finite": lambda x: type(as_number(x)) is not float or math.isfinite(x),
     "is list": lambda value: type(value) in (list, range),
     "is a": _is_a,
-    "is empty": lambda value: not (value if type(value) is str else as_list(value)),
+    "is empty": lambda value: not (value if type(value) in (str, dict) else as_list(value)),
     # Lists
     "range": lambda start, end: range(as_integer(start), as_integer(end)),
-    "size": lambda items: len(as_list(items)),
-    "items": as_list,
+    "size": lambda items: len(items if type(items) in (list, dict, bytes) else as_list(items)),
+    "items": lambda items: list(items.values()) if type(items) is dict else as_list(items),
     "item": _item,
     "last": lambda items: _item(items, len(as_list(items)) - 1),
     "indices": lambda items: range(len(as_list(items))),
@@ -294,8 +303,10 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "closest": _closest,
     "cast": _cast,
     "can not build": lambda builder: present(builder, "[[hasBuilt]]"),
+    "type of": lambda value: value,
     "realm": lambda _: Struct("realm", {}),
     "connections": _connections,
+    **PLATFORM_OPERATIONS,
 }
 
 LIST_OPERATIONS = frozenset(

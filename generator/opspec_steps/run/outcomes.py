@@ -73,6 +73,10 @@ class StepsCrash(StepsStop):
     """A step cannot be carried out as it is written."""
 
 
+class StepsUnread(StepsCrash):
+    """The method was not run, since one of its sentences cannot be read."""
+
+
 class StepsLimit(StepsStop):
     """The run passed a limit of the interpreter, as a loop that never ends does."""
 

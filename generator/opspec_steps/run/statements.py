@@ -21,10 +21,13 @@ from opspec_steps.run.values import (
     shown,
 )
 from opspec_steps.tree import (
+    ABORTED,
     THAT,
+    AbortableStep,
     AssertStep,
     AssignStep,
     Body,
+    DeferredStep,
     EvaluateStep,
     ForEachStep,
     GroupStep,
@@ -42,6 +45,7 @@ from opspec_steps.tree import (
     ThrowStep,
     VariableTerm,
     WhileStep,
+    operation,
     terms_in,
 )
 
@@ -56,9 +60,11 @@ class Returned(NamedTuple):
 
 
 class StatementCompiler:
-    def __init__(self, terms: TermCompiler, path: Path, is_skippable: bool, fills: Container[int]) -> None:
+    def __init__(
+        self, terms: TermCompiler, path: Path, is_skippable: bool, fills: Container[int], is_traced: bool
+    ) -> None:
         """`fills` has the lines that are reported for filling an empty list by index. Only they may do so."""
-        self.fills = fills
+        self.fills, self.is_traced = fills, is_traced
         self.terms, self.path, self.is_skippable = terms, path, is_skippable
         self._loops = 0
 
@@ -68,7 +74,8 @@ class StatementCompiler:
         for step in body:
             # To skip an "If" is to take its condition for false.
             instead = self.body(step.otherwise) if isinstance(step, IfStep) and step.otherwise else None
-            steps.append((step.line, self._statement(step, instead, is_consequence), instead))
+            execute = self._statement(step, instead, is_consequence)
+            steps.append((step.line, _traced(step, execute) if self.is_traced else execute, instead))
 
         def run(frame: Frame) -> Any:
             skipping, line = frame.run.skipping if is_skippable else (), 0
@@ -115,15 +122,28 @@ class StatementCompiler:
                     if isinstance(case, IfStep)
                 ]
                 return _switch(value(subject), branches)
-            case ForEachStep(name, source, body):
+            case ForEachStep(name, source, body, ""):
                 return _for_each(name, value(source), self._loop_body(body))
+            case ForEachStep(name, source, body, key):
+                entry = AssignStep(
+                    VariableTerm(name), operation("item", source, VariableTerm(key)), line=line
+                )
+                return _for_each(key, value(operation("keys", source)), self._loop_body((entry, *body)))
+            case DeferredStep(queue, body, is_task):
+                loops, self._loops = self._loops, 0
+                later, self._loops = self.body(body), loops
+                return _deferred(value(queue), later, is_task)
+            case AbortableStep(condition, body):
+                return _abortable(value(condition), [self.body((inner,)) for inner in body])
             case WhileStep(condition, body):
                 return _while(value(condition), self._loop_body(body))
             case ReturnStep(term):
                 get = value(term)
                 return lambda frame: Returned(get(frame), line, frame.run.trail if is_consequence else ())
             case ThrowStep(error):
-                return lambda frame: _throw(StepsThrow(error, line, path), frame.run.trail * is_consequence)
+                return lambda frame: _throw(
+                    StepsThrow(error, line, path), frame.run.trail if is_consequence else ()
+                )
             case AssertStep(condition):
                 return _branch(value(condition), lambda _: None, failing("the assertion does not hold"))
             case JumpStep(kind):
@@ -149,11 +169,9 @@ class StatementCompiler:
             case OperationTerm("shape" | "data type" as name, (owner,)):
                 get = value(owner)
                 return lambda frame, value: _set_property(descriptor_of(get(frame)), name, value, line)
-            case OperationTerm("connections", _):
-                get = value(target)
-                return lambda frame, value: OPERATIONS["replace"](
-                    get(frame), value if type(value) is list else [value]
-                )
+            case OperationTerm("connections", (owner, LiteralTerm(str(side)))):
+                get = value(owner)
+                return lambda frame, value: _connect(get(frame), side, value, line)
             case OperationTerm("list", targets):
                 return _destructuring([self._store(target, line) for target in targets])
             case OperationTerm("last", (items,)):
@@ -172,7 +190,10 @@ class StatementCompiler:
                 get_owner = self.terms.value(owner)
 
         def store(frame: Frame, value: Any) -> None:
-            if type(target := get(frame)) is not list:
+            if type(target := get(frame)) is dict:
+                target[get_index(frame)] = value
+                return
+            if type(target) is not list:
                 raise mismatch("a list", target)
             if (at := get_index(frame)) == len(target) and line in self.fills:
                 OPERATIONS["append"](target, value)
@@ -204,6 +225,47 @@ def _discard(_: Any) -> None:
 def _throw(stop: StepsThrow, trail: tuple[int, ...]) -> None:
     stop.trail = trail
     raise stop
+
+
+def _traced(step: Statement, execute: Compiled) -> Compiled:
+    def traced(frame: Frame) -> Any:
+        if (reached := frame.run.world.reached) is not None:
+            reached.add(id(step))
+        return execute(frame)
+
+    return traced
+
+
+def _deferred(queue: Compiled, body: Compiled, is_task: bool) -> Compiled:
+    def defer(frame: Frame) -> None:
+        queue(frame)
+        later, world = Frame(frame), frame.run.world
+        later.run = frame.run.later()
+        frame.run.spend(1)
+        (world.tasks if is_task else world.parallel).append(lambda: body(later))
+
+    return defer
+
+
+def _abortable(holds: Compiled, steps: list[Compiled]) -> Compiled:
+    def run(frame: Frame) -> Any:
+        for step in steps:
+            # The condition is no step, so it must not change what "that" stands for.
+            aside = Frame(frame)
+            aside.run = frame.run
+            frame[ABORTED.name] = as_boolean(holds(aside))
+            if frame[ABORTED.name]:
+                return None
+            if (signal := step(frame)) is not None:
+                return signal
+        return None
+
+    return run
+
+
+def _connect(owner: Any, side: str, value: Any, line: int) -> None:
+    OPERATIONS["replace"](OPERATIONS["connections"](owner, side), value if type(value) is list else [value])
+    owner.lines[side] = line
 
 
 def _branch(holds: Compiled, body: Compiled, otherwise: Compiled | None) -> Compiled:

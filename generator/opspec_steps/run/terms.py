@@ -31,7 +31,8 @@ class Linker(Protocol):
     def allowed(self, term: AllowedTerm, value: Term | None) -> Compiled:
         """Whether a table allows `value` or, for None, the list of what it allows."""
 
-    def new(self, kind: str) -> Callable[[], Struct]: ...
+    def linked(self, term: Term) -> Compiled | None:
+        """Compile any other term that needs more than its operands, such as one that makes an object."""
 
 
 def failing(cause: str) -> Compiled:
@@ -46,11 +47,13 @@ class TermCompiler:
         self.linker = linker
 
     def value(self, term: Term) -> Compiled:
+        if linked := self.linker.linked(term):
+            return linked
         match term:
             case LiteralTerm(value):
                 return lambda _: value
             case VariableTerm(name):
-                return (lambda frame: frame.run.builder) if term == THIS else itemgetter(name)
+                return _this if term == THIS else itemgetter(name)
             case MemberTerm(owner, name):
                 get = self.value(owner)
                 return lambda frame: present(get(frame), name)
@@ -64,7 +67,7 @@ class TermCompiler:
             case OverItemsTerm():
                 return self._over_items(term)
         assert isinstance(term, OperationTerm)
-        return self._special(term) or self._applied(term)
+        return self._special(term) or self.applied(term)
 
     def optional(self, term: Term) -> Compiled:
         """Compile a term that gives ABSENT for a member that is not set, or an item past a list's end."""
@@ -106,16 +109,10 @@ class TermCompiler:
             case (("append" | "prepend"), (_, OperationTerm("list"))):
                 # Infra would nest the list. That is reported as a fault, and the run adds its items.
                 name = "extend" if term.name == "append" else "extend front"
-                return self._applied(OperationTerm(name, term.operands))
-            case "operator", operands:
-                given = [self.argument(operand) for operand in operands]
-                return lambda frame: Struct("operator", {"given": [get(frame) for get in given]})
-            case "new", (LiteralTerm(str(kind)), *realm):
-                create, places = self.linker.new(kind), [self.value(term) for term in realm]
-                return lambda frame: _after(places, frame, create)
+                return self.applied(OperationTerm(name, term.operands))
         return None
 
-    def _applied(self, term: OperationTerm) -> Compiled:
+    def applied(self, term: OperationTerm) -> Compiled:
         function, operands = OPERATIONS[term.name], [self.value(operand) for operand in term.operands]
         if term.name in LIST_OPERATIONS and not (term.name == "=" and type(term.operands[1]) is LiteralTerm):
             return _metered(function, operands)
@@ -139,23 +136,27 @@ class TermCompiler:
                 result = body(frame)
                 if kind == "list":
                     results.append(result)
+                elif kind == "where":
+                    results += [frame[name]] if as_boolean(result) else []
                 elif as_boolean(result) is (kind == "any"):
                     return result
-            return results if kind == "list" else kind == "all"
+            return results if kind in ("list", "where") else kind == "all"
 
         return over_items
 
 
+def _this(frame: Frame) -> Struct:
+    if frame.run.this is None:
+        raise Misstep('"this" stands for nothing here, since no method is running')
+    return frame.run.this
+
+
 def _item_if_any(items: Any, index: Any) -> Any:
+    if type(items) is dict:
+        return items.get(index, ABSENT)
     if items is ABSENT or not (is_integer(index) and 0 <= index < len(as_list(items))):
         return ABSENT
     return items[int(index)]
-
-
-def _after(places: list[Compiled], frame: Frame, create: Callable[[], Struct]) -> Struct:
-    for place in places:
-        place(frame)
-    return create()
 
 
 def _short_circuit(tests: list[Compiled], stop_at: bool) -> Compiled:

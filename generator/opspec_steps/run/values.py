@@ -4,6 +4,8 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
+from opspec_model.values.js_values import PlatformObject
+from opspec_model.values.operand import Buffer
 from opspec_model.values.wording import show_number
 from opspec_steps.run.outcomes import Misstep, Overrun
 
@@ -12,6 +14,7 @@ MAX_BITS = 2_048
 """These limits keep a list and a number from growing without end."""
 
 OPERAND, DESCRIPTOR = "MLOperand", "MLOperandDescriptor"
+DESCRIPTORS = (DESCRIPTOR, "MLTensorDescriptor")
 NUMBERS = (int, float, Fraction)
 
 
@@ -23,7 +26,7 @@ class Mark(Enum):
 ABSENT, FAILURE = Mark.ABSENT, Mark.FAILURE
 
 
-class Struct:
+class Struct(PlatformObject):
     """A dictionary, or an object such as an operand."""
 
     __slots__ = ("fields", "kind", "lines", "members", "name")
@@ -45,12 +48,18 @@ def shown(value: Any, depth: int = 0) -> str:
         items += ["…"] if value[len(items) :] else []
         return f"{'' if depth else 'the list '}« {', '.join(items)} »"
     if isinstance(value, Struct):
-        return f"the {value.kind} {value.name}" if value.name else f"an {value.kind}"
+        return f"the {value.kind} {value.name}" if value.name else _with_article(value.kind)
+    if isinstance(value, dict | bytes | Buffer):
+        return "a map" if type(value) is dict else "a byte sequence" if type(value) is bytes else "a buffer"
     if isinstance(value, bool):
         return str(value).lower()
     if type(value) in NUMBERS:
         return ("" if depth else "the number ") + (show_number(value) if type(value) is float else str(value))
     return value.value if isinstance(value, Mark) else f'"{value}"'
+
+
+def _with_article(kind: str) -> str:
+    return f"{'an' if kind[0] in 'aeiouAEIOUM' else 'a'} {kind}"
 
 
 def mismatch(wanted: str, value: Any) -> Misstep:
@@ -82,6 +91,18 @@ def as_list(value: Any) -> list[Any]:
         require_length(value.stop - value.start)
         return list(value)
     raise mismatch("a list", value)
+
+
+def as_map(value: Any) -> dict[Any, Any]:
+    if type(value) is dict:
+        return value
+    raise mismatch("a map", value)
+
+
+def as_object(kind: str, value: Any) -> Struct:
+    if type(value) is Struct and value.kind == kind:
+        return value
+    raise mismatch(_with_article(kind), value)
 
 
 def as_boolean(value: Any) -> bool:
@@ -125,10 +146,10 @@ def present(owner: Any, name: str) -> Any:
 
 
 def descriptor_of(value: Any) -> Struct:
-    """Return an operand's descriptor, or a descriptor itself."""
-    if type(value) is Struct and value.kind == OPERAND:
+    """Return the descriptor of an operand or a tensor, or a descriptor itself."""
+    if type(value) is Struct and value.kind in (OPERAND, "MLTensor"):
         value = present(value, "[[descriptor]]")
-    if type(value) is Struct and value.kind == DESCRIPTOR:
+    if type(value) is Struct and value.kind in DESCRIPTORS:
         return value
     raise mismatch("an operand", value)
 
@@ -167,8 +188,8 @@ def are_equal(a: Any, b: Any, depth: int = 0) -> bool:
     if kind in (list, range) and type(b) in (list, range):
         a, b = as_list(a), as_list(b)
         return len(a) == len(b) and all(are_equal(x, y, depth + 1) for x, y in zip(a, b, strict=True))
-    if kind is type(b) is Struct:
-        if a.kind == b.kind == DESCRIPTOR:
+    if isinstance(a, Struct) and isinstance(b, Struct):
+        if a.kind in DESCRIPTORS and b.kind in DESCRIPTORS:
             return all(are_equal(get(a), get(b), depth + 1) for get in (data_type_of, shape_of))
         return a is b
     raise Misstep(f"{shown(a)} cannot be compared with {shown(b)}")

@@ -1,13 +1,14 @@
 """The audit of a spec's steps, op by op, perhaps against an earlier version."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from opspec_check.core_trials.trial import CoreTrial, core_digest, title_of
 from opspec_check.step_trials.calls import USUAL, Effort
 from opspec_check.step_trials.comparison import StepsText, Trial, for_each_op, unrun_report
-from opspec_check.step_trials.findings import StepsFinding, StepsReport, mark_of
+from opspec_check.step_trials.findings import StepsFinding, StepsReport, abridged, mark_of
 from opspec_check.step_trials.oracle import Oracle, validation_of
 from opspec_check.step_trials.versions import StepsChange, compare_versions
 from opspec_model import Model, Op
@@ -16,6 +17,9 @@ from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.data_types import DATA_TYPE_ENUM
 from opspec_model.workers.progress import Progress
 from opspec_steps.read.algorithms import algorithms_in
+from opspec_steps.run.agent import is_whole
+
+_CORE = "the methods that are no ops"
 
 
 @dataclass
@@ -27,6 +31,24 @@ class StepsAudit:
     skipped: list[str] = field(default_factory=list)
     """The ops that were not run, since their text is as it was."""
     removed: list[str] = field(default_factory=list)
+    core: set[str] = field(default_factory=set)
+    """The names of the reports that are no op's, such as `dispatch`."""
+    algorithms: dict[int, str] = field(default_factory=dict)
+    """The name of each algorithm of the text, by its line."""
+    unreached: list[Diagnostic] = field(default_factory=list)
+    """A warning for each step that no sequence reaches, unless the earlier version had that step too."""
+
+    core_skipped: list[str] = field(default_factory=list)
+    """The other methods, if they were not run since their text is as it was."""
+
+    @property
+    def of_ops(self) -> list[StepsReport]:
+        return [report for report in self.reports if report.name not in self.core]
+
+    @property
+    def not_run(self) -> list[str]:
+        run = {line for report in self.reports for line in report.algorithms_run}
+        return [name for line, name in self.algorithms.items() if line not in run]
 
     @property
     def found(self) -> list[tuple[StepsReport, StepsFinding | None]]:
@@ -90,16 +112,73 @@ def audit_steps(
     skipped = [] if runs_unchanged else kept
     models = _models(model)
 
-    def work(op: str) -> tuple[StepsReport, StepsChange | None]:
-        return audit_op(models, new, None if op in kept else old, op, effort, seed)
+    has_core = is_whole(new.steps) and (runs_unchanged or not (old and core_digest(old) == core_digest(new)))
+
+    def work(op: str) -> list[tuple[StepsReport, StepsChange | None]]:
+        if op == _CORE:
+            return audit_core(model, new, old, seed)
+        return [audit_op(models, new, None if op in kept else old, op, effort, seed)]
 
     wanted = [op for op in ops if op not in skipped]
-    with progress("running steps", len(wanted)) as advance:
-        results = for_each_op(work, model, wanted, advance)
-    changes = [change for _, change in results if change] if old else None
+    with progress("running steps", len(wanted) + has_core) as advance:
+        found = for_each_op(work, model, [_CORE, *wanted] if has_core else wanted, advance)
+    core = found.pop(0) if has_core else []
+    results = [*(result for (result,) in found), *core]
     return StepsAudit(
-        [report for report, _ in results], changes, skipped, [op for op in earlier if op not in ops]
+        [report for report, _ in results],
+        [change for _, change in results if change] if old else None,
+        skipped,
+        [op for op in earlier if op not in ops],
+        {report.name for report, _ in core},
+        {algorithm.line: algorithm.names[0] for algorithm in algorithms_in(new.spec)},
+        [
+            Diagnostic(
+                f"{report.name}: no sequence of calls reaches this step",
+                new.at(line),
+                (f"| {abridged(step)}",),
+                "warning",
+            )
+            for report, change in core
+            for line in (report.unreached if change or not old else ())
+            if (step := new.sentence(new.at(line))) not in (change.unreached_before if change else ())
+        ],
+        [] if has_core else [title_of(new.steps, name) for name in new.steps.library.core],
     )
+
+
+def audit_core(
+    model: Model, new: StepsText, old: StepsText | None, seed: int = 0
+) -> list[tuple[StepsReport, StepsChange | None]]:
+    """Return a report for each method that is no op, and what an edit has fixed or broken in it."""
+    reports = CoreTrial(new, model, seed).reports()
+    if old is None:
+        return [(report, None) for report in reports]
+    before = (
+        {report.name: report for report in CoreTrial(old, model, seed).reports()}
+        if is_whole(old.steps)
+        else {}
+    )
+    return [(report, _core_change(report, before.get(report.name), old)) for report in reports]
+
+
+def _core_change(report: StepsReport, earlier: StepsReport | None, old: StepsText) -> StepsChange | None:
+    then = earlier.findings if earlier else ()
+    change = StepsChange(report.name, _lacking(then, report.findings), broken=_lacking(report.findings, then))
+    change.unreached_before = {old.sentence(old.at(line)) for line in (earlier.unreached if earlier else ())}
+    is_same = earlier and (earlier.digest, len(earlier.unreached)) == (report.digest, len(report.unreached))
+    return None if is_same and not (change.fixed or change.broken) else change
+
+
+def _lacking(findings: Sequence[StepsFinding], others: Sequence[StepsFinding]) -> list[StepsFinding]:
+    """A fault is the same one if its step is only reworded."""
+    return [
+        finding
+        for finding in findings
+        if not any(
+            finding.key == other.key or (finding.kind, finding.marks) == (other.kind, other.marks)
+            for other in others
+        )
+    ]
 
 
 def audit_op(

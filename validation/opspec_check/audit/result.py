@@ -128,15 +128,31 @@ class Audit:
     def warnings(self) -> list[Diagnostic]:
         reports = self.steps.reports
         found = [remark for report in self.functions.reports for remark in report.remarks]
-        found += [remark for report in reports for remark in report.remarks]
+        remarks = (remark for report in reports for remark in report.remarks)
+        found += [remark for remark in remarks if remark.severity != "note" or self.steps.changes is None]
+        found += self.steps.unreached
         listings = [listing for listing, _ in self.listings]
-        return found + self.baseline.stale(listings, self.functions.skipped, self.steps.skipped)
+        return found + self.baseline.stale(
+            listings, self.functions.skipped, [*self.steps.skipped, *self.steps.core_skipped]
+        )
 
     def summary(self) -> list[str]:
-        """Return a line for the decompositions, and one for the steps if there are any."""
+        """Return a line for the decompositions and, if there are steps, for the other methods and the ops."""
         has_steps = bool(self.steps.reports or self.steps.skipped)
         lines = [self._functions_summary()] if self.functions.reports or not has_steps else []
+        lines += self._core_summary() if self.steps.core else []
         return lines + ([self._steps_summary()] if has_steps else [])
+
+    def _core_summary(self) -> list[str]:
+        steps, total = self.steps, len(self.steps.algorithms)
+        core = [report for report in steps.reports if report.name in steps.core]
+        findings = plural(sum(len(report.findings) for report in core), "finding")
+        calls = plural(sum(report.calls for report in core), "call")
+        unread = sum(report.unread is not None for report in core)
+        line = f"{findings} in the steps of contexts, tensors and graphs ({calls})"
+        ran = f"ran {total - len(steps.not_run)} of {plural(total, 'algorithm')}"
+        others = "unchanged ops were not run" if steps.skipped else f"not run: {', '.join(steps.not_run)}"
+        return [f"{ran}; {others}" if steps.not_run else ran, f"{line}; {unread} unread" if unread else line]
 
     def _functions_summary(self) -> str:
         functions = self.functions
@@ -155,7 +171,7 @@ class Audit:
         return "; ".join(parts)
 
     def _steps_summary(self) -> str:
-        steps, reports = self.steps, self.steps.reports
+        steps, reports = self.steps, self.steps.of_ops
         count, faulty = (
             sum(len(report.findings) for report in reports),
             sum(bool(report.findings) for report in reports),
@@ -175,7 +191,11 @@ class Audit:
                 sum(len(getattr(change, key)) for change in steps.changes)
                 for key in ("fixed", "eased", "broken")
             )
-            parts.append(f"{plural(len(steps.changes), 'op')} changed: {_tally(*counts)}")
+            others = sum(change.op in steps.core for change in steps.changes)
+            changed = plural(len(steps.changes) - others, "op") + (
+                f" and {plural(others, 'other method')}" if others else ""
+            )
+            parts.append(f"{changed} changed: {_tally(*counts)}")
         return "; ".join(parts)
 
     def as_json(self) -> dict[str, Any]:
@@ -202,6 +222,8 @@ class Audit:
             ],
             "limits": [{"function": limit.function} | limit.as_json() for limit in functions.limits],
             "outlivedVariables": self._outlived,
+            "algorithmsRun": len(self.steps.algorithms) - len(self.steps.not_run),
+            "notRun": self.steps.not_run,
         }
         if changes := functions.changes:
             steps = self.steps.changes or []

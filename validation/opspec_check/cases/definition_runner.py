@@ -7,7 +7,6 @@ from opspec_check.cases import failures
 from opspec_check.cases.agreement import disagreement
 from opspec_check.cases.runner import Runner, defined_tolerance
 from opspec_check.cases.verdicts import ToleranceDifference, Verdict
-from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.execution import Execution, Via
 from opspec_model.errors import Diagnostic
 from opspec_model.values.graph import Case, ScriptOutcome, Tolerance
@@ -42,9 +41,7 @@ class DefinitionRunner(Runner):
         stated = case.tolerance
         # The definitions' tolerance allows for any accumulator, so it does not apply to a requested one.
         asks_for_more = any(call.requested_accumulator for call in run.calls)
-        stands_alone = (
-            case.origin == "definition" or asks_for_more or isinstance(run.builder, DescriptorBuilder)
-        )
+        stands_alone = case.origin == "definition" or asks_for_more or not run.builder.computes
         if stated is None or stands_alone or stated == (defined := defined_tolerance(case, run)):
             return super()._tolerances(case, run)
         honoured = case.origin != "wpt"

@@ -20,12 +20,13 @@ from opspec_check.runtime.errors import (
     SnippetTooLarge,
     TooLarge,
 )
-from opspec_check.runtime.execution import Execution, Via, execute
+from opspec_check.runtime.execution import BY_STEPS, Execution, Via, execute
 from opspec_check.runtime.kernels.table import built_in_kernels
+from opspec_check.runtime.runnable_text import RunnableText
 from opspec_model import Model
 from opspec_model.definitions.schema import ExpectedFailure
 from opspec_model.errors import Location, did_you_mean
-from opspec_model.values.graph import Case, ScriptOutcome, Tolerance
+from opspec_model.values.graph import Case, Graph, ScriptOutcome, Tolerance
 from opspec_model.values.invalid_call import InvalidCall
 from opspec_model.workers.pool import Stopped, isolated_map
 
@@ -50,12 +51,12 @@ def defined_tolerance(case: Case, run: Execution) -> Tolerance:
 
 
 class Runner:
-    """Puts cases on trial, and keeps their outputs. `by_steps` makes a builder that runs a text's steps."""
+    """Puts cases on trial, and keeps their outputs. `text` answers those that run by steps or by text."""
 
     def __init__(
-        self, model: Model, profile: Profile | None = None, by_steps: Callable[[], Builder] | None = None
+        self, model: Model, profile: Profile | None = None, text: RunnableText | None = None
     ) -> None:
-        self.model, self.profile, self.by_steps = model, profile, by_steps
+        self.model, self.profile, self.text = model, profile, text
         self._stopped: set[str] = set()
 
     def run_all(
@@ -102,7 +103,7 @@ class Runner:
             )
         # WPT's cases have met real implementations, and a hung snippet is not waited for again.
         is_untried = case.origin != "wpt" and self._stopped.isdisjoint(case.ops)
-        if is_untried and case.graph.expected and not isinstance(first.builder, DescriptorBuilder):
+        if is_untried and case.graph.expected and first.builder.computes:
             warnings += tuple(filter(None, [ill_conditioning(first, tolerances[0])]))
         return CaseResult(tuple(verdicts), difference, warnings)
 
@@ -118,13 +119,12 @@ class Runner:
         ):
             return Verdict(via, "skipped", AFTER_STOP)
         graph = case.graph
-        if via == "steps":
-            assert self.by_steps
-            builder = self.by_steps()
-        else:
-            builder = (Builder if graph.needs_values else DescriptorBuilder)(self.model, self.profile)
         try:
-            run = execute(builder, graph, "kernel" if graph.expected_error and via != "steps" else via)
+            run = execute(
+                self._builder(graph, via),
+                graph,
+                "kernel" if graph.expected_error and via not in BY_STEPS else via,
+            )
         except (TooLarge, SnippetTooLarge) as error:
             return Verdict(via, "skipped", f"past a limit of opspec: {error}")
         except NotExecuted as error:
@@ -142,6 +142,12 @@ class Runner:
             return self._refused(case, via, f"{kind}: {error}")
         return failures.accepted(case, via, run.tensors) if graph.expected_error else run
 
+    def _builder(self, graph: Graph, via: Via) -> Builder:
+        if via in BY_STEPS:
+            assert self.text
+            return self.text.builder(self.profile, computes=via == "text" and graph.needs_values)
+        return (Builder if graph.needs_values else DescriptorBuilder)(self.model, self.profile)
+
     def _refused(self, case: Case, via: Via, reason: str) -> Verdict:
         return failures.refusal(case, via, reason, "the builder refuses it")
 
@@ -155,7 +161,7 @@ class Runner:
 
     def _tolerances(self, case: Case, run: Execution) -> tuple[list[Tolerance], ToleranceDifference | None]:
         """Return every tolerance that the case must meet, and how its own differs from the definitions'."""
-        if isinstance(run.builder, DescriptorBuilder):
+        if not run.builder.computes:
             return [Tolerance("ULP", 0)], None
         return [case.tolerance or defined_tolerance(case, run)], None
 
@@ -182,7 +188,7 @@ class Runner:
         for name in case.ops if case.origin != "definition" and via != "steps" else ():
             op = self.model.op(name)
             for index, entry in enumerate(op.definition.expected_failures):
-                if entry.case == case.name and entry.via in (via, "both"):
+                if entry.case == case.name and entry.via in ("kernel" if via == "text" else via, "both"):
                     return KnownFailure(name, entry, op.node.at("expectedFailures", index))
         return None
 

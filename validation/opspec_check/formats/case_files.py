@@ -10,8 +10,7 @@ from opspec_check.formats.json_cases import read_case
 from opspec_check.formats.json_text import JsonFile
 from opspec_check.formats.loaded import LoadedCases
 from opspec_check.formats.wpt.any_js import read_any_js
-from opspec_check.formats.wpt.validation import NewBuilder
-from opspec_check.runtime.descriptors import DescriptorBuilder
+from opspec_check.runtime.runnable_text import RunnableText
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files.text import read_text
@@ -23,17 +22,16 @@ _WPT_FOLDERS = ("conformance_tests", "validation_tests")
 
 
 def load_cases(
-    paths: Sequence[Path], model: Model, new_builder: NewBuilder | None = None, ops: Sequence[str] = ()
+    paths: Sequence[Path], model: Model, text: RunnableText | None = None, ops: Sequence[str] = ()
 ) -> LoadedCases:
     """Return the cases under `paths`, in order. A file that cannot be read is listed, and the rest go on.
 
-    WPT's validation tests run as they are read: on the definitions, or on what `new_builder` gives.
+    WPT's validation tests run as they are read: on the definitions, or on `text`.
     That is slow, so if only some `ops` are wanted, their files that name none of them are left out.
     """
-    new_builder = new_builder or partial(DescriptorBuilder, model)
     files = [file for path in paths for file in case_files(path) if _may_use(file, ops)]
     scripts = [file for file in files if file.suffix.lower() == ".js"]
-    from_scripts = dict(zip(scripts, read_any_js(scripts, model, new_builder), strict=True))
+    from_scripts = dict(zip(scripts, read_any_js(scripts, model, text), strict=True))
     loaded = LoadedCases()
     for file in files:
         found = from_scripts.get(file) or _read_json(file, model)

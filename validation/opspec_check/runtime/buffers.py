@@ -1,4 +1,4 @@
-"""Reads the buffer that `constant()` is given."""
+"""Converts between tensors and the bytes of a buffer."""
 
 import math
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from opspec_check.runtime.errors import require, require_dimensions
-from opspec_model.values.data_types import TYPES, Array
+from opspec_model.values.data_types import TYPES, Array, type_name
 from opspec_model.values.graph import Tensor
 from opspec_model.values.operand import Buffer
 from opspec_model.values.webidl import describe
@@ -30,3 +30,12 @@ def read_buffer(buffer: Any, descriptor: Tensor) -> Array:
     bits = np.unpackbits(np.frombuffer(buffer.content, np.uint8), bitorder="little")
     rows = bits[: descriptor.size * held.bits].reshape(-1, held.bits)
     return np.packbits(rows, axis=1, bitorder="little").view(held.dtype).reshape(descriptor.shape)
+
+
+def buffer_content(array: Array) -> bytes:
+    """Return the bytes that `read_buffer` would read as this array."""
+    bits = TYPES[type_name(array)].bits
+    if bits >= 8:
+        return array.tobytes()
+    each = np.unpackbits(np.ascontiguousarray(array).reshape(-1, 1).view(np.uint8), axis=1, bitorder="little")
+    return np.packbits(each[:, :bits], bitorder="little").tobytes()

@@ -66,6 +66,9 @@ class Builder:
     With `prefers_references`, an op's reference serves even the calls that its kernel knows.
     """
 
+    computes = True
+    """Whether `build` gives values."""
+
     def __init__(
         self,
         model: Model,

@@ -1,6 +1,7 @@
 // Carries values between JavaScript and Python, as JSON. Python converts and validates them.
 (() => {
   const ids = new WeakMap();
+  const objects = [];
   const MAX_DEPTH = 8;
   let mostBytes;
 
@@ -31,13 +32,31 @@
     if (ids.has(value)) return {operand: ids.get(value)};
     if (depth > MAX_DEPTH) return {object: {}};
     if (value instanceof ArrayBuffer || value instanceof SharedArrayBuffer || ArrayBuffer.isView(value)) {
+      if ((value.buffer ?? value).detached) return {buffer: [value[Symbol.toStringTag], 0]};
       const bytes = new Uint8Array(value.buffer ?? value, value.byteOffset ?? 0, value.byteLength);
       return {buffer: [value[Symbol.toStringTag], bytes.length > mostBytes ? bytes.length : Array.from(bytes)]};
     }
     if (value[Symbol.iterator]) return Array.from(value, (item) => pack(item, depth + 1));
-    const object = {};
-    for (const key in value) object[key] = pack(value[key], depth + 1);
-    return {object};
+    // Web IDL reads a member wherever it is found, so a getter of the object's class counts too.
+    const object = {__proto__: null};
+    for (let owner = value; owner && owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
+      for (const key of Object.getOwnPropertyNames(owner)) {
+        if (!(key in object || key === 'constructor')) object[key] = pack(value[key], depth + 1);
+      }
+    }
+    const isPlain = ['valueOf', 'toString', Symbol.toPrimitive].every((key) => [({})[key], undefined].includes(value[key]));
+    return isPlain ? {object} : {object, primitives: [pack(numberOf(value)), String(value)]};
+  }
+
+  function numberOf(value) {
+    const primitive = value[Symbol.toPrimitive]?.('number') ?? value.valueOf?.() ?? value;
+    return typeof primitive === 'object' ? String(value) : primitive;
+  }
+
+  function objectOf(id, kind) {
+    objects[id] ??= Object.create(globalThis[kind].prototype);
+    ids.set(objects[id], id);
+    return objects[id];
   }
 
   function unpack(value) {
@@ -45,6 +64,8 @@
     if (typeof value !== 'object') return value;
     if (Array.isArray(value)) return value.map(unpack);
     if (value.operand) return new MLOperand(...value.operand);
+    if (value.instance) return objectOf(...value.instance);
+    if (value.buffer) return Uint8Array.from(value.buffer).buffer;
     if (value.number) return Number(value.number);
     if (value.bigint) return BigInt(value.bigint);
     if (value.special) return null;

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from opspec_model.values.js_values import BigInt, Special
+from opspec_model.values.js_values import BigInt, JsObject, PlatformObject, Primitives, Special
 from opspec_model.values.operand import Buffer, Operand
 
 _text_of = cache(lambda path: path.read_text(encoding="utf-8"))
@@ -23,13 +23,21 @@ def connect(engine: Any, script: Path, host: Any) -> Any:
 
 class Carrier:
     def __init__(self) -> None:
-        self.operands: list[Operand] = []
+        self.operands: list[Any] = []
+        """The operands, and any other objects of WebNN's interfaces, by their numbers."""
+        self._numbers: dict[PlatformObject, int] = {}
 
     def pack(self, value: Any) -> Any:
         match value:
             case Operand():
                 self.operands.append(value)
                 return {"operand": [len(self.operands) - 1, value.data_type, value.shape]}
+            case PlatformObject():
+                if self._numbers.setdefault(value, len(self.operands)) == len(self.operands):
+                    self.operands.append(value)
+                return {"instance": [self._numbers[value], value.kind]}
+            case Buffer():
+                return {"buffer": list(value.content)}
             case list() | tuple():
                 return [self.pack(item) for item in value]
             case dict():
@@ -50,6 +58,10 @@ class Carrier:
                 return float(value)
             case {"operand": index}:
                 return self.operands[index]
+            case {"object": members, "primitives": [number, text]}:
+                converting = JsObject(self.unpack({"object": members}))
+                converting.primitives = Primitives(self.unpack(number), text)
+                return converting
             case {"object": members}:
                 return {key: self.unpack(item) for key, item in members.items()}
             case {"number": text}:

@@ -16,6 +16,8 @@ from opspec_model.values.operand import Operand, Placeholder
 class DescriptorBuilder(Builder):
     """A builder that computes nothing, so its operands may have any size that WebNN allows."""
 
+    computes = False
+
     def operand_for(self, tensor: Tensor) -> Operand:
         self._check_descriptor(tensor.data_type, tensor.shape)
         return Placeholder.of(tensor, self)

@@ -1,15 +1,18 @@
 """Runs a graph on a builder."""
 
+from dataclasses import replace
 from typing import Literal, Self
 
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import OutputCountError
+from opspec_check.runtime.text_builder import TextBuilder
 from opspec_model.values.data_types import Array
 from opspec_model.values.graph import Graph, Tensor, output_names
-from opspec_model.values.operand import Operand, Placeholder
+from opspec_model.values.operand import Operand
 
-type Via = Literal["kernel", "decomposition", "steps"]
+type Via = Literal["kernel", "decomposition", "steps", "text"]
+BY_STEPS: tuple[Via, ...] = ("steps", "text")
 
 
 class Execution:
@@ -26,25 +29,22 @@ class Execution:
     @property
     def tensors(self) -> dict[str, Tensor]:
         """The outputs, with no data if the builder computes none."""
-        operands = {name: self.operands[name] for name in self.outputs}
-        return {
-            name: operand.descriptor
-            if isinstance(operand, Placeholder)
-            else Tensor(operand.data_type, operand.shape, operand.data)
-            for name, operand in operands.items()
-        }
+        described = {name: self.operands[name].descriptor for name in self.outputs}
+        if not self.builder.computes:
+            return described
+        return {name: replace(tensor, data=self.outputs[name]) for name, tensor in described.items()}
 
     def run(self, via: Via = "kernel", only: str | None = None) -> Self:
         """Raises InvalidCall, KernelError, SnippetError, TooLarge or UnsupportedAccumulator.
 
         An op with no decomposition runs by its kernel either way, as does every op but `only`, if given.
-        By steps, the builder must be a StepsBuilder, and no call is bound to its definition.
+        By steps or by text, the builder must be one of a text, and no call is bound to its definition.
         """
         builder, names = self.builder, tuple[str, ...]()
         for written in self.graph.calls:
             op = builder.model.op(written.op)
             values = written.mapped(lambda _, to: self.operands[to.name]).positional
-            if via == "steps":
+            if via in BY_STEPS:
                 result = builder.call(op.name, *values)
             else:
                 self.calls.append(call := builder.bind(op, values))
@@ -59,6 +59,8 @@ class Execution:
                 raise OutputCountError(f"{op.name} gives {len(results)} outputs, not {len(names)}")
             self.operands |= zip(names, results, strict=True)
         self.outputs = builder.build({name: self.operands[name] for name in self.graph.expected or names})
+        if isinstance(builder, TextBuilder):
+            self.calls = builder.host.calls
         return self
 
 

@@ -1,9 +1,10 @@
-"""A builder whose methods are a text's algorithm steps, and not the definitions."""
+"""A builder whose ops are a text's steps, each run alone. The definitions answer for inputs and `build()`."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from opspec_check.numerics.profile import UnsupportedAccumulator
 from opspec_check.runtime.builder import Result
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.errors import CrashedSteps, NotExecuted, TooLarge
@@ -12,10 +13,10 @@ from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
 from opspec_model.values.graph import Call
 from opspec_model.values.invalid_call import InvalidCall
-from opspec_model.values.operand import Operand, Placeholder
+from opspec_model.values.operand import Operand, Placeholder, described_values
 from opspec_model.values.wording import show_call
 from opspec_steps.run.interpreter import Interpreter
-from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
+from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow, StepsUnread
 
 
 @dataclass(frozen=True)
@@ -42,24 +43,14 @@ class StepsBuilder(DescriptorBuilder):
         text = self.text_for(name)
         if name not in text.steps.ops:
             raise NotExecuted(f"{name} has no steps: it is no method of MLGraphBuilder there")
-        if unread := text.steps.unread(name):
-            place = text.place(Location(unread.path, unread.line))
-            raise NotExecuted(f"the steps of {name} are unread, at {place}: {unread.sentence:.200}")
-        call = Call(name, {str(position): self._described(value) for position, value in enumerate(values)})
+        call = Call(name, {str(position): described_values(value) for position, value in enumerate(values)})
         names = (argument.name for argument in text.steps.spec.method(name).arguments or ())
         try:
             result = text.steps.run(call, stranger=self._stranger(zip(names, values, strict=False)))
         except StepsStop as stop:
-            raise self._error(stop, call, text.place(stop.location)) from None
+            raise error_of(stop, call, text.place(stop.location)) from None
         outputs: list[Operand] = [Placeholder.of(tensor, self) for tensor in result.outputs]
         return outputs if result.is_sequence else outputs[0]
-
-    def _described(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self._described(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._described(item) for item in value]
-        return value.descriptor if isinstance(value, Operand) else value
 
     def _stranger(self, named: Iterable[tuple[str, Any]]) -> str | None:
         """Return the first argument or option with an operand of another builder."""
@@ -71,10 +62,17 @@ class StepsBuilder(DescriptorBuilder):
                 return name
         return None
 
-    def _error(self, stop: StepsStop, call: Call, place: Location) -> Exception:
-        if isinstance(stop, StepsLimit):
-            return TooLarge(f"{call.op}: {stop.cause}, at {place}")
-        if isinstance(stop, StepsThrow) and stop.error == "TypeError":
-            return InvalidCall(f"{call.op}: thrown by {'the IDL' if stop.by_idl else 'the step'} at {place}")
-        what = f"throws {stop.error}" if isinstance(stop, StepsThrow) else f"crashes: {stop.cause}"
-        return CrashedSteps(f"{call.op}: this step {what}", place, (f"the call: {show_call(call)}",))
+
+def error_of(stop: StepsStop, call: Call, place: Location) -> Exception:
+    """Return the error that a builder raises for a call that its steps did not finish."""
+    if isinstance(stop, StepsUnread):
+        return NotExecuted(f"the steps of {call.op} are unread, at {place}: {stop.cause:.200}")
+    if isinstance(stop, StepsLimit):
+        return TooLarge(f"{call.op}: {stop.cause}, at {place}")
+    if isinstance(stop, StepsThrow) and stop.error == "TypeError":
+        return InvalidCall(f"{call.op}: thrown by {'the IDL' if stop.by_idl else 'the step'} at {place}")
+    if isinstance(stop, StepsThrow) and stop.error == "NotSupportedError":
+        return UnsupportedAccumulator(f"{call.op}: thrown by the step at {place}")
+    what = f"throws {stop.error}" if isinstance(stop, StepsThrow) else f"crashes: {stop.cause}"
+    notes = (f"the call: {show_call(call)}",) if call.values else ()
+    return CrashedSteps(f"{call.op}: this step {what}", place, notes)

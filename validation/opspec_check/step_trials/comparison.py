@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import NoReturn
 
 from opspec_check.step_trials.calls import USUAL, Effort, generate
 from opspec_check.step_trials.findings import STEPS_KINDS, StepsFinding, StepsReport, brief_call, mark_of
-from opspec_check.step_trials.oracle import Oracle, Refusal, validation_of
+from opspec_check.step_trials.oracle import LARGEST, Oracle, Refusal, validation_of
+from opspec_check.step_trials.oversized import is_oversized, oversized_calls
 from opspec_check.step_trials.shrink import Holds, cost, shrink
-from opspec_check.step_trials.slots import Values
+from opspec_check.step_trials.slots import Values, operands_of
 from opspec_check.step_trials.verdicts import (
     Conduct,
     Disagreement,
@@ -22,10 +24,12 @@ from opspec_check.step_trials.verdicts import (
     show_conduct,
     show_outputs,
 )
+from opspec_check.step_trials.wiring import MOST_ELEMENTS, miswirings, wrong_setting
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.graph import Call, Case, Graph, Tensor, output_names
+from opspec_model.values.idl_types import ANY
 from opspec_model.values.wording import show_call
 from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_steps.run.interpreter import Interpreter
@@ -101,7 +105,7 @@ class Trial:
             known = self.faults()
             hidden = (entry for entry in self.mended.faults().items() if entry[0] not in known)
             shown += [self.mended.finding(found, calls) for found, calls in hidden]
-        shown += self.mended.unguarded()
+        shown += self.mended.of_structure()
         calls = sum(map(self.examiner.can_judge, self.calls))
         report = unrun_report(self.text, self.name)
         crashed = {(finding.location, finding.what) for finding in shown if finding.kind == "crashes"}
@@ -113,7 +117,8 @@ class Trial:
             key=lambda finding: (finding.location.line or 0, STEPS_KINDS.index(finding.kind), finding.cause)
         )
         remarks = () if report.unread else tuple(self._remarks())
-        return replace(report, findings=tuple(findings), calls=calls, remarks=remarks)
+        run = self.text.steps.lines_run
+        return replace(report, findings=tuple(findings), calls=calls, remarks=remarks, algorithms_run=run)
 
     def finding(
         self, found: Disagreement, calls: Sequence[Values], also: Holds = lambda _: True
@@ -154,11 +159,80 @@ class Trial:
             frozenset(map(mark_of, seen)),
         )
 
-    def unguarded(self) -> Iterator[StepsFinding]:
-        """Yield the operands that may come from another builder. No case file can state such a call."""
+    def of_structure(self) -> Iterator[StepsFinding]:
+        """Yield the faults that the generated calls do not show by themselves."""
         examiner, oracle = self.examiner, self.oracle
         valid = [call for call in self.calls if oracle.allows(call) and examiner.can_judge(call)]
         passed = [values for values in valid if isinstance(examiner.conduct(values), StepsResult)]
+        yield from self._unguarded(passed)
+        yield from self._miswired(passed)
+        yield from self._oversized(passed)
+
+    def _oversized(self, passed: list[Values]) -> Iterator[StepsFinding]:
+        oracle, examiner = self.oracle, self.examiner
+
+        def is_let_through(values: Values) -> bool:
+            is_judged = (
+                is_oversized(oracle, values) and examiner.can_judge(values) and not examiner.judge(values)
+            )
+            return is_judged and isinstance(examiner.conduct(values), StepsResult)
+
+        if values := next(filter(is_let_through, chain(self.calls, oversized_calls(oracle, passed))), None):
+            values = shrink(oracle, values, is_let_through)
+            call, conduct, answer = oracle.call(values), examiner.conduct(values), oracle.answer(values)
+            assert isinstance(conduct, StepsResult) and isinstance(answer, Refusal)
+            cause, location = "the output's number of elements", self.text.at(conduct.shape_lines[-1])
+            yield StepsFinding(
+                self.name,
+                "accepts",
+                cause,
+                f"no step refuses an output of more than {LARGEST:,} elements",
+                location,
+                call,
+                f"{show_conduct(conduct)}; it should throw a TypeError",
+                Case(
+                    f"{self.name} accepts: {brief_call(call)}",
+                    _graph(call, oracle.op.returns_sequence, answer, conduct),
+                ),
+                self.text.sentence(location),
+                marks=frozenset([mark_of(cause)]),
+            )
+
+    def _miswired(self, passed: list[Values]) -> Iterator[StepsFinding]:
+        """Try the smallest call and the largest that is cheap, for each set of options and of choices."""
+        alike: dict[Hashable, list[Values]] = {}
+        for values in sorted(filter(self._is_moderate, passed), key=partial(cost, self.oracle)):
+            choices = (value if isinstance(value, str | bool) else None for value in values.values())
+            alike.setdefault(frozenset(zip(values, choices, strict=True)), []).append(values)
+        found: dict[str, StepsFinding] = {}
+        for values in (end for calls in alike.values() for end in (calls[:1] + calls[1:][-1:])):
+            call = self.oracle.call(values)
+            recording = self.text.steps.record(call, mending=self.mending)
+            faults = list(miswirings(self.name, recording))
+            if not faults and not self.examiner.judge(values):
+                faults += filter(None, [wrong_setting(self.oracle.op, call, recording)])
+            for cause, line, detail in faults:
+                location, marks = self.text.at(line), frozenset([mark_of(cause)])
+                step = self.text.sentence(location)
+                found.setdefault(
+                    cause,
+                    StepsFinding(
+                        self.name, "wiring", cause, cause, location, call, detail, step=step, marks=marks
+                    ),
+                )
+        yield from found.values()
+
+    def _is_moderate(self, values: Values) -> bool:
+        """Whether a call is cheap to compute, and has no number that a cast to float16 would ruin."""
+        reals = (
+            abs(value) for name, value in values.items() if self.oracle.kinds.get(name, ANY).is_real and value
+        )
+        size = sum(operand.size for _, _, operand in operands_of(values))
+        return size <= MOST_ELEMENTS and all(1e-3 < real < 1e3 for real in reals)
+
+    def _unguarded(self, passed: list[Values]) -> Iterator[StepsFinding]:
+        """Yield the operands that may come from another builder."""
+        oracle = self.oracle
         for name in oracle.op.inputs:
             if values := next((values for values in passed if name in values), None):
                 with suppress(StepsStop):
@@ -225,7 +299,7 @@ def unrun_report(text: StepsText, op: str) -> StepsReport:
         )
     location = text.at(steps.line_of(op))
     reached = [step.text for algorithm in steps.algorithms(op) for step in algorithm.walk()]
-    if reached and text.guards_building and not any(map(_SPENT_BUILDER.search, reached)):
+    if reached and op in steps.ops and text.guards_building and not any(map(_SPENT_BUILDER.search, reached)):
         cause = "no step refuses a call on a builder that can not build"
         findings.append(
             StepsFinding(op, "accepts", cause, cause, location, marks=frozenset([mark_of(cause)]))

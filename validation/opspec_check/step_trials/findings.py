@@ -12,9 +12,9 @@ from opspec_model.values.graph import Call, Case
 from opspec_model.values.wording import show_call
 from opspec_steps.run.outcomes import Unread
 
-type StepsKind = Literal["crashes", "accepts", "rejects", "shape", "type"]
+type StepsKind = Literal["crashes", "accepts", "rejects", "shape", "type", "wiring", "value"]
 
-STEPS_KINDS: tuple[StepsKind, ...] = ("crashes", "shape", "type", "rejects", "accepts")
+STEPS_KINDS: tuple[StepsKind, ...] = ("crashes", "shape", "type", "rejects", "accepts", "wiring", "value")
 MARK_LENGTH = 3
 _LONGEST = 160
 
@@ -38,6 +38,8 @@ class StepsFinding:
     """The line of a slip that stops the call sooner, so that this fault shows only once that is mended."""
     marks: frozenset[str] = frozenset()
     """A short digest of each call that shows it, together with what the steps do with that call."""
+    sequence: str = ""
+    """In place of a call: the statements of a script that shows it."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -46,15 +48,19 @@ class StepsFinding:
     @property
     def example(self) -> str:
         once = f" (once the step on line {self.behind} is mended)" if self.behind else ""
-        return f"{brief_call(self.call)} {self.outcome}{once}" if self.call else ""
+        called = brief_call(self.call) if self.call else self.sequence
+        return f"{called} {self.outcome}".rstrip() + once if called else ""
 
     @property
     def message(self) -> str:
         return "; ".join(filter(None, (self.what, self.example)))
 
     def diagnostic(self, prefix: str = "") -> Diagnostic:
-        notes = (self.step and f"| {abridged(self.step)}", self.example and f"smallest call: {self.example}")
-        kind = "faulty text" if self.kind == "crashes" and not self.call else self.kind
+        notes = (
+            self.step and f"| {abridged(self.step)}",
+            self.example and f"smallest {'call' if self.call else 'script'}: {self.example}",
+        )
+        kind = "faulty text" if self.kind == "crashes" and not self.example else self.kind
         return Diagnostic(
             f"{prefix}{self.op}: {kind}: {self.what}", self.location, tuple(filter(None, notes))
         )
@@ -65,7 +71,7 @@ class StepsFinding:
             "message": self.message,
             "line": self.location.line,
             "cause": self.cause,
-            "call": self.call and brief_call(self.call),
+            "call": brief_call(self.call) if self.call else self.sequence or None,
             "behind": self.behind,
             "accepted": False,
             "case": self.case and spell_case(self.case),
@@ -87,6 +93,10 @@ class StepsReport:
     remarks: tuple[Diagnostic, ...] = ()
     outlived: frozenset[int] = frozenset()
     """The lines that use a variable after its block has ended, where every path has declared it."""
+    algorithms_run: frozenset[int] = frozenset()
+    """The lines of the algorithms that had been run when this report was made."""
+    unreached: tuple[int, ...] = ()
+    """Among the algorithms that are no op's, the lines of the steps that no sequence of calls has reached."""
 
     @property
     def is_executed(self) -> bool:
@@ -98,7 +108,7 @@ class StepsReport:
 
     def unread_diagnostic(self, prefix: str = "") -> Diagnostic:
         assert self.unread
-        message = f"{prefix}{self.name}: unread: opspec cannot read this step, so the op was not run"
+        message = f"{prefix}{self.name}: unread: opspec cannot read this step, so the method was not run"
         notes = (f"| {abridged(self.unread.sentence)}", "word it as the other steps are worded")
         return Diagnostic(message, Location(self.unread.path, self.unread.line), notes)
 
@@ -116,6 +126,7 @@ class StepsReport:
             "findings": [finding.as_json() for finding in self.findings],
             "calls": self.calls,
             "proposals": list(self.proposals),
+            "unreached": list(self.unreached),
         } | ({"unread": unread} if unread else {})
 
 

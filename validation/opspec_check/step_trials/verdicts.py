@@ -90,7 +90,7 @@ def disagreement(answer: Answer, conduct: Conduct) -> Disagreement | None:
         is_right = isinstance(conduct, StepsThrow) and conduct.error == "TypeError"
         return None if is_right else Disagreement("crashes", conduct.line, conduct.path)
     if isinstance(answer, Refusal):
-        # WebNN's methods do not count an output's elements, so only a wrong dimension is held against them.
+        # Too many elements are a finding of their own, which `oversized.py` looks for.
         sizes = (size for output in conduct.outputs for size in output.shape)
         is_left_open = answer.rule == "output" and all(0 < size <= LARGEST for size in sizes)
         return None if is_left_open else Disagreement("accepts", refusal=answer)

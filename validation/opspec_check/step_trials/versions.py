@@ -45,6 +45,8 @@ class StepsChange:
     """Faults that remain, each with a call that no longer shows it."""
     broken: list[StepsFinding] = field(default_factory=list)
     differences: list[ChangedCalls] = field(default_factory=list)
+    unreached_before: set[str] = field(default_factory=set)
+    """The sentences of the earlier version that no sequence reached."""
 
 
 def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText | None) -> StepsChange:
@@ -68,7 +70,7 @@ def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText 
     ]:
         _add_broken(change, report, *pair)
         _add_fixed(change, *pair)
-    lax_before, lax_now = (list(trial.mended.unguarded()) for trial in (old, new))
+    lax_before, lax_now = (list(trial.mended.of_structure()) for trial in (old, new))
     change.broken += [finding for finding in lax_now if all(finding.key != other.key for other in lax_before)]
     change.fixed += [finding for finding in lax_before if all(finding.key != other.key for other in lax_now)]
     shown = {finding.location for finding in change.broken if finding.kind == "crashes"}

@@ -5,8 +5,9 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from opspec_check.step_trials.comparison import compare_steps
-from opspec_check.step_trials.findings import StepsFinding, brief_call
+from opspec_check.core_trials.trial import CoreTrial
+from opspec_check.step_trials.comparison import StepsText, compare_steps
+from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
@@ -17,17 +18,22 @@ PROPOSAL = "step-fixes"
 def run(model: Model, upstream: Path) -> dict[str, Any]:
     path = upstream / "index.bs" if upstream.is_dir() else upstream
     spec, commit = Spec.read(path), _commit_of(path)
-    reports = compare_steps(model.with_proposals([]), spec)
+    reports = compare_steps(today := model.with_proposals([]), spec)
     return {
         "commit": commit,
         "specSha256": hashlib.sha256(spec.file.text.encode()).hexdigest(),
         "executed": sum(report.is_executed for report in reports),
-        "ops": [
-            {"name": report.name, "line": report.location.line, "findings": [*map(_row, report.findings)]}
-            for report in reports
-            if report.findings
-        ],
+        "ops": _faulty(reports),
+        "others": _faulty(CoreTrial(StepsText(spec), today).reports()),
     }
+
+
+def _faulty(reports: list[StepsReport]) -> list[dict[str, Any]]:
+    return [
+        {"name": report.name, "line": report.location.line, "findings": [*map(_row, report.findings)]}
+        for report in reports
+        if report.findings
+    ]
 
 
 def _commit_of(path: Path) -> str:
@@ -47,7 +53,7 @@ def _row(finding: StepsFinding) -> dict[str, Any]:
         "kind": finding.kind,
         "line": finding.location.line,
         "what": finding.what,
-        "call": finding.call and brief_call(finding.call),
+        "call": brief_call(finding.call) if finding.call else finding.sequence or None,
         "outcome": finding.outcome,
         "behind": finding.behind,
     }

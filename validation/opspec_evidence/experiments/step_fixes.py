@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from opspec_check.core_trials.trial import CoreTrial, core_digest
 from opspec_check.step_trials.comparison import StepsText, compare_steps
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
 from opspec_evidence.mending import Mending
@@ -14,7 +15,8 @@ PROPOSAL = "step-fixes"
 
 def run(model: Model, upstream: Path) -> dict[str, Any]:
     mending, today = Mending(model, PROPOSAL, upstream), model.with_proposals([])
-    mended = StepsText(mending.after).steps
+    after_text = StepsText(mending.after)
+    mended = after_text.steps
 
     def differing(spec: Spec) -> list[str]:
         steps = StepsText(spec).steps
@@ -24,19 +26,26 @@ def run(model: Model, upstream: Path) -> dict[str, Any]:
     after = [report for report in before if report.name not in changed] + compare_steps(
         today, mending.after, changed
     )
+    core_after = CoreTrial(after_text, today).reports()
     examples = []
     for spec in map(mending.without, range(len(mending.edits))):
-        reports = compare_steps(today, spec, differing(spec))
+        text, reports = StepsText(spec), compare_steps(today, spec, differing(spec))
+        reports += [] if core_digest(text) == core_digest(after_text) else CoreTrial(text, today).reports()
         examples.append([_example(report.findings) for report in reports if report.findings])
-    return {"before": _summary(before), "after": _summary(after), **mending.evidence(examples)}
+    return {
+        "before": _summary(before, CoreTrial(StepsText(mending.before), today).reports()),
+        "after": _summary(after, core_after),
+        **mending.evidence(examples),
+    }
 
 
-def _summary(reports: list[StepsReport]) -> dict[str, Any]:
+def _summary(reports: list[StepsReport], core: list[StepsReport]) -> dict[str, Any]:
     return {
         "executed": sum(report.is_executed for report in reports),
         "calls": sum(report.calls for report in reports),
-        "findings": sum(len(report.findings) for report in reports),
+        "findings": sum(len(report.findings) for report in (*reports, *core)),
         "faulty": [report.name for report in reports if report.findings],
+        "otherFaulty": [report.name for report in core if report.findings],
     }
 
 
@@ -47,4 +56,10 @@ def _example(findings: tuple[StepsFinding, ...]) -> dict[str, str]:
         default=findings[0],
     )
     call = brief_call(finding.call) if finding.call else ""
-    return {"op": finding.op, "kind": finding.kind, "call": call, "outcome": finding.outcome or finding.what}
+    is_told = finding.outcome and finding.kind != "wiring"
+    return {
+        "op": finding.op,
+        "kind": finding.kind,
+        "call": call if is_told else "",
+        "outcome": finding.outcome if is_told else finding.what,
+    }

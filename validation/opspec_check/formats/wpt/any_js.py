@@ -22,12 +22,13 @@ from opspec_check.formats.wpt.scripts import (
     run_script,
     support_scripts,
 )
-from opspec_check.formats.wpt.validation import NewBuilder, is_validation_file, read_validation_file
+from opspec_check.formats.wpt.validation import is_script, is_validation_file, read_validation_file
 from opspec_check.numerics.profile import UnsupportedAccumulator
 from opspec_check.runtime.descriptors import DescriptorBuilder
 from opspec_check.runtime.engine import Thrown
 from opspec_check.runtime.errors import KernelError, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.execution import execute
+from opspec_check.runtime.runnable_text import RunnableText
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files.text import read_text
@@ -43,9 +44,9 @@ _ENTRY_DECLARATION = re.compile(rf"\b(const|let|var|function)(\s+){_ENTRY}\b")
 _UTILITY_NAME = re.compile(r"\b(?:buildAnd\w+|get\w*Tolerance)\b")
 
 
-def read_any_js(paths: Sequence[Path], model: Model, new_builder: NewBuilder) -> list[LoadedCases]:
+def read_any_js(paths: Sequence[Path], model: Model, steps: RunnableText | None) -> list[LoadedCases]:
     """Return the cases of each file, or what is wrong with it."""
-    results = isolated_map(partial(_read, model=model, new_builder=new_builder), [[path] for path in paths])
+    results = isolated_map(partial(_read, model=model, steps=steps), [[path] for path in paths])
     return [
         _unreadable(result.reason("the file"), Location(path)) if isinstance(result, Stopped) else result
         for path, (result,) in zip(paths, results, strict=True)
@@ -56,11 +57,11 @@ def _unreadable(message: str, location: Location | None) -> LoadedCases:
     return LoadedCases(problems=[Diagnostic(message, location)])
 
 
-def _read(path: Path, model: Model, new_builder: NewBuilder) -> LoadedCases:
+def _read(path: Path, model: Model, steps: RunnableText | None) -> LoadedCases:
     try:
         text = read_text(path)
-        if is_validation_file(path, text):
-            return read_validation_file(path, text, model, new_builder)
+        if is_validation_file(path, text) or (steps and steps.whole and is_script(text)):
+            return read_validation_file(path, text, model, steps)
         return _TestFile(path, text, model).read()
     except InputError as error:
         return _unreadable(error.message, error.location)

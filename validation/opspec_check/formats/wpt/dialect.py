@@ -47,7 +47,7 @@ def obsolete_use(method: str, values: list[Any], model: Model) -> str | None:
     if method not in model.ops:
         return None
     reasons = list(_option_reasons(method, values[-1], model)) if values else []
-    if method == "softmax" and not any(isinstance(value, float) for value in values):
+    if method == "softmax" and all(type(value) is dict for value in values[1:]):
         reasons.append(_NO_AXIS)
     return next(iter(reasons), None)
 

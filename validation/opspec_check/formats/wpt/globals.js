@@ -40,6 +40,7 @@
     window: globalThis,
     GLOBAL: {isWindow: () => true, isWorker: () => false, isShadowRealm: () => false},
     isSecureContext: true,
+    crossOriginIsolated: true,
     navigator: {ml: {}, userAgent: ''},
     location: {search},
     console: {log: ignore, info: ignore, debug: ignore, warn: ignore, error: ignore},

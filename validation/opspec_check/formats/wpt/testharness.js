@@ -1,5 +1,5 @@
-// Stands in for testharness.js and for navigator.ml while a file of validation tests runs.
-({pack, unpack}, host) => {
+// Stands in for WPT's testharness.js while a file of tests runs.
+(_, host) => {
   const {parse, stringify} = JSON;
   const ask = (...question) => parse(host(stringify(question)));
 
@@ -24,9 +24,12 @@
   }
   function throws(name, action, description) {
     try {
+      globalThis.$expectsError = true;
       action();
     } catch (error) {
       return expectError(name, error, description);
+    } finally {
+      globalThis.$expectsError = false;
     }
     assert(false, `expected a ${name}, but the call is accepted`, description);
   }
@@ -78,6 +81,7 @@
   Object.assign(globalThis, {
     setup: (action) => typeof action === 'function' && action(),
     done() {},
+    $lacking: lacking,
     promise_setup(action) {
       queue = queue.then(action).catch((error) => { setupError ??= {error}; });
     },
@@ -97,54 +101,15 @@
         const kept = [];
         ask('begin', number);
         if (setupError) throw setupError.error;
-        await body(newTest(kept));
-        await Promise.all(kept);
+        const abandoned = new Promise((_, reject) => {
+          globalThis.$abandon = () => reject(new AssertionError('it waits for a promise that is never settled'));
+        });
+        await Promise.race([abandoned, body(newTest(kept))]);
+        await Promise.race([abandoned, Promise.all(kept)]);
       }).then(() => finish(number), (error) => finish(number, {error}));
     },
     async_test(body, name) {
       globalThis.promise_test(() => lacking('it is an async_test, which opspec does not run'), name ?? body);
     },
   });
-
-  // The API. Python's builder answers every call.
-
-  const {methods, limits} = ask('surface');
-  const MOST_BYTES = 2 ** 16;
-  const builders = new WeakMap();
-  const absent = (what) => () => lacking(`it is about ${what}, which no definition describes`);
-  const withAbsent = (object, names, what) => names.reduce(
-    (it, name) => Object.defineProperty(it, name, {get: absent(what)}), object);
-
-  class MLContext {
-    opSupportLimits() { return limits; }
-  }
-  withAbsent(MLContext.prototype, ['destroy', 'lost'], 'the life of a context or a graph');
-  withAbsent(MLContext.prototype, ['createTensor', 'createConstantTensor', 'dispatch', 'readTensor', 'writeTensor'], 'MLTensor');
-
-  class MLGraphBuilder {
-    constructor(context) {
-      if (!(context instanceof MLContext)) throw new TypeError('an MLGraphBuilder needs an MLContext');
-      builders.set(this, ask('builder'));
-    }
-    async build(...values) {
-      call(this, 'build', values);
-      return withAbsent({}, ['destroy', 'devices'], 'the life of a context or a graph');
-    }
-  }
-
-  function call(builder, method, values) {
-    if (!builders.has(builder)) throw new TypeError(`Illegal invocation: ${method} must be called on a builder`);
-    const {value, error, message} = ask('call', builders.get(builder), method, pack(values, MOST_BYTES));
-    if (!error) return unpack(value);
-    // Browsers put the operator's label into the message, and the tests look for it there.
-    const label = values.at(-1)?.label;
-    const text = label ? `[${label}] ${message}` : message;
-    throw error === 'TypeError' ? new TypeError(text) : new DOMException(text, error);
-  }
-
-  for (const method of methods) {
-    MLGraphBuilder.prototype[method] = function (...values) { return call(this, method, values); };
-  }
-  navigator.ml.createContext = async () => (ask('context'), new MLContext());
-  Object.assign(globalThis, {MLContext, MLGraphBuilder});
 }

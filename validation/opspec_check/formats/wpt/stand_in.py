@@ -1,15 +1,21 @@
-"""What a browser adds around the ops: inputs, `build()`, and limits of its own. It computes nothing."""
+"""Stands in for what a browser has around the ops, where no whole text is run. It computes nothing."""
 
 import math
+from pathlib import Path
 from typing import Any
 
-from opspec_check.runtime.builder import as_list
+from opspec_check.formats.wpt.page import Page, ScriptTest
+from opspec_check.numerics.profile import UnsupportedAccumulator
+from opspec_check.runtime.builder import Builder, as_list
 from opspec_check.runtime.descriptors import DescriptorBuilder
-from opspec_check.runtime.errors import require
+from opspec_check.runtime.errors import NotExecuted, SnippetError, TooLarge, require
+from opspec_check.runtime.runnable_text import RunnableText
 from opspec_model import Model
 from opspec_model.definitions.limits import Ranks
+from opspec_model.errors import InputError
 from opspec_model.values.data_types import TYPES
-from opspec_model.values.operand import Operand
+from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.operand import Operand, described_values
 
 # WebNN leaves both to each browser. The tests ask for the first, and take the second to be below 10.
 MAX_TENSOR_BYTES = 2**31 - 1
@@ -38,7 +44,7 @@ def support_limits(model: Model) -> dict[str, Any]:
 class BrowserBuilder:
     """Unlike WebNN, it takes two inputs of one name: many of WPT's tests do that by accident."""
 
-    def __init__(self, builder: DescriptorBuilder) -> None:
+    def __init__(self, builder: Builder) -> None:
         self.builder, self.has_built = builder, False
         self.repeated_name: str | None = None
         self._names: set[str] = set()
@@ -77,3 +83,47 @@ class BrowserBuilder:
             require(is_computed, f"build: '{name}' is not the result of one of this builder's ops")
         self.has_built = True
         self.builder.build(outputs)
+
+
+class StandInPage(Page):
+    """The ops are the definitions, or else the `steps` of a text that has only ops."""
+
+    def __init__(self, path: Path, model: Model, search: str, steps: RunnableText | None) -> None:
+        self._steps, self._builders = steps, list[BrowserBuilder]()
+        self._with_context: list[ScriptTest] = []
+        self._with_builder: list[ScriptTest] = []
+        super().__init__(path, model, search, Path(__file__).with_suffix(".js"))
+
+    def excuse(self, test: ScriptTest) -> str | None:
+        if test in self._with_context and test not in self._with_builder:
+            return "it is about creating a context, which no definition describes"
+        if test.repeated_name and test.failure and not test.calls:
+            return "it is about repeated names of inputs, which are let through here"
+        return super().excuse(test)
+
+    def _on_surface(self) -> dict[str, Any]:
+        return {"methods": ["input", "constant", *self.model.ops], "limits": support_limits(self.model)}
+
+    def _on_context(self) -> None:
+        self._with_context.append(self.current)
+
+    def _on_builder(self) -> int:
+        self._builders.append(
+            BrowserBuilder(self._steps.builder() if self._steps else DescriptorBuilder(self.model))
+        )
+        self._with_builder.append(self.current)
+        return len(self._builders) - 1
+
+    def _on_call(self, number: int, method: str, packed: list[Any]) -> dict[str, Any]:
+        test, builder, values = self.current, self._builders[number], self.carrier.unpack(packed)
+        self.note_call(method, described_values(values))
+        try:
+            result = builder.call(method, values)
+        except (InvalidCall, AlreadyBuilt, UnsupportedAccumulator) as error:
+            test.refusal = str(error) if method in self.model.ops else test.refusal
+            name = "InvalidStateError" if isinstance(error, AlreadyBuilt) else "NotSupportedError"
+            return {"error": "TypeError" if isinstance(error, InvalidCall) else name, "message": str(error)}
+        except (TooLarge, NotExecuted, InputError, SnippetError) as error:
+            return self.give_up(error)
+        test.repeated_name = test.repeated_name or builder.repeated_name
+        return {"value": self.carrier.pack(result)}

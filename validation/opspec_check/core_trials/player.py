@@ -1,0 +1,183 @@
+"""Plays one sequence of calls on a text, up to the first thing that goes wrong."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
+from opspec_check.core_trials.scripts import MAX_BYTES, MAX_RANK, Script
+from opspec_check.core_trials.sequences import Lives
+from opspec_check.runtime.errors import NotExecuted
+from opspec_check.runtime.recorded import KernelHost
+from opspec_check.step_trials.findings import StepsKind
+from opspec_model import Model
+from opspec_model.values.graph import Reference
+from opspec_model.values.operand import Buffer, mapped_operands
+from opspec_steps.run.agent import UserAgent
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.run.library import CONSTRUCTOR
+from opspec_steps.run.outcomes import StepsStop, StepsThrow, StepsUnread
+from opspec_steps.run.platform import Promise
+from opspec_steps.run.values import Struct, shown
+
+
+@dataclass(frozen=True)
+class Mishap:
+    """Two sequences that show the same fault have equal mishaps."""
+
+    method: str
+    kind: StepsKind
+    what: str
+    line: int | None = None
+    """None where a step may be missing altogether."""
+    played: int = field(default=0, compare=False)
+    """How many actions of the sequence it took."""
+
+
+class _Over(Exception):
+    """The sequence cannot go on. Its argument is the mishap, if there was one."""
+
+
+@dataclass
+class _Started:
+    action: Action
+    method: str
+    values: list[Any]
+    errors: dict[str, str]
+    result: Any = None
+
+
+class Player:
+    def __init__(self, model: Model, steps: Interpreter, reached: set[int], loose_lines: set[int]) -> None:
+        self.steps, self.host = steps, KernelHost(model, steps, max_rank=MAX_RANK, max_bytes=MAX_BYTES)
+        self.agent, self.lives = UserAgent(steps, self.host), Lives()
+        self.agent.world.reached, self.agent.world.loose_lines = reached, loose_lines
+        self.variables: dict[str, Any] = {"ml": self.agent.ml}
+        self.called: list[str] = []
+        self._pending: list[_Started] = []
+        self._is_disturbed = False
+        """Whether an action has failed or been left out, so that no value can be expected any more."""
+
+    def play(self, script: Script) -> Mishap | None:
+        played = 0
+        try:
+            for played, action in enumerate(script, 1):
+                self._start(action)
+                if self._pending and not (action.is_interrupted and played < len(script)):
+                    self._finish()
+            self._finish()
+        except _Over as over:
+            return replace(over.args[0], played=played) if over.args[0] else None
+        return None
+
+    def _start(self, action: Action) -> None:
+        if action.method == "detach":
+            for buffer in (
+                value for started in self._pending for value in started.values if isinstance(value, Buffer)
+            ):
+                buffer.is_detached = True
+            return
+        if not (method := self._method_of(action)):
+            self._is_disturbed = True
+            return
+        values = mapped_operands(
+            list(action.values), lambda reference: self.variables[reference.name], Reference
+        )
+        values = [replace(value) if isinstance(value, Buffer) else value for value in values]
+        started = _Started(action, method, values, self.lives.errors(action))
+        self.host.failing = {action.failing}
+        self.called.append(method)
+        with self._blaming(method):
+            try:
+                started.result = self._call(action, values)
+            except StepsThrow as error:
+                started.result = Promise().settle(error=error)
+        # The user agent acts by a task, so whatever was waiting has its turn before that takes effect.
+        if action.receiver == USER_AGENT:
+            self._finish()
+        is_waiting = isinstance(started.result, Promise) and not started.result.is_settled
+        if is_waiting:
+            self._pending.append(started)
+        else:
+            self._judge(started)
+
+    def _method_of(self, action: Action) -> str | None:
+        """Return the text's name for what an action calls, or None if that or a variable is missing."""
+        if not all(name in self.variables for name in action.names):
+            return None
+        if action.receiver in (NEW, USER_AGENT):
+            name = f"{action.method}.{CONSTRUCTOR}" if action.receiver == NEW else action.method
+        elif action.method in self.steps.ops:
+            return action.method
+        else:
+            name = f"{self.variables[action.receiver].kind}.{action.method}"
+        return name if name in self.steps.library.core else None
+
+    def _call(self, action: Action, values: list[Any]) -> Any:
+        if action.receiver == NEW:
+            return self.agent.construct(action.method, values)
+        if action.receiver == USER_AGENT:
+            return self.agent.invoke(action.method, values)
+        return self.agent.call(self.variables[action.receiver], action.method, values)
+
+    def _finish(self) -> None:
+        """Run all that is queued, and judge each promise that was waiting for it."""
+        with self._blaming(
+            self._pending[0].method if self._pending else self.called[-1] if self.called else ""
+        ):
+            self.agent.settle()
+        while self._pending:
+            started = self._pending.pop(0)
+            if not started.result.is_settled:
+                raise _Over(
+                    Mishap(started.method, "crashes", "this promise is never settled", started.result.line)
+                )
+            self._judge(
+                replace(started, errors=started.errors | self.lives.errors(started.action, is_pending=True))
+            )
+
+    def _judge(self, started: _Started) -> None:
+        action, method, errors, result = started.action, started.method, started.errors, started.result
+        if isinstance(result, Promise) and (error := result.error):
+            self._is_disturbed = True
+            if error.error in errors:
+                return
+            what = (
+                f"this gives {error.error}, where {next(iter(errors))} is due"
+                if errors
+                else "this step refuses a valid call"
+            )
+            raise _Over(Mishap(method, "rejects", what, (*error.trail, error.line)[0]))
+        if errors:
+            raise _Over(
+                Mishap(
+                    method, "accepts", f"no step refuses this call, although {next(iter(errors.values()))}"
+                )
+            )
+        value = result.value if isinstance(result, Promise) else result
+        if action.expected is not None and not self._is_disturbed and not _fits(started, value):
+            raise _Over(Mishap(method, "value", "the result is wrong"))
+        if action.gives and not isinstance(value, Struct):
+            raise _Over(Mishap(method, "value", f"the result is {shown(value)}, and no object"))
+        self.variables[action.gives] = value
+        self.lives.note(action)
+
+    @contextmanager
+    def _blaming(self, method: str) -> Iterator[None]:
+        try:
+            yield
+        except (StepsUnread, NotExecuted):
+            raise _Over(None) from None
+        except StepsStop as stop:
+            raise _Over(Mishap(method, "crashes", stop.cause, stop.line)) from None
+
+
+def _fits(started: _Started, value: Any) -> bool:
+    expected = started.action.expected
+    if isinstance(expected, Buffer):
+        buffer = next((given for given in (*started.values, value) if isinstance(given, Buffer)), None)
+        return buffer is not None and buffer.content == expected.content
+    if isinstance(expected, dict):
+        return isinstance(value, Struct) and value.fields.keys() == expected.keys()
+    return type(value) is type(expected) and bool(value == expected)
