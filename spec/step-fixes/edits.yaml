@@ -95,6 +95,7 @@ edits:
     above: 1. Let |desc1| be null.
     also:
       - find: Let |desc1| be
+        precedes: the result
         replace: Set |desc1| to
       - algorithm: lstm()
         find: 1. If |options|.{{MLLstmOptions/returnSequence}} is true, then
@@ -102,6 +103,7 @@ edits:
         above: 1. Let |desc2| be null.
       - algorithm: lstm()
         find: Let |desc2| be
+        precedes: the result
         replace: Set |desc2| to
 
   - algorithm: matmul()
@@ -295,6 +297,7 @@ edits:
       It looks for a destroyed constant tensor only among the outputs, where the step before has refused every constant.
       So a graph can be built on memory that is released.
     find: 1. If |operand|.{{MLOperand/[[constantTensor]]}} exists and |operand|.{{MLOperand/[[constantTensor]]}}.{{MLTensor/[[isDestroyed]]}} is true, then return [=a new promise=] in |realm| [=rejected=] with a {{TypeError}}.
+    precedes: 1. Let |operands| be
     replace: ''
     also:
       - find: '[=queue/Dequeue=] |operand| from |queue|.'

@@ -136,7 +136,10 @@ def test_stored_edits_open_whole(cli, in_later_project, tmp_path):
     mended = tmp_path / "index.bs"
     mended.write_text(Mending(Project.find().model, "sample", Path("index.bs")).after.file.text, "utf-8")
     assert "[=Assert=]: |axis| is less than" in mended.read_text("utf-8")
-    assert cli("audit", mended).status == 0
+    document = json.loads(cli("audit", mended, "--json").out)
+    assert [part["name"] for part in document["functions"] + document["algorithms"] if part["findings"]] == [
+        "elu"
+    ]
 
 
 def test_a_stored_audit_baseline_sets_each_finding_aside(cli, in_later_project):
@@ -144,12 +147,13 @@ def test_a_stored_audit_baseline_sets_each_finding_aside(cli, in_later_project):
     outcome = cli("audit", "index.bs", "--baseline", "audit-baseline.yaml", "--json")
     document = json.loads(outcome.out)
     reasons = {
-        (part["name"], finding["reason"])
+        (part["name"], finding.get("reason"))
         for part in document["functions"] + document["algorithms"]
         for finding in part["findings"]
     }
-    assert (outcome.status, document["warnings"]) == (0, [])
-    assert reasons == {("relu", "planted for the test"), ("softmax", "planted for the test")}
+    assert document["warnings"] == []
+    # That release saw elu's wrong default as drift alone, so its audit baseline has no entry for it.
+    assert reasons == {("relu", "planted for the test"), ("softmax", "planted for the test"), ("elu", None)}
 
 
 def test_a_stored_drift_baseline_sets_each_entry_aside(cli, in_later_project):

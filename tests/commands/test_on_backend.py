@@ -98,7 +98,7 @@ def test_check_only_notes_what_the_runtimes_own_op_misses(cli):
     [
         (["--backend", "onnxruntime"], "did you mean 'onnxruntime-cpu'"),
         (["--backend", "absent"], 'needs no_such_module; in a clone of opspec, run: pip install ".[extra]"'),
-        (["--backend", CPU, "--accumulator", "float16"], "takes no --via steps, --accumulator"),
+        (["--backend", CPU, "--accumulator", "float16"], "takes no --via steps, --via text, --accumulator"),
         (["--backend", CPU, "--via", "steps"], "takes no --via steps"),
     ],
 )

@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 FAULTY = (Path(__file__).parent / "data" / "release-732923c" / "index.bs").read_text("utf-8")
-SOUND = FAULTY.replace("than |input|", "than or equal to |input|").partition(
-    "<pre highlight=js>\nfunction relu"
-)[0]
+SOUND = (
+    FAULTY.replace("than |input|", "than or equal to |input|")
+    .replace("alpha = 2", "alpha = 1")
+    .partition("<pre highlight=js>\nfunction relu")[0]
+)
 STEP = next(line for line in SOUND.split("\n") if "than or equal to |input|" in line)
 RULE = "If |input|'s [=MLOperand/rank=] is 2, then [=exception/throw=] a {{TypeError}}."
 UNDER = " " * (STEP.index("1.") + 4)
@@ -115,3 +117,12 @@ def test_an_escaped_nul_in_a_definition_is_refused(cli, tmp_path, monkeypatch):
     (tmp_path / "opdefs/a.yaml").write_text('format: 1\nhelpers:\n  f: "function f() { \\0 }"\n')
     monkeypatch.chdir(tmp_path)
     assert "opdefs/a.yaml:3: error: this text has a NUL" in cli("check", "relu").err
+
+
+def test_a_plain_formula_may_stand_only_beside_its_decomposition(audit):
+    function = (
+        "<pre highlight=js>\nfunction {}(b, x) {{ return b.max(b.constant(x.dataType, 0), x); }}\n</pre>"
+    )
+    plain, checked = function.format("plainRelu"), function.format("relu")
+    assert audit(SOUND + plain + checked)[0].status == 0
+    assert audit(SOUND + plain)[0].status == 1

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_check.step_trials.comparison import StepsText, Trial
+from opspec_check.step_trials.comparison import StepsText, Trial, unrun_report
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.sources.bikeshed.text import TextFile
 
@@ -27,6 +27,17 @@ SWAPS = [
     ("index", r"\[=the range=\] 0", "[=the range=] 1"),
     ("index", r"- 1\b", "- 2"),
     ("index", r"- 2\b", "- 1"),
+    ("condition", r"is not(?= (?:\[=this=\]|\||a \[=valid))", "is"),
+    ("condition", r"(?<=is )true|(?<=to )true|(?<=[rR]eturn )true", "false"),
+    ("condition", r"(?<=is )false|(?<=to )false|(?<=returns )false|(?<=[rR]eturn )false", "true"),
+    ("condition", r"\[=MLContext/is lost=\]", "[=MLContext/is not lost=]"),
+    ("promise", r"\[=[rR]esolve=\] \|promise\| with \|\w+\|", "[=reject=] |promise| with a {{TypeError}}"),
+    ("promise", r'"\{\{InvalidStateError\}\}"', '"{{AbortError}}"'),
+    ("wiring", r'(?<=for the )"\w+"', '"identity"'),
+    ("wiring", r"(?<=\[=operator/output=\] to )\|\w+\|", "|input|"),
+    ("wiring", r"(?<=Return )\|output\|", "|input|"),
+    ("wiring", r"(?:,? and|, given| given) \|options\|(?=\.$)", ""),
+    ("wiring", r'(?<=Activation/")sigmoid', "tanh"),
 ]
 VARIABLE = re.compile(r"\|\w+\|")
 THROW = re.compile(r"If .*, then \[=exception/throw=\] a \{\{TypeError\}\}\.$")
@@ -38,6 +49,9 @@ class Mutant:
     step: str
     result: str
     text: str
+    before: str = ""
+    after: str = ""
+    """The text of the step's algorithm, as it was and as it is."""
 
     def __repr__(self):
         return f"{self.kind}: {self.step} -> {self.result}"
@@ -51,26 +65,32 @@ def is_noticed(trial, text):
     mutated = Trial(read(text), trial.oracle, trial.calls)
     steps = mutated.text.steps
     return (
-        steps.unread(trial.name) or steps.faults(trial.name) or any(map(mutated.examiner.judge, trial.calls))
+        steps.unread(trial.name)
+        or unrun_report(mutated.text, trial.name).findings
+        or any(map(mutated.examiner.judge, trial.calls))
+        or any(mutated.of_structure())
     )
 
 
 def steps_of(algorithms):
-    """All that decide what a call gives. Those that connect the graph do not."""
-    steps = (step for algorithm in algorithms for step in algorithm.walk() if step.role == "step")
-    return [
-        step for step in steps if not re.search(r"\|operator\||can not build|validating operand", step.text)
-    ]
+    return [step for algorithm in algorithms for step in algorithm.walk() if step.role != "case"]
 
 
 def mutants(text, algorithms):
-    for step in steps_of(algorithms):
-        start, end = step.span
-        for kind, sentence in changed_sentences(text[start:end]):
-            yield Mutant(kind, step.text, sentence, text[:start] + sentence + text[end:])
-        first, last = lines_of(text, step)
-        if re.match(r" *\d+\. ", text[first:]) and not step.text.startswith("*"):
-            yield Mutant("deletion", step.text, "", text[:first] + text[last:])
+    for algorithm in algorithms:
+        top, bottom = algorithm.span.start, text.index("\n", algorithm.span.end) + 1
+        for step in steps_of([algorithm]):
+            edits = [
+                (kind, sentence, *step.span) for kind, sentence in changed_sentences(text[slice(*step.span)])
+            ]
+            first, last = lines_of(text, step)
+            if re.match(r" *\d+\. ", text[first:last]) and not step.text.startswith("*"):
+                edits.append(("deletion", "", first, last))
+            for kind, new, start, end in edits:
+                changed = text[top:start] + new + text[end:bottom]
+                yield Mutant(
+                    kind, step.text, new, text[:top] + changed + text[bottom:], text[top:bottom], changed
+                )
 
 
 def changed_sentences(sentence):
@@ -110,3 +130,16 @@ def rewordings(text, algorithms):
 
 def lines_of(text, step):
     return text.rfind("\n", 0, step.whole.start) + 1, text.index("\n", step.whole.end) + 1
+
+
+def cut_down(source, op):
+    """The IDL and the sections that an op reaches, which are read far sooner than the whole."""
+    text = read(source)
+    spans = {text.spec.section_at(it.span.start).span for it in text.steps.algorithms(op)}
+    spans = sorted(span for span in spans if not any(it != span and it.holds(span.start) for it in spans))
+    outside = [
+        it for it in text.spec.blocks if it.kind == "idl" and not any(s.holds(it.span.start) for s in spans)
+    ]
+    shared = [it.code for it in outside if not re.search(r"partial interface MLGraphBuilder", it.code)]
+    idl = "".join(f"<script type=idl>\n{code}\n</script>\n" for code in shared)
+    return idl + "".join(source[slice(*span)] for span in spans)

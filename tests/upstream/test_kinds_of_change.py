@@ -14,7 +14,8 @@ def test_they_are_made_locally_and_the_result_builds(cli, spec_copy, complaints,
     (folder / "changes.yaml").write_bytes(CHANGES.read_bytes())
     monkeypatch.chdir(tmp_path)
     path = spec_copy()
-    outcome = cli("propose", "many", "--upstream", path, "--out", "kit")
+    # The new shapes of gelu and pad exercise the patch alone: no kernel computes them.
+    outcome = cli("propose", "many", "--upstream", path, "--out", "kit", "--no-check")
     assert outcome.status == 0 and "replaced by printed ones" not in outcome.err, outcome.err
     assert "not verified" not in outcome.err
     subprocess.run(["git", "apply", tmp_path / "kit/spec.patch"], cwd=path.parent, check=True)

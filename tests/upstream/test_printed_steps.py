@@ -9,7 +9,7 @@ from opspec_model.project.loader import load_model
 from opspec_model.sources.bikeshed import markup
 from opspec_steps.print.method import Steps
 
-PROBES = Path(__file__).parents[1] / "gen/render/test_steps_meaning.py"
+PROBES = Path(__file__).parents[1] / "steps/print/test_steps_meaning.py"
 
 
 def as_algorithm(sections, op):

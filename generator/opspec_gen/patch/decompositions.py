@@ -13,7 +13,7 @@ from opspec_gen.render.sections import heading
 from opspec_model import Op
 from opspec_model.changes.kinds import Added, Removed, Selector
 from opspec_model.errors import Diagnostic, Location
-from opspec_model.project.proposal import Proposal
+from opspec_model.project.proposal import Proposal, plain_name
 from opspec_model.sources.bikeshed.blocks import Block
 from opspec_model.sources.bikeshed.functions import Declaration
 from opspec_model.sources.bikeshed.markup import Markup, code_block, listed
@@ -163,7 +163,7 @@ class Decompositions:
 
     def _add_beside(self, op: Op, old: Declaration) -> None:
         """Upstream's function only gets another name, so that its text is neither copied nor disturbed."""
-        spec, plain = self.spec, f"plain{op.name[0].upper()}{op.name[1:]}"
+        spec, plain = self.spec, plain_name(op.name)
         if plain in self.upstream:
             raise spec.mismatch(f"a function here is called {plain}() already", self.upstream[plain].span[0])
         name = spec.search(rf"\b{re.escape(op.name)}\b", old.span)

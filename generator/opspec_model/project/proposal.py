@@ -150,3 +150,8 @@ def _read_json(path: Path) -> Any:
         raise InputError(f"is not JSON: {error.msg}", Location(path, error.lineno)) from None
     except (RecursionError, ValueError):
         raise InputError("is nested too deeply, or holds too long a number", Location(path)) from None
+
+
+def plain_name(op: str) -> str:
+    """Name the function that `besidePlain` keeps, to illustrate an op beside its decomposition."""
+    return f"plain{op[0].upper()}{op[1:]}"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from opspec_check.formats.case_files import load_cases
-from opspec_check.formats.wpt import validation
+from opspec_check.formats.wpt import page
 
 UTILS = """let context;
 test(() => assert_not_equals(navigator.ml, undefined));
@@ -52,7 +52,7 @@ OUTCOMES = [
         "pass",
         "",
     ),
-    ("builder.relu(builder.input('x', floats()));", "pass", "names two inputs 'x'"),
+    ("builder.relu(builder.input('x', floats()));", "pass", ""),
     ("assert_array_equals(builder.transpose(x).shape, [2, 3]);", "fail", "expected [2,3], but got [3,2]"),
     (
         "assert_throws_js(TypeError, () => builder.softmax(x, 1));",
@@ -75,6 +75,12 @@ def test_each_test_has_its_own_outcome(cli, write, via):
     assert outcome.status == 1
     for (body, status, message), case in zip(OUTCOMES, json.loads(outcome.out)["cases"], strict=True):
         assert (case["status"], message in case["message"]) == (status, True), (body, case)
+
+
+def test_repeated_names_are_said_once(cli, write):
+    outcome = cli("run", write(*["builder.relu(builder.input('x', floats()));"] * 2))
+    assert outcome.status == 0
+    assert (outcome.out + outcome.err).count("2 tests gave two inputs one name") == 1
 
 
 def test_a_tentative_test_may_not_name_two_inputs_alike(cli, write):
@@ -105,7 +111,7 @@ def test_check_fails_a_definition_that_a_test_contradicts(cli, write):
 
 
 def test_a_file_that_never_stops_calling_is_stopped(write, model, monkeypatch):
-    monkeypatch.setattr(validation, "MAX_CALLS", 50)
+    monkeypatch.setattr(page, "MAX_CALLS", 50)
     (problem,) = load_cases([write("for (;;) builder.relu(x);")], model).problems
     assert "the file was stopped" in problem.message
     assert problem.location.line == 2

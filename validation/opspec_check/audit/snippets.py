@@ -10,6 +10,7 @@ from opspec_check.search.subject import Subject
 from opspec_model import Model, Op
 from opspec_model.definitions.snippets import Source, snippet_of
 from opspec_model.errors import Location, did_you_mean
+from opspec_model.project.proposal import plain_name
 from opspec_model.sources import javascript
 from opspec_model.sources.bikeshed.blocks import Block, blank
 from opspec_model.sources.bikeshed.functions import Declaration
@@ -59,6 +60,8 @@ def find_snippets(model: Model, source: Spec) -> Snippets:
             subject = Subject(ops[claim.name], code, location, is_foreign=True, has_caveats=is_ours)
             spec.decompositions.append(Function(claim.name, location, subject, code=code.text))
     spec.decompositions += _unrecognisable(source, ops, {claim.block for claim in claims})
+    illustrations = {plain_name(claim.name) for claim in claims}
+    used.update(*(_needs(d, declarations) for d in declarations if d.name in illustrations))
     for other in declarations:
         location = Location(path, other.line)
         if other.parameters is None or other in claims:

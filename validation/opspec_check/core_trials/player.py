@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
-from opspec_check.core_trials.scripts import MAX_BYTES, MAX_RANK, Script
+from opspec_check.core_trials.scripts import MAX_BYTES, MAX_RANK, Scenario
 from opspec_check.core_trials.sequences import Lives
 from opspec_check.runtime.errors import NotExecuted
 from opspec_check.runtime.recorded import KernelHost
@@ -59,7 +59,7 @@ class Player:
         self._is_disturbed = False
         """Whether an action has failed or been left out, so that no value can be expected any more."""
 
-    def play(self, script: Script) -> Mishap | None:
+    def play(self, script: Scenario) -> Mishap | None:
         played = 0
         try:
             for played, action in enumerate(script, 1):
@@ -93,7 +93,6 @@ class Player:
                 started.result = self._call(action, values)
             except StepsThrow as error:
                 started.result = Promise().settle(error=error)
-        # The user agent acts by a task, so whatever was waiting has its turn before that takes effect.
         if action.receiver == USER_AGENT:
             self._finish()
         is_waiting = isinstance(started.result, Promise) and not started.result.is_settled

@@ -13,7 +13,7 @@ from opspec_steps.run.values import Struct
 MAX_RANK, MAX_BYTES = 8, 2**20
 """The implementation that the scripts run on has these limits."""
 
-type Script = list[Action]
+type Scenario = list[Action]
 
 _SQUARE = {"dataType": "float32", "shape": [2, 2]}
 _VIEWS = {
@@ -69,7 +69,7 @@ _BUILT = [
 ]
 _INPUTS, _OUTPUTS = {"x": "$forX", "w": "$forW"}, {"y": "$forY", "z": "$forZ"}
 
-MAIN: Script = [
+MAIN: Scenario = [
     *_BUILT,
     _do("context.writeTensor", "$forX", _numbers(0.5, 1.5, 2.5, 3.5)),
     _do("context.dispatch", "$graph", _INPUTS, _OUTPUTS),
@@ -221,7 +221,7 @@ _WITH_A_FURTHER_TENSOR = [
 _GPU = Struct("GPUDevice", {})
 _WHOLE = {"dataType": "int32", "shape": []}
 
-OTHERS: list[Script] = [
+OTHERS: list[Scenario] = [
     *([*_BUILDING, *_OTHER, action] for action in _WHILE_BUILDING),
     *([*_BUILT, *_OTHER, action] for action in _ONCE_BUILT),
     *(

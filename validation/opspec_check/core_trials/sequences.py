@@ -3,28 +3,29 @@
 import random
 from dataclasses import dataclass, field, replace
 
-from opspec_check.core_trials.actions import NEW, Action
-from opspec_check.core_trials.scripts import ENDINGS, MAIN, OTHERS, Script
+from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
+from opspec_check.core_trials.scripts import ENDINGS, MAIN, OTHERS, Scenario
 
 _RANDOM_SEQUENCES = 40
 _STATE = "InvalidStateError"
 
 
-def sequences(seed: int) -> list[Script]:
+def sequences(seed: int) -> list[Scenario]:
     """Return the scripts, then the main one with each ending at each place, then with two endings."""
     places = [
         (at, ending, interrupts)
         for ending in ENDINGS
         for at in range(1, len(MAIN) + 1)
         if all(any(action.gives == name for action in MAIN[:at]) for name in ending.names)
-        for interrupts in (False, True)
+        # The user agent acts by a task, so it never comes between a call and the steps that the call queues.
+        for interrupts in ((False,) if ending.receiver == USER_AGENT else (False, True))
     ]
     choose = random.Random(seed).sample
     chosen = [*([place] for place in places), *(choose(places, 2) for _ in range(_RANDOM_SEQUENCES))]
     return [MAIN, *OTHERS, *map(_with_endings, chosen)]
 
 
-def _with_endings(places: list[tuple[int, Action, bool]]) -> Script:
+def _with_endings(places: list[tuple[int, Action, bool]]) -> Scenario:
     script = list(MAIN)
     for at, ending, interrupts in sorted(places, key=lambda place: -place[0]):
         script[at - 1 : at] = [replace(script[at - 1], is_interrupted=interrupts), ending]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from opspec_check.core_trials.player import Mishap, Player
-from opspec_check.core_trials.scripts import MAIN, Script
+from opspec_check.core_trials.scripts import MAIN, Scenario
 from opspec_check.core_trials.sequences import sequences
 from opspec_check.step_trials.comparison import StepsText, unrun_report
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, mark_of
@@ -50,7 +50,7 @@ class CoreTrial:
     _calls: Counter[str] = field(default_factory=Counter)
 
     def reports(self) -> list[StepsReport]:
-        steps, mishaps = self.text.steps, dict[Mishap, Script]()
+        steps, mishaps = self.text.steps, dict[Mishap, Scenario]()
         for script in sequences(self.seed):
             if mishap := self._play(script, counts=True):
                 mishaps.setdefault(mishap, script[: mishap.played])
@@ -65,7 +65,7 @@ class CoreTrial:
         claimed: set[Routine] = set()
         return [self._report(name, findings[name], claimed, is_blocked) for name in core]
 
-    def _play(self, script: Script, counts: bool = False) -> Mishap | None:
+    def _play(self, script: Scenario, counts: bool = False) -> Mishap | None:
         player = Player(self.model, self.text.steps, self._reached if counts else set(), self._loose_lines)
         mishap = player.play(script)
         self._calls.update(player.called if counts else ())
@@ -84,7 +84,7 @@ class CoreTrial:
         )
         return next(holding, mishap.method)
 
-    def _finding(self, mishap: Mishap, script: Script) -> StepsFinding:
+    def _finding(self, mishap: Mishap, script: Scenario) -> StepsFinding:
         # A value is right only after all the actions before it.
         for action in reversed(script[:-1] if mishap.kind != "value" else ()):
             shorter = [other for other in script if other is not action]
@@ -180,7 +180,7 @@ class CoreTrial:
             yield Diagnostic(message, self.text.at(loose[0]), notes, "note")
 
 
-def _distinct(mishaps: dict[Mishap, Script]) -> dict[Mishap, Script]:
+def _distinct(mishaps: dict[Mishap, Scenario]) -> dict[Mishap, Scenario]:
     """Keep one mishap for each faulty step, however many methods lead to it."""
     first = {(mishap.line, mishap.kind) if mishap.line else mishap: mishap for mishap in reversed(mishaps)}
     return {mishap: script for mishap, script in mishaps.items() if mishap in first.values()}

@@ -24,7 +24,7 @@ from opspec_check.runtime.errors import (
 from opspec_check.runtime.events import Event, Observer
 from opspec_check.runtime.kernels.table import Context, KernelTable, built_in_kernels
 from opspec_check.runtime.references import reference_of
-from opspec_check.runtime.sandbox import Host, Script
+from opspec_check.runtime.sandbox import Callee, Script
 from opspec_model import Model, Op
 from opspec_model.definitions.snippets import snippet_of
 from opspec_model.errors import Location, did_you_mean
@@ -160,7 +160,7 @@ class Builder:
         call: BoundCall,
         script: Script | None = None,
         with_defaults: bool = False,
-        host: Host | None = None,
+        host: Callee | None = None,
     ) -> Result:
         """Compute a call by its op's decomposition, or by the function of the op's name in `script`.
 

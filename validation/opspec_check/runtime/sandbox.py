@@ -36,7 +36,7 @@ MAX_TENSOR_BYTES = 2**31
 _LINE_OFFSET = 200
 
 
-class Host(Protocol):
+class Callee(Protocol):
     """What a snippet needs of a builder."""
 
     locates: bool
@@ -61,12 +61,12 @@ class Script:
         """An engine stays in its process."""
         return Script, (self.source, self._strict)
 
-    def run(self, function: str, builder: Host, values: Sequence[Any], sequence: bool = False) -> Any:
+    def run(self, function: str, builder: Callee, values: Sequence[Any], sequence: bool = False) -> Any:
         """Return the operand, or with `sequence` the list of operands, that the function returns."""
         with self._one_at_a_time:
             return self._run(function, builder, values, sequence)
 
-    def _run(self, function: str, builder: Host, values: Sequence[Any], sequence: bool) -> Any:
+    def _run(self, function: str, builder: Callee, values: Sequence[Any], sequence: bool) -> Any:
         if self._running:
             raise SnippetError(f"{function} calls itself through the builder", self.source.origin(1))
         self._running = run = _Invocation(self, builder, values)
@@ -145,7 +145,7 @@ class Script:
 class _Invocation(Carrier):
     """One call of a snippet: its operands, and what it has used up."""
 
-    def __init__(self, script: Script, builder: Host, values: Sequence[Any]) -> None:
+    def __init__(self, script: Script, builder: Callee, values: Sequence[Any]) -> None:
         self.script, self.builder, self.outer_location = script, builder, builder.location
         super().__init__()
         self.operations = self.tensor_bytes = 0
