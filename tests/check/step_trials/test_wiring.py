@@ -23,6 +23,7 @@ def findings(model, op, old="", new=""):
 @pytest.mark.parametrize(
     ("op", "old", "new", "cause"),
     [
+        ("tile", "given |repetitions| and", "given", "the operator is not given repetitions"),
         ("sub", "to |a| and |b|", "to |a| and |a|", "b is not among the operator's inputs"),
         (
             "sub",

@@ -199,13 +199,13 @@ class Trial:
             )
 
     def _miswired(self, passed: list[Values]) -> Iterator[StepsFinding]:
-        """Try the smallest call and the largest that is cheap, for each set of options and of choices."""
+        """Try a few of the cheap calls for each set of options and of choices."""
         alike: dict[Hashable, list[Values]] = {}
         for values in sorted(filter(self._is_moderate, passed), key=partial(cost, self.oracle)):
             choices = (value if isinstance(value, str | bool) else None for value in values.values())
             alike.setdefault(frozenset(zip(values, choices, strict=True)), []).append(values)
         found: dict[str, StepsFinding] = {}
-        for values in (end for calls in alike.values() for end in (calls[:1] + calls[1:][-1:])):
+        for values in (end for calls in alike.values() for end in _extremes(calls)):
             call = self.oracle.call(values)
             recording = self.text.steps.record(call, mending=self.mending)
             faults = list(miswirings(self.name, recording))
@@ -227,8 +227,7 @@ class Trial:
         reals = (
             abs(value) for name, value in values.items() if self.oracle.kinds.get(name, ANY).is_real and value
         )
-        size = sum(operand.size for _, _, operand in operands_of(values))
-        return size <= MOST_ELEMENTS and all(1e-3 < real < 1e3 for real in reals)
+        return _elements(values) <= MOST_ELEMENTS and all(1e-3 < real < 1e3 for real in reals)
 
     def _unguarded(self, passed: list[Values]) -> Iterator[StepsFinding]:
         """Yield the operands that may come from another builder."""
@@ -347,3 +346,13 @@ def compare_steps(
     return for_each_op(
         lambda op: Trial.of(text, Oracle(model, model.op(op)), effort, seed).report(), model, names
     )
+
+
+def _elements(values: Values) -> int:
+    return sum(operand.size for _, _, operand in operands_of(values))
+
+
+def _extremes(calls: list[Values]) -> list[Values]:
+    """Return the first call, the last and the fullest: with sizes of 1, a setting can pass for a shape."""
+    fullest = max(range(len(calls)), key=lambda index: _elements(calls[index]))
+    return [calls[index] for index in sorted({0, fullest, len(calls) - 1})]
