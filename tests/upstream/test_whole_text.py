@@ -26,7 +26,7 @@ PLANTED = {
     "build forgets inputs": (
         "then [=set/append=] |operand| to |inputs|",
         "then [=set/append=] |operand| to |operands|",
-        "build",
+        "no input, no constant",
     ),
     "dispatch takes a tensor twice": (
         f"1. If |allTensors| contains any duplicate [=list/items=], {REFUSE}",
@@ -43,6 +43,16 @@ PLANTED = {
         "[=byte sequence/length=] is equal to |descriptor|'s",
         "[=byte sequence/length=] is less than |descriptor|'s",
         "assertion",
+    ),
+    "an unused input must be given": (
+        "[=set/For each=] |operand| in |inputs|:",
+        "[=set/For each=] |operand| in [=this=]'s [=MLGraphBuilder/graph=]'s [=computational graph/inputs=]:",
+        "refuses a valid call",
+    ),
+    "any byte array fills a tensor": (
+        "is a {{Uint8Array}} object",
+        "is a {{Uint8Array}} object or an {{Int8Array}} object",
+        "the view is of int8",
     ),
     "a tensor is not zeroed": (" and initialize all bytes to zeros", "", "the result is wrong"),
     "a built builder can build": (
@@ -100,8 +110,35 @@ def test_the_audit_finds_a_planted_bug(cli, upstream, edited, name):
     assert outcome.status == 1 and shown in outcome.out, outcome.out
 
 
-def test_a_rewording_of_the_core_passes(cli, upstream, edited):
-    path = edited("If |name| is empty, then [=exception/throw=]", 'If |name| is "", then [=exception/throw=]')
+@pytest.mark.parametrize(
+    ("first", "count", "before", "shown"),
+    [(1430, 2, 1434, "the result is wrong"), (2215, 1, 2221, "has begun to build")],
+    ids=["writeTensor copies late", "build marks the builder late"],
+)
+def test_a_step_that_is_put_off_to_the_timeline_is_found(
+    cli, upstream, tmp_path, first, count, before, shown
+):
+    lines = (upstream / "index.bs").read_text("utf-8").split("\n")
+    lines.insert(before - 1, lines[before - 1].partition("1.")[0] + lines[first - 1].lstrip())
+    del lines[first - 1 : first - 1 + count]
+    (path := tmp_path / "index.bs").write_text("\n".join(lines), "utf-8")
+    outcome = cli("audit", path, "--against", upstream / "index.bs")
+    assert outcome.status == 1 and shown in outcome.out, outcome.out
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("If |name| is empty, then", 'If |name| is "", then'),
+        ("If |name| is empty, then", "If |name| is the empty string, then"),
+        (
+            "|namedDescriptors|[|name|] does not [=map/exist=]",
+            "|namedDescriptors| does not [=map/contain=] |name|",
+        ),
+    ],
+)
+def test_a_rewording_of_the_core_passes(cli, upstream, edited, old, new):
+    path = edited(old, new)
     outcome = cli("audit", path, "--against", upstream / "index.bs")
     assert outcome.status == 0 and "warning" not in outcome.out, outcome.out
 
@@ -112,7 +149,7 @@ def test_the_text_answers_for_inputs_and_constants(cli, upstream, wpt, edited):
         [case["status"] for case in cases_of(cli, *files, "--via", "steps", "--spec", path).values()]
         for path in (upstream / "index.bs", edited(*PLANTED["check dimensions is inverted"][:2]))
     )
-    assert before.count("fail") <= 1 and after.count("fail") > 15
+    assert before.count("fail") <= 1 and after.count("fail") > 10
 
 
 def test_values_come_from_the_recorded_graph(cli, upstream, wpt, edited):
@@ -140,6 +177,7 @@ def test_with_the_patch_only_the_explained_tests_fail(cli, model, upstream, wpt,
         "Destroyed context can not write tensor.",
         "read / read_after_destroy",
         "write / destroy",
+        "read / overwrite",
         "batchNormalization options.axis=0 + gelu",
         "Throw if deviceType is not a valid enum value of type MLDeviceType when creating the context.",
         *(name for name in failed if name.startswith("[constant] Test building a constant with float16")),

@@ -302,7 +302,7 @@ CONDITION_RULES: Rules = {
         ("(between <sum> and|from <sum> to) <sum> [[,] inclusive|LP inclusive RP]", _between),
         ("(given|passed|present|provided|specified)", always(_is("exists"))),
         ("(absent|missing|omitted)", always(_not(_is("exists")))),
-        ("empty", always(_is("is empty"))),
+        ("(empty|the empty string)", always(_is("is empty"))),
         ("non-empty", always(_not(_is("is empty")))),
         ("negative", always(_is("<", _ZERO))),
         ("positive", always(_is(">", _ZERO))),

@@ -37,16 +37,19 @@ class UserAgent:
         self.call(made, CONSTRUCTOR, values)
         return made
 
+    def overload(self, this: Struct, name: str, values: list[Any]) -> Method:
+        overloads = self.steps.library.overloads(this.kind, name)
+        return max(overloads, key=lambda method: self._signature(method).fit(values))
+
     def call(self, this: Struct, name: str, values: Iterable[Any] = ()) -> Any:
         """Call a method or a getter. As in Web IDL, one that gives a promise rejects it and never throws."""
         is_op = this.kind == BUILDER and name in self.steps.library.methods
         title, given = name if is_op else f"{this.kind}.{name}", list(values)
-        overloads = self.steps.library.overloads(this.kind, name)
         if not (is_op or title in self.steps.library.core):
             raise StepsUnread(f"{title} has no steps", 1, self.steps.spec.file.path)
         for needed in (title, *self.steps.library.implied):
             self.steps.require_read(needed)
-        method = max(overloads, key=lambda method: self._signature(method).fit(given))
+        method = self.overload(this, name, given)
         assert method.routine
         try:
             arguments = self.steps.converted(title, self._signature(method), given, this)

@@ -124,7 +124,7 @@ def _contains(items: Any, value: Any) -> bool:
         return is_integer(as_number(value)) and int(value) in items
     if value is ABSENT:
         raise mismatch("a value", value)
-    return any(are_equal(item, value) for item in as_list(items))
+    return value in items if type(items) is dict else any(are_equal(item, value) for item in as_list(items))
 
 
 def _has_duplicates(items: Any) -> bool:

@@ -64,7 +64,8 @@ OUTCOMES = [
     ("builder.softmax(x, 2);", "fail", "TypeError: softmax"),
     ("promise_rejects_js(t, TypeError, builder.build({y: builder.relu(x)}));", "fail", "is fulfilled"),
     ("try { await context.createTensor(floats(1)); } catch {}", "skipped", "about MLTensor"),
-    ("assert_throws_js(TypeError, () => builder.softmax(x));", "skipped", "obsolete: softmax"),
+    ("assert_throws_js(TypeError, () => builder.softmax(x));", "pass", ""),
+    ("builder.softmax(x);", "skipped", "obsolete: softmax"),
     ("await new Promise(() => {});", "fail", "never finished"),
 ]
 

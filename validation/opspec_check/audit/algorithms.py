@@ -170,15 +170,9 @@ def _core_change(report: StepsReport, earlier: StepsReport | None, old: StepsTex
 
 
 def _lacking(findings: Sequence[StepsFinding], others: Sequence[StepsFinding]) -> list[StepsFinding]:
-    """A fault is the same one if its step is only reworded."""
-    return [
-        finding
-        for finding in findings
-        if not any(
-            finding.key == other.key or (finding.kind, finding.marks) == (other.kind, other.marks)
-            for other in others
-        )
-    ]
+    """Compare faults by what goes wrong, since a step may be reworded, or may gain a second fault."""
+    known = {(other.kind, other.marks or other.key) for other in others}
+    return [finding for finding in findings if (finding.kind, finding.marks or finding.key) not in known]
 
 
 def audit_op(

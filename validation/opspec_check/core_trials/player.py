@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
-from opspec_check.core_trials.scripts import MAX_BYTES, MAX_RANK, Scenario
+from opspec_check.core_trials.scripts import MAX_BYTES, MAX_RANK, CallSequence
 from opspec_check.core_trials.sequences import Lives
 from opspec_check.runtime.errors import NotExecuted
 from opspec_check.runtime.recorded import KernelHost
@@ -21,6 +21,8 @@ from opspec_steps.run.outcomes import StepsStop, StepsThrow, StepsUnread
 from opspec_steps.run.platform import Promise
 from opspec_steps.run.values import Struct, shown
 
+_WRONG_RESULT = "the result is wrong, through this call or an earlier one"
+
 
 @dataclass(frozen=True)
 class Mishap:
@@ -31,6 +33,8 @@ class Mishap:
     what: str
     line: int | None = None
     """None where a step may be missing altogether."""
+    heading: int | None = None
+    """Where the overload that was called begins."""
     played: int = field(default=0, compare=False)
     """How many actions of the sequence it took."""
 
@@ -59,7 +63,7 @@ class Player:
         self._is_disturbed = False
         """Whether an action has failed or been left out, so that no value can be expected any more."""
 
-    def play(self, script: Scenario) -> Mishap | None:
+    def play(self, script: CallSequence) -> Mishap | None:
         played = 0
         try:
             for played, action in enumerate(script, 1):
@@ -93,6 +97,10 @@ class Player:
                 started.result = self._call(action, values)
             except StepsThrow as error:
                 started.result = Promise().settle(error=error)
+        if action.method != "readTensor":
+            # A script may reuse its buffer as soon as the call returns, so the steps must have copied it.
+            for buffer in (value for value in values if isinstance(value, Buffer)):
+                buffer.content = b"\xee" * len(buffer.content)
         if action.receiver == USER_AGENT:
             self._finish()
         is_waiting = isinstance(started.result, Promise) and not started.result.is_settled
@@ -149,18 +157,21 @@ class Player:
             )
             raise _Over(Mishap(method, "rejects", what, (*error.trail, error.line)[0]))
         if errors:
-            raise _Over(
-                Mishap(
-                    method, "accepts", f"no step refuses this call, although {next(iter(errors.values()))}"
-                )
-            )
+            what = f"no step refuses this call, although {next(iter(errors.values()))}"
+            raise _Over(Mishap(method, "accepts", what, heading=self._heading(started)))
         value = result.value if isinstance(result, Promise) else result
         if action.expected is not None and not self._is_disturbed and not _fits(started, value):
-            raise _Over(Mishap(method, "value", "the result is wrong"))
+            raise _Over(Mishap(method, "value", _WRONG_RESULT, heading=self._heading(started)))
         if action.gives and not isinstance(value, Struct):
             raise _Over(Mishap(method, "value", f"the result is {shown(value)}, and no object"))
         self.variables[action.gives] = value
         self.lives.note(action)
+
+    def _heading(self, started: _Started) -> int | None:
+        if (receiver := self.variables.get(started.action.receiver)) is None:
+            return None
+        routine = self.agent.overload(receiver, started.action.method, started.values).routine
+        return routine.algorithm.line if routine else None
 
     @contextmanager
     def _blaming(self, method: str) -> Iterator[None]:

@@ -13,7 +13,7 @@ from opspec_steps.run.values import Struct
 MAX_RANK, MAX_BYTES = 8, 2**20
 """The implementation that the scripts run on has these limits."""
 
-type Scenario = list[Action]
+type CallSequence = list[Action]
 
 _SQUARE = {"dataType": "float32", "shape": [2, 2]}
 _VIEWS = {
@@ -69,7 +69,7 @@ _BUILT = [
 ]
 _INPUTS, _OUTPUTS = {"x": "$forX", "w": "$forW"}, {"y": "$forY", "z": "$forZ"}
 
-MAIN: Scenario = [
+MAIN: CallSequence = [
     *_BUILT,
     _do("context.writeTensor", "$forX", _numbers(0.5, 1.5, 2.5, 3.5)),
     _do("context.dispatch", "$graph", _INPUTS, _OUTPUTS),
@@ -102,7 +102,11 @@ _BAD_SHAPES = {
 _BAD_BUFFERS = {
     "the buffer is too short": _numbers(1, 2, 3),
     "the buffer is too long": _numbers(1, 2, 3, 4, 5),
-    "the view is of another data type": _numbers(1, 2, 3, 4, data_type="int32"),
+    **{
+        f"the view is of {name}, and the tensor of float32": Buffer(view, bytes(16))
+        for name, view in _VIEWS.items()
+        if name not in ("float32", "uint8")
+    },
 }
 _GOOD_BUFFERS = [Buffer(kind, bytes(16)) for kind in ("ArrayBuffer", "SharedArrayBuffer", "Uint8Array")]
 
@@ -221,7 +225,7 @@ _WITH_A_FURTHER_TENSOR = [
 _GPU = Struct("GPUDevice", {})
 _WHOLE = {"dataType": "int32", "shape": []}
 
-OTHERS: list[Scenario] = [
+OTHERS: list[CallSequence] = [
     *([*_BUILDING, *_OTHER, action] for action in _WHILE_BUILDING),
     *([*_BUILT, *_OTHER, action] for action in _ONCE_BUILT),
     *(
@@ -254,6 +258,15 @@ OTHERS: list[Scenario] = [
         _get("context.accelerated", False),
     ],
     [*_BUILT, ENDINGS[1], ENDINGS[1], ENDINGS[3], ENDINGS[3]],
+    [*_BUILDING, _do("builder.input", "unused", _SQUARE), *MAIN[len(_BUILDING) :]],
+    *(
+        [
+            *_BUILDING,
+            replace(_BUILD, is_interrupted=True),
+            replace(action, gives="", error="InvalidStateError", why="the builder has begun to build"),
+        ]
+        for action in (_BUILDING[-1], _BUILD)
+    ),
     [
         *_OTHER,
         *_START,

@@ -4,13 +4,13 @@ import random
 from dataclasses import dataclass, field, replace
 
 from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
-from opspec_check.core_trials.scripts import ENDINGS, MAIN, OTHERS, Scenario
+from opspec_check.core_trials.scripts import ENDINGS, MAIN, OTHERS, CallSequence
 
 _RANDOM_SEQUENCES = 40
 _STATE = "InvalidStateError"
 
 
-def sequences(seed: int) -> list[Scenario]:
+def sequences(seed: int) -> list[CallSequence]:
     """Return the scripts, then the main one with each ending at each place, then with two endings."""
     places = [
         (at, ending, interrupts)
@@ -25,7 +25,7 @@ def sequences(seed: int) -> list[Scenario]:
     return [MAIN, *OTHERS, *map(_with_endings, chosen)]
 
 
-def _with_endings(places: list[tuple[int, Action, bool]]) -> Scenario:
+def _with_endings(places: list[tuple[int, Action, bool]]) -> CallSequence:
     script = list(MAIN)
     for at, ending, interrupts in sorted(places, key=lambda place: -place[0]):
         script[at - 1 : at] = [replace(script[at - 1], is_interrupted=interrupts), ending]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from opspec_check.core_trials.player import Mishap, Player
-from opspec_check.core_trials.scripts import MAIN, Scenario
+from opspec_check.core_trials.scripts import MAIN, CallSequence
 from opspec_check.core_trials.sequences import sequences
 from opspec_check.step_trials.comparison import StepsText, unrun_report
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, mark_of
@@ -50,7 +50,7 @@ class CoreTrial:
     _calls: Counter[str] = field(default_factory=Counter)
 
     def reports(self) -> list[StepsReport]:
-        steps, mishaps = self.text.steps, dict[Mishap, Scenario]()
+        steps, mishaps = self.text.steps, dict[Mishap, CallSequence]()
         for script in sequences(self.seed):
             if mishap := self._play(script, counts=True):
                 mishaps.setdefault(mishap, script[: mishap.played])
@@ -65,7 +65,7 @@ class CoreTrial:
         claimed: set[Routine] = set()
         return [self._report(name, findings[name], claimed, is_blocked) for name in core]
 
-    def _play(self, script: Scenario, counts: bool = False) -> Mishap | None:
+    def _play(self, script: CallSequence, counts: bool = False) -> Mishap | None:
         player = Player(self.model, self.text.steps, self._reached if counts else set(), self._loose_lines)
         mishap = player.play(script)
         self._calls.update(player.called if counts else ())
@@ -84,13 +84,13 @@ class CoreTrial:
         )
         return next(holding, mishap.method)
 
-    def _finding(self, mishap: Mishap, script: Scenario) -> StepsFinding:
+    def _finding(self, mishap: Mishap, script: CallSequence) -> StepsFinding:
         # A value is right only after all the actions before it.
         for action in reversed(script[:-1] if mishap.kind != "value" else ()):
             shorter = [other for other in script if other is not action]
             script = shorter if self._play(shorter) == mishap else script
         owner = self._owner(mishap)
-        location = self.text.at(mishap.line or self.text.steps.line_of(owner))
+        location = self.text.at(mishap.line or mishap.heading or self.text.steps.line_of(owner))
         step = self.text.sentence(location) if mishap.line else ""
         cause = step or mishap.what.removeprefix("no step refuses this call, although ")
         shown, marks = "; ".join(map(str, script)), frozenset([mark_of(f"{mishap.what} {script[-1]}")])
@@ -180,7 +180,7 @@ class CoreTrial:
             yield Diagnostic(message, self.text.at(loose[0]), notes, "note")
 
 
-def _distinct(mishaps: dict[Mishap, Scenario]) -> dict[Mishap, Scenario]:
-    """Keep one mishap for each faulty step, however many methods lead to it."""
-    first = {(mishap.line, mishap.kind) if mishap.line else mishap: mishap for mishap in reversed(mishaps)}
+def _distinct(mishaps: dict[Mishap, CallSequence]) -> dict[Mishap, CallSequence]:
+    """Keep one mishap for each fault of a step, however many methods lead to it."""
+    first = {(mishap.line, mishap.what) if mishap.line else mishap: mishap for mishap in reversed(mishaps)}
     return {mishap: script for mishap, script in mishaps.items() if mishap in first.values()}
