@@ -14,7 +14,8 @@ def test_every_edit_is_needed_and_together_they_are_enough(name, left):
     assert all(it["examples"] for it in evidence["edits"])
     shown = {example["op"] for it in evidence["edits"] for example in it["examples"]}
     assert evidence["after"]["faulty"] == left
-    assert shown == set(evidence["before"]["faulty"]) - set(left)
+    before = evidence["before"]
+    assert shown == {*before["faulty"], *before.get("otherFaulty", ())} - set(left)
 
 
 def test_the_recurrent_cells_fail_only_outside_their_stated_restrictions():

@@ -133,7 +133,7 @@ def test_the_matrix_and_the_findings_agree_with_the_stored_totals(pages):
         failed = [row[1] == "WPT's cases" for row in rows if row[head.index(mode["mode"])] == "✕"]
         assert (failed.count(False), failed.count(True)) == (mode["failedCases"], len(mode["wptOps"]))
     page = pages["findings.html"]
-    in_steps = sum(len(op["findings"]) for op in stored("step-audit")["ops"])
+    in_steps = sum(len(op["findings"]) for key in ("ops", "others") for op in stored("step-audit")[key])
     in_snippets = stored("audit")["summary"]["findings"]
     assert [row[3] for row in rows_of(page.find(".//table"))] == ["Findings", str(in_steps), str(in_snippets)]
     findings = page.cssselect("#in-the-specification tbody tr")
@@ -165,7 +165,7 @@ def test_the_references_are_filled_in(pages):
     assert {f"opspec-{name}" for name in command_names()} <= set(
         pages["commands.html"].xpath("//section/@id")
     )
-    assert "--via {kernel,decomposition,steps}" in text_of(pages["commands.html"])
+    assert "--via {kernel,decomposition,steps,text}" in text_of(pages["commands.html"])
     python = text_of(pages["python.html"])
     assert "Compute one WebNN operation" in python and "order='sequential'" in python
 

@@ -66,7 +66,7 @@ OUTCOMES = [
     ("try { await context.createTensor(floats(1)); } catch {}", "skipped", "about MLTensor"),
     ("assert_throws_js(TypeError, () => builder.softmax(x));", "pass", ""),
     ("builder.softmax(x);", "skipped", "obsolete: softmax"),
-    ("await new Promise(() => {});", "fail", "never finished"),
+    ("await new Promise(() => {});", "fail", "never settled"),
 ]
 
 
