@@ -64,7 +64,10 @@ def test_patches_made_for_one_commit_apply_in_any_order(patched, spec_copy, tmp_
         merged.write_bytes(base.read_bytes())
         for name in order:
             patch = patched(name).with_name("kit") / "spec.patch"
-            subprocess.run(["git", "apply", patch], cwd=tmp_path, check=True)
+            # These two change lines of cumulativeSum() that have only two lines between them.
+            is_later_neighbour = name == max("accumulation-precision", "step-fixes", key=order.index)
+            context = ["-C2"] if is_later_neighbour else []
+            subprocess.run(["git", "apply", *context, patch], cwd=tmp_path, check=True)
         assert merged.read_bytes() == patched(*ALL).read_bytes(), order
 
 
@@ -72,7 +75,8 @@ def test_the_patches_fix_findings_and_break_nothing(cli, patched, spec_copy):
     document = json.loads(cli("audit", patched(*ALL), "--against", spec_copy(), "--json").out)
     assert document["broken"] == []
     assert {it["part"] for it in document["fixed"]} == {"decomposition", "steps"}
-    assert [(it["status"], it["findings"]) for it in document["algorithms"]] == [("executed", [])] * 95
+    assert all((part["status"], part["findings"]) == ("executed", []) for part in document["algorithms"])
+    assert len(document["algorithms"]) > 95 and document["notRun"] == []
     findings = {(it["name"], found["kind"]) for it in document["functions"] for found in it["findings"]}
     assert {kind for _, kind in findings} <= {"overflow", "inaccurate"}
     assert not {name for name, _ in findings} & {"reduceLogSumExp", "softplus", "tanh"}

@@ -25,7 +25,11 @@ def test_every_step_of_every_op_is_read(steps):
 def test_the_faults_that_need_no_run(steps):
     found = {(op, fault.kind) for op in steps.ops for fault in steps.faults(op)}
     lack_the_builder = {(op, "arguments") for op in ("gather", "gatherND", "scatterND", "slice", "tile")}
-    assert found == {("convTranspose2d", "undefined"), *lack_the_builder}
+    reductions = [op for op in steps.ops if op.startswith(("reduce", "argM"))]
+    contradict_infra = {
+        (op, "infra") for op in (*reductions, "gather", "gru", "lstm", "matmul", "reverse", "split")
+    }
+    assert found == {("convTranspose2d", "undefined"), *lack_the_builder, *contradict_infra}
 
 
 @pytest.mark.parametrize(
