@@ -76,7 +76,8 @@ def test_the_patches_fix_findings_and_break_nothing(cli, patched, spec_copy):
     assert document["broken"] == []
     assert {it["part"] for it in document["fixed"]} == {"decomposition", "steps"}
     assert all((part["status"], part["findings"]) == ("executed", []) for part in document["algorithms"])
-    assert len(document["algorithms"]) > 95 and document["notRun"] == []
+    # The accumulation proposal defines that algorithm for its prose, and no step calls it.
+    assert len(document["algorithms"]) > 95 and document["notRun"] == ["at least as precise"]
     findings = {(it["name"], found["kind"]) for it in document["functions"] for found in it["findings"]}
     assert {kind for _, kind in findings} <= {"overflow", "inaccurate"}
     assert not {name for name, _ in findings} & {"reduceLogSumExp", "softplus", "tanh"}
