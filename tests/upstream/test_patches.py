@@ -2,7 +2,7 @@ import io
 import json
 import re
 import subprocess
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from itertools import permutations
 
@@ -25,7 +25,7 @@ def patched(spec_copy):
         kit = path.with_name("kit")
         if names[:-1]:
             path.write_bytes(apply(*names[:-1]).read_bytes())
-        with redirect_stderr(said):
+        with redirect_stderr(said), redirect_stdout(io.StringIO()):
             status = main(["propose", names[-1], "--upstream", str(path), "--out", str(kit)])
         assert status == 0, said.getvalue()
         assert not re.search("replaced by printed ones|not verified|still faulty", said.getvalue())
