@@ -15,7 +15,7 @@ from opspec_model.values.operand import Buffer, Operand
 
 type Enums = Mapping[str, Sequence[str]]
 
-_INTEGER_RANGES = {"long": (-(2**31), 2**31 - 1), "unsigned long": (0, 2**32 - 1)}
+INTEGER_RANGES = {"long": (-(2**31), 2**31 - 1), "unsigned long": (0, 2**32 - 1)}
 _DECIMAL = re.compile(r"[-+]?(Infinity|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)", re.ASCII)
 _PREFIXED = re.compile(r"0(x[\da-f]+|o[0-7]+|b[01]+)", re.ASCII | re.I)
 _TYPED_ARRAY = re.compile(r"(?:Big)?((?:Float|Int|Uint)\d+)(?:Clamped)?Array")
@@ -76,7 +76,7 @@ def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
         return [convert(item, to.parts[0], enums, f"{what}[{index}]") for index, item in enumerate(items)]
     if to.name == "union":
         return convert(value, _alternative(value, to), enums, what)
-    if to.name in _INTEGER_RANGES:
+    if to.name in INTEGER_RANGES:
         if type(value) is int and 0 <= value < 2**31:
             return value
         return _to_integer(_to_number(value, what), to, what)
@@ -152,7 +152,7 @@ def _to_number(value: object, what: str) -> float:
 
 
 def _to_integer(number: float, to: IdlType, what: str) -> int:
-    low, high = _INTEGER_RANGES[to.name]
+    low, high = INTEGER_RANGES[to.name]
     if to.enforce_range and not (math.isfinite(number) and low <= int(number) <= high):
         raise InvalidCall(f"must be in the range of {to.name}, not {_to_string(number)}", what)
     return (int(number) - low) % 2**32 + low if math.isfinite(number) else 0

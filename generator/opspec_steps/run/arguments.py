@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from opspec_model.sources.bikeshed.idl import IdlMember
+from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_model.values import webidl
 from opspec_model.values.graph import Tensor
 from opspec_model.values.idl_types import ANY, BUFFER_SOURCE, BUILT_IN, IdlType, parse_idl_type
@@ -21,17 +22,17 @@ MAX_TYPE_DEPTH = 8
 _BUFFER_SOURCES = ("AllowSharedBufferSource", "BufferSource")
 _FOREIGN_INTERFACES = ("GPUDevice",)
 STRANGER = "(stranger)"
-"""A field of the builder: the name of an argument or an option whose operands come from another builder."""
+"""A field of the builder. It names the operands that come from another builder: `b`, or `inputs[1]`."""
 
 
 @dataclass(frozen=True)
-class _Parameter:
+class IdlParameter:
     """An argument, or a member of an argument's dictionary."""
 
     idl_type: IdlType
     default: Any
     is_required: bool
-    members: dict[str, "_Parameter"] | None = None
+    members: dict[str, "IdlParameter"] | None = None
 
 
 class Signature:
@@ -45,56 +46,61 @@ class Signature:
         attributes: Callable[[Struct, Iterable[str]], dict[str, Any]] = lambda *_: {},
     ) -> None:
         self._library, self._descriptor_members, self._attributes = library, descriptor_members, attributes
-        self._enums: dict[str, list[str]] = {}
-        self._arguments = {argument.name: self._argument(argument) for argument in method.arguments or ()}
+        self.enums: dict[str, list[str]] = {}
+        self.parameters = {argument.name: self._argument(argument) for argument in method.arguments or ()}
 
     def fit(self, values: list[Any]) -> tuple[bool, int, list[int]]:
         """Rate it as an overload for a call: by the number of arguments, and then by their kinds."""
-        parameters = list(self._arguments.values())
+        parameters = list(self.parameters.values())
         has_enough = len(values) >= sum(parameter.is_required for parameter in parameters)
         return has_enough, min(len(values), len(parameters)), list(map(_fit, parameters, values or [None]))
 
     def convert(self, values: list[Any], builder: Struct) -> dict[str, Any]:
         """Return the arguments by name, in order. Raises InvalidCall."""
         converted = {}
-        for index, (name, argument) in enumerate(self._arguments.items()):
+        for index, (name, argument) in enumerate(self.parameters.items()):
             value = values[index] if index < len(values) else None
             # An undefined that is passed for a required argument is converted as any other value is.
             is_passed = argument.is_required and index < len(values)
             if value is None and not is_passed and (value := argument.default) is None:
                 converted[name] = _absent(argument, name)
             elif argument.members is None:
-                converted[name] = self._held(
-                    webidl.convert(value, argument.idl_type, self._enums, name), name, builder
+                converted[name] = self.held(
+                    webidl.convert(value, argument.idl_type, self.enums, name), name, builder
                 )
             else:
                 fields = {}
                 if isinstance(value, Struct):
                     value = self._attributes(value, argument.members)
-                for key, member in webidl.convert_options(value, argument.members, self._enums, name).items():
+                for key, member in webidl.convert_options(value, argument.members, self.enums, name).items():
                     if member is None:
                         _absent(argument.members[key], key)
                     else:
-                        fields[key] = self._held(member, key, builder)
+                        fields[key] = self.held(member, key, builder)
                 converted[name] = Struct(argument.idl_type.name, fields, frozenset(argument.members))
         return converted
 
-    def _held(self, value: Any, name: str, builder: Struct) -> Any:
+    def held(self, value: Any, name: str, builder: Struct, index: int = 0) -> Any:
         """Return a converted value as steps hold it."""
         if type(value) is list:
-            return [item if type(item) is int else self._held(item, name, builder) for item in value]
+            return [
+                item if type(item) is int else self.held(item, name, builder, at)
+                for at, item in enumerate(value)
+            ]
         if type(value) is dict:
-            return {key: self._held(item, name, builder) for key, item in value.items()}
+            return {key: self.held(item, name, builder) for key, item in value.items()}
         if not isinstance(value, Tensor):
             return int(value) if type(value) is BigInt else value
+        if (stranger := builder.fields.get(STRANGER)) and stranger in (name, f"{name}[{index}]"):
+            builder = new_builder()
+        return self.operand(name, value.data_type, [*map(int, value.shape)], builder)
+
+    def operand(self, name: str, data_type: Any, shape: Any, builder: Any) -> Struct:
         key = "dimensions" if "dimensions" in self._descriptor_members else "shape"
-        fields = {"dataType": value.data_type, key: [*map(int, value.shape)]}
-        descriptor = Struct(DESCRIPTOR, fields, self._descriptor_members)
-        if builder.fields.get(STRANGER) == name:
-            builder = Struct(builder.kind, {"[[hasBuilt]]": False})
+        descriptor = Struct(DESCRIPTOR, {"dataType": data_type, key: shape}, self._descriptor_members)
         return Struct(OPERAND, {"[[builder]]": builder, "[[descriptor]]": descriptor}, name=name)
 
-    def _argument(self, argument: IdlMember) -> _Parameter:
+    def _argument(self, argument: IdlMember) -> IdlParameter:
         if not self._library.ancestry(argument.type):
             return self._parameter(argument)
         members = {
@@ -102,11 +108,11 @@ class Signature:
         }
         return replace(self._parameter(argument), idl_type=IdlType(argument.type), members=members)
 
-    def _parameter(self, member: IdlMember) -> _Parameter:
+    def _parameter(self, member: IdlMember) -> IdlParameter:
         idl_type = self._resolved(member.type, 0)
         if member.enforces_range:
             idl_type = replace(idl_type, enforce_range=True)
-        return _Parameter(idl_type, default_of(member), member.is_required)
+        return IdlParameter(idl_type, default_of(member), member.is_required)
 
     def _resolved(self, written: str | IdlType, depth: int) -> IdlType:
         """Return a type with its typedefs followed. What opspec cannot convert becomes `any`."""
@@ -131,11 +137,16 @@ class Signature:
             return self._resolved(definition.head.removeprefix("typedef").rpartition(" ")[0], depth + 1)
         if (values := self._library.enum(idl_type.name)) is None:
             return ANY
-        self._enums[idl_type.name] = values
+        self.enums[idl_type.name] = values
         return idl_type
 
 
-def _fit(parameter: _Parameter, value: Any) -> int:
+def new_builder(has_built: Any = False, stranger: str | None = None) -> Struct:
+    """Return a builder for an op that runs alone."""
+    return Struct(BUILDER, {"[[hasBuilt]]": has_built, STRANGER: stranger})
+
+
+def _fit(parameter: IdlParameter, value: Any) -> int:
     """An interface takes only its own objects, a dictionary any other object, and a primitive the rest."""
     if parameter.idl_type.name == "interface":
         return 3 if isinstance(value, Struct) and value.kind == parameter.idl_type.parts[0].name else 0
@@ -143,7 +154,7 @@ def _fit(parameter: _Parameter, value: Any) -> int:
     return 1 if parameter.members is None else 2 if is_dictionary else 0
 
 
-def _absent(parameter: _Parameter, name: str) -> Any:
+def _absent(parameter: IdlParameter, name: str) -> Any:
     if parameter.is_required:
         raise InvalidCall("is required", name)
     return ABSENT

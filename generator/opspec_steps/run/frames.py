@@ -6,8 +6,7 @@ from typing import Any
 
 from opspec_steps.run.host import Host
 from opspec_steps.run.outcomes import Misstep, Overrun
-from opspec_steps.run.recording import operands_in
-from opspec_steps.run.values import ABSENT, Struct
+from opspec_steps.run.values import ABSENT, Struct, operands_in
 from opspec_steps.tree import ABORTED, SAME_INDEX, THAT
 
 MAX_STEPS = 250_000

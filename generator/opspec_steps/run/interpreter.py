@@ -1,11 +1,12 @@
 """Runs a method's steps on a call's descriptors, as the text has them."""
 
 import hashlib
+import math
 import re
 from collections.abc import Container, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from opspec_model.errors import did_you_mean
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
@@ -15,7 +16,8 @@ from opspec_model.values.graph import Call, Tensor
 from opspec_model.values.invalid_call import InvalidCall
 from opspec_steps.read.algorithms import Algorithm, SourceStep
 from opspec_steps.read.grammar import parse_cell
-from opspec_steps.run.arguments import STRANGER, Signature
+from opspec_steps.run.arguments import Signature, new_builder
+from opspec_steps.run.calls import Recording
 from opspec_steps.run.faults import find_faults
 from opspec_steps.run.frames import RunState, World
 from opspec_steps.run.host import Host
@@ -37,26 +39,19 @@ from opspec_steps.run.statements import Returned
 from opspec_steps.run.values import (
     OPERAND,
     Struct,
-    as_list,
+    Unknown,
     data_type_of,
     descriptor_of,
     is_integer,
+    known,
     shape_key,
     shape_of,
     shown,
 )
 from opspec_steps.tree import AllowedTerm
 
-_NO_WORLD = World(Host())
+NO_WORLD = World(Host())
 """An op that runs alone queues nothing, and meets no limit of an implementation."""
-
-
-class Recording(NamedTuple):
-    """One call of an op that has run alone, with the objects that its steps worked on."""
-
-    builder: Struct
-    arguments: dict[str, Any]
-    returned: Returned
 
 
 class Interpreter:
@@ -67,7 +62,8 @@ class Interpreter:
 
     def __init__(self, spec: Spec, fallback: Spec | None = None) -> None:
         self.spec, self.library = spec, Library(spec, fallback)
-        self._prepared: dict[str, tuple[Routine, Signature]] = {}
+        self._signatures: dict[str, Signature] = {}
+        self._routines: dict[str, list[Routine]] = {}
         self._unread: dict[str, Unread | None] = {}
 
     @cached_property
@@ -75,12 +71,11 @@ class Interpreter:
         return list(self.library.methods)
 
     def line_of(self, op: str) -> int:
-        routines = self._reached(op)
-        return routines[0].algorithm.line if routines else self._idl_line(op)
+        routines = self.reached(op)
+        return routines[0].algorithm.line if routines else self.idl_line(op)
 
     def algorithms(self, op: str) -> list[Algorithm]:
-        """Return the method's own, then each that it can reach."""
-        return [routine.algorithm for routine in self._reached(op)]
+        return [routine.algorithm for routine in self.reached(op)]
 
     def unread(self, op: str) -> Unread | None:
         if op not in self._unread:
@@ -90,21 +85,21 @@ class Interpreter:
     def faults(self, op: str) -> list[StepsFault]:
         return [
             fault
-            for _, member, routine in self._overloads(op)
+            for _, member, routine in self.overloads(op)
             if routine
             for fault in find_faults(self.library, op, routine, member.arguments or ())
         ]
 
     def outlived(self, op: str) -> frozenset[int]:
         """Return the lines of the op's harmless breaches of Infra's rule on scope."""
-        routines = (routine for routine in self._reached(op) if routine.spec is self.spec)
+        routines = (routine for routine in self.reached(op) if routine.spec is self.spec)
         return frozenset(
             breach.line for routine in routines for breach in routine.breaches if breach.is_harmless
         )
 
     def share_read(self) -> tuple[int, int]:
         """Return how many steps are read, of how many that the ops reach."""
-        routines = {routine for op in self.ops for routine in self._reached(op) if routine.spec is self.spec}
+        routines = {routine for op in self.ops for routine in self.reached(op) if routine.spec is self.spec}
         steps = sum(step.role != "case" for routine in routines for step in routine.algorithm.walk())
         return steps - len(
             {unread.line for routine in routines for unread in self.library.unread(routine)}
@@ -113,7 +108,7 @@ class Interpreter:
     def digest(self, op: str) -> str:
         """Digest the steps, limits and IDL that the op reaches, wherever they stand in the file."""
         parts: list[object] = [*self._idl_texts(op)]
-        for routine in self._reached(op):
+        for routine in self.reached(op):
             parts += [
                 routine.algorithm.names,
                 routine.algorithm.parameters,
@@ -137,29 +132,44 @@ class Interpreter:
         name stands for that option, and an algorithm that lacks its builder is given `this`.
         `stranger` names an operand that comes from another builder.
         """
-        return result_of(self.record(call, skipping, mending, stranger).returned, self.spec.file.path)
+        state = self.state_for(call, new_builder(stranger=stranger), skipping, mending)
+        return result_of(self.record(state).returned, self.spec.file.path)
 
-    def record(
-        self, call: Call, skipping: Container[int] = (), mending: bool = False, stranger: str | None = None
-    ) -> Recording:
-        """Run a call as `run` does, and return the objects that the steps made."""
-        routine, signature = self._prepared.get(call.op) or self._prepare(call.op)
-        builder = Struct(BUILDER, {"[[hasBuilt]]": False, STRANGER: stranger})
-        arguments = self.converted(call.op, signature, call.positional, builder)
-        state = RunState(call.op, builder, arguments, _NO_WORLD, skipping, mending)
-        if (returned := self._alone.run(routine, arguments.values(), state)) is None:
+    def state_for(
+        self, call: Call, builder: Struct, skipping: Container[int] = (), mending: bool = False
+    ) -> RunState:
+        """Convert a call's arguments for a run. Raises a StepsStop."""
+        arguments = self.converted(call.op, self.signature(call.op), call.positional, builder)
+        return RunState(call.op, builder, arguments, NO_WORLD, skipping, mending)
+
+    def record(self, state: RunState, compiled: CompiledSteps | None = None) -> Recording:
+        """Run an op alone, and return the objects that its steps made. Raises a StepsStop."""
+        routine, compiled = self.reached(state.op)[0], compiled or self._alone
+        if (returned := compiled.run(routine, state.arguments.values(), state)) is None:
             last = routine.algorithm.steps[-1].line
             raise StepsCrash("the steps end without returning an operand", last, self.spec.file.path)
-        return Recording(builder, arguments, returned)
+        return Recording(state, returned)
+
+    def signature(self, op: str) -> Signature:
+        """Raises StepsUnread for an op that cannot be run."""
+        if op not in self._signatures:
+            self.require_read(op)
+            self._signatures[op] = Signature(
+                self.library, self.library.methods[op], self._alone.descriptor_members
+            )
+        return self._signatures[op]
 
     def converted(self, name: str, signature: Signature, values: list[Any], this: Struct) -> dict[str, Any]:
         """Convert a method's arguments. Raises StepsThrow, at the line of its IDL."""
         try:
             return signature.convert(values, this)
         except InvalidCall:
-            refusal = StepsThrow("TypeError", self._idl_line(name), self.spec.file.path)
-            refusal.by_idl = True
-            raise refusal from None
+            raise self.idl_refusal(name) from None
+
+    def idl_refusal(self, name: str) -> StepsThrow:
+        refusal = StepsThrow("TypeError", self.idl_line(name), self.spec.file.path)
+        refusal.by_idl = True
+        return refusal
 
     def require_read(self, name: str) -> None:
         if unread := self.unread(name):
@@ -176,33 +186,36 @@ class Interpreter:
         return CompiledSteps(self.library, is_whole=False)
 
     @cached_property
-    def whole(self) -> CompiledSteps:
-        return CompiledSteps(self.library, is_whole=True)
+    def traced(self) -> CompiledSteps:
+        """For an op that runs alone, in a world that notes which statements run."""
+        return CompiledSteps(self.library, is_whole=False, is_traced=True)
 
-    def _overloads(self, name: str) -> list[Method]:
+    @cached_property
+    def whole(self) -> CompiledSteps:
+        return CompiledSteps(self.library, is_whole=True, is_traced=True)
+
+    def overloads(self, name: str) -> list[Method]:
         if name in self.library.methods:
             return self.library.overloads(BUILDER, name)
         if name not in self.library.core:
             raise self.spec.mismatch(f"{BUILDER} has no method {name}(){did_you_mean(name, self.ops)}")
         return self.library.core[name]
 
-    def _idl_line(self, op: str) -> int:
-        return self.spec.file.line_index(self._overloads(op)[0].member.span.start) + 1
+    def idl_line(self, op: str) -> int:
+        return self.spec.file.line_index(self.overloads(op)[0].member.span.start) + 1
 
-    def _reached(self, op: str) -> list[Routine]:
-        starts = (method.routine for method in self._overloads(op) if method.routine)
-        return list(dict.fromkeys(routine for start in starts for routine in self.library.reached(start)))
-
-    def _prepare(self, op: str) -> tuple[Routine, Signature]:
-        self.require_read(op)
-        signature = Signature(self.library, self.library.methods[op], self._alone.descriptor_members)
-        self._prepared[op] = self._reached(op)[0], signature
-        return self._prepared[op]
+    def reached(self, op: str) -> list[Routine]:
+        """Return the method's own algorithm, then each that it can reach."""
+        if op not in self._routines:
+            starts = (method.routine for method in self.overloads(op) if method.routine)
+            reached = (routine for start in starts for routine in self.library.reached(start))
+            self._routines[op] = list(dict.fromkeys(reached))
+        return self._routines[op]
 
     def _all_unread(self, op: str) -> Iterator[Unread]:
-        if not all(method.routine for method in self._overloads(op)):
-            yield Unread(self._idl_line(op), f"{op}() has no numbered steps", self.spec.file.path)
-        for routine in self._reached(op):
+        if not all(method.routine for method in self.overloads(op)):
+            yield Unread(self.idl_line(op), f"{op}() has no numbered steps", self.spec.file.path)
+        for routine in self.reached(op):
             yield from sorted(self.library.unread(routine), key=lambda fault: fault.line)
         for term, table, spec in self._tables(op):
             if table.fault and table.fault.location:
@@ -216,14 +229,14 @@ class Interpreter:
                     )
 
     def _tables(self, op: str) -> Iterator[tuple[AllowedTerm, LimitsTable, Spec]]:
-        for routine in self._reached(op):
+        for routine in self.reached(op):
             for _, term in routine.terms:
                 if isinstance(term, AllowedTerm) and (found := self.library.table(term.table, op)):
                     yield term, *found
 
     def _idl_texts(self, op: str) -> list[str]:
         texts = [
-            *(method.member.text for method in self._overloads(op)),
+            *(method.member.text for method in self.overloads(op)),
             f"{DATA_TYPE_ENUM} MLOperandDescriptor",
         ]
         seen = {OPERAND, BUILDER}
@@ -259,16 +272,18 @@ def result_of(returned: Returned, path: Path) -> StepsResult:
     return result
 
 
-def _checked_type(value: Any) -> str:
-    if type(value) is not str:
+def _checked_type(value: Any) -> Any:
+    if type(value.example if isinstance(value, Unknown) else value) is not str:
         raise Misstep(f"the output's data type is {shown(value)}")
     return value
 
 
-def _checked_shape(value: Any) -> tuple[int, ...]:
-    if type(value) is not list or not all(map(is_integer, value)):
+def _checked_shape(value: Any) -> Any:
+    if isinstance(value, Unknown) and value.example == [1]:
+        return value.frozen()
+    if type(value := known(value)) is not list or not all(map(is_integer, value)):
         raise Misstep(f"the output's shape is {shown(value)}, which is no list of integers")
-    return tuple(map(int, as_list(value)))
+    return tuple(map(math.floor, value))
 
 
 def _outline(steps: list[SourceStep]) -> list[object]:

@@ -8,7 +8,7 @@ from opspec_steps.read.grammar import SUBJECT, parse_cell
 from opspec_steps.run.frames import Frame, RunState
 from opspec_steps.run.library import Library
 from opspec_steps.run.outcomes import Misstep
-from opspec_steps.run.values import as_number, mismatch
+from opspec_steps.run.values import Unknown, as_number, mismatch
 from opspec_steps.tree import (
     AllowedTerm,
     LiteralTerm,
@@ -19,7 +19,7 @@ from opspec_steps.tree import (
     operation,
 )
 
-type CellTest = Callable[[RunState, Any], bool]
+type CellTest = Callable[[RunState, Any], Any]
 
 
 def row_name(term: AllowedTerm) -> str | None:
@@ -44,13 +44,15 @@ class LimitsReader:
         self.library, self._compile = library, compile
         self._tests: dict[tuple[str | None, str, str, str], CellTest] = {}
 
-    def allows(self, run: RunState, term: AllowedTerm, row: str, value: Any) -> bool:
+    def allows(self, run: RunState, term: AllowedTerm, row: str, value: Any) -> Any:
+        """Return whether a cell allows a value. The answer is unknown if the value is."""
         key = term.table, run.op, row, term.column
         if key not in self._tests:
             self._tests[key] = self._test(term, run.op, row)
+        example = value.example if isinstance(value, Unknown) else value
         if "ranks" in term.column:
-            as_number(value)
-        elif type(value) is not str:
+            as_number(example)
+        elif type(example) is not str:
             raise mismatch("a data type", value)
         return self._tests[key](run, value)
 
@@ -67,10 +69,10 @@ class LimitsReader:
                 cell = _same_as(other, "rank" if "ranks" in term.column else "data type")
         holds = self._compile(cell)
 
-        def test(run: RunState, value: Any) -> bool:
+        def test(run: RunState, value: Any) -> Any:
             frame = _CellFrame({SUBJECT.name: value})
             frame.run = run
-            return bool(holds(frame))
+            return holds(frame)
 
         return test
 

@@ -15,8 +15,8 @@ from opspec_steps.run.limits import LimitsReader, row_name
 from opspec_steps.run.outcomes import Misstep, Overrun, StepsLimit, StepsThrow
 from opspec_steps.run.platform import Promise, as_buffer
 from opspec_steps.run.recording import MADE_AT
-from opspec_steps.run.statements import Returned, StatementCompiler, run_invoked
-from opspec_steps.run.terms import TermCompiler, failing
+from opspec_steps.run.statements import NOTHING, Returned, StatementCompiler, run_invoked
+from opspec_steps.run.terms import Linker, TermCompiler, failing
 from opspec_steps.run.values import (
     ABSENT,
     DESCRIPTOR,
@@ -41,28 +41,31 @@ from opspec_steps.tree import (
     VariableTerm,
 )
 
-_NOTHING = Returned(ABSENT, 0)
-
 
 class CompiledSteps:
     """Unless `is_whole`, an op runs alone, on a builder that no steps have made and that has no context."""
 
-    def __init__(self, library: Library, is_whole: bool) -> None:
-        self.library, self.is_whole = library, is_whole
+    statement_compiler = StatementCompiler
+
+    def __init__(self, library: Library, is_whole: bool, is_traced: bool = False) -> None:
+        self.library, self.is_whole, self._is_traced = library, is_whole, is_traced
         self._bodies: dict[Routine, Compiled] = {}
-        self.limits = LimitsReader(library, TermCompiler(_RoutineLinker(self, None)).value)
+        self.limits = LimitsReader(library, _RoutineLinker(self, None).terms.value)
         self.descriptor_members = frozenset(library.members(DESCRIPTOR) or ("dataType", "shape"))
+
+    def term_compiler(self, linker: Linker, routine: Routine | None) -> TermCompiler:
+        return TermCompiler(linker)
 
     def body(self, routine: Routine) -> Compiled:
         if routine not in self._bodies:
             linker = _RoutineLinker(self, routine)
             is_own = routine.spec is self.library.spec
-            compiler = StatementCompiler(
+            compiler = self.statement_compiler(
                 linker.terms,
                 routine.spec.file.path,
                 is_own,
                 fills_by_index(routine.parsed.body),
-                self.is_whole,
+                self._is_traced,
             )
             self._bodies[routine] = compiler.body(routine.parsed.body)
         return self._bodies[routine]
@@ -104,7 +107,7 @@ class CompiledSteps:
 class _RoutineLinker:
     def __init__(self, program: CompiledSteps, routine: Routine | None) -> None:
         self.program, self.library, self.routine = program, program.library, routine
-        self.terms = TermCompiler(self)
+        self.terms = program.term_compiler(self, routine)
         self._lines = {id(term): step.line for step, term in routine.terms} if routine else {}
 
     def linked(self, term: Term) -> Compiled | None:
@@ -238,7 +241,7 @@ class _RoutineLinker:
             run.depth += 1
             if run.depth > MAX_DEPTH:
                 raise Overrun(f"algorithms invoke each other past the limit of {MAX_DEPTH} levels")
-            result, returned_at, trail = run_invoked(body_of(callee), inner) or _NOTHING
+            result, returned_at, trail = run_invoked(body_of(callee), inner) or NOTHING
             run.depth -= 1
             run.trail = (
                 (returned_at, *trail) if leaves_trail and (result is False or result is FAILURE) else ()

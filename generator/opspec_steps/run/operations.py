@@ -92,7 +92,7 @@ def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
     return apply
 
 
-def checked_index(items: Any, index: Any) -> int:
+def _checked_index(items: Any, index: Any) -> int:
     if 0 <= (index := as_integer(index)) < len(items):
         return int(index)
     raise Misstep(f"index {index} is out of range for {shown(items)}")
@@ -105,7 +105,7 @@ def _item(items: Any, index: Any) -> Any:
         if index not in items:
             raise Misstep(f"the map has no entry for {shown(index)}")
         return items[index]
-    return as_list(items)[checked_index(items, index)]
+    return as_list(items)[_checked_index(items, index)]
 
 
 def _count(items: Any, count: Any) -> int:
@@ -115,7 +115,7 @@ def _count(items: Any, count: Any) -> int:
 
 
 def _less_item(items: Any, index: Any) -> list[Any]:
-    at = checked_index(items := as_list(items), index)
+    at = _checked_index(items := as_list(items), index)
     return [*items[:at], *items[at + 1 :]]
 
 
@@ -258,6 +258,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "size": lambda items: len(items if type(items) in (list, dict, bytes) else as_list(items)),
     "items": lambda items: list(items.values()) if type(items) is dict else as_list(items),
     "item": _item,
+    "set item": lambda items, index, item: items.__setitem__(_checked_index(items, index), item),
     "last": lambda items: _item(items, len(as_list(items)) - 1),
     "indices": lambda items: range(len(as_list(items))),
     "contains": _contains,

@@ -13,6 +13,7 @@ from opspec_steps.run.values import (
     as_list,
     as_object,
     data_type_of,
+    operands_in,
     present,
     shape_of,
 )
@@ -61,11 +62,6 @@ class Operator:
     @property
     def _given(self) -> list[Any]:
         return [value for value in self.made.fields["given"][1:] if value is not ABSENT]
-
-
-def operands_in(value: Any) -> list[Struct]:
-    items = value if type(value) is list else [value]
-    return [item for item in items if type(item) is Struct and item.kind == OPERAND]
 
 
 def operator_of(operand: Struct) -> Operator | None:

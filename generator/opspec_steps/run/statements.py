@@ -5,16 +5,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from opspec_steps.run.frames import Compiled, Frame
-from opspec_steps.run.operations import OPERATIONS, checked_index
+from opspec_steps.run.operations import OPERATIONS
 from opspec_steps.run.outcomes import Misstep, Overrun, StepsCrash, StepsLimit, StepsStop, StepsThrow
 from opspec_steps.run.terms import TermCompiler, failing
 from opspec_steps.run.values import (
+    ABSENT,
     DESCRIPTOR,
     FAILURE,
     Struct,
     as_boolean,
     as_list,
     descriptor_of,
+    known,
     member,
     mismatch,
     shape_key,
@@ -57,6 +59,9 @@ class Returned(NamedTuple):
     line: int
     trail: tuple[int, ...] = ()
     """What made the algorithms that it invoked fail, if that is why it returns."""
+
+
+NOTHING = Returned(ABSENT, 0)
 
 
 class StatementCompiler:
@@ -110,7 +115,7 @@ class StatementCompiler:
                 invokes = any(
                     isinstance(term, InvocationTerm) or term == THAT for term in terms_in(condition)
                 )
-                return _branch(value(condition), self.body(body, invokes), otherwise)
+                return _branch(self._test(step), self.body(body, invokes), otherwise)
             case RethrowStep():
                 return _discard
             case GroupStep(body):
@@ -135,8 +140,8 @@ class StatementCompiler:
                 return _deferred(value(queue), later, is_task)
             case AbortableStep(condition, body):
                 return _abortable(value(condition), [self.body((inner,)) for inner in body])
-            case WhileStep(condition, body):
-                return _while(value(condition), self._loop_body(body))
+            case WhileStep(_, body):
+                return _while(self._test(step), self._loop_body(body))
             case ReturnStep(term):
                 get = value(term)
                 return lambda frame: Returned(get(frame), line, frame.run.trail if is_consequence else ())
@@ -149,6 +154,9 @@ class StatementCompiler:
             case JumpStep(kind):
                 return (lambda _: kind) if self._loops else failing(f'"{kind}" stands in no loop')
         return failing('"Otherwise" follows no "If"')
+
+    def _test(self, step: IfStep | WhileStep) -> Compiled:
+        return self.terms.value(step.condition)
 
     def _loop_body(self, body: Body) -> Compiled:
         self._loops += 1
@@ -185,19 +193,20 @@ class StatementCompiler:
     def _store_item(self, items: Term, index: Term, line: int) -> _Store:
         get, get_index = self.terms.value(items), self.terms.value(index)
         get_owner: Compiled | None = None
+        set_item = self.terms.operations["set item"]
         match items:
             case MemberTerm(owner, "shape" | "dimensions") | OperationTerm("shape", (owner,)):
                 get_owner = self.terms.value(owner)
 
         def store(frame: Frame, value: Any) -> None:
-            if type(target := get(frame)) is dict:
-                target[get_index(frame)] = value
+            if type(target := known(get(frame))) is dict:
+                target[known(get_index(frame))] = value
                 return
             if type(target) is not list:
                 raise mismatch("a list", target)
             if (at := get_index(frame)) == len(target) and line in self.fills:
                 OPERATIONS["append"](target, value)
-            target[checked_index(target, at)] = value
+            set_item(target, at, value)
             if get_owner and (owner := get_owner(frame)).kind in (DESCRIPTOR, "MLOperand"):
                 descriptor_of(owner).lines[shape_key(descriptor_of(owner))] = line
 
@@ -264,15 +273,16 @@ def _abortable(holds: Compiled, steps: list[Compiled]) -> Compiled:
 
 
 def _connect(owner: Any, side: str, value: Any, line: int) -> None:
+    value = known(value)
     OPERATIONS["replace"](OPERATIONS["connections"](owner, side), value if type(value) is list else [value])
     owner.lines[side] = line
 
 
 def _branch(holds: Compiled, body: Compiled, otherwise: Compiled | None) -> Compiled:
     def branch(frame: Frame) -> Any:
-        if (result := holds(frame)) is False:
+        if (result := holds(frame)) is False or not as_boolean(result):
             return otherwise and otherwise(frame)
-        return as_boolean(result) and body(frame)
+        return body(frame)
 
     return branch
 

@@ -7,7 +7,16 @@ from typing import Any, Protocol
 from opspec_steps.run.frames import Compiled, Frame
 from opspec_steps.run.operations import LIST_OPERATIONS, OPERATIONS
 from opspec_steps.run.outcomes import Misstep
-from opspec_steps.run.values import ABSENT, Struct, as_boolean, as_list, is_integer, member, present
+from opspec_steps.run.values import (
+    ABSENT,
+    Struct,
+    as_boolean,
+    as_integer,
+    as_list,
+    is_integer,
+    member,
+    present,
+)
 from opspec_steps.tree import (
     SAME_INDEX,
     THIS,
@@ -43,6 +52,8 @@ def failing(cause: str) -> Compiled:
 
 
 class TermCompiler:
+    operations = OPERATIONS
+
     def __init__(self, linker: Linker) -> None:
         self.linker = linker
 
@@ -113,7 +124,7 @@ class TermCompiler:
         return None
 
     def applied(self, term: OperationTerm) -> Compiled:
-        function, operands = OPERATIONS[term.name], [self.value(operand) for operand in term.operands]
+        function, operands = self.operations[term.name], [self.value(operand) for operand in term.operands]
         if term.name in LIST_OPERATIONS and not (term.name == "=" and type(term.operands[1]) is LiteralTerm):
             return _metered(function, operands)
         match operands:
@@ -154,9 +165,9 @@ def _this(frame: Frame) -> Struct:
 def _item_if_any(items: Any, index: Any) -> Any:
     if type(items) is dict:
         return items.get(index, ABSENT)
-    if items is ABSENT or not (is_integer(index) and 0 <= index < len(as_list(items))):
+    if items is ABSENT or not (is_integer(index) and 0 <= as_integer(index) < len(as_list(items))):
         return ABSENT
-    return items[int(index)]
+    return as_list(items)[as_integer(index)]
 
 
 def _short_circuit(tests: list[Compiled], stop_at: bool) -> Compiled:

@@ -42,6 +42,32 @@ class Struct(PlatformObject):
         """Where each field was last set."""
 
 
+class Unknown:
+    """It stands for many values at once. Only the folder `solve` makes one."""
+
+    __slots__ = ()
+    example: Any = None
+    """A known value of the same kind."""
+
+    def settled(self) -> Any:
+        """Return one of the values. The steps are run again for each of the others."""
+        raise NotImplementedError
+
+    def frozen(self) -> Any:
+        """Return the value as it stands now, which no later step can change."""
+        return self
+
+    def is_integer(self) -> Any:
+        return False
+
+    def __bool__(self) -> bool:
+        return as_boolean(self.settled())
+
+
+def known(value: Any) -> Any:
+    return value.settled() if isinstance(value, Unknown) else value
+
+
 def shown(value: Any, depth: int = 0) -> str:
     if isinstance(value, list | range):
         items = [shown(item, depth + 1) for item in value[:8]] if depth < 2 else []
@@ -51,6 +77,8 @@ def shown(value: Any, depth: int = 0) -> str:
         return f"the {value.kind} {value.name}" if value.name else _with_article(value.kind)
     if isinstance(value, dict | bytes | Buffer):
         return "a map" if type(value) is dict else "a byte sequence" if type(value) is bytes else "a buffer"
+    if isinstance(value, Unknown):
+        return "a value that the call decides"
     if isinstance(value, bool):
         return str(value).lower()
     if type(value) in NUMBERS:
@@ -69,6 +97,8 @@ def mismatch(wanted: str, value: Any) -> Misstep:
 def as_number(value: Any) -> Any:
     if type(value) in NUMBERS:
         return value
+    if isinstance(value, Unknown):
+        return as_number(value.settled())
     raise mismatch("a number", value)
 
 
@@ -76,12 +106,14 @@ def as_integer(value: Any) -> int:
     if type(value) is int:
         return value
     if is_integer(value):
-        return int(value)
+        return int(known(value))
     raise mismatch("an integer", value)
 
 
 def is_integer(value: Any) -> bool:
-    return type(value) is int or (type(value) in NUMBERS and value.is_integer())
+    if type(value) is int:
+        return True
+    return (type(value) in NUMBERS or isinstance(value, Unknown)) and bool(value.is_integer())
 
 
 def as_list(value: Any) -> list[Any]:
@@ -90,6 +122,8 @@ def as_list(value: Any) -> list[Any]:
     if type(value) is range:
         require_length(value.stop - value.start)
         return list(value)
+    if isinstance(value, Unknown):
+        return as_list(value.settled())
     raise mismatch("a list", value)
 
 
@@ -108,6 +142,8 @@ def as_object(kind: str, value: Any) -> Struct:
 def as_boolean(value: Any) -> bool:
     if type(value) is bool:
         return value
+    if isinstance(value, Unknown):
+        return bool(value)
     raise mismatch("true or false", value)
 
 
@@ -183,6 +219,8 @@ def are_equal(a: Any, b: Any, depth: int = 0) -> bool:
         return a is b
     if kind in NUMBERS and type(b) in NUMBERS:
         return bool(a == b) or (a != a and b != b)  # "x is NaN" holds of NaN
+    if isinstance(a, Unknown) or isinstance(b, Unknown):
+        return are_equal(known(a), known(b), depth)
     if depth > 2:
         raise Overrun("lists that are compared are nested too deeply")
     if kind in (list, range) and type(b) in (list, range):
@@ -200,3 +238,8 @@ def clone(value: Any) -> Any:
         return list(as_list(value))
     fields = {key: list(member) if type(member) is list else member for key, member in value.fields.items()}
     return Struct(value.kind, fields, value.members)
+
+
+def operands_in(value: Any) -> list[Struct]:
+    items = value if type(value) is list else [value]
+    return [item for item in items if type(item) is Struct and item.kind == OPERAND]

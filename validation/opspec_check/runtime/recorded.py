@@ -23,8 +23,8 @@ from opspec_steps.run.arguments import default_of
 from opspec_steps.run.host import Host
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash
-from opspec_steps.run.recording import Operator, RecordedGraph, described, operands_in
-from opspec_steps.run.values import Struct
+from opspec_steps.run.recording import Operator, RecordedGraph, described
+from opspec_steps.run.values import Struct, operands_in
 
 
 class Miswired(Exception):

@@ -14,6 +14,7 @@ from opspec_check.step_trials.calls import USUAL, Effort, generate
 from opspec_check.step_trials.findings import STEPS_KINDS, StepsFinding, StepsReport, brief_call, mark_of
 from opspec_check.step_trials.oracle import LARGEST, Oracle, Refusal, validation_of
 from opspec_check.step_trials.oversized import is_oversized, oversized_calls
+from opspec_check.step_trials.settings import MOST_ELEMENTS, wrong_setting
 from opspec_check.step_trials.shrink import Holds, cost, shrink
 from opspec_check.step_trials.slots import Values, operands_of
 from opspec_check.step_trials.verdicts import (
@@ -24,7 +25,6 @@ from opspec_check.step_trials.verdicts import (
     show_conduct,
     show_outputs,
 )
-from opspec_check.step_trials.wiring import MOST_ELEMENTS, miswirings, wrong_setting
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
@@ -32,8 +32,10 @@ from opspec_model.values.graph import Call, Case, Graph, Tensor, output_names
 from opspec_model.values.idl_types import ANY
 from opspec_model.values.wording import show_call
 from opspec_model.workers.pool import Stopped, isolated_map
+from opspec_steps.run.arguments import new_builder
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash, StepsLimit, StepsResult, StepsStop, StepsThrow
+from opspec_steps.run.wiring import miswirings
 
 _WHAT = {
     "rejects": "this step refuses a valid call",
@@ -205,13 +207,14 @@ class Trial:
             choices = (value if isinstance(value, str | bool) else None for value in values.values())
             alike.setdefault(frozenset(zip(values, choices, strict=True)), []).append(values)
         found: dict[str, StepsFinding] = {}
+        steps = self.text.steps
         for values in (end for calls in alike.values() for end in _extremes(calls)):
             call = self.oracle.call(values)
-            recording = self.text.steps.record(call, mending=self.mending)
-            faults = list(miswirings(self.name, recording))
+            recording = steps.record(steps.state_for(call, new_builder(), mending=self.mending))
+            faults = list(miswirings(recording))
             if not faults and not self.examiner.judge(values):
                 faults += filter(None, [wrong_setting(self.oracle.op, call, recording)])
-            for cause, line, detail in faults:
+            for cause, line, detail, _ in faults:
                 location, marks = self.text.at(line), frozenset([mark_of(cause)])
                 step = self.text.sentence(location)
                 found.setdefault(

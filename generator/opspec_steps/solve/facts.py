@@ -1,0 +1,106 @@
+"""What is known to hold on one way through the steps. It settles most conditions without a solver."""
+
+from typing import Any
+
+from opspec_steps.solve.formulas import (
+    Condition,
+    Formula,
+    Integer,
+    Truth,
+    negated,
+    rebuilt,
+    with_value,
+    within,
+)
+from opspec_steps.solve.spans import Spans, common
+
+
+class Contradiction(Exception):
+    """No call takes this way."""
+
+
+class Facts:
+    __slots__ = ("compound", "spans", "values")
+
+    def __init__(self) -> None:
+        self.values: dict[Integer, int] = {}
+        """These variables have one value left. No other fact mentions them."""
+        self.spans: dict[Integer, Spans] = {}
+        self.compound: dict[Condition, None] = {}
+        """These conditions of the kind `or` hold."""
+
+    def copy(self) -> "Facts":
+        copy = Facts()
+        copy.values, copy.spans, copy.compound = self.values.copy(), self.spans.copy(), self.compound.copy()
+        return copy
+
+    def conditions(self) -> list[Truth]:
+        """Return all the facts but the values."""
+        return [*(within(base, spans) for base, spans in self.spans.items()), *self.compound]
+
+    def current(self, x: Any) -> Any:
+        """Return a formula with the known values put in."""
+        if isinstance(x, Formula) and not x.variables.isdisjoint(self.values):
+            for known, value in self.values.items():
+                if known in x.variables and not isinstance(x := with_value(x, known, value), Formula):
+                    break
+        return x
+
+    def simplest(self, x: Any) -> Any:
+        """Return an integer with the known values put in, and with a choice that is decided left out."""
+        x = self.current(x)
+        while type(x) is Integer and x.kind == "choice" and type(holds := self.reduced(x.parts[0])) is bool:
+            x = x.parts[1 if holds else 2]
+        return x
+
+    def possible(self, x: Integer) -> Spans:
+        return self.spans.get(x) or ((x.low, x.high),)
+
+    def reduced(self, truth: Truth) -> Truth:
+        """Return what remains open of a condition."""
+        return self._reduced(self.current(truth))
+
+    def _reduced(self, truth: Truth) -> Truth:
+        if isinstance(truth, bool):
+            return truth
+        if truth.kind == "within":
+            if (possible := self.spans.get(truth.parts[0])) is None:
+                return truth
+            left = common(possible, truth.detail)
+            return left == possible or (bool(left) and truth)
+        is_or = truth.kind == "or"
+        if (truth if is_or else negated(truth)) in self.compound:
+            return is_or
+        parts = []
+        for part in truth.parts:
+            if (left_open := self._reduced(part)) is is_or:
+                return is_or
+            parts.append(left_open)
+        simpler: Truth = truth if tuple(parts) == truth.parts else rebuilt(truth, parts)
+        return truth if simpler is truth else self._reduced(simpler)
+
+    def assume(self, truth: Truth) -> None:
+        """Raises Contradiction."""
+        if isinstance(truth := self.reduced(truth), bool):
+            if not truth:
+                raise Contradiction
+        elif truth.kind == "or":
+            self.compound[truth] = None
+        elif truth.kind == "and":
+            for part in truth.parts:
+                self.assume(part)
+        else:
+            (base,) = truth.parts
+            spans = self.spans[base] = common(self.possible(base), truth.detail)
+            if base.kind == "variable" and spans[0][0] == spans[-1][1]:
+                self._fix(base, spans[0][0])
+
+    def _fix(self, known: Integer, value: int) -> None:
+        bases = [base for base in self.spans if known in base.variables]
+        compound = [condition for condition in self.compound if known in condition.variables]
+        affected = [*(within(base, self.spans.pop(base)) for base in bases), *compound]
+        for condition in compound:
+            del self.compound[condition]
+        self.values[known] = value
+        for truth in affected:
+            self.assume(truth)

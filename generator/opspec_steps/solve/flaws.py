@@ -1,0 +1,108 @@
+"""What can be wrong with a call that returns, whatever the op is meant to compute."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable
+from opspec_model.values.graph import MAX_DIMENSION, Tensor
+from opspec_steps.run.calls import Recording
+from opspec_steps.run.limits import LimitsReader, cell_source
+from opspec_steps.run.outcomes import Misstep, StepsResult
+from opspec_steps.run.values import Struct, data_type_of, shape_of
+from opspec_steps.run.wiring import miswirings
+from opspec_steps.solve.effects import frozen
+from opspec_steps.solve.formulas import Truth, all_of, any_of, less, negated, within
+from opspec_steps.solve.inputs import element_count
+from opspec_steps.solve.operations import are_same
+from opspec_steps.solve.symbols import Items, PassedList
+from opspec_steps.tree import AllowedTerm
+
+ALLOWED_TYPES, REQUIRED_TYPES, ALLOWED_RANKS, REQUIRED_RANKS = COLUMNS
+
+
+class Flaw(NamedTuple):
+    cause: str
+    """It names no value of the call, so that one fault has one cause."""
+    advice: str
+    may_be_meant: bool = False
+    is_of_table: bool = False
+
+
+type Flaws = Iterator[tuple[Flaw, Truth]]
+
+_CHECK = 'refuse such a call, as a step with "checking dimensions" does'
+_BAD_DIMENSION = Flaw(f"an output has a dimension that is not from 1 to {MAX_DIMENSION:,}", _CHECK)
+_OVERSIZED = Flaw(f"an output has more than {MAX_DIMENSION:,} elements", _CHECK)
+_BAD_TYPE = Flaw("an output's data type is no MLOperandDataType", "give it one of the enum's values")
+SPENT_BUILDER = Flaw(
+    "no step refuses a call on a builder that can not build",
+    "begin with the step that the other ops begin with",
+)
+
+
+def unvalidated(name: str) -> Flaw:
+    return Flaw(
+        f"no step refuses {name} from another builder", f'add {name} to the step with "validating operand"'
+    )
+
+
+def of_outputs(result: StepsResult, data_types: list[str], current: Callable[[Any], Any]) -> Flaws:
+    for output in result.outputs:
+        shape: Any = output.shape
+        sizes = shape.items if isinstance(shape, Items) else shape
+        bad = [negated(within(size, ((1, MAX_DIMENSION),))) for size in sizes]
+        if isinstance(shape, Items):
+            bad = [all_of((shape.present(axis), truth)) for axis, truth in enumerate(bad)]
+        yield _BAD_DIMENSION, any_of(bad)
+        yield _OVERSIZED, all_of((negated(any_of(bad)), less(MAX_DIMENSION, current(element_count(shape)))))
+        yield _BAD_TYPE, negated(any_of(are_same(output.data_type, name) for name in data_types))
+
+
+def of_wiring(recording: Recording) -> Flaws:
+    for miswiring in miswirings(recording) if recording.returned.value != [] else ():
+        advice = 'mend the steps under "Make graph connections"'
+        yield Flaw(miswiring.cause, advice, miswiring.may_be_meant), True
+
+
+def descriptor_now(operand: Struct) -> tuple[Any, Any]:
+    return data_type_of(operand), frozen(shape_of(operand), {})
+
+
+def of_inputs(before: dict[Struct, tuple[Any, Any]]) -> Flaws:
+    """`before` has what `descriptor_now` gave for each operand before the run."""
+    for operand, (data_type, shape) in before.items():
+        now = shape_of(operand)
+        if (
+            type(now) is PassedList
+            and now.source is shape
+            and now.is_intact
+            and data_type_of(operand) is data_type
+        ):
+            continue
+        flaw = Flaw(f"the steps change the descriptor of {operand.name} itself", "work on a clone of it")
+        yield flaw, negated(are_same(descriptor_now(operand), (data_type, shape)))
+
+
+def of_limits(recording: Recording, result: StepsResult, table: LimitsTable, limits: LimitsReader) -> Flaws:
+    """Yield where a call that the steps accept lies outside the op's table of limits."""
+    required, optional = recording.operands
+    rows = [(name, Tensor(*descriptor_now(operand))) for name, operand in (*required, *optional)]
+    for index, output in enumerate(result.outputs):
+        rows.append(
+            (next((row for row in (f"output{index}", "outputs") if row in table.rows), "output"), output)
+        )
+    for row, tensor in rows:
+        shape: Any = tensor.shape
+        rank = shape.length if isinstance(shape, Items) else len(shape)
+        for column, value in ((ALLOWED_TYPES, tensor.data_type), (ALLOWED_RANKS, rank)):
+            if row not in table.rows or column not in table.columns:
+                continue
+            advice = "make the steps and the table agree"
+            try:
+                is_allowed = limits.allows(recording.state, AllowedTerm(column, row), row, value)
+            except Misstep as misstep:
+                if cell_source(table, row, column).strip():
+                    yield Flaw(str(misstep), advice, is_of_table=True), True
+                continue
+            cause = f"the steps let {row} be outside its {column} in the table of limits"
+            yield Flaw(cause, advice, is_of_table=True), negated(is_allowed)

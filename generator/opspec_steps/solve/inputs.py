@@ -1,0 +1,291 @@
+"""Every call of an op at once, made of variables, as the Web IDL of one or two texts declares it."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache, reduce
+from typing import Any
+
+from opspec_model.values import webidl
+from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES
+from opspec_model.values.graph import MAX_DIMENSION, Call, Tensor
+from opspec_model.values.idl_types import OPERAND, IdlType
+from opspec_steps.run.arguments import IdlParameter, new_builder
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.run.values import ABSENT, MAX_ITEMS, Struct, Unknown, as_list
+from opspec_steps.solve.facts import Facts
+from opspec_steps.solve.formulas import (
+    Assignment,
+    Integer,
+    Truth,
+    Whole,
+    all_of,
+    any_of,
+    at_most,
+    chosen,
+    equal,
+    negated,
+    times,
+    value_of,
+    variable,
+)
+from opspec_steps.solve.path import HIGHEST_RANK, LONGEST_LIST, PATH, Unexplored
+from opspec_steps.solve.symbols import UNIT, AnyText, Items, OneOf, PassedList, Ratio, evaluated
+
+_LARGEST_REALS = {"float": 2**128, "double": 2**1024, "MLNumber": 2**1024}
+_NOT_FINITE = (math.inf, -math.inf, math.nan)
+_TEXT = AnyText()
+
+type _Decide = Callable[[Truth], bool]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A call, with the state of the builder that it is made on."""
+
+    call: Call
+    stranger: str | None = None
+    """The operand that comes from another builder."""
+    has_built: bool = False
+
+
+@dataclass(frozen=True)
+class AnyOperand(Unknown):
+    place: str
+    data_type: OneOf
+    shape: Items
+
+    def __hash__(self) -> int:
+        return hash(self.place)
+
+
+def parameters_by_place(steps: Interpreter, op: str) -> dict[str, tuple[str, IdlParameter]]:
+    """Return each parameter with its name. An argument's place is its position, and an option's its name."""
+    found = {}
+    for position, (name, argument) in enumerate(steps.signature(op).parameters.items()):
+        found[str(position)] = name, argument
+        found |= {key: (key, member) for key, member in (argument.members or {}).items()}
+    return found
+
+
+def data_types_of(steps: Interpreter) -> list[str]:
+    return steps.library.enum(DATA_TYPE_ENUM) or list(UNDECLARED_TYPES)
+
+
+def element_count(shape: Items | Sequence[Whole]) -> Whole:
+    if isinstance(shape, Items):
+        return _count_of_items(shape)
+    count: Whole = reduce(times, [1, *shape])
+    return count
+
+
+@cache
+def _count_of_items(shape: Items) -> Whole:
+    return element_count([chosen(shape.present(at), size, 1) for at, size in enumerate(shape.items)])
+
+
+def _flag(name: str, plain: bool = False) -> Truth:
+    return equal(variable(name, 0, 1, int(plain)), 1)
+
+
+HAS_BUILT = _flag("has built")
+
+
+class CallSpace:
+    """The texts share its variables, so that what each does with one call can be compared."""
+
+    def __init__(self, op: str, *texts: Interpreter) -> None:
+        self.op, self._texts = op, texts
+        self._declared = {steps: parameters_by_place(steps, op) for steps in texts}
+        self._types = tuple(dict.fromkeys(name for steps in texts for name in data_types_of(steps)))
+        self._values: dict[tuple[str, IdlType], Any] = {}
+        self.operands: dict[str, AnyOperand] = {}
+        """It fills as the steps are explored."""
+        self._owners = [
+            place + (f"[{index}]" if is_listed else "")
+            for place in dict.fromkeys(place for declared in self._declared.values() for place in declared)
+            if any(parameter.idl_type.holds_operands for parameter in self._all_at(place))
+            for is_listed in [any(parameter.idl_type.is_sequence for parameter in self._all_at(place))]
+            for index in range(LONGEST_LIST if is_listed else 1)
+        ]
+        self._stranger = variable("stranger", 0, len(self._owners), 0)
+        self.is_usual = all_of((equal(self._stranger, 0), negated(HAS_BUILT)))
+        """Whether the builder can build, and has made every operand."""
+
+    def _all_at(self, place: str) -> list[IdlParameter]:
+        return [declared[place][1] for declared in self._declared.values() if place in declared]
+
+    def retyped(self) -> list[str]:
+        """Return the places whose types differ, so that one variable cannot serve both texts."""
+        kinds = [
+            {place: (self._kind(steps, own), own.is_required) for place, (_, own) in declared.items()}
+            for steps, declared in self._declared.items()
+        ]
+        return [
+            place
+            for place in {**kinds[0], **kinds[-1]}
+            if kinds[0].get(place) != kinds[-1].get(place)
+            and (
+                place.isdecimal()
+                or all(place in kind for kind in kinds)
+                or any(parameter.is_required for parameter in self._all_at(place))
+            )
+        ]
+
+    def _kind(self, steps: Interpreter, parameter: IdlParameter) -> IdlType:
+        def nameless(kind: IdlType) -> IdlType:
+            name = "enum" if kind.name in steps.signature(self.op).enums else kind.name
+            return replace(kind, name=name, parts=tuple(map(nameless, kind.parts)))
+
+        return nameless(parameter.idl_type) if parameter.members is None else IdlType("dictionary")
+
+    def one_sided(self) -> dict[str, Truth]:
+        """Return each option that only one text has, with whether the call gives it."""
+        places = (place for declared in self._declared.values() for place in declared)
+        return {place: _flag(f"{place} given") for place in places if len(self._all_at(place)) == 1}
+
+    def has_long_list(self, facts: Facts) -> bool:
+        lengths = (value.length for value in self._values.values() if isinstance(value, Items))
+        return any(facts.reduced(at_most(length, LONGEST_LIST)) is False for length in lengths)
+
+    def is_stranger(self, place: str) -> Truth:
+        return equal(self._stranger, self._owners.index(place) + 1)
+
+    def givens(self, current: Callable[[Any], Any]) -> Iterator[tuple[tuple[Integer, ...], Truth]]:
+        """Yield the dimensions of each operand, with the rule that it must keep to exist at all."""
+        for operand in self.operands.values():
+            yield operand.shape.items, at_most(current(element_count(operand.shape)), MAX_DIMENSION)
+
+    def arguments(self, steps: Interpreter) -> tuple[Struct, dict[str, Any]]:
+        """Return a builder and the arguments, as the steps hold them, for the run that is under way."""
+        path, signature, builder = PATH.get(), steps.signature(self.op), new_builder(HAS_BUILT)
+        refusal = steps.idl_refusal(self.op)
+
+        def held(name: str, value: Any, kind: IdlType) -> Any:
+            if path.refuse_if(self._is_foreign(steps, value, kind), refusal):
+                raise refusal
+            if isinstance(value, AnyOperand):
+                owner = OneOf(chosen(self.is_stranger(value.place), 1, 0), (builder, new_builder()))  # type: ignore[arg-type]
+                return signature.operand(name, value.data_type, PassedList(value.shape), owner)
+            if isinstance(value, Items) and isinstance(value.items[0], AnyOperand):
+                return [held(name, item, IdlType(OPERAND)) for item in as_list(PassedList(value))]
+            return PassedList(value) if isinstance(value, Items) else value
+
+        def value_at(place: str) -> Any:
+            name, parameter = self._declared[steps][place]
+            if parameter.members is not None:
+                values = ((key, value_at(key)) for key in parameter.members)
+                fields = {key: value for key, value in values if value is not ABSENT}
+                return Struct(parameter.idl_type.name, fields, frozenset(parameter.members))
+            if (value := self._given(steps, place, path.decide)) is not ABSENT:
+                return held(name, value, parameter.idl_type)
+            if parameter.default is None:
+                return ABSENT
+            default = webidl.convert(parameter.default, parameter.idl_type, signature.enums, name)
+            return signature.held(default, name, builder)
+
+        return builder, {name: value_at(str(at)) for at, name in enumerate(signature.parameters)}
+
+    def _is_foreign(self, steps: Interpreter, value: Any, kind: IdlType) -> Truth:
+        """Whether a value is of an enum that has it only in the other text."""
+        if isinstance(value, Items) and isinstance(value.items[0], OneOf):
+            foreign = (self._is_foreign(steps, item, kind) for item in value.items)
+            return any_of(all_of((value.present(at), truth)) for at, truth in enumerate(foreign))
+        if isinstance(value, AnyOperand):
+            value, own = value.data_type, data_types_of(steps)
+        elif isinstance(value, OneOf):
+            own = _enum_values(steps, self.op, kind)
+        else:
+            return False
+        return value.among([index for index, name in enumerate(value.values) if name not in own])  # type: ignore[no-any-return]
+
+    def attempt(self, assignment: Assignment) -> Attempt:
+        """Return the call that the variables stand for, with the names of the last text."""
+
+        def decide(truth: Truth) -> bool:
+            return bool(value_of(truth, assignment))
+
+        def written(value: Any) -> Any:
+            if isinstance(value := evaluated(value, assignment), AnyOperand):
+                return Tensor(written(value.data_type), tuple(written(value.shape)))
+            return [*map(written, value)] if isinstance(value, list) else value
+
+        arguments, options, names = {}, {}, {}
+        for steps in reversed(self._texts):
+            for place, (name, parameter) in self._declared[steps].items():
+                if parameter.members is None and place not in names:
+                    names[place], value = name, written(self._given(steps, place, decide))
+                    if place.isdecimal():
+                        arguments[name] = None if value is ABSENT else value
+                    elif value is not ABSENT and (
+                        self._may_be_absent(place) or not _is_default(value, parameter)
+                    ):
+                        options[name] = value
+        place, bracket, index = ["", *self._owners][value_of(self._stranger, assignment)].partition("[")
+        stranger = names[place] + bracket + index if place else None
+        return Attempt(Call(self.op, arguments, options), stranger, decide(HAS_BUILT))
+
+    def _may_be_absent(self, place: str) -> bool:
+        """An option whose default is the same in both texts is left out exactly when it has that value."""
+        first, *others = parameters = self._all_at(place)
+        is_shared = len(parameters) == len(self._texts) and all(x.default == first.default for x in others)
+        is_plain = isinstance(first.default, int | float | str) and not place.isdecimal()
+        return not first.is_required and not (is_shared and is_plain)
+
+    def _given(self, steps: Interpreter, place: str, decide: _Decide) -> Any:
+        parameter = self._declared[steps][place][1]
+        if self._may_be_absent(place) and not decide(_flag(f"{place} given")):
+            return ABSENT
+        kind = parameter.idl_type
+        if kind.name == "union":
+            which = variable(f"{place} kind", 0, len(kind.parts) - 1, 0)
+            kind = next(part for index, part in enumerate(kind.parts) if decide(equal(which, index)))
+        if kind.name == "MLNumber":
+            which = variable(f"{place} kind", 0, len(_NOT_FINITE), 0)
+            for index, number in enumerate(_NOT_FINITE, 1):
+                if decide(equal(which, index)):
+                    return number
+        if (place, kind) not in self._values:
+            self._values[place, kind] = self._value(steps, place, place, kind, parameter.default)
+        return self._values[place, kind]
+
+    def _value(self, steps: Interpreter, place: str, name: str, kind: IdlType, default: Any) -> Any:
+        if kind.name == OPERAND:
+            sizes = tuple(
+                variable(f"{name} size {axis}", 1, MAX_DIMENSION, 1) for axis in range(HIGHEST_RANK)
+            )
+            data_type = OneOf(variable(f"{name} type", 0, len(self._types) - 1, 0), self._types)
+            shape = Items(variable(f"{name} rank", 0, HIGHEST_RANK, 0), sizes)
+            return self.operands.setdefault(name, AnyOperand(name, data_type, shape))
+        if kind.is_sequence and not kind.parts[0].parts:
+            names = (f"{name}[{index}]" for index in range(LONGEST_LIST))
+            items = tuple(self._value(steps, place, item, kind.parts[0], None) for item in names)
+            if isinstance(items[0], Unknown) and items[0] is not _TEXT:
+                return Items(variable(f"{name} length", 0, MAX_ITEMS, 0), items)
+        if kind.is_integer:
+            usual = default if type(default) is int else 1 if "[" in name else 0
+            return variable(name, *webidl.INTEGER_RANGES[kind.name], usual)
+        if kind.is_real:
+            is_number = type(default) in (int, float) and math.isfinite(default)
+            largest, number = _LARGEST_REALS[kind.name] * UNIT, Fraction(default if is_number else 1)
+            return Ratio(variable(name, -largest, largest, int(number * UNIT)), UNIT)
+        if kind.name == "boolean":
+            return _flag(name, default is True)
+        if kind.is_string:
+            return _TEXT
+        if kind.name not in steps.signature(self.op).enums:
+            raise Unexplored
+        declared = ((text, own[place][1].idl_type) for text, own in self._declared.items() if place in own)
+        values = tuple(dict.fromkeys(x for text, own in declared for x in _enum_values(text, self.op, own)))
+        plain = values.index(default) if default in values else 0
+        return OneOf(variable(name, 0, len(values) - 1, plain), values) if len(values) > 1 else values[0]
+
+
+def _enum_values(steps: Interpreter, op: str, kind: IdlType) -> list[str]:
+    enums = steps.signature(op).enums
+    return [value for name in sorted(kind.leaves()) for value in enums.get(name, ())]
+
+
+def _is_default(value: Any, parameter: IdlParameter) -> bool:
+    return bool(value == parameter.default) and not parameter.is_required

@@ -1,0 +1,210 @@
+"""Asks z3 for values that meet some conditions, within a limit of work, which is the same on any machine."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from opspec_steps.solve.answers import NoCall, Values
+from opspec_steps.solve.facts import Contradiction, Facts
+from opspec_steps.solve.formulas import Condition, Formula, Integer, Truth, equal, value_of, within
+from opspec_steps.solve.inputs import CallSpace
+from opspec_steps.solve.lemmas import lemmas_for, tied
+from opspec_steps.solve.spans import joined
+from opspec_steps.solve.symbols import UNIT
+
+if TYPE_CHECKING:
+    from opspec_steps.solve.z3_terms import Z3Terms
+
+QUICK_WORK, HARD_WORK = 150_000, 2_000_000
+"""These are in z3's own units, of which it does a few million in a second."""
+MOST_GIVEN_UP = 3
+"""After so many questions without an answer, the rest get only the quick work."""
+
+_SMALL = 6
+_REALS = (
+    1,
+    0,
+    -1,
+    0.5,
+    2,
+    -0.5,
+    1.5,
+    3,
+    -2,
+    0.25,
+    200,
+    300,
+    -200,
+    *(2.0**n for n in (-30, 17, 40, 127)),
+    -(2**17),
+)
+
+type _Group = frozenset[Condition]
+
+
+class Solver:
+    def __init__(self, space: CallSpace) -> None:
+        self._space, self.given_up = space, 0
+        self._relaxed, self._solved = cache(self._relax), cache(self._solve)
+
+    @cached_property
+    def _z3(self) -> "Z3Terms":
+        # Many reviews need no solver, and z3 is slow to load.
+        from opspec_steps.solve.z3_terms import Z3Terms
+
+        return Z3Terms()
+
+    def find(self, facts: Facts, *goals: Truth) -> Values | NoCall:
+        """Return values of which the facts and the goals hold."""
+        if (prepared := self._prepared(facts, goals)) is None:
+            return NoCall.IMPOSSIBLE
+        values, groups = prepared
+        if any(self._relaxed(group) is NoCall.IMPOSSIBLE for group in groups):
+            return NoCall.IMPOSSIBLE
+        has_given_up = False
+        for group in groups:
+            if (found := self._solved(group)) is NoCall.IMPOSSIBLE:
+                return found
+            has_given_up |= found is NoCall.GIVEN_UP
+            values |= {} if isinstance(found, NoCall) else found
+        return NoCall.GIVEN_UP if has_given_up else values
+
+    def smallest(self, found: Values, facts: Facts, *goals: Truth) -> Values:
+        """Bring what `find` has found as near to the plain values as it goes."""
+        prepared = self._prepared(facts, goals)
+        assert prepared
+        values, groups = prepared
+        for group in groups:
+            values |= self._least(group, found)
+        return values
+
+    def _prepared(self, facts: Facts, goals: Iterable[Truth]) -> tuple[Values, list[_Group]] | None:
+        """Return the values that are known, and the open conditions in groups that share no variable."""
+        known = facts.copy()
+        try:
+            for goal in goals:
+                known.assume(goal)
+            mentioned = {*known.values, *_variables(known.conditions())}
+            for sizes, rule in list(self._space.givens(known.current)):
+                if not mentioned.isdisjoint(sizes):
+                    known.assume(rule)
+        except Contradiction:
+            return None
+        groups = tied(condition for condition in known.conditions() if isinstance(condition, Condition))
+        return known.values, [frozenset(conditions) for _, conditions in reversed(groups)]
+
+    def _relax(self, group: _Group) -> Values | NoCall | None:
+        """Try with products and quotients as free numbers. None says that this settles nothing."""
+        if _holds(group, {}):
+            return {}
+        (first, *others) = group
+        if not others and first.kind == "within" and (base := first.parts[0]).kind == "variable":
+            ends = (end for span in first.detail for end in span)
+            return {base: min(ends, key=lambda end: abs(end - base.plain))}
+        found = self._z3.solve(
+            [*(ordered := _ordered(group)), *lemmas_for(ordered)], QUICK_WORK, is_exact=False
+        )
+        return (
+            found
+            if found is NoCall.IMPOSSIBLE or (isinstance(found, dict) and _holds(group, found))
+            else None
+        )
+
+    def _solve(self, group: _Group) -> Values | NoCall:
+        relaxed = self._relaxed(group)
+        if isinstance(relaxed, dict) and not any(map(_is_real, _variables(group))):
+            return relaxed
+        for limits in _narrowings(group):
+            if isinstance(found := self._exactly(group, limits, QUICK_WORK), dict):
+                return found
+        found = self._exactly(group, [], HARD_WORK if self.given_up < MOST_GIVEN_UP else QUICK_WORK)
+        self.given_up += found is NoCall.GIVEN_UP
+        return found
+
+    def _exactly(self, group: _Group, limits: Sequence[Truth], work: int) -> Values | NoCall:
+        if any(limit is False for limit in limits):
+            return NoCall.IMPOSSIBLE
+        conditions = [*_ordered(group), *(limit for limit in limits if isinstance(limit, Condition))]
+        found = self._z3.solve(conditions, work, is_exact=True, points=_REAL_VALUES)
+        return found if isinstance(found, NoCall) or _holds(group, found) else NoCall.GIVEN_UP
+
+    def _least(self, group: _Group, found: Values) -> Values:
+        variables = sorted(_variables(group), key=_by_name)
+        values, fixed = {known: found.get(known, known.plain) for known in variables}, list[Truth]()
+
+        def allows(*limits: Truth, trying: Values | None = None) -> bool:
+            if trying and _holds(group, values | trying):
+                values.update(trying)
+                return True
+            answer = self._exactly(group, [*fixed, *limits], QUICK_WORK)
+            values.update(answer if isinstance(answer, dict) else {})
+            return isinstance(answer, dict)
+
+        wholes = [known for known in variables if not _is_real(known)]
+
+        def all_within(bound: int) -> list[Truth]:
+            return [within(known, ((-bound, max(bound, known.plain)),)) for known in wholes]
+
+        largest = max((abs(values[known]) for known in wholes), default=0)
+        fixed += all_within(_lowest(largest, lambda bound: allows(*all_within(bound))))
+        for known in variables:
+            for value in (known.plain, *(_REAL_VALUES if _is_real(known) else ())):
+                if values[known] == value or allows(equal(known, value), trying={known: value}):
+                    break
+            else:
+                if not _is_real(known):
+                    _lowest(abs(values[known]), lambda bound: allows(within(known, ((-bound, bound),))))  # noqa: B023
+            fixed.append(equal(known, values[known]))
+        return values
+
+
+_REAL_VALUES = tuple(
+    numerator * UNIT // denominator for numerator, denominator in (x.as_integer_ratio() for x in _REALS)
+)
+
+
+def _lowest(high: int, allows: Callable[[int], bool]) -> int:
+    """Return the least bound that is allowed, given that `high` is. Most are small, or just below `high`."""
+    low = -1
+    for bound in (1, 2, 4, high - 1):
+        if low < bound < high:
+            low, high = (low, bound) if allows(bound) else (bound, high)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if allows(middle) else (middle, high)
+    return high
+
+
+def _narrowings(group: _Group) -> Iterator[list[Truth]]:
+    """Yield limits under which a call is easier to find: all numbers small, and then only a few left free."""
+    variables = sorted(_variables(group), key=_by_name)
+    reals = [
+        within(x, joined((value, value) for value in (x.plain, *_REAL_VALUES)))
+        for x in variables
+        if _is_real(x)
+    ]
+    wholes = [known for known in variables if not _is_real(known)]
+    yield [*reals, *(within(known, ((-_SMALL, _SMALL + known.plain),)) for known in wholes)]
+    yield from [reals] if reals else ()
+
+
+def _is_real(known: Integer) -> bool:
+    return known.high > UNIT
+
+
+def _by_name(known: Integer) -> str:
+    return str(known.detail[0])
+
+
+def _variables(conditions: Iterable[Truth]) -> frozenset[Integer]:
+    return frozenset().union(
+        *(condition.variables for condition in conditions if isinstance(condition, Formula))
+    )
+
+
+def _ordered(group: _Group) -> list[Condition]:
+    return sorted(group, key=lambda condition: condition.key)
+
+
+def _holds(group: _Group, values: Values) -> bool:
+    return all(value_of(condition, values) for condition in group)
