@@ -95,7 +95,9 @@ def _is_negative(divisor: Whole) -> bool:
 
 def _divide(a: Any, b: Any) -> Any:
     x, y, _ = _alike(a, b)
-    return _fraction(times(x, -1), times(y, -1)) if _is_negative(y) else _fraction(x, y)
+    result = _fraction(times(x, -1), times(y, -1)) if _is_negative(y) else _fraction(x, y)
+    is_whole = isinstance(result, Ratio) and PATH.get().facts.reduced(result.is_integer()) is True
+    return math.floor(result) if is_whole else result
 
 
 def _modulo(a: Any, b: Any) -> Any:
@@ -154,7 +156,10 @@ def _extreme(comparison: str, *values: Any) -> Any:
     def better(a: Any, b: Any) -> Any:
         if type(a) is type(b) is Integer and b.key < a.key:
             a, b = b, a
-        return merged(PATH.get().facts.reduced(compared(comparison, b, a)), b, a)
+        reduced = PATH.get().facts.reduced
+        if reduced(compared(f"{comparison}=", b, a)) is True:
+            return b
+        return merged(reduced(compared(comparison, b, a)), b, a)
 
     return reduce(better, numbers)
 
@@ -204,7 +209,8 @@ def _closest(floats: Any, x: Any) -> Any:
     if not isinstance(x, Unknown):
         return OPERATIONS["closest"](floats, x)
     largest = math.ceil(max(map(abs, floats.fields["bounds"])))
-    return _as_function(f"closest of {floats.fields}", partial(OPERATIONS["closest"], floats), x, largest)
+    name = f"closest {floats.fields['format']} within {sorted(floats.fields['bounds'])}"
+    return _as_function(name, partial(OPERATIONS["closest"], floats), x, largest)
 
 
 def _cast(x: Any, data_type: Any) -> Any:

@@ -9,8 +9,9 @@ from opspec_steps.solve.answers import NoCall
 from opspec_steps.solve.effects import Effect, differences
 from opspec_steps.solve.exploration import Behaviour, Exploration, Outcome, outcome_of
 from opspec_steps.solve.facts import Facts
-from opspec_steps.solve.formulas import Truth, all_of, any_of
+from opspec_steps.solve.formulas import Truth
 from opspec_steps.solve.inputs import Attempt, CallSpace
+from opspec_steps.solve.neighbourhood import Neighbourhood
 from opspec_steps.solve.path import TooLong, TooManyTurns, Unexplored
 from opspec_steps.solve.solver import Solver
 
@@ -75,21 +76,19 @@ class Pairing:
 
     def _ask(self, lead: Outcome, pairs: Iterator[tuple[Outcome, Outcome, tuple[Truth, ...], Facts]]) -> None:
         """Ask the solver one question for each way in which the calls of one outcome may differ."""
-        goals: dict[Way, list[Truth]] = {}
-        excused = set()
+        goals: dict[Way, list[tuple[Truth, ...]]] = {}
+        excused, nearby = set(), Neighbourhood(lead.facts, self.solver.is_impossible)
         for before, after, conditions, facts in pairs:
             is_beyond = [self._is_beyond(outcome.behaviour) for outcome in (before, after)]
             if all(is_beyond):
                 continue
             for aspect, truth in _differences(before.behaviour, after.behaviour, self._one_sided, facts):
                 if self.is_compared(aspect) and (truth := facts.reduced(truth)) is not False:
-                    goals.setdefault(way := _way(before, after, aspect), []).append(
-                        all_of((*conditions, truth))
-                    )
+                    goals.setdefault(way := _way(before, after, aspect), []).append((*conditions, truth))
                     excused.update([way] if any(is_beyond) else [])
         for way, alternatives in goals.items():
             if way not in self._settled and way not in self.differences:
-                self._seek(way, lead.facts, any_of(alternatives), way in excused)
+                self._seek(way, lead.facts, nearby.any_of(alternatives), way in excused)
 
     def _seek(self, way: Way, facts: Facts, goal: Truth, is_beyond: bool) -> None:
         if (values := self.solver.find(facts, goal)) is NoCall.IMPOSSIBLE:

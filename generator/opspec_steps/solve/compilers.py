@@ -170,7 +170,7 @@ class _Statements(StatementCompiler):
         return execute
 
     def _merging(self, condition: Term, step: AssignStep) -> Compiled:
-        """Compile "If …, then set …" so that an integer becomes a choice between its old and its new value."""
+        """Compile "If …, then set …", where an integer becomes a choice of its old and its new value."""
         holds, old, new = map(self.terms.value, (condition, step.target, step.value))
         store, assign = self._store(step.target, step.line), self.body((step,))
 

@@ -2,16 +2,7 @@
 
 from typing import Any
 
-from opspec_steps.solve.formulas import (
-    Condition,
-    Formula,
-    Integer,
-    Truth,
-    negated,
-    rebuilt,
-    with_value,
-    within,
-)
+from opspec_steps.solve.formulas import Condition, Formula, Integer, Truth, negated, rebuilt, replaced, within
 from opspec_steps.solve.spans import Spans, common
 
 
@@ -42,7 +33,7 @@ class Facts:
         """Return a formula with the known values put in."""
         if isinstance(x, Formula) and not x.variables.isdisjoint(self.values):
             for known, value in self.values.items():
-                if known in x.variables and not isinstance(x := with_value(x, known, value), Formula):
+                if known in x.variables and not isinstance(x := replaced(x, known, value), Formula):
                     break
         return x
 

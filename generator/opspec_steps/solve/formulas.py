@@ -164,6 +164,12 @@ def remainder(a: Whole, divisor: Whole) -> Whole:
     return _integer("remainder", (a, divisor), None, 0, min(high, most - 1) if low >= 0 else most - 1)
 
 
+def without_multiples(a: Whole, divisor: Whole) -> tuple[Whole, int]:
+    """Write a as rest + count × divisor, so that (x + s) / s and x / s + 1 become one formula."""
+    count = 0 if isinstance(divisor, int) else _terms(a)[0].get(divisor, 0)
+    return plus(a, divisor, -count), count
+
+
 def applied(function: Function, x: Whole) -> Whole:
     if isinstance(x, int):
         return function.apply(x)
@@ -296,17 +302,13 @@ _BUILDERS: dict[str, Callable[..., Whole]] = {"quotient": quotient, "remainder":
 
 
 @cache
-def with_value(x: Formula, known: Integer, value: int) -> Any:
-    """Return a formula with one variable replaced by a value."""
-    if x is known:
-        return value
-    return rebuilt(
-        x,
-        [
-            with_value(part, known, value) if isinstance(part, Formula) and known in part.variables else part
-            for part in x.parts
-        ],
-    )
+def replaced(x: Formula, old: Integer, new: Whole) -> Any:
+    if x is old:
+        return new
+    if not old.variables <= x.variables:
+        return x
+    parts = [replaced(part, old, new) if isinstance(part, Formula) else part for part in x.parts]
+    return x if tuple(parts) == x.parts else rebuilt(x, parts)
 
 
 def value_of(x: Any, assignment: Assignment) -> Any:

@@ -38,6 +38,13 @@ def atoms_of(x: Formula) -> tuple[Integer, ...]:
     return tuple(dict.fromkeys([*inner, x] if is_atom else inner))  # type: ignore[list-item]
 
 
+@cache
+def choices_in(x: Formula) -> tuple[Integer, ...]:
+    """Return the choices among a formula's parts, the outer ones first."""
+    inner = [choice for part in x.parts if isinstance(part, Formula) for choice in choices_in(part)]
+    return tuple(dict.fromkeys([x, *inner] if x.kind == "choice" else inner))  # type: ignore[list-item]
+
+
 def atoms_in(conditions: Iterable[Formula]) -> list[Integer]:
     return list(dict.fromkeys(atom for condition in conditions for atom in atoms_of(condition)))
 

@@ -8,8 +8,9 @@ from opspec_steps.solve.answers import NoCall, Values
 from opspec_steps.solve.facts import Contradiction, Facts
 from opspec_steps.solve.formulas import Condition, Formula, Integer, Truth, equal, value_of, within
 from opspec_steps.solve.inputs import CallSpace
-from opspec_steps.solve.lemmas import lemmas_for, tied
-from opspec_steps.solve.spans import joined
+from opspec_steps.solve.lemmas import atoms_in, choices_in, lemmas_for, tied
+from opspec_steps.solve.path import LONGEST_LIST
+from opspec_steps.solve.spans import count, joined
 from opspec_steps.solve.symbols import UNIT
 
 if TYPE_CHECKING:
@@ -58,7 +59,14 @@ class Solver:
         """Return values of which the facts and the goals hold."""
         if (prepared := self._prepared(facts, goals)) is None:
             return NoCall.IMPOSSIBLE
-        values, groups = prepared
+        known, groups = prepared
+        if (index := _only_index(groups)) is not None and count(
+            spans := known.possible(index)
+        ) <= LONGEST_LIST:
+            return self._first(
+                known, (equal(index, at) for low, high in spans for at in range(low, high + 1))
+            )
+        values = known.values
         if any(self._relaxed(group) is NoCall.IMPOSSIBLE for group in groups):
             return NoCall.IMPOSSIBLE
         has_given_up = False
@@ -69,17 +77,28 @@ class Solver:
             values |= {} if isinstance(found, NoCall) else found
         return NoCall.GIVEN_UP if has_given_up else values
 
+    def _first(self, facts: Facts, cases: Iterable[Truth]) -> Values | NoCall:
+        answer = NoCall.IMPOSSIBLE
+        for case in cases:
+            if not isinstance(found := self.find(facts, case), NoCall):
+                return found
+            answer = found if found is NoCall.GIVEN_UP else answer
+        return answer
+
     def smallest(self, found: Values, facts: Facts, *goals: Truth) -> Values:
         """Bring what `find` has found as near to the plain values as it goes."""
         prepared = self._prepared(facts, goals)
         assert prepared
-        values, groups = prepared
-        for group in groups:
+        values = prepared[0].values
+        for group in prepared[1]:
             values |= self._least(group, found)
         return values
 
-    def _prepared(self, facts: Facts, goals: Iterable[Truth]) -> tuple[Values, list[_Group]] | None:
-        """Return the values that are known, and the open conditions in groups that share no variable."""
+    def is_impossible(self, conditions: Iterable[Condition]) -> bool:
+        return self._relaxed(frozenset(conditions)) is NoCall.IMPOSSIBLE
+
+    def _prepared(self, facts: Facts, goals: Iterable[Truth]) -> tuple[Facts, list[_Group]] | None:
+        """Return all the facts, and their open conditions in groups that share no variable."""
         known = facts.copy()
         try:
             for goal in goals:
@@ -91,7 +110,7 @@ class Solver:
         except Contradiction:
             return None
         groups = tied(condition for condition in known.conditions() if isinstance(condition, Condition))
-        return known.values, [frozenset(conditions) for _, conditions in reversed(groups)]
+        return known, [frozenset(conditions) for _, conditions in reversed(groups)]
 
     def _relax(self, group: _Group) -> Values | NoCall | None:
         """Try with products and quotients as free numbers. None says that this settles nothing."""
@@ -161,6 +180,13 @@ class Solver:
 _REAL_VALUES = tuple(
     numerator * UNIT // denominator for numerator, denominator in (x.as_integer_ratio() for x in _REALS)
 )
+
+
+def _only_index(groups: list[_Group]) -> Integer | None:
+    """Return the variable, such as an axis, that alone decides which factors the products have."""
+    products = (atom for group in groups for atom in atoms_in(group) if atom.kind == "product")
+    deciding = _variables(choice.parts[0] for product in products for choice in choices_in(product))
+    return next(iter(deciding)) if len(deciding) == 1 else None
 
 
 def _lowest(high: int, allows: Callable[[int], bool]) -> int:

@@ -19,6 +19,7 @@ from opspec_steps.solve.formulas import (
     quotient,
     remainder,
     value_of,
+    without_multiples,
 )
 from opspec_steps.solve.path import LONGEST_LIST, PATH, TooLong, TooManyTurns, Unexplored
 
@@ -38,10 +39,11 @@ class Ratio(Unknown):
         return as_number(Fraction(known(self.numerator), known(self.denominator)))
 
     def is_integer(self) -> Truth:
-        return equal(remainder(self.numerator, self.denominator), 0)
+        return equal(remainder(without_multiples(self.numerator, self.denominator)[0], self.denominator), 0)
 
     def __floor__(self) -> Whole:
-        return quotient(self.numerator, self.denominator)
+        rest, count = without_multiples(self.numerator, self.denominator)
+        return plus(quotient(rest, self.denominator), count)
 
 
 @dataclass(frozen=True)
