@@ -42,12 +42,13 @@ def show(diagnostic: Diagnostic, format: str = "text", stream: TextIO | None = N
     stream = stream or sys.stdout
     if format == "github":
         place = f"{diagnostic.location}: " if diagnostic.location else ""
+        place += f"{diagnostic.label}: " if diagnostic.label else ""
         lines = [printable(line) for line in (place + diagnostic.message, *diagnostic.notes)]
         job_summary.add(diagnostic, lines)
         print(github.annotation(diagnostic, lines), file=stream)
         return
     place = paint(printable(f"{diagnostic.location}: "), "strong", stream) if diagnostic.location else ""
-    severity = paint(f"{diagnostic.severity}:", diagnostic.severity, stream)
+    severity = paint(f"{diagnostic.label or diagnostic.severity}:", diagnostic.severity, stream)
     print(f"{place}{severity} {printable(diagnostic.message)}", file=stream)
     for note in diagnostic.notes:
         print(f"    {printable(note)}", file=stream)

@@ -10,6 +10,7 @@ GROUPS = {
         "propose": "opspec propose step-fixes --upstream ../webnn --out kit",
     },
     "Check a specification": {
+        "review": "opspec review --accept conv2d",
         "audit": "opspec audit index.bs --against old.bs",
         "drift": "opspec drift index.bs",
     },

@@ -79,6 +79,15 @@ class Project:
         """The model with no proposal applied."""
         return self.catalog.model(frozenset())
 
+    @property
+    def widest_model(self) -> Model:
+        """The model for a text that may have adopted any proposal. If two conflict, it has none of them."""
+        today = self.today
+        try:
+            return self.model
+        except InputError:
+            return today
+
     def only(self, proposals: Iterable[str]) -> "Project":
         """Return the project with only some proposals chosen, or as it is if none is named."""
         return replace(self, chosen=chosen) if (chosen := tuple(proposals)) else self

@@ -55,3 +55,5 @@ class Diagnostic:
     location: Location | None = None
     notes: tuple[str, ...] = ()
     severity: Literal["error", "warning", "note"] = "error"
+    label: str = ""
+    """If it is given, this word stands in place of the severity."""

@@ -15,8 +15,7 @@ from opspec_check.audit.baseline import Baseline
 from opspec_check.audit.result import audit
 from opspec_check.search.plan import AUDIT, DEEP
 from opspec_check.step_trials.calls import THOROUGH, USUAL
-from opspec_model import Model
-from opspec_model.errors import InputError, Location
+from opspec_model.errors import Location
 from opspec_model.files.outputs import write_generated_json
 
 
@@ -38,19 +37,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     console.add_format_argument(parser)
 
 
-def _with_all_proposals(project: Project) -> Model:
-    """A spec may have adopted any of them. Proposals that exclude each other do not stop the audit."""
-    today = project.today
-    try:
-        return project.model
-    except InputError:
-        return today
-
-
 def run(args: argparse.Namespace, project: Project) -> int:
     baseline = Baseline.read(args.baseline, may_be_new=args.write_baseline)
 
-    model = _with_all_proposals(project)
+    model = project.widest_model
     result = audit(
         model,
         args.file,

@@ -22,11 +22,12 @@ from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.edits import SpecFile
 from opspec_gen.patch.kit import DESCRIPTION, PATCH, Kit, make_kit
 from opspec_gen.patch.plan import plan_patch
-from opspec_gen.patch.pull_request import WEBNN, NotOpened, PullRequest, Repository
+from opspec_gen.patch.pull_request import WEBNN, Checkout, PullRequest
 from opspec_gen.patch.selection import CaseSource
 from opspec_gen.patch.validation import ValidationTest
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.files.git import CommandFailed
 from opspec_model.files.outputs import generated_folder
 from opspec_model.project.proposal import Proposal, load_proposal
 from opspec_model.values.graph import Case, Tolerance
@@ -68,7 +69,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     project = project.only([args.name])
     proposals = partial(load_proposal, folders=project.spec_folders)
     proposal, path = proposals(args.name), _source_of(args.upstream)
-    repository = Repository(path.parent) if args.open else None
+    repository = Checkout(path.parent) if args.open else None
     # The commit goes on top of HEAD, so that is the text to patch, whatever the work tree holds.
     file = SpecFile(path, repository.committed_text(path.name)) if repository else SpecFile.read(path)
     project, verifier = project.only([args.name]), Verifier()
@@ -91,7 +92,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
         return 0
     try:
         return _open(args, _pull_request(args, repository, proposal, draft, kit))
-    except NotOpened as failure:
+    except CommandFailed as failure:
         _show(args, [Diagnostic(failure.args[0], notes=failure.args[1:])])
         return 1
 
@@ -161,7 +162,7 @@ def _tolerance(model: Model, case: Case) -> Tolerance:
 
 
 def _pull_request(
-    args: argparse.Namespace, repository: Repository, proposal: Proposal, draft: Draft, kit: Kit
+    args: argparse.Namespace, repository: Checkout, proposal: Proposal, draft: Draft, kit: Kit
 ) -> PullRequest:
     manifest, title = proposal.manifest, " ".join(proposal.manifest.title.split())
     files = {draft.file.path.name: draft.file.patched(draft.edits)}

@@ -4,57 +4,30 @@ The commit is built in an index of its own, so the work tree, the index and the 
 stay as they are.
 """
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from opspec_model.errors import InputError, Location, did_you_mean
+from opspec_model.files.git import CommandFailed, Repository
 
 WEBNN = "webmachinelearning/webnn"
 _HOSTED = re.compile(r"(?:(?:https?|ssh)://[^/]+/|[^/:]{2,}:)([\w.-]+/[^/]+?)(?:\.git)?/?")
-# A git hook sets these, and they would point our commands at its repository.
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-class NotOpened(Exception):
-    """git or gh failed. The arguments are lines for the user: what happened, then details."""
+class Checkout(Repository):
+    """A repository with a commit, on top of which a proposal can be committed."""
 
-
-class Repository:
     def __init__(self, folder: Path) -> None:
-        if shutil.which("git") is None:
-            raise InputError("--open needs git on the PATH")
-        self.folder = folder
+        super().__init__(folder, "--open")
         try:
             self.head = self.git("rev-parse", "--verify", "HEAD")
-        except NotOpened:
+        except CommandFailed:
             raise InputError("--open needs a git checkout with a commit", Location(folder)) from None
         self.prefix = self.git("rev-parse", "--show-prefix")
-
-    def run(self, command: list[str], stdin: bytes = b"", **variables: str) -> bytes:
-        environment = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
-        done = subprocess.run(
-            command, cwd=self.folder, input=stdin, capture_output=True, env=environment | variables
-        )
-        if done.returncode:
-            said = done.stderr.decode(errors="replace").strip().splitlines()
-            raise NotOpened(f"{' '.join(command[:2])} failed", *said)
-        return done.stdout
-
-    def git(self, *words: str, stdin: bytes = b"", **variables: str) -> str:
-        return self.run(["git", *words], stdin, **variables).decode(errors="replace").strip()
-
-    def succeeds(self, *words: str) -> bool:
-        try:
-            self.git(*words)
-        except NotOpened:
-            return False
-        return True
 
     def hosted_name(self, remote: str) -> str | None:
         """Return OWNER/NAME, if there is such a remote and it is on a code host."""
@@ -70,7 +43,7 @@ class Repository:
         """Return a file of the folder as HEAD has it."""
         try:
             return self.run(["git", "cat-file", "blob", f"{self.head}:{self.prefix}{name}"]).decode()
-        except (NotOpened, UnicodeDecodeError):
+        except (CommandFailed, UnicodeDecodeError):
             raise InputError("--open needs it committed, as UTF-8", Location(self.folder / name)) from None
 
     def commit(self, files: dict[str, str], message: str) -> str:
@@ -93,7 +66,7 @@ class Repository:
 
 @dataclass(frozen=True)
 class PullRequest:
-    repository: Repository
+    repository: Checkout
     target: str
     """The repository that is asked to merge, as gh names it."""
     remote: str
@@ -163,18 +136,18 @@ class PullRequest:
         commit = repository.commit(self.files, self.message)
         try:
             repository.git("push", "--no-follow-tags", "--", self.remote, f"{commit}:{self._ref}")
-        except NotOpened as failure:
-            raise NotOpened(
+        except CommandFailed as failure:
+            raise CommandFailed(
                 f"the push to {self.remote} failed; no branch was made", *failure.args[1:]
             ) from None
         try:
             # The empty old value makes git refuse to move a branch that has appeared meanwhile.
             repository.git("update-ref", self._ref, commit, "")
             return repository.run(self._gh_command).decode(errors="replace").strip()
-        except NotOpened as failure:
+        except CommandFailed as failure:
             finish = f"to finish, run in the checkout: {shlex.join(self._gh_command)}"
             cause, *said = failure.args
-            raise NotOpened(f"the branch '{self.branch}' is pushed, but {cause}", *said, finish) from None
+            raise CommandFailed(f"the branch '{self.branch}' is pushed, but {cause}", *said, finish) from None
 
     @property
     def _ref(self) -> str:

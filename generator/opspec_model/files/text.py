@@ -25,6 +25,10 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"cannot be read: {error.strerror}", Location(path)) from None
     if len(raw) > max_bytes:
         raise InputError(f"is larger than the limit of {max_bytes // 2**20} MiB", Location(path))
+    return decoded(raw, path)
+
+
+def decoded(raw: bytes, path: Path) -> str:
     encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
         text = raw.decode(encoding)

@@ -48,3 +48,8 @@ def views_in(spec: Spec, section: str) -> dict[str, str] | None:
     """Return the typed array that a section's table gives each data type, or None if there is no section."""
     found = next((found for found in spec.sections if found.id == section), None)
     return dict(_VIEW_ROW.findall(spec.text[slice(*found.span)])) if found else None
+
+
+def all_views(spec: Spec) -> list[tuple[str, str]]:
+    """Return each row of every table that gives a data type its typed array."""
+    return _VIEW_ROW.findall(spec.text)

@@ -3,12 +3,13 @@
 import hashlib
 import math
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from opspec_model.errors import did_you_mean
+from opspec_model.sources.bikeshed.idl import IdlDefinition
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
 from opspec_model.sources.bikeshed.tables import LimitsTable
 from opspec_model.values.data_types import DATA_TYPE_ENUM
@@ -234,18 +235,39 @@ class Interpreter:
                 if isinstance(term, AllowedTerm) and (found := self.library.table(term.table, op)):
                     yield term, *found
 
+    def tables(self, name: str) -> list[LimitsTable]:
+        """Return an op's own table of limits, and each that its steps link to."""
+        own = self.library.own_tables(name)[:1] if name in self.library.methods else []
+        return list({id(x): x for x in (*own, *(table for _, table, _ in self._tables(name)))}.values())
+
+    def idl_definitions(self, name: str) -> dict[str, IdlDefinition]:
+        """Return the dictionaries, enums and typedefs that a method's arguments are made of."""
+        members = (method.member for method in self.overloads(name))
+        texts = [argument.type for member in members for argument in member.arguments or ()]
+        return self._named_in([*texts, DATA_TYPE_ENUM], lambda definition: definition.kind != "interface")
+
     def _idl_texts(self, op: str) -> list[str]:
         texts = [
             *(method.member.text for method in self.overloads(op)),
             f"{DATA_TYPE_ENUM} MLOperandDescriptor",
         ]
-        seen = {OPERAND, BUILDER}
+        return [*texts, *(text for found in self._named_in(texts).values() for text in _texts_of(found))]
+
+    def _named_in(
+        self, texts: list[str], counts: Callable[[IdlDefinition], bool] = lambda _: True
+    ) -> dict[str, IdlDefinition]:
+        texts, found = list(texts), {}
         for text in texts:
             for name in re.findall(r"\w+", text):
-                if name not in seen and (definition := self.library.definition(name)):
-                    seen.add(name)
-                    texts += [definition.head, *(member[-1].text for member in definition.members.values())]
-        return texts
+                is_new = name not in found and name not in (OPERAND, BUILDER)
+                if is_new and (definition := self.library.definition(name)) and counts(definition):
+                    found[name] = definition
+                    texts += _texts_of(definition)
+        return found
+
+
+def _texts_of(definition: IdlDefinition) -> list[str]:
+    return [definition.head, *(member[-1].text for member in definition.members.values())]
 
 
 def result_of(returned: Returned, path: Path) -> StepsResult:

@@ -61,11 +61,11 @@ def _of_inputs(
 def _of_settings(operator: Operator, recording: Recording, output: Struct) -> Iterator[Miswiring]:
     options, given = recording.options, list(operator.settings)
     if options and operator.options is not options and options.members != frozenset({"label"}):
-        yield Miswiring("the operator is not given the options", operator.line())
+        yield Miswiring("the operator is not given the options", operator.line(), may_be_meant=True)
     for name, value in recording.state.arguments.items():
         if type(value) is Struct or operands_in(value):
             continue
         if value in given:
             given.remove(value)
         elif value not in (shape_of(output), data_type_of(output)):
-            yield Miswiring(f"the operator is not given {name}", operator.line())
+            yield Miswiring(f"the operator is not given {name}", operator.line(), may_be_meant=True)

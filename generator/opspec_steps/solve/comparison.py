@@ -1,19 +1,25 @@
 """Lays the ways through two texts side by side, and finds a call for each way in which they differ."""
 
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsStop, StepsThrow
 from opspec_steps.solve.answers import NoCall
-from opspec_steps.solve.effects import Effect, differences
+from opspec_steps.solve.effects import OUTPUTS, Effect, differences
 from opspec_steps.solve.exploration import Behaviour, Exploration, Outcome, outcome_of
 from opspec_steps.solve.facts import Facts
-from opspec_steps.solve.formulas import Truth
+from opspec_steps.solve.flaws import Flaw
+from opspec_steps.solve.formulas import Truth, all_of, negated
 from opspec_steps.solve.inputs import Attempt, CallSpace
 from opspec_steps.solve.neighbourhood import Neighbourhood
 from opspec_steps.solve.path import TooLong, TooManyTurns, Unexplored
 from opspec_steps.solve.solver import Solver
+from opspec_steps.solve.witnesses import Witnesses
 
 ENDING = "ending"
 """The aspect in which a call that returns differs from one that throws, or one error from another."""
@@ -29,74 +35,135 @@ class Difference:
     attempt: Attempt
     before: Outcome
     after: Outcome
-    aspect: str
+    aspect: str | Flaw
+    """A flaw is one that only the new text has for this call."""
 
     @property
     def way(self) -> Way:
         return _way(self.before, self.after, self.aspect)
 
 
-@dataclass
+class _Meeting(NamedTuple):
+    before: Outcome
+    after: Outcome
+    conditions: tuple[Truth, ...]
+    facts: Facts
+
+
 class Pairing:
     """One op in two texts."""
 
-    op: str
-    old: Interpreter
-    new: Interpreter
-    is_compared: Callable[[str], bool] = lambda _: True
-    """Whether an aspect counts."""
-    differences: dict[Way, Difference] = field(default_factory=dict)
-    is_complete: bool = True
-    """Whether every call within the bounds that differs is like one of `differences`."""
-
-    def __post_init__(self) -> None:
-        self.space = CallSpace(self.op, self.old, self.new)
+    def __init__(
+        self,
+        op: str,
+        old: Interpreter,
+        new: Interpreter,
+        counts: Callable[[str | Flaw], bool] = lambda _: True,
+    ) -> None:
+        """`counts` says which aspects are compared, and which flaws are sought."""
+        self.op, self.old, self.new, self._counts = op, old, new, counts
+        self.space = CallSpace(op, old, new)
         self.solver, self._one_sided = Solver(self.space), self.space.one_sided()
+        self.differences: dict[Way, Difference] = {}
+        self.is_complete = not self.space.retyped()
+        """Whether every call within the bounds that differs is like one of `differences`."""
         self._settled: set[Way] = set()
         self._false_leads = 0
+        names = [[*steps.signature(op).parameters] for steps in (old, new)]
+        self._new_names = {a: b for a, b in zip(*names, strict=False) if a not in names[1]}
 
-    def compare(self, before: Exploration, after: Exploration) -> None:
-        for outcome in after.outcomes:
-            self._ask(outcome, ((other, outcome, *rest) for other, *rest in before.meetings(outcome.facts)))  # type: ignore[misc]
-        for outcome in before.outcomes:
-            met = after.meetings(outcome.facts)
-            self._ask(outcome, ((outcome, other, *rest) for other, *rest in met if other.is_refusal))  # type: ignore[misc]
+    @cached_property
+    def before(self) -> Exploration:
+        return self._explore(self.old)
 
-    def replay(self, attempt: Attempt) -> Difference | None:
+    @cached_property
+    def after(self) -> Exploration:
+        return self._explore(self.new)
+
+    def _explore(self, steps: Interpreter) -> Exploration:
+        return Exploration(CallSpace(self.op, steps) if self.space.retyped() else self.space, steps)
+
+    def witnesses(self, exploration: Exploration) -> Witnesses:
+        is_shared = exploration.space is self.space
+        return Witnesses(exploration, self.solver if is_shared else Solver(exploration.space))
+
+    def compare(self) -> None:
+        """If the types of the parameters have changed, no variable can stand for a call of both texts."""
+        if self.space.retyped():
+            return
+        for outcome in self.after.outcomes:
+            met = self.before.meetings(outcome.facts)
+            self._ask(outcome, [_Meeting(other, outcome, *rest) for other, *rest in met])  # type: ignore[arg-type]
+        for outcome in self.before.outcomes:
+            met = self.after.meetings(outcome.facts)
+            self._ask(outcome, [_Meeting(outcome, other, *rest) for other, *rest in met if other.is_refusal])  # type: ignore[arg-type]
+
+    def replay(self, attempt: Attempt) -> list[Difference]:
+        """Return the first aspect in which one call differs, and each flaw that it has gained."""
         before, after = outcome_of(self.old, attempt), outcome_of(self.new, attempt)
-        given = {name: name in attempt.call.options for name in self._one_sided}
-        aspects = (
-            aspect for aspect, truth in _differences(before.behaviour, after.behaviour, {**given}) if truth
-        )
-        aspect = next(filter(self.is_compared, aspects), None)
-        return Difference(attempt, before, after, aspect) if aspect else None
+        given: dict[str, Truth] = {name: name in attempt.call.options for name in self._one_sided}
+        aspects = [
+            aspect for aspect, truth in _differences(before.behaviour, after.behaviour, given) if truth
+        ]
+        flaws = [flaw for flaw, truth in self._gained(before, after) if truth]
+        found: list[str | Flaw] = [*islice(filter(self._counts, aspects), 1), *filter(self._counts, flaws)]
+        return [Difference(attempt, before, after, aspect) for aspect in found]
 
-    def note(self, difference: Difference) -> None:
-        self.differences.setdefault(difference.way, difference)
+    def note(self, attempt: Attempt) -> list[Difference]:
+        """Replay a call, and keep it for each way in which no call has differed yet."""
+        for difference in (found := self.replay(attempt)):
+            self.differences.setdefault(difference.way, difference)
+        return found
 
-    def _ask(self, lead: Outcome, pairs: Iterator[tuple[Outcome, Outcome, tuple[Truth, ...], Facts]]) -> None:
+    def renamed(self, flaw: Flaw) -> Flaw:
+        """Word a flaw of the old text with the new names of the arguments."""
+        if not self._new_names:
+            return flaw
+        cause, advice = (re.sub(r"\w+", lambda x: self._new_names.get(x[0], x[0]), text) for text in flaw[:2])
+        return flaw._replace(cause=cause, advice=advice)
+
+    def _gained(self, before: Outcome, after: Outcome) -> Iterator[tuple[Flaw, Truth]]:
+        """A crash has hidden whatever lay behind it, so that is not new."""
+        if after.flaws and isinstance(before.behaviour, Effect | StepsThrow):
+            had = {self.renamed(flaw): truth for flaw, truth in before.flaws.items()}
+            for flaw, truth in after.flaws.items():
+                if truth is not (earlier := had.get(flaw, False)):
+                    yield flaw, all_of((truth, negated(earlier)))
+
+    def _ask(self, lead: Outcome, meetings: list[_Meeting]) -> None:
         """Ask the solver one question for each way in which the calls of one outcome may differ."""
-        goals: dict[Way, list[tuple[Truth, ...]]] = {}
-        excused, nearby = set(), Neighbourhood(lead.facts, self.solver.is_impossible)
-        for before, after, conditions, facts in pairs:
-            is_beyond = [self._is_beyond(outcome.behaviour) for outcome in (before, after)]
-            if all(is_beyond):
-                continue
-            for aspect, truth in _differences(before.behaviour, after.behaviour, self._one_sided, facts):
-                if self.is_compared(aspect) and (truth := facts.reduced(truth)) is not False:
-                    goals.setdefault(way := _way(before, after, aspect), []).append((*conditions, truth))
-                    excused.update([way] if any(is_beyond) else [])
-        for way, alternatives in goals.items():
-            if way not in self._settled and way not in self.differences:
-                self._seek(way, lead.facts, nearby.any_of(alternatives), way in excused)
+        nearby = Neighbourhood(lead.facts, self.solver.is_impossible)
+        meetings = [met for met in meetings if not all(map(self._is_beyond, met[:2]))]
+        for aspects_of in (self._aspects, self._flaws):
+            goals: dict[Way, list[tuple[Truth, ...]]] = {}
+            excused: set[Way] = set()
+            for met in meetings:
+                for aspect, truth in aspects_of(met):
+                    if (truth := met.facts.reduced(truth)) is not False and self._counts(aspect):
+                        way = _way(met.before, met.after, aspect)
+                        goals.setdefault(way, []).append((*met.conditions, truth))
+                        is_beyond = self._is_beyond(met.before) or self._is_beyond(met.after)
+                        excused.update([way] if is_beyond else [])
+            for way, alternatives in goals.items():
+                if way not in self._settled and way not in self.differences:
+                    self._seek(way, lead.facts, nearby.any_of(alternatives), way in excused)
+
+    def _aspects(self, met: _Meeting) -> Iterator[tuple[str | Flaw, Truth]]:
+        return _differences(met.before.behaviour, met.after.behaviour, self._one_sided, met.facts)
+
+    def _flaws(self, met: _Meeting) -> Iterator[tuple[str | Flaw, Truth]]:
+        """Outputs that are as they were have no new flaw, and that may be hard to show a second time."""
+        for flaw, truth in self._gained(met.before, met.after):
+            aspect = OUTPUTS if isinstance(met.before.behaviour, Effect) else ENDING
+            if flaw.aspect != OUTPUTS or _way(met.before, met.after, aspect) in self.differences:
+                yield flaw, truth
 
     def _seek(self, way: Way, facts: Facts, goal: Truth, is_beyond: bool) -> None:
-        if (values := self.solver.find(facts, goal)) is NoCall.IMPOSSIBLE:
+        if goal is False or (values := self.solver.find(facts, goal)) is NoCall.IMPOSSIBLE:
             return
         if not isinstance(values, NoCall):
-            smallest = self.solver.smallest(values, facts, goal)
-            if found := self.replay(self.space.attempt(smallest)):
-                self.note(found)
+            found = self.note(self.space.attempt(self.solver.smallest(values, facts, goal)))
+            if any(difference.aspect == way[0] or not isinstance(way[0], Flaw) for difference in found):
                 self._settled.add(way)
                 self.is_complete &= is_beyond or Unexplored not in way
                 return
@@ -104,10 +171,11 @@ class Pairing:
         self._false_leads += 1
         self._settled.update([way] if is_beyond or self._false_leads > _MOST_FALSE_LEADS else [])
 
-    def _is_beyond(self, behaviour: Behaviour) -> bool:
+    def _is_beyond(self, outcome: Outcome) -> bool:
         """Whether calls have more items in a list, or more outputs, than any proof speaks of."""
-        gives_list = self.new.library.methods[self.op].type.startswith("sequence")
-        return isinstance(behaviour, TooLong) or (isinstance(behaviour, TooManyTurns) and gives_list)
+        if isinstance(outcome.behaviour, TooManyTurns):
+            return self.new.library.methods[self.op].type.startswith("sequence")
+        return isinstance(outcome.behaviour, TooLong)
 
 
 def _differences(
@@ -122,11 +190,15 @@ def _differences(
 def _ending(behaviour: Behaviour) -> object:
     if isinstance(behaviour, StepsThrow):
         return behaviour.error
-    return Unexplored if isinstance(behaviour, Unexplored) else type(behaviour)
+    if isinstance(behaviour, StepsStop):
+        return StepsStop
+    return Unexplored if isinstance(behaviour, Unexplored) else Effect
 
 
-def _way(before: Outcome, after: Outcome, aspect: str) -> Way:
+def _way(before: Outcome, after: Outcome, aspect: str | Flaw) -> Way:
     """Two calls that differ in one way end at the same steps."""
+    if isinstance(aspect, Flaw):
+        return aspect, isinstance(before.behaviour, Effect)
     stops = (outcome.behaviour for outcome in (before, after))
     lines = [(stop.line, *stop.trail[-1:]) if isinstance(stop, StepsStop) else None for stop in stops]
     return aspect, _ending(before.behaviour), _ending(after.behaviour), *lines

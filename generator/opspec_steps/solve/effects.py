@@ -13,6 +13,7 @@ from opspec_steps.solve.operations import are_same
 
 OUTPUTS, OPERATOR, INPUTS, SETTINGS, ACTIVATIONS = "outputs", "operator", "inputs", "settings", "activations"
 """These are the aspects of an effect. Each option that the operator is given is a further one."""
+OPTION = "option "
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Effect:
     result: StepsResult
     aspects: dict[str, Any]
     options: dict[str, Any]
+    lines: dict[str, int]
+    """The step that decided each aspect last."""
 
 
 def places_of(recording: Recording) -> dict[Struct, str]:
@@ -45,9 +48,10 @@ def frozen(value: Any, places: dict[Struct, str]) -> Any:
 def effect_of(recording: Recording, result: StepsResult, places: dict[Struct, str]) -> Effect:
     outputs = tuple((output.data_type, output.shape) for output in result.outputs)
     aspects: dict[str, Any] = {OUTPUTS: (result.is_sequence, outputs)}
+    lines = {OUTPUTS: (*result.shape_lines, recording.returned.line)[0], OPERATOR: recording.returned.line}
     returned = operands_in(recording.returned.value)
     if not returned or returned[0] in places or not (operator := operator_of(returned[0])):
-        return Effect(result, aspects, {})
+        return Effect(result, aspects, {}, lines)
     inputs = [places.get(operand, operand.kind) for operand in operator.inputs]
     # The options name their operands, so only the order of the arguments has a meaning.
     inputs.sort(key=lambda place: "" if place[0].isdecimal() else place)
@@ -59,7 +63,12 @@ def effect_of(recording: Recording, result: StepsResult, places: dict[Struct, st
     }
     given = operator.options.fields if operator.options else {}
     options = {name: frozen(value, places) for name, value in given.items() if name != "label"}
-    return Effect(result, aspects, options)
+    lines |= {OPERATOR: operator.line(), SETTINGS: operator.line(), INPUTS: operator.line("input")}
+    lines[ACTIVATIONS] = operator.line("activation function")
+    lines |= {
+        OPTION + name: line for name, line in (operator.options.lines if operator.options else {}).items()
+    }
+    return Effect(result, aspects, options, lines)
 
 
 def differences(
@@ -72,7 +81,7 @@ def differences(
         yield OPERATOR, True
     for name in {**before.options, **after.options}:
         old, new = (effect.options.get(name, ABSENT) for effect in (before, after))
-        yield f"option {name}", one_sided[name] if name in one_sided else _differs(old, new, simplest)
+        yield OPTION + name, one_sided[name] if name in one_sided else _differs(old, new, simplest)
 
 
 def _differs(a: Any, b: Any, simplest: Callable[[Any], Any]) -> Truth:

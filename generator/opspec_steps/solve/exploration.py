@@ -18,9 +18,9 @@ from opspec_steps.solve.compilers import UnknownSteps
 from opspec_steps.solve.effects import Effect, effect_of, places_of
 from opspec_steps.solve.facts import Contradiction, Facts
 from opspec_steps.solve.flaws import Flaw
-from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, negated
+from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, less, negated
 from opspec_steps.solve.inputs import HAS_BUILT, Attempt, CallSpace, data_types_of
-from opspec_steps.solve.path import PATH, Path, TooLong, Unexplored
+from opspec_steps.solve.path import LONGEST_LIST, PATH, Path, TooLong, Unexplored
 
 MOST_RUNS = 20_000
 _MOST_ENDLESS_RUNS = 2
@@ -120,6 +120,11 @@ class Exploration:
             own.trail = (line,) if line else ()
             self._refusals[key] = Outcome(own)
         return self._refusals[key]
+
+    def has_long_list_at(self, place: str) -> bool:
+        """Whether some way ends because the list that is passed there is too long to follow."""
+        lengths = [less(LONGEST_LIST, items.length) for items in self.space.lists_at(place)]
+        return any(outcome.facts.reduced(is_long) is True for outcome in self.outcomes for is_long in lengths)
 
     def meetings(self, facts: Facts) -> Iterator[tuple[Outcome, tuple[Truth, ...], Facts]]:
         """Yield each way that calls with these facts may take: its end, its conditions, and all its facts.

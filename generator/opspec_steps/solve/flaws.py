@@ -10,7 +10,7 @@ from opspec_steps.run.limits import LimitsReader, cell_source
 from opspec_steps.run.outcomes import Misstep, StepsResult
 from opspec_steps.run.values import Struct, data_type_of, shape_of
 from opspec_steps.run.wiring import miswirings
-from opspec_steps.solve.effects import frozen
+from opspec_steps.solve.effects import INPUTS, OUTPUTS, frozen
 from opspec_steps.solve.formulas import Truth, all_of, any_of, less, negated, within
 from opspec_steps.solve.inputs import element_count
 from opspec_steps.solve.operations import are_same
@@ -18,22 +18,24 @@ from opspec_steps.solve.symbols import Items, PassedList
 from opspec_steps.tree import AllowedTerm
 
 ALLOWED_TYPES, REQUIRED_TYPES, ALLOWED_RANKS, REQUIRED_RANKS = COLUMNS
+TABLE = "table"
 
 
 class Flaw(NamedTuple):
     cause: str
     """It names no value of the call, so that one fault has one cause."""
     advice: str
+    aspect: str = ""
+    """The aspect of the effect that is wrong, or `TABLE`."""
     may_be_meant: bool = False
-    is_of_table: bool = False
 
 
 type Flaws = Iterator[tuple[Flaw, Truth]]
 
 _CHECK = 'refuse such a call, as a step with "checking dimensions" does'
-_BAD_DIMENSION = Flaw(f"an output has a dimension that is not from 1 to {MAX_DIMENSION:,}", _CHECK)
-_OVERSIZED = Flaw(f"an output has more than {MAX_DIMENSION:,} elements", _CHECK)
-_BAD_TYPE = Flaw("an output's data type is no MLOperandDataType", "give it one of the enum's values")
+_BAD_DIMENSION = Flaw(f"an output has a dimension that is not from 1 to {MAX_DIMENSION:,}", _CHECK, OUTPUTS)
+_OVERSIZED = Flaw(f"an output has more than {MAX_DIMENSION:,} elements", _CHECK, OUTPUTS)
+_BAD_TYPE = Flaw("an output's data type is no MLOperandDataType", "give it one of the enum's values", OUTPUTS)
 SPENT_BUILDER = Flaw(
     "no step refuses a call on a builder that can not build",
     "begin with the step that the other ops begin with",
@@ -61,7 +63,7 @@ def of_outputs(result: StepsResult, data_types: list[str], current: Callable[[An
 def of_wiring(recording: Recording) -> Flaws:
     for miswiring in miswirings(recording) if recording.returned.value != [] else ():
         advice = 'mend the steps under "Make graph connections"'
-        yield Flaw(miswiring.cause, advice, miswiring.may_be_meant), True
+        yield Flaw(miswiring.cause, advice, INPUTS, miswiring.may_be_meant), True
 
 
 def descriptor_now(operand: Struct) -> tuple[Any, Any]:
@@ -102,7 +104,7 @@ def of_limits(recording: Recording, result: StepsResult, table: LimitsTable, lim
                 is_allowed = limits.allows(recording.state, AllowedTerm(column, row), row, value)
             except Misstep as misstep:
                 if cell_source(table, row, column).strip():
-                    yield Flaw(str(misstep), advice, is_of_table=True), True
+                    yield Flaw(str(misstep), advice, TABLE), True
                 continue
             cause = f"the steps let {row} be outside its {column} in the table of limits"
-            yield Flaw(cause, advice, is_of_table=True), negated(is_allowed)
+            yield Flaw(cause, advice, TABLE), negated(is_allowed)

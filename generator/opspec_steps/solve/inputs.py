@@ -149,6 +149,17 @@ class CallSpace:
         lengths = (value.length for value in self._values.values() if isinstance(value, Items))
         return any(facts.reduced(at_most(length, LONGEST_LIST)) is False for length in lengths)
 
+    def places_of(self, steps: Interpreter) -> list[str]:
+        return list(self._declared[steps])
+
+    def lists_at(self, place: str) -> list[Items]:
+        return [
+            value for (own, _), value in self._values.items() if own == place and isinstance(value, Items)
+        ]
+
+    def is_given(self, place: str) -> Truth:
+        return not self._may_be_absent(place) or _flag(f"{place} given")
+
     def is_stranger(self, place: str) -> Truth:
         return equal(self._stranger, self._owners.index(place) + 1)
 
@@ -235,7 +246,7 @@ class CallSpace:
 
     def _given(self, steps: Interpreter, place: str, decide: _Decide) -> Any:
         parameter = self._declared[steps][place][1]
-        if self._may_be_absent(place) and not decide(_flag(f"{place} given")):
+        if not decide(self.is_given(place)):
             return ABSENT
         kind = parameter.idl_type
         if kind.name == "union":

@@ -12,6 +12,7 @@ from opspec_steps.solve.spans import count
 HIGHEST_RANK = 8
 LONGEST_LIST = HIGHEST_RANK + 1
 """A list that a call passes, and a list of outputs, is followed up to this length."""
+BOUNDS = f"for ranks 0 to {HIGHEST_RANK} and lists of up to {LONGEST_LIST} items"
 _MOST_VALUES = 4 * LONGEST_LIST
 """A number that must be known, and that may have more values than this, ends the run."""
 

@@ -1,7 +1,7 @@
 """Asks z3 for values that meet some conditions, within a limit of work, which is the same on any machine."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from opspec_steps.solve.answers import NoCall, Values
@@ -161,18 +161,19 @@ class Solver:
 
         wholes = [known for known in variables if not _is_real(known)]
 
-        def all_within(bound: int) -> list[Truth]:
-            return [within(known, ((-bound, max(bound, known.plain)),)) for known in wholes]
+        def is_below(known: Integer, bound: int) -> bool:
+            return allows(within(known, ((-bound, bound),)), trying={known: bound})
 
-        largest = max((abs(values[known]) for known in wholes), default=0)
-        fixed += all_within(_lowest(largest, lambda bound: allows(*all_within(bound))))
+        if not allows(*(small := _small(wholes))):
+            small = []
+        fixed += small
+        # A call reads best if few of its numbers stand out, so as many as can be are made plain first.
         for known in variables:
-            for value in (known.plain, *(_REAL_VALUES if _is_real(known) else ())):
-                if values[known] == value or allows(equal(known, value), trying={known: value}):
-                    break
-            else:
-                if not _is_real(known):
-                    _lowest(abs(values[known]), lambda bound: allows(within(known, ((-bound, bound),))))  # noqa: B023
+            usual = (known.plain, *(_REAL_VALUES if _is_real(known) else ()))
+            if any(values[known] == x or allows(equal(known, x), trying={known: x}) for x in usual):
+                fixed.append(equal(known, values[known]))
+        for known in (known for known in wholes if values[known] != known.plain):
+            _lowest(abs(values[known]), partial(is_below, known))
             fixed.append(equal(known, values[known]))
         return values
 
@@ -202,7 +203,7 @@ def _lowest(high: int, allows: Callable[[int], bool]) -> int:
 
 
 def _narrowings(group: _Group) -> Iterator[list[Truth]]:
-    """Yield limits under which a call is easier to find: all numbers small, and then only a few left free."""
+    """Yield limits under which a call is easier to find: all numbers small, and then only the fractions."""
     variables = sorted(_variables(group), key=_by_name)
     reals = [
         within(x, joined((value, value) for value in (x.plain, *_REAL_VALUES)))
@@ -210,8 +211,12 @@ def _narrowings(group: _Group) -> Iterator[list[Truth]]:
         if _is_real(x)
     ]
     wholes = [known for known in variables if not _is_real(known)]
-    yield [*reals, *(within(known, ((-_SMALL, _SMALL + known.plain),)) for known in wholes)]
+    yield [*reals, *_small(wholes)]
     yield from [reals] if reals else ()
+
+
+def _small(variables: list[Integer]) -> list[Truth]:
+    return [within(known, ((-_SMALL, _SMALL + known.plain),)) for known in variables]
 
 
 def _is_real(known: Integer) -> bool:

@@ -19,7 +19,7 @@ from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.library import CONSTRUCTOR
 from opspec_steps.run.outcomes import StepsStop, StepsThrow, StepsUnread
 from opspec_steps.run.platform import Promise
-from opspec_steps.run.values import Struct, shown
+from opspec_steps.run.values import ABSENT, Struct, shown
 
 _WRONG_RESULT = "the result is wrong, through this call or an earlier one"
 
@@ -37,6 +37,24 @@ class Mishap:
     """Where the overload that was called begins."""
     played: int = field(default=0, compare=False)
     """How many actions of the sequence it took."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What a script sees of one of its calls."""
+
+    method: str
+    error: str = ""
+    value: str = ""
+    cause: str = ""
+    """Why the steps crashed, if they did."""
+    lines: tuple[int, ...] = ()
+    """The steps that threw or crashed, the innermost first."""
+    played: int = field(default=0, compare=False)
+
+    @property
+    def shown(self) -> str:
+        return "a crash" if self.cause else self.error or self.value
 
 
 class _Over(Exception):
@@ -59,21 +77,27 @@ class Player:
         self.agent.world.reached, self.agent.world.loose_lines = reached, loose_lines
         self.variables: dict[str, Any] = {"ml": self.agent.ml}
         self.called: list[str] = []
+        self.observations: list[Observation] = []
+        self._played = 0
         self._pending: list[_Started] = []
         self._is_disturbed = False
         """Whether an action has failed or been left out, so that no value can be expected any more."""
 
     def play(self, script: CallSequence) -> Mishap | None:
-        played = 0
         try:
-            for played, action in enumerate(script, 1):
+            for self._played, action in enumerate(script, 1):
                 self._start(action)
-                if self._pending and not (action.is_interrupted and played < len(script)):
+                if self._pending and not (action.is_interrupted and self._played < len(script)):
                     self._finish()
             self._finish()
         except _Over as over:
-            return replace(over.args[0], played=played) if over.args[0] else None
+            if (mishap := over.args[0]) and mishap.kind == "crashes":
+                self._observe(mishap.method, cause=mishap.what, lines=(mishap.line,))
+            return replace(mishap, played=self._played) if mishap else None
         return None
+
+    def _observe(self, method: str, **seen: Any) -> None:
+        self.observations.append(Observation(method, **seen, played=self._played))
 
     def _start(self, action: Action) -> None:
         if action.method == "detach":
@@ -147,6 +171,7 @@ class Player:
     def _judge(self, started: _Started) -> None:
         action, method, errors, result = started.action, started.method, started.errors, started.result
         if isinstance(result, Promise) and (error := result.error):
+            self._observe(method, error=error.error, lines=(*reversed(error.trail), error.line))
             self._is_disturbed = True
             if error.error in errors:
                 return
@@ -156,10 +181,11 @@ class Player:
                 else "this step refuses a valid call"
             )
             raise _Over(Mishap(method, "rejects", what, (*error.trail, error.line)[0]))
+        value = result.value if isinstance(result, Promise) else result
+        self._observe(method, value=_described(started, value))
         if errors:
             what = f"no step refuses this call, although {next(iter(errors.values()))}"
             raise _Over(Mishap(method, "accepts", what, heading=self._heading(started)))
-        value = result.value if isinstance(result, Promise) else result
         if action.expected is not None and not self._is_disturbed and not _fits(started, value):
             raise _Over(Mishap(method, "value", _WRONG_RESULT, heading=self._heading(started)))
         if action.gives and not isinstance(value, Struct):
@@ -181,6 +207,15 @@ class Player:
             raise _Over(None) from None
         except StepsStop as stop:
             raise _Over(Mishap(method, "crashes", stop.cause, stop.line)) from None
+
+
+def _described(started: _Started, value: Any) -> str:
+    written = started.values if started.action.method == "readTensor" else ()
+    if buffer := next((given for given in (*written, value) if isinstance(given, Buffer)), None):
+        return f"the bytes {buffer.content[:16].hex(' ', -4)}"
+    if isinstance(value, Struct) and value.members:
+        return f"{shown(value)} with {', '.join(f'{key}: {shown(x)}' for key, x in value.fields.items())}"
+    return "undefined" if value is ABSENT else shown(value)
 
 
 def _fits(started: _Started, value: Any) -> bool:

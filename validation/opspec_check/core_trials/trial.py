@@ -14,9 +14,10 @@ from opspec_check.step_trials.findings import StepsFinding, StepsReport, mark_of
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
 from opspec_model.sources.bikeshed.spec import BUILDER
+from opspec_steps.read.interfaces import all_views
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.library import CONSTRUCTOR, Routine
-from opspec_steps.tree import LiteralTerm, OperationTerm, Statement, SwitchStep, parts_of
+from opspec_steps.tree import Statement, SwitchStep, parts_of
 
 
 def title_of(steps: Interpreter, name: str) -> str:
@@ -29,15 +30,8 @@ def title_of(steps: Interpreter, name: str) -> str:
 def core_digest(text: StepsText) -> str:
     """Digest all the text that the sequences can depend on."""
     library = text.steps.library
-    terms = (
-        term for routine in library.routines if routine.algorithm.scope == "" for _, term in routine.terms
-    )
-    sections = (
-        term.operands[-1] for term in terms if isinstance(term, OperationTerm) and term.name == "views"
-    )
-    views = [library.views(str(section.value)) for section in sections if isinstance(section, LiteralTerm)]
     digests = {name: text.steps.digest(name) for name in library.core}
-    return hashlib.sha256(repr((digests, library.slots, views)).encode()).hexdigest()
+    return hashlib.sha256(repr((digests, library.slots, all_views(text.spec))).encode()).hexdigest()
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """Every finding in the steps of the WebNN spec, with its line in the commit that is checked out."""
 
 import hashlib
-import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from opspec_check.step_trials.comparison import StepsText, compare_steps
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
+from opspec_model.files.git import Repository
 from opspec_model.sources.bikeshed.spec import Spec
 
 PROPOSAL = "step-fixes"
@@ -38,13 +38,11 @@ def _faulty(reports: list[StepsReport]) -> list[dict[str, Any]]:
 
 def _commit_of(path: Path) -> str:
     """The manual links each line to that commit, so the file must be as it was committed."""
-    git = ["git", "-C", str(path.parent)]
-    try:
-        for question in (["ls-files", "--error-unmatch"], ["diff", "--quiet", "HEAD"]):
-            subprocess.run([*git, *question, "--", path.name], capture_output=True, check=True)
-        return subprocess.check_output([*git, "rev-parse", "HEAD"], encoding="utf-8").strip()
-    except (OSError, subprocess.CalledProcessError):
-        raise InputError("must be in a git clone, with no uncommitted change", Location(path)) from None
+    repository = Repository(path.parent, "this experiment")
+    questions = (["ls-files", "--error-unmatch"], ["diff", "--quiet", "HEAD"])
+    if not all(repository.succeeds(*question, "--", path.name) for question in questions):
+        raise InputError("must be in a git clone, with no uncommitted change", Location(path))
+    return repository.git("rev-parse", "HEAD")
 
 
 def _row(finding: StepsFinding) -> dict[str, Any]:

@@ -56,8 +56,12 @@ class Spec:
 
     @classmethod
     def read(cls, path: Path) -> "Spec":
-        """Raises InputError for a file that is blank, or in which an unclosed block hides the rest."""
-        spec = cls(TextFile(path, read_text(path)))
+        return cls.of_text(path, read_text(path))
+
+    @classmethod
+    def of_text(cls, path: Path, text: str) -> "Spec":
+        """Raises InputError for a text that is blank, or in which an unclosed block hides the rest."""
+        spec = cls(TextFile(path, text))
         if spec.blocks and not spec.blocks[-1].is_closed:
             kind = "comment" if spec.blocks[-1].kind == "comment" else "block of code"
             raise InputError(f"this {kind} is never closed", spec.file.at(spec.blocks[-1].span.start))

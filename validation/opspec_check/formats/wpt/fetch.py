@@ -1,17 +1,16 @@
 """Makes a shallow, sparse clone of WPT's WebNN tests."""
 
 import os
-import subprocess
 import tempfile
 from pathlib import Path
 
 from opspec_model.errors import InputError, Location
+from opspec_model.files.git import CommandFailed, Repository
 
 REPOSITORY = "https://github.com/web-platform-tests/wpt.git"
 
 _FOLDERS = ("/webnn/conformance_tests/", "/webnn/validation_tests/", "/webnn/resources/")
 _MARK = Path(".git", "opspec-cache")
-_ABOUT_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 
 
 def cache_folder() -> Path:
@@ -57,20 +56,9 @@ def _require_replaceable(target: Path) -> None:
 
 
 def _git(folder: Path, *words: str) -> str:
-    environment = {name: value for name, value in os.environ.items() if name not in _ABOUT_ANOTHER_REPOSITORY}
     try:
-        done = subprocess.run(
-            ["git", *words],
-            cwd=folder,
-            env=environment | {"GIT_TERMINAL_PROMPT": "0"},
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
-    except FileNotFoundError:
-        raise InputError("fetching WPT needs git on the PATH") from None
-    if done.returncode:
-        lines = done.stderr.strip().split("\n")
-        cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
-        raise InputError(f"git {words[0]} failed: {cause.removeprefix('fatal: ')}")
-    return done.stdout.strip()
+        return Repository(folder, "fetching WPT").git(*words, GIT_TERMINAL_PROMPT="0")
+    except CommandFailed as failure:
+        what, *lines = failure.args
+        cause = next((line for line in lines if line.startswith("fatal: ")), "".join(lines[-1:]))
+        raise InputError(f"{what}: {cause.removeprefix('fatal: ')}") from None

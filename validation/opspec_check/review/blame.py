@@ -1,0 +1,64 @@
+"""Chooses, of the edited places that a method reaches, the one that a result comes from."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from opspec_check.review.edits import EditedPlace, Edits
+from opspec_check.review.items import Site
+from opspec_steps.read.algorithms import SourceStep
+from opspec_steps.run.outcomes import StepsStop
+from opspec_steps.solve.dooms import ending_of
+from opspec_steps.tree import IfStep, RethrowStep
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What one text did with the call."""
+
+    lines: tuple[int, ...] = ()
+    """The steps that decided the result, the most telling first."""
+    reached: Collection[int] = ()
+    """The `id` of each statement that ran."""
+
+
+def lines_of(stop: StepsStop) -> tuple[int, ...]:
+    return *reversed(stop.trail), stop.line, *stop.callers
+
+
+def blame(edits: Edits, name: str, before: Trace, after: Trace, suspect: str = "", member: str = "") -> Site:
+    """`suspect` is the kind of place that the result points to, and `member` the row or the option."""
+
+    def weight(place: EditedPlace) -> tuple[object, ...]:
+        sides = (place.new, after), (place.old, before)
+        is_reworded = bool(place.old and place.new and place.old.own == place.new.own and place.new.own)
+        deciding = [
+            trace.lines.index(step.line) for step, trace in sides if step and step.line in trace.lines
+        ]
+        ran = [step for step, trace in sides if step and any(id(x) in trace.reached for x in step.own)]
+        return (
+            not is_reworded,
+            bool(deciding),
+            -min(deciding, default=0),
+            place.kind == suspect,
+            place.kind == suspect and place.member == member,
+            not all(map(_only_refuses, ran)),
+            place.kind != "step" or bool(ran),
+            -_distance(place.site.line, after.lines),
+        )
+
+    places = edits.reaching(name)
+    return max(places, key=weight).site if places else edits.site_of(name)
+
+
+def _only_refuses(step: SourceStep) -> bool:
+    """A check that a call has passed has done nothing to it."""
+    return all(
+        isinstance(x, RethrowStep)
+        or (isinstance(x, IfStep) and not x.otherwise and ending_of(x.body) is not None)
+        for x in step.statements
+    )
+
+
+def _distance(line: int, lines: Iterable[int]) -> int:
+    """A step that comes before the deciding one is a likelier cause than one that follows it."""
+    return min((other - line if other >= line else 100 * (line - other) for other in lines), default=line)

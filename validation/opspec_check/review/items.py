@@ -1,0 +1,145 @@
+"""One result of a review, and how it is shown."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from opspec_check.formats.json_writer import spell_case
+from opspec_check.step_trials.findings import abridged
+from opspec_model.errors import Diagnostic, Location
+from opspec_model.values.graph import Case
+from opspec_model.values.wording import plural
+
+type ItemKind = Literal["fault", "change", "unchecked"]
+type Comparison = Literal["same", "differs", "searched"]
+
+_MOST_EXAMPLES = 3
+_MOST_NAMES = 12
+
+
+@dataclass(frozen=True)
+class Example:
+    """A call or a script that was run on both texts."""
+
+    method: str
+    what: str
+    call: str = ""
+    before: str = ""
+    after: str = ""
+    boundary: str = ""
+    """A call next to it, which is treated as it was."""
+    remark: str = ""
+    case: Case | None = None
+
+    def lines(self) -> list[str]:
+        results = [
+            f"before: {self.before}" if self.before else "",
+            f"now: {self.after}" if self.after else "",
+        ]
+        shown = "    ".join(filter(None, (self.call, *results)))
+        return [line for line in (shown, self.boundary, self.remark) if line]
+
+
+@dataclass(frozen=True)
+class Site:
+    """The edited line that a result stands at."""
+
+    line: int
+    names: tuple[str, ...] = ()
+    """The names of the algorithm or of the IDL definition that the line belongs to."""
+    quotation: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: ItemKind
+    site: Site
+    examples: tuple[Example, ...]
+    advice: str = ""
+    """What to do about a fault, or about steps that could not be run."""
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(example.method for example in self.examples))
+
+    @property
+    def algorithm(self) -> str:
+        """The name that accepts it."""
+        return self.site.names[0] if self.site.names and len(self.methods) > 1 else ", ".join(self.methods)
+
+    @property
+    def headline(self) -> str:
+        return "; ".join(dict.fromkeys(example.what for example in self.shown))
+
+    @property
+    def shown(self) -> list[Example]:
+        """One example for each thing that happens."""
+        by_what = {example.what: example for example in reversed(self.examples)}
+        return [example for example in self.examples if by_what[example.what] is example][:_MOST_EXAMPLES]
+
+    def is_accepted(self, accepted: Collection[str]) -> bool:
+        is_named = any(name in accepted for name in ("all", *self.site.names))
+        return self.kind != "fault" and (is_named or all(method in accepted for method in self.methods))
+
+    def reach(self, most: int | None = None) -> str:
+        more = len(self.methods[most:]) if most else 0
+        listed = ", ".join(self.methods[:most]) + (f" and {more} more" if more else "")
+        return f"it shows in {plural(len(self.methods), 'method')}: {listed}" if len(self.methods) > 1 else ""
+
+    def next_step(self) -> str:
+        flag = f'"{self.algorithm}"' if " " in self.algorithm else self.algorithm
+        accept = f'add "Changes: {self.algorithm}" to the description, or pass --accept {flag}'
+        if self.kind == "unchecked":
+            return f"{self.advice}; or else check it by hand, and {accept}"
+        return self.advice if self.kind == "fault" else f"if this is meant, {accept}"
+
+    def notes(self, is_accepted: bool) -> list[str]:
+        lines = [line for example in self.shown for line in example.lines()]
+        return [note for note in (*lines, self.reach(), "" if is_accepted else self.next_step()) if note]
+
+    def diagnostic(self, path: Path, is_accepted: bool) -> Diagnostic:
+        kind = f"accepted {self.kind}" if is_accepted else self.kind
+        quoted = [f"| {abridged(self.site.quotation)}"] if self.site.quotation else []
+        return Diagnostic(
+            f"{self.algorithm}: {self.headline}",
+            Location(path, self.site.line),
+            (*quoted, *self.notes(is_accepted)),
+            "note" if is_accepted else "error",
+            kind,
+        )
+
+    def row(self, is_accepted: bool) -> list[str]:
+        """Return its cells in the table of a job's summary."""
+        first = self.shown[0]
+        return [
+            f"{self.kind}, accepted" if is_accepted else self.kind,
+            str(self.site.line),
+            self.algorithm,
+            "; ".join(filter(None, (self.headline, self.reach(_MOST_NAMES)))),
+            *map(abridged, (first.call, first.before, first.after)),
+            "" if is_accepted else self.next_step(),
+        ]
+
+    def as_json(self, is_accepted: bool) -> dict[str, Any]:
+        case = next((example.case for example in self.examples if example.case), None)
+        return {
+            "algorithm": self.algorithm,
+            "line": self.site.line,
+            "message": "\n".join([self.headline, *self.notes(is_accepted)]),
+            "case": case and spell_case(case),
+            "methods": self.methods,
+        } | ({} if self.kind == "fault" else {"accepted": is_accepted})
+
+
+COLUMNS = ["Result", "Line", "Algorithm", "What happens", "Smallest call", "Before", "Now", "What to do"]
+
+
+def merged(items: Iterable[Item]) -> list[Item]:
+    """Return one item of each kind for each line, with the plainest examples first."""
+    by_line: dict[tuple[int, ItemKind], Item] = {}
+    for item in items:
+        first = by_line.setdefault(key := (item.site.line, item.kind), item)
+        if first is not item:
+            by_line[key] = replace(first, examples=first.examples + item.examples)
+    return [by_line[key] for key in sorted(by_line)]

@@ -1,0 +1,107 @@
+"""Makes up calls from the text alone, for what the solver's variables do not cover."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from opspec_check.step_trials.slots import (
+    Values,
+    items_of,
+    operands_of,
+    slots_of,
+    ties,
+    with_item,
+    with_number,
+)
+from opspec_model.values.graph import Tensor
+from opspec_model.values.js_values import BigInt, Special
+from opspec_steps.run.values import MAX_ITEMS
+from opspec_steps.solve.comparison import Pairing
+from opspec_steps.solve.formulas import equal
+from opspec_steps.solve.inputs import Attempt, parameters_by_place
+from opspec_steps.solve.path import LONGEST_LIST
+from opspec_steps.tree import LiteralTerm
+
+_SEEDS = 12
+_STRANGE = (-1, 0.1, 2**31, 2**32, 1e300, math.inf, math.nan, BigInt(1), "x", Special.NULL, None)
+
+
+def _with_values(attempt: Attempt, values: Values) -> Attempt:
+    return replace(attempt, call=attempt.call.with_values(values))
+
+
+def neighbours(attempt: Attempt) -> Iterator[Attempt]:
+    """Yield the calls that have one number, one rank or one length changed by 1."""
+    values = attempt.call.values
+    slots = list(slots_of(values, values))
+    groups = [*(([slot], number) for slot, number in slots), *((tied, n) for n, tied in ties(slots).items())]
+    groups.sort(key=lambda group: -abs(group[1]))
+    changed = [with_number(values, group, n + step) for group, n in groups for step in (-1, 1)]
+    for name, index, operand in operands_of(values):
+        for shape in (operand.shape[1:], operand.shape[:-1], (1, *operand.shape)):
+            changed.append(with_item(values, name, index, Tensor(operand.data_type, shape)))
+    for name, items in values.items():
+        changed += (
+            [values | {name: x} for x in (items[:-1], items + items[-1:])] if type(items) is list else []
+        )
+    for other in changed:
+        if all(min(x.shape, default=1) > 0 and x.size < 2**31 for _, _, x in operands_of(other)):
+            yield _with_values(attempt, other)
+
+
+def _seeds(pairing: Pairing, place: str | None = None) -> Iterator[Attempt]:
+    """Yield valid calls of each text. Each gives the parameter at `place`, and a list there has two items."""
+    for exploration in (pairing.after, pairing.before):
+        witnesses, space = pairing.witnesses(exploration), exploration.space
+        if place is None:
+            yield from islice(witnesses.valid(), _SEEDS)
+        elif place in parameters_by_place(exploration.steps, pairing.op):
+            lists = [equal(items.length, 2) for items in space.lists_at(place)]
+            for goal in (*lists, True):
+                yield from islice(witnesses.valid(space.is_given(place), goal), 1)
+
+
+def near_valid_calls(pairing: Pairing) -> Iterator[Attempt]:
+    for seed in _seeds(pairing):
+        yield from (seed, *neighbours(seed))
+
+
+def unconverted_calls(pairing: Pairing) -> Iterator[Attempt]:
+    """Yield calls with JavaScript values that Web IDL converts, for each parameter whose type is new."""
+    names = parameters_by_place(pairing.old, pairing.op) | parameters_by_place(pairing.new, pairing.op)
+    for place in pairing.space.retyped():
+        for seed in _seeds(pairing, place):
+            yield seed
+            values = seed.call.values
+            name = (
+                [*values][int(place)] if place.isdecimal() and int(place) < len(values) else names[place][0]
+            )
+            for index, item in items_of(values.get(name, 1))[:1]:
+                wrapped = [item + 2**32, item - 2**32] if type(item) is int else []
+                for value in (*wrapped, *_STRANGE) if not isinstance(item, Tensor) else (None,):
+                    yield _with_values(seed, with_item(values, name, index, value))
+
+
+def long_calls(pairing: Pairing) -> Iterator[Attempt]:
+    """Yield calls whose lists are as long as a number in the steps, and one item longer and shorter."""
+    routines = (routine for steps in (pairing.old, pairing.new) for routine in steps.reached(pairing.op))
+    literals = (
+        term.value for routine in routines for _, term in routine.terms if isinstance(term, LiteralTerm)
+    )
+    limits = sorted({value for value in literals if type(value) is int and LONGEST_LIST <= value < MAX_ITEMS})
+    for place, (name, parameter) in parameters_by_place(pairing.new, pairing.op).items() if limits else ():
+        if parameter.idl_type.name not in ("sequence", "union") or not pairing.after.has_long_list_at(place):
+            continue
+        for seed in islice(_seeds(pairing, place), 1):
+            items: Any = seed.call.values.get(name)
+            for length in sorted({limit + step for limit in limits for step in (-1, 0, 1)}) if items else ():
+                # A size that equals the length of the list may have to follow it.
+                tied = [
+                    slot
+                    for slot, n in slots_of(seed.call.values, seed.call.values)
+                    if n == 2 and slot.name != name
+                ]
+                longer = seed.call.values | {name: items[:1] * length if isinstance(items, list) else length}
+                yield _with_values(seed, with_number(longer, tied, length))

@@ -1,0 +1,141 @@
+"""The review of one file against its earlier version."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from opspec_check.review.core import CoreReview
+from opspec_check.review.edits import Edits
+from opspec_check.review.items import Comparison, Item, ItemKind, merged
+from opspec_check.review.ops import OpReview, Reviewed
+from opspec_check.review.prose import unjudged_lines
+from opspec_check.review.snippets import review_snippets
+from opspec_model import Model
+from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.values.wording import plural
+from opspec_model.workers.pool import Stopped, isolated_map
+from opspec_model.workers.progress import Progress, silent
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.solve.path import BOUNDS
+
+_KEYS: dict[ItemKind, str] = {"fault": "faults", "change": "changes", "unchecked": "unchecked"}
+_MOST_NAMES = 6
+_MOST_STRETCHES = 12
+
+
+@dataclass
+class Review:
+    path: Path
+    methods: list[Reviewed]
+    items: list[Item]
+    notes: list[Diagnostic]
+    unjudged: list[range]
+    accepted: Collection[str] = ()
+
+    @property
+    def has_failed(self) -> bool:
+        return not all(item.is_accepted(self.accepted) for item in self.items)
+
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        yield from self.notes
+        if self.unjudged:
+            yield Diagnostic(
+                self.unjudged_sentence(), Location(self.path, self.unjudged[0].start), (), "note"
+            )
+        yield from self._idle_names()
+        yield from (item.diagnostic(self.path, item.is_accepted(self.accepted)) for item in self.items)
+
+    def unjudged_sentence(self) -> str:
+        shown = [
+            f"{x.start}–{x[-1]}" if len(x) > 1 else str(x.start) for x in self.unjudged[:_MOST_STRETCHES]
+        ]
+        more = f" and {len(self.unjudged) - len(shown)} more places" if self.unjudged[len(shown) :] else ""
+        noun = "line" if len(self.unjudged) == len(self.unjudged[0]) == 1 else "lines"
+        return f"not judged: the edited text at {noun} {', '.join(shown)}{more} is not a step, so read it yourself"
+
+    def _idle_names(self) -> Iterator[Diagnostic]:
+        names = {name for item in self.items for name in (*item.methods, *item.site.names)}
+        for name in sorted(set(self.accepted) - names - {"all"}):
+            message = f"'{name}' is accepted, but no change of it was found{did_you_mean(name, names)}"
+            yield Diagnostic(message, Location(self.path), severity="warning")
+
+    def rows(self) -> list[list[str]]:
+        return [item.row(item.is_accepted(self.accepted)) for item in self.items]
+
+    def summary(self) -> list[str]:
+        counts = {kind: sum(item.kind == kind for item in self.items) for kind in _KEYS}
+        accepted = sum(item.is_accepted(self.accepted) for item in self.items)
+        tally = f"{plural(counts['change'], 'change')}, {plural(counts['fault'], 'fault')}"
+        tally += f", {counts['unchecked']} unchecked" if counts["unchecked"] else ""
+        lines = [tally + (f"; {accepted} accepted." if accepted else ".")]
+        if same := self._names("same", True):
+            lines.append(f"Every call of {same} behaves as before (proved {BOUNDS}).")
+        if narrowed := self._names("differs", True):
+            lines.append(
+                f"Each call of {narrowed} that changes is like one of those shown (proved {BOUNDS})."
+            )
+        if searched := self._names("searched", False):
+            lines.append(f"Generated calls show no change in {searched}. That is a search, and no proof.")
+        if open_ended := self._names("differs", False):
+            lines.append(f"Other calls of {open_ended} were searched, so more may change than is shown.")
+        return lines if self.methods or self.items else [f"{lines[0]} No step, limit or signature is edited."]
+
+    def _names(self, status: Comparison, is_complete: bool) -> str:
+        chosen = (
+            x for x in self.methods if (x.status, x.is_complete) == (status, is_complete) and x.is_paired
+        )
+        names = [method.name for method in chosen]
+        return ", ".join(names) if len(names) <= _MOST_NAMES else f"{len(names)} methods"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **{
+                key: [
+                    item.as_json(item.is_accepted(self.accepted)) for item in self.items if item.kind == kind
+                ]
+                for kind, key in _KEYS.items()
+            },
+            "compared": [{"algorithm": x.name, "status": x.status} for x in self.methods if x.status],
+            "notJudged": [{"line": lines.start, "lastLine": lines[-1]} for lines in self.unjudged],
+            "notes": [{"line": x.location and x.location.line, "message": x.message} for x in self.notes],
+        }
+
+
+def review(
+    spec: Spec,
+    base: Spec,
+    model: Callable[[], Model],
+    accepted: Collection[str] = (),
+    progress: Progress = silent,
+) -> Review:
+    """`model` is called only if a result needs advice, a snippet is edited, or a graph must be computed."""
+    edits, model = Edits(Interpreter(base), Interpreter(spec)), cache(model)
+    if not any(steps.library.routines or steps.spec.scripts for steps in (edits.old, edits.new)):
+        raise InputError(
+            "has no algorithm and no snippet, so there is nothing to review", Location(spec.file.path)
+        )
+    core = CoreReview(edits, model)
+    jobs: list[str | None] = [*([None] if core.is_needed else []), *edits.ops()]
+
+    def work(op: str | None) -> list[Reviewed]:
+        return core.run() if op is None else [OpReview(edits, op, model).run()]
+
+    if len(jobs) > 2:
+        model()
+    with progress("comparing", len(jobs)) as advance:
+        done = isolated_map(work, [[job] for job in jobs], advance)
+    methods: list[Reviewed] = []
+    for job, (result,) in sorted(zip(jobs, done, strict=True), key=lambda pair: pair[0] is None):
+        if isinstance(result, Stopped):
+            raise InputError(
+                f"{job or 'the methods that are no ops'} could not be compared: {result.reason()}"
+            )
+        methods += result
+    of_snippets, notes = review_snippets(edits, model, progress)
+    items = merged([*(item for method in methods for item in method.items), *of_snippets])
+    judged = {place.site.line for name in (*edits.ops(), *core.names) for place in edits.reaching(name)}
+    unjudged = unjudged_lines(edits, judged | {item.site.line for item in items})
+    return Review(spec.file.path, methods, items, notes, unjudged, accepted)

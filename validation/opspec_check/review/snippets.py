@@ -1,0 +1,44 @@
+"""The review of the JavaScript decompositions that an edit touches."""
+
+from collections.abc import Callable
+
+from opspec_check.audit.functions import audit_functions
+from opspec_check.review.edits import Edits
+from opspec_check.review.items import Example, Item, Site
+from opspec_check.search.plan import AUDIT
+from opspec_model import Model
+from opspec_model.errors import Diagnostic
+from opspec_model.workers.progress import Progress
+
+
+def review_snippets(
+    edits: Edits, model: Callable[[], Model], progress: Progress
+) -> tuple[list[Item], list[Diagnostic]]:
+    """Return a fault for each way in which a snippet does worse, and notes on what else became of them."""
+    old, new = edits.old.spec, edits.new.spec
+    if [block.code for block in old.scripts] == [block.code for block in new.scripts]:
+        return [], []
+    audit = audit_functions(model(), new, old, {}, AUDIT, 0, progress, runs_unchanged=False)
+    assert audit.changes
+    items, notes = [], [note for note in audit.notes() if not note.message.startswith("declared")]
+    for finding in audit.changes.broken:
+        if finding.function in edits.new.ops and finding.function not in model().ops:
+            message = f"not judged: the snippet of {finding.function}, since opspec has no kernel for that op"
+            notes.append(Diagnostic(message, finding.location, severity="note"))
+            continue
+        line = _edited_line(edits, finding.location.line or 1)
+        kind = f"{finding.kind} in {finding.data_type}" if finding.data_type else finding.kind
+        what = f"its snippet does worse ({kind}): {finding.what}"
+        example = Example(finding.function, what, finding.call, remark=finding.outcome, case=finding.case)
+        site = Site(line, (), " ".join(new.text.split("\n")[line - 1].split()))
+        items.append(Item("fault", site, (example,), finding.advice))
+    return items, notes
+
+
+def _edited_line(edits: Edits, line: int) -> int:
+    """Return the nearest line of code that is new, or that stands where one was removed."""
+    file = edits.new.spec.file
+    blocks = [range(*(file.line_index(offset) for offset in block.span)) for block in edits.new.spec.scripts]
+    edited = (index for _, new in edits.line_runs for index in new or [new.start])
+    in_code = (index + 1 for index in edited if any(block.start <= index <= block.stop for block in blocks))
+    return min(in_code, key=lambda other: abs(other - line), default=line)
