@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from opspec_model.sources.bikeshed.spec import BUILDER
-from opspec_steps.run.arguments import Signature
 from opspec_steps.run.frames import RunState, World
 from opspec_steps.run.host import Host
 from opspec_steps.run.interpreter import Interpreter, result_of
@@ -27,7 +26,6 @@ class UserAgent:
 
     def __init__(self, steps: Interpreter, host: Host) -> None:
         self.steps, self.world, self.ml = steps, World(host), Struct("ML", {})
-        self._signatures: dict[int, Signature] = {}
 
     def has(self, interface: str, name: str) -> bool:
         return any(method.routine for method in self.steps.library.overloads(interface, name))
@@ -39,7 +37,9 @@ class UserAgent:
 
     def overload(self, this: Struct, name: str, values: list[Any]) -> Method:
         overloads = self.steps.library.overloads(this.kind, name)
-        return max(overloads, key=lambda method: self._signature(method).fit(values))
+        if len(overloads) == 1:
+            return overloads[0]
+        return max(overloads, key=lambda method: self.steps.signature_of(method.member).fit(values))
 
     def call(self, this: Struct, name: str, values: Iterable[Any] = ()) -> Any:
         """Call a method or a getter. As in Web IDL, one that gives a promise rejects it and never throws."""
@@ -51,8 +51,9 @@ class UserAgent:
             self.steps.require_read(needed)
         method = self.overload(this, name, given)
         assert method.routine
+        signature = self.steps.signature_of(method.member)
         try:
-            arguments = self.steps.converted(title, self._signature(method), given, this)
+            arguments = self.steps.converted(title, signature, given, this, self._attributes)
             returned = self._run(
                 method.routine, arguments.values(), RunState(title, this, arguments, self.world)
             )
@@ -109,14 +110,6 @@ class UserAgent:
         return self.steps.whole.run(routine, values, state) or Returned(
             ABSENT, routine.algorithm.steps[-1].line
         )
-
-    def _signature(self, method: Method) -> Signature:
-        if id(method.member) not in self._signatures:
-            members = self.steps.whole.descriptor_members
-            self._signatures[id(method.member)] = Signature(
-                self.steps.library, method.member, members, self._attributes
-            )
-        return self._signatures[id(method.member)]
 
     def _attributes(self, owner: Struct, names: Iterable[str]) -> dict[str, Any]:
         return {name: self.call(owner, name) for name in names if self.has(owner.kind, name)}

@@ -25,6 +25,10 @@ STRANGER = "(stranger)"
 """A field of the builder. It names the operands that come from another builder: `b`, or `inputs[1]`."""
 
 
+type Attributes = Callable[[Struct, Iterable[str]], dict[str, Any]]
+"""It reads some attributes of an object that is passed where a dictionary is needed."""
+
+
 @dataclass(frozen=True)
 class IdlParameter:
     """An argument, or a member of an argument's dictionary."""
@@ -36,16 +40,8 @@ class IdlParameter:
 
 
 class Signature:
-    """`attributes` reads some attributes of an object that is passed where a dictionary is needed."""
-
-    def __init__(
-        self,
-        library: Library,
-        method: IdlMember,
-        descriptor_members: frozenset[str],
-        attributes: Callable[[Struct, Iterable[str]], dict[str, Any]] = lambda *_: {},
-    ) -> None:
-        self._library, self._descriptor_members, self._attributes = library, descriptor_members, attributes
+    def __init__(self, library: Library, method: IdlMember, descriptor_members: frozenset[str]) -> None:
+        self._library, self._descriptor_members = library, descriptor_members
         self.enums: dict[str, list[str]] = {}
         self.parameters = {argument.name: self._argument(argument) for argument in method.arguments or ()}
 
@@ -55,7 +51,7 @@ class Signature:
         has_enough = len(values) >= sum(parameter.is_required for parameter in parameters)
         return has_enough, min(len(values), len(parameters)), list(map(_fit, parameters, values or [None]))
 
-    def convert(self, values: list[Any], builder: Struct) -> dict[str, Any]:
+    def convert(self, values: list[Any], builder: Struct, attributes: Attributes) -> dict[str, Any]:
         """Return the arguments by name, in order. Raises InvalidCall."""
         converted = {}
         for index, (name, argument) in enumerate(self.parameters.items()):
@@ -71,7 +67,7 @@ class Signature:
             else:
                 fields = {}
                 if isinstance(value, Struct):
-                    value = self._attributes(value, argument.members)
+                    value = attributes(value, argument.members)
                 for key, member in webidl.convert_options(value, argument.members, self.enums, name).items():
                     if member is None:
                         _absent(argument.members[key], key)

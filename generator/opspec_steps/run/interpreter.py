@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from opspec_model.errors import did_you_mean
-from opspec_model.sources.bikeshed.idl import IdlDefinition
+from opspec_model.sources.bikeshed.idl import IdlDefinition, IdlMember
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
 from opspec_model.sources.bikeshed.tables import LimitsTable
 from opspec_model.values.data_types import DATA_TYPE_ENUM
@@ -17,7 +17,7 @@ from opspec_model.values.graph import Call, Tensor
 from opspec_model.values.invalid_call import InvalidCall
 from opspec_steps.read.algorithms import Algorithm, SourceStep
 from opspec_steps.read.grammar import parse_cell
-from opspec_steps.run.arguments import Signature, new_builder
+from opspec_steps.run.arguments import Attributes, Signature, new_builder
 from opspec_steps.run.calls import Recording
 from opspec_steps.run.faults import find_faults
 from opspec_steps.run.frames import RunState, World
@@ -63,7 +63,7 @@ class Interpreter:
 
     def __init__(self, spec: Spec, fallback: Spec | None = None) -> None:
         self.spec, self.library = spec, Library(spec, fallback)
-        self._signatures: dict[str, Signature] = {}
+        self._signatures: dict[int, Signature] = {}
         self._routines: dict[str, list[Routine]] = {}
         self._unread: dict[str, Unread | None] = {}
 
@@ -153,17 +153,25 @@ class Interpreter:
 
     def signature(self, op: str) -> Signature:
         """Raises StepsUnread for an op that cannot be run."""
-        if op not in self._signatures:
-            self.require_read(op)
-            self._signatures[op] = Signature(
-                self.library, self.library.methods[op], self._alone.descriptor_members
-            )
-        return self._signatures[op]
+        self.require_read(op)
+        return self.signature_of(self.library.methods[op])
 
-    def converted(self, name: str, signature: Signature, values: list[Any], this: Struct) -> dict[str, Any]:
+    def signature_of(self, member: IdlMember) -> Signature:
+        if id(member) not in self._signatures:
+            self._signatures[id(member)] = Signature(self.library, member, self._alone.descriptor_members)
+        return self._signatures[id(member)]
+
+    def converted(
+        self,
+        name: str,
+        signature: Signature,
+        values: list[Any],
+        this: Struct,
+        attributes: Attributes = lambda *_: {},
+    ) -> dict[str, Any]:
         """Convert a method's arguments. Raises StepsThrow, at the line of its IDL."""
         try:
-            return signature.convert(values, this)
+            return signature.convert(values, this, attributes)
         except InvalidCall:
             raise self.idl_refusal(name) from None
 

@@ -22,7 +22,8 @@ def miswirings(recording: Recording) -> Iterator[Miswiring]:
     """Yield what is wrong whatever the op computes. The call must have returned operands."""
     returned, line = operands_in(recording.returned.value), recording.returned.line
     required, optional = recording.operands
-    if passed := next((title for title, operand in (*required, *optional) if operand in returned), None):
+    outputs = set(returned)
+    if passed := next((title for title, operand in (*required, *optional) if operand in outputs), None):
         yield Miswiring(f"it returns {passed} itself, and no new operand", line)
         return
     if any(known(operand.fields.get("[[builder]]")) is not recording.state.this for operand in returned):
@@ -46,8 +47,9 @@ def _of_inputs(
     operator: Operator, required: list[tuple[str, Struct]], optional: list[tuple[str, Struct]]
 ) -> Iterator[Miswiring]:
     inputs, line = operator.inputs, operator.line("input")
+    connected = set(inputs)
     if lacking := list(
-        dict.fromkeys(name for name, operand in (*required, *optional) if operand not in inputs)
+        dict.fromkeys(name for name, operand in (*required, *optional) if operand not in connected)
     ):
         yield from (Miswiring(f"{name} is not among the operator's inputs", line) for name in lacking)
     elif len(inputs) != len(required) + len(optional):

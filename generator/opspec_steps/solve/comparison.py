@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from opspec_steps.run.interpreter import Interpreter
-from opspec_steps.run.outcomes import StepsStop, StepsThrow
+from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
 from opspec_steps.solve.answers import NoCall
 from opspec_steps.solve.effects import OUTPUTS, Effect, differences
 from opspec_steps.solve.exploration import Behaviour, Exploration, Outcome, outcome_of
@@ -101,6 +101,8 @@ class Pairing:
     def replay(self, attempt: Attempt) -> list[Difference]:
         """Return the first aspect in which one call differs, and each flaw that it has gained."""
         before, after = outcome_of(self.old, attempt), outcome_of(self.new, attempt)
+        if any(isinstance(x.behaviour, StepsLimit) for x in (before, after)) and attempt.is_large:
+            return []
         given: dict[str, Truth] = {name: name in attempt.call.options for name in self._one_sided}
         aspects = [
             aspect for aspect, truth in _differences(before.behaviour, after.behaviour, given) if truth

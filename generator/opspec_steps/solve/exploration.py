@@ -18,7 +18,7 @@ from opspec_steps.solve.compilers import UnknownSteps
 from opspec_steps.solve.effects import Effect, effect_of, places_of
 from opspec_steps.solve.facts import Contradiction, Facts
 from opspec_steps.solve.flaws import Flaw
-from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, less, negated
+from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, less, negated, value_of
 from opspec_steps.solve.inputs import HAS_BUILT, Attempt, CallSpace, data_types_of
 from opspec_steps.solve.path import LONGEST_LIST, PATH, Path, TooLong, Unexplored
 
@@ -123,8 +123,8 @@ class Exploration:
 
     def has_long_list_at(self, place: str) -> bool:
         """Whether some way ends because the list that is passed there is too long to follow."""
-        lengths = [less(LONGEST_LIST, items.length) for items in self.space.lists_at(place)]
-        return any(outcome.facts.reduced(is_long) is True for outcome in self.outcomes for is_long in lengths)
+        is_long = self.space.length_at(place, lambda length: less(LONGEST_LIST, length))
+        return any(outcome.facts.reduced(is_long) is True for outcome in self.outcomes)
 
     def meetings(self, facts: Facts) -> Iterator[tuple[Outcome, tuple[Truth, ...], Facts]]:
         """Yield each way that calls with these facts may take: its end, its conditions, and all its facts.
@@ -177,7 +177,7 @@ def _outcome(steps: Interpreter, compiled: CompiledSteps, state: RunState, curre
     except StepsStop as stop:
         return Outcome(stop.with_traceback(None))
     found = [
-        *flaws.of_outputs(result, data_types_of(steps), current),
+        *flaws.of_outputs(result, before.values(), data_types_of(steps), current),
         *flaws.of_wiring(recording),
         *flaws.of_inputs(before),
     ]
@@ -195,11 +195,17 @@ def _compiled(steps: Interpreter) -> UnknownSteps:
     return UnknownSteps(steps.library)
 
 
-def _size(facts: Facts) -> tuple[int, int]:
-    """Fewer options and lower ranks come first."""
+def _size(facts: Facts) -> tuple[int, int, int]:
+    """Fewer options, lower ranks and plainer numbers come first."""
     unusual = [(known.detail[0], abs(value - known.plain)) for known, value in facts.values.items()]
     counted = (" rank", " length")
     return (
         sum(bool(distance) for name, distance in unusual if not name.endswith(counted)),
         sum(distance for name, distance in unusual if name.endswith(counted)),
+        sum(map(_is_unusual, facts.conditions())),
     )
+
+
+@cache
+def _is_unusual(condition: Truth) -> bool:
+    return not value_of(condition, {})

@@ -1,17 +1,18 @@
 """What can be wrong with a call that returns, whatever the op is meant to compute."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable
-from opspec_model.values.graph import MAX_DIMENSION, Tensor
+from opspec_model.values.graph import MAX_DIMENSION
 from opspec_steps.run.calls import Recording
 from opspec_steps.run.limits import LimitsReader, cell_source
 from opspec_steps.run.outcomes import Misstep, StepsResult
 from opspec_steps.run.values import Struct, data_type_of, shape_of
 from opspec_steps.run.wiring import miswirings
 from opspec_steps.solve.effects import INPUTS, OUTPUTS, frozen
-from opspec_steps.solve.formulas import Truth, all_of, any_of, less, negated, within
+from opspec_steps.solve.formulas import Integer, Truth, Whole, all_of, any_of, less, negated, within
 from opspec_steps.solve.inputs import element_count
 from opspec_steps.solve.operations import are_same
 from opspec_steps.solve.symbols import Items, PassedList
@@ -48,16 +49,47 @@ def unvalidated(name: str) -> Flaw:
     )
 
 
-def of_outputs(result: StepsResult, data_types: list[str], current: Callable[[Any], Any]) -> Flaws:
-    for output in result.outputs:
-        shape: Any = output.shape
+def of_outputs(
+    result: StepsResult,
+    inputs: Iterable[tuple[Any, Any]],
+    data_types: list[str],
+    current: Callable[[Any], Any],
+) -> Flaws:
+    """`inputs` has the type and the shape of each operand of the call."""
+    known = [shape.items if isinstance(shape, Items) else shape for _, shape in dict.fromkeys(inputs)]
+    for data_type, shape in dict.fromkeys((output.data_type, output.shape) for output in result.outputs):
+        yield _BAD_TYPE, negated(_is_among(data_type, tuple(data_types)))
         sizes = shape.items if isinstance(shape, Items) else shape
+        if any(_is_part_of(sizes, other) for other in known):
+            continue
         bad = [negated(within(size, ((1, MAX_DIMENSION),))) for size in sizes]
         if isinstance(shape, Items):
             bad = [all_of((shape.present(axis), truth)) for axis, truth in enumerate(bad)]
         yield _BAD_DIMENSION, any_of(bad)
         yield _OVERSIZED, all_of((negated(any_of(bad)), less(MAX_DIMENSION, current(element_count(shape)))))
-        yield _BAD_TYPE, negated(any_of(are_same(output.data_type, name) for name in data_types))
+
+
+@cache
+def _is_among(data_type: Any, names: tuple[str, ...]) -> Truth:
+    return any_of(are_same(data_type, name) for name in names)
+
+
+def _is_part_of(sizes: Sequence[Whole], shape: Sequence[Whole]) -> bool:
+    """Whether each size is 1 or a size of its own in a valid shape. That spares the solver many products."""
+    left = list(shape)
+    for values in map(_values_of, sizes):
+        if len(values) > 1 or not values <= set(left):
+            return False
+        if values:
+            left.remove(*values)
+    return True
+
+
+@cache
+def _values_of(size: Whole) -> frozenset[Whole]:
+    if isinstance(size, Integer) and size.kind == "choice":
+        return _values_of(size.parts[1]) | _values_of(size.parts[2])
+    return frozenset([size]) - {1}
 
 
 def of_wiring(recording: Recording) -> Flaws:
@@ -88,22 +120,21 @@ def of_inputs(before: dict[Struct, tuple[Any, Any]]) -> Flaws:
 def of_limits(recording: Recording, result: StepsResult, table: LimitsTable, limits: LimitsReader) -> Flaws:
     """Yield where a call that the steps accept lies outside the op's table of limits."""
     required, optional = recording.operands
-    rows = [(name, Tensor(*descriptor_now(operand))) for name, operand in (*required, *optional)]
+    rows = [(name, *descriptor_now(operand)) for name, operand in (*required, *optional)]
     for index, output in enumerate(result.outputs):
-        rows.append(
-            (next((row for row in (f"output{index}", "outputs") if row in table.rows), "output"), output)
-        )
-    for row, tensor in rows:
-        shape: Any = tensor.shape
+        row = next((row for row in (f"output{index}", "outputs") if row in table.rows), "output")
+        rows.append((row, output.data_type, output.shape))
+    for row, data_type, shape in dict.fromkeys(rows):
         rank = shape.length if isinstance(shape, Items) else len(shape)
-        for column, value in ((ALLOWED_TYPES, tensor.data_type), (ALLOWED_RANKS, rank)):
+        for column, value in ((ALLOWED_TYPES, data_type), (ALLOWED_RANKS, rank)):
             if row not in table.rows or column not in table.columns:
                 continue
             advice = "make the steps and the table agree"
             try:
                 is_allowed = limits.allows(recording.state, AllowedTerm(column, row), row, value)
             except Misstep as misstep:
-                if cell_source(table, row, column).strip():
+                # A cell that a family of ops shares may name an operand that only some of them have.
+                if len(table.ops) < 2 and cell_source(table, row, column).strip():
                     yield Flaw(str(misstep), advice, TABLE), True
                 continue
             cause = f"the steps let {row} be outside its {column} in the table of limits"

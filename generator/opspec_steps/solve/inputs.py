@@ -33,8 +33,9 @@ from opspec_steps.solve.formulas import (
 from opspec_steps.solve.path import HIGHEST_RANK, LONGEST_LIST, PATH, Unexplored
 from opspec_steps.solve.symbols import UNIT, AnyText, Items, OneOf, PassedList, Ratio, evaluated
 
-_LARGEST_REALS = {"float": 2**128, "double": 2**1024, "MLNumber": 2**1024}
+_LARGEST_REALS = {"float": 2**128 - 2**104, "double": 2**1024 - 2**971, "MLNumber": 2**1024 - 2**971}
 _NOT_FINITE = (math.inf, -math.inf, math.nan)
+_LARGE = 200
 _TEXT = AnyText()
 
 type _Decide = Callable[[Truth], bool]
@@ -48,6 +49,15 @@ class Attempt:
     stranger: str | None = None
     """The operand that comes from another builder."""
     has_built: bool = False
+
+    @property
+    def is_large(self) -> bool:
+        """Whether steps that do end might need more work for it than the interpreter allows."""
+        values = [
+            x for value in self.call.values.values() for x in (value if type(value) is list else [value])
+        ]
+        numbers = (n for x in values for n in (x.shape if isinstance(x, Tensor) else [x]) if type(n) is int)
+        return max(len(values), *map(abs, numbers), 0) > _LARGE
 
 
 @dataclass(frozen=True)
@@ -87,6 +97,11 @@ def _count_of_items(shape: Items) -> Whole:
 
 def _flag(name: str, plain: bool = False) -> Truth:
     return equal(variable(name, 0, 1, int(plain)), 1)
+
+
+def _kind_at(place: str, count: int) -> Integer:
+    """Return the variable that chooses among the types of a union."""
+    return variable(f"{place} kind", 0, count - 1, 0)
 
 
 HAS_BUILT = _flag("has built")
@@ -152,10 +167,21 @@ class CallSpace:
     def places_of(self, steps: Interpreter) -> list[str]:
         return list(self._declared[steps])
 
-    def lists_at(self, place: str) -> list[Items]:
-        return [
-            value for (own, _), value in self._values.items() if own == place and isinstance(value, Items)
-        ]
+    def length_at(self, place: str, test: Callable[[Integer], Truth]) -> Truth:
+        """Whether the call passes a list there whose length meets the test."""
+        kinds = (
+            self._all_at(place)[-1].idl_type.parts if self._all_at(place)[-1].idl_type.name == "union" else ()
+        )
+        return any_of(
+            all_of(
+                (
+                    test(value.length),
+                    kind not in kinds or equal(_kind_at(place, len(kinds)), kinds.index(kind)),
+                )
+            )
+            for (own, kind), value in self._values.items()
+            if own == place and isinstance(value, Items)
+        )
 
     def is_given(self, place: str) -> Truth:
         return not self._may_be_absent(place) or _flag(f"{place} given")
@@ -250,10 +276,10 @@ class CallSpace:
             return ABSENT
         kind = parameter.idl_type
         if kind.name == "union":
-            which = variable(f"{place} kind", 0, len(kind.parts) - 1, 0)
+            which = _kind_at(place, len(kind.parts))
             kind = next(part for index, part in enumerate(kind.parts) if decide(equal(which, index)))
         if kind.name == "MLNumber":
-            which = variable(f"{place} kind", 0, len(_NOT_FINITE), 0)
+            which = variable(f"{place} infinity", 0, len(_NOT_FINITE), 0)
             for index, number in enumerate(_NOT_FINITE, 1):
                 if decide(equal(which, index)):
                     return number

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from opspec_steps.run.outcomes import StepsCrash, StepsLimit
+from opspec_steps.run.outcomes import StepsCrash, StepsLimit, StepsThrow
 from opspec_steps.solve.answers import NoCall
 from opspec_steps.solve.effects import Effect
 from opspec_steps.solve.exploration import Exploration, Outcome, outcome_of
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import Truth
 from opspec_steps.solve.inputs import Attempt
-from opspec_steps.solve.path import TooLong, Unexplored
+from opspec_steps.solve.path import TooLong
 from opspec_steps.solve.solver import Solver
 
 type Defect = Flaw | int
@@ -36,12 +36,12 @@ class Witnesses:
         return self._calls(lambda outcome: isinstance(outcome.behaviour, Effect), usual, *goals)
 
     def accepts(self, *goals: Truth) -> bool | None:
-        """Return whether the steps accept some such call, or None if that is not known."""
+        """Return whether the steps accept some such call, or None if that is open or if one crashes."""
         answer: bool | None = False
         for outcome in self.exploration.outcomes:
-            is_open = isinstance(outcome.behaviour, Unexplored) and not isinstance(outcome.behaviour, TooLong)
-            if not (is_open or isinstance(outcome.behaviour, Effect)):
+            if isinstance(outcome.behaviour, StepsThrow | TooLong):
                 continue
+            is_open = not isinstance(outcome.behaviour, Effect)
             if (found := self._solver.find(outcome.facts, *goals)) is not NoCall.IMPOSSIBLE:
                 if not (is_open or found is NoCall.GIVEN_UP):
                     return True

@@ -49,7 +49,7 @@ class Observation:
     cause: str = ""
     """Why the steps crashed, if they did."""
     lines: tuple[int, ...] = ()
-    """The steps that threw or crashed, the innermost first."""
+    """The steps that threw or crashed, the most telling first."""
     played: int = field(default=0, compare=False)
 
     @property
@@ -71,13 +71,23 @@ class _Started:
 
 
 class Player:
-    def __init__(self, model: Model, steps: Interpreter, reached: set[int], loose_lines: set[int]) -> None:
-        self.steps, self.host = steps, KernelHost(model, steps, max_rank=MAX_RANK, max_bytes=MAX_BYTES)
+    def __init__(
+        self,
+        model: Model,
+        steps: Interpreter,
+        reached: set[int],
+        loose_lines: set[int],
+        is_limited: bool = True,
+    ) -> None:
+        """Unless `is_limited`, the implementation supports tensors of every rank and size."""
+        limits: dict[str, Any] = {"max_rank": MAX_RANK, "max_bytes": MAX_BYTES} if is_limited else {}
+        self.steps, self.host = steps, KernelHost(model, steps, **limits)
         self.agent, self.lives = UserAgent(steps, self.host), Lives()
         self.agent.world.reached, self.agent.world.loose_lines = reached, loose_lines
         self.variables: dict[str, Any] = {"ml": self.agent.ml}
         self.called: list[str] = []
-        self.observations: list[Observation] = []
+        self.observations: dict[Action | None, Observation] = {}
+        """They stand in the order in which they were made. None has a crash, which ends the script."""
         self._played = 0
         self._pending: list[_Started] = []
         self._is_disturbed = False
@@ -92,12 +102,12 @@ class Player:
             self._finish()
         except _Over as over:
             if (mishap := over.args[0]) and mishap.kind == "crashes":
-                self._observe(mishap.method, cause=mishap.what, lines=(mishap.line,))
+                self._observe(None, mishap.method, cause=mishap.what, lines=(mishap.line,))
             return replace(mishap, played=self._played) if mishap else None
         return None
 
-    def _observe(self, method: str, **seen: Any) -> None:
-        self.observations.append(Observation(method, **seen, played=self._played))
+    def _observe(self, action: Action | None, method: str, **seen: Any) -> None:
+        self.observations[action] = Observation(method, **seen, played=self._played)
 
     def _start(self, action: Action) -> None:
         if action.method == "detach":
@@ -171,7 +181,7 @@ class Player:
     def _judge(self, started: _Started) -> None:
         action, method, errors, result = started.action, started.method, started.errors, started.result
         if isinstance(result, Promise) and (error := result.error):
-            self._observe(method, error=error.error, lines=(*reversed(error.trail), error.line))
+            self._observe(action, method, error=error.error, lines=(error.line, *error.trail))
             self._is_disturbed = True
             if error.error in errors:
                 return
@@ -182,7 +192,7 @@ class Player:
             )
             raise _Over(Mishap(method, "rejects", what, (*error.trail, error.line)[0]))
         value = result.value if isinstance(result, Promise) else result
-        self._observe(method, value=_described(started, value))
+        self._observe(action, method, value=_described(started, value))
         if errors:
             what = f"no step refuses this call, although {next(iter(errors.values()))}"
             raise _Over(Mishap(method, "accepts", what, heading=self._heading(started)))

@@ -26,7 +26,7 @@ def _numbers(*numbers: float, data_type: str = "float32") -> Buffer:
     return Buffer(_VIEWS[data_type], np.array(numbers, data_type).tobytes())
 
 
-def _do(statement: str, *values: Any, **more: Any) -> Action:
+def do(statement: str, *values: Any, **more: Any) -> Action:
     """Read `[NAME = ]RECEIVER.METHOD`. In a value, a string that starts with `$` names a variable."""
     gives, _, called = statement.rpartition(" = ")
     receiver, _, method = called.rpartition(".")
@@ -40,57 +40,57 @@ def _with_references(value: Any) -> Any:
 
 
 def _get(attribute: str, expected: Any) -> Action:
-    return _do(attribute, expected=expected, is_getter=True)
+    return do(attribute, expected=expected, is_getter=True)
 
 
 def _refused(why: str, statement: str, *values: Any, error: str = "TypeError", **more: Any) -> Action:
-    return _do(statement, *values, error=error, why=why, **more)
+    return do(statement, *values, error=error, why=why, **more)
 
 
-_START = [_do("context = ml.createContext"), _do(f"builder = {NEW}.MLGraphBuilder", "$context")]
+START = [do("context = ml.createContext"), do(f"builder = {NEW}.MLGraphBuilder", "$context")]
 _BUILDING = [
-    *_START,
-    _do("weights = context.createConstantTensor", _SQUARE, _numbers(1, 2, 3, 4)),
-    _do("x = builder.input", "x", _SQUARE),
-    _do("w = builder.input", "w", _SQUARE),
-    _do("tens = builder.constant", _SQUARE, _numbers(10, 20, 30, 40)),
-    _do("hundred = builder.constant", "float32", 100),
-    _do("units = builder.constant", "$weights"),
-    _do("sum = builder.add", "$x", "$tens"),
-    _do("y = builder.add", "$sum", "$hundred"),
-    _do("z = builder.add", "$w", "$units"),
+    *START,
+    do("weights = context.createConstantTensor", _SQUARE, _numbers(1, 2, 3, 4)),
+    do("x = builder.input", "x", _SQUARE),
+    do("w = builder.input", "w", _SQUARE),
+    do("tens = builder.constant", _SQUARE, _numbers(10, 20, 30, 40)),
+    do("hundred = builder.constant", "float32", 100),
+    do("units = builder.constant", "$weights"),
+    do("sum = builder.add", "$x", "$tens"),
+    do("y = builder.add", "$sum", "$hundred"),
+    do("z = builder.add", "$w", "$units"),
 ]
-_BUILD = _do("graph = builder.build", {"y": "$y", "z": "$z"}, relies_on=("weights",))
+_BUILD = do("graph = builder.build", {"y": "$y", "z": "$z"}, relies_on=("weights",))
 _BUILT = [
     *_BUILDING,
     _BUILD,
-    *(_do(f"{name} = context.createTensor", _SQUARE | {"writable": True}) for name in ("forX", "forW")),
-    *(_do(f"{name} = context.createTensor", _SQUARE | {"readable": True}) for name in ("forY", "forZ")),
+    *(do(f"{name} = context.createTensor", _SQUARE | {"writable": True}) for name in ("forX", "forW")),
+    *(do(f"{name} = context.createTensor", _SQUARE | {"readable": True}) for name in ("forY", "forZ")),
 ]
 _INPUTS, _OUTPUTS = {"x": "$forX", "w": "$forW"}, {"y": "$forY", "z": "$forZ"}
 
 MAIN: CallSequence = [
     *_BUILT,
-    _do("context.writeTensor", "$forX", _numbers(0.5, 1.5, 2.5, 3.5)),
-    _do("context.dispatch", "$graph", _INPUTS, _OUTPUTS),
-    _do("context.readTensor", "$forY", expected=_numbers(110.5, 121.5, 132.5, 143.5)),
-    _do("context.readTensor", "$forZ", _numbers(9, 9, 9, 9), expected=_numbers(1, 2, 3, 4)),
+    do("context.writeTensor", "$forX", _numbers(0.5, 1.5, 2.5, 3.5)),
+    do("context.dispatch", "$graph", _INPUTS, _OUTPUTS),
+    do("context.readTensor", "$forY", expected=_numbers(110.5, 121.5, 132.5, 143.5)),
+    do("context.readTensor", "$forZ", _numbers(9, 9, 9, 9), expected=_numbers(1, 2, 3, 4)),
 ]
 """It computes y = x + tens + 100 and z = w + weights. Nothing is written to w, so it is zero."""
 
 ENDINGS = [
-    *(_do(f"{name}.destroy") for name in ("context", "graph", "weights", "forX", "forY", "forZ")),
-    _do(f"{USER_AGENT}.context lost", "$context"),
+    *(do(f"{name}.destroy") for name in ("context", "graph", "weights", "forX", "forY", "forZ")),
+    do(f"{USER_AGENT}.context lost", "$context"),
 ]
 """Each may come at any point of `MAIN`."""
 
 _OTHER = [
-    _do("otherContext = ml.createContext"),
-    _do(f"otherBuilder = {NEW}.MLGraphBuilder", "$otherContext"),
-    _do("otherX = otherBuilder.input", "x", _SQUARE),
-    _do("otherY = otherBuilder.add", "$otherX", "$otherX"),
-    _do("otherTensor = otherContext.createTensor", _SQUARE | {"readable": True, "writable": True}),
-    _do("otherWeights = otherContext.createConstantTensor", _SQUARE, _numbers(1, 2, 3, 4)),
+    do("otherContext = ml.createContext"),
+    do(f"otherBuilder = {NEW}.MLGraphBuilder", "$otherContext"),
+    do("otherX = otherBuilder.input", "x", _SQUARE),
+    do("otherY = otherBuilder.add", "$otherX", "$otherX"),
+    do("otherTensor = otherContext.createTensor", _SQUARE | {"readable": True, "writable": True}),
+    do("otherWeights = otherContext.createConstantTensor", _SQUARE, _numbers(1, 2, 3, 4)),
 ]
 _BAD_SHAPES = {
     "a dimension is 0": [2, 0],
@@ -123,12 +123,12 @@ def _with_descriptors() -> list[Action]:
             _refused(why, "context.createConstantTensor", descriptor, buffer),
         ]
     largest: tuple[list[int], ...] = ([], [1] * MAX_RANK, [MAX_BYTES // 4])
-    return actions + [_do("builder.input", "v", _SQUARE | {"shape": shape}) for shape in largest]
+    return actions + [do("builder.input", "v", _SQUARE | {"shape": shape}) for shape in largest]
 
 
 def _with_buffers(*calls: tuple[str, Any]) -> list[Action]:
     refused = [_refused(why, *call, buffer) for why, buffer in _BAD_BUFFERS.items() for call in calls]
-    return refused + [_do(*call, buffer) for buffer in _GOOD_BUFFERS for call in calls]
+    return refused + [do(*call, buffer) for buffer in _GOOD_BUFFERS for call in calls]
 
 
 def _dispatch(why: str, inputs: dict[str, str] = _INPUTS, outputs: dict[str, str] = _OUTPUTS) -> Action:
@@ -139,7 +139,7 @@ _WHILE_BUILDING = [
     *_with_descriptors(),
     *_with_buffers(("builder.constant", _SQUARE), ("context.createConstantTensor", _SQUARE)),
     *(
-        _do("builder.constant", {"dataType": name, "shape": [2]}, _numbers(1, 2, data_type=name))
+        do("builder.constant", {"dataType": name, "shape": [2]}, _numbers(1, 2, data_type=name))
         for name in _VIEWS
     ),
     _refused("the name is empty", "builder.input", "", _SQUARE),
@@ -231,8 +231,8 @@ OTHERS: list[CallSequence] = [
     *(
         [
             *_BUILT,
-            _do(f"spare = {NEW}.MLGraphBuilder", "$context"),
-            _do("further = context.createTensor", descriptor),
+            do(f"spare = {NEW}.MLGraphBuilder", "$context"),
+            do("further = context.createTensor", descriptor),
             action,
         ]
         for descriptor, action in _WITH_A_FURTHER_TENSOR
@@ -245,20 +245,20 @@ OTHERS: list[CallSequence] = [
             ("that type of context is not supported", "NotSupportedError", "supports"),
         )
     ),
-    [_do("context = ml.createContext", _GPU), _get("context.accelerated", True), *MAIN[1:], ENDINGS[0]],
+    [do("context = ml.createContext", _GPU), _get("context.accelerated", True), *MAIN[1:], ENDINGS[0]],
     [
-        _START[0],
+        START[0],
         _get("context.accelerated", True),
         ENDINGS[0],
         ENDINGS[0],
         _get("context.lost", {"message": ""}),
     ],
     [
-        _do("context = ml.createContext", {"accelerated": False, "powerPreference": "low-power"}),
+        do("context = ml.createContext", {"accelerated": False, "powerPreference": "low-power"}),
         _get("context.accelerated", False),
     ],
     [*_BUILT, ENDINGS[1], ENDINGS[1], ENDINGS[3], ENDINGS[3]],
-    [*_BUILDING, _do("builder.input", "unused", _SQUARE), *MAIN[len(_BUILDING) :]],
+    [*_BUILDING, do("builder.input", "unused", _SQUARE), *MAIN[len(_BUILDING) :]],
     *(
         [
             *_BUILDING,
@@ -269,37 +269,37 @@ OTHERS: list[CallSequence] = [
     ),
     [
         *_OTHER,
-        *_START,
+        *START,
         ENDINGS[0],
-        _do("otherContext.readTensor", "$otherTensor", expected=_numbers(0, 0, 0, 0)),
+        do("otherContext.readTensor", "$otherTensor", expected=_numbers(0, 0, 0, 0)),
     ],
     [
         *_OTHER,
-        _do("otherGraph = otherBuilder.build", {"y": "$otherY"}),
-        _do("otherOutput = otherContext.createTensor", _SQUARE),
-        *_START,
+        do("otherGraph = otherBuilder.build", {"y": "$otherY"}),
+        do("otherOutput = otherContext.createTensor", _SQUARE),
+        *START,
         ENDINGS[0],
-        _do("otherContext.dispatch", "$otherGraph", {"x": "$otherTensor"}, {"y": "$otherOutput"}),
+        do("otherContext.dispatch", "$otherGraph", {"x": "$otherTensor"}, {"y": "$otherOutput"}),
     ],
     [
         *_BUILT,
         replace(
             MAIN[-1], is_interrupted=True, expected=None, error="TypeError", why="the buffer is detached"
         ),
-        _do(f"{USER_AGENT}.detach"),
+        do(f"{USER_AGENT}.detach"),
     ],
     [
-        *_START,
-        _do("rounded = builder.constant", "int32", 3.5),
-        _do("y = builder.add", "$rounded", "$rounded"),
-        _do("graph = builder.build", {"y": "$y"}),
-        _do("forY = context.createTensor", _WHOLE | {"readable": True}),
-        _do("context.dispatch", "$graph", {}, {"y": "$forY"}),
-        _do("context.readTensor", "$forY", expected=_numbers(8, data_type="int32")),
+        *START,
+        do("rounded = builder.constant", "int32", 3.5),
+        do("y = builder.add", "$rounded", "$rounded"),
+        do("graph = builder.build", {"y": "$y"}),
+        do("forY = context.createTensor", _WHOLE | {"readable": True}),
+        do("context.dispatch", "$graph", {}, {"y": "$forY"}),
+        do("context.readTensor", "$forY", expected=_numbers(8, data_type="int32")),
     ],
     # The text defines these for its prose, and no step uses them.
     *(
-        [_do(f"{USER_AGENT}.{name}", *shapes, expected=holds)]
+        [do(f"{USER_AGENT}.{name}", *shapes, expected=holds)]
         for name, shapes, holds in (
             ("bidirectionally broadcastable", ([2, 1], [3]), True),
             ("bidirectionally broadcastable", ([2], [3]), False),

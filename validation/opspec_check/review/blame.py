@@ -22,7 +22,7 @@ class Trace:
 
 
 def lines_of(stop: StepsStop) -> tuple[int, ...]:
-    return *reversed(stop.trail), stop.line, *stop.callers
+    return stop.line, *stop.trail, *stop.callers
 
 
 def blame(edits: Edits, name: str, before: Trace, after: Trace, suspect: str = "", member: str = "") -> Site:

@@ -7,6 +7,7 @@ from functools import cached_property
 from opspec_check.core_trials.player import Observation, Player
 from opspec_check.core_trials.scripts import MAIN, CallSequence
 from opspec_check.core_trials.sequences import sequences
+from opspec_check.core_trials.sizes import sized_scripts
 from opspec_check.core_trials.trial import title_of
 from opspec_check.review import readings
 from opspec_check.review.blame import Trace, blame
@@ -17,8 +18,9 @@ from opspec_model import Model
 from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_steps.read.interfaces import all_views
 from opspec_steps.run.agent import is_whole
+from opspec_steps.solve.inputs import data_types_of
+from opspec_steps.tree import LiteralTerm, terms_in
 
-_NOT_REACHED = "none of opspec's sequences of calls can be made to run it"
 _SHORT_SCRIPT = 3
 
 
@@ -68,7 +70,10 @@ class CoreReview:
         old, new = self.edits.old, self.edits.new
         results = {name: self._read(name) for name in self.names}
         wanted = [name for name, result in results.items() if result.status is None and not result.items]
-        if (wanted or self._is_world_new) and is_whole(old) and is_whole(new):
+        added = [
+            name for name in self.names if results[name].status == "differs" and name in new.library.core
+        ]
+        if (wanted or added or self._is_world_new) and is_whole(old) and is_whole(new):
             for name, item in self._partings():
                 result = results.setdefault(name, Reviewed(self._title(name)))
                 result.status, result.is_complete = "differs", False
@@ -77,6 +82,9 @@ class CoreReview:
         for name in wanted:
             results[name].status, results[name].is_complete = results[name].status or "searched", False
             results[name].items += [x for x in self._untried(name) if x.site.line not in explained]
+        for name in added:
+            untried = [example for item in self._untried(name) for example in item.examples][:1]
+            results[name].items += [Item("unchecked", self.edits.site_of(name), (x,)) for x in untried]
         for name in filter(new.library.core.__contains__, self.names):
             faulty = {
                 item.site.line for result in results.values() for item in result.items if item.kind == "fault"
@@ -104,12 +112,14 @@ class CoreReview:
             is_moved = any(x.algorithm.names[0] == methods[0].member.name for x in others.library.routines)
             if is_moved or not new:
                 return Reviewed(title, "same" if name not in steps.library.implied else None)
-        example = Example(title, ("is a new method" if new else "is gone") if methods[0].interface else "")
-        items = [Item("change", edits.site_of(name), (example,))] if example.what else []
-        if new:
-            unrun = Example(title, "its steps were not run")
-            items.append(Item("unchecked", edits.site_of(name), (unrun,), _NOT_REACHED))
-        return Reviewed(title, "differs" if example.what else None, items, is_paired=False)
+        if not methods[0].interface:
+            unrun = Example(title, "no method invokes this algorithm, so its steps were not run")
+            return Reviewed(title, None, [Item("unchecked", edits.site_of(name), (unrun,), "invoke it")])
+        items = [
+            Item("change", edits.site_of(name), (Example(title, "is a new method" if new else "is gone"),))
+        ]
+        items += filter(None, [readings.unread(edits, name, title, True)] if new else [])
+        return Reviewed(title, "differs", items, is_complete=False, is_paired=False)
 
     def _members(self) -> Iterator[Reviewed]:
         """Yield each member of an interface that has no steps, if it is new, gone or declared otherwise."""
@@ -130,14 +140,15 @@ class CoreReview:
             )
 
     def _partings(self) -> Iterator[tuple[str, Item]]:
-        found: dict[_Parting, CallSequence] = {}
-        for script in sequences(0):
-            if parting := self._play(script):
-                found.setdefault(parting, script[: parting.played])
-        for parting, script in found.items():
+        found: dict[_Parting, tuple[CallSequence, bool]] = {}
+        sized = sized_scripts(self._numbers(), data_types_of(self.edits.new))
+        for script, is_limited in (*((x, True) for x in sequences(0)), *((x, False) for x in sized)):
+            if parting := self._play(script, is_limited):
+                found.setdefault(parting, (script[: parting.played], is_limited))
+        for parting, (script, is_limited) in found.items():
             for action in reversed(script[:-1]):
                 shorter = [other for other in script if other is not action]
-                if (again := self._play(shorter)) and again == parting:
+                if (again := self._play(shorter, is_limited)) and again == parting:
                     script, parting = shorter, again
             if not (name := self._owner(parting)):
                 continue
@@ -159,19 +170,30 @@ class CoreReview:
         edited = (name for name in self.names if any(_has_run(x, ran) for x in self.edits.reaching(name)))
         return method if self.edits.reaching(method) else next(edited, method if not self.names else None)
 
-    def _play(self, script: CallSequence) -> _Parting | None:
-        players = [Player(self.model(), steps, set(), set()) for steps in (self.edits.old, self.edits.new)]
-        for player in players:
-            player.play(script)
-            self._reached |= player.agent.world.reached or set()
-        old, new = (player.observations for player in players)
-        for before, after in zip(old, new, strict=False):
-            if (before.method, before.shown) != (after.method, after.shown):
-                traces = [
-                    Trace(x.lines, p.agent.world.reached or ())
-                    for x, p in zip((before, after), players, strict=True)
-                ]
-                return _Parting(before, after, (traces[0], traces[1]), max(before.played, after.played))
+    def _numbers(self) -> set[int]:
+        """Return the integers that the edited steps spell out."""
+        steps = (step for place in self.edits.places for step in (place.old, place.new) if step)
+        terms = (term for step in steps for statement in step.own for term in terms_in(statement))
+        return {term.value for term in terms if isinstance(term, LiteralTerm) and type(term.value) is int}
+
+    def _play(self, script: CallSequence, is_limited: bool) -> _Parting | None:
+        seen, reached = [], [set[int](), set[int]()]
+        for steps, statements in zip((self.edits.old, self.edits.new), reached, strict=True):
+            (player := Player(self.model(), steps, statements, set(), is_limited)).play(script)
+            seen.append(player.observations)
+            self._reached |= statements
+        old, new = seen
+        for action in {**new, **old}:
+            # A call that one text never answers has crashed there, or is of a method that it lacks.
+            played = (new.get(action) or old[action]).played
+            crashes = [crash if (crash := own.get(None)) and crash.played <= played else None for own in seen]
+            before, after = (own.get(action) or crash for own, crash in zip(seen, crashes, strict=True))
+            if action is None and (crash := before or after):
+                calm = Observation(crash.method, value="no crash")
+                before, after = before or calm, after or calm
+            if before and after and before.shown != after.shown:
+                traces = Trace(before.lines, reached[0]), Trace(after.lines, reached[1])
+                return _Parting(before, after, traces, max(before.played, after.played))
         return None
 
     def _untried(self, name: str) -> Iterator[Item]:
@@ -181,11 +203,15 @@ class CoreReview:
             steps = [step for step in (place.old, place.new) if step]
             is_reworded = len(steps) == 2 and steps[0].own == steps[1].own
             if place.kind == "step" and not is_reworded and not self._is_covered(place):
-                what = "no sequence of calls runs all of this step, so the edit was not tested"
-                yield Item("unchecked", place.site, (Example(title, what),), _NOT_REACHED)
-            elif place.kind == "idl" and idl_meaning(edits.old, name) != idl_meaning(edits.new, name):
-                what = "its IDL has changed, and no sequence of calls shows how"
-                yield Item("unchecked", place.site, (Example(title, what),), _NOT_REACHED)
+                what = "none of opspec's sequences of calls runs all of the edited steps"
+                yield Item("unchecked", place.site, (Example(title, what),))
+            elif (
+                place.kind == "idl"
+                and name in edits.old.library.core
+                and idl_meaning(edits.old, name) != idl_meaning(edits.new, name)
+            ):
+                what = "its IDL has changed, and none of opspec's sequences of calls shows how"
+                yield Item("unchecked", place.site, (Example(title, what),))
 
     def _is_covered(self, place: EditedPlace) -> bool:
         """A step that ops share is left to their proofs."""

@@ -1,7 +1,7 @@
 """Finds where an op's IDL, its table of limits and its steps are at odds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from opspec_check.review.edits import SUPPORT_LIMITS
@@ -80,10 +80,12 @@ def discords(steps: Interpreter, op: str) -> Iterator[Discord]:
 
 
 def entries(steps: Interpreter, op: str, column: str) -> list[TableEntry]:
-    """A cell that says "same as" lists nothing of its own."""
+    """A cell that says "same as", or that leaves the matter to the steps, lists nothing of its own."""
     values = range(HIGHEST_RANK + 1) if column in (ALLOWED_RANKS, REQUIRED_RANKS) else data_types_of(steps)
     tables: list[LimitsTable] = steps.library.own_tables(op)[:1]
-    possible = (TableEntry(row, column, value) for table in tables for row in table.rows for value in values)
+    cells = ((name, row.cells[COLUMNS.index(column)]) for table in tables for name, row in table.rows.items())
+    rows = [name for name, cell in cells if "steps" not in cell]
+    possible = (TableEntry(row, column, value) for row in rows for value in values)
     return [entry for entry in possible if _lists(steps, op, entry)]
 
 
@@ -119,10 +121,15 @@ def is_never_accepted(witnesses: Witnesses, entry: TableEntry) -> bool:
     return False
 
 
-def never_accepted(entry: TableEntry) -> Discord:
-    listed = f"{_named(entry.value)} for {entry.row}"
-    cause = f"the table of limits lists {listed}, but the steps refuse every such call"
-    return Discord(cause, "make the steps and the table agree", "table", entry.row)
+def never_accepted(refused: Iterable[TableEntry]) -> Iterator[Discord]:
+    rows: dict[str, dict[str, None]] = {}
+    for entry in refused:
+        rows.setdefault(entry.row, {})[_named(entry.value)] = None
+    for row, values in rows.items():
+        cause = (
+            f"the table of limits lists {', '.join(values)} for {row}, but the steps refuse every such call"
+        )
+        yield Discord(cause, "make the steps and the table agree", "table", row)
 
 
 def _named(value: str | int) -> str:

@@ -91,7 +91,7 @@ class Item:
         flag = f'"{self.algorithm}"' if " " in self.algorithm else self.algorithm
         accept = f'add "Changes: {self.algorithm}" to the description, or pass --accept {flag}'
         if self.kind == "unchecked":
-            return f"{self.advice}; or else check it by hand, and {accept}"
+            return (f"{self.advice}, or else " if self.advice else "") + f"check it by hand and {accept}"
         return self.advice if self.kind == "fault" else f"if this is meant, {accept}"
 
     def notes(self, is_accepted: bool) -> list[str]:

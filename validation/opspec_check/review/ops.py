@@ -1,6 +1,6 @@
 """The review of one op."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -16,6 +16,7 @@ from opspec_check.step_trials.oracle import Oracle
 from opspec_check.step_trials.shrink import shrink
 from opspec_check.step_trials.slots import Values
 from opspec_model import Model
+from opspec_model.sources.bikeshed.tables import COLUMNS
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsStop, StepsThrow
 from opspec_steps.solve.comparison import ENDING, Difference, Pairing
@@ -62,8 +63,9 @@ class OpReview:
         odds = [self._discord(found) for found in declarations.discords(edits.new, op) if found not in known]
         has_new_table = any(place.kind == "table" for place in edits.reaching(op))
         unread = readings.unread(edits, op, op, is_new)
-        if not is_new and meaning(edits.old, op) == meaning(edits.new, op) and (unread or not has_new_table):
+        if not is_new and meaning(edits.old, op) == meaning(edits.new, op):
             result.status = "same"
+            result.items += self._unkept_promises([]) if has_new_table and not unread else []
         elif unread:
             result.items += [self._novelty(None, []), unread] if is_new else [unread]
         elif is_new:
@@ -119,7 +121,7 @@ class OpReview:
         if valid:
             entries = declarations.promised(steps, self.op, None)
             refused = filter(partial(declarations.is_never_accepted, witnesses), entries)
-            result.items += [self._discord(declarations.never_accepted(entry)) for entry in refused]
+            result.items += map(self._discord, declarations.never_accepted(refused))
         elif len(result.items) == 1 and witnesses.accepts() is False:
             result.items.append(
                 self._discord(Discord("the steps refuse every call", readings.MEND_THE_STEP, "step"))
@@ -153,8 +155,8 @@ class OpReview:
         changes = [x for x in differences if not isinstance(x.aspect, Flaw)]
         faulty = {show_attempt(x.attempt) for x, defect in faults if not _is_seen(defect)}
         result.items += [self._change(pairing, x) for x in changes if show_attempt(x.attempt) not in faulty]
-        if has_new_table or any(x.after.is_refusal for x in changes):
-            result.items += self._unkept_promises(pairing)
+        if (refusals := [x for x in changes if x.after.is_refusal]) or has_new_table:
+            result.items += self._unkept_promises(refusals)
         result.status = "differs" if changes else "same" if pairing.is_complete else "searched"
         result.is_complete = pairing.is_complete
 
@@ -183,15 +185,25 @@ class OpReview:
         is_new = isinstance(difference.before.behaviour, Effect) or not self._was_there(defect)
         return defect if is_new else None
 
-    def _unkept_promises(self, pairing: Pairing) -> Iterator[Item]:
-        old, now, before = self.edits.old, pairing.witnesses(pairing.after), pairing.witnesses(pairing.before)
-        for entry in declarations.promised(self.edits.new, self.op, old):
-            if declarations.is_never_accepted(now, entry):
-                was_listed = entry in declarations.entries(old, self.op, entry.column)
-                if not (was_listed and declarations.is_never_accepted(before, entry)):
-                    refusing = (x for x in pairing.differences.values() if was_listed and x.after.is_refusal)
-                    site = next((self._site(x.before, x.after, x.aspect) for x in refusing), None)
-                    yield self._discord(declarations.never_accepted(entry), site)
+    def _unkept_promises(self, refusals: list[Difference]) -> list[Item]:
+        """`refusals` are the calls that the steps have begun to refuse."""
+        old, pairing = self.edits.old, self._pairing
+        listed = {entry for column in COLUMNS for entry in declarations.entries(old, self.op, column)}
+        suspects = (
+            x for x in declarations.promised(self.edits.new, self.op, old) if refusals or x not in listed
+        )
+        unkept = [
+            entry
+            for entry in suspects
+            if declarations.is_never_accepted(pairing.witnesses(pairing.after), entry)
+            and not (
+                entry in listed and declarations.is_never_accepted(pairing.witnesses(pairing.before), entry)
+            )
+        ]
+        site = next(
+            (self._site(x.before, x.after, x.aspect) for x in refusals if listed.issuperset(unkept)), None
+        )
+        return [self._discord(found, site) for found in declarations.never_accepted(unkept)]
 
     def _change(self, pairing: Pairing, difference: Difference) -> Item:
         attempt, before, after, aspect = (

@@ -15,7 +15,7 @@ from opspec_check.step_trials.slots import (
     with_item,
     with_number,
 )
-from opspec_model.values.graph import Tensor
+from opspec_model.values.graph import Tensor, dimension_fault
 from opspec_model.values.js_values import BigInt, Special
 from opspec_steps.run.values import MAX_ITEMS
 from opspec_steps.solve.comparison import Pairing
@@ -33,22 +33,21 @@ def _with_values(attempt: Attempt, values: Values) -> Attempt:
 
 
 def neighbours(attempt: Attempt) -> Iterator[Attempt]:
-    """Yield the calls that have one number, one rank or one length changed by 1."""
+    """Yield the calls that have one number, one rank or one length changed by 1, the largest first."""
     values = attempt.call.values
     slots = list(slots_of(values, values))
     groups = [*(([slot], number) for slot, number in slots), *((tied, n) for n, tied in ties(slots).items())]
-    groups.sort(key=lambda group: -abs(group[1]))
-    changed = [with_number(values, group, n + step) for group, n in groups for step in (-1, 1)]
+    changed = [(abs(n), with_number(values, group, n + step)) for group, n in groups for step in (-1, 1)]
     for name, index, operand in operands_of(values):
         for shape in (operand.shape[1:], operand.shape[:-1], (1, *operand.shape)):
-            changed.append(with_item(values, name, index, Tensor(operand.data_type, shape)))
-    for name, items in values.items():
-        changed += (
-            [values | {name: x} for x in (items[:-1], items + items[-1:])] if type(items) is list else []
-        )
-    for other in changed:
-        if all(min(x.shape, default=1) > 0 and x.size < 2**31 for _, _, x in operands_of(other)):
-            yield _with_values(attempt, other)
+            changed.append((0, with_item(values, name, index, Tensor(operand.data_type, shape))))
+    for name, items in ((name, items) for name, items in values.items() if type(items) is list):
+        for other in (items[:-1], items + items[-1:]):
+            tied = [slot for slot, n in slots if n == len(items) > LONGEST_LIST]
+            changed.append((len(items) + 1, with_number(values | {name: other}, tied, len(other))))
+    for _, near in sorted(changed, key=lambda pair: -pair[0]):
+        if not any(dimension_fault(operand.shape) for _, _, operand in operands_of(near)):
+            yield _with_values(attempt, near)
 
 
 def _seeds(pairing: Pairing, place: str | None = None) -> Iterator[Attempt]:
@@ -58,8 +57,7 @@ def _seeds(pairing: Pairing, place: str | None = None) -> Iterator[Attempt]:
         if place is None:
             yield from islice(witnesses.valid(), _SEEDS)
         elif place in parameters_by_place(exploration.steps, pairing.op):
-            lists = [equal(items.length, 2) for items in space.lists_at(place)]
-            for goal in (*lists, True):
+            for goal in (space.length_at(place, lambda length: equal(length, 2)), True):
                 yield from islice(witnesses.valid(space.is_given(place), goal), 1)
 
 
@@ -85,7 +83,7 @@ def unconverted_calls(pairing: Pairing) -> Iterator[Attempt]:
 
 
 def long_calls(pairing: Pairing) -> Iterator[Attempt]:
-    """Yield calls whose lists are as long as a number in the steps, and one item longer and shorter."""
+    """Yield calls whose lists are as long as a number in the steps, and one item longer."""
     routines = (routine for steps in (pairing.old, pairing.new) for routine in steps.reached(pairing.op))
     literals = (
         term.value for routine in routines for _, term in routine.terms if isinstance(term, LiteralTerm)
@@ -96,7 +94,7 @@ def long_calls(pairing: Pairing) -> Iterator[Attempt]:
             continue
         for seed in islice(_seeds(pairing, place), 1):
             items: Any = seed.call.values.get(name)
-            for length in sorted({limit + step for limit in limits for step in (-1, 0, 1)}) if items else ():
+            for length in sorted({limit + step for limit in limits for step in (0, 1)}) if items else ():
                 # A size that equals the length of the list may have to follow it.
                 tied = [
                     slot

@@ -46,7 +46,7 @@ def unread(edits: Edits, name: str, title: str, is_new: bool) -> Item | None:
         what = "opspec cannot read a step of the base, so there is nothing to compare with"
         quoted, advice = (
             f"it read: {abridged(before.sentence)}",
-            "later edits of this method will be compared",
+            "",
         )
     else:
         return None

@@ -54,7 +54,7 @@ class Review:
         ]
         more = f" and {len(self.unjudged) - len(shown)} more places" if self.unjudged[len(shown) :] else ""
         noun = "line" if len(self.unjudged) == len(self.unjudged[0]) == 1 else "lines"
-        return f"not judged: the edited text at {noun} {', '.join(shown)}{more} is not a step, so read it yourself"
+        return f"not judged: the edit at {noun} {', '.join(shown)}{more} is not a step; read it yourself"
 
     def _idle_names(self) -> Iterator[Diagnostic]:
         names = {name for item in self.items for name in (*item.methods, *item.site.names)}

@@ -1,6 +1,7 @@
 """The review of the JavaScript decompositions that an edit touches."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 
 from opspec_check.audit.functions import audit_functions
 from opspec_check.review.edits import Edits
@@ -8,6 +9,7 @@ from opspec_check.review.items import Example, Item, Site
 from opspec_check.search.plan import AUDIT
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
+from opspec_model.sources import javascript
 from opspec_model.workers.progress import Progress
 
 
@@ -16,7 +18,8 @@ def review_snippets(
 ) -> tuple[list[Item], list[Diagnostic]]:
     """Return a fault for each way in which a snippet does worse, and notes on what else became of them."""
     old, new = edits.old.spec, edits.new.spec
-    if [block.code for block in old.scripts] == [block.code for block in new.scripts]:
+    pairs = zip_longest(*([block.code for block in spec.scripts] for spec in (old, new)), fillvalue="")
+    if all(a == b or javascript.same_code(a, b) for a, b in pairs):
         return [], []
     audit = audit_functions(model(), new, old, {}, AUDIT, 0, progress, runs_unchanged=False)
     assert audit.changes
