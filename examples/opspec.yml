@@ -1,12 +1,16 @@
 # A workflow for the repository of the WebNN specification: .github/workflows/opspec.yml
 #
-# 1. Fill in OPSPEC below. Pin a commit, so that a new release cannot fail a pull request.
-# 2. Record today's findings, give each entry its reason, and commit the file:
-#      opspec audit index.bs --baseline opspec-baseline.yaml --write-baseline
+# Fill in OPSPEC below. Pin a commit, so that a new release cannot fail a pull request.
+# opspec-constraints.txt, beside this file, pins the packages that opspec depends on.
+#
+# To accept a change, put a line such as this one in the pull request's description:
+#   Changes: conv2d, matmul
 name: opspec
 
 on:
   pull_request:
+    # A new description may accept a change, so the job runs again when it is edited.
+    types: [opened, edited, reopened, synchronize]
   push:
     branches: [main]
 
@@ -21,31 +25,27 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      # A pull request is checked out as merged into its base branch, which is then the first parent.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
-          fetch-depth: 2
+          # A push may bring any number of commits.
+          fetch-depth: 0
           persist-credentials: false
-      - name: Take the spec of the base branch
-        if: ${{ github.event_name == 'pull_request' }}
-        run: git show HEAD^1:index.bs > base.bs
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - id: install
-        name: Install opspec
-        run: pip install "$OPSPEC"
+      - name: Install opspec
+        run: pip install --constraint .github/workflows/opspec-constraints.txt "$OPSPEC"
 
-      # Each of these runs even if an earlier one fails, so that one run shows every fault.
-      - name: Compare the steps and the snippets with the base branch
+      # A pull request is checked out as merged into its base branch, which is then the first parent.
+      - name: Review the pull request
         if: ${{ github.event_name == 'pull_request' }}
-        run: opspec audit index.bs --against base.bs --baseline opspec-baseline.yaml --format github
-      - name: Execute the steps and the snippets
-        if: ${{ github.event_name != 'pull_request' }}
-        run: opspec audit index.bs --baseline opspec-baseline.yaml --format github
-      - name: Compare the IDL and the limits with the definitions
-        if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: opspec drift index.bs --format github
-      - name: Check the definitions, this repository's opdefs/ included
-        if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: opspec check --format github
+        env:
+          # opspec reads this variable itself, so no shell ever sees the description.
+          OPSPEC_DESCRIPTION: ${{ github.event.pull_request.body }}
+        run: opspec review --base HEAD^1 --format github
+      # What reaches main has been accepted, so only a new fault fails.
+      - name: Review the push
+        if: ${{ github.event_name == 'push' && !github.event.created && !github.event.forced }}
+        env:
+          BEFORE: ${{ github.event.before }}
+        run: opspec review --base "$BEFORE" --accept all --format github

@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--write-baseline", action="store_true", help="put every finding in that file, keeping its reasons"
     )
-    parser.add_argument("--deep", action="store_true", help="search longer")
+    parser.add_argument("--deep", action="store_true", help="search longer, and give the steps to a solver")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the search (default: 0)")
     parser.add_argument(
         "--save-cases", type=OutputFile, metavar="FILE", help="write the findings, for opspec run"

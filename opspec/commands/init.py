@@ -6,7 +6,7 @@ No file is overwritten.
 import argparse
 from pathlib import Path
 
-from opspec import console
+from opspec import __version__, console
 from opspec.project import BUNDLED, PROJECT_FILES, Project
 from opspec_gen import starters
 from opspec_model.errors import InputError, Location
@@ -31,7 +31,14 @@ def run(args: argparse.Namespace, project: Project) -> int:
         raise InputError("this is a project already; nothing was written", Location(marker))
     files = {} if marker else starters.project_files(root)
     if args.workflow:
-        files[root / ".github" / "workflows" / WORKFLOW.name] = read_text(WORKFLOW)
+        folder, versions = (
+            root / ".github" / "workflows",
+            read_text(BUNDLED / "constraints.txt").partition("\n")[2],
+        )
+        files[folder / WORKFLOW.name] = read_text(WORKFLOW)
+        files[folder / "opspec-constraints.txt"] = (
+            f"# opspec {__version__} was tested with these versions.\n{versions}"
+        )
     extras = starters.schema_files(root, project.data_types) | {root / ".gitignore": "/build/\n/kit/\n"}
     written = starters.create(files, if_absent=extras)
     for path in files | extras:

@@ -1,7 +1,8 @@
 """Drafts the changes in stages, and lays each stage over the definitions to see what is left."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -34,8 +35,8 @@ class Imported:
     """What drift still finds."""
 
 
-def adopted_proposals(today: Model, spec: Spec, candidates: Iterable[str]) -> list[str]:
-    """Return the candidates that add an op or an option which the spec has."""
+def adopted_proposals(today: Model, spec: Spec, candidates: Collection[str]) -> list[str]:
+    """Return the candidates that add an op or an option which the spec has, or that make it drift less."""
     theirs = {(name, key) for name in spec.dictionaries for key in spec.own_members(name)}
     new = (theirs | {("", name) for name in reading.methods(spec)}) - _names(today)
     written = today.definitions
@@ -49,6 +50,13 @@ def adopted_proposals(today: Model, spec: Spec, candidates: Iterable[str]) -> li
         adds_op = any(not owner for owner, _ in own)
         if name in named or any(not (owner and adds_op) for owner, _ in own & new):
             adopted.append(name)
+    for name in [name for name in candidates if name not in adopted]:
+        with suppress(InputError):
+            left, fewer = (
+                len(find_drift(today.with_proposals(names), spec).differences)
+                for names in (adopted, [*adopted, name])
+            )
+            adopted += [name] if fewer < left else []
     return adopted
 
 

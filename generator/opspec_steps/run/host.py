@@ -8,7 +8,7 @@ from opspec_model.values.data_types import find_type
 from opspec_steps.run.outcomes import Misstep
 from opspec_steps.run.platform import GRAPH, as_bytes
 from opspec_steps.run.recording import Operator, RecordedGraph, described, recorded_graph
-from opspec_steps.run.values import FAILURE, Struct, as_list, as_map, as_object, present
+from opspec_steps.run.values import FAILURE, Struct, as_list, as_map, as_number, as_object, present
 
 HOST_OPERATIONS = {
     "may use": "whether the document may use WebNN",
@@ -51,11 +51,11 @@ class Host:
     def supports(self, context_type: Any) -> bool:
         return not self._fails("supports")
 
-    def supports_rank(self, rank: int) -> bool:
-        return rank <= self.max_rank
+    def supports_rank(self, rank: Any) -> bool:
+        return bool(as_number(rank) <= self.max_rank)
 
-    def supports_byte_length(self, length: int) -> bool:
-        return length <= self.max_bytes
+    def supports_byte_length(self, length: Any) -> bool:
+        return bool(as_number(length) <= self.max_bytes)
 
     def supports_operators(self, context: Any, operators: Any) -> bool:
         made = (Operator(item) for item in as_list(operators) if item.fields.get("given"))

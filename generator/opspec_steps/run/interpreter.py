@@ -12,6 +12,7 @@ from opspec_model.errors import did_you_mean
 from opspec_model.sources.bikeshed.idl import IdlDefinition, IdlMember
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
 from opspec_model.sources.bikeshed.tables import LimitsTable
+from opspec_model.sources.bikeshed.text import Span
 from opspec_model.values.data_types import DATA_TYPE_ENUM
 from opspec_model.values.graph import Call, Tensor
 from opspec_model.values.invalid_call import InvalidCall
@@ -63,7 +64,7 @@ class Interpreter:
 
     def __init__(self, spec: Spec, fallback: Spec | None = None) -> None:
         self.spec, self.library = spec, Library(spec, fallback)
-        self._signatures: dict[int, Signature] = {}
+        self._signatures: dict[Span, Signature] = {}
         self._routines: dict[str, list[Routine]] = {}
         self._unread: dict[str, Unread | None] = {}
 
@@ -157,9 +158,9 @@ class Interpreter:
         return self.signature_of(self.library.methods[op])
 
     def signature_of(self, member: IdlMember) -> Signature:
-        if id(member) not in self._signatures:
-            self._signatures[id(member)] = Signature(self.library, member, self._alone.descriptor_members)
-        return self._signatures[id(member)]
+        if member.span not in self._signatures:
+            self._signatures[member.span] = Signature(self.library, member, self._alone.descriptor_members)
+        return self._signatures[member.span]
 
     def converted(
         self,

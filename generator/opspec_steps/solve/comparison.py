@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
-from opspec_steps.solve.answers import NoCall
+from opspec_steps.solve.answers import Agreement, NoCall
 from opspec_steps.solve.effects import OUTPUTS, Effect, differences
 from opspec_steps.solve.exploration import Behaviour, Exploration, Outcome, outcome_of
 from opspec_steps.solve.facts import Facts
@@ -29,7 +29,7 @@ type Way = tuple[object, ...]
 
 
 @dataclass(frozen=True)
-class Difference:
+class Divergence:
     """A call that two texts treat differently, as runs on known values have shown."""
 
     attempt: Attempt
@@ -64,7 +64,7 @@ class Pairing:
         self.op, self.old, self.new, self._counts = op, old, new, counts
         self.space = CallSpace(op, old, new)
         self.solver, self._one_sided = Solver(self.space), self.space.one_sided()
-        self.differences: dict[Way, Difference] = {}
+        self.differences: dict[Way, Divergence] = {}
         self.is_complete = not self.space.retyped()
         """Whether every call within the bounds that differs is like one of `differences`."""
         self._settled: set[Way] = set()
@@ -98,7 +98,13 @@ class Pairing:
             met = self.after.meetings(outcome.facts)
             self._ask(outcome, [_Meeting(outcome, other, *rest) for other, *rest in met if other.is_refusal])  # type: ignore[arg-type]
 
-    def replay(self, attempt: Attempt) -> list[Difference]:
+    @property
+    def agreement(self) -> Agreement:
+        if any(not isinstance(difference.aspect, Flaw) for difference in self.differences.values()):
+            return "differs"
+        return "same" if self.is_complete else "searched"
+
+    def replay(self, attempt: Attempt) -> list[Divergence]:
         """Return the first aspect in which one call differs, and each flaw that it has gained."""
         before, after = outcome_of(self.old, attempt), outcome_of(self.new, attempt)
         if any(isinstance(x.behaviour, StepsLimit) for x in (before, after)) and attempt.is_large:
@@ -109,9 +115,9 @@ class Pairing:
         ]
         flaws = [flaw for flaw, truth in self._gained(before, after) if truth]
         found: list[str | Flaw] = [*islice(filter(self._counts, aspects), 1), *filter(self._counts, flaws)]
-        return [Difference(attempt, before, after, aspect) for aspect in found]
+        return [Divergence(attempt, before, after, aspect) for aspect in found]
 
-    def note(self, attempt: Attempt) -> list[Difference]:
+    def note(self, attempt: Attempt) -> list[Divergence]:
         """Replay a call, and keep it for each way in which no call has differed yet."""
         for difference in (found := self.replay(attempt)):
             self.differences.setdefault(difference.way, difference)

@@ -1,5 +1,6 @@
 """Extends the interpreter's compilers where an unknown condition need not split a run in two."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -24,6 +25,7 @@ from opspec_steps.tree import (
     EvaluateStep,
     IfStep,
     InvocationTerm,
+    LiteralTerm,
     OperationTerm,
     OverItemsTerm,
     Statement,
@@ -80,8 +82,8 @@ class _Terms(TermCompiler):
 
     def value(self, term: Term) -> Compiled:
         if isinstance(term, OperationTerm) and term.name in _LEFT_TO_IMPLEMENTATIONS:
-            get = self.value(term.operands[0])
-            return lambda frame: (get(frame), True)[1]
+            # An op that runs alone meets no such limit, so every number is supported.
+            return self.value(OperationTerm("<", (term.operands[0], LiteralTerm(math.inf))))
         compiled = super().value(term)
         if isinstance(term, InvocationTerm) and self._routine:
             return _with_dooms(compiled, self._endings.get(id(term), {}), self._routine.spec.file.path)

@@ -1,10 +1,11 @@
 """The audit of a spec's steps, op by op, perhaps against an earlier version."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from opspec_check.audit.proofs import prove
 from opspec_check.core_trials.trial import CoreTrial, core_digest, title_of
 from opspec_check.step_trials.calls import USUAL, Effort
 from opspec_check.step_trials.comparison import StepsText, Trial, for_each_op, unrun_report
@@ -178,10 +179,12 @@ def _lacking(findings: Sequence[StepsFinding], others: Sequence[StepsFinding]) -
 def audit_op(
     models: list[Model], new: StepsText, old: StepsText | None, op: str, effort: Effort = USUAL, seed: int = 0
 ) -> tuple[StepsReport, StepsChange | None]:
-    report, trial = _best_report(models, new, op, effort, seed)
+    earlier = old if old and op in _ops_of(old) and old.steps.algorithms(op) else None
+    adopted = _adopted(models, earlier, op, seed) if earlier else frozenset[str]()
+    report, trial = _best_report(models, new, op, effort, seed, adopted)
     if old is None:
         return report, None
-    change = compare_versions(report, trial, old if op in _ops_of(old) and old.steps.algorithms(op) else None)
+    change = compare_versions(report, trial, earlier)
     merged = {finding.key: finding for finding in (*report.findings, *change.broken)}
     return replace(report, findings=tuple(merged.values())), change
 
@@ -197,15 +200,34 @@ def _models(model: Model) -> list[Model]:
     return models
 
 
-def _best_report(
-    models: list[Model], text: StepsText, name: str, effort: Effort, seed: int
-) -> tuple[StepsReport, Trial | None]:
-    """Judge by the definition that is nearest to the spec's IDL; of several, by that nearest to its steps."""
+def _nearest(models: list[Model], text: StepsText, name: str) -> list[Model]:
+    """Return the models that differ in how they define an op, and that are nearest to the spec's IDL."""
     distinct: dict[str, Model] = {}
     for model in models:
         if name in model.ops:
             distinct.setdefault(validation_of(model, model.ops[name]), model)
-    if not distinct:
+    distance = partial(_idl_distance, text.spec, name)
+    nearest = min(map(distance, distinct.values()), default=0)
+    return [model for model in distinct.values() if distance(model) == nearest]
+
+
+def _adopted(models: list[Model], text: StepsText, name: str, seed: int) -> frozenset[str]:
+    """Return the proposals that an op's steps follow. They bind the next version too."""
+    if len(nearest := _nearest(models, text, name)) > 1:
+        return frozenset(_best_report(models, text, name, USUAL, seed)[0].proposals)
+    return frozenset(nearest[0].proposals if nearest else ())
+
+
+def _best_report(
+    models: list[Model],
+    text: StepsText,
+    name: str,
+    effort: Effort,
+    seed: int,
+    adopted: Set[str] = frozenset(),
+) -> tuple[StepsReport, Trial | None]:
+    """Judge by the definition that is nearest to the spec's IDL; of several, by that nearest to its steps."""
+    if not (nearest := _nearest([model for model in models if adopted <= model.proposals], text, name)):
         report = unrun_report(text, name)
         cause = "its steps cannot be audited, since no op has its name"
         advice = did_you_mean(name, models[0].ops) or "; define the op in YAML"
@@ -213,13 +235,14 @@ def _best_report(
             name, "crashes", cause, cause + advice, report.location, marks=frozenset([mark_of(report.digest)])
         )
         return replace(report, findings=(*report.findings, unknown)), None
-    distance = partial(_idl_distance, text.spec, name)
-    nearest = min(map(distance, distinct.values()))
     results = []
-    for model in (model for model in distinct.values() if distance(model) == nearest):
-        oracle = Oracle(model, model.ops[name], _options_in(text.spec, name), text.spec.enums)
-        trial = Trial.of(text, oracle, effort, seed)
-        results.append((replace(trial.report(), proposals=tuple(sorted(model.proposals))), trial))
+    for model in nearest:
+        options, today = _options_in(text.spec, name), models[0].ops.get(name)
+        trial = Trial.of(text, Oracle(model, model.ops[name], options, text.spec.enums, today), effort, seed)
+        proof = prove(trial) if effort.is_proving else None
+        results.append(
+            (replace(trial.report(), proposals=tuple(sorted(model.proposals)), proof=proof), trial)
+        )
         if not results[-1][0].findings:
             break
     return min(results, key=lambda result: len(result[0].findings))

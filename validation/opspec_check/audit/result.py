@@ -20,6 +20,7 @@ from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.wording import plural
 from opspec_model.workers.progress import Progress, silent
+from opspec_steps.solve.path import BOUNDS
 
 type AnyFinding = Finding | StepsFinding
 
@@ -182,6 +183,9 @@ class Audit:
         ]
         if unread := sum(not report.is_executed for report in reports):
             parts.append(f"{unread} unread")
+        if any(report.proof for report in reports):
+            proved = sum(report.proof == "same" for report in reports)
+            parts.append(f"{proved} proved equal to the printed steps {BOUNDS}")
         if steps.skipped:
             parts.append(f"{len(steps.skipped)} unchanged and not run")
         if set_aside := sum(self.steps_entry_for(*found) is not None for found in steps.found):

@@ -2,7 +2,6 @@
 
 from opspec_check.step_trials.calls import generate
 from opspec_check.step_trials.oracle import Oracle, Refusal
-from opspec_check.step_trials.slots import Values
 from opspec_check.step_trials.verdicts import show_outputs
 from opspec_model import Model
 from opspec_model.values.graph import Call
@@ -24,7 +23,7 @@ class Adviser:
             attempt.stranger
             or attempt.has_built
             or not self.oracle
-            or not (values := self._values(attempt.call))
+            or not (values := self.oracle.values_of(attempt.call))
         ):
             return ""
         answer = self.oracle.answer(values)
@@ -36,14 +35,3 @@ class Adviser:
             return f"opspec's definition refuses this call: {answer.complaint}"
         right, given = show_outputs(answer or []), show_outputs(now.behaviour.result.outputs)
         return f"opspec's definition gives {right}" if answer and right != given else ""
-
-    def _values(self, call: Call) -> Values | None:
-        """A definition has nothing to say of a call with arguments or options that it lacks."""
-        assert self.oracle
-        names = self.oracle.op.definition.arguments
-        has_types = all(tensor.data_type in self.oracle.data_types for _, tensor in call.tensors)
-        if len(names) != len(call.arguments) or not (
-            has_types and call.options.keys() <= self.oracle.kinds.keys()
-        ):
-            return None
-        return dict(zip(names, call.arguments.values(), strict=True)) | call.options

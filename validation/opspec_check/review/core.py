@@ -12,7 +12,7 @@ from opspec_check.core_trials.trial import title_of
 from opspec_check.review import readings
 from opspec_check.review.blame import Trace, blame
 from opspec_check.review.edits import EditedPlace, Edits, idl_meaning, meaning
-from opspec_check.review.items import Example, Item
+from opspec_check.review.items import Instance, Item
 from opspec_check.review.ops import Reviewed
 from opspec_model import Model
 from opspec_model.sources.bikeshed.spec import BUILDER
@@ -113,10 +113,10 @@ class CoreReview:
             if is_moved or not new:
                 return Reviewed(title, "same" if name not in steps.library.implied else None)
         if not methods[0].interface:
-            unrun = Example(title, "no method invokes this algorithm, so its steps were not run")
+            unrun = Instance(title, "no method invokes this algorithm, so its steps were not run")
             return Reviewed(title, None, [Item("unchecked", edits.site_of(name), (unrun,), "invoke it")])
         items = [
-            Item("change", edits.site_of(name), (Example(title, "is a new method" if new else "is gone"),))
+            Item("change", edits.site_of(name), (Instance(title, "is a new method" if new else "is gone"),))
         ]
         items += filter(None, [readings.unread(edits, name, title, True)] if new else [])
         return Reviewed(title, "differs", items, is_complete=False, is_paired=False)
@@ -136,7 +136,7 @@ class CoreReview:
             what = "is declared differently" if was and now else "is new" if now else "is gone"
             name = f"{owner}.{place.member}"
             yield Reviewed(
-                name, "differs", [Item("change", place.site, (Example(name, what),))], is_paired=False
+                name, "differs", [Item("change", place.site, (Instance(name, what),))], is_paired=False
             )
 
     def _partings(self) -> Iterator[tuple[str, Item]]:
@@ -154,7 +154,7 @@ class CoreReview:
                 continue
             before, after = parting.before, parting.after
             site = blame(self.edits, name, *parting.traces)
-            example = Example(self._title(name), _what(before, after), _shown(script))
+            example = Instance(self._title(name), _what(before, after), _shown(script))
             example = replace(example, before=before.shown, after=after.shown)
             if after.cause and not before.cause:
                 what = readings.at_line(after.cause, after.lines[0], site)
@@ -204,14 +204,14 @@ class CoreReview:
             is_reworded = len(steps) == 2 and steps[0].own == steps[1].own
             if place.kind == "step" and not is_reworded and not self._is_covered(place):
                 what = "none of opspec's sequences of calls runs all of the edited steps"
-                yield Item("unchecked", place.site, (Example(title, what),))
+                yield Item("unchecked", place.site, (Instance(title, what),))
             elif (
                 place.kind == "idl"
                 and name in edits.old.library.core
                 and idl_meaning(edits.old, name) != idl_meaning(edits.new, name)
             ):
                 what = "its IDL has changed, and none of opspec's sequences of calls shows how"
-                yield Item("unchecked", place.site, (Example(title, what),))
+                yield Item("unchecked", place.site, (Instance(title, what),))
 
     def _is_covered(self, place: EditedPlace) -> bool:
         """A step that ops share is left to their proofs."""

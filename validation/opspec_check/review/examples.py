@@ -9,7 +9,7 @@ from opspec_model.values.graph import Case, Graph, output_names
 from opspec_model.values.js_values import js_literal
 from opspec_steps.run.outcomes import StepsCrash, StepsStop, StepsThrow
 from opspec_steps.run.values import ABSENT
-from opspec_steps.solve.comparison import ENDING, Difference
+from opspec_steps.solve.comparison import ENDING, Divergence
 from opspec_steps.solve.effects import ACTIVATIONS, INPUTS, OPERATOR, OPTION, OUTPUTS, SETTINGS, Effect
 from opspec_steps.solve.exploration import Behaviour
 from opspec_steps.solve.inputs import Attempt
@@ -51,7 +51,7 @@ def _show(value: Any) -> str:
     return js_literal(value) if isinstance(value, bool | int | float | str) else str(value)
 
 
-def what_changed(difference: Difference) -> str:
+def what_changed(difference: Divergence) -> str:
     before, after, aspect = difference.before.behaviour, difference.after.behaviour, str(difference.aspect)
     if aspect == ENDING:
         if not isinstance(before, Effect | StepsThrow):

@@ -12,14 +12,13 @@ from opspec_model.values.graph import Case
 from opspec_model.values.wording import plural
 
 type ItemKind = Literal["fault", "change", "unchecked"]
-type Comparison = Literal["same", "differs", "searched"]
 
 _MOST_EXAMPLES = 3
 _MOST_NAMES = 12
 
 
 @dataclass(frozen=True)
-class Example:
+class Instance:
     """A call or a script that was run on both texts."""
 
     method: str
@@ -55,7 +54,7 @@ class Site:
 class Item:
     kind: ItemKind
     site: Site
-    examples: tuple[Example, ...]
+    examples: tuple[Instance, ...]
     advice: str = ""
     """What to do about a fault, or about steps that could not be run."""
 
@@ -73,7 +72,7 @@ class Item:
         return "; ".join(dict.fromkeys(example.what for example in self.shown))
 
     @property
-    def shown(self) -> list[Example]:
+    def shown(self) -> list[Instance]:
         """One example for each thing that happens."""
         by_what = {example.what: example for example in reversed(self.examples)}
         return [example for example in self.examples if by_what[example.what] is example][:_MOST_EXAMPLES]

@@ -11,7 +11,7 @@ from opspec_check.review.blame import Trace, blame, lines_of
 from opspec_check.review.declarations import Discord
 from opspec_check.review.edits import Edits, meaning
 from opspec_check.review.examples import case_of, show_attempt, show_behaviour, what_changed
-from opspec_check.review.items import Comparison, Example, Item, Site
+from opspec_check.review.items import Instance, Item, Site
 from opspec_check.step_trials.oracle import Oracle
 from opspec_check.step_trials.shrink import shrink
 from opspec_check.step_trials.slots import Values
@@ -19,7 +19,8 @@ from opspec_model import Model
 from opspec_model.sources.bikeshed.tables import COLUMNS
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsStop, StepsThrow
-from opspec_steps.solve.comparison import ENDING, Difference, Pairing
+from opspec_steps.solve.answers import Agreement
+from opspec_steps.solve.comparison import ENDING, Divergence, Pairing
 from opspec_steps.solve.effects import OPTION, OUTPUTS, Effect
 from opspec_steps.solve.exploration import Exploration, Outcome, outcome_of
 from opspec_steps.solve.flaws import TABLE, Flaw
@@ -35,7 +36,7 @@ class Reviewed:
     """The results for one method."""
 
     name: str
-    status: Comparison | None = None
+    status: Agreement | None = None
     """None if the two texts could not be compared."""
     items: list[Item] = field(default_factory=list)
     is_complete: bool = True
@@ -55,7 +56,10 @@ class OpReview:
         edits, op = self.edits, self.op
         if op not in edits.new.ops:
             return Reviewed(
-                op, "differs", [Item("change", edits.site_of(op), (Example(op, "is gone"),))], is_paired=False
+                op,
+                "differs",
+                [Item("change", edits.site_of(op), (Instance(op, "is gone"),))],
+                is_paired=False,
             )
         is_new = op not in edits.old.ops
         result = Reviewed(op, "differs" if is_new else None, is_paired=not is_new)
@@ -131,7 +135,7 @@ class OpReview:
 
     def _novelty(self, valid: Attempt | None, doubts: list[str]) -> Item:
         steps = self.edits.new
-        example = Example(self.op, "is a new method")
+        example = Instance(self.op, "is a new method")
         if valid:
             behaviour = outcome_of(steps, valid).behaviour
             case = case_of(valid, behaviour, self._gives_list)
@@ -157,7 +161,7 @@ class OpReview:
         result.items += [self._change(pairing, x) for x in changes if show_attempt(x.attempt) not in faulty]
         if (refusals := [x for x in changes if x.after.is_refusal]) or has_new_table:
             result.items += self._unkept_promises(refusals)
-        result.status = "differs" if changes else "same" if pairing.is_complete else "searched"
+        result.status = pairing.agreement
         result.is_complete = pairing.is_complete
 
     def _search(self, pairing: Pairing) -> None:
@@ -175,7 +179,7 @@ class OpReview:
 
                 pairing.note(Attempt(oracle.call(shrink(oracle, call.values, differs_alike))))
 
-    def _new_defect(self, difference: Difference) -> Defect | None:
+    def _new_defect(self, difference: Divergence) -> Defect | None:
         """A call that was refused may now reach a fault that other calls reached before. That is not new."""
         after, aspect = difference.after.behaviour, difference.aspect
         is_crash = isinstance(after, StepsStop) and not isinstance(after, StepsThrow)
@@ -185,7 +189,7 @@ class OpReview:
         is_new = isinstance(difference.before.behaviour, Effect) or not self._was_there(defect)
         return defect if is_new else None
 
-    def _unkept_promises(self, refusals: list[Difference]) -> list[Item]:
+    def _unkept_promises(self, refusals: list[Divergence]) -> list[Item]:
         """`refusals` are the calls that the steps have begun to refuse."""
         old, pairing = self.edits.old, self._pairing
         listed = {entry for column in COLUMNS for entry in declarations.entries(old, self.op, column)}
@@ -205,7 +209,7 @@ class OpReview:
         )
         return [self._discord(found, site) for found in declarations.never_accepted(unkept)]
 
-    def _change(self, pairing: Pairing, difference: Difference) -> Item:
+    def _change(self, pairing: Pairing, difference: Divergence) -> Item:
         attempt, before, after, aspect = (
             difference.attempt,
             difference.before,
@@ -216,7 +220,7 @@ class OpReview:
         if (option := str(aspect).removeprefix(OPTION)) in pairing.space.one_sided():
             is_added = option in pairing.space.places_of(pairing.new)
             what = f"has a new option, {option}" if is_added else f"no longer has the option {option}"
-        example = Example(
+        example = Instance(
             self.op,
             what,
             show_attempt(attempt),
@@ -228,7 +232,7 @@ class OpReview:
         )
         return Item("change", self._site(before, after, aspect), (example,))
 
-    def _boundary(self, pairing: Pairing, difference: Difference) -> str:
+    def _boundary(self, pairing: Pairing, difference: Divergence) -> str:
         """Return a call on the other side of the new boundary, if one is a step away."""
         is_valid_now = isinstance(difference.after.behaviour, Effect)
         for attempt in probes.neighbours(difference.attempt):
@@ -248,7 +252,7 @@ class OpReview:
             assert isinstance(after.behaviour, StepsStop)
             what, advice = readings.at_line(after.behaviour.cause, defect, site), readings.MEND_THE_STEP
         aspect = defect.aspect if isinstance(defect, Flaw) else ENDING
-        example = Example(
+        example = Instance(
             self.op,
             what,
             show_attempt(attempt),
@@ -260,7 +264,7 @@ class OpReview:
 
     def _discord(self, found: Discord, site: Site | None = None) -> Item:
         site = site or blame(self.edits, self.op, Trace(), Trace(), found.suspect, found.member)
-        return Item("fault", site, (Example(self.op, found.cause),), found.advice)
+        return Item("fault", site, (Instance(self.op, found.cause),), found.advice)
 
     def _site(self, before: Outcome | None, after: Outcome, aspect: str | Flaw) -> Site:
         name = aspect.aspect if isinstance(aspect, Flaw) else aspect

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from opspec_check.review.blame import Trace, blame
 from opspec_check.review.edits import Edits
-from opspec_check.review.items import Example, Item, Site
+from opspec_check.review.items import Instance, Item, Site
 from opspec_check.step_trials.findings import abridged
 
 MEND_THE_STEP = "mend the step; a fault cannot be accepted"
@@ -26,7 +26,7 @@ def new_slips(edits: Edits, name: str, title: str, is_new: bool) -> Iterator[Ite
             spare[fault.cause] -= 1
             continue
         site = blame(edits, name, Trace(), Trace((fault.line,)))
-        yield Item("fault", site, (Example(title, at_line(fault.cause, fault.line, site)),), MEND_THE_STEP)
+        yield Item("fault", site, (Instance(title, at_line(fault.cause, fault.line, site)),), MEND_THE_STEP)
 
 
 def at_line(cause: str, line: int, site: Site) -> str:
@@ -50,4 +50,4 @@ def unread(edits: Edits, name: str, title: str, is_new: bool) -> Item | None:
         )
     else:
         return None
-    return Item("unchecked", site, (Example(title, what, remark=quoted),), advice)
+    return Item("unchecked", site, (Instance(title, what, remark=quoted),), advice)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from opspec_check.review.core import CoreReview
 from opspec_check.review.edits import Edits
-from opspec_check.review.items import Comparison, Item, ItemKind, merged
+from opspec_check.review.items import Item, ItemKind, merged
 from opspec_check.review.ops import OpReview, Reviewed
 from opspec_check.review.prose import unjudged_lines
 from opspec_check.review.snippets import review_snippets
@@ -19,6 +18,7 @@ from opspec_model.values.wording import plural
 from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.solve.answers import Agreement
 from opspec_steps.solve.path import BOUNDS
 
 _KEYS: dict[ItemKind, str] = {"fault": "faults", "change": "changes", "unchecked": "unchecked"}
@@ -83,7 +83,7 @@ class Review:
             lines.append(f"Other calls of {open_ended} were searched, so more may change than is shown.")
         return lines if self.methods or self.items else [f"{lines[0]} No step, limit or signature is edited."]
 
-    def _names(self, status: Comparison, is_complete: bool) -> str:
+    def _names(self, status: Agreement, is_complete: bool) -> str:
         chosen = (
             x for x in self.methods if (x.status, x.is_complete) == (status, is_complete) and x.is_paired
         )
@@ -111,8 +111,8 @@ def review(
     accepted: Collection[str] = (),
     progress: Progress = silent,
 ) -> Review:
-    """`model` is called only if a result needs advice, a snippet is edited, or a graph must be computed."""
-    edits, model = Edits(Interpreter(base), Interpreter(spec)), cache(model)
+    """`model` loads the definitions once. They are needed only for advice, for snippets and for values."""
+    edits = Edits(Interpreter(base), Interpreter(spec))
     if not any(steps.library.routines or steps.spec.scripts for steps in (edits.old, edits.new)):
         raise InputError(
             "has no algorithm and no snippet, so there is nothing to review", Location(spec.file.path)
@@ -124,7 +124,7 @@ def review(
         return core.run() if op is None else [OpReview(edits, op, model).run()]
 
     if len(jobs) > 2:
-        model()
+        model()  # The workers then inherit it.
     with progress("comparing", len(jobs)) as advance:
         done = isolated_map(work, [[job] for job in jobs], advance)
     methods: list[Reviewed] = []

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from opspec_check.audit.functions import audit_functions
 from opspec_check.review.edits import Edits
-from opspec_check.review.items import Example, Item, Site
+from opspec_check.review.items import Instance, Item, Site
 from opspec_check.search.plan import AUDIT
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
@@ -32,7 +32,7 @@ def review_snippets(
         line = _edited_line(edits, finding.location.line or 1)
         kind = f"{finding.kind} in {finding.data_type}" if finding.data_type else finding.kind
         what = f"its snippet does worse ({kind}): {finding.what}"
-        example = Example(finding.function, what, finding.call, remark=finding.outcome, case=finding.case)
+        example = Instance(finding.function, what, finding.call, remark=finding.outcome, case=finding.case)
         site = Site(line, (), " ".join(new.text.split("\n")[line - 1].split()))
         items.append(Item("fault", site, (example,), finding.advice))
     return items, notes

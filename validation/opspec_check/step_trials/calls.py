@@ -56,11 +56,13 @@ class Effort:
     """Each edit is tried on this many seeds."""
     is_exhaustive: bool
     """Whether to try every edit and seek every limit, or only a sample of the edits."""
+    is_proving: bool = False
+    """Whether an audit also gives the steps to the solver."""
 
 
 BRIEF = Effort(2, 1, False)
 USUAL = Effort(12, 2, True)
-THOROUGH = Effort(60, 16, True)
+THOROUGH = Effort(60, 16, True, is_proving=True)
 
 
 def generate(oracle: Oracle, effort: Effort = USUAL, seed: int = 0) -> list[Call]:

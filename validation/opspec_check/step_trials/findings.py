@@ -11,6 +11,7 @@ from opspec_model.errors import Diagnostic, Location
 from opspec_model.values.graph import Call, Case
 from opspec_model.values.wording import show_call
 from opspec_steps.run.outcomes import Unread
+from opspec_steps.solve.answers import Agreement
 
 type StepsKind = Literal["crashes", "accepts", "rejects", "shape", "type", "wiring", "value"]
 
@@ -97,6 +98,8 @@ class StepsReport:
     """The lines of the algorithms that had been run when this report was made."""
     unreached: tuple[int, ...] = ()
     """Among the algorithms that are no op's, the lines of the steps that no sequence of calls has reached."""
+    proof: Agreement | None = None
+    """How the steps compare with the printed ones, if the solver was asked."""
 
     @property
     def is_executed(self) -> bool:
@@ -119,15 +122,19 @@ class StepsReport:
 
     def as_json(self) -> dict[str, Any]:
         unread = self.unread and {"line": self.unread.line, "sentence": self.unread.sentence}
-        return {
-            "name": self.name,
-            "line": self.location.line,
-            "status": "executed" if self.is_executed else "unread",
-            "findings": [finding.as_json() for finding in self.findings],
-            "calls": self.calls,
-            "proposals": list(self.proposals),
-            "unreached": list(self.unreached),
-        } | ({"unread": unread} if unread else {})
+        return (
+            {
+                "name": self.name,
+                "line": self.location.line,
+                "status": "executed" if self.is_executed else "unread",
+                "findings": [finding.as_json() for finding in self.findings],
+                "calls": self.calls,
+                "proposals": list(self.proposals),
+                "unreached": list(self.unreached),
+            }
+            | ({"unread": unread} if unread else {})
+            | ({"proof": self.proof} if self.proof else {})
+        )
 
 
 def mark_of(text: str) -> str:

@@ -65,8 +65,13 @@ class Oracle:
         op: Op,
         options: Collection[str] | None = None,
         enums: Mapping[str, Sequence[str]] | None = None,
+        settled: Op | None = None,
     ) -> None:
-        """`options` and `enums` narrow the calls to those that some spec can be asked about."""
+        """`options` and `enums` narrow the calls to those that some spec can be asked about.
+
+        `settled` is the op as it is without any proposal, if it is one of today's.
+        """
+        self._settled = settled
         self.model, self.op = model, op
         self.enums = {
             name: [value for value in values if value in (enums or {}).get(name, values)] or values
@@ -102,6 +107,14 @@ class Oracle:
         """Each operand is an object of its own, as it is in a case file."""
         ordered = self.op.call({name: values[name] for name in self.op.parameters if name in values})
         return ordered.mapped(lambda _, tensor: Tensor(tensor.data_type, tensor.shape))
+
+    def values_of(self, call: Call) -> Values | None:
+        """Read a call of some text. Return None if it has a parameter or a data type that this op lacks."""
+        names = self.op.definition.arguments
+        has_types = all(tensor.data_type in self.data_types for _, tensor in call.tensors)
+        if len(names) != len(call.arguments) or not (has_types and call.options.keys() <= self.kinds.keys()):
+            return None
+        return dict(zip(names, call.arguments.values(), strict=True)) | call.options
 
     def answer(self, values: Values, key: Hashable = None) -> Answer:
         """`key` is that of the values, if the caller has it."""
@@ -158,6 +171,16 @@ class Oracle:
     def validated(self) -> set[str]:
         """The parameters that some check, or some operand's shape, depends on."""
         return set().union(*self.names_of_checks, *self._names_of_shapes.values())
+
+    @cached_property
+    def unvouched(self) -> set[str]:
+        """The new parameters of an op that is only declared, of which no check speaks yet."""
+        known = (
+            self._settled.parameters.keys()
+            if self._settled and not self._settled.definition.declared_only
+            else ()
+        )
+        return self.kinds.keys() - self.validated - {*known} if self.op.definition.declared_only else set()
 
     @cached_property
     def constants(self) -> list[int]:

@@ -61,7 +61,12 @@ class Examiner:
 
     def judge(self, values: Values) -> Disagreement | None:
         evidence = self._evidence(values)
-        return disagreement(*evidence) if evidence else None
+        found = disagreement(*evidence) if evidence else None
+        # A stub knows what its IDL and limits refuse, but not which of the other calls are valid.
+        is_guess = (
+            found and found.kind in ("rejects", "shape", "type") and self.oracle.unvouched & values.keys()
+        )
+        return None if is_guess else found
 
     def _evidence(self, values: Values) -> tuple[Answer, Conduct] | None:
         key = key_of(values)

@@ -13,6 +13,7 @@ from opspec_check.step_trials.verdicts import Conduct, essence, show_conduct
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.values.wording import plural
 from opspec_steps.run.outcomes import StepsResult
+from opspec_steps.solve.inputs import parameters_by_place
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,15 @@ def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText 
         change.broken += [finding for finding in report.findings if finding.key not in known]
         return change
 
-    old = Trial(earlier, new.oracle, new.calls)
+    known_options = parameters_by_place(earlier.steps, report.name).keys()
+    added = [name for name in new.oracle.options if name not in known_options]
+    # The earlier steps were neither right nor wrong about an option that their IDL did not have.
+    old = Trial(earlier, new.oracle, [values for values in new.calls if values.keys().isdisjoint(added)])
     for pair in [
         (old, new),
         *([(old.mended, new.mended)] if old.mended is not old or new.mended is not new else []),
     ]:
-        _add_broken(change, report, *pair)
+        _add_broken(change, report, *pair, added)
         _add_fixed(change, *pair)
     lax_before, lax_now = (list(trial.mended.of_structure()) for trial in (old, new))
     change.broken += [finding for finding in lax_now if all(finding.key != other.key for other in lax_before)]
@@ -86,8 +90,10 @@ def compare_versions(report: StepsReport, new: Trial | None, earlier: StepsText 
     return change
 
 
-def _add_broken(change: StepsChange, report: StepsReport, old: Trial, new: Trial) -> None:
-    was_right = partial(_is_right, old)
+def _add_broken(change: StepsChange, report: StepsReport, old: Trial, new: Trial, added: list[str]) -> None:
+    def was_right(values: Values) -> bool:
+        return _is_right(old, {name: value for name, value in values.items() if name not in added})
+
     for found, calls in new.faults(filter(was_right, new.calls)).items():
         finding = new.finding(found, calls, was_right)
         # A baseline knows a fault by all the calls that show it.

@@ -4,16 +4,13 @@ Each commit is audited against its parent. The fault counts as shown if the pare
 that the commit mends, which the commit removes in whole or in part.
 """
 
-import subprocess
 from pathlib import Path
 from typing import Any
 
 from opspec_check.audit.algorithms import audit_op
 from opspec_check.step_trials.comparison import StepsText
+from opspec_evidence.history import History
 from opspec_model import Model
-from opspec_model.errors import InputError, Location
-from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.sources.bikeshed.text import TextFile
 from opspec_model.workers.progress import Progress, silent
 
 PROPOSAL = "stable-decompositions"
@@ -50,8 +47,8 @@ def run(model: Model, upstream: Path, progress: Progress = silent) -> dict[str, 
 
 
 def replay(model: Model, upstream: Path, commit: str) -> dict[str, Any]:
-    fault, names = _MENDS[commit]
-    parent, mended = (_text_at(upstream, revision) for revision in (f"{commit}^", commit))
+    history, (fault, names) = History(upstream), _MENDS[commit]
+    parent, mended = (StepsText(history.spec_at(revision)) for revision in (f"{commit}^", commit))
     ops = []
     for op in names.split():
         report, change = audit_op([model], mended, parent, op)
@@ -64,7 +61,7 @@ def replay(model: Model, upstream: Path, commit: str) -> dict[str, Any]:
         ops.append({"name": op, "status": "executed" if is_read else "unread", "mended": examples})
     return {
         "commit": commit,
-        "date": _git(upstream, "show", "--no-patch", "--format=%cs", commit).strip(),
+        "date": history.date_of(commit),
         "fault": fault,
         "shown": any(op["mended"] for op in ops),
         "parent": _share_read(parent),
@@ -77,19 +74,3 @@ def _share_read(text: StepsText) -> dict[str, int]:
     read, steps = text.steps.share_read()
     executed = sum(text.steps.unread(op) is None for op in text.steps.ops)
     return {"stepsRead": read, "steps": steps, "opsRead": executed, "ops": len(text.steps.ops)}
-
-
-def _text_at(upstream: Path, revision: str) -> StepsText:
-    return StepsText(Spec(TextFile(Path("index.bs"), _git(upstream, "show", f"{revision}:index.bs"))))
-
-
-def _git(upstream: Path, *words: str) -> str:
-    try:
-        return subprocess.run(
-            ["git", "-C", upstream, *words], capture_output=True, check=True, encoding="utf-8"
-        ).stdout
-    except (OSError, subprocess.CalledProcessError):
-        message = (
-            f"git cannot show {words[-1]}; this must be a clone of the WebNN specification with its history"
-        )
-        raise InputError(message, Location(upstream)) from None

@@ -1,0 +1,38 @@
+"""Compares an op's steps with those that opspec prints for its definition, over all calls at once."""
+
+from pathlib import Path
+
+from opspec_check.step_trials.comparison import Trial
+from opspec_gen.render.executable import executable_text
+from opspec_model import Model
+from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.text import TextFile
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.solve.answers import Agreement
+from opspec_steps.solve.comparison import ENDING, Pairing
+from opspec_steps.solve.effects import INPUTS, OPERATOR, OUTPUTS
+
+_ASPECTS = (ENDING, OUTPUTS, OPERATOR, INPUTS)
+"""Two texts may hand an operator its defaults differently. The audit checks settings by the kernel."""
+
+
+def against_printed(model: Model, steps: Interpreter, op: str) -> Pairing | None:
+    """Return the finished comparison, or None if either text cannot be run."""
+    text = executable_text(model, [model.ops[op]]).text
+    printed = Interpreter(Spec(TextFile(Path("the printed steps"), text)))
+    if op not in printed.ops or printed.unread(op) or steps.unread(op):
+        return None
+    pairing = Pairing(op, printed, steps, _ASPECTS.__contains__)
+    pairing.compare()
+    return pairing
+
+
+def prove(trial: Trial) -> Agreement | None:
+    """Each call that tells the texts apart joins the trial's, so that the definition itself judges it."""
+    oracle = trial.oracle
+    if not (pairing := against_printed(oracle.model, trial.text.steps, trial.name)):
+        return None
+    for call in (difference.attempt.call for difference in pairing.differences.values()):
+        if (values := oracle.values_of(call)) is not None:
+            trial.calls.append(values)
+    return pairing.agreement
