@@ -1,17 +1,17 @@
 """Lays the ways through two texts side by side, and finds a call for each way in which they differ."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import batched, islice
 from typing import NamedTuple
 
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
 from opspec_steps.solve.answers import Agreement, NoCall
 from opspec_steps.solve.effects import OUTPUTS, Effect, differences
-from opspec_steps.solve.exploration import Behaviour, Exploration, Outcome, outcome_of
+from opspec_steps.solve.exploration import Behaviour, Exploration, Outcome, outcome_of, size_of
 from opspec_steps.solve.facts import Facts
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import Truth, all_of, negated
@@ -24,6 +24,7 @@ from opspec_steps.solve.witnesses import Witnesses
 ENDING = "ending"
 """The aspect in which a call that returns differs from one that throws, or one error from another."""
 _MOST_FALSE_LEADS = 8
+_BATCH = 8
 
 type Way = tuple[object, ...]
 
@@ -143,18 +144,20 @@ class Pairing:
         nearby = Neighbourhood(lead.facts, self.solver.is_impossible)
         meetings = [met for met in meetings if not all(map(self._is_beyond, met[:2]))]
         for aspects_of in (self._aspects, self._flaws):
-            goals: dict[Way, list[tuple[Truth, ...]]] = {}
+            goals: dict[Way, list[tuple[Facts, tuple[Truth, ...]]]] = {}
             excused: set[Way] = set()
             for met in meetings:
                 for aspect, truth in aspects_of(met):
                     if (truth := met.facts.reduced(truth)) is not False and self._counts(aspect):
                         way = _way(met.before, met.after, aspect)
-                        goals.setdefault(way, []).append((*met.conditions, truth))
+                        goals.setdefault(way, []).append((met.facts, (*met.conditions, truth)))
                         is_beyond = self._is_beyond(met.before) or self._is_beyond(met.after)
                         excused.update([way] if is_beyond else [])
             for way, alternatives in goals.items():
-                if way not in self._settled and way not in self.differences:
-                    self._seek(way, lead.facts, nearby.any_of(alternatives), way in excused)
+                for batch in _batches(alternatives):
+                    if way in self._settled or way in self.differences:
+                        break
+                    self._seek(way, lead.facts, nearby.any_of(batch), way in excused)
 
     def _aspects(self, met: _Meeting) -> Iterator[tuple[str | Flaw, Truth]]:
         return _differences(met.before.behaviour, met.after.behaviour, self._one_sided, met.facts)
@@ -184,6 +187,13 @@ class Pairing:
         if isinstance(outcome.behaviour, TooManyTurns):
             return self.new.library.methods[self.op].type.startswith("sequence")
         return isinstance(outcome.behaviour, TooLong)
+
+
+def _batches(alternatives: list[tuple[Facts, tuple[Truth, ...]]]) -> Iterator[Sequence[tuple[Truth, ...]]]:
+    """Yield the one with the smallest calls, and then a few at a time: a question must not grow too large."""
+    first, *others = (truths for _, truths in sorted(alternatives, key=lambda entry: size_of(entry[0])))
+    yield [first]
+    yield from batched(others, _BATCH)
 
 
 def _differences(

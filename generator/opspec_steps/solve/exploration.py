@@ -70,7 +70,7 @@ class Exploration:
             endless += bool(outcome and isinstance(outcome.behaviour, StepsLimit))
             pending += [(*path.choices[:at], False) for at in range(len(choices), len(path.choices))]
             self._add(path, outcome)
-        self.outcomes.sort(key=lambda outcome: _size(outcome.facts))
+        self.outcomes.sort(key=lambda outcome: size_of(outcome.facts))
 
     def _run(self, path: Path) -> Outcome | None:
         PATH.set(path)
@@ -195,7 +195,7 @@ def _compiled(steps: Interpreter) -> UnknownSteps:
     return UnknownSteps(steps.library)
 
 
-def _size(facts: Facts) -> tuple[int, int, int]:
+def size_of(facts: Facts) -> tuple[int, int, int]:
     """Fewer options, lower ranks and plainer numbers come first."""
     unusual = [(known.detail[0], abs(value - known.plain)) for known, value in facts.values.items()]
     counted = (" rank", " length")

@@ -28,6 +28,8 @@ class Z3Terms:
         """
         solver, integers = z3.SimpleSolver(ctx=self._context), atoms_in(conditions)
         solver.set("rlimit", work)
+        # That procedure for real polynomials does far more work than it counts.
+        solver.set("arith.nl.nra", False)
         terms = [self._term(condition, is_exact) for condition in conditions]
         for term in (*terms, *(self._rules(integer, is_exact, tuple(points)) for integer in integers)):
             z3.Z3_solver_assert(self._context.ref(), solver.solver, term.as_ast())
