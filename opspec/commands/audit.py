@@ -13,8 +13,8 @@ from opspec.outputs import OutputFile
 from opspec.project import Project
 from opspec_check.audit.baseline import Baseline
 from opspec_check.audit.result import audit
+from opspec_check.calls.generation import THOROUGH, USUAL
 from opspec_check.search.plan import AUDIT, DEEP
-from opspec_check.step_trials.calls import THOROUGH, USUAL
 from opspec_model.errors import Location
 from opspec_model.files.outputs import write_generated_json
 

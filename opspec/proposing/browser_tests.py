@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from opspec.proposing.contrast import Contrast
+from opspec_check.calls.oracle import Answer, Oracle, Refusal
+from opspec_check.calls.shrink import cost, shrink
+from opspec_check.calls.slots import Values, frozen, key_of, operands_of
+from opspec_check.calls.witnesses import nearest_valid
 from opspec_check.cases.runner import Runner
-from opspec_check.step_trials.oracle import Answer, Oracle, Refusal
-from opspec_check.step_trials.shrink import cost, shrink
-from opspec_check.step_trials.slots import Values, frozen, key_of, operands_of
-from opspec_check.step_trials.witnesses import nearest_valid
 from opspec_gen.patch.validation import ValidationTest, is_required
 from opspec_model import Op
 from opspec_model.changes.difference import Changes

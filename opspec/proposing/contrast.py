@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any
 
-from opspec_check.step_trials.calls import BRIEF, THOROUGH, USUAL, generate
-from opspec_check.step_trials.oracle import Oracle
-from opspec_check.step_trials.slots import Values, key_of, operands_of
+from opspec_check.calls.generation import BRIEF, THOROUGH, USUAL, generate
+from opspec_check.calls.oracle import Oracle
+from opspec_check.calls.slots import Values, key_of, operands_of
 from opspec_gen.patch.reach import changes_of, new_names
 from opspec_model import Op
 from opspec_model.changes.difference import Changes

@@ -7,16 +7,16 @@ from functools import cached_property, partial
 from opspec import console
 from opspec_check.audit.algorithms import StepsAudit, audit_steps
 from opspec_check.audit.functions import audit_functions
+from opspec_check.calls.generation import USUAL
+from opspec_check.calls.oracle import Oracle
+from opspec_check.calls.shrink import cost, shrink
+from opspec_check.calls.slots import Values, key_of, operands_of
+from opspec_check.calls.witnesses import nearest_valid
 from opspec_check.core_trials.trial import title_of
 from opspec_check.search.plan import AUDIT
-from opspec_check.step_trials.calls import USUAL
 from opspec_check.step_trials.comparison import StepsText, Trial
 from opspec_check.step_trials.findings import brief_call
-from opspec_check.step_trials.oracle import Oracle
-from opspec_check.step_trials.shrink import cost, shrink
-from opspec_check.step_trials.slots import Values, key_of, operands_of
 from opspec_check.step_trials.verdicts import Disagreement
-from opspec_check.step_trials.witnesses import nearest_valid
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.validation import ValidationTest, is_required
 from opspec_model.errors import Diagnostic

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_check.step_trials.calls import generate
-from opspec_check.step_trials.oracle import Oracle
+from opspec_check.calls.generation import generate
+from opspec_check.calls.oracle import Oracle
 from opspec_check.step_trials.verdicts import essence
 from opspec_model import load_model
 from opspec_model.sources.bikeshed.spec import Spec

@@ -10,13 +10,13 @@ from functools import cache
 import pytest
 from step_mutants import cut_down, is_noticed, mutants, read
 
+from opspec_check.calls.generation import THOROUGH, generate
+from opspec_check.calls.oracle import Oracle
 from opspec_check.cases.runner import Runner
 from opspec_check.core_trials.trial import CoreTrial
 from opspec_check.formats.case_files import load_cases
 from opspec_check.runtime.runnable_text import RunnableText
-from opspec_check.step_trials.calls import THOROUGH, generate
 from opspec_check.step_trials.comparison import Trial
-from opspec_check.step_trials.oracle import Oracle
 from opspec_check.step_trials.verdicts import Examiner, essence
 from opspec_evidence.mending import Mending
 from opspec_model.definitions.yaml_cases import own_cases

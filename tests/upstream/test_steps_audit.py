@@ -4,9 +4,9 @@ import pytest
 from step_mutants import cut_down, is_noticed, read, rewordings
 
 from opspec_check.audit.algorithms import audit_steps
-from opspec_check.step_trials.calls import USUAL, generate
+from opspec_check.calls.generation import USUAL, generate
+from opspec_check.calls.oracle import Oracle
 from opspec_check.step_trials.comparison import Trial
-from opspec_check.step_trials.oracle import Oracle
 from opspec_evidence.mending import Mending
 from opspec_model.workers.progress import silent
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from opspec_check.search.drafts import Drafter
 from opspec_check.search.lab import Lab
 from opspec_check.search.plan import AUDIT, DEEP, QUICK, Plan
+from opspec_check.search.scope import Scope
 from opspec_check.search.subject import Subject
 from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
@@ -16,10 +16,10 @@ from opspec_model.errors import Location
 
 def trials_of(model, name, depth, count=500, seed="0"):
     lab = Lab(model, Subject.of(model, model.op(name)))
-    plan = Plan(Drafter(lab, seed), depth)
+    plan = Plan(Scope(lab, seed), depth)
     trials = list(itertools.islice(itertools.chain(plan.always(), plan.while_there_is_time()), count))
     assert all(map(lab.allows, trials))
-    return [trial for trial in trials if trial not in plan.drafter.titles]
+    return [trial for trial in trials if trial not in plan.scope.titles]
 
 
 def test_a_quick_search_takes_every_float16(model):
@@ -92,7 +92,7 @@ def test_a_thorough_search_makes_a_call_in_which_a_dilation_matters(model):
     # A dilation shows only along a window of two or more.
     assert any(
         dilation > 1 and size > 1
-        for trial in Plan(Drafter(lab, "0 averagePool2d"), AUDIT).always()
+        for trial in Plan(Scope(lab, "0 averagePool2d"), AUDIT).always()
         for dilation, size in zip(
             trial.values.get("dilations", ()), trial.values.get("windowDimensions", ()), strict=False
         )

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from opspec.project import BUNDLED
+from opspec_check.calls.witnesses import witnesses
 from opspec_check.check import printed_steps
 from opspec_check.check.jobs import check
-from opspec_check.step_trials.witnesses import witnesses
 from opspec_gen.render.executable import executable_text
 from opspec_model import load_model
 from opspec_model.values.wording import show_call

@@ -5,9 +5,9 @@ import itertools
 import pytest
 from step_mutants import is_noticed, mutants, read, rewordings
 
-from opspec_check.step_trials.calls import generate
+from opspec_check.calls.generation import generate
+from opspec_check.calls.oracle import Oracle
 from opspec_check.step_trials.comparison import Trial
-from opspec_check.step_trials.oracle import Oracle
 from opspec_check.step_trials.verdicts import Examiner, essence
 from opspec_gen.render.executable import executable_text
 from opspec_model.values.graph import Tensor

@@ -8,10 +8,10 @@ from typing import Any
 from opspec_check.audit.algorithms import StepsAudit, audit_steps, has_steps
 from opspec_check.audit.baseline import Baseline, BaselineEntry, Listing, write_baseline
 from opspec_check.audit.functions import FunctionsAudit, audit_functions
+from opspec_check.calls.generation import USUAL, Effort
 from opspec_check.formats.json_writer import cases_text
 from opspec_check.search.findings import Finding
 from opspec_check.search.plan import AUDIT, Depth
-from opspec_check.step_trials.calls import USUAL, Effort
 from opspec_check.step_trials.comparison import StepsText
 from opspec_check.step_trials.findings import StepsFinding, StepsReport
 from opspec_gen.render.executable import rest_of_webnn

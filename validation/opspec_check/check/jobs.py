@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
+from opspec_check.calls.generation import BRIEF, USUAL
 from opspec_check.cases.definition_runner import DefinitionRunner
 from opspec_check.cases.runner import Job
 from opspec_check.cases.syntax import compile_definitions
@@ -17,7 +18,6 @@ from opspec_check.runtime.descriptors import describe
 from opspec_check.runtime.errors import NotExecuted, SnippetError, TooLarge
 from opspec_check.search.driver import search_ops
 from opspec_check.search.report import SearchReport
-from opspec_check.step_trials.calls import BRIEF, USUAL
 from opspec_model import Model, Op
 from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import Diagnostic, InputError, did_you_mean

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import batched
 from pathlib import Path
 
+from opspec_check.calls.generation import USUAL, Effort, generate
+from opspec_check.calls.oracle import Oracle, Refusal
+from opspec_check.calls.palette import written_calls
+from opspec_check.calls.shrink import shrink
+from opspec_check.calls.slots import Values
 from opspec_check.cases.verdicts import Status
-from opspec_check.step_trials.calls import USUAL, Effort, generate
 from opspec_check.step_trials.comparison import StepsText, Trial, for_each_op
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, abridged, brief_call
-from opspec_check.step_trials.oracle import Oracle, Refusal
-from opspec_check.step_trials.seeds import written_calls
-from opspec_check.step_trials.shrink import shrink
-from opspec_check.step_trials.slots import Values
 from opspec_gen.render.executable import executable_text
 from opspec_model import Model, Op
 from opspec_model.definitions.snippets import Source

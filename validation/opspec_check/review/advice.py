@@ -1,7 +1,7 @@
 """What opspec's own definitions say of a call. It is only advice, and never decides a result."""
 
-from opspec_check.step_trials.calls import generate
-from opspec_check.step_trials.oracle import Oracle, Refusal
+from opspec_check.calls.generation import generate
+from opspec_check.calls.oracle import Oracle, Refusal
 from opspec_check.step_trials.verdicts import show_outputs
 from opspec_model import Model
 from opspec_model.values.graph import Call

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain
 
+from opspec_check.calls.oracle import Oracle
+from opspec_check.calls.shrink import shrink
+from opspec_check.calls.slots import Values
 from opspec_check.review import declarations, probes, readings
 from opspec_check.review.advice import Adviser
 from opspec_check.review.blame import Trace, blame, lines_of
@@ -12,9 +15,6 @@ from opspec_check.review.declarations import Discord
 from opspec_check.review.edits import Edits, meaning
 from opspec_check.review.examples import case_of, show_attempt, show_behaviour, what_changed
 from opspec_check.review.items import Instance, Item, Site
-from opspec_check.step_trials.oracle import Oracle
-from opspec_check.step_trials.shrink import shrink
-from opspec_check.step_trials.slots import Values
 from opspec_model import Model
 from opspec_model.sources.bikeshed.tables import COLUMNS
 from opspec_steps.run.interpreter import Interpreter

@@ -6,15 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from opspec_check.step_trials.slots import (
-    Values,
-    items_of,
-    operands_of,
-    slots_of,
-    ties,
-    with_item,
-    with_number,
-)
+from opspec_check.calls.slots import Values, items_of, operands_of, slots_of, ties, with_item, with_number
 from opspec_model.values.graph import Tensor, dimension_fault
 from opspec_model.values.js_values import BigInt, Special
 from opspec_steps.run.values import MAX_ITEMS

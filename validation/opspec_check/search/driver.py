@@ -100,7 +100,7 @@ def _stopped(lab: Lab, stopped: Stopped) -> SearchReport:
 
 
 def _too_few(lab: Lab, hunt: Hunt, findings: tuple[Finding, ...]) -> tuple[Diagnostic, ...]:
-    if findings or hunt.trials >= len(hunt.drafter.cases) + _FEW_TRIALS:
+    if findings or hunt.trials >= len(hunt.scope.cases) + _FEW_TRIALS:
         return ()
     message = f"{lab.op.name}: the search could make up almost no valid call, so it proves little"
     hint = "give each operand whose shape follows from the others a 'shape' expression, and add a case"

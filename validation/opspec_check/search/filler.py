@@ -3,16 +3,16 @@
 import numpy as np
 
 from opspec_check.search import values
-from opspec_check.search.drafts import Drafter
+from opspec_check.search.scope import Scope
 from opspec_check.search.values import Regime
 from opspec_model.values.data_types import TYPES, Array
 from opspec_model.values.graph import Call, Tensor
 
 
 class Filler:
-    def __init__(self, drafter: Drafter) -> None:
-        self.parameters = drafter.parameters
-        self.numbers = np.random.default_rng(drafter.random.getrandbits(64))
+    def __init__(self, scope: Scope) -> None:
+        self.parameters = scope.parameters
+        self.numbers = np.random.default_rng(scope.random.getrandbits(64))
 
     def filled(self, draft: Call, regimes: dict[int, Regime] | None = None) -> Call:
         """Fill the operands at some positions by a regime, and the others with ordinary numbers."""

@@ -9,12 +9,12 @@ import numpy as np
 
 from opspec_check.search.branches import Branch, Coverage
 from opspec_check.search.caveats import caveats_for
-from opspec_check.search.drafts import Drafter
+from opspec_check.search.examples import CLEAR_EXCESS, ExampleShrinker
 from opspec_check.search.findings import Finding, blame_for, make_finding
 from opspec_check.search.judge import KINDS, PAST_LIMIT, Fault
 from opspec_check.search.lab import Lab
 from opspec_check.search.plan import Depth, Plan
-from opspec_check.search.shrink import CLEAR_EXCESS, Shrinker
+from opspec_check.search.scope import Scope
 from opspec_check.search.values import REGIMES
 from opspec_model.definitions.caveats import bounds_prose
 from opspec_model.values.data_types import Array, is_float
@@ -37,8 +37,8 @@ _SPECIALS: dict[str, Callable[[Array], Array]] = {
 class Hunt:
     def __init__(self, lab: Lab, judge: Judge, depth: Depth, seed: int) -> None:
         self.lab, self.judge, self.depth = lab, judge, depth
-        self.drafter = Drafter(lab, f"{seed} {lab.op.name}")
-        self.plan = Plan(self.drafter, depth)
+        self.scope = Scope(lab, f"{seed} {lab.op.name}")
+        self.plan = Plan(self.scope, depth)
         self.coverage = Coverage(lab, depth.seeks_shared_code)
         self.trials = self.shrinks = 0
         self.confirmed: set[int] = set()
@@ -67,8 +67,8 @@ class Hunt:
         coverage, layouts = self.coverage, self.plan.layouts
         # Neighbours in the plan are alike, so a shuffle reaches all branches in fewer runs.
         small = [trial for trial in tried if trial.size <= _SMALL_TRIAL]
-        self.drafter.random.shuffle(small)
-        for trial in [*self.drafter.cases, *small]:
+        self.scope.random.shuffle(small)
+        for trial in [*self.scope.cases, *small]:
             coverage.measure(trial)
         for hint in itertools.islice(itertools.cycle([None, *coverage.hints]), _SEEKING_TRIALS):
             if coverage.is_settled:
@@ -125,7 +125,7 @@ class Hunt:
         if self.shrinks > _MAX_SHRINKS:
             return
         spent = self.lab.work
-        trial, fault = Shrinker(self.drafter, self.judge, found, fault).shrink(self.depth.shrinking)
+        trial, fault = ExampleShrinker(self.scope, self.judge, found, fault).example(self.depth.shrinking)
         triggers = self._triggers(trial, fault)
         if not any(is_alike(known) and needs <= triggers for known, needs, _ in self.logic):
             cause = fault.symptom + (f" with {', '.join(sorted(triggers))}" if triggers else "")
@@ -133,7 +133,7 @@ class Hunt:
             if needed := sorted(triggers & self.lab.op.options.keys() - self.lab.op.inputs.keys()):
                 blamed = replace(blamed, what=f"given {' and '.join(needed)}, {blamed.what}")
             finding = make_finding(self.lab, trial, fault, cause, blamed)
-            title = self.drafter.titles.get(found)
+            title = self.scope.titles.get(found)
             if title and trial.size < found.size <= 4 and triggers & _SPECIALS.keys():
                 seen = f"first seen in the case '{title}': {show_call(found)}"
                 finding = replace(finding, first_seen=seen)
@@ -178,7 +178,7 @@ class Hunt:
                 accepted=True,
                 is_declared=True,
             )
-        trial, fault = Shrinker(self.drafter, self.judge, trial, fault).shrink(self.depth.shrinking)
+        trial, fault = ExampleShrinker(self.scope, self.judge, trial, fault).example(self.depth.shrinking)
         finding = make_finding(self.lab, trial, fault, fault.symptom, blame_for(self.lab, trial, fault))
         oversteps = () if is_declared else self._bounds(fault.kind, trial.data_type)
         return replace(

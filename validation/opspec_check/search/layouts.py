@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from opspec_check.runtime.errors import SnippetError, TooLarge
-from opspec_check.search.drafts import Drafter, Typing
 from opspec_check.search.filler import Filler
 from opspec_check.search.pairs import Pairs
+from opspec_check.search.palette import Typing
+from opspec_check.search.scope import Scope
 from opspec_check.search.subject import is_unary
 from opspec_model.values.data_types import is_float
 from opspec_model.values.graph import Call
@@ -30,23 +31,23 @@ class _Level(Enum):
 
 
 class Layouts:
-    def __init__(self, drafter: Drafter, filler: Filler) -> None:
-        self.drafter, self.filler, self.op, self.random = drafter, filler, drafter.op, drafter.random
+    def __init__(self, scope: Scope, filler: Filler) -> None:
+        self.scope, self.filler, self.op, self.random = scope, filler, scope.op, scope.random
         self.is_unary = is_unary(self.op)
-        self.options = [name for name in drafter.parameters if name not in self.op.definition.arguments]
+        self.options = [name for name in scope.parameters if name not in self.op.definition.arguments]
         self.optional_operands = [name for name in self.options if name in self.op.inputs]
-        floats = [typing for typing in drafter.typings if any(map(is_float, typing.values()))]
+        floats = [typing for typing in scope.typings if any(map(is_float, typing.values()))]
         # float16 first: it breaks sooner.
-        self.float_typings = sorted(floats or drafter.typings, key=lambda t: "float16" not in t.values())
-        self.size_lists = drafter.draws.size_lists
+        self.float_typings = sorted(floats or scope.typings, key=lambda t: "float16" not in t.values())
+        self.size_lists = scope.palette.size_lists
         self.ranks = next(iter(self.op.inputs.values())).ranks
 
     def pairs(self) -> Iterator[Call]:
         """Yield each level of each option, type and rank, beside each level of each other."""
-        levels = {name: self._levels(name) for name in self.drafter.parameters}
+        levels = {name: self._levels(name) for name in self.scope.parameters}
         levels = {name: listed for name, listed in levels.items() if len(listed) > 1}
         ranks = [rank for rank in range(6) if rank in self.ranks] or [self.ranks.min]
-        roots = {name: self.op.inputs[name].types for name in self.drafter.typings[0]}
+        roots = {name: self.op.inputs[name].types for name in self.scope.typings[0]}
         factors: list[Sequence[Any]] = [ranks, *roots.values(), *levels.values()]
         pairs = Pairs([len(factor) for factor in factors], self.random)
         for row in itertools.islice(iter(pairs.next_row, None), _MOST_ROWS):
@@ -55,21 +56,21 @@ class Layouts:
             typing, chosen = dict(zip(roots, chosen, strict=False)), chosen[len(roots) :]
             given = {n: level for n, level in zip(levels, chosen, strict=True) if level is not _Level.ABSENT}
             pinned = {name: level for name, level in given.items() if level is not _Level.DRAWN}
-            draft = self.drafter.draft(typing, given, pinned, rank, self._sizes(rank))
+            draft = self.scope.draft(typing, given, pinned, rank, self._sizes(rank))
             pairs.note(row, draft is not None)
-            if draft and self.drafter.is_fair(trial := self.filler.filled(draft)):
+            if draft and self.scope.is_fair(trial := self.filler.filled(draft)):
                 yield trial
 
     def _levels(self, name: str) -> list[Any]:
-        parameter, draws = self.drafter.parameters[name], self.drafter.draws
-        kind, levels = parameter.idl_type, draws.choices(name, "float32")
+        parameter, palette = self.scope.parameters[name], self.scope.palette
+        kind, levels = parameter.idl_type, palette.choices(name, "float32")
         if kind.is_real:
             levels = [number for number in levels if number in _PAIRED_NUMBERS]
-        elif kind.is_integer and name not in draws.axes:
+        elif kind.is_integer and name not in palette.axes:
             levels = [_Level.DRAWN, 2]
-        elif kind.name == "sequence" and (items := self.drafter.lab.model.enums.get(kind.parts[0].name)):
+        elif kind.name == "sequence" and (items := self.scope.lab.model.enums.get(kind.parts[0].name)):
             # Each value comes at each place.
-            lengths = sorted({len(value) for value in draws.seen.get(name, ())})
+            lengths = sorted({len(value) for value in palette.seen.get(name, ())})
             turns = itertools.product(lengths, range(len(items)))
             levels = [[items[(turn + i) % len(items)] for i in range(length)] for length, turn in turns]
         return ([_Level.ABSENT] if name in self.options else []) + (levels or [_Level.DRAWN])
@@ -81,8 +82,8 @@ class Layouts:
 
     def axes(self, turns: int) -> Iterator[Call | None]:
         typings = itertools.cycle(self.float_typings)
-        for name in (name for name in self.drafter.parameters if name in self.drafter.draws.axes):
-            is_list = self.drafter.parameters[name].idl_type.name == "sequence"
+        for name in (name for name in self.scope.parameters if name in self.scope.palette.axes):
+            is_list = self.scope.parameters[name].idl_type.name == "sequence"
             # A cycle of three is the shortest order that is not its own inverse.
             for axes in [*([axis] for axis in range(5)), *([[], [2, 0], [3, 0, 2]] if is_list else [])]:
                 # Rank 4 where it will do, since another spec's function may take no other.
@@ -94,7 +95,7 @@ class Layouts:
 
     def shapes(self) -> Iterator[Call | None]:
         """Sizes of 1, which broadcast and hide axes, and a rank above those that backends must support."""
-        typings, operands = itertools.cycle(self.drafter.typings), self.optional_operands
+        typings, operands = itertools.cycle(self.scope.typings), self.optional_operands
         for rank, sizes in ((None, (1,)), (None, (1, 2, 3)), (2, (1, 3)), (6, (1, 2))):
             if rank is None or rank in self.ranks:
                 yield self._trial(next(typings), operands, rank=rank, sizes=sizes)
@@ -118,7 +119,7 @@ class Layouts:
 
         With a window of 2, a wrong spacing of its elements can still come out right.
         """
-        seen, implied = self.drafter.draws.seen, self.drafter.implied_lists
+        seen, implied = self.scope.palette.seen, self.scope.palette.implied_lists
         lengths = {
             name: len(seen[name][0]) for name in self.size_lists if name in seen and name not in implied
         }
@@ -147,7 +148,7 @@ class Layouts:
 
     def telling(self) -> Iterator[Call]:
         """Yield, for each option of an op with lists of sizes, a call whose result it changes."""
-        accumulation = self.drafter.lab.model.accumulation
+        accumulation = self.scope.lab.model.accumulation
         for name in self.options if self.size_lists else ():
             for _ in range(0 if accumulation and name == accumulation.option else _TELLING_DRAFTS):
                 given = [name, *(other for other in self.size_lists if self.random.random() < 0.6)]
@@ -157,7 +158,7 @@ class Layouts:
                     break
 
     def _depends_on(self, trial: Call, option: str) -> bool:
-        lab, without = self.drafter.lab, trial.without(option)
+        lab, without = self.scope.lab, trial.without(option)
         try:
             return not all(map(np.array_equal, lab.reference(trial), lab.reference(without)))
         except (InvalidCall, SnippetError, TooLarge):
@@ -170,7 +171,7 @@ class Layouts:
 
     def random_draft(self, reaches_far: bool = False) -> Call | None:
         choice, chance = self.random.choice, self.random.random
-        typing = choice(choice([self.drafter.typings, self.float_typings]))
+        typing = choice(choice([self.scope.typings, self.float_typings]))
         plain, operands = choice((0.3, 0.6, 0.9)), choice((0.5, 0.9, 1))
         options = [
             name for name in self.options if chance() < (operands if name in self.op.inputs else plain)
@@ -178,24 +179,24 @@ class Layouts:
         if self.size_lists and chance() < 0.8:
             # A window's mistakes show in few of its many settings, and in any type.
             options += [name for name in self.size_lists if chance() < 0.6]
-            return self.drafter.draft(self.float_typings[-1], options, sizes=self._sizes(None))
+            return self.scope.draft(self.float_typings[-1], options, sizes=self._sizes(None))
         rank, sizes = choice([(None, (2, 3, 4)), (None, (1, 2, 3)), (None, (1, 2, 6)), (2, (4, 6, 9))])
         if reaches_far and chance() < 0.12:
-            return self.drafter.draft(typing, options, rank=choice((0, _HIGH_RANK, _HIGH_RANK)), sizes=_THIN)
-        return self.drafter.draft(typing, options, rank=rank, sizes=sizes)
+            return self.scope.draft(typing, options, rank=choice((0, _HIGH_RANK, _HIGH_RANK)), sizes=_THIN)
+        return self.scope.draft(typing, options, rank=rank, sizes=sizes)
 
     def hinted(self, hint: float | None) -> Call | None:
         """Return a random call that is likely to have this number as a size, as its rank, or in an option."""
-        self.drafter.draws.hint = hint
+        self.scope.palette.hint = hint
         try:
             rank = int(hint or 0)
             if 5 < rank < 2 * _HIGH_RANK and rank in self.ranks and self.random.random() < 0.3:
-                self.drafter.draws.hint, typing = None, self.random.choice(self.drafter.typings)
+                self.scope.palette.hint, typing = None, self.random.choice(self.scope.typings)
                 return self._trial(typing, self.optional_operands, rank=rank, sizes=_THIN)
             draft = self.random_draft(reaches_far=True)
             return draft and self.filler.filled(draft)
         finally:
-            self.drafter.draws.hint = None
+            self.scope.palette.hint = None
 
     def _trial(
         self,
@@ -205,5 +206,5 @@ class Layouts:
         rank: int | None = None,
         sizes: Sequence[int] = (2, 3, 4),
     ) -> Call | None:
-        draft = self.drafter.draft(typing, options, pinned, rank, sizes)
+        draft = self.scope.draft(typing, options, pinned, rank, sizes)
         return draft and self.filler.filled(draft)

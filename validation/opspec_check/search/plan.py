@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from opspec_check.search import values
-from opspec_check.search.drafts import Drafter
 from opspec_check.search.filler import Filler
 from opspec_check.search.layouts import Layouts
+from opspec_check.search.scope import Scope
 from opspec_check.search.strains import SMALL_SAMPLE, Strains
 from opspec_model.values.graph import Call
 
@@ -32,10 +32,10 @@ DEEP = Depth(8_000, 3_000, 2**18, _LENGTHS, is_thorough=True)
 
 
 class Plan:
-    def __init__(self, drafter: Drafter, depth: Depth) -> None:
-        self.drafter, self.depth, self.op = drafter, depth, drafter.op
-        self.filler = Filler(drafter)
-        self.layouts = Layouts(drafter, self.filler)
+    def __init__(self, scope: Scope, depth: Depth) -> None:
+        self.scope, self.depth, self.op = scope, depth, scope.op
+        self.filler = Filler(scope)
+        self.layouts = Layouts(scope, self.filler)
         self.strains = Strains(self.layouts, depth.is_thorough)
         self._stages: list[Call] = []
 
@@ -63,19 +63,19 @@ class Plan:
         return 3 if is_enough else len(values.OTHER_REGIMES)
 
     def note_sound(self, trial: Call) -> None:
-        if trial.size <= SMALL_SAMPLE and trial not in self.drafter.titles:
+        if trial.size <= SMALL_SAMPLE and trial not in self.scope.titles:
             self.strains.sound.append(trial)
 
     def always(self) -> Iterator[Call]:
         """Yield the calls that the manual promises, whatever they cost."""
-        yield from self.drafter.cases
-        yield from self.drafter.caveat_examples()
+        yield from self.scope.cases
+        yield from self.scope.caveat_examples()
         yield from filter(None, self._planned())
 
     def _planned(self) -> Iterator[Call | None]:
         layouts, strains, depth = self.layouts, self.strains, self.depth
-        for typing in self.drafter.typings if layouts.is_unary else ():
-            if draft := self.drafter.draft(typing):
+        for typing in self.scope.typings if layouts.is_unary else ():
+            if draft := self.scope.draft(typing):
                 yield self.filler.swept(draft, depth.float32_sample, is_whole=True)
         yield from layouts.pairs()
         yield from layouts.axes(turns=1 + depth.is_thorough)

@@ -1,7 +1,6 @@
-"""Smaller versions of a trial. They need not be valid calls, nor fail: the shrinker tries each."""
+"""Parts of a trial's data. They need not make valid calls, nor fail: the shrinker tries each."""
 
 from collections.abc import Collection, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -29,16 +28,6 @@ def pinpointed(trial: Call, miss: Miss) -> Iterator[Call]:
     yield narrowed
     for axes, at in places if len(places) > 1 else ():
         yield _cut(trial, axes, at, at + 1)
-
-
-def with_smaller_numbers(trial: Call, counts: Collection[str], axis_names: Collection[str]) -> Iterator[Call]:
-    """Yield lower counts and axes, and shorter lists."""
-    for name, value in trial.values.items():
-        if name in counts and isinstance(value, int):
-            least = 0 if name in axis_names else 1
-            yield from (trial.with_values({name: number}) for number in range(least, min(value, 3)))
-        elif isinstance(value, list) and len(value) > 1:
-            yield from (trial.with_values({name: value[:i] + value[i + 1 :]}) for i in range(len(value)))
 
 
 def with_shorter_axes(trial: Call, free: list[int], axis_names: Collection[str]) -> Iterator[Call]:
@@ -78,36 +67,6 @@ def with_fewer_elements(trial: Call) -> Iterator[Call]:
     if len(trial.arrays) == 1 and row.ndim == 1 and 2 < row.size <= FEW_ELEMENTS:
         yield trial.with_array(0, row[sorted({int(row.argmin()), int(row.argmax())})])
         yield from (trial.with_array(0, np.delete(row, index)) for index in range(1, row.size - 1))
-
-
-def with_length(trial: Call, axis: Axis, length: int) -> Iterator[Call]:
-    """Yield a part of a long axis, and of all that are as long: its start, then its end."""
-    size = trial.arrays[axis[0]].shape[axis[1]]
-    alike = frozenset((i, a) for i, x in enumerate(trial.arrays) for a, n in enumerate(x.shape) if n == size)
-    counts = {name: length for name, n in trial.values.items() if type(n) is int and n == size}
-    yield _cut(trial, alike, 0, length).with_values(counts)
-    yield _cut(trial, alike, size - length, size).with_values(counts)
-
-
-def with_fewer_axes(trial: Call, free: list[int], axis_names: Collection[str]) -> Iterator[Call]:
-    """Drop an axis of size 1, in all operands of that rank or in one. The rank stays above 0."""
-    for position in free:
-        chosen = trial.arrays[position]
-        for axis in (axis for axis, size in enumerate(chosen.shape) if size == 1 and chosen.ndim > 1):
-            renumbered = {
-                name: _without(axis, value) for name, value in trial.values.items() if name in axis_names
-            }
-            together = (
-                x.squeeze(axis) if x.ndim == chosen.ndim and x.shape[axis] == 1 else x for x in trial.arrays
-            )
-            for candidate in (trial.with_arrays(together), trial.with_array(position, chosen.squeeze(axis))):
-                yield candidate.with_values(renumbered)
-
-
-def _without(axis: int, axes: Any) -> Any:
-    if isinstance(axes, list):
-        return [other - (other > axis) for other in axes if other != axis]
-    return axes - (axes > axis)
 
 
 def _aligned(trial: Call, from_end: int, size: int) -> frozenset[Axis]:

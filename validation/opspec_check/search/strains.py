@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from opspec_check.search import values
-from opspec_check.search.drafts import Typing
-from opspec_check.search.draws import hollow, is_tiny
 from opspec_check.search.layouts import Layouts
+from opspec_check.search.palette import Typing, hollow, is_tiny
 from opspec_check.search.values import REGIMES
 from opspec_model.values.data_types import TYPES, is_float
 from opspec_model.values.graph import Call
@@ -20,20 +19,20 @@ _STAGE_SIZE = 12
 class Strains:
     def __init__(self, layouts: Layouts, is_thorough: bool) -> None:
         self.layouts, self.is_thorough = layouts, is_thorough
-        self.drafter, self.filler, self.op = layouts.drafter, layouts.filler, layouts.op
+        self.scope, self.filler, self.op = layouts.scope, layouts.filler, layouts.op
         self.random = layouts.random
         self.sound: list[Call] = []
         """Small trials that showed no fault of logic."""
 
     def stage(self, typing: Typing) -> Call | None:
         """A call to try numbers on. A function may work for few shapes, so take one that it has got right."""
-        types = {name: self.drafter.type_of(name, typing) for name in self.op.inputs}
+        types = {name: self.scope.oracle.type_of(name, typing) for name in self.op.inputs}
         fitting = [t for t in self.sound if all(types[name] == x.data_type for name, x in t.tensors)]
-        if fitting and self.drafter.lab.subject.is_foreign and self.is_thorough:
+        if fitting and self.scope.lab.subject.is_foreign and self.is_thorough:
             return max(
                 fitting, key=lambda t: (len(t.arrays), -len(t.values), -abs(t.arrays[0].size - _STAGE_SIZE))
             )
-        drafts = (self.drafter.draft(typing, self.layouts.optional_operands, sizes=(2, 3)) for _ in range(3))
+        drafts = (self.scope.draft(typing, self.layouts.optional_operands, sizes=(2, 3)) for _ in range(3))
         # Of a few, the one whose smallest operand has the most room for unusual numbers, up to a point.
         return max(
             filter(None, drafts), key=lambda t: (min(4, *(x.size for x in t.arrays)), -t.size), default=None
@@ -55,7 +54,7 @@ class Strains:
 
     def integers(self) -> Iterator[Call]:
         """Yield the ends of each integer type, in every operand that has it."""
-        for typing in self.drafter.typings:
+        for typing in self.scope.typings:
             if not all(map(is_float, typing.values())) and (stage := self.stage(typing)):
                 whole = [i for i, array in enumerate(stage.arrays) if not is_float(array)]
                 for regime in (values.extremes, values.every_size):
@@ -91,18 +90,18 @@ class Strains:
 
     def numbers(self, stages: list[Call], sample: int) -> Iterator[Call]:
         """Each number among the parameters over its range, on operands of a size at which it matters."""
-        names = [name for name, parameter in self.drafter.parameters.items() if parameter.idl_type.is_real]
+        names = [name for name, parameter in self.scope.parameters.items() if parameter.idl_type.is_real]
         streams = [self._settings(name, stages) for name in names]
         streams += [self._whole_settings(name) for name in names]
         for stage, name, number in filter(None, itertools.chain(*itertools.zip_longest(*streams))):
-            if not (draft := self.drafter.fit(stage.with_values({name: number}))):
+            if not (draft := self.scope.fit(stage.with_values({name: number}))):
                 continue
             if self.layouts.is_unary:
                 yield self.filler.swept(draft, sample, self.is_thorough)
-            elif is_tiny(self.drafter.parameters[name]):
+            elif is_tiny(self.scope.parameters[name]):
                 # An epsilon is added to squares. Even 0 is told from a tiny one by tiny squares.
                 size = math.sqrt(abs(number)) or TYPES[draft.data_type].smallest_normal ** 0.4
-                variances = {i for i, (n, _) in enumerate(draft.tensors) if self.drafter.parameters[n].domain}
+                variances = {i for i, (n, _) in enumerate(draft.tensors) if self.scope.parameters[n].domain}
                 near = {i: values.around(size**2) for i in variances} or {0: values.around(size)}
                 yield self.filler.filled(draft, near)
             else:
@@ -110,36 +109,36 @@ class Strains:
                 yield self.filler.filled(draft, {0: values.around(abs(number) ** -0.5)} if is_extreme else {})
 
     def _settings(self, name: str, stages: list[Call]) -> list[tuple[Call, str, Any]]:
-        draws, parameter = self.drafter.draws, self.drafter.parameters[name]
+        palette, parameter = self.scope.palette, self.scope.parameters[name]
         # The ends of the type come first, since the pairs have had some of the rest.
         settings = [(stage, number) for stage in stages[::-1] for number in self._ends(name, stage.data_type)]
         turns = itertools.cycle(stages[::-1])
-        for number in draws.choices(name, "float32") if stages else ():
+        for number in palette.choices(name, "float32") if stages else ():
             is_fine = is_tiny(parameter) and number < 1e-6
             settings += [
                 (stage, number) for stage in (stages if self.is_thorough or is_fine else [next(turns)])
             ]
         settings.sort(key=lambda setting: not (is_tiny(parameter) and setting[1] < 1e-6))
-        return [(stage, name, n) for stage, n in settings if draws.is_fair(name, n, stage.data_type)]
+        return [(stage, name, n) for stage, n in settings if palette.is_fair(name, n, stage.data_type)]
 
     def _whole_settings(self, name: str) -> list[tuple[Call, str, Any]]:
         """An MLNumber is cast to an integer input's type, and a double cannot hold the ends of 64 bits."""
-        if self.drafter.parameters[name].idl_type.name != "MLNumber":
+        if self.scope.parameters[name].idl_type.name != "MLNumber":
             return []
-        typings = [typing for typing in self.drafter.typings if not any(map(is_float, typing.values()))]
-        stages = filter(None, (self.drafter.draft(typing) for typing in typings))
+        typings = [typing for typing in self.scope.typings if not any(map(is_float, typing.values()))]
+        stages = filter(None, (self.scope.draft(typing) for typing in typings))
         ends = (
             (stage, n)
             for stage in stages
             for n in (TYPES[stage.data_type].lowest + 1, TYPES[stage.data_type].largest - 1)
         )
-        return [(trial, name, n) for trial, n in ends if self.drafter.draws.is_fair(name, n, trial.data_type)]
+        return [(trial, name, n) for trial, n in ends if self.scope.palette.is_fair(name, n, trial.data_type)]
 
     def _ends(self, name: str, data_type: str) -> list[float]:
         format = TYPES[data_type]
         if not format.is_float:
             return []
-        if is_tiny(self.drafter.parameters[name]):
+        if is_tiny(self.scope.parameters[name]):
             return [format.smallest_normal**0.75]
         # A double can be past float32's range, where a snippet has no type to hold it in.
         beyond = [1e39, 1e-42, 1e-46] if self.is_thorough and data_type == "float32" else []
@@ -147,7 +146,7 @@ class Strains:
 
     def refilled(self) -> Iterator[Call]:
         """The op's own cases with other numbers: their options are often chosen with a weakness in mind."""
-        for case in self.drafter.cases:
+        for case in self.scope.cases:
             if self.layouts.is_unary:
                 yield self.filler.swept(case, SMALL_SAMPLE)
             elif case.size <= SMALL_SAMPLE:
@@ -160,7 +159,7 @@ class Strains:
             return
         for turn, length in enumerate(lengths):
             for typing in typings[:1] + (typings[-1:] if turn == 1 else []):
-                draft = self.drafter.draft(typing, self.layouts.optional_operands, rank=2, sizes=(2,))
+                draft = self.scope.draft(typing, self.layouts.optional_operands, rank=2, sizes=(2,))
                 stretched = self._stretched(draft, length) if draft else []
                 for trial in stretched if turn == 1 and is_thorough else stretched[:1]:
                     if is_thorough or trial.size < 2 * length:
@@ -172,7 +171,7 @@ class Strains:
         """Return, for each axis of the first operand, a valid call where it is long. Long sums lead."""
         found = []
         first = draft.arrays[0]
-        free = [i for i, (name, _) in enumerate(draft.tensors) if i and not self.drafter.is_derived(name)]
+        free = [i for i, (name, _) in enumerate(draft.tensors) if i and not self.scope.is_derived(name)]
         followers = [[], *([(i, axis)] for i in free for axis in range(draft.arrays[i].ndim))]
         for axis in range(first.ndim):
             together = [(i, axis) for i in free if draft.arrays[i].ndim == first.ndim]
@@ -184,11 +183,11 @@ class Strains:
                 for position, long_axis in [(0, axis), *chosen]:
                     shapes[position][long_axis] = length
                 arrays = (hollow(s, x.data_type) for s, (_, x) in zip(shapes, draft.tensors, strict=True))
-                if trial := self.drafter.fit(draft.with_arrays(arrays)):
+                if trial := self.scope.fit(draft.with_arrays(arrays)):
                     found.append(trial)
                     break
         sums = self.op.definition.accumulates
-        return sorted(found, key=lambda t: -self.drafter.lab.bind(t).evaluate(sums.terms)) if sums else found
+        return sorted(found, key=lambda t: -self.scope.lab.bind(t).evaluate(sums.terms)) if sums else found
 
     def mixed(self) -> Call | None:
         """Return any numbers in a call that is drawn at random."""

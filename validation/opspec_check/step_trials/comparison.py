@@ -10,13 +10,13 @@ from itertools import chain
 from pathlib import Path
 from typing import NoReturn
 
-from opspec_check.step_trials.calls import USUAL, Effort, generate
+from opspec_check.calls.generation import USUAL, Effort, generate
+from opspec_check.calls.oracle import LARGEST, Oracle, Refusal, validation_of
+from opspec_check.calls.oversized import is_oversized, oversized_calls
+from opspec_check.calls.shrink import Holds, cost, shrink
+from opspec_check.calls.slots import Values, operands_of
 from opspec_check.step_trials.findings import STEPS_KINDS, StepsFinding, StepsReport, brief_call, mark_of
-from opspec_check.step_trials.oracle import LARGEST, Oracle, Refusal, validation_of
-from opspec_check.step_trials.oversized import is_oversized, oversized_calls
 from opspec_check.step_trials.settings import MOST_ELEMENTS, wrong_setting
-from opspec_check.step_trials.shrink import Holds, cost, shrink
-from opspec_check.step_trials.slots import Values, operands_of
 from opspec_check.step_trials.verdicts import (
     Conduct,
     Disagreement,

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
+from opspec_check.calls.oracle import LARGEST, Answer, Oracle, Refusal
+from opspec_check.calls.slots import LONG_LIST, Values, frozen, key_of, slots_of
 from opspec_check.step_trials.findings import StepsKind
-from opspec_check.step_trials.oracle import LARGEST, Answer, Oracle, Refusal
-from opspec_check.step_trials.slots import LONG_LIST, Values, frozen, key_of, slots_of
 from opspec_model.values.graph import Tensor
 from opspec_model.values.wording import plural, show_descriptor
 from opspec_steps.run.interpreter import Interpreter

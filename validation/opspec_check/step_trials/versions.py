@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from opspec_check.calls.shrink import cost, shrink
+from opspec_check.calls.slots import Values
 from opspec_check.step_trials.comparison import StepsText, Trial, unrun_report
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
-from opspec_check.step_trials.shrink import cost, shrink
-from opspec_check.step_trials.slots import Values
 from opspec_check.step_trials.verdicts import Conduct, essence, show_conduct
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.values.wording import plural

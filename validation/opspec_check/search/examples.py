@@ -1,4 +1,4 @@
-"""Makes a failing trial as small and as plain as it can be while it still fails in the same way."""
+"""Makes a failing trial into an example: small, with plain numbers, and failing in the same way."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -6,18 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from opspec_check.numerics.conversion import narrow, widen
-from opspec_check.search.drafts import Drafter
+from opspec_check.calls.shrink import Shrinker, cost
+from opspec_check.calls.slots import Values, without
+from opspec_check.numerics.conversion import narrow
 from opspec_check.search.judge import Fault
-from opspec_check.search.smaller import (
-    FEW_ELEMENTS,
-    pinpointed,
-    with_fewer_axes,
-    with_fewer_elements,
-    with_length,
-    with_shorter_axes,
-    with_smaller_numbers,
-)
+from opspec_check.search.scope import Scope
+from opspec_check.search.smaller import FEW_ELEMENTS, pinpointed, with_fewer_elements, with_shorter_axes
 from opspec_model.values.data_types import is_uniform
 from opspec_model.values.graph import Call
 
@@ -26,91 +20,80 @@ CLEAR_EXCESS = 30
 _ROUND_NUMBERS = [float(f"{digit}e{power}") for power in range(-45, 39) for digit in range(1, 10)]
 
 
-class Shrinker:
+class ExampleShrinker(Shrinker):
+    """It adds the moves that need data, and has the search's budget of work."""
+
     def __init__(
-        self, drafter: Drafter, faults_of: Callable[[Call], list[Fault] | None], trial: Call, fault: Fault
+        self, scope: Scope, faults_of: Callable[[Call], list[Fault] | None], trial: Call, fault: Fault
     ) -> None:
-        self.drafter, self.faults_of, self.trial, self.fault = drafter, faults_of, trial, fault
+        super().__init__(scope.oracle, trial.values, self._fails_alike)
+        self.scope, self.faults_of, self.trial, self.fault = scope, faults_of, trial, fault
         self.least_excess = min(fault.excess, CLEAR_EXCESS) / 2
         self.limit = 0.0
         self.tried = {_fingerprint(trial)}
 
     @np.errstate(all="ignore")
-    def shrink(self, work: float) -> tuple[Call, Fault]:
+    def example(self, work: float) -> tuple[Call, Fault]:
         work *= max(1, len(self.trial.arrays) / 2)
-        self.limit = self.drafter.lab.work + work
+        self.limit = self.scope.lab.work + work
         before = None
         while before is not self.trial:
             before = self.trial
-            self._drop_options()
-            any(map(self._accepts, self._retyped()))
-            while any(map(self._accepts, self._smaller())):
-                pass
+            self.shrink()
             self._fill_uniformly()
-        self._shorten_long_axes()
+        if self.trial.size > FEW_ELEMENTS:
+            # To bisect a long axis takes few trials, but large ones, so no budget cuts that short.
+            self.limit = math.inf
+            self.lower_numbers()
         # The numbers are what a reader looks at, so they have a budget of their own.
-        self.limit = self.drafter.lab.work + work
+        self.limit = self.scope.lab.work + work
         self._plainer_numbers()
         return self.trial, self.fault
 
-    def _accepts(self, candidate: Call) -> bool:
-        if self.drafter.lab.work >= self.limit or _fingerprint(candidate) in self.tried:
+    def simpler(self) -> Iterator[Values]:
+        trial, free = (
+            self.trial,
+            [at for at, (name, _) in enumerate(self.trial.tensors) if not self.scope.is_derived(name)],
+        )
+        yield from (without(self.values, name) for name in trial.options)
+        yield from (call.values for call in (pinpointed(trial, self.fault.miss) if self.fault.miss else ()))
+        yield from (call.values for call in with_shorter_axes(trial, free, self.scope.palette.axes))
+        yield from super().simpler()
+        yield from (call.values for call in with_fewer_elements(trial))
+
+    def is_spent(self) -> bool:
+        return self.scope.lab.work >= self.limit
+
+    def fitted(self, candidate: Values) -> Values:
+        return self.oracle.fit(candidate, (), *(self.fault.miss.index[-1:] if self.fault.miss else ()))
+
+    def _fails_alike(self, values: Values) -> bool:
+        trial, scope = self.scope.op.call(values), self.scope
+        if not self._is_presentable(trial) or (fingerprint := _fingerprint(trial)) in self.tried:
             return False
-        last_index = self.fault.miss.index[-1:] if self.fault.miss else ()
-        fitted = self.drafter.fit(candidate, *last_index)
-        is_new = fitted is not None and _fingerprint(fitted) not in self.tried
-        self.tried |= {_fingerprint(trial) for trial in (candidate, fitted) if trial}
-        if not (fitted and is_new and self.drafter.is_fair(fitted)):
+        self.tried.add(fingerprint)
+        scope.lab.work += 2
+        if not (self.oracle.allows(values) and scope.lab.allows(trial) and scope.is_fair(trial)):
             return False
-        for fault in self.faults_of(fitted) or ():
+        for fault in self.faults_of(trial) or ():
             if _identity(fault) == _identity(self.fault) and fault.excess >= self.least_excess:
-                self.trial, self.fault = fitted, fault
+                self.trial, self.fault = trial, fault
                 return True
         return False
 
-    def _drop_options(self) -> None:
-        for name in self.trial.values:
-            if name not in self.drafter.op.definition.arguments:
-                self._accepts(self.trial.without(name))
+    def _is_presentable(self, trial: Call) -> bool:
+        """A row does not become a scalar, and a fault of precision stays in its type."""
+        if not trial.tensors or any(tensor.data is None for _, tensor in trial.tensors):
+            return False
+        ranks = {name: len(tensor.shape) for name, tensor in self.trial.tensors}
+        is_typed = self.fault.kind in ("invalid", "wrong") or trial.data_type == self.trial.data_type
+        return is_typed and all(tensor.shape or not ranks[name] for name, tensor in trial.tensors)
 
-    def _retyped(self) -> Iterator[Call]:
-        """A fault of logic is shown in the op's first type, unless it needs another."""
-        if self.fault.kind in ("invalid", "wrong"):
-            now = {name: tensor.data_type for name, tensor in self.trial.tensors}
-            for typing in self.drafter.typings:
-                types = {name: self.drafter.type_of(name, typing) for name in now}
-                if types == now:
-                    return
-                yield self.trial.with_arrays(
-                    narrow(widen(x.array), types[name]) for name, x in self.trial.tensors
-                )
-
-    def _smaller(self) -> Iterator[Call]:
-        trial = self.trial
-        free = [i for i, (name, _) in enumerate(trial.tensors) if not self.drafter.is_derived(name)]
-        counts = [
-            name for name, parameter in self.drafter.parameters.items() if parameter.idl_type.holds_integers
-        ]
-        axes = self.drafter.draws.axes
-        if self.fault.miss:
-            yield from pinpointed(trial, self.fault.miss)
-        yield from with_smaller_numbers(trial, counts, axes)
-        yield from with_shorter_axes(trial, free, axes)
-        yield from with_fewer_axes(trial, free, axes)
-        yield from with_fewer_elements(trial)
-
-    def _shorten_long_axes(self) -> None:
-        """Bisects each length. That takes few trials, but large ones, so no budget cuts it short."""
-        self.limit = math.inf
-        free = [i for i, (name, _) in enumerate(self.trial.tensors) if not self.drafter.is_derived(name)]
-        for position in free or [0]:
-            for axis in range(self.trial.arrays[position].ndim):
-                passes = 0
-                while (size := self.trial.arrays[position].shape[axis]) > max(passes + 1, FEW_ELEMENTS):
-                    middle = (passes + size) // 2
-                    any(map(self._accepts, with_length(self.trial, (position, axis), middle)))
-                    if self.trial.arrays[position].shape[axis] == size:
-                        passes = middle
+    def _accepts(self, candidate: Call) -> bool:
+        """Take other numbers in a call of the same size."""
+        if is_accepted := not self.is_spent() and self._fails_alike(candidate.values):
+            self.values, self.cost = candidate.values, cost(self.oracle, candidate.values)
+        return is_accepted
 
     def _fill_uniformly(self) -> None:
         for position, array in enumerate(self.trial.arrays):
@@ -121,7 +104,7 @@ class Shrinker:
 
     def _plainer_numbers(self) -> None:
         for name, value in self.trial.values.items():
-            if self.drafter.parameters[name].idl_type.name in ("double", "float", "MLNumber"):
+            if self.scope.parameters[name].idl_type.name in ("double", "float", "MLNumber"):
                 self._simplify(value, partial(_with_value, self.trial, name))
         for position in range(len(self.trial.arrays)):
             array = self.trial.arrays[position]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice, product
 
-from opspec_check.step_trials.oracle import Oracle, Refusal
-from opspec_check.step_trials.slots import Slot, Values, operands_of, slots_of, ties, with_number
+from opspec_check.calls.oracle import Oracle, Refusal
+from opspec_check.calls.slots import Slot, Values, operands_of, slots_of, ties, with_number
 from opspec_steps.print.expressions.definition import OpTerms
 from opspec_steps.print.outputs import is_within_an_operand
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from opspec_check.step_trials.oracle import Oracle
-from opspec_check.step_trials.slots import (
+from opspec_check.calls.oracle import Oracle
+from opspec_check.calls.slots import (
     LONG_LIST,
     Slot,
     Values,
@@ -15,6 +15,7 @@ from opspec_check.step_trials.slots import (
     with_item,
     with_number,
     without,
+    without_axis,
 )
 from opspec_model.values.graph import Tensor
 
@@ -41,14 +42,7 @@ def cost(oracle: Oracle, values: Values) -> tuple[float, ...]:
 
 
 def shrink(oracle: Oracle, values: Values, holds: Holds) -> Values:
-    shrinker = _Shrinker(oracle, values, holds)
-    before = None
-    while before is not shrinker.values and shrinker.cost[0] == 0:
-        before = shrinker.values
-        while any(map(shrinker.accepts, _simpler(oracle, shrinker.values))):
-            pass
-        shrinker.lower_numbers()
-    return shrinker.values
+    return Shrinker(oracle, values, holds).shrink()
 
 
 def plainest(oracle: Oracle, values: Values) -> Values:
@@ -56,7 +50,7 @@ def plainest(oracle: Oracle, values: Values) -> Values:
     slots = [slot for slot, number in slots_of(values, oracle.whole_numbers) if number > 1]
     if oracle.allows(ones := oracle.fit(with_number(values, slots, 1))):
         return ones
-    shrinker = _Shrinker(oracle, values, oracle.allows)
+    shrinker = Shrinker(oracle, values, oracle.allows)
     before = None
     while before is not shrinker.values:
         before = shrinker.values
@@ -64,16 +58,35 @@ def plainest(oracle: Oracle, values: Values) -> Values:
     return shrinker.values
 
 
-class _Shrinker:
+class Shrinker:
     def __init__(self, oracle: Oracle, values: Values, holds: Holds) -> None:
         self.oracle, self.values, self.holds = oracle, values, holds
         self.cost, self.attempts = cost(oracle, values), 0
 
+    def shrink(self) -> Values:
+        before = None
+        while before is not self.values and self.cost[0] == 0:
+            before = self.values
+            while any(map(self.accepts, self.simpler())):
+                pass
+            self.lower_numbers()
+        return self.values
+
+    def simpler(self) -> Iterator[Values]:
+        """Yield calls that may be simpler. They need not be valid."""
+        return _simpler(self.oracle, self.values)
+
+    def is_spent(self) -> bool:
+        return self.attempts > _MOST_ATTEMPTS
+
+    def fitted(self, candidate: Values) -> Values:
+        return self.oracle.fit(candidate)
+
     def accepts(self, candidate: Values) -> bool:
         self.attempts += 1
-        if self.attempts > _MOST_ATTEMPTS:
+        if self.is_spent():
             return False
-        fitted = self.oracle.fit(candidate)
+        fitted = self.fitted(candidate)
         for values in chain([fitted, candidate], self._resized(fitted)):
             if (price := cost(self.oracle, values)) < self.cost and self.holds(values):
                 self.values, self.cost = values, price
@@ -149,15 +162,18 @@ def _simpler(oracle: Oracle, values: Values) -> Iterator[Values]:
     slots = list(slots_of(values, oracle.whole_numbers))
     yield with_number(values, [slot for slot, number in slots if number > 1], 1)
     yield with_number(values, [slot for slot, _ in slots if slot.axis is not None], 1)
-    yield oracle.retyped(values, {name: types[0] for name, types in oracle.free_types.items()})
+    for place in range(max(map(len, oracle.free_types.values()), default=0)):
+        typing = {name: types[min(place, len(types) - 1)] for name, types in oracle.free_types.items()}
+        if all(x.data_type == oracle.type_of(name, typing) for name, _, x in operands_of(values)):
+            break
+        yield oracle.retyped(values, typing)
     operands = list(operands_of(values))
     for rank in sorted({len(operand.shape) for _, _, operand in operands}, reverse=True):
         for axis in range(rank):
             yield from _without_axis(oracle, values, rank, axis)
     for name, index, operand in operands:
         for axis in range(len(operand.shape)):
-            shape = operand.shape[:axis] + operand.shape[axis + 1 :]
-            yield with_item(values, name, index, Tensor(operand.data_type, shape))
+            yield with_item(values, name, index, without_axis(operand, axis))
     for name, value in values.items():
         for index, item in enumerate(value) if isinstance(value, list) else [(None, value)]:
             if index is not None:
@@ -170,8 +186,7 @@ def _without_axis(oracle: Oracle, values: Values, rank: int, axis: int) -> Itera
     """Drop an axis in all operands of one rank, and from numbers and lists that may stand for axes."""
 
     def cut(_: str, operand: Tensor) -> Tensor:
-        shape = operand.shape
-        return Tensor(operand.data_type, shape[:axis] + shape[axis + 1 :] if len(shape) == rank else shape)
+        return without_axis(operand, axis) if len(operand.shape) == rank else operand
 
     fewer = oracle.op.call(values).mapped(cut).values
     plain = {name: values[name] for name in oracle.whole_numbers if name in values.keys() - oracle.op.inputs}

@@ -2,15 +2,17 @@
 
 import itertools
 import math
+import random
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from opspec_check.step_trials.neighbours import edits_of
-from opspec_check.step_trials.oracle import LARGEST, Oracle, Refusal
-from opspec_check.step_trials.seeds import Seeder, choices_of
-from opspec_check.step_trials.shrink import plainest
-from opspec_check.step_trials.slots import (
+from opspec_check.calls.drafts import Drafter
+from opspec_check.calls.neighbours import edits_of
+from opspec_check.calls.oracle import LARGEST, Oracle, Refusal
+from opspec_check.calls.palette import Palette, choices_of
+from opspec_check.calls.shrink import plainest
+from opspec_check.calls.slots import (
     LONG_LIST,
     Slot,
     Values,
@@ -80,7 +82,7 @@ def _ends_of(typing: dict[str, str]) -> list[tuple[float, float]]:
 class _Generator:
     def __init__(self, oracle: Oracle, effort: Effort, seed: int) -> None:
         self.oracle, self.effort = oracle, effort
-        self.seeder = Seeder(oracle, seed)
+        self.drafter = Drafter(Palette(oracle, random.Random(seed)))
         self.found: dict[Hashable, Values] = {}
         self.tried = Counter[Hashable]()
         self.overrides: set[str] = set()
@@ -90,13 +92,13 @@ class _Generator:
         oracle, effort = self.oracle, self.effort
         is_simple = len(oracle.kinds) == 1 and not oracle.validated
         count = 1 if is_simple else effort.seeds if len(oracle.kinds) > 2 else (effort.seeds + 1) // 2
-        drafts = (self.seeder.draft(*plan) for plan in self.seeder.plans(count))
-        seeds = [*filter(None, drafts), *filter(oracle.allows, self.seeder.written)]
-        self._keep(*seeds, *self.seeder.written)
-        seeds[::2] = map(self.seeder.spread, seeds[::2])
+        drafts = (self.drafter.draft(*plan) for plan in self.drafter.plans(count))
+        seeds = [*filter(None, drafts), *filter(oracle.allows, self.drafter.written)]
+        self._keep(*seeds, *self.drafter.written)
+        seeds[::2] = map(self.drafter.spread, seeds[::2])
         self._keep(*seeds)
         if not seeds:
-            self._keep(*self.seeder.failures)
+            self._keep(*self.drafter.failures)
         elif effort.is_exhaustive:
             self._explore(seeds)
         else:
@@ -104,7 +106,7 @@ class _Generator:
         return list(self.found.values())
 
     def _explore(self, seeds: list[Values]) -> None:
-        self.overrides = {name for values in seeds for name in self.seeder.overrides(values)}
+        self.overrides = {name for values in seeds for name in self.drafter.overrides(values)}
         seeds[1:1] = filter(
             self.oracle.allows, [without(seeds[0], name) for name in seeds[0] if name in self.overrides]
         )
@@ -126,7 +128,7 @@ class _Generator:
         """Try a few edits for each parameter, each type, and each choice that validation depends on."""
         oracle = self.oracle
         edits = list(edits_of(oracle, values))
-        for edit in self.seeder.random.sample(edits, min(len(edits), _SAMPLE * len(oracle.kinds))):
+        for edit in self.drafter.random.sample(edits, min(len(edits), _SAMPLE * len(oracle.kinds))):
             self._keep(oracle.fit(edit.values, edit.names))
         self._keep(*(oracle.retyped(values, typing) for typing in self._typings(values)))
         for name in sorted(oracle.validated & oracle.kinds.keys()):

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
+from opspec_check.calls.slots import Values, frozen, key_of, operands_of, resized, slots_of
+from opspec_check.numerics.conversion import narrow, widen
 from opspec_check.runtime.descriptors import DescriptorBuilder, describe
 from opspec_check.runtime.errors import InvalidShape, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.expressions import expressions_of, scope_text
-from opspec_check.step_trials.slots import Values, frozen, key_of, operands_of, slots_of
 from opspec_model import Model, Op
 from opspec_model.errors import InputError
 from opspec_model.sources import javascript
@@ -93,6 +94,8 @@ class Oracle:
             name for name, kind in self.kinds.items() if kind.holds_operands or kind.holds_integers
         ]
         """The parameters that have slots."""
+        self.questions = 0
+        """How many calls it was asked about. A search counts them as work."""
         self.failure: tuple[InputError, Values] | None = None
         """The first call on which the definition itself went wrong."""
         self._defaults = {
@@ -118,7 +121,7 @@ class Oracle:
 
     def answer(self, values: Values, key: Hashable = None) -> Answer:
         """`key` is that of the values, if the caller has it."""
-        key = key or key_of(values)
+        key, self.questions = key or key_of(values), self.questions + 1
         answer = self._answers.get(key)
         if answer is None:
             answer = self._answers[key] = self._answer(values)
@@ -134,16 +137,19 @@ class Oracle:
             return _RULES.index(answer.rule), answer.check or 0
         return (-1 if answer is None else len(_RULES)), 0
 
-    def fit(self, values: Values, keep: Collection[str] = ()) -> Values:
-        """Bring each operand, except those to keep, to the shape that the definition derives for it."""
+    def fit(self, values: Values, keep: Collection[str] = (), index: int = 0) -> Values:
+        """Bring each operand, except those to keep, to the shape that the definition derives for it.
+
+        If it has data, the elements at `index` stay.
+        """
         for name, expression in self._shapes.items():
             if isinstance(values.get(name), Tensor) and name not in keep:
                 key = (expression, *(frozen(values.get(needed)) for needed in self._names_of_shapes[name]))
                 if key not in self._derived:
-                    self._derived[key] = self._evaluate(expression, values)
+                    self._derived[key] = self.evaluate(expression, values)
                 shape = self._derived[key]
                 if isinstance(shape, list) and all(type(size) is int and size > 0 for size in shape):
-                    values = values | {name: Tensor(values[name].data_type, tuple(shape))}
+                    values = values | {name: resized(values[name], shape, index)}
         return values
 
     def is_derived(self, name: str) -> bool:
@@ -153,7 +159,7 @@ class Oracle:
     def failed_checks(self, values: Values) -> list[int]:
         """Return every check that is false, and not only the first."""
         checks = self.op.definition.checks
-        return [i for i, check in enumerate(checks) if self._evaluate(f"!({check.require}\n)", values)]
+        return [i for i, check in enumerate(checks) if self.evaluate(f"!({check.require}\n)", values)]
 
     def suspects(self, refusal: Refusal) -> set[str]:
         """Return the parameters that a refusal depends on."""
@@ -197,7 +203,15 @@ class Oracle:
         return self.type_of(follows, typing) if follows in self.op.inputs else typing[name]
 
     def retyped(self, values: Values, typing: Mapping[str, str]) -> Values:
-        return self.op.call(values).mapped(lambda n, x: Tensor(self.type_of(n, typing), x.shape)).values
+        def cast(name: str, tensor: Tensor) -> Tensor:
+            data_type = self.type_of(name, typing)
+            return Tensor(
+                data_type,
+                tensor.shape,
+                None if tensor.data is None else narrow(widen(tensor.data), data_type),
+            )
+
+        return self.op.call(values).mapped(cast).values
 
     @cached_property
     def free_types(self) -> dict[str, list[str]]:
@@ -212,7 +226,7 @@ class Oracle:
     def _names_of_shapes(self) -> dict[str, set[str]]:
         return {name: self.op.names_in([text]) & self.kinds.keys() for name, text in self._shapes.items()}
 
-    def _evaluate(self, expression: str, values: Values) -> Any:
+    def evaluate(self, expression: str, values: Values) -> Any:
         call = self.op.call(values)
         scope = scope_text(call.arguments | {"options": self._defaults | call.options})
         try:

@@ -1,13 +1,16 @@
-"""Draws a value for one parameter. The drafter redraws those that do not suit the others."""
+"""Draws values for calls that are small enough to compute, and that a snippet is likely to get wrong."""
 
 import itertools
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
+from opspec_check.calls.oracle import Oracle
+from opspec_check.calls.palette import Palette
+from opspec_check.calls.slots import Values, operands_of, resized, without
 from opspec_check.search.lab import Lab
 from opspec_check.search.values import within
 from opspec_model.definitions.schema import Parameter
@@ -19,6 +22,13 @@ _USUAL_RANKS = (1, 2, 2, 3, 3, 4, 4, 5)
 _NUMBERS = (-2.5, 100, 0, 0.001, 1, 3, -1, 0.3, -1000, 30000)
 _SMALL_OPERAND = 160
 _HINTED = 0.5
+_NUDGED = 0.15
+"""This share of repairs changes one number, and the others draw a whole value again."""
+_ROOM = 10
+_MOST_GROWN = 1_500
+MAX_DRAFT_ELEMENTS = 2**19
+
+type Typing = dict[str, str]
 
 
 def hollow(shape: Sequence[int], data_type: str) -> Array:
@@ -32,9 +42,14 @@ def is_tiny(parameter: Parameter) -> bool:
     return isinstance(default, float) and 0 < default < 1e-3
 
 
-class Draws:
+class SmallPalette(Palette):
     def __init__(self, lab: Lab, source: random.Random) -> None:
-        self.lab, self.op, self.parameters, self.random = lab, lab.op, lab.subject.parameters, source
+        super().__init__(Oracle(lab.model, lab.op, lab.subject.parameters), source)
+        self.lab, self.parameters = lab, lab.subject.parameters
+        self.typing: Typing = {}
+        self.rank: int | None = None
+        self.sizes: Sequence[int] = ()
+        """These three say what the call that is being drafted should be like."""
         self.checked = self.op.names_in(check.require for check in self.op.definition.checks)
         self.shapes_itself = {
             name
@@ -51,6 +66,76 @@ class Draws:
         """The lists that the op's cases give each parameter."""
         self.hint: float | None = None
         """A number to work into sizes and values, because the snippet compares something with it."""
+        stated = self.op.definition.sizes
+        self.implied_lists = [
+            name
+            for name in self.size_lists
+            if name in stated and self.op.names_in([stated[name]]) & {*self.op.inputs}
+        ]
+        """Options such as `outputSizes`, which the definition works out from the input if left out."""
+        self._may_grow = False
+
+    def aim_at(self, typing: Typing, rank: int | None, sizes: Sequence[int]) -> None:
+        self.typing, self.rank, self.sizes, self._may_grow = typing, rank, sizes, bool(self.size_lists)
+
+    def draw(self, name: str, values: Values, rank: int | None = None) -> Any:
+        call = self.op.call({other: values[other] for other in self.parameters if other in values})
+        if name in self.op.inputs:
+            return self.operand(name, call, self.oracle.type_of(name, self.typing), self.rank, self.sizes)
+        return self.plain(name, call)
+
+    def can_afford(self, values: Values) -> bool:
+        limit = MAX_DRAFT_ELEMENTS if self.hint else _MOST_GROWN
+        return all(operand.size <= limit for _, _, operand in operands_of(values))
+
+    def mended(self, values: Values, suspects: Collection[str]) -> Values | None:
+        first = next(iter(self.op.inputs))
+        if self._may_grow and first in suspects and any(name in self.size_lists for name in values):
+            self._may_grow = False
+            if grown := self._with_room(values, first):
+                return grown
+        if (
+            implied := [name for name in suspects if name in self.implied_lists]
+        ) and self.random.random() < 0.6:
+            return self._implied(values, implied[-1])
+        loose = [
+            name
+            for name in suspects
+            if name in self.shapes_itself or name not in self.op.inputs or not self.op.inputs[name].shape
+        ]
+        if not loose or self.random.random() < _NUDGED:
+            return None
+        # An operand fits the rest more often than a new layout or mode does.
+        name = self.random.choice(loose + loose[1:] + [name for name in loose if name in self.op.inputs] * 2)
+        return values | {name: self.draw(name, values)}
+
+    def _with_room(self, values: Values, name: str) -> Values | None:
+        """Lengthen an input until its window fits. To draw again instead would favour the small windows."""
+        if not isinstance(tensor := values[name], Tensor):
+            return None
+
+        def fitted(shape: list[int]) -> Values | None:
+            grown = self.oracle.fit(values | {name: resized(tensor, shape)})
+            return grown if self.oracle.allows(grown) else None
+
+        # The channels must stay as they are, and most layouts have them second or last.
+        found, rank = None, len(tensor.shape)
+        for kept in (1, rank - 1):
+            shape = [size if axis == kept else max(size, _ROOM) for axis, size in enumerate(tensor.shape)]
+            if found := fitted(shape):
+                break
+        for axis, size in enumerate(tensor.shape if found else ()):
+            if size < shape[axis] and (smaller := fitted([*shape[:axis], size, *shape[axis + 1 :]])):
+                found, shape[axis] = smaller, size
+        return found
+
+    def _implied(self, values: Values, name: str) -> Values | None:
+        """Put an implied list at or beside the value that it would have if it were left out."""
+        implied = self.oracle.evaluate(self.op.definition.sizes[name], without(values, name))
+        if not (isinstance(implied, list) and all(type(size) is int and size > 0 for size in implied)):
+            return None
+        step = self.random.choice((0, 0, 1, 1, -1))
+        return values | {name: [max(1, size + step * (self.random.random() < 0.8)) for size in implied]}
 
     def is_fair(self, name: str, value: Any, data_type: str) -> bool:
         parameter = self.parameters[name]
@@ -93,24 +178,24 @@ class Draws:
         # A filter, say, has sizes of its own, unlike an operand that broadcasts.
         is_small = name in self.shapes_itself or (bool(self.size_lists) and ranks.min == ranks.max)
         if not others:
-            shape = self._uneven(rank, sizes)
+            shape = self._small_shape(rank, sizes)
         elif is_small and len(sizes) == 1:
             shape = [*sizes] * rank
         elif is_small and chance() < 0.8:
             shape = [min(choice((1, 2, 2, 3, 3, 3, 4)), max(sizes)) for _ in range(rank)]
-        elif chance() < 0.8 and len(related := self._related(choice(others), sizes)) in ranks:
+        elif chance() < 0.8 and len(related := self._peer_shape(choice(others), sizes)) in ranks:
             shape = related
         else:
             shape = [choice([*sizes, *itertools.chain(*others * 2)]) for _ in range(rank)]
         if shape and (size := self._hinted_size(_HINTED / 4 if others else _HINTED)):
             shape = [min(other, 2) for other in shape] if size > _SMALL_OPERAND else shape
             shape[self.random.randrange(len(shape))] = size
-        tensor = Tensor.of(hollow(shape, data_type))
+        tensor = Tensor(data_type, tuple(shape))
         if self.parameters[name].idl_type.name != "sequence":
             return tensor
         return [tensor] * min(self._hinted_size() or choice((1, 2, 3)), _SMALL_OPERAND)
 
-    def _uneven(self, rank: int, sizes: Sequence[int]) -> list[int]:
+    def _small_shape(self, rank: int, sizes: Sequence[int]) -> list[int]:
         """Return sizes that differ as far as there are enough, so that two axes cannot be mixed up unseen."""
         if len(set(sizes)) == len(sizes) >= rank and self.random.random() < 0.7:
             shape = self.random.sample(sizes, rank)
@@ -123,7 +208,7 @@ class Draws:
                 shape[axis] -= shape[axis] // 2
         return shape
 
-    def _related(self, peer: Sequence[int], sizes: Sequence[int]) -> list[int]:
+    def _peer_shape(self, peer: Sequence[int], sizes: Sequence[int]) -> list[int]:
         """Return the same shape, one of blocks, or one that broadcasts."""
         choice = self.random.choice
         match self.random.randrange(5):

@@ -1,12 +1,14 @@
 """The values of a call, and the places in them that hold a whole number."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from opspec_model.values.graph import Tensor
+import numpy as np
+
+from opspec_model.values.graph import Tensor, size_fault
 
 type Values = dict[str, Any]
-"""A call's arguments and options by name. An operand is a Tensor without data."""
+"""A call's arguments and options by name. An operand is a Tensor, which need not have data."""
 
 LONG_LIST = 16
 """A longer list has only its first and its last item varied."""
@@ -47,9 +49,30 @@ def with_number(values: Values, slots: Iterable[Slot], number: int) -> Values:
         item: Any = number
         if axis is not None:
             old = values[name] if index is None else values[name][index]
-            item = Tensor(old.data_type, (*old.shape[:axis], number, *old.shape[axis + 1 :]))
+            item = resized(old, (*old.shape[:axis], number, *old.shape[axis + 1 :]))
         values = with_item(values, name, index, item)
     return values
+
+
+def resized(tensor: Tensor, shape: Sequence[int], keep: int | None = None) -> Tensor:
+    """Give a tensor another shape. An axis that shrinks keeps its start, or else the index `keep`."""
+    if tuple(shape) == tensor.shape:
+        return tensor
+    if (array := tensor.data) is None or size_fault(shape) or min(shape, default=1) < 1:
+        return Tensor(tensor.data_type, tuple(shape))
+    if not any(array.strides):
+        return Tensor.of(np.broadcast_to(array.flat[0], shape))
+    if array.ndim != len(shape) or any(np.greater(shape, array.shape)):
+        return Tensor.of(np.resize(array, shape))
+    # With even spaces, blocks that lie side by side, such as gates, each keep some elements.
+    steps = [1 if keep is None else old // new for new, old in zip(shape, array.shape, strict=True)]
+    parts = (slice((keep or 0) % step, step * new, step) for step, new in zip(steps, shape, strict=True))
+    return Tensor.of(np.asarray(array[tuple(parts)]))
+
+
+def without_axis(tensor: Tensor, axis: int) -> Tensor:
+    data = None if tensor.data is None else np.asarray(tensor.data.take(0, axis))
+    return Tensor(tensor.data_type, tensor.shape[:axis] + tensor.shape[axis + 1 :], data)
 
 
 def without(values: Values, name: str) -> Values:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 
-from opspec_check.step_trials.calls import generate
-from opspec_check.step_trials.neighbours import edits_of
-from opspec_check.step_trials.oracle import Oracle, Refusal
-from opspec_check.step_trials.shrink import cost, shrink
-from opspec_check.step_trials.slots import LONG_LIST, Values, frozen, key_of, slots_of
+from opspec_check.calls.generation import generate
+from opspec_check.calls.neighbours import edits_of
+from opspec_check.calls.oracle import Oracle, Refusal
+from opspec_check.calls.shrink import cost, shrink
+from opspec_check.calls.slots import LONG_LIST, Values, frozen, key_of, slots_of
 from opspec_model import Model, Op
 from opspec_model.values.graph import Call, Tensor
 

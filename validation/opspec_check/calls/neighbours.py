@@ -5,17 +5,9 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from opspec_check.step_trials.oracle import Oracle
-from opspec_check.step_trials.seeds import choices_of
-from opspec_check.step_trials.slots import (
-    Values,
-    operands_of,
-    slots_of,
-    ties,
-    with_item,
-    with_number,
-    without,
-)
+from opspec_check.calls.oracle import Oracle
+from opspec_check.calls.palette import choices_of
+from opspec_check.calls.slots import Values, operands_of, slots_of, ties, with_item, with_number, without
 from opspec_model.values.graph import Tensor
 from opspec_model.values.idl_types import IdlType
 
