@@ -157,3 +157,11 @@ def test_steps_are_held_to_the_proposal_that_they_adopt(cli, model, tmp_path):
     path.write_text(executable_text(model, [model.op("softmax")]).text, encoding="utf-8")
     outcome = cli("audit", path, "--json")
     assert (outcome.status, algorithms(outcome)["softmax"]["proposals"]) == (0, ["accumulation-precision"])
+
+
+def test_a_deep_audit_proves_right_steps_and_finds_a_call_that_no_search_would(cli, spec):
+    assert {it["proof"] for it in algorithms(cli("audit", spec(), "--deep", "--json")).values()} == {"same"}
+    rare = "If |input|'s [=MLOperand/shape=][0] is 123456789, then [=exception/throw=] a {{TypeError}}."
+    path = spec((AXIS, f"{rare}\n    1. {AXIS}"))
+    (finding,) = algorithms(cli("audit", path, "--deep", "--json"))["softmax"]["findings"]
+    assert (finding["kind"], finding["call"]) == ("rejects", "softmax(float32 [123456789], 0)")

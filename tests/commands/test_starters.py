@@ -139,9 +139,10 @@ def test_the_workflow_runs_commands_that_exist(project, cli):
     assert [cli("init", "--workflow").status for _ in range(2)] == [0, 2]
     steps = yaml.safe_load(Path(".github/workflows/opspec.yml").read_text())["jobs"]["opspec"]["steps"]
     calls = [shlex.split(step["run"])[1:] for step in steps if step.get("run", "").startswith("opspec ")]
-    assert [call[0] for call in calls] == ["audit", "audit", "drift", "check"]
-    assert make_parser(["audit"]).parse_args(calls[0]).against
+    assert [call[0] for call in calls] == ["review", "review"]
     assert all(make_parser(call[:1]).parse_args(call).format == "github" for call in calls)
+    install = shlex.split(next(step["run"] for step in steps if step.get("run", "").startswith("pip ")))
+    assert "z3-solver==" in Path(install[install.index("--constraint") + 1]).read_text("utf-8")
 
 
 @pytest.mark.parametrize(

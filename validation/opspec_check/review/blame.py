@@ -8,7 +8,7 @@ from opspec_check.review.items import Site
 from opspec_steps.read.algorithms import SourceStep
 from opspec_steps.run.outcomes import StepsStop
 from opspec_steps.solve.dooms import ending_of
-from opspec_steps.tree import IfStep, RethrowStep
+from opspec_steps.tree import IfStep, RethrowStep, ReturnStep, ThrowStep
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ def blame(edits: Edits, name: str, before: Trace, after: Trace, suspect: str = "
             not is_reworded,
             bool(deciding),
             -min(deciding, default=0),
+            any(_has_refused(step, trace) for step, trace in sides if step),
             place.kind == suspect,
             place.kind == suspect and place.member == member,
             not all(map(_only_refuses, ran)),
@@ -57,6 +58,11 @@ def _only_refuses(step: SourceStep) -> bool:
         or (isinstance(x, IfStep) and not x.otherwise and ending_of(x.body) is not None)
         for x in step.statements
     )
+
+
+def _has_refused(step: SourceStep, trace: Trace) -> bool:
+    endings = (x for x in step.own if isinstance(x, ReturnStep | ThrowStep))
+    return _only_refuses(step) and any(id(statement) in trace.reached for statement in endings)
 
 
 def _distance(line: int, lines: Iterable[int]) -> int:
