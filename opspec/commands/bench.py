@@ -28,7 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(discovery.names_in(bench))
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {names}")
     parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT's cases, for the benchmark of check")
-    parser.add_argument("--upstream", type=Path, metavar="PATH", help="the spec's clone, for that of audit")
+    parser.add_argument(
+        "--upstream", type=Path, metavar="PATH", help="the spec's clone, for audit and review"
+    )
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     parser.add_argument("--write", action="store_true", help="store the results as the manual's evidence")
 

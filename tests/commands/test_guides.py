@@ -118,7 +118,7 @@ def test_checking_a_spec_in_ci(follow, cli):
     assert follow("guide-ci.md") == []
     spec = Path("index.bs")
     spec.write_text(spec.read_text("utf-8").replace("builder.reshape(input,", "builder.nil(input,"), "utf-8")
-    assert cli("audit", spec, "--against", "base.bs", "--baseline", "opspec-baseline.yaml").status == 1
+    assert cli("review").status == 1
 
 
 def test_changing_an_op_and_sending_that_from_a_fork(follow, github):

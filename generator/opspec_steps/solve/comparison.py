@@ -178,9 +178,11 @@ class Pairing:
                 self._settled.add(way)
                 self.is_complete &= is_beyond or Unexplored not in way
                 return
-        self.is_complete &= is_beyond
+        self.is_complete &= is_beyond or isinstance(way[0], Flaw)
         self._false_leads += 1
-        self._settled.update([way] if is_beyond or self._false_leads > _MOST_FALSE_LEADS else [])
+        # Once the texts are known to differ, a further way is worth less work.
+        if is_beyond or self.differences or self._false_leads > _MOST_FALSE_LEADS:
+            self._settled.add(way)
 
     def _is_beyond(self, outcome: Outcome) -> bool:
         """Whether calls have more items in a list, or more outputs, than any proof speaks of."""

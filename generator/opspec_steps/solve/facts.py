@@ -25,9 +25,10 @@ class Facts:
         copy.values, copy.spans, copy.compound = self.values.copy(), self.spans.copy(), self.compound.copy()
         return copy
 
-    def conditions(self) -> list[Truth]:
+    def conditions(self) -> list[Condition]:
         """Return all the facts but the values."""
-        return [*(within(base, spans) for base, spans in self.spans.items()), *self.compound]
+        atoms = (within(base, spans) for base, spans in self.spans.items())
+        return [*(atom for atom in atoms if isinstance(atom, Condition)), *self.compound]
 
     def current(self, x: Any) -> Any:
         """Return a formula with the known values put in."""

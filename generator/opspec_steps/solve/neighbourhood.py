@@ -71,7 +71,7 @@ class Neighbourhood:
 
     @cached_property
     def _conditions(self) -> list[Condition]:
-        return [condition for condition in self._facts.conditions() if isinstance(condition, Condition)]
+        return self._facts.conditions()
 
     @cached_property
     def _choices(self) -> dict[frozenset[Integer], list[Integer]]:

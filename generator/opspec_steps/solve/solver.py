@@ -109,7 +109,7 @@ class Solver:
                     known.assume(rule)
         except Contradiction:
             return None
-        groups = tied(condition for condition in known.conditions() if isinstance(condition, Condition))
+        groups = tied(known.conditions())
         return known, [frozenset(conditions) for _, conditions in reversed(groups)]
 
     def _relax(self, group: _Group) -> Values | NoCall | None:
@@ -136,16 +136,29 @@ class Solver:
         for limits in _narrowings(group):
             if isinstance(found := self._exactly(group, limits, QUICK_WORK), dict):
                 return found
+        for variables in (ordered := sorted(_variables(group), key=_by_name), ordered[::-1]):
+            if isinstance(found := self._exactly(group, self._plainest(group, variables), QUICK_WORK), dict):
+                return found
         found = self._exactly(group, [], HARD_WORK if self.given_up < MOST_GIVEN_UP else QUICK_WORK)
         self.given_up += found is NoCall.GIVEN_UP
         return found
 
+    def _plainest(self, group: _Group, variables: list[Integer]) -> list[Truth]:
+        """Make each variable plain unless that is clearly impossible. Few products then remain."""
+        limits: list[Truth] = []
+        for known in variables:
+            facts = _assumed([*limits, limit := equal(known, known.plain), *_ordered(group)])
+            if facts and not any(self.is_impossible(part) for _, part in tied(facts.conditions())):
+                limits.append(limit)
+        return limits
+
     def _exactly(self, group: _Group, limits: Sequence[Truth], work: int) -> Values | NoCall:
-        if any(limit is False for limit in limits):
+        if not (facts := _assumed([*limits, *_ordered(group)])):
             return NoCall.IMPOSSIBLE
-        conditions = [*_ordered(group), *(limit for limit in limits if isinstance(limit, Condition))]
-        found = self._z3.solve(conditions, work, is_exact=True, points=_REAL_VALUES)
-        return found if isinstance(found, NoCall) or _holds(group, found) else NoCall.GIVEN_UP
+        found = self._z3.solve(facts.conditions(), work, is_exact=True, points=_REAL_VALUES)
+        if isinstance(found, NoCall):
+            return found
+        return values if _holds(group, values := found | facts.values) else NoCall.GIVEN_UP
 
     def _least(self, group: _Group, found: Values) -> Values:
         variables = sorted(_variables(group), key=_by_name)
@@ -156,7 +169,7 @@ class Solver:
                 values.update(trying)
                 return True
             answer = self._exactly(group, [*fixed, *limits], QUICK_WORK)
-            values.update(answer if isinstance(answer, dict) else {})
+            values.update({x: answer.get(x, x.plain) for x in variables} if isinstance(answer, dict) else {})
             return isinstance(answer, dict)
 
         wholes = [known for known in variables if not _is_real(known)]
@@ -181,6 +194,16 @@ class Solver:
 _REAL_VALUES = tuple(
     numerator * UNIT // denominator for numerator, denominator in (x.as_integer_ratio() for x in _REALS)
 )
+
+
+def _assumed(truths: Iterable[Truth]) -> Facts | None:
+    facts = Facts()
+    try:
+        for truth in truths:
+            facts.assume(truth)
+    except Contradiction:
+        return None
+    return facts
 
 
 def _only_index(groups: list[_Group]) -> Integer | None:

@@ -134,7 +134,9 @@ class PassedList(LazyList):
         return self.made is None or self.made == self._make()
 
     def _make(self) -> list[Any]:
-        return list(self.source.items[: PATH.get().length(self.source.length, TooLong)])
+        if (length := PATH.get().length(self.source.length, TooLong)) > len(self.source.items):
+            raise TooLong
+        return list(self.source.items[:length])
 
     def frozen(self) -> Any:
         return self.source if self.made is None else tuple(self.made)

@@ -52,8 +52,8 @@ class Witnesses:
         """Return all that may go wrong. Only `showing` tells whether some call gets there."""
         return list({defect: None for outcome in self.exploration.outcomes for defect in defects_of(outcome)})
 
-    def exists(self, defect: Defect) -> bool:
-        return self.showing(defect, is_smallest=False) is not None
+    def may_exist(self, defect: Defect) -> bool:
+        return self.showing(defect, is_smallest=False) is not None or not self.is_complete
 
     def showing(self, defect: Defect, is_smallest: bool = True) -> Attempt | None:
         calls = self._calls(lambda outcome: defects_of(outcome).get(defect, False), is_smallest=is_smallest)

@@ -96,7 +96,7 @@ class OpReview:
         return not aspect.may_be_meant and not (aspect.aspect == OUTPUTS and self._was_there(aspect))
 
     def _was_there(self, defect: Defect) -> bool:
-        """Whether the base has this fault for some call."""
+        """Whether the base has this fault for some call. In doubt it has, as a fault cannot be accepted."""
         if defect not in self._known:
             pairing = self._pairing
             witnesses = pairing.witnesses(pairing.before)
@@ -105,7 +105,7 @@ class OpReview:
                 for old in witnesses.defects()
                 if (pairing.renamed(old) if isinstance(old, Flaw) else self.edits.line_now(old)) == defect
             )
-            self._known[defect] = any(map(witnesses.exists, alike))
+            self._known[defect] = any(map(witnesses.may_exist, alike))
         return self._known[defect]
 
     @property

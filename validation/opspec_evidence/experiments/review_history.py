@@ -33,6 +33,6 @@ def replay(model: Model, history: History, commit: str) -> dict[str, Any]:
     return {
         "commit": commit,
         "date": history.date_of(commit),
-        "items": items,
+        "results": items,
         **{status: statuses.count(status) for status in ("same", "searched")},
     }
