@@ -219,6 +219,18 @@ def test_a_step_that_cannot_be_read_is_unchecked(review):
     assert review(edit, flags=("--accept", "softmax"))[0] == 0
 
 
+def test_a_step_that_the_solver_cannot_follow_and_no_call_reaches_is_unchecked(review):
+    status, result, _ = review(before(AXIS, f'If |options|.{{{{MLOperatorOptions/label}}}} is "x", {THROW}'))
+    assert (status, counts(result), result["compared"][0]["status"]) == (1, [0, 0, 1], "searched")
+
+
+def test_an_option_of_a_type_that_opspec_lacks_stops_no_proof(review, text_of):
+    seeded = ("double alpha = 1;", "double alpha = 1; unsigned long long seed = 0;")
+    reworded = ("Return |output|.", "Let |result| be |output|.\n    1. Return |result|.")
+    _, result, _ = review(seeded, reworded, ops=("elu",), base=text_of("elu").replace(*seeded))
+    assert result["compared"] == [{"algorithm": "elu", "status": "same"}]
+
+
 def test_edits_of_the_idl_show_in_calls(review):
     _, result, lines = review(("[EnforceRange] unsigned long axis", "unsigned long axis"))
     (change,) = result["changes"]

@@ -68,6 +68,8 @@ class Pairing:
         self.differences: dict[Way, Divergence] = {}
         self.is_complete = not self.space.retyped()
         """Whether every call within the bounds that differs is like one of `differences`."""
+        self.reached: set[int] = set()
+        """The `id` of each statement that has run on known values."""
         self._settled: set[Way] = set()
         self._false_leads = 0
         names = [[*steps.signature(op).parameters] for steps in (old, new)]
@@ -108,6 +110,7 @@ class Pairing:
     def replay(self, attempt: Attempt) -> list[Divergence]:
         """Return the first aspect in which one call differs, and each flaw that it has gained."""
         before, after = outcome_of(self.old, attempt), outcome_of(self.new, attempt)
+        self.reached |= before.reached | after.reached
         if any(isinstance(x.behaviour, StepsLimit) for x in (before, after)) and attempt.is_large:
             return []
         given: dict[str, Truth] = {name: name in attempt.call.options for name in self._one_sided}

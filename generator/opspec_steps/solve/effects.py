@@ -10,6 +10,7 @@ from opspec_steps.run.recording import operator_of
 from opspec_steps.run.values import ABSENT, Struct, Unknown, operands_in
 from opspec_steps.solve.formulas import Truth, any_of, negated
 from opspec_steps.solve.operations import are_same
+from opspec_steps.solve.symbols import Opaque
 
 OUTPUTS, OPERATOR, INPUTS, SETTINGS, ACTIVATIONS = "outputs", "operator", "inputs", "settings", "activations"
 """These are the aspects of an effect. Each option that the operator is given is a further one."""
@@ -87,6 +88,8 @@ def differences(
 def _differs(a: Any, b: Any, simplest: Callable[[Any], Any]) -> Truth:
     if a is b or (type(a) is type(b) is tuple and a == b):
         return False
+    if type(a) is Opaque or type(b) is Opaque:
+        return bool(a != b)
     if type(a) is type(b) is tuple:
         return len(a) != len(b) or any_of(_differs(x, y, simplest) for x, y in zip(a, b, strict=True))
     try:

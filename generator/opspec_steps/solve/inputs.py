@@ -30,13 +30,12 @@ from opspec_steps.solve.formulas import (
     value_of,
     variable,
 )
-from opspec_steps.solve.path import HIGHEST_RANK, LONGEST_LIST, PATH, Unexplored
-from opspec_steps.solve.symbols import UNIT, AnyText, Items, OneOf, PassedList, Ratio, evaluated
+from opspec_steps.solve.path import HIGHEST_RANK, LONGEST_LIST, PATH
+from opspec_steps.solve.symbols import UNIT, Items, OneOf, Opaque, PassedList, Ratio, evaluated
 
 _LARGEST_REALS = {"float": 2**128 - 2**104, "double": 2**1024 - 2**971, "MLNumber": 2**1024 - 2**971}
 _NOT_FINITE = (math.inf, -math.inf, math.nan)
 _LARGE = 200
-_TEXT = AnyText()
 
 type _Decide = Callable[[Truth], bool]
 
@@ -298,7 +297,7 @@ class CallSpace:
         if kind.is_sequence and not kind.parts[0].parts:
             names = (f"{name}[{index}]" for index in range(LONGEST_LIST))
             items = tuple(self._value(steps, place, item, kind.parts[0], None) for item in names)
-            if isinstance(items[0], Unknown) and items[0] is not _TEXT:
+            if isinstance(items[0], Unknown) and not isinstance(items[0], Opaque):
                 return Items(variable(f"{name} length", 0, MAX_ITEMS, 0), items)
         if kind.is_integer:
             usual = default if type(default) is int else 1 if "[" in name else 0
@@ -309,10 +308,11 @@ class CallSpace:
             return Ratio(variable(name, -largest, largest, int(number * UNIT)), UNIT)
         if kind.name == "boolean":
             return _flag(name, default is True)
-        if kind.is_string:
-            return _TEXT
         if kind.name not in steps.signature(self.op).enums:
-            raise Unexplored
+            return Opaque(
+                name,
+                default if default is not None else "" if kind.is_string else [1] if kind.is_sequence else 1,
+            )
         declared = ((text, own[place][1].idl_type) for text, own in self._declared.items() if place in own)
         values = tuple(dict.fromkeys(x for text, own in declared for x in _enum_values(text, self.op, own)))
         plain = values.index(default) if default in values else 0

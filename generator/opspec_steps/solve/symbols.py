@@ -64,14 +64,23 @@ class OneOf(Unknown):
         return any_of(equal(self.index, index) for index in indices)
 
 
-class AnyText(Unknown):
-    """A string, such as a label. Steps can pass it on, but a run that looks into it goes no further."""
+@dataclass(frozen=True)
+class Opaque(Unknown):
+    """A string, or a value of a type that opspec lacks. A run that looks into it goes no further."""
 
-    __slots__ = ()
-    example = ""
+    place: str
+    written: Any
+    """A call has this in its place."""
+
+    @property
+    def example(self) -> Any:
+        return self.settled()
 
     def settled(self) -> Any:
         raise Unexplored
+
+    def is_integer(self) -> Any:
+        return self.settled()
 
 
 @dataclass(frozen=True)
@@ -179,6 +188,6 @@ def evaluated(value: Any, assignment: Assignment) -> Any:
             count = value_of(length, assignment)
             listed = [evaluated(item, assignment) for item in items[:count]]
             return listed if count <= LONGEST_LIST else listed[:1] * count
-        case AnyText():
-            return ""
+        case Opaque(_, written):
+            return written
     return value_of(value, assignment)

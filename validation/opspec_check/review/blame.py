@@ -30,13 +30,12 @@ def blame(edits: Edits, name: str, before: Trace, after: Trace, suspect: str = "
 
     def weight(place: EditedPlace) -> tuple[object, ...]:
         sides = (place.new, after), (place.old, before)
-        is_reworded = bool(place.old and place.new and place.old.own == place.new.own and place.new.own)
         deciding = [
             trace.lines.index(step.line) for step, trace in sides if step and step.line in trace.lines
         ]
         ran = [step for step, trace in sides if step and any(id(x) in trace.reached for x in step.own)]
         return (
-            not is_reworded,
+            not place.is_reworded,
             bool(deciding),
             -min(deciding, default=0),
             any(_has_refused(step, trace) for step, trace in sides if step),

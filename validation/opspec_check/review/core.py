@@ -200,9 +200,8 @@ class CoreReview:
         """Yield the edits that no sequence has put to the test."""
         title, edits = self._title(name), self.edits
         for place in edits.reaching(name):
-            steps = [step for step in (place.old, place.new) if step]
-            is_reworded = len(steps) == 2 and steps[0].own == steps[1].own
-            if place.kind == "step" and not is_reworded and not self._is_covered(place):
+            # A step that ops share is left to their proofs.
+            if place.is_untried(self._reached) and self._of_ops.isdisjoint(place.owners):
                 what = "none of opspec's sequences of calls runs all of the edited steps"
                 yield Item("unchecked", place.site, (Instance(title, what),))
             elif (
@@ -212,13 +211,6 @@ class CoreReview:
             ):
                 what = "its IDL has changed, and none of opspec's sequences of calls shows how"
                 yield Item("unchecked", place.site, (Instance(title, what),))
-
-    def _is_covered(self, place: EditedPlace) -> bool:
-        """A step that ops share is left to their proofs."""
-        if not self._of_ops.isdisjoint(place.owners):
-            return True
-        own = (x for step in (place.old, place.new) if step and step.role != "case" for x in step.own)
-        return all(id(statement) in self._reached for statement in own)
 
     @cached_property
     def _of_ops(self) -> set[object]:

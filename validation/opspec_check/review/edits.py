@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -38,6 +38,16 @@ class EditedPlace:
     """The name of the row, or of the IDL's member."""
     is_requirement: bool = False
     """Whether it is a cell that says what implementations must support, which no step reads."""
+
+    @property
+    def is_reworded(self) -> bool:
+        """Whether it is a step that says the same in other words."""
+        return bool(self.old and self.new and self.new.own and self.old.own == self.new.own)
+
+    def is_untried(self, reached: Collection[int]) -> bool:
+        """Whether a part of the step has never run. `reached` has the `id` of each statement that has."""
+        own = (x for step in (self.old, self.new) if step and step.role != "case" for x in step.own)
+        return not self.is_reworded and not all(id(statement) in reached for statement in own)
 
 
 def changed_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[range, range]]:

@@ -130,8 +130,9 @@ class OpReview:
             result.items.append(
                 self._discord(Discord("the steps refuse every call", readings.MEND_THE_STEP, "step"))
             )
-        is_open = any(type(outcome.behaviour) is Unexplored for outcome in witnesses.exploration.outcomes)
-        result.is_complete = witnesses.is_complete and not is_open
+        if any(type(outcome.behaviour) is Unexplored for outcome in witnesses.exploration.outcomes):
+            what = "opspec could not follow its steps for every call"
+            result.items.append(Item("unchecked", self.edits.site_of(self.op), (Instance(self.op, what),)))
 
     def _novelty(self, valid: Attempt | None, doubts: list[str]) -> Item:
         steps = self.edits.new
@@ -162,6 +163,10 @@ class OpReview:
         if (refusals := [x for x in changes if x.after.is_refusal]) or has_new_table:
             result.items += self._unkept_promises(refusals)
         result.status = pairing.agreement
+        for place in self.edits.reaching(self.op) if result.status == "searched" else ():
+            if place.is_untried(pairing.reached):
+                what = "the solver gave up, and no generated call runs all of the edited steps"
+                result.items.append(Item("unchecked", place.site, (Instance(self.op, what),)))
         result.is_complete = pairing.is_complete
 
     def _search(self, pairing: Pairing) -> None:
