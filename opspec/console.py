@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
@@ -52,6 +52,24 @@ def show(diagnostic: Diagnostic, format: str = "text", stream: TextIO | None = N
     print(f"{place}{severity} {printable(diagnostic.message)}", file=stream)
     for note in diagnostic.notes:
         print(f"    {printable(note)}", file=stream)
+
+
+def report(
+    args: argparse.Namespace,
+    document: Callable[[], object],
+    found: Iterable[Diagnostic],
+    summary: Iterable[str],
+    has_failed: bool,
+) -> int:
+    """Show a job's results as its flags ask, and return its exit status."""
+    stream = sys.stderr if args.json else sys.stdout
+    if args.json:
+        print_json(document())
+    for diagnostic in found if not args.json or args.format == "github" else ():
+        show(diagnostic, args.format, stream)
+    for line in summary:
+        print(paint(printable(line), "error" if has_failed else "success", stream), file=stream)
+    return int(has_failed)
 
 
 def print_json(document: object) -> None:

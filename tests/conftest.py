@@ -36,6 +36,15 @@ def model():
     return Project().model
 
 
+@pytest.fixture(scope="module")
+def one_project():
+    """Loading the definitions for each command would take most of the time."""
+    project = Project()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Project, "find", lambda *_: project)
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = BUNDLED.parent / "shared"

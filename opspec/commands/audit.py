@@ -5,7 +5,6 @@ Each method's steps run on generated calls, and are compared with the op's defin
 """
 
 import argparse
-import sys
 from pathlib import Path
 
 from opspec import console
@@ -57,17 +56,9 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if args.save_cases:
         write_generated_json(args.save_cases, result.cases_text())
 
-    stream = sys.stderr if args.json else sys.stdout
-    if args.json:
-        console.print_json(result.as_json())
-    if not args.json or args.format == "github":
-        for diagnostic in result.diagnostics():
-            console.show(diagnostic, args.format, stream)
-    if args.write_baseline:
-        print(
-            console.printable(f"{Location(args.baseline)}: written; give each new entry its reason"),
-            file=stream,
-        )
-    for line in result.summary():
-        print(console.paint(line, "error" if result.has_failed else "success", stream), file=stream)
-    return int(result.has_failed)
+    written = (
+        [f"{Location(args.baseline)}: written; give each new entry its reason"] if args.write_baseline else []
+    )
+    return console.report(
+        args, result.as_json, result.diagnostics(), [*written, *result.summary()], result.has_failed
+    )

@@ -6,7 +6,6 @@ change, and steps that could not be run, fail unless they are accepted.
 
 import argparse
 import os
-import sys
 from pathlib import Path
 
 from opspec import console
@@ -49,22 +48,11 @@ def run(args: argparse.Namespace, project: Project) -> int:
     accepted |= accepted_in(os.environ.get(DESCRIPTION_VARIABLE, ""))
     result = review(spec, base, lambda: project.widest_model, accepted, console.progress)
 
-    stream = sys.stderr if args.json else sys.stdout
-    if args.json:
-        console.print_json(result.as_json())
-    if not args.json or args.format == "github":
-        for diagnostic in result.diagnostics():
-            console.show(diagnostic, args.format, stream)
     first, *others = result.summary()
     lines = [f"Against {base_name}: {first}", *others]
-    for line in lines:
-        print(
-            console.paint(console.printable(line), "error" if result.has_failed else "success", stream),
-            file=stream,
-        )
     if args.format == "github":
         console.job_summary.tabulate(lines, COLUMNS, result.rows())
-    return int(result.has_failed)
+    return console.report(args, result.as_json, result.diagnostics(), lines, result.has_failed)
 
 
 def _base(file: Path, named: str | None) -> tuple[Spec, str]:

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from opspec.project import Project
 from opspec_check.search import plan
 from opspec_evidence.experiments import audit as experiment
 from opspec_model.definitions.snippets import snippet_of
@@ -32,13 +31,7 @@ def relu_but_for(data_type):
     )
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_project():
-    """Loading the definitions for each command would take most of the time."""
-    project = Project()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Project, "find", lambda *_: project)
-        yield
+pytestmark = pytest.mark.usefixtures("one_project")
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,6 @@ import json
 import pytest
 import yaml
 
-from opspec.project import Project
 from opspec_gen.render.executable import executable_text
 
 AXIS = "If |axis| is greater than or equal to |input|'s [=MLOperand/rank=]"
@@ -14,13 +13,7 @@ LAX = (AXIS, AXIS.replace(" or equal to", ""))
 STRICT = (AXIS, f"If |axis| is 2, then [=exception/throw=] a {{{{TypeError}}}}.\n    1. {AXIS}")
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_project():
-    """Loading the definitions for each command would take most of the time."""
-    project = Project()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Project, "find", lambda *_: project)
-        yield
+pytestmark = pytest.mark.usefixtures("one_project")
 
 
 @pytest.fixture(scope="module")

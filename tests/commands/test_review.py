@@ -8,14 +8,13 @@ import pytest
 import yaml
 
 from opspec.description import accepted_in
-from opspec.project import BUNDLED, Project
+from opspec.project import BUNDLED
 from opspec_gen.render.executable import executable_text
 
 THROW = "then [=exception/throw=] a {{TypeError}}."
 AXIS = f"If |axis| is greater than or equal to |input|'s [=MLOperand/rank=], {THROW}"
 LAX = (AXIS, AXIS.replace(" or equal to", ""))
 UNDEFINED = (AXIS, AXIS.replace("|axis|", "|axes|"))
-SIGNATURE = "MLOperand softmax("
 BROADCAST = "set |shape|[|offset| + |index|] to |size|."
 SNIPPET = """
 <pre highlight="js">
@@ -30,12 +29,7 @@ def before(step, new):
     return step, f"{new}\n    1. {step}"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_project():
-    project = Project()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Project, "find", lambda *_: project)
-        yield
+pytestmark = pytest.mark.usefixtures("one_project")
 
 
 @pytest.fixture(scope="module")
@@ -229,6 +223,41 @@ def test_an_option_of_a_type_that_opspec_lacks_stops_no_proof(review, text_of):
     reworded = ("Return |output|.", "Let |result| be |output|.\n    1. Return |result|.")
     _, result, _ = review(seeded, reworded, ops=("elu",), base=text_of("elu").replace(*seeded))
     assert result["compared"] == [{"algorithm": "elu", "status": "same"}]
+
+
+def test_a_slip_of_the_base_hides_no_edit(review, text_of):
+    slip = ("given [=this=] and |desc|.", "given |desc|.")
+    _, result, _ = review(slip, LAX, base=text_of("softmax", "relu").replace(*slip, 1))
+    assert counts(result) == [0, 1, 0] and "once the slip on line" in result["changes"][0]["message"]
+    crash = before(AXIS, "[=Assert=]: |axis| is less than 0.")
+    _, result, _ = review(crash, LAX, base=text_of("softmax", "relu").replace(*crash, 1))
+    assert (counts(result), result["compared"]) == ([0, 0, 1], [])
+
+
+def test_a_limit_past_the_ranks_of_a_proof_is_a_change(review):
+    _, result, _ = review(before(AXIS, f"If |input|'s [=MLOperand/rank=] is greater than 12, {THROW}"))
+    assert counts(result) == [0, 1, 0] and f"float32 {[1] * 13}" in result["changes"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (("MLOperand pad(", "sequence<MLOperand> pad("), "the IDL promises sequence<MLOperand>"),
+        (('mode = "constant";', 'mode = "zero";'), "is no value of MLPaddingMode"),
+        (('mode = "constant";', 'mode = "constant"; long mode;'), "declared twice"),
+    ],
+)
+def test_a_mistake_in_the_idl_is_a_fault(review, edit, words):
+    _, result, lines = review(edit, ops=("pad",))
+    fault = next(fault for fault in result["faults"] if words in fault["message"])
+    assert edit[1] in lines[fault["line"]]
+
+
+def test_a_conflict_of_a_merge_is_an_error_of_the_file(review, cli):
+    review()
+    Path("index.bs").write_text("<<<<<<< HEAD\n" + Path("base.bs").read_text("utf-8"), "utf-8")
+    outcome = cli("review", "--base", "base.bs")
+    assert outcome.status == 2 and "index.bs:1: error: has a conflict" in outcome.err
 
 
 def test_edits_of_the_idl_show_in_calls(review):

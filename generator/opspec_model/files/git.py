@@ -14,7 +14,7 @@ _DEFAULT_BRANCHES = (
     *(
         f"refs/remotes/{remote}/{name}"
         for remote in ("upstream", "origin")
-        for name in ("HEAD", "main", "master")
+        for name in ("main", "HEAD", "master")
     ),
     "refs/heads/main",
     "refs/heads/master",

@@ -116,6 +116,8 @@ class Signature:
             return (
                 IdlType("record", (self._resolved(record[1], depth + 1),)) if depth <= MAX_TYPE_DEPTH else ANY
             )
+        if written in ("unrestricted double", "unrestricted float"):
+            return IdlType("MLNumber")
         try:
             idl_type = parse_idl_type(written.removesuffix("?")) if isinstance(written, str) else written
         except ValueError:

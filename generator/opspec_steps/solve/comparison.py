@@ -60,9 +60,11 @@ class Pairing:
         old: Interpreter,
         new: Interpreter,
         counts: Callable[[str | Flaw], bool] = lambda _: True,
+        mending: bool = False,
     ) -> None:
         """`counts` says which aspects are compared, and which flaws are sought."""
         self.op, self.old, self.new, self._counts = op, old, new, counts
+        self.mending = mending
         self.space = CallSpace(op, old, new)
         self.solver, self._one_sided = Solver(self.space), self.space.one_sided()
         self.differences: dict[Way, Divergence] = {}
@@ -84,7 +86,9 @@ class Pairing:
         return self._explore(self.new)
 
     def _explore(self, steps: Interpreter) -> Exploration:
-        return Exploration(CallSpace(self.op, steps) if self.space.retyped() else self.space, steps)
+        return Exploration(
+            CallSpace(self.op, steps) if self.space.retyped() else self.space, steps, self.mending
+        )
 
     def witnesses(self, exploration: Exploration) -> Witnesses:
         is_shared = exploration.space is self.space
@@ -109,7 +113,7 @@ class Pairing:
 
     def replay(self, attempt: Attempt) -> list[Divergence]:
         """Return the first aspect in which one call differs, and each flaw that it has gained."""
-        before, after = outcome_of(self.old, attempt), outcome_of(self.new, attempt)
+        before, after = (outcome_of(steps, attempt, self.mending) for steps in (self.old, self.new))
         self.reached |= before.reached | after.reached
         if any(isinstance(x.behaviour, StepsLimit) for x in (before, after)) and attempt.is_large:
             return []

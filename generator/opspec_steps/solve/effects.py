@@ -63,7 +63,7 @@ def effect_of(recording: Recording, result: StepsResult, places: dict[Struct, st
         ACTIVATIONS: frozen(operator.activations or [], places),
     }
     given = operator.options.fields if operator.options else {}
-    options = {name: frozen(value, places) for name, value in given.items() if name != "label"}
+    options = {name: frozen(value, places) for name, value in given.items()}
     lines |= {OPERATOR: operator.line(), SETTINGS: operator.line(), INPUTS: operator.line("input")}
     lines[ACTIVATIONS] = operator.line("activation function")
     lines |= {
@@ -81,6 +81,9 @@ def differences(
     if OPERATOR in before.aspects and OPERATOR not in after.aspects:
         yield OPERATOR, True
     for name in {**before.options, **after.options}:
+        # An operator that is not given options which hold only a label has lost nothing that it computes by.
+        if name == "label" and not (before.options and after.options):
+            continue
         old, new = (effect.options.get(name, ABSENT) for effect in (before, after))
         yield OPTION + name, one_sided[name] if name in one_sided else _differs(old, new, simplest)
 

@@ -54,8 +54,9 @@ class Fork:
 
 
 class Exploration:
-    def __init__(self, space: CallSpace, steps: Interpreter) -> None:
-        self.space, self.steps = space, steps
+    def __init__(self, space: CallSpace, steps: Interpreter, mending: bool = False) -> None:
+        """`mending` goes on past plain slips, as `Interpreter.run` does."""
+        self.space, self.steps, self.mending = space, steps, mending
         self._start: list[Fork | Outcome | None] = [None]
         self.outcomes: list[Outcome] = []
         """All but the refusals, the smallest calls first."""
@@ -77,7 +78,7 @@ class Exploration:
         SETTLE.set(path.settle)
         try:
             builder, arguments = self.space.arguments(self.steps)
-            state = RunState(self.space.op, builder, arguments, NO_WORLD)
+            state = RunState(self.space.op, builder, arguments, NO_WORLD, (), self.mending)
             outcome = _outcome(self.steps, _compiled(self.steps), state, path.facts.current)
             if isinstance(outcome.behaviour, Effect):
                 self._add_misuses(outcome, state, path.facts)
@@ -148,12 +149,12 @@ class Exploration:
                     pending.append((branch, (*conditions, condition), further))
 
 
-def outcome_of(steps: Interpreter, attempt: Attempt) -> Outcome:
+def outcome_of(steps: Interpreter, attempt: Attempt, mending: bool = False) -> Outcome:
     """Run one call on known values, as every other part of opspec does."""
     call, world = attempt.call, World(Host())
     world.reached = set()
     try:
-        state = steps.state_for(call, new_builder(attempt.has_built, attempt.stranger))
+        state = steps.state_for(call, new_builder(attempt.has_built, attempt.stranger), (), mending)
         if any(tensor.data_type not in data_types_of(steps) for _, tensor in call.tensors):
             raise steps.idl_refusal(call.op)
     except StepsStop as stop:
@@ -178,6 +179,7 @@ def _outcome(steps: Interpreter, compiled: CompiledSteps, state: RunState, curre
         return Outcome(stop.with_traceback(None))
     found = [
         *flaws.of_outputs(result, before.values(), data_types_of(steps), current),
+        *flaws.of_result(result, steps.library.methods[state.op].type),
         *flaws.of_wiring(recording),
         *flaws.of_inputs(before),
     ]

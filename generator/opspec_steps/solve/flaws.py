@@ -9,7 +9,7 @@ from opspec_model.values.graph import MAX_DIMENSION
 from opspec_steps.run.calls import Recording
 from opspec_steps.run.limits import LimitsReader, cell_source
 from opspec_steps.run.outcomes import Misstep, StepsResult
-from opspec_steps.run.values import Struct, data_type_of, shape_of
+from opspec_steps.run.values import OPERAND, Struct, data_type_of, shape_of
 from opspec_steps.run.wiring import miswirings
 from opspec_steps.solve.effects import INPUTS, OUTPUTS, frozen
 from opspec_steps.solve.formulas import Integer, Truth, Whole, all_of, any_of, less, negated, within
@@ -19,7 +19,7 @@ from opspec_steps.solve.symbols import Items, PassedList
 from opspec_steps.tree import AllowedTerm
 
 ALLOWED_TYPES, REQUIRED_TYPES, ALLOWED_RANKS, REQUIRED_RANKS = COLUMNS
-TABLE = "table"
+TABLE, IDL = "table", "idl"
 
 
 class Flaw(NamedTuple):
@@ -27,7 +27,7 @@ class Flaw(NamedTuple):
     """It names no value of the call, so that one fault has one cause."""
     advice: str
     aspect: str = ""
-    """The aspect of the effect that is wrong, or `TABLE`."""
+    """The aspect of the effect that is wrong, or else `TABLE` or `IDL`."""
     may_be_meant: bool = False
 
 
@@ -90,6 +90,12 @@ def _values_of(size: Whole) -> frozenset[Whole]:
     if isinstance(size, Integer) and size.kind == "choice":
         return _values_of(size.parts[1]) | _values_of(size.parts[2])
     return frozenset([size]) - {1}
+
+
+def of_result(result: StepsResult, promised: str) -> Flaws:
+    given = f"sequence<{OPERAND}>" if result.is_sequence else OPERAND
+    cause = f"the steps return {given}, but the IDL promises {promised}"
+    yield Flaw(cause, "make the steps and the IDL agree", IDL), given != promised
 
 
 def of_wiring(recording: Recording) -> Flaws:

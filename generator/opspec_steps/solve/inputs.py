@@ -11,6 +11,7 @@ from opspec_model.values import webidl
 from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES
 from opspec_model.values.graph import MAX_DIMENSION, Call, Tensor
 from opspec_model.values.idl_types import OPERAND, IdlType
+from opspec_model.values.invalid_call import InvalidCall
 from opspec_steps.run.arguments import IdlParameter, new_builder
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.values import ABSENT, MAX_ITEMS, Struct, Unknown, as_list
@@ -218,7 +219,10 @@ class CallSpace:
                 return held(name, value, parameter.idl_type)
             if parameter.default is None:
                 return ABSENT
-            default = webidl.convert(parameter.default, parameter.idl_type, signature.enums, name)
+            try:
+                default = webidl.convert(parameter.default, parameter.idl_type, signature.enums, name)
+            except InvalidCall:
+                raise refusal from None
             return signature.held(default, name, builder)
 
         return builder, {name: value_at(str(at)) for at, name in enumerate(signature.parameters)}
@@ -266,6 +270,8 @@ class CallSpace:
         """An option whose default is the same in both texts is left out exactly when it has that value."""
         first, *others = parameters = self._all_at(place)
         is_shared = len(parameters) == len(self._texts) and all(x.default == first.default for x in others)
+        if first.idl_type.is_string and all(x.default is not None for x in parameters):
+            return False  # No step looks into a string, so its default stands for every value.
         is_plain = isinstance(first.default, int | float | str) and not place.isdecimal()
         return not first.is_required and not (is_shared and is_plain)
 
@@ -282,6 +288,8 @@ class CallSpace:
             for index, number in enumerate(_NOT_FINITE, 1):
                 if decide(equal(which, index)):
                     return number
+        if kind.is_string:
+            return Opaque(place, parameter.default or "")
         if (place, kind) not in self._values:
             self._values[place, kind] = self._value(steps, place, place, kind, parameter.default)
         return self._values[place, kind]

@@ -58,7 +58,7 @@ class Witnesses:
     def showing(self, defect: Defect, is_smallest: bool = True) -> Attempt | None:
         calls = self._calls(lambda outcome: defects_of(outcome).get(defect, False), is_smallest=is_smallest)
         for _, attempt in zip(range(_MOST_MISSES), calls, strict=False):
-            if defect in defects_of(outcome_of(self.exploration.steps, attempt)):
+            if defect in defects_of(outcome_of(self.exploration.steps, attempt, self.exploration.mending)):
                 return attempt
             self.is_complete = False
         return None

@@ -1,6 +1,6 @@
 """Chooses, of the edited places that a method reaches, the one that a result comes from."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from opspec_check.review.edits import EditedPlace, Edits
@@ -27,7 +27,13 @@ def lines_of(stop: StepsStop) -> tuple[int, ...]:
 
 def blame(edits: Edits, name: str, before: Trace, after: Trace, suspect: str = "", member: str = "") -> Site:
     """`suspect` is the kind of place that the result points to, and `member` the row or the option."""
+    place = culprit(edits.reaching(name), before, after, suspect, member)
+    return place.site if place else edits.site_of(name)
 
+
+def culprit(
+    places: Sequence[EditedPlace], before: Trace, after: Trace, suspect: str = "", member: str = ""
+) -> EditedPlace | None:
     def weight(place: EditedPlace) -> tuple[object, ...]:
         sides = (place.new, after), (place.old, before)
         deciding = [
@@ -46,8 +52,7 @@ def blame(edits: Edits, name: str, before: Trace, after: Trace, suspect: str = "
             -_distance(place.site.line, after.lines),
         )
 
-    places = edits.reaching(name)
-    return max(places, key=weight).site if places else edits.site_of(name)
+    return max(places, key=weight, default=None)
 
 
 def _only_refuses(step: SourceStep) -> bool:

@@ -1,5 +1,6 @@
 """The review of the methods that are no ops, such as `dispatch()`, on sequences of calls."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,18 +11,19 @@ from opspec_check.core_trials.sequences import sequences
 from opspec_check.core_trials.sizes import sized_scripts
 from opspec_check.core_trials.trial import title_of
 from opspec_check.review import readings
-from opspec_check.review.blame import Trace, blame
-from opspec_check.review.edits import EditedPlace, Edits, idl_meaning, meaning
-from opspec_check.review.items import Instance, Item
+from opspec_check.review.blame import Trace, culprit
+from opspec_check.review.edits import Edits, idl_meaning, meaning
+from opspec_check.review.items import Instance, Item, Site
 from opspec_check.review.ops import Reviewed
 from opspec_model import Model
-from opspec_model.sources.bikeshed.spec import BUILDER
+from opspec_model.errors import InputError
+from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_steps.read.interfaces import all_views
 from opspec_steps.run.agent import is_whole
 from opspec_steps.solve.inputs import data_types_of
-from opspec_steps.tree import LiteralTerm, terms_in
 
 _SHORT_SCRIPT = 3
+_SHARES = 4
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,7 @@ class CoreReview:
 
     @property
     def is_needed(self) -> bool:
-        return (
-            bool(self.names) or self._is_world_new or any(place.kind == "idl" for place in self.edits.places)
-        )
+        return bool(self.names) or self._is_world_new
 
     def run(self) -> list[Reviewed]:
         old, new = self.edits.old, self.edits.new
@@ -93,7 +93,7 @@ class CoreReview:
                 readings.new_slips(self.edits, name, self._title(name), name not in old.library.core)
             )
             results[name].items += [item for item in slips if item.site.line not in faulty]
-        return [*results.values(), *self._members()]
+        return [*results.values()]
 
     def _title(self, name: str) -> str:
         return title_of(self.edits.new if name in self.edits.new.library.core else self.edits.old, name)
@@ -121,39 +121,39 @@ class CoreReview:
         items += filter(None, [readings.unread(edits, name, title, True)] if new else [])
         return Reviewed(title, "differs", items, is_complete=False, is_paired=False)
 
-    def _members(self) -> Iterator[Reviewed]:
-        """Yield each member of an interface that has no steps, if it is new, gone or declared otherwise."""
-        old, new = self.edits.old, self.edits.new
-        known = {*old.library.core, *new.library.core, *(f"{BUILDER}.{op}" for op in (*old.ops, *new.ops))}
-        for place in (place for place in self.edits.places if place.kind == "idl" and place.member):
-            owner = str(place.owners[0])
-            definitions = [steps.spec.idl.get(owner) for steps in (old, new)]
-            if f"{owner}.{place.member}" in known or not any(
-                x and x.kind == "interface" for x in definitions
-            ):
-                continue
-            was, now = (bool(x and place.member in x.members) for x in definitions)
-            what = "is declared differently" if was and now else "is new" if now else "is gone"
-            name = f"{owner}.{place.member}"
-            yield Reviewed(
-                name, "differs", [Item("change", place.site, (Instance(name, what),))], is_paired=False
-            )
-
     def _partings(self) -> Iterator[tuple[str, Item]]:
-        found: dict[_Parting, tuple[CallSequence, bool]] = {}
-        sized = sized_scripts(self._numbers(), data_types_of(self.edits.new))
-        for script, is_limited in (*((x, True) for x in sequences(0)), *((x, False) for x in sized)):
-            if parting := self._play(script, is_limited):
-                found.setdefault(parting, (script[: parting.played], is_limited))
-        for parting, (script, is_limited) in found.items():
+        numbers = (number for place in self.edits.places for number in place.numbers())
+        sized = sized_scripts(numbers, data_types_of(self.edits.new))
+        scripts = [*((script, True) for script in sequences(0)), *((script, False) for script in sized)]
+        edited = [
+            x for place in self.edits.places for step in (place.old, place.new) if step for x in step.own
+        ]
+
+        def play(share: int) -> tuple[list[tuple[int, tuple[Observation, Observation]]], list[int]]:
+            """Return the scripts on which the texts part, and the edited statements that have run."""
+            played = ((at, self._play(*scripts[at])) for at in range(share, len(scripts), _SHARES))
+            parted = [(at, (parting.before, parting.after)) for at, parting in played if parting]
+            return parted, [at for at, statement in enumerate(edited) if id(statement) in self._reached]
+
+        self._play(*scripts[0])  # The workers then inherit the compiled steps.
+        first: dict[tuple[Observation, Observation], int] = {}
+        for (result,) in isolated_map(play, [[share] for share in range(_SHARES)]):
+            if isinstance(result, Stopped):
+                raise InputError(f"the sequences of calls could not be run: {result.reason()}")
+            first |= {seen: min(at, first.get(seen, at)) for at, seen in reversed(result[0])}
+            self._reached.update(id(edited[at]) for at in result[1])
+        for script, is_limited in (scripts[at] for at in sorted(first.values())):
+            parting = self._play(script, is_limited)
+            assert parting
+            script = script[: parting.played]
             for action in reversed(script[:-1]):
                 shorter = [other for other in script if other is not action]
                 if (again := self._play(shorter, is_limited)) and again == parting:
                     script, parting = shorter, again
-            if not (name := self._owner(parting)):
-                continue
+            if parting.after.method in self.edits.new.ops:
+                continue  # The op's own review shows it.
             before, after = parting.before, parting.after
-            site = blame(self.edits, name, *parting.traces)
+            name, site = self._origin(parting)
             example = Instance(self._title(name), _what(before, after), _shown(script))
             example = replace(example, before=before.shown, after=after.shown)
             if after.cause and not before.cause:
@@ -162,19 +162,27 @@ class CoreReview:
             else:
                 yield name, Item("change", site, (example,))
 
-    def _owner(self, parting: _Parting) -> str | None:
+    def _origin(self, parting: _Parting) -> tuple[str, Site]:
         """A script may see an edit only in a later call, as it does a wrong value when it reads a tensor."""
-        if (method := parting.after.method) in self.edits.new.ops:
-            return None
-        ran = {id for trace in parting.traces for id in trace.reached}
-        edited = (name for name in self.names if any(_has_run(x, ran) for x in self.edits.reaching(name)))
-        return method if self.edits.reaching(method) else next(edited, method if not self.names else None)
+        edits, called = self.edits, parting.after.method
+        places = list(dict.fromkeys(place for name in self.names for place in edits.reaching(name)))
+        if not (place := culprit(places, *parting.traces)):
+            return called, self._site_of_world(called)
+        core = edits.old.library.core | edits.new.library.core
+        owning = (name for name in self.names if any(method.routine in place.owners for method in core[name]))
+        reaching = (name for name in (called, *self.names) if place in edits.reaching(name))
+        return next(owning, None) or next(reaching), place.site
 
-    def _numbers(self) -> set[int]:
-        """Return the integers that the edited steps spell out."""
-        steps = (step for place in self.edits.places for step in (place.old, place.new) if step)
-        terms = (term for step in steps for statement in step.own for term in terms_in(statement))
-        return {term.value for term in terms if isinstance(term, LiteralTerm) and type(term.value) is int}
+    def _site_of_world(self, called: str) -> Site:
+        """Return the first edited line that has a slot or a typed array."""
+        old, new = (steps.spec.text.split("\n") for steps in (self.edits.old, self.edits.new))
+        for gone, added in self.edits.line_runs:
+            if re.search(
+                r"Array}}|\[\[\w+]]</dfn>|MLOperandDataType/",
+                "".join([*old[gone.start : gone.stop], *new[added.start : added.stop]]),
+            ):
+                return Site(added.start + 1)
+        return self.edits.site_of(called)
 
     def _play(self, script: CallSequence, is_limited: bool) -> _Parting | None:
         seen, reached = [], [set[int](), set[int]()]
@@ -221,12 +229,14 @@ class CoreReview:
 
 def _shown(script: CallSequence) -> str:
     """Leave out the valid calls that make a long script's objects, as their names say what they are."""
-    unusual = [action for action in script[:-1] if action not in MAIN or len(script) <= _SHORT_SCRIPT]
+    unusual = [
+        action
+        for action in script[:-1]
+        if action not in MAIN
+        or len(script) <= _SHORT_SCRIPT
+        or (action.method == "build" and script[-1].receiver == action.receiver)
+    ]
     return "; ".join([*(["…"] if len(unusual) < len(script) - 1 else []), *map(str, (*unusual, script[-1]))])
-
-
-def _has_run(place: EditedPlace, ran: set[int]) -> bool:
-    return any(id(statement) in ran for step in (place.old, place.new) if step for statement in step.own)
 
 
 def _what(before: Observation, after: Observation) -> str:

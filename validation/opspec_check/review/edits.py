@@ -19,6 +19,7 @@ from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.library import Routine
 from opspec_steps.run.limits import cell_source
 from opspec_steps.solve.flaws import ALLOWED_RANKS, ALLOWED_TYPES
+from opspec_steps.tree import LiteralTerm, terms_in
 
 SUPPORT_LIMITS = "MLOpSupportLimits"
 _ALLOWED = (ALLOWED_TYPES, ALLOWED_RANKS)
@@ -43,6 +44,14 @@ class EditedPlace:
     def is_reworded(self) -> bool:
         """Whether it is a step that says the same in other words."""
         return bool(self.old and self.new and self.new.own and self.old.own == self.new.own)
+
+    def numbers(self) -> set[int]:
+        """Return the integers that it spells out."""
+        texts = [self.site.quotation, self.old.text if self.old else ""]
+        own = (x for step in (self.old, self.new) if step for x in step.own)
+        literals = (term.value for x in own for term in terms_in(x) if isinstance(term, LiteralTerm))
+        spelled = map(int, re.findall(r"\b\d{1,16}\b", " ".join(texts)))
+        return {*spelled, *(value for value in literals if type(value) is int)}
 
     def is_untried(self, reached: Collection[int]) -> bool:
         """Whether a part of the step has never run. `reached` has the `id` of each statement that has."""
@@ -213,9 +222,10 @@ def _table_key(table: LimitsTable) -> Hashable:
 
 def _declarations(steps: Interpreter) -> Iterator[tuple[tuple[str, str], tuple[str, int]]]:
     for name, definition in steps.spec.idl.items():
-        yield (name, ""), (definition.head.removeprefix("partial "), definition.span.start)
+        head = f"[{definition.attributes}] {definition.head}" if definition.attributes else definition.head
+        yield (name, ""), (head, definition.span.start)
         for key, overloads in definition.members.items():
-            yield (name, key), ("; ".join(member.text for member in overloads), overloads[0].span.start)
+            yield (name, key), ("; ".join(member.text for member in overloads), overloads[-1].span.start)
 
 
 def _methods_of(place: EditedPlace) -> list[str]:
@@ -252,7 +262,13 @@ def idl_meaning(steps: Interpreter, name: str) -> object:
 
     def declared(member: IdlMember) -> object:
         arguments = [declared(argument) for argument in member.arguments or ()]
-        return member.type, member.default, member.is_required, member.enforces_range, arguments
+        return (
+            member.type or (member.text if member.arguments is None else ""),
+            member.default,
+            member.is_required,
+            member.enforces_range,
+            arguments,
+        )
 
     definitions = {
         key: (

@@ -14,7 +14,7 @@ from opspec_model.values.wording import plural
 type ItemKind = Literal["fault", "change", "unchecked"]
 
 _MOST_EXAMPLES = 3
-_MOST_NAMES = 12
+_MOST_NAMES = 24
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Instance:
 
     def lines(self) -> list[str]:
         results = [
-            f"before: {self.before}" if self.before else "",
+            f"before: {self.before}" if self.before not in ("", self.after) else "",
             f"now: {self.after}" if self.after else "",
         ]
         shown = "    ".join(filter(None, (self.call, *results)))
@@ -81,9 +81,9 @@ class Item:
         is_named = any(name in accepted for name in ("all", *self.site.names))
         return self.kind != "fault" and (is_named or all(method in accepted for method in self.methods))
 
-    def reach(self, most: int | None = None) -> str:
-        more = len(self.methods[most:]) if most else 0
-        listed = ", ".join(self.methods[:most]) + (f" and {more} more" if more else "")
+    def reach(self) -> str:
+        more = len(self.methods[_MOST_NAMES:])
+        listed = ", ".join(self.methods[:_MOST_NAMES]) + (f" and {more} more" if more else "")
         return f"it shows in {plural(len(self.methods), 'method')}: {listed}" if len(self.methods) > 1 else ""
 
     def next_step(self) -> str:
@@ -99,7 +99,7 @@ class Item:
 
     def diagnostic(self, path: Path, is_accepted: bool) -> Diagnostic:
         kind = f"accepted {self.kind}" if is_accepted else self.kind
-        quoted = [f"| {abridged(self.site.quotation)}"] if self.site.quotation else []
+        quoted = [f"| {abridged(line)}" for line in self.site.quotation.splitlines()]
         return Diagnostic(
             f"{self.algorithm}: {self.headline}",
             Location(path, self.site.line),
@@ -115,7 +115,7 @@ class Item:
             f"{self.kind}, accepted" if is_accepted else self.kind,
             str(self.site.line),
             self.algorithm,
-            "; ".join(filter(None, (self.headline, self.reach(_MOST_NAMES)))),
+            "; ".join(filter(None, (self.headline, self.reach()))),
             *map(abridged, (first.call, first.before, first.after)),
             "" if is_accepted else self.next_step(),
         ]
@@ -140,5 +140,13 @@ def merged(items: Iterable[Item]) -> list[Item]:
     for item in items:
         first = by_line.setdefault(key := (item.site.line, item.kind), item)
         if first is not item:
-            by_line[key] = replace(first, examples=first.examples + item.examples)
+            quotation = "\n".join(
+                dict.fromkeys([*first.site.quotation.splitlines(), *item.site.quotation.splitlines()])
+            )
+            advice = "; ".join(
+                dict.fromkeys(filter(None, [*first.advice.split("; "), *item.advice.split("; ")]))
+            )
+            by_line[key] = Item(
+                item.kind, replace(first.site, quotation=quotation), first.examples + item.examples, advice
+            )
     return [by_line[key] for key in sorted(by_line)]

@@ -18,12 +18,12 @@ from opspec_check.review.items import Instance, Item, Site
 from opspec_model import Model
 from opspec_model.sources.bikeshed.tables import COLUMNS
 from opspec_steps.run.interpreter import Interpreter
-from opspec_steps.run.outcomes import StepsStop, StepsThrow
+from opspec_steps.run.outcomes import StepsCrash, StepsStop, StepsThrow
 from opspec_steps.solve.answers import Agreement
 from opspec_steps.solve.comparison import ENDING, Divergence, Pairing
 from opspec_steps.solve.effects import OPTION, OUTPUTS, Effect
 from opspec_steps.solve.exploration import Exploration, Outcome, outcome_of
-from opspec_steps.solve.flaws import TABLE, Flaw
+from opspec_steps.solve.flaws import IDL, REQUIRED_RANKS, REQUIRED_TYPES, TABLE, Flaw
 from opspec_steps.solve.inputs import Attempt, CallSpace
 from opspec_steps.solve.path import Unexplored
 from opspec_steps.solve.solver import Solver
@@ -50,6 +50,8 @@ class OpReview:
     edits: Edits
     op: str
     model: Callable[[], Model]
+    mending: bool = False
+    """Whether to look past a slip that the base has, such as a missing `this`, which would hide the rest."""
     _known: dict[Defect, bool] = field(default_factory=dict)
 
     def run(self) -> Reviewed:
@@ -75,7 +77,12 @@ class OpReview:
         elif is_new:
             self._of_new_op(result)
         else:
-            self._compare(result, has_new_table)
+            before, now = (_slips(steps, op) for steps in (edits.old, edits.new))
+            for mending in [bool(before)] if before == now or not before else [False, True]:
+                replace(self, mending=mending, _known={})._compare(
+                    result, has_new_table, mending or not before
+                )
+        result.items += [] if is_new else self._requirements()
         crashes = {item.site.line for item in result.items if item.kind == "fault"}
         slips = [item for item in readings.new_slips(edits, op, op, is_new) if item.site.line not in crashes]
         result.items += slips + odds
@@ -87,7 +94,7 @@ class OpReview:
 
     @cached_property
     def _pairing(self) -> Pairing:
-        return Pairing(self.op, self.edits.old, self.edits.new, self._counts)
+        return Pairing(self.op, self.edits.old, self.edits.new, self._counts, self.mending)
 
     def _counts(self, aspect: str | Flaw) -> bool:
         """If the base lacks a check of its outputs, any change of a shape moves the calls that need it."""
@@ -147,10 +154,16 @@ class OpReview:
             doubts = [*doubts, "it is missing from the table of operators by category"]
         return Item("change", self.edits.site_of(self.op), (replace(example, remark="; ".join(doubts)),))
 
-    def _compare(self, result: Reviewed, has_new_table: bool) -> None:
+    def _compare(self, result: Reviewed, has_new_table: bool, is_last: bool) -> None:
         pairing = self._pairing
         pairing.compare()
-        for attempt in chain(probes.unconverted_calls(pairing), probes.long_calls(pairing)):
+        numbers = [number for place in self.edits.reaching(self.op) for number in place.numbers()]
+        beyond = (
+            probes.unconverted_calls(pairing),
+            probes.long_calls(pairing),
+            probes.high_calls(pairing, numbers),
+        )
+        for attempt in chain(*beyond):
             pairing.note(attempt)
         if not pairing.is_complete:
             self._search(pairing)
@@ -158,16 +171,23 @@ class OpReview:
         faults = [(x, defect) for x in differences if (defect := self._new_defect(x)) is not None]
         result.items += [self._fault(defect, x.attempt, x.before, x.after) for x, defect in faults]
         changes = [x for x in differences if not isinstance(x.aspect, Flaw)]
+        # A call on a spent builder adds nothing, if an ordinary one shows the change too.
+        changes = [x for x in changes if not x.attempt.has_built] or changes
         faulty = {show_attempt(x.attempt) for x, defect in faults if not _is_seen(defect)}
         result.items += [self._change(pairing, x) for x in changes if show_attempt(x.attempt) not in faulty]
         if (refusals := [x for x in changes if x.after.is_refusal]) or has_new_table:
             result.items += self._unkept_promises(refusals)
-        result.status = pairing.agreement
+        result.status = "differs" if result.status == "differs" else pairing.agreement
+        is_blocked = not any(isinstance(outcome.behaviour, Effect) for outcome in pairing.after.outcomes)
+        if is_blocked and is_last and result.status == "same" and not result.items:
+            what = "no call gets through its steps, so the edit may be hidden"
+            site, result.status = blame(self.edits, self.op, Trace(), Trace()), None
+            result.items.append(Item("unchecked", site, (Instance(self.op, what),), "mend the steps first"))
         for place in self.edits.reaching(self.op) if result.status == "searched" else ():
             if place.is_untried(pairing.reached):
                 what = "the solver gave up, and no generated call runs all of the edited steps"
                 result.items.append(Item("unchecked", place.site, (Instance(self.op, what),)))
-        result.is_complete = pairing.is_complete
+        result.is_complete &= pairing.is_complete
 
     def _search(self, pairing: Pairing) -> None:
         """Try generated calls, where the solver has left some question open."""
@@ -235,17 +255,36 @@ class OpReview:
             remark=self._adviser.remark(attempt, after),
             case=case_of(attempt, after.behaviour, self._gives_list),
         )
-        return Item("change", self._site(before, after, aspect), (example,))
+        return Item("change", self._site(before, after, aspect), (self._if_mended(example, attempt),))
+
+    def _if_mended(self, example: Instance, attempt: Attempt) -> Instance:
+        stop = outcome_of(self.edits.new, attempt).behaviour if self.mending else None
+        if not isinstance(stop, StepsCrash) or example.after == show_behaviour(stop, attempt):
+            return example
+        return replace(example, remark=f"this shows once the slip on line {stop.line} is mended", case=None)
+
+    def _requirements(self) -> list[Item]:
+        """Return a change for a table that now asks something else of every implementation."""
+        if not (places := [place for place in self.edits.reaching(self.op) if place.is_requirement]):
+            return []
+        columns = (REQUIRED_TYPES, REQUIRED_RANKS)
+        old, new = (
+            {entry for column in columns for entry in declarations.entries(steps, self.op, column)}
+            for steps in (self.edits.old, self.edits.new)
+        )
+        amount = "less" if new < old else "more" if new > old else "other"
+        what = f"opSupportLimits() must now report {amount} support"
+        return [Item("change", places[0].site, (Instance(self.op, what),))] if old != new else []
 
     def _boundary(self, pairing: Pairing, difference: Divergence) -> str:
         """Return a call on the other side of the new boundary, if one is a step away."""
         is_valid_now = isinstance(difference.after.behaviour, Effect)
         for attempt in probes.neighbours(difference.attempt):
-            now = outcome_of(pairing.new, attempt)
+            now = outcome_of(pairing.new, attempt, self.mending)
             is_across = (
                 now.is_refusal if is_valid_now else isinstance(now.behaviour, Effect) and not now.flaws
             )
-            if is_across and all(x.aspect != ENDING for x in pairing.replay(attempt)):
+            if is_across and not _is_by_idl(now) and all(x.aspect != ENDING for x in pairing.replay(attempt)):
                 return f"{show_attempt(attempt)}    as before: {show_behaviour(now.behaviour, attempt)}"
         return ""
 
@@ -265,7 +304,7 @@ class OpReview:
             show_behaviour(after.behaviour, attempt, aspect),
             case=case_of(attempt, before.behaviour if before else None, self._gives_list),
         )
-        return Item("fault", site, (example,), advice)
+        return Item("fault", site, (self._if_mended(example, attempt),), advice)
 
     def _discord(self, found: Discord, site: Site | None = None) -> Item:
         site = site or blame(self.edits, self.op, Trace(), Trace(), found.suspect, found.member)
@@ -274,11 +313,19 @@ class OpReview:
     def _site(self, before: Outcome | None, after: Outcome, aspect: str | Flaw) -> Site:
         name = aspect.aspect if isinstance(aspect, Flaw) else aspect
         sides = [(self.edits.new, after), *([(self.edits.old, before)] if before else [])]
-        by_idl = any(isinstance(x.behaviour, StepsThrow) and x.behaviour.by_idl for _, x in sides)
+        by_idl = name == IDL or any(_is_by_idl(outcome) for _, outcome in sides)
         by_table = name == TABLE or any(_is_by_table(steps, outcome, self.op) for steps, outcome in sides)
         suspect = "idl" if by_idl or name.startswith(OPTION) else "table" if by_table else "step"
         earlier = _trace(before, name) if before else Trace()
         return blame(self.edits, self.op, earlier, _trace(after, name), suspect, name.removeprefix(OPTION))
+
+
+def _slips(steps: Interpreter, op: str) -> set[str]:
+    return {fault.cause for fault in steps.faults(op) if fault.kind in ("undefined", "arguments")}
+
+
+def _is_by_idl(outcome: Outcome) -> bool:
+    return isinstance(outcome.behaviour, StepsThrow) and outcome.behaviour.by_idl
 
 
 def _is_seen(defect: Defect) -> bool:

@@ -1,22 +1,24 @@
 """Makes up calls from the text alone, for what the solver's variables do not cover."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from opspec_check.calls.slots import Values, items_of, operands_of, slots_of, ties, with_item, with_number
-from opspec_model.values.graph import Tensor, dimension_fault
+from opspec_model.values.graph import MAX_RANK, Tensor, dimension_fault
+from opspec_model.values.idl_types import ANY
 from opspec_model.values.js_values import BigInt, Special
 from opspec_steps.run.values import MAX_ITEMS
 from opspec_steps.solve.comparison import Pairing
 from opspec_steps.solve.formulas import equal
 from opspec_steps.solve.inputs import Attempt, parameters_by_place
-from opspec_steps.solve.path import LONGEST_LIST
+from opspec_steps.solve.path import HIGHEST_RANK, LONGEST_LIST
 from opspec_steps.tree import LiteralTerm
 
 _SEEDS = 12
+_SHORT = 100
 _STRANGE = (-1, 0.1, 2**31, 2**32, 1e300, math.inf, math.nan, BigInt(1), "x", Special.NULL, None)
 
 
@@ -62,6 +64,8 @@ def unconverted_calls(pairing: Pairing) -> Iterator[Attempt]:
     """Yield calls with JavaScript values that Web IDL converts, for each parameter whose type is new."""
     names = parameters_by_place(pairing.old, pairing.op) | parameters_by_place(pairing.new, pairing.op)
     for place in pairing.space.retyped():
+        declared = (parameters_by_place(steps, pairing.op).get(place) for steps in (pairing.old, pairing.new))
+        is_converted = not any(found and ANY.name in found[1].idl_type.leaves() for found in declared)
         for seed in _seeds(pairing, place):
             yield seed
             values = seed.call.values
@@ -70,7 +74,8 @@ def unconverted_calls(pairing: Pairing) -> Iterator[Attempt]:
             )
             for index, item in items_of(values.get(name, 1))[:1]:
                 wrapped = [item + 2**32, item - 2**32] if type(item) is int else []
-                for value in (*wrapped, *_STRANGE) if not isinstance(item, Tensor) else (None,):
+                strange = [x for x in _STRANGE if is_converted or type(x) in (int, float)]
+                for value in (*wrapped, *strange) if not isinstance(item, Tensor) else (None,):
                     yield _with_values(seed, with_item(values, name, index, value))
 
 
@@ -86,12 +91,43 @@ def long_calls(pairing: Pairing) -> Iterator[Attempt]:
             continue
         for seed in islice(_seeds(pairing, place), 1):
             items: Any = seed.call.values.get(name)
-            for length in sorted({limit + step for limit in limits for step in (0, 1)}) if items else ():
+            for length in (
+                sorted({limit + step for limit in limits for step in (0, 1)})
+                if items and type(items) is list
+                else ()
+            ):
                 # A size that equals the length of the list may have to follow it.
                 tied = [
                     slot
                     for slot, n in slots_of(seed.call.values, seed.call.values)
                     if n == 2 and slot.name != name
                 ]
-                longer = seed.call.values | {name: items[:1] * length if isinstance(items, list) else length}
-                yield _with_values(seed, with_number(longer, tied, length))
+                yield _with_values(
+                    seed, with_number(seed.call.values | {name: items[:1] * length}, tied, length)
+                )
+                if type(items[0]) is int and length < _SHORT:
+                    uneven = seed.call.values | {name: [*items[:1] * (length - 1), items[0] + 1]}
+                    yield _with_values(seed, with_number(uneven, tied, length + 1))
+
+
+def high_calls(pairing: Pairing, numbers: Iterable[int]) -> Iterator[Attempt]:
+    """Yield calls whose rank is past the bounds of a proof, and at or just above one of the numbers."""
+    ranks = sorted({n + step for n in numbers for step in (0, 1) if HIGHEST_RANK < n + step <= 2 * MAX_RANK})
+    for exploration in (pairing.after, pairing.before) if ranks else ():
+        highest = [
+            equal(operand.shape.length, HIGHEST_RANK) for operand in exploration.space.operands.values()
+        ]
+        for seed in islice(pairing.witnesses(exploration).valid(*highest[:1]), 2):
+            for rank in ranks:
+                values = {name: _widened(value, rank) for name, value in seed.call.values.items()}
+                yield _with_values(seed, values)
+
+
+def _widened(value: Any, rank: int) -> Any:
+    """Give further axes to an operand of the highest rank, and to a list that has an item for each axis."""
+    if isinstance(value, Tensor) and len(value.shape) == HIGHEST_RANK:
+        return Tensor(value.data_type, (*value.shape, *[1] * (rank - HIGHEST_RANK)))
+    if type(value) is list and len(value) == HIGHEST_RANK:
+        added = range(HIGHEST_RANK, rank)
+        return [*value, *(added if sorted(value) == [*range(HIGHEST_RANK)] else value[-1:] * len(added))]
+    return [_widened(item, rank) for item in value] if type(value) is list else value

@@ -7,6 +7,7 @@ from typing import Any
 
 from opspec_check.review.core import CoreReview
 from opspec_check.review.edits import Edits
+from opspec_check.review.interfaces import review_idl
 from opspec_check.review.items import Item, ItemKind, merged
 from opspec_check.review.ops import OpReview, Reviewed
 from opspec_check.review.prose import unjudged_lines
@@ -81,13 +82,18 @@ class Review:
             lines.append(f"Generated calls show no change in {searched}. That is a search, and no proof.")
         if open_ended := self._names("differs", False):
             lines.append(f"Other calls of {open_ended} were searched, so more may change than is shown.")
-        return lines if self.methods or self.items else [f"{lines[0]} No step, limit or signature is edited."]
+        return (
+            lines
+            if self.methods or self.items or self.notes
+            else [f"{lines[0]} No step, limit or signature is edited."]
+        )
 
     def _names(self, status: Agreement, is_complete: bool) -> str:
         chosen = (
             x for x in self.methods if (x.status, x.is_complete) == (status, is_complete) and x.is_paired
         )
-        names = [method.name for method in chosen]
+        faulty = {name for item in self.items if item.kind != "change" for name in item.methods}
+        names = [method.name for method in chosen if method.name not in faulty]
         return ", ".join(names) if len(names) <= _MOST_NAMES else f"{len(names)} methods"
 
     def as_json(self) -> dict[str, Any]:
@@ -117,25 +123,24 @@ def review(
         raise InputError(
             "has no algorithm and no snippet, so there is nothing to review", Location(spec.file.path)
         )
-    core = CoreReview(edits, model)
-    jobs: list[str | None] = [*([None] if core.is_needed else []), *edits.ops()]
-
-    def work(op: str | None) -> list[Reviewed]:
-        return core.run() if op is None else [OpReview(edits, op, model).run()]
-
-    if len(jobs) > 2:
+    core, ops = CoreReview(edits, model), edits.ops()
+    if len(ops) > 2:
         model()  # The workers then inherit it.
-    with progress("comparing", len(jobs)) as advance:
-        done = isolated_map(work, [[job] for job in jobs], advance)
+    with progress("comparing", len(ops)) as advance:
+        done = isolated_map(lambda op: OpReview(edits, op, model).run(), [[op] for op in ops], advance)
     methods: list[Reviewed] = []
-    for job, (result,) in sorted(zip(jobs, done, strict=True), key=lambda pair: pair[0] is None):
+    for op, (result,) in zip(ops, done, strict=True):
         if isinstance(result, Stopped):
-            raise InputError(
-                f"{job or 'the methods that are no ops'} could not be compared: {result.reason()}"
-            )
-        methods += result
+            raise InputError(f"{op} could not be compared: {result.reason()}")
+        methods.append(result)
+    methods += core.run() if core.is_needed else []
     of_snippets, notes = review_snippets(edits, model, progress)
-    items = merged([*(item for method in methods for item in method.items), *of_snippets])
-    judged = {place.site.line for name in (*edits.ops(), *core.names) for place in edits.reaching(name)}
+    items = merged([*(item for method in methods for item in method.items), *review_idl(edits), *of_snippets])
+    judged = {
+        place.site.line
+        for name in (*ops, *core.names)
+        for place in edits.reaching(name)
+        if place.kind == "idl"
+    }
     unjudged = unjudged_lines(edits, judged | {item.site.line for item in items})
     return Review(spec.file.path, methods, items, notes, unjudged, accepted)

@@ -1,15 +1,16 @@
 """The review of the JavaScript decompositions that an edit touches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
-from opspec_check.audit.functions import audit_functions
+from opspec_check.audit.functions import FunctionsAudit, audit_functions
 from opspec_check.review.edits import Edits
 from opspec_check.review.items import Instance, Item, Site
-from opspec_check.search.plan import AUDIT
+from opspec_check.search.plan import AUDIT, QUICK
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
 from opspec_model.sources import javascript
+from opspec_model.values.wording import plural
 from opspec_model.workers.progress import Progress
 
 
@@ -21,9 +22,14 @@ def review_snippets(
     pairs = zip_longest(*([block.code for block in spec.scripts] for spec in (old, new)), fillvalue="")
     if all(a == b or javascript.same_code(a, b) for a, b in pairs):
         return [], []
-    audit = audit_functions(model(), new, old, {}, AUDIT, 0, progress, runs_unchanged=False)
+    # Most slips show in the quick search, which also makes their examples sooner.
+    for depth in (QUICK, AUDIT):
+        audit = audit_functions(model(), new, old, {}, depth, 0, progress, runs_unchanged=False)
+        assert audit.changes
+        if audit.changes.broken:
+            break
     assert audit.changes
-    items, notes = [], [note for note in audit.notes() if not note.message.startswith("declared")]
+    items, notes = [], list(_notes(audit))
     for finding in audit.changes.broken:
         if finding.function in edits.new.ops and finding.function not in model().ops:
             message = f"not judged: the snippet of {finding.function}, since opspec has no kernel for that op"
@@ -34,8 +40,32 @@ def review_snippets(
         what = f"its snippet does worse ({kind}): {finding.what}"
         example = Instance(finding.function, what, finding.call, remark=finding.outcome, case=finding.case)
         site = Site(line, (), " ".join(new.text.split("\n")[line - 1].split()))
-        items.append(Item("fault", site, (example,), finding.advice))
+        items.append(Item("fault", site, (example,), "mend the snippet; a fault cannot be accepted"))
     return items, notes
+
+
+def _notes(audit: FunctionsAudit) -> Iterator[Diagnostic]:
+    """Say what became of each edited snippet that does no worse."""
+    changes = audit.changes
+    assert changes
+    broken = {finding.function for finding in changes.broken}
+    for report in (x for x in audit.reports if x.name in changes.edited and x.name not in broken):
+        if fault := next((x for x in report.findings if x.kind in ("invalid", "wrong")), None):
+            message = (
+                f"not judged in full: the snippet of {report.name} was faulty already, which may hide a slip"
+            )
+            yield Diagnostic(message, fault.location, (fault.message,), "note")
+        else:
+            mended = sum(finding.function == report.name for finding in changes.fixed)
+            message = f"the snippet of {report.name} does no worse on the inputs that were tried"
+            yield Diagnostic(
+                message + (f", and has {plural(mended, 'fault')} less" if mended else ""),
+                report.location,
+                (),
+                "note",
+            )
+    for function in changes.removed:
+        yield Diagnostic(f"the snippet of {function.name} is gone", function.location, (), "note")
 
 
 def _edited_line(edits: Edits, line: int) -> int:

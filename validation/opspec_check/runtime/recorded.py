@@ -24,7 +24,7 @@ from opspec_steps.run.host import Host
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash
 from opspec_steps.run.recording import Operator, RecordedGraph, described
-from opspec_steps.run.values import Struct, operands_in
+from opspec_steps.run.values import Struct, as_number, operands_in
 
 
 class Miswired(Exception):
@@ -165,6 +165,7 @@ def _array(operand: Struct, content: Any) -> Array:
     tensor = described(operand)
     if isinstance(content, bytes):
         return read_buffer(Buffer("ArrayBuffer", content), tensor)
+    content = as_number(content)
     number = (
         np.array(float(content)) if is_float(tensor.data_type) else np.array(int(content) % 2**64, np.uint64)
     )

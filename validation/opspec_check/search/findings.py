@@ -83,12 +83,12 @@ class Finding:
             *self.oversteps,
         ]
         if advise:
-            notes.append(self.advice)
+            notes.append(self._advice)
         message = f"{prefix}{self.function}: {kind}: {self.what}"
         return Diagnostic(message, self.location, tuple(filter(None, notes)))
 
     @property
-    def advice(self) -> str:
+    def _advice(self) -> str:
         if self.kind in ("invalid", "wrong"):
             return _ADVICE[self.kind]
         if not is_float(self.data_type):

@@ -61,6 +61,8 @@ class IdlDefinition:
     is_partial: bool
     members: dict[str, list[IdlMember]] = field(default_factory=dict)
     """More than one of a name are overloads, or a mistake."""
+    attributes: str = ""
+    """Its extended attributes, such as `[SecureContext]`."""
 
 
 def parse_idl(blocks: Iterable[Block], file: TextFile) -> dict[str, IdlDefinition]:
@@ -156,6 +158,9 @@ def _add(definitions: dict[str, IdlDefinition], construct: Any, piece: _Piece) -
     braces = [piece.between(*token.span()).start for token in piece.tokens if token[1] == "}"]
     is_partial = bool(getattr(construct, "partial", None))
     definition = IdlDefinition(kind, head, inherits, piece.span, (braces or [0])[-1], is_partial)
+    definition.attributes = ", ".join(
+        sorted("".join(str(x).split()) for x in construct.extended_attributes or ())
+    )
     known = definitions.setdefault(construct.name, definition)
     if not is_partial:
         definition.members, definitions[construct.name] = known.members, definition

@@ -60,11 +60,13 @@ class Spec:
 
     @classmethod
     def of_text(cls, path: Path, text: str) -> "Spec":
-        """Raises InputError for a text that is blank, or in which an unclosed block hides the rest."""
+        """Raises InputError for a text that is blank, has a conflict, or has a block that is never closed."""
         spec = cls(TextFile(path, text))
         if spec.blocks and not spec.blocks[-1].is_closed:
             kind = "comment" if spec.blocks[-1].kind == "comment" else "block of code"
             raise InputError(f"this {kind} is never closed", spec.file.at(spec.blocks[-1].span.start))
+        if marker := re.search(r"^(<{7}|>{7}) ", text, re.M):
+            raise InputError("has a conflict of a merge; resolve it first", spec.file.at(marker.start()))
         if not spec.text.strip():
             raise InputError("is empty", Location(path, 1))
         return spec
