@@ -15,6 +15,7 @@ from opspec_steps.run.statements import StatementCompiler
 from opspec_steps.run.terms import Linker, TermCompiler
 from opspec_steps.run.values import as_boolean, as_list
 from opspec_steps.solve.arithmetic import WHOLE, merged
+from opspec_steps.solve.casts import cast_option
 from opspec_steps.solve.dooms import Ending, ending_of, endings_after
 from opspec_steps.solve.formulas import Condition, Truth, all_of, any_of, chosen, negated
 from opspec_steps.solve.operations import UNKNOWN_OPERATIONS, short_items
@@ -167,6 +168,19 @@ class _Statements(StatementCompiler):
                 return execute
             case IfStep(condition, (AssignStep(_, value) as inner,), ()) if not is_operation(value, "add"):
                 return self._merging(condition, inner)
+            case AssignStep(target) if cast := cast_option(step):
+                name, parts, store = (
+                    cast[0],
+                    [*map(self.terms.value, cast[1].arguments)],
+                    self._store(target, step.line),
+                )
+
+                def cast_unless_idle(frame: Frame) -> Any:
+                    PATH.get().commit()
+                    is_idle = name in PATH.get().idle_casts
+                    return store(frame, tuple(get(frame) for get in parts)) if is_idle else execute(frame)
+
+                return cast_unless_idle
             case AssignStep() | EvaluateStep():
                 return lambda frame: PATH.get().commit() or execute(frame)  # type: ignore[func-returns-value]
         return execute

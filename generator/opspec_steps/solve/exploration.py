@@ -64,7 +64,7 @@ class Exploration:
         pending: list[tuple[bool, ...]] = [()]
         runs = endless = 0
         while pending:
-            path, runs = Path(choices := pending.pop()), runs + 1
+            path, runs = Path(choices := pending.pop(), space.idle_casts), runs + 1
             if runs > MOST_RUNS or endless >= _MOST_ENDLESS_RUNS:
                 path.may_choose = False
             outcome = copy_context().run(self._run, path)

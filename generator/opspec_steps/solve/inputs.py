@@ -15,6 +15,7 @@ from opspec_model.values.invalid_call import InvalidCall
 from opspec_steps.run.arguments import IdlParameter, new_builder
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.values import ABSENT, MAX_ITEMS, Struct, Unknown, as_list
+from opspec_steps.solve.casts import idle_casts
 from opspec_steps.solve.facts import Facts
 from opspec_steps.solve.formulas import (
     Assignment,
@@ -114,6 +115,7 @@ class CallSpace:
         self.op, self._texts = op, texts
         self._declared = {steps: parameters_by_place(steps, op) for steps in texts}
         self._types = tuple(dict.fromkeys(name for steps in texts for name in data_types_of(steps)))
+        self.idle_casts = idle_casts(op, texts[0], texts[-1]) if len(texts) > 1 else frozenset()
         self._values: dict[tuple[str, IdlType], Any] = {}
         self.operands: dict[str, AnyOperand] = {}
         """It fills as the steps are explored."""

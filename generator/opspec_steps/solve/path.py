@@ -48,10 +48,11 @@ class Turn(NamedTuple):
 
 
 class Path:
-    def __init__(self, choices: tuple[bool, ...]) -> None:
+    def __init__(self, choices: tuple[bool, ...], idle_casts: frozenset[str] = frozenset()) -> None:
         """The run makes these choices first, and then takes each open condition for true."""
         self.facts, self.turns, self.choices = Facts(), list[Turn](), list(choices)
         self.dooms: Dooms = {}
+        self.idle_casts = idle_casts
         self.is_speculating, self.may_choose = False, True
         self._made = 0
 
