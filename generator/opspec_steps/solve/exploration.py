@@ -1,6 +1,7 @@
 """Runs an op's steps once for each way through them, and keeps the ways as a tree."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import cache
@@ -64,7 +65,7 @@ class Exploration:
         pending: list[tuple[bool, ...]] = [()]
         runs = endless = 0
         while pending:
-            path, runs = Path(choices := pending.pop(), space.idle_casts), runs + 1
+            path, runs = Path(space.no_facts, choices := pending.pop(), space.idle_casts), runs + 1
             if runs > MOST_RUNS or endless >= _MOST_ENDLESS_RUNS:
                 path.may_choose = False
             outcome = copy_context().run(self._run, path)
@@ -79,7 +80,9 @@ class Exploration:
         try:
             builder, arguments = self.space.arguments(self.steps)
             state = RunState(self.space.op, builder, arguments, NO_WORLD, (), self.mending)
-            outcome = _outcome(self.steps, _compiled(self.steps), state, path.facts.current)
+            outcome = _outcome(
+                self.steps, _compiled(self.steps), state, lambda formula: path.facts.current(formula)
+            )
             if isinstance(outcome.behaviour, Effect):
                 self._add_misuses(outcome, state, path.facts)
         except (Unexplored, StepsThrow) as stop:
@@ -141,12 +144,11 @@ class Exploration:
                 yield node, conditions, known
             elif node:
                 for branch, condition in zip(node.branches, (negated(truth), truth), strict=True):
-                    further = known if isinstance(branch, Outcome) and branch.is_refusal else known.copy()
-                    try:
-                        further is known or further.assume(condition)  # type: ignore[func-returns-value]
-                    except Contradiction:
-                        continue
-                    pending.append((branch, (*conditions, condition), further))
+                    is_end = isinstance(branch, Outcome) and branch.is_refusal
+                    with suppress(Contradiction):
+                        pending.append(
+                            (branch, (*conditions, condition), known if is_end else known.assuming(condition))
+                        )
 
 
 def outcome_of(steps: Interpreter, attempt: Attempt, mending: bool = False) -> Outcome:

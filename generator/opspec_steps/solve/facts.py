@@ -11,7 +11,9 @@ class Contradiction(Exception):
 
 
 class Facts:
-    __slots__ = ("compound", "spans", "values")
+    """They never change. Runs that begin alike meet the same objects, and find their answers remembered."""
+
+    __slots__ = ("_answers", "_further", "compound", "spans", "values")
 
     def __init__(self) -> None:
         self.values: dict[Integer, int] = {}
@@ -19,11 +21,26 @@ class Facts:
         self.spans: dict[Integer, Spans] = {}
         self.compound: dict[Condition, None] = {}
         """These conditions of the kind `or` hold."""
+        self._answers: dict[Truth, Truth] = {}
+        self._further: dict[Truth, Facts] = {}
 
-    def copy(self) -> "Facts":
-        copy = Facts()
-        copy.values, copy.spans, copy.compound = self.values.copy(), self.spans.copy(), self.compound.copy()
-        return copy
+    def assuming(self, *truths: Truth) -> "Facts":
+        """Raises Contradiction."""
+        facts = Facts()
+        facts.values, facts.spans, facts.compound = (
+            self.values.copy(),
+            self.spans.copy(),
+            self.compound.copy(),
+        )
+        for truth in truths:
+            facts._assume(truth)
+        return facts
+
+    def after(self, truth: Truth) -> "Facts":
+        """Return what `assuming` does, and keep it for the next run that comes here."""
+        if truth not in self._further:
+            self._further[truth] = self.assuming(truth)
+        return self._further[truth]
 
     def conditions(self) -> list[Condition]:
         """Return all the facts but the values."""
@@ -50,7 +67,9 @@ class Facts:
 
     def reduced(self, truth: Truth) -> Truth:
         """Return what remains open of a condition."""
-        return self._reduced(self.current(truth))
+        if (answer := self._answers.get(truth)) is None:
+            answer = self._answers[truth] = self._reduced(self.current(truth))
+        return answer
 
     def _reduced(self, truth: Truth) -> Truth:
         if isinstance(truth, bool):
@@ -71,16 +90,15 @@ class Facts:
         simpler: Truth = truth if tuple(parts) == truth.parts else rebuilt(truth, parts)
         return truth if simpler is truth else self._reduced(simpler)
 
-    def assume(self, truth: Truth) -> None:
-        """Raises Contradiction."""
-        if isinstance(truth := self.reduced(truth), bool):
+    def _assume(self, truth: Truth) -> None:
+        if isinstance(truth := self._reduced(self.current(truth)), bool):
             if not truth:
                 raise Contradiction
         elif truth.kind == "or":
             self.compound[truth] = None
         elif truth.kind == "and":
             for part in truth.parts:
-                self.assume(part)
+                self._assume(part)
         else:
             (base,) = truth.parts
             spans = self.spans[base] = common(self.possible(base), truth.detail)
@@ -95,4 +113,4 @@ class Facts:
             del self.compound[condition]
         self.values[known] = value
         for truth in affected:
-            self.assume(truth)
+            self._assume(truth)

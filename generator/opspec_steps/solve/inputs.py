@@ -116,6 +116,7 @@ class CallSpace:
         self._declared = {steps: parameters_by_place(steps, op) for steps in texts}
         self._types = tuple(dict.fromkeys(name for steps in texts for name in data_types_of(steps)))
         self.idle_casts = idle_casts(op, texts[0], texts[-1]) if len(texts) > 1 else frozenset()
+        self.no_facts = Facts()
         self._values: dict[tuple[str, IdlType], Any] = {}
         self.operands: dict[str, AnyOperand] = {}
         """It fills as the steps are explored."""

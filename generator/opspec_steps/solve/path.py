@@ -48,9 +48,11 @@ class Turn(NamedTuple):
 
 
 class Path:
-    def __init__(self, choices: tuple[bool, ...], idle_casts: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, facts: Facts, choices: tuple[bool, ...], idle_casts: frozenset[str] = frozenset()
+    ) -> None:
         """The run makes these choices first, and then takes each open condition for true."""
-        self.facts, self.turns, self.choices = Facts(), list[Turn](), list(choices)
+        self.facts, self.turns, self.choices = facts, list[Turn](), list(choices)
         self.dooms: Dooms = {}
         self.idle_casts = idle_casts
         self.is_speculating, self.may_choose = False, True
@@ -66,7 +68,7 @@ class Path:
             self.choices.append(True)
         holds, self._made = self.choices[self._made], self._made + 1
         self.turns.append(Turn(truth, holds))
-        self.facts.assume(truth if holds else negated(truth))
+        self.facts = self.facts.after(truth if holds else negated(truth))
         return holds
 
     def refuse_if(self, truth: Truth, refusal: StepsThrow, line: int = 0) -> bool:
@@ -75,7 +77,7 @@ class Path:
             return truth
         self.commit()
         self.turns.append(Turn(truth, False, refusal, line))
-        self.facts.assume(negated(truth))
+        self.facts = self.facts.after(negated(truth))
         return False
 
     def commit(self) -> None:

@@ -99,14 +99,13 @@ class Solver:
 
     def _prepared(self, facts: Facts, goals: Iterable[Truth]) -> tuple[Facts, list[_Group]] | None:
         """Return all the facts, and their open conditions in groups that share no variable."""
-        known = facts.copy()
         try:
-            for goal in goals:
-                known.assume(goal)
-            mentioned = {*known.values, *_variables(known.conditions())}
-            for sizes, rule in list(self._space.givens(known.current)):
-                if not mentioned.isdisjoint(sizes):
-                    known.assume(rule)
+            known = facts.assuming(*goals)
+            mentioned, givens = (
+                {*known.values, *_variables(known.conditions())},
+                self._space.givens(known.current),
+            )
+            known = known.assuming(*(rule for sizes, rule in givens if not mentioned.isdisjoint(sizes)))
         except Contradiction:
             return None
         groups = tied(known.conditions())
@@ -197,13 +196,10 @@ _REAL_VALUES = tuple(
 
 
 def _assumed(truths: Iterable[Truth]) -> Facts | None:
-    facts = Facts()
     try:
-        for truth in truths:
-            facts.assume(truth)
+        return Facts().assuming(*truths)
     except Contradiction:
         return None
-    return facts
 
 
 def _only_index(groups: list[_Group]) -> Integer | None:

@@ -67,9 +67,9 @@ def test_an_integer_keeps_its_value_and_its_bounds(pair):
 
 @given(TRUTHS, TRUTHS)
 def test_facts_reduce_a_condition_to_one_that_agrees_wherever_they_hold(assumed, asked):
-    facts, inside = Facts(), [point for point in POINTS[::3] if assumed[1](point)]
+    inside = [point for point in POINTS[::3] if assumed[1](point)]
     try:
-        facts.assume(assumed[0])
+        facts = Facts().assuming(assumed[0])
     except Contradiction:
         assert inside == []
     for point in inside:
@@ -95,11 +95,13 @@ def result_at(point, name, operands):
 
     class Guided(Path):
         def decide(self, truth):
-            self.facts.assume(truth if (holds := value_of(truth, point)) else formulas.negated(truth))
+            self.facts = self.facts.after(
+                truth if (holds := value_of(truth, point)) else formulas.negated(truth)
+            )
             return holds
 
     def run():
-        PATH.set(path := Guided(()))
+        PATH.set(path := Guided(Facts(), ()))
         SETTLE.set(path.settle)
         return UNKNOWN_OPERATIONS[name](*operands)
 

@@ -35,10 +35,10 @@ _EDITS = {
         "A new check in dispatch", 0.3, "dispatch", f"If |inputs|'s [=map/size=] is 2, {_THROW}"
     ),
     "hardest": _Edit(
-        "A new check in layerNormalization",
+        "A new check in where",
         2,
-        "layerNormalization",
-        f"If |input|'s [=MLOperand/rank=] is 9, {_THROW}",
+        "where",
+        f"If |condition|'s [=MLOperand/rank=] is 8, {_THROW}",
     ),
     "broadcasting": _Edit(
         "A new check in broadcasting",
