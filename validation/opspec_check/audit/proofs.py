@@ -1,5 +1,6 @@
 """Compares an op's steps with those that opspec prints for its definition, over all calls at once."""
 
+import gc
 from pathlib import Path
 
 from opspec_check.step_trials.comparison import Trial
@@ -22,6 +23,8 @@ def against_printed(model: Model, steps: Interpreter, op: str) -> Pairing | None
     printed = Interpreter(Spec(TextFile(Path("the printed steps"), text)))
     if op not in printed.ops or printed.unread(op) or steps.unread(op):
         return None
+    # The last proof left a large context of z3, whose size Python cannot see.
+    gc.collect()
     pairing = Pairing(op, printed, steps, _ASPECTS.__contains__)
     pairing.compare()
     return pairing
