@@ -46,7 +46,9 @@ def run(args: argparse.Namespace, project: Project) -> int:
     base, base_name = _base(args.file, args.base)
     accepted = {name for listed in args.accept for name in names_in(listed)}
     accepted |= accepted_in(os.environ.get(DESCRIPTION_VARIABLE, ""))
-    result = review(spec, base, lambda: project.widest_model, accepted, console.progress)
+    # The edit under review could also change a project's own definitions, so those are left out.
+    bundled = Project(base_opdefs=project.base_opdefs)
+    result = review(spec, base, lambda: bundled.widest_model, accepted, console.progress)
 
     first, *others = result.summary()
     lines = [f"Against {base_name}: {first}", *others]

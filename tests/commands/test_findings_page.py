@@ -27,8 +27,8 @@ def sections(proposals):
 
 
 def test_a_finding_with_several_outputs_prints_each(sections):
-    assert "`split([0, 0, 0], [1, 2])`" in sections["split"]
-    assert "is `[0]` and `[0, 0]` (2 outputs)" in sections["split"]
+    assert "`split([[0, 0]], [1, 1], {axis: 1})`" in sections["split"]
+    assert "is `[[0]]` and `[[0]]` (2 outputs)" in sections["split"]
     assert "is `[[[0]]]` and `[[[0]]]` (2 outputs)" in sections["lstm"]
     assert "is `[[[0, 0], [0, 0]]]`, as" in sections["gru"]
 

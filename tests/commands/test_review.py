@@ -268,6 +268,12 @@ def test_edits_of_the_idl_show_in_calls(review):
     assert "elu(float32 [])    before: alpha is 1    now: alpha is 2" in result["changes"][0]["message"]
 
 
+def test_a_check_of_a_cast_number_is_compared_too(review):
+    step = "If |lowest| is greater than |highest|"
+    _, result, _ = review((step, step.replace("than", "than or equal to")), ops=("clamp",))
+    assert counts(result) == [0, 1, 0] and "now: TypeError" in result["changes"][0]["message"]
+
+
 def test_a_limit_on_a_long_list_is_a_change(review):
     _, result, _ = review(("8192", "8191"), ops=("split",))
     assert counts(result) == [0, 1, 0] and "8192" in result["changes"][0]["message"]

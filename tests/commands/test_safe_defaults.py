@@ -91,8 +91,8 @@ def test_every_command_is_covered_here():
         name: {action.type for action in arguments(parser)}
         for name, parser in subcommands(make_parser(command_names())).items()
     }
-    # These four print nothing of a project's definitions or proposals but the names of its data types.
-    assert set(types) - set(READERS) == {"init", "model", "schema", "wpt"}
+    # These five print nothing of a project's definitions or proposals but the names of its data types.
+    assert set(types) - set(READERS) == {"init", "model", "review", "schema", "wpt"}
     assert {name for name in types if OutputFile in types[name]} == set(FILE_WRITERS)
     assert {name for name in types if OutputFolder in types[name]} == set(FOLDER_WRITERS)
 

@@ -30,13 +30,13 @@ type Attributes = Callable[[Struct, Iterable[str]], dict[str, Any]]
 
 
 @dataclass(frozen=True)
-class IdlParameter:
+class FormalParameter:
     """An argument, or a member of an argument's dictionary."""
 
     idl_type: IdlType
     default: Any
     is_required: bool
-    members: dict[str, "IdlParameter"] | None = None
+    members: dict[str, "FormalParameter"] | None = None
 
 
 class Signature:
@@ -96,7 +96,7 @@ class Signature:
         descriptor = Struct(DESCRIPTOR, {"dataType": data_type, key: shape}, self._descriptor_members)
         return Struct(OPERAND, {"[[builder]]": builder, "[[descriptor]]": descriptor}, name=name)
 
-    def _argument(self, argument: IdlMember) -> IdlParameter:
+    def _argument(self, argument: IdlMember) -> FormalParameter:
         if not self._library.ancestry(argument.type):
             return self._parameter(argument)
         members = {
@@ -104,11 +104,11 @@ class Signature:
         }
         return replace(self._parameter(argument), idl_type=IdlType(argument.type), members=members)
 
-    def _parameter(self, member: IdlMember) -> IdlParameter:
+    def _parameter(self, member: IdlMember) -> FormalParameter:
         idl_type = self._resolved(member.type, 0)
         if member.enforces_range:
             idl_type = replace(idl_type, enforce_range=True)
-        return IdlParameter(idl_type, default_of(member), member.is_required)
+        return FormalParameter(idl_type, default_of(member), member.is_required)
 
     def _resolved(self, written: str | IdlType, depth: int) -> IdlType:
         """Return a type with its typedefs followed. What opspec cannot convert becomes `any`."""
@@ -144,7 +144,7 @@ def new_builder(has_built: Any = False, stranger: str | None = None) -> Struct:
     return Struct(BUILDER, {"[[hasBuilt]]": has_built, STRANGER: stranger})
 
 
-def _fit(parameter: IdlParameter, value: Any) -> int:
+def _fit(parameter: FormalParameter, value: Any) -> int:
     """An interface takes only its own objects, a dictionary any other object, and a primitive the rest."""
     if parameter.idl_type.name == "interface":
         return 3 if isinstance(value, Struct) and value.kind == parameter.idl_type.parts[0].name else 0
@@ -152,7 +152,7 @@ def _fit(parameter: IdlParameter, value: Any) -> int:
     return 1 if parameter.members is None else 2 if is_dictionary else 0
 
 
-def _absent(parameter: IdlParameter, name: str) -> Any:
+def _absent(parameter: FormalParameter, name: str) -> Any:
     if parameter.is_required:
         raise InvalidCall("is required", name)
     return ABSENT

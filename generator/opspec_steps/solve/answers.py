@@ -7,7 +7,7 @@ from opspec_steps.solve.formulas import Integer
 
 type Agreement = Literal["same", "differs", "searched"]
 """Two texts are proved the same, or a call tells them apart, or else only a search found no such call."""
-type Values = dict[Integer, int]
+type Solution = dict[Integer, int]
 
 
 class NoCall(Enum):

@@ -10,8 +10,8 @@ from opspec_steps.run.outcomes import Misstep
 from opspec_steps.run.values import NUMBERS, Struct, Unknown, as_list, as_number, mismatch
 from opspec_steps.solve import formulas
 from opspec_steps.solve.formulas import (
-    Function,
     Integer,
+    Rounding,
     Truth,
     Whole,
     all_of,
@@ -189,12 +189,12 @@ def _as_function(name: str, round_it: Callable[[Any], Any], x: Any, largest: int
     if not isinstance(ratio.denominator, int) or UNIT % ratio.denominator:
         raise Unexplored
     function = _FUNCTIONS.setdefault(
-        name, Function(name, partial(_scaled, round_it), -largest * UNIT, largest * UNIT)
+        name, Rounding(name, partial(_scaled, round_it), -largest * UNIT, largest * UNIT)
     )
     return Ratio(formulas.applied(function, times(ratio.numerator, UNIT // ratio.denominator)), UNIT)
 
 
-_FUNCTIONS: dict[str, Function] = {}
+_FUNCTIONS: dict[str, Rounding] = {}
 
 
 @cache

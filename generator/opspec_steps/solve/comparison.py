@@ -12,7 +12,7 @@ from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
 from opspec_steps.solve.answers import Agreement, NoCall
 from opspec_steps.solve.effects import OUTPUTS, Effect, differences
 from opspec_steps.solve.exploration import Behaviour, Exploration, Outcome, outcome_of, size_of
-from opspec_steps.solve.facts import Facts
+from opspec_steps.solve.facts import PathFacts
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import Truth, all_of, negated
 from opspec_steps.solve.inputs import Attempt, CallSpace
@@ -48,7 +48,7 @@ class _Meeting(NamedTuple):
     before: Outcome
     after: Outcome
     conditions: tuple[Truth, ...]
-    facts: Facts
+    facts: PathFacts
 
 
 class Pairing:
@@ -151,7 +151,7 @@ class Pairing:
         nearby = Neighbourhood(lead.facts, self.solver.is_impossible)
         meetings = [met for met in meetings if not all(map(self._is_beyond, met[:2]))]
         for aspects_of in (self._aspects, self._flaws):
-            goals: dict[Way, list[tuple[Facts, tuple[Truth, ...]]]] = {}
+            goals: dict[Way, list[tuple[PathFacts, tuple[Truth, ...]]]] = {}
             excused: set[Way] = set()
             for met in meetings:
                 for aspect, truth in aspects_of(met):
@@ -176,7 +176,7 @@ class Pairing:
             if flaw.aspect != OUTPUTS or _way(met.before, met.after, aspect) in self.differences:
                 yield flaw, truth
 
-    def _seek(self, way: Way, facts: Facts, goal: Truth, is_beyond: bool) -> None:
+    def _seek(self, way: Way, facts: PathFacts, goal: Truth, is_beyond: bool) -> None:
         if goal is False or (values := self.solver.find(facts, goal)) is NoCall.IMPOSSIBLE:
             return
         if not isinstance(values, NoCall):
@@ -198,7 +198,9 @@ class Pairing:
         return isinstance(outcome.behaviour, TooLong)
 
 
-def _batches(alternatives: list[tuple[Facts, tuple[Truth, ...]]]) -> Iterator[Sequence[tuple[Truth, ...]]]:
+def _batches(
+    alternatives: list[tuple[PathFacts, tuple[Truth, ...]]],
+) -> Iterator[Sequence[tuple[Truth, ...]]]:
     """Yield the one with the smallest calls, and then a few at a time: a question must not grow too large."""
     first, *others = (truths for _, truths in sorted(alternatives, key=lambda entry: size_of(entry[0])))
     yield [first]
@@ -206,7 +208,7 @@ def _batches(alternatives: list[tuple[Facts, tuple[Truth, ...]]]) -> Iterator[Se
 
 
 def _differences(
-    before: Behaviour, after: Behaviour, one_sided: dict[str, Truth], facts: Facts | None = None
+    before: Behaviour, after: Behaviour, one_sided: dict[str, Truth], facts: PathFacts | None = None
 ) -> Iterator[tuple[str, Truth]]:
     if isinstance(before, Effect) and isinstance(after, Effect):
         yield from differences(before, after, one_sided, facts.simplest if facts else lambda value: value)

@@ -17,7 +17,7 @@ from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
 from opspec_steps.solve import flaws
 from opspec_steps.solve.compilers import UnknownSteps
 from opspec_steps.solve.effects import Effect, effect_of, places_of
-from opspec_steps.solve.facts import Contradiction, Facts
+from opspec_steps.solve.facts import Contradiction, PathFacts
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, less, negated, value_of
 from opspec_steps.solve.inputs import HAS_BUILT, Attempt, CallSpace, data_types_of
@@ -35,7 +35,7 @@ class Outcome:
 
     behaviour: Behaviour
     flaws: dict[Flaw, Truth] = field(default_factory=dict)
-    facts: Facts = field(default_factory=Facts)
+    facts: PathFacts = field(default_factory=PathFacts)
     """What holds of those calls. It is not kept for a refusal."""
     reached: set[int] = field(default_factory=set)
     """For one call, the `id` of each statement that ran."""
@@ -93,7 +93,7 @@ class Exploration:
         outcome.facts = path.facts
         return outcome
 
-    def _add_misuses(self, outcome: Outcome, state: RunState, facts: Facts) -> None:
+    def _add_misuses(self, outcome: Outcome, state: RunState, facts: PathFacts) -> None:
         is_usual = facts.reduced(self.space.is_usual)
         found = {flaw: all_of((is_usual, truth)) for flaw, truth in outcome.flaws.items()}
         if is_usual is not True:
@@ -130,12 +130,14 @@ class Exploration:
         is_long = self.space.length_at(place, lambda length: less(LONGEST_LIST, length))
         return any(outcome.facts.reduced(is_long) is True for outcome in self.outcomes)
 
-    def meetings(self, facts: Facts) -> Iterator[tuple[Outcome, tuple[Truth, ...], Facts]]:
+    def meetings(self, facts: PathFacts) -> Iterator[tuple[Outcome, tuple[Truth, ...], PathFacts]]:
         """Yield each way that calls with these facts may take: its end, its conditions, and all its facts.
 
         The facts that come with a refusal are not its own.
         """
-        pending: list[tuple[Fork | Outcome | None, tuple[Truth, ...], Facts]] = [(self._start[0], (), facts)]
+        pending: list[tuple[Fork | Outcome | None, tuple[Truth, ...], PathFacts]] = [
+            (self._start[0], (), facts)
+        ]
         while pending:
             node, conditions, known = pending.pop()
             while isinstance(node, Fork) and type(truth := known.reduced(node.condition)) is bool:
@@ -199,7 +201,7 @@ def _compiled(steps: Interpreter) -> UnknownSteps:
     return UnknownSteps(steps.library)
 
 
-def size_of(facts: Facts) -> tuple[int, int, int]:
+def size_of(facts: PathFacts) -> tuple[int, int, int]:
     """Fewer options, lower ranks and plainer numbers come first."""
     unusual = [(known.detail[0], abs(value - known.plain)) for known, value in facts.values.items()]
     counted = (" rank", " length")

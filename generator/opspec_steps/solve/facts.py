@@ -10,7 +10,7 @@ class Contradiction(Exception):
     """No call takes this way."""
 
 
-class Facts:
+class PathFacts:
     """They never change. Runs that begin alike meet the same objects, and find their answers remembered."""
 
     __slots__ = ("_answers", "_further", "compound", "spans", "values")
@@ -22,11 +22,11 @@ class Facts:
         self.compound: dict[Condition, None] = {}
         """These conditions of the kind `or` hold."""
         self._answers: dict[Truth, Truth] = {}
-        self._further: dict[Truth, Facts] = {}
+        self._further: dict[Truth, PathFacts] = {}
 
-    def assuming(self, *truths: Truth) -> "Facts":
+    def assuming(self, *truths: Truth) -> "PathFacts":
         """Raises Contradiction."""
-        facts = Facts()
+        facts = PathFacts()
         facts.values, facts.spans, facts.compound = (
             self.values.copy(),
             self.spans.copy(),
@@ -36,7 +36,7 @@ class Facts:
             facts._assume(truth)
         return facts
 
-    def after(self, truth: Truth) -> "Facts":
+    def after(self, truth: Truth) -> "PathFacts":
         """Return what `assuming` does, and keep it for the next run that comes here."""
         if truth not in self._further:
             self._further[truth] = self.assuming(truth)

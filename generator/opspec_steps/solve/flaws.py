@@ -29,6 +29,8 @@ class Flaw(NamedTuple):
     aspect: str = ""
     """The aspect of the effect that is wrong, or else `TABLE` or `IDL`."""
     may_be_meant: bool = False
+    row: str = ""
+    """The row of the table that it is about."""
 
 
 type Flaws = Iterator[tuple[Flaw, Truth]]
@@ -141,7 +143,7 @@ def of_limits(recording: Recording, result: StepsResult, table: LimitsTable, lim
             except Misstep as misstep:
                 # A cell that a family of ops shares may name an operand that only some of them have.
                 if len(table.ops) < 2 and cell_source(table, row, column).strip():
-                    yield Flaw(str(misstep), advice, TABLE), True
+                    yield Flaw(str(misstep), advice, TABLE, row=row), True
                 continue
             cause = f"the steps let {row} be outside its {column} in the table of limits"
-            yield Flaw(cause, advice, TABLE), negated(is_allowed)
+            yield Flaw(cause, advice, TABLE, row=row), negated(is_allowed)

@@ -17,7 +17,7 @@ from opspec_steps.solve.spans import Spans, complement, joined
 
 type Whole = int | Integer
 type Truth = bool | Condition
-type Assignment = Mapping[Integer, int]
+type Valuation = Mapping[Integer, int]
 """A variable that it lacks has its plain value."""
 
 SETTLE: ContextVar[Callable[["Formula"], Any]] = ContextVar("settle")
@@ -72,8 +72,8 @@ class Condition(Formula):
     example = False
 
 
-class Function:
-    """A function of one integer that the solver knows only by its values at some points."""
+class Rounding:
+    """A way to round a number. The solver knows it only by its values at some points."""
 
     def __init__(self, name: str, apply: Callable[[int], int], low: int, high: int) -> None:
         self.name, self.apply, self.low, self.high = name, apply, low, high
@@ -170,7 +170,7 @@ def without_multiples(a: Whole, divisor: Whole) -> tuple[Whole, int]:
     return plus(a, divisor, -count), count
 
 
-def applied(function: Function, x: Whole) -> Whole:
+def applied(function: Rounding, x: Whole) -> Whole:
     if isinstance(x, int):
         return function.apply(x)
     return _integer("function", (x,), function, function.low, function.high)
@@ -311,14 +311,14 @@ def replaced(x: Formula, old: Integer, new: Whole) -> Any:
     return x if tuple(parts) == x.parts else rebuilt(x, parts)
 
 
-def value_of(x: Any, assignment: Assignment) -> Any:
+def value_of(x: Any, valuation: Valuation) -> Any:
     values: dict[Formula, Any] = {}
 
     def evaluate(part: Any) -> Any:
         if not isinstance(part, Formula):
             return part
         if isinstance(part, Integer) and part.kind == "variable":
-            return assignment.get(part, part.plain)
+            return valuation.get(part, part.plain)
         if part not in values:
             values[part] = rebuilt(part, [*map(evaluate, part.parts)])
         return values[part]

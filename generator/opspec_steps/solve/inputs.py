@@ -12,15 +12,15 @@ from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES
 from opspec_model.values.graph import MAX_DIMENSION, Call, Tensor
 from opspec_model.values.idl_types import OPERAND, IdlType
 from opspec_model.values.invalid_call import InvalidCall
-from opspec_steps.run.arguments import IdlParameter, new_builder
+from opspec_steps.run.arguments import FormalParameter, new_builder
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.values import ABSENT, MAX_ITEMS, Struct, Unknown, as_list
 from opspec_steps.solve.casts import idle_casts
-from opspec_steps.solve.facts import Facts
+from opspec_steps.solve.facts import PathFacts
 from opspec_steps.solve.formulas import (
-    Assignment,
     Integer,
     Truth,
+    Valuation,
     Whole,
     all_of,
     any_of,
@@ -71,7 +71,7 @@ class AnyOperand(Unknown):
         return hash(self.place)
 
 
-def parameters_by_place(steps: Interpreter, op: str) -> dict[str, tuple[str, IdlParameter]]:
+def parameters_by_place(steps: Interpreter, op: str) -> dict[str, tuple[str, FormalParameter]]:
     """Return each parameter with its name. An argument's place is its position, and an option's its name."""
     found = {}
     for position, (name, argument) in enumerate(steps.signature(op).parameters.items()):
@@ -116,7 +116,7 @@ class CallSpace:
         self._declared = {steps: parameters_by_place(steps, op) for steps in texts}
         self._types = tuple(dict.fromkeys(name for steps in texts for name in data_types_of(steps)))
         self.idle_casts = idle_casts(op, texts[0], texts[-1]) if len(texts) > 1 else frozenset()
-        self.no_facts = Facts()
+        self.no_facts = PathFacts()
         self._values: dict[tuple[str, IdlType], Any] = {}
         self.operands: dict[str, AnyOperand] = {}
         """It fills as the steps are explored."""
@@ -131,7 +131,7 @@ class CallSpace:
         self.is_usual = all_of((equal(self._stranger, 0), negated(HAS_BUILT)))
         """Whether the builder can build, and has made every operand."""
 
-    def _all_at(self, place: str) -> list[IdlParameter]:
+    def _all_at(self, place: str) -> list[FormalParameter]:
         return [declared[place][1] for declared in self._declared.values() if place in declared]
 
     def retyped(self) -> list[str]:
@@ -151,7 +151,7 @@ class CallSpace:
             )
         ]
 
-    def _kind(self, steps: Interpreter, parameter: IdlParameter) -> IdlType:
+    def _kind(self, steps: Interpreter, parameter: FormalParameter) -> IdlType:
         def nameless(kind: IdlType) -> IdlType:
             name = "enum" if kind.name in steps.signature(self.op).enums else kind.name
             return replace(kind, name=name, parts=tuple(map(nameless, kind.parts)))
@@ -163,7 +163,7 @@ class CallSpace:
         places = (place for declared in self._declared.values() for place in declared)
         return {place: _flag(f"{place} given") for place in places if len(self._all_at(place)) == 1}
 
-    def has_long_list(self, facts: Facts) -> bool:
+    def has_long_list(self, facts: PathFacts) -> bool:
         lengths = (value.length for value in self._values.values() if isinstance(value, Items))
         return any(facts.reduced(at_most(length, LONGEST_LIST)) is False for length in lengths)
 
@@ -243,14 +243,14 @@ class CallSpace:
             return False
         return value.among([index for index, name in enumerate(value.values) if name not in own])  # type: ignore[no-any-return]
 
-    def attempt(self, assignment: Assignment) -> Attempt:
+    def attempt(self, valuation: Valuation) -> Attempt:
         """Return the call that the variables stand for, with the names of the last text."""
 
         def decide(truth: Truth) -> bool:
-            return bool(value_of(truth, assignment))
+            return bool(value_of(truth, valuation))
 
         def written(value: Any) -> Any:
-            if isinstance(value := evaluated(value, assignment), AnyOperand):
+            if isinstance(value := evaluated(value, valuation), AnyOperand):
                 return Tensor(written(value.data_type), tuple(written(value.shape)))
             return [*map(written, value)] if isinstance(value, list) else value
 
@@ -265,7 +265,7 @@ class CallSpace:
                         self._may_be_absent(place) or not _is_default(value, parameter)
                     ):
                         options[name] = value
-        place, bracket, index = ["", *self._owners][value_of(self._stranger, assignment)].partition("[")
+        place, bracket, index = ["", *self._owners][value_of(self._stranger, valuation)].partition("[")
         stranger = names[place] + bracket + index if place else None
         return Attempt(Call(self.op, arguments, options), stranger, decide(HAS_BUILT))
 
@@ -335,5 +335,5 @@ def _enum_values(steps: Interpreter, op: str, kind: IdlType) -> list[str]:
     return [value for name in sorted(kind.leaves()) for value in enums.get(name, ())]
 
 
-def _is_default(value: Any, parameter: IdlParameter) -> bool:
+def _is_default(value: Any, parameter: FormalParameter) -> bool:
     return bool(value == parameter.default) and not parameter.is_required

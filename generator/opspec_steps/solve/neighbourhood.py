@@ -7,7 +7,7 @@ serves every rank, and a hard one for a whole shape.
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
-from opspec_steps.solve.facts import Facts
+from opspec_steps.solve.facts import PathFacts
 from opspec_steps.solve.formulas import (
     Condition,
     Integer,
@@ -25,7 +25,7 @@ _FEW = 3
 
 
 class Neighbourhood:
-    def __init__(self, facts: Facts, is_impossible: Callable[[list[Condition]], bool]) -> None:
+    def __init__(self, facts: PathFacts, is_impossible: Callable[[list[Condition]], bool]) -> None:
         self._facts, self._is_impossible = facts, is_impossible
         self._about, self._simplified = cache(self._facts_about), cache(self._simplify)
 

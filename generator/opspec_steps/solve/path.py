@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from opspec_steps.run.outcomes import Misstep, StepsStop, StepsThrow
-from opspec_steps.solve.facts import Facts
+from opspec_steps.solve.facts import PathFacts
 from opspec_steps.solve.formulas import Condition, Formula, Integer, Truth, Whole, at_most, equal, negated
 from opspec_steps.solve.spans import count
 
@@ -49,7 +49,7 @@ class Turn(NamedTuple):
 
 class Path:
     def __init__(
-        self, facts: Facts, choices: tuple[bool, ...], idle_casts: frozenset[str] = frozenset()
+        self, facts: PathFacts, choices: tuple[bool, ...], idle_casts: frozenset[str] = frozenset()
     ) -> None:
         """The run makes these choices first, and then takes each open condition for true."""
         self.facts, self.turns, self.choices = facts, list[Turn](), list(choices)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
-from opspec_steps.solve.answers import NoCall, Values
-from opspec_steps.solve.facts import Contradiction, Facts
+from opspec_steps.solve.answers import NoCall, Solution
+from opspec_steps.solve.facts import Contradiction, PathFacts
 from opspec_steps.solve.formulas import Condition, Formula, Integer, Truth, equal, value_of, within
 from opspec_steps.solve.inputs import CallSpace
 from opspec_steps.solve.lemmas import atoms_in, choices_in, lemmas_for, tied
@@ -55,7 +55,7 @@ class Solver:
 
         return Z3Terms()
 
-    def find(self, facts: Facts, *goals: Truth) -> Values | NoCall:
+    def find(self, facts: PathFacts, *goals: Truth) -> Solution | NoCall:
         """Return values of which the facts and the goals hold."""
         if (prepared := self._prepared(facts, goals)) is None:
             return NoCall.IMPOSSIBLE
@@ -77,7 +77,7 @@ class Solver:
             values |= {} if isinstance(found, NoCall) else found
         return NoCall.GIVEN_UP if has_given_up else values
 
-    def _first(self, facts: Facts, cases: Iterable[Truth]) -> Values | NoCall:
+    def _first(self, facts: PathFacts, cases: Iterable[Truth]) -> Solution | NoCall:
         answer = NoCall.IMPOSSIBLE
         for case in cases:
             if not isinstance(found := self.find(facts, case), NoCall):
@@ -85,7 +85,7 @@ class Solver:
             answer = found if found is NoCall.GIVEN_UP else answer
         return answer
 
-    def smallest(self, found: Values, facts: Facts, *goals: Truth) -> Values:
+    def smallest(self, found: Solution, facts: PathFacts, *goals: Truth) -> Solution:
         """Bring what `find` has found as near to the plain values as it goes."""
         prepared = self._prepared(facts, goals)
         assert prepared
@@ -97,7 +97,7 @@ class Solver:
     def is_impossible(self, conditions: Iterable[Condition]) -> bool:
         return self._relaxed(frozenset(conditions)) is NoCall.IMPOSSIBLE
 
-    def _prepared(self, facts: Facts, goals: Iterable[Truth]) -> tuple[Facts, list[_Group]] | None:
+    def _prepared(self, facts: PathFacts, goals: Iterable[Truth]) -> tuple[PathFacts, list[_Group]] | None:
         """Return all the facts, and their open conditions in groups that share no variable."""
         try:
             known = facts.assuming(*goals)
@@ -111,7 +111,7 @@ class Solver:
         groups = tied(known.conditions())
         return known, [frozenset(conditions) for _, conditions in reversed(groups)]
 
-    def _relax(self, group: _Group) -> Values | NoCall | None:
+    def _relax(self, group: _Group) -> Solution | NoCall | None:
         """Try with products and quotients as free numbers. None says that this settles nothing."""
         if _holds(group, {}):
             return {}
@@ -128,7 +128,7 @@ class Solver:
             else None
         )
 
-    def _solve(self, group: _Group) -> Values | NoCall:
+    def _solve(self, group: _Group) -> Solution | NoCall:
         relaxed = self._relaxed(group)
         if isinstance(relaxed, dict) and not any(map(_is_real, _variables(group))):
             return relaxed
@@ -151,7 +151,7 @@ class Solver:
                 limits.append(limit)
         return limits
 
-    def _exactly(self, group: _Group, limits: Sequence[Truth], work: int) -> Values | NoCall:
+    def _exactly(self, group: _Group, limits: Sequence[Truth], work: int) -> Solution | NoCall:
         if not (facts := _assumed([*limits, *_ordered(group)])):
             return NoCall.IMPOSSIBLE
         found = self._z3.solve(facts.conditions(), work, is_exact=True, points=_REAL_VALUES)
@@ -159,11 +159,11 @@ class Solver:
             return found
         return values if _holds(group, values := found | facts.values) else NoCall.GIVEN_UP
 
-    def _least(self, group: _Group, found: Values) -> Values:
+    def _least(self, group: _Group, found: Solution) -> Solution:
         variables = sorted(_variables(group), key=_by_name)
         values, fixed = {known: found.get(known, known.plain) for known in variables}, list[Truth]()
 
-        def allows(*limits: Truth, trying: Values | None = None) -> bool:
+        def allows(*limits: Truth, trying: Solution | None = None) -> bool:
             if trying and _holds(group, values | trying):
                 values.update(trying)
                 return True
@@ -195,9 +195,9 @@ _REAL_VALUES = tuple(
 )
 
 
-def _assumed(truths: Iterable[Truth]) -> Facts | None:
+def _assumed(truths: Iterable[Truth]) -> PathFacts | None:
     try:
-        return Facts().assuming(*truths)
+        return PathFacts().assuming(*truths)
     except Contradiction:
         return None
 
@@ -256,5 +256,5 @@ def _ordered(group: _Group) -> list[Condition]:
     return sorted(group, key=lambda condition: condition.key)
 
 
-def _holds(group: _Group, values: Values) -> bool:
+def _holds(group: _Group, values: Solution) -> bool:
     return all(value_of(condition, values) for condition in group)

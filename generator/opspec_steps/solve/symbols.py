@@ -8,9 +8,9 @@ from typing import Any
 
 from opspec_steps.run.values import Unknown, as_number, known
 from opspec_steps.solve.formulas import (
-    Assignment,
     Integer,
     Truth,
+    Valuation,
     Whole,
     any_of,
     equal,
@@ -177,17 +177,17 @@ def is_finite(number: Any) -> bool:
     return type(number) is not float or math.isfinite(number)
 
 
-def evaluated(value: Any, assignment: Assignment) -> Any:
+def evaluated(value: Any, valuation: Valuation) -> Any:
     """Return what an unknown value is for one call. A list that is too long repeats its first item."""
     match value:
         case Ratio(numerator, denominator):
-            return value_of(numerator, assignment) / value_of(denominator, assignment)
+            return value_of(numerator, valuation) / value_of(denominator, valuation)
         case OneOf(index, values):
-            return values[value_of(index, assignment)]
+            return values[value_of(index, valuation)]
         case Items(length, items):
-            count = value_of(length, assignment)
-            listed = [evaluated(item, assignment) for item in items[:count]]
+            count = value_of(length, valuation)
+            listed = [evaluated(item, valuation) for item in items[:count]]
             return listed if count <= LONGEST_LIST else listed[:1] * count
         case Opaque(_, written):
             return written
-    return value_of(value, assignment)
+    return value_of(value, valuation)

@@ -6,7 +6,7 @@ from typing import Any
 
 import z3
 
-from opspec_steps.solve.answers import NoCall, Values
+from opspec_steps.solve.answers import NoCall, Solution
 from opspec_steps.solve.formulas import Condition, Formula, Integer
 from opspec_steps.solve.lemmas import atoms_in, is_nonlinear
 
@@ -21,7 +21,7 @@ class Z3Terms:
 
     def solve(
         self, conditions: Sequence[Condition], work: int, is_exact: bool, points: Sequence[int] = ()
-    ) -> Values | NoCall:
+    ) -> Solution | NoCall:
         """Unless `is_exact`, a product or a quotient is any number within its bounds.
 
         A function is known at `points`, and at the plain values of what it is applied to.

@@ -8,7 +8,7 @@ import pytest
 
 from opspec_check.search.lab import Lab
 from opspec_check.search.plan import AUDIT, DEEP, QUICK, Plan
-from opspec_check.search.scope import Scope
+from opspec_check.search.scope import SearchScope
 from opspec_check.search.subject import Subject
 from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
@@ -16,7 +16,7 @@ from opspec_model.errors import Location
 
 def trials_of(model, name, depth, count=500, seed="0"):
     lab = Lab(model, Subject.of(model, model.op(name)))
-    plan = Plan(Scope(lab, seed), depth)
+    plan = Plan(SearchScope(lab, seed), depth)
     trials = list(itertools.islice(itertools.chain(plan.always(), plan.while_there_is_time()), count))
     assert all(map(lab.allows, trials))
     return [trial for trial in trials if trial not in plan.scope.titles]
@@ -92,7 +92,7 @@ def test_a_thorough_search_makes_a_call_in_which_a_dilation_matters(model):
     # A dilation shows only along a window of two or more.
     assert any(
         dilation > 1 and size > 1
-        for trial in Plan(Scope(lab, "0 averagePool2d"), AUDIT).always()
+        for trial in Plan(SearchScope(lab, "0 averagePool2d"), AUDIT).always()
         for dilation, size in zip(
             trial.values.get("dilations", ()), trial.values.get("windowDimensions", ()), strict=False
         )

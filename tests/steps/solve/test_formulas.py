@@ -13,7 +13,7 @@ from opspec_steps.run.outcomes import Misstep
 from opspec_steps.solve import formulas
 from opspec_steps.solve.answers import NoCall
 from opspec_steps.solve.arithmetic import ARITHMETIC
-from opspec_steps.solve.facts import Contradiction, Facts
+from opspec_steps.solve.facts import Contradiction, PathFacts
 from opspec_steps.solve.formulas import SETTLE, value_of, variable
 from opspec_steps.solve.lemmas import lemmas_for
 from opspec_steps.solve.operations import UNKNOWN_OPERATIONS
@@ -69,7 +69,7 @@ def test_an_integer_keeps_its_value_and_its_bounds(pair):
 def test_facts_reduce_a_condition_to_one_that_agrees_wherever_they_hold(assumed, asked):
     inside = [point for point in POINTS[::3] if assumed[1](point)]
     try:
-        facts = Facts().assuming(assumed[0])
+        facts = PathFacts().assuming(assumed[0])
     except Contradiction:
         assert inside == []
     for point in inside:
@@ -101,7 +101,7 @@ def result_at(point, name, operands):
             return holds
 
     def run():
-        PATH.set(path := Guided(Facts(), ()))
+        PATH.set(path := Guided(PathFacts(), ()))
         SETTLE.set(path.settle)
         return UNKNOWN_OPERATIONS[name](*operands)
 

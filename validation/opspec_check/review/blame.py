@@ -47,6 +47,7 @@ def culprit(
             any(_has_refused(step, trace) for step, trace in sides if step),
             place.kind == suspect,
             place.kind == suspect and place.member == member,
+            not place.is_requirement,
             not all(map(_only_refuses, ran)),
             place.kind != "step" or bool(ran),
             -_distance(place.site.line, after.lines),

@@ -26,6 +26,8 @@ class Discord(NamedTuple):
     suspect: str
     """The kind of place that most likely needs the edit."""
     member: str = ""
+    column: str = REQUIRED_RANKS
+    """If it is about a row of the table, the last column that it may come from."""
 
 
 class TableEntry(NamedTuple):
@@ -122,14 +124,14 @@ def is_never_accepted(witnesses: Witnesses, entry: TableEntry) -> bool:
 
 
 def never_accepted(refused: Iterable[TableEntry]) -> Iterator[Discord]:
-    rows: dict[str, dict[str, None]] = {}
+    rows: dict[str, dict[str, str]] = {}
     for entry in refused:
-        rows.setdefault(entry.row, {})[_named(entry.value)] = None
+        rows.setdefault(entry.row, {}).setdefault(_named(entry.value), entry.column)
     for row, values in rows.items():
         cause = (
             f"the table of limits lists {', '.join(values)} for {row}, but the steps refuse every such call"
         )
-        yield Discord(cause, "make the steps and the table agree", "table", row)
+        yield Discord(cause, "make the steps and the table agree", "table", row, next(iter(values.values())))
 
 
 def _named(value: str | int) -> str:

@@ -69,7 +69,8 @@ class Item:
 
     @property
     def headline(self) -> str:
-        return "; ".join(dict.fromkeys(example.what for example in self.shown))
+        more = len({example.what for example in self.examples}) - len(self.shown)
+        return "; ".join([*(example.what for example in self.shown), *([f"and {more} more"] if more else [])])
 
     @property
     def shown(self) -> list[Instance]:

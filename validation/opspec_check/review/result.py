@@ -135,7 +135,7 @@ def review(
         methods.append(result)
     methods += core.run() if core.is_needed else []
     of_snippets, notes = review_snippets(edits, model, progress)
-    items = merged([*(item for method in methods for item in method.items), *review_idl(edits), *of_snippets])
+    items = merged([*review_idl(edits), *(item for method in methods for item in method.items), *of_snippets])
     judged = {
         place.site.line
         for name in (*ops, *core.names)

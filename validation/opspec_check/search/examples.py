@@ -10,7 +10,7 @@ from opspec_check.calls.shrink import Shrinker, cost
 from opspec_check.calls.slots import Values, without
 from opspec_check.numerics.conversion import narrow
 from opspec_check.search.judge import Fault
-from opspec_check.search.scope import Scope
+from opspec_check.search.scope import SearchScope
 from opspec_check.search.smaller import FEW_ELEMENTS, pinpointed, with_fewer_elements, with_shorter_axes
 from opspec_model.values.data_types import is_uniform
 from opspec_model.values.graph import Call
@@ -24,7 +24,7 @@ class ExampleShrinker(Shrinker):
     """It adds the moves that need data, and has the search's budget of work."""
 
     def __init__(
-        self, scope: Scope, faults_of: Callable[[Call], list[Fault] | None], trial: Call, fault: Fault
+        self, scope: SearchScope, faults_of: Callable[[Call], list[Fault] | None], trial: Call, fault: Fault
     ) -> None:
         super().__init__(scope.oracle, trial.values, self._fails_alike)
         self.scope, self.faults_of, self.trial, self.fault = scope, faults_of, trial, fault
@@ -57,9 +57,9 @@ class ExampleShrinker(Shrinker):
         )
         yield from (without(self.values, name) for name in trial.options)
         yield from (call.values for call in (pinpointed(trial, self.fault.miss) if self.fault.miss else ()))
+        yield from (call.values for call in with_fewer_elements(trial))
         yield from (call.values for call in with_shorter_axes(trial, free, self.scope.palette.axes))
         yield from super().simpler()
-        yield from (call.values for call in with_fewer_elements(trial))
 
     def is_spent(self) -> bool:
         return self.scope.lab.work >= self.limit

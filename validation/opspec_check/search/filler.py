@@ -3,14 +3,14 @@
 import numpy as np
 
 from opspec_check.search import values
-from opspec_check.search.scope import Scope
+from opspec_check.search.scope import SearchScope
 from opspec_check.search.values import Regime
 from opspec_model.values.data_types import TYPES, Array
 from opspec_model.values.graph import Call, Tensor
 
 
 class Filler:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: SearchScope) -> None:
         self.parameters = scope.parameters
         self.numbers = np.random.default_rng(scope.random.getrandbits(64))
 

@@ -14,7 +14,7 @@ from opspec_check.search.findings import Finding, blame_for, make_finding
 from opspec_check.search.judge import KINDS, PAST_LIMIT, Fault
 from opspec_check.search.lab import Lab
 from opspec_check.search.plan import Depth, Plan
-from opspec_check.search.scope import Scope
+from opspec_check.search.scope import SearchScope
 from opspec_check.search.values import REGIMES
 from opspec_model.definitions.caveats import bounds_prose
 from opspec_model.values.data_types import Array, is_float
@@ -37,7 +37,7 @@ _SPECIALS: dict[str, Callable[[Array], Array]] = {
 class Hunt:
     def __init__(self, lab: Lab, judge: Judge, depth: Depth, seed: int) -> None:
         self.lab, self.judge, self.depth = lab, judge, depth
-        self.scope = Scope(lab, f"{seed} {lab.op.name}")
+        self.scope = SearchScope(lab, f"{seed} {lab.op.name}")
         self.plan = Plan(self.scope, depth)
         self.coverage = Coverage(lab, depth.seeks_shared_code)
         self.trials = self.shrinks = 0

@@ -11,7 +11,7 @@ from opspec_check.runtime.errors import SnippetError, TooLarge
 from opspec_check.search.filler import Filler
 from opspec_check.search.pairs import Pairs
 from opspec_check.search.palette import Typing
-from opspec_check.search.scope import Scope
+from opspec_check.search.scope import SearchScope
 from opspec_check.search.subject import is_unary
 from opspec_model.values.data_types import is_float
 from opspec_model.values.graph import Call
@@ -31,7 +31,7 @@ class _Level(Enum):
 
 
 class Layouts:
-    def __init__(self, scope: Scope, filler: Filler) -> None:
+    def __init__(self, scope: SearchScope, filler: Filler) -> None:
         self.scope, self.filler, self.op, self.random = scope, filler, scope.op, scope.random
         self.is_unary = is_unary(self.op)
         self.options = [name for name in scope.parameters if name not in self.op.definition.arguments]

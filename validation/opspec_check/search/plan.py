@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from opspec_check.search import values
 from opspec_check.search.filler import Filler
 from opspec_check.search.layouts import Layouts
-from opspec_check.search.scope import Scope
+from opspec_check.search.scope import SearchScope
 from opspec_check.search.strains import SMALL_SAMPLE, Strains
 from opspec_model.values.graph import Call
 
@@ -32,7 +32,7 @@ DEEP = Depth(8_000, 3_000, 2**18, _LENGTHS, is_thorough=True)
 
 
 class Plan:
-    def __init__(self, scope: Scope, depth: Depth) -> None:
+    def __init__(self, scope: SearchScope, depth: Depth) -> None:
         self.scope, self.depth, self.op = scope, depth, scope.op
         self.filler = Filler(scope)
         self.layouts = Layouts(scope, self.filler)

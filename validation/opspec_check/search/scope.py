@@ -17,7 +17,7 @@ from opspec_model.values.graph import Call, Tensor, size_fault
 _REPAIRS = 40
 
 
-class Scope:
+class SearchScope:
     def __init__(self, lab: Lab, seed: str) -> None:
         self.lab, self.op, self.parameters = lab, lab.op, lab.subject.parameters
         self.random = random.Random(seed)

@@ -62,8 +62,10 @@ def with_shorter_axes(trial: Call, free: list[int], axis_names: Collection[str])
 
 
 def with_fewer_elements(trial: Call) -> Iterator[Call]:
-    """Keep the extremes of a lone short row, or all but one: its fault may need elements far apart."""
+    """Make a lone small operand a row, and keep its extremes or all but one: they may be far apart."""
     row = trial.arrays[0]
+    if len(trial.arrays) == 1 and row.ndim > 1 and row.size <= FEW_ELEMENTS:
+        yield trial.with_array(0, row.ravel())
     if len(trial.arrays) == 1 and row.ndim == 1 and 2 < row.size <= FEW_ELEMENTS:
         yield trial.with_array(0, row[sorted({int(row.argmin()), int(row.argmax())})])
         yield from (trial.with_array(0, np.delete(row, index)) for index in range(1, row.size - 1))
