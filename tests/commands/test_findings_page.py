@@ -30,7 +30,7 @@ def test_a_finding_with_several_outputs_prints_each(sections):
     assert "`split([[0, 0]], [1, 1], {axis: 1})`" in sections["split"]
     assert "is `[[0]]` and `[[0]]` (2 outputs)" in sections["split"]
     assert "is `[[[0]]]` and `[[[0]]]` (2 outputs)" in sections["lstm"]
-    assert "is `[[[0, 0], [0, 0]]]`, as" in sections["gru"]
+    assert "is `[[[0, 0]]]`, as" in sections["gru"]
 
 
 def test_a_finding_links_to_its_line_at_the_audited_commit(sections):
