@@ -158,8 +158,7 @@ class Pairing:
                     if (truth := met.facts.reduced(truth)) is not False and self._counts(aspect):
                         way = _way(met.before, met.after, aspect)
                         goals.setdefault(way, []).append((met.facts, (*met.conditions, truth)))
-                        is_beyond = self._is_beyond(met.before) or self._is_beyond(met.after)
-                        excused.update([way] if is_beyond else [])
+                        excused.update([way] if self._is_excused(met) else [])
             for way, alternatives in goals.items():
                 for batch in _batches(alternatives):
                     if way in self._settled or way in self.differences:
@@ -190,6 +189,11 @@ class Pairing:
         # Once the texts are known to differ, a further way is worth less work.
         if is_beyond or self.differences or self._false_leads > _MOST_FALSE_LEADS:
             self._settled.add(way)
+
+    def _is_excused(self, met: _Meeting) -> bool:
+        """A long loop means many outputs only if the other text has not returned a few."""
+        kinds = {type(outcome.behaviour) for outcome in (met.before, met.after)}
+        return kinds != {TooManyTurns, Effect} and (self._is_beyond(met.before) or self._is_beyond(met.after))
 
     def _is_beyond(self, outcome: Outcome) -> bool:
         """Whether calls have more items in a list, or more outputs, than any proof speaks of."""

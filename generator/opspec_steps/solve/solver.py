@@ -22,23 +22,8 @@ MOST_GIVEN_UP = 3
 """After so many questions without an answer, the rest get only the quick work."""
 
 _SMALL = 6
-_REALS = (
-    1,
-    0,
-    -1,
-    0.5,
-    2,
-    -0.5,
-    1.5,
-    3,
-    -2,
-    0.25,
-    200,
-    300,
-    -200,
-    *(2.0**n for n in (-30, 17, 40, 127)),
-    -(2**17),
-)
+_REALS = (1, 0, -1, 0.5, 2, -0.5, 1.5, 3, -2, 0.25, 200, 300, -200, 2**-30, 2**17, 2**40, 2**127, -(2**17))
+"""A fractional option is sought among these first. They lie on both sides of each data type's range."""
 
 type _Group = frozenset[Condition]
 

@@ -66,15 +66,16 @@ def test_a_question_that_the_solver_gives_up_on_is_never_a_proof(today, monkeypa
     assert compared("relu", *with_check(today, "relu", cubes)).agreement == "searched"
 
 
-def test_a_loop_as_long_as_a_dimension_is_never_a_proof(today):
+@pytest.mark.parametrize("op", ["softmax", "lstmCell"])
+def test_a_loop_as_long_as_a_dimension_is_never_a_proof(today, op):
     earlier = """\
     1. Let |sum| be 0.
-    1. [=list/For each=] |index| in [=the range=] 0 to |input|'s [=MLOperand/shape=][|axis|], exclusive:
+    1. [=list/For each=] |index| in [=the range=] 0 to |input|'s [=MLOperand/shape=][0], exclusive:
         1. Set |sum| to |sum| + |index|.
 """
-    old, new = with_check(today, "softmax", "|sum| is 499500", earlier)
-    assert not new.unread("softmax")
-    assert compared("softmax", old, new).agreement == "searched"
+    old, new = with_check(today, op, "|sum| is 499500", earlier)
+    assert not new.unread(op)
+    assert compared(op, old, new).agreement == "searched"
 
 
 def test_ways_that_are_left_unexplored_are_never_a_proof(today, monkeypatch):
