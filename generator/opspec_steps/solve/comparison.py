@@ -17,7 +17,7 @@ from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import Truth, all_of, negated
 from opspec_steps.solve.inputs import Attempt, CallSpace
 from opspec_steps.solve.neighbourhood import Neighbourhood
-from opspec_steps.solve.path import TooLong, TooManyTurns, Unexplored
+from opspec_steps.solve.path import LONGEST_LIST, TooLong, TooManyTurns, Unexplored
 from opspec_steps.solve.solver import Solver
 from opspec_steps.solve.witnesses import Witnesses
 
@@ -192,8 +192,10 @@ class Pairing:
 
     def _is_excused(self, met: _Meeting) -> bool:
         """A long loop means many outputs only if the other text has not returned a few."""
-        kinds = {type(outcome.behaviour) for outcome in (met.before, met.after)}
-        return kinds != {TooManyTurns, Effect} and (self._is_beyond(met.before) or self._is_beyond(met.after))
+        for one, other in ((met.before, met.after), (met.after, met.before)):
+            if isinstance(one.behaviour, TooManyTurns) and isinstance(other.behaviour, Effect):
+                return len(other.behaviour.result.outputs) > LONGEST_LIST
+        return self._is_beyond(met.before) or self._is_beyond(met.after)
 
     def _is_beyond(self, outcome: Outcome) -> bool:
         """Whether calls have more items in a list, or more outputs, than any proof speaks of."""
