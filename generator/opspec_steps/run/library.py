@@ -128,6 +128,9 @@ class Library:
     def _implied(self) -> list[Routine]:
         return list(filter(None, map(self.defined, (CAN_BUILD, *EQUALITIES))))
 
+    def returns_list(self, op: str) -> bool:
+        return self.methods[op].type.startswith("sequence")
+
     def overloads(self, interface: str, name: str) -> list[Method]:
         if (interface, name) not in self._overloads:
             self._overloads[interface, name] = self._find_overloads(interface, name)

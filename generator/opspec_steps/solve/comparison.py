@@ -68,7 +68,7 @@ class Pairing:
         self.space = CallSpace(op, old, new)
         self.solver, self._one_sided = Solver(self.space), self.space.one_sided()
         self.differences: dict[Way, Divergence] = {}
-        self.is_complete = not self.space.retyped()
+        self.is_complete = not self.space.retyped
         """Whether every call within the bounds that differs is like one of `differences`."""
         self.reached: set[int] = set()
         """The `id` of each statement that has run on known values."""
@@ -87,7 +87,7 @@ class Pairing:
 
     def _explore(self, steps: Interpreter) -> Exploration:
         return Exploration(
-            CallSpace(self.op, steps) if self.space.retyped() else self.space, steps, self.mending
+            CallSpace(self.op, steps) if self.space.retyped else self.space, steps, self.mending
         )
 
     def witnesses(self, exploration: Exploration) -> Witnesses:
@@ -96,7 +96,7 @@ class Pairing:
 
     def compare(self) -> None:
         """If the types of the parameters have changed, no variable can stand for a call of both texts."""
-        if self.space.retyped():
+        if self.space.retyped:
             return
         for outcome in self.after.outcomes:
             met = self.before.meetings(outcome.facts)
@@ -200,7 +200,7 @@ class Pairing:
     def _is_beyond(self, outcome: Outcome) -> bool:
         """Whether calls have more items in a list, or more outputs, than any proof speaks of."""
         if isinstance(outcome.behaviour, TooManyTurns):
-            return self.new.library.methods[self.op].type.startswith("sequence")
+            return self.new.library.returns_list(self.op)
         return isinstance(outcome.behaviour, TooLong)
 
 

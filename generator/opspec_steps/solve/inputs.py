@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from typing import Any
 
 from opspec_model.values import webidl
@@ -134,8 +134,9 @@ class CallSpace:
     def _all_at(self, place: str) -> list[FormalParameter]:
         return [declared[place][1] for declared in self._declared.values() if place in declared]
 
+    @cached_property
     def retyped(self) -> list[str]:
-        """Return the places whose types differ, so that one variable cannot serve both texts."""
+        """The places whose types differ, so that one variable cannot serve both texts."""
         kinds = [
             {place: (self._kind(steps, own), own.is_required) for place, (_, own) in declared.items()}
             for steps, declared in self._declared.items()

@@ -86,13 +86,9 @@ class CoreReview:
             untried = [example for item in self._untried(name) for example in item.examples][:1]
             results[name].items += [Item("unchecked", self.edits.site_of(name), (x,)) for x in untried]
         for name in filter(new.library.core.__contains__, self.names):
-            faulty = {
-                item.site.line for result in results.values() for item in result.items if item.kind == "fault"
-            }
-            slips = list(
-                readings.new_slips(self.edits, name, self._title(name), name not in old.library.core)
-            )
-            results[name].items += [item for item in slips if item.site.line not in faulty]
+            found = [item for result in results.values() for item in result.items]
+            is_new = name not in old.library.core
+            results[name].items += readings.new_slips(self.edits, name, self._title(name), is_new, found)
         return [*results.values()]
 
     def _title(self, name: str) -> str:

@@ -37,7 +37,7 @@ class OpItems:
 
     @property
     def _gives_list(self) -> bool:
-        return self.edits.new.library.methods[self.op].type.startswith("sequence")
+        return self.edits.new.library.returns_list(self.op)
 
     def novelty(self, valid: Attempt | None, doubts: list[str]) -> Item:
         steps = self.edits.new

@@ -80,9 +80,7 @@ class OpReview:
         else:
             self._compare_past_slips(result, has_new_table)
         result.items += [] if is_new else self._requirements()
-        crashes = {item.site.line for item in result.items if item.kind == "fault"}
-        slips = [item for item in readings.new_slips(edits, op, op, is_new) if item.site.line not in crashes]
-        result.items += slips + odds
+        result.items += [*readings.new_slips(edits, op, op, is_new, result.items), *odds]
         return result
 
     @cached_property

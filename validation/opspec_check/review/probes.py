@@ -63,7 +63,7 @@ def near_valid_calls(pairing: Pairing) -> Iterator[Attempt]:
 def unconverted_calls(pairing: Pairing) -> Iterator[Attempt]:
     """Yield calls with JavaScript values that Web IDL converts, for each parameter whose type is new."""
     names = parameters_by_place(pairing.old, pairing.op) | parameters_by_place(pairing.new, pairing.op)
-    for place in pairing.space.retyped():
+    for place in pairing.space.retyped:
         declared = (parameters_by_place(steps, pairing.op).get(place) for steps in (pairing.old, pairing.new))
         is_converted = not any(found and ANY.name in found[1].idl_type.leaves() for found in declared)
         for seed in _seeds(pairing, place):

@@ -11,8 +11,9 @@ from opspec_check.step_trials.findings import abridged
 MEND_THE_STEP = "mend the step; a fault cannot be accepted"
 
 
-def new_slips(edits: Edits, name: str, title: str, is_new: bool) -> Iterator[Item]:
-    """Yield the faults of wording, such as an undefined variable, that the old text did not have."""
+def new_slips(edits: Edits, name: str, title: str, is_new: bool, found: list[Item]) -> Iterator[Item]:
+    """Yield the new faults of wording, such as an undefined variable, at lines where `found` has no fault."""
+    faulty = {item.site.line for item in found if item.kind == "fault"}
     lines_now = (
         () if is_new else ((fault.cause, edits.line_now(fault.line)) for fault in edits.old.faults(name))
     )
@@ -26,6 +27,8 @@ def new_slips(edits: Edits, name: str, title: str, is_new: bool) -> Iterator[Ite
             spare[fault.cause] -= 1
             continue
         site = blame(edits, name, Trace(), Trace((fault.line,)))
+        if site.line in faulty:
+            continue
         yield Item("fault", site, (Instance(title, at_line(fault.cause, fault.line, site)),), MEND_THE_STEP)
 
 
