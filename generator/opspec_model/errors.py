@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -15,14 +16,18 @@ class Location:
     @property
     def file(self) -> str:
         """The path as a user would type it from the current folder."""
-        here = Path.cwd()
-        return str(self.path.relative_to(here) if self.path.is_relative_to(here) else self.path)
+        return _seen_from(Path.cwd(), self.path)
 
     def below(self, lines: int) -> "Location":
         return Location(self.path, (self.line or 1) + lines)
 
     def __str__(self) -> str:
         return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+@lru_cache(maxsize=256)
+def _seen_from(here: Path, path: Path) -> str:
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
 class InputError(Exception):

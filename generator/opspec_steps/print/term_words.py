@@ -161,7 +161,7 @@ def clause(condition: Term, holds: bool = True) -> str:
 def _containment(collection: Term, subject: Term, holds: bool, wording: str) -> str:
     said = f"{value(subject)} {'is' if holds else 'is not'}"
     match collection:
-        case AllowedTerm(table=None):
+        case AllowedTerm(table=None) | AllowedTerm("allowed ranks"):
             return f"{said} its [=/allowed rank=]"
         case AllowedTerm(table=table):
             return f"{said} one of its [=/allowed data types=] (according to [this table](#{table}))"

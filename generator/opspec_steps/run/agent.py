@@ -1,10 +1,12 @@
 """A user agent made of a text: its objects, methods and queues, as a script would meet them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from opspec_model.sources.bikeshed.spec import BUILDER
-from opspec_steps.run.frames import RunState, World
+from opspec_steps.run.frames import Reached, RunState, World
 from opspec_steps.run.host import Host
 from opspec_steps.run.interpreter import Interpreter, result_of
 from opspec_steps.run.library import CONSTRUCTOR, Method, Routine
@@ -21,11 +23,30 @@ def is_whole(steps: Interpreter) -> bool:
     return f"{BUILDER}.{CONSTRUCTOR}" in steps.library.core
 
 
+class OpCall(NamedTuple):
+    """What a script passed to an op, and how that ended."""
+
+    op: str
+    builder: Struct
+    values: list[Any]
+    error: StepsThrow | None
+
+
+@dataclass
+class Footprints:
+    """What some calls have left behind in a text."""
+
+    reached: defaultdict[str, Reached] = field(default_factory=lambda: defaultdict(set))
+    """Steps count for the method that was called, even if they were queued."""
+    op_calls: list[OpCall] = field(default_factory=list)
+
+
 class UserAgent:
     """Each method raises a StepsStop: a StepsThrow for what a script could catch, or else a fault."""
 
     def __init__(self, steps: Interpreter, host: Host) -> None:
         self.steps, self.world, self.ml = steps, World(host), Struct("ML", {})
+        self.footprints = Footprints()
 
     def has(self, interface: str, name: str) -> bool:
         return any(method.routine for method in self.steps.library.overloads(interface, name))
@@ -58,11 +79,15 @@ class UserAgent:
                 method.routine, arguments.values(), RunState(title, this, arguments, self.world)
             )
         except StepsThrow as error:
+            self.footprints.op_calls += (
+                [OpCall(name, this, given, error.with_traceback(None))] if is_op else []
+            )
             if method.member.type.startswith("Promise"):
                 return Promise().settle(error=error)
             raise
         if is_op:
             result_of(returned, self.steps.spec.file.path)
+            self.footprints.op_calls.append(OpCall(name, this, given, None))
         self._check_result(method, returned)
         return returned.value
 
@@ -107,6 +132,7 @@ class UserAgent:
         return result.value
 
     def _run(self, routine: Routine, values: Iterable[Any], state: RunState) -> Returned:
+        state.reached = self.footprints.reached[state.op]
         return self.steps.whole.run(routine, values, state) or Returned(
             ABSENT, routine.algorithm.steps[-1].line
         )

@@ -21,6 +21,8 @@ MAX_TYPE_DEPTH = 8
 
 _BUFFER_SOURCES = ("AllowSharedBufferSource", "BufferSource")
 _FOREIGN_INTERFACES = ("GPUDevice",)
+INPUT_NAME = "[[name]]"
+"""An input has this slot, and a constant lacks it."""
 STRANGER = "(stranger)"
 """A field of the builder. It names the operands that come from another builder: `b`, or `inputs[1]`."""
 
@@ -89,12 +91,16 @@ class Signature:
             return int(value) if type(value) is BigInt else value
         if (stranger := builder.fields.get(STRANGER)) and stranger in (name, f"{name}[{index}]"):
             builder = new_builder()
-        return self.operand(name, value.data_type, [*map(int, value.shape)], builder)
+        operand = self.operand(name, value.data_type, [*map(int, value.shape)], builder)
+        if value.constant:
+            del operand.fields[INPUT_NAME]
+        return operand
 
     def operand(self, name: str, data_type: Any, shape: Any, builder: Any) -> Struct:
         key = "dimensions" if "dimensions" in self._descriptor_members else "shape"
         descriptor = Struct(DESCRIPTOR, {"dataType": data_type, key: shape}, self._descriptor_members)
-        return Struct(OPERAND, {"[[builder]]": builder, "[[descriptor]]": descriptor}, name=name)
+        slots = {"[[builder]]": builder, "[[descriptor]]": descriptor, INPUT_NAME: name}
+        return Struct(OPERAND, slots, name=name)
 
     def _argument(self, argument: IdlMember) -> FormalParameter:
         if not self._library.ancestry(argument.type):

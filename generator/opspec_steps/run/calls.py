@@ -1,12 +1,36 @@
-"""One call of an op that has run alone."""
+"""One call of an op that runs alone."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from opspec_model.values.graph import Call, Tensor
 from opspec_steps.run.frames import RunState
 from opspec_steps.run.statements import NOTHING, Returned
 from opspec_steps.run.values import Struct, operands_in
 
 type Named = list[tuple[str, Struct]]
+
+
+_LARGE = 200
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A call, with the state of the builder that it is made on."""
+
+    call: Call
+    stranger: str | None = None
+    """The operand that comes from another builder."""
+    has_built: bool = False
+
+    @property
+    def is_large(self) -> bool:
+        """Whether steps that do end might need more work for it than the interpreter allows."""
+        values = [
+            x for value in self.call.values.values() for x in (value if type(value) is list else [value])
+        ]
+        numbers = (n for x in values for n in (x.shape if isinstance(x, Tensor) else [x]) if type(n) is int)
+        return max(len(values), *map(abs, numbers), 0) > _LARGE
 
 
 class Recording(NamedTuple):

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Container
 from typing import Any
 
+from opspec_steps.conditions import Point
+from opspec_steps.mutations import Mutation
 from opspec_steps.run.host import Host
 from opspec_steps.run.outcomes import Misstep, Overrun
 from opspec_steps.run.values import ABSENT, Struct, operands_in
@@ -14,6 +16,8 @@ MAX_STEPS = 250_000
 MAX_DEPTH = 24
 
 type Compiled = Callable[["Frame"], Any]
+type Reached = set[int | Point]
+"""The `id` of each statement that has run, and each side that a condition has taken."""
 
 _UNSAID = {
     THAT.name: '"that" follows no result of an algorithm',
@@ -31,14 +35,15 @@ class World:
         self.parallel: deque[Callable[[], None]] = deque()
         """All timelines share one queue, which keeps the order of each."""
         self.tasks: deque[Callable[[], None]] = deque()
-        self.reached: set[int] | None = None
-        """If it is a set, it collects the `id` of each statement that runs."""
         self.loose_lines: set[int] = set()
         """These steps have asked an input or a constant for its operator, which it does not have."""
 
 
 class RunState:
-    __slots__ = ("arguments", "depth", "is_mending", "op", "skipping", "steps_left", "this", "trail", "world")
+    __slots__ = (
+        "arguments", "depth", "is_mending", "mutation", "op", "reached", "skipping", "steps_left", "this",
+        "trail", "world",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -53,12 +58,17 @@ class RunState:
         self.arguments = arguments
         """The method's arguments, by their names in the IDL."""
         self.steps_left, self.depth = MAX_STEPS, 0
+        self.reached: Reached | None = None
+        self.mutation: Mutation | None = None
+        """Steps that are traced fill in the first of these, and obey the second."""
         self.trail: tuple[int, ...] = ()
         """Where the latest invocation returned false or failure, then where those within it did."""
 
     def later(self) -> "RunState":
         """Return the state for steps that this run has queued."""
-        return RunState(self.op, self.this, self.arguments, self.world, self.skipping, self.is_mending)
+        state = RunState(self.op, self.this, self.arguments, self.world, self.skipping, self.is_mending)
+        state.reached, state.mutation = self.reached, self.mutation
+        return state
 
     def option(self, name: str) -> Any:
         """Return an option's value: ABSENT if it is not set, and None if the op has no such option."""

@@ -9,6 +9,7 @@ from opspec_model.sources.bikeshed.idl import IdlDefinition, IdlMember
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
 from opspec_model.sources.bikeshed.tables import LimitsTable
 from opspec_model.values.idl_types import OPERAND
+from opspec_steps.conditions import Clause, clauses_in
 from opspec_steps.infra import Breach, find_breaches
 from opspec_steps.read.algorithms import Algorithm, algorithms_in
 from opspec_steps.read.grammar import ParsedAlgorithm, parse_algorithm
@@ -45,6 +46,10 @@ class Routine:
     @cached_property
     def invocations(self) -> list[tuple[Statement, InvocationTerm]]:
         return [(step, term) for step, term in self.terms if isinstance(term, InvocationTerm)]
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return list(clauses_in(self.parsed.body))
 
     @cached_property
     def breaches(self) -> list[Breach]:

@@ -60,6 +60,8 @@ class CompiledSteps:
         if routine not in self._bodies:
             linker = _RoutineLinker(self, routine)
             is_own = routine.spec is self.library.spec
+            if self._is_traced and is_own:
+                linker.terms.traced = {id(clause.term): clause.point for clause in routine.clauses}
             compiler = self.statement_compiler(
                 linker.terms,
                 routine.spec.file.path,

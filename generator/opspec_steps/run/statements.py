@@ -1,9 +1,11 @@
 """Compiles statements into closures. One returns None to go on, or else what ends its loop or algorithm."""
 
 from collections.abc import Callable, Container
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from opspec_steps.mutations import Mutation
 from opspec_steps.run.frames import Compiled, Frame
 from opspec_steps.run.operations import OPERATIONS
 from opspec_steps.run.outcomes import Misstep, Overrun, StepsCrash, StepsLimit, StepsStop, StepsThrow
@@ -80,7 +82,13 @@ class StatementCompiler:
             # To skip an "If" is to take its condition for false.
             instead = self.body(step.otherwise) if isinstance(step, IfStep) and step.otherwise else None
             execute = self._statement(step, instead, is_consequence)
-            steps.append((step.line, _traced(step, execute) if self.is_traced else execute, instead))
+            steps.append(
+                (
+                    step.line,
+                    self._traced(step, execute, is_consequence) if self.is_traced else execute,
+                    instead,
+                )
+            )
 
         def run(frame: Frame) -> Any:
             skipping, line = frame.run.skipping if is_skippable else (), 0
@@ -101,6 +109,25 @@ class StatementCompiler:
             return None
 
         return run
+
+    def _traced(self, step: Statement, execute: Compiled, is_consequence: bool) -> Compiled:
+        loops, identity = self._loops, id(step)
+
+        @lru_cache(maxsize=64)
+        def mutated(mutation: Mutation) -> Compiled:
+            outer, self._loops = self._loops, loops
+            compiled, self._loops = self.body(mutation.instead, is_consequence), outer
+            return compiled
+
+        def traced(frame: Frame) -> Any:
+            run = frame.run
+            if run.reached is not None:
+                run.reached.add(identity)
+            if run.mutation is not None and run.mutation.step is step:
+                return mutated(run.mutation)(frame)
+            return execute(frame)
+
+        return traced
 
     def _statement(self, step: Statement, otherwise: Compiled | None, is_consequence: bool) -> Compiled:
         value, line, path = self.terms.value, step.line, self.path
@@ -234,15 +261,6 @@ def _discard(_: Any) -> None:
 def _throw(stop: StepsThrow, trail: tuple[int, ...]) -> None:
     stop.trail = trail
     raise stop
-
-
-def _traced(step: Statement, execute: Compiled) -> Compiled:
-    def traced(frame: Frame) -> Any:
-        if (reached := frame.run.world.reached) is not None:
-            reached.add(id(step))
-        return execute(frame)
-
-    return traced
 
 
 def _deferred(queue: Compiled, body: Compiled, is_task: bool) -> Compiled:

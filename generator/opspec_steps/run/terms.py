@@ -4,6 +4,7 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, Protocol
 
+from opspec_steps.conditions import Point
 from opspec_steps.run.frames import Compiled, Frame
 from opspec_steps.run.operations import LIST_OPERATIONS, OPERATIONS
 from opspec_steps.run.outcomes import Misstep
@@ -56,8 +57,25 @@ class TermCompiler:
 
     def __init__(self, linker: Linker) -> None:
         self.linker = linker
+        self.traced: dict[int, Point] = {}
+        """The conditions whose sides a run notes, by their `id`."""
 
     def value(self, term: Term) -> Compiled:
+        point = self.traced.get(id(term))
+        return self._traced(point, self._value(term)) if point else self._value(term)
+
+    def _traced(self, point: Point, get: Compiled) -> Compiled:
+        opposite = point.opposite
+
+        def traced(frame: Frame) -> Any:
+            result = get(frame)
+            if frame.run.reached is not None:
+                frame.run.reached.add(point if result is True else opposite)
+            return result
+
+        return traced
+
+    def _value(self, term: Term) -> Compiled:
         if linked := self.linker.linked(term):
             return linked
         match term:
@@ -153,7 +171,25 @@ class TermCompiler:
                     return result
             return results if kind in ("list", "where") else kind == "all"
 
+        match term:
+            case OverItemsTerm(
+                "any", _, _, OperationTerm("=", (MemberTerm(VariableTerm(item), slot), VariableTerm(other)))
+            ) if item == name != other:
+                return _any_has(source, slot, other, over_items)
         return over_items
+
+
+def _any_has(source: Compiled, slot: str, variable: str, in_general: Compiled) -> Compiled:
+    """Look for a name among objects at once. A test may give one builder thousands of inputs."""
+
+    def any_has(frame: Frame) -> Any:
+        found = [item.fields.get(slot) if type(item) is Struct else None for item in as_list(source(frame))]
+        if {type(frame.get(variable)), *map(type, found)} != {str}:
+            return in_general(frame)
+        frame.run.spend(len(found))
+        return frame[variable] in found
+
+    return any_has
 
 
 def _this(frame: Frame) -> Struct:

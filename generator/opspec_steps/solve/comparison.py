@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import batched, islice
 from typing import NamedTuple
 
+from opspec_steps.run.calls import Attempt
+from opspec_steps.run.frames import Reached
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
 from opspec_steps.solve.answers import Agreement, NoCall
@@ -15,7 +17,7 @@ from opspec_steps.solve.exploration import Behaviour, Exploration, Outcome, outc
 from opspec_steps.solve.facts import PathFacts
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import Truth, all_of, negated
-from opspec_steps.solve.inputs import Attempt, CallSpace
+from opspec_steps.solve.inputs import CallSpace
 from opspec_steps.solve.neighbourhood import Neighbourhood
 from opspec_steps.solve.path import LONGEST_LIST, TooLong, TooManyTurns, Unexplored
 from opspec_steps.solve.solver import Solver
@@ -70,8 +72,8 @@ class Pairing:
         self.differences: dict[Way, Divergence] = {}
         self.is_complete = not self.space.retyped
         """Whether every call within the bounds that differs is like one of `differences`."""
-        self.reached: set[int] = set()
-        """The `id` of each statement that has run on known values."""
+        self.reached: Reached = set()
+        """What has run on known values."""
         self._settled: set[Way] = set()
         self._false_leads = 0
         names = [[*steps.signature(op).parameters] for steps in (old, new)]

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from opspec_steps.conditions import Point
 from opspec_steps.run.frames import Compiled, Frame
 from opspec_steps.run.library import Library, Routine
 from opspec_steps.run.linking import CompiledSteps
@@ -16,7 +17,7 @@ from opspec_steps.run.terms import Linker, TermCompiler
 from opspec_steps.run.values import as_boolean, as_list
 from opspec_steps.solve.arithmetic import WHOLE, merged
 from opspec_steps.solve.casts import cast_option
-from opspec_steps.solve.dooms import Ending, ending_of, endings_after
+from opspec_steps.solve.dooms import Doom, Ending, dooms_in, ending_of, lines_to_ending
 from opspec_steps.solve.formulas import Condition, Truth, all_of, any_of, chosen, negated
 from opspec_steps.solve.operations import UNKNOWN_OPERATIONS, short_items
 from opspec_steps.solve.path import LONGEST_LIST, PATH, TooManyTurns, Unmergeable
@@ -44,10 +45,10 @@ def _truth(value: Any) -> Truth:
     return PATH.get().facts.reduced(value) if type(value) is Condition else as_boolean(value)
 
 
-def _speculated(frame: Frame, evaluate: Callable[[], Any]) -> Any:
+def _speculated(frame: Frame, evaluate: Callable[[], Any], guard: Truth = True) -> Any:
     depth = frame.run.depth
     try:
-        return PATH.get().speculate(evaluate)
+        return PATH.get().speculate(evaluate, guard)
     finally:
         frame.run.depth = depth
 
@@ -57,7 +58,11 @@ def _joined(frame: Frame, tests: Iterable[Callable[[], Any]], is_any: bool) -> T
     join, earlier = any_of if is_any else all_of, list[Truth]()
     for test in tests:
         try:
-            truth = _speculated(frame, lambda test=test: _truth(test())) if earlier else _truth(test())  # type: ignore[misc]
+            if earlier:
+                is_needed = negated(join(earlier)) if is_any else join(earlier)
+                truth = _speculated(frame, lambda test=test: _truth(test()), is_needed)  # type: ignore[misc]
+            else:
+                truth = _truth(test())
         except Unmergeable:
             if not earlier:
                 raise
@@ -65,7 +70,7 @@ def _joined(frame: Frame, tests: Iterable[Callable[[], Any]], is_any: bool) -> T
                 return is_any
             earlier, truth = [], _truth(test())
         if truth is is_any:
-            return is_any
+            return bool(truth)
         earlier += [] if isinstance(truth, bool) else [truth]
     return join(earlier)
 
@@ -79,15 +84,27 @@ class _Terms(TermCompiler):
 
     def __init__(self, linker: Linker, routine: Routine | None) -> None:
         super().__init__(linker)
-        self._routine, self._endings = routine, endings_after(routine.parsed.body) if routine else {}
+        self._routine, self._dooms = routine, dooms_in(routine.parsed.body) if routine else {}
 
-    def value(self, term: Term) -> Compiled:
+    def _traced(self, point: Point, get: Compiled) -> Compiled:
+        def traced(frame: Frame) -> Any:
+            truth = _truth(result := get(frame))
+            PATH.get().sight(point, truth)
+            PATH.get().sight(point.opposite, negated(truth))
+            return result
+
+        return traced
+
+    def _value(self, term: Term) -> Compiled:
         if isinstance(term, OperationTerm) and term.name in _LEFT_TO_IMPLEMENTATIONS:
             # An op that runs alone meets no such limit, so every number is supported.
             return self.value(OperationTerm("<", (term.operands[0], LiteralTerm(math.inf))))
-        compiled = super().value(term)
+        compiled = super()._value(term)
         if isinstance(term, InvocationTerm) and self._routine:
-            return _with_dooms(compiled, self._endings.get(id(term), {}), self._routine.spec.file.path)
+            doom = self._dooms.get(id(term), Doom({}, ()))
+            sides = (side for x in self.traced.values() if x.line in doom.lines for side in (x, x.opposite))
+            passed = (*map(Point, doom.lines), *sides) if self.traced else ()
+            return _with_dooms(compiled, doom.endings, self._routine.spec.file.path, passed)
         return compiled
 
     def _special(self, term: OperationTerm) -> Compiled | None:
@@ -109,16 +126,17 @@ class _Terms(TermCompiler):
 
         def test(frame: Frame, index: int, item: Any) -> Any:
             frame[SAME_INDEX.name], frame[term.variable] = index, item
-            return body(frame)
+            return _truth(body(frame))
 
         def over_items(frame: Frame) -> Truth:
             listed = source(frame)
             if unknown := short_items(listed):
                 join, guard = (any_of, all_of) if is_any else (all_of, any_of)
                 try:
-                    truths = _speculated(
-                        frame, lambda: [_truth(test(frame, *entry)) for entry in enumerate(unknown.items)]
-                    )
+                    truths = [
+                        _speculated(frame, partial(test, frame, index, item), unknown.present(index))
+                        for index, item in enumerate(unknown.items)
+                    ]
                 except Unmergeable:
                     pass
                 else:
@@ -135,7 +153,8 @@ def _choice(then: Compiled, holds: Compiled, otherwise: Compiled) -> Compiled:
     def choose(frame: Frame) -> Any:
         if not isinstance(truth := _truth(holds(frame)), bool):
             try:
-                return merged(truth, *_speculated(frame, lambda: (then(frame), otherwise(frame))))
+                sides = ((then, truth), (otherwise, negated(truth)))
+                return merged(truth, *(_speculated(frame, partial(get, frame), side) for get, side in sides))
             except Unmergeable:
                 pass
         return then(frame) if PATH.get().decide(truth) else otherwise(frame)
@@ -143,24 +162,31 @@ def _choice(then: Compiled, holds: Compiled, otherwise: Compiled) -> Compiled:
     return choose
 
 
-def _with_dooms(invoke: Compiled, endings: dict[Any, Ending], file: Path) -> Compiled:
+def _with_dooms(
+    invoke: Compiled, endings: dict[Any, Ending], file: Path, passed: tuple[Point, ...]
+) -> Compiled:
     thrown = {result: _throw(step, file) for result, step in endings.items() if isinstance(step, ThrowStep)}
     returned = {result: ending for result, ending in endings.items() if result not in thrown}
 
     def invoke_with_dooms(frame: Frame) -> Any:
         path = PATH.get()
-        outer = path.dooms
+        outer, doomed = path.dooms, path.doomed
         passed_on = {result: outer[ending] for result, ending in returned.items() if ending in outer}
         path.dooms = thrown | passed_on if passed_on else thrown
+        path.doomed = (*doomed, *passed) if passed_on else passed
         try:
             return invoke(frame)
         finally:
-            path.dooms = outer
+            path.dooms, path.doomed = outer, doomed
 
     return invoke_with_dooms
 
 
 class _Statements(StatementCompiler):
+    def _traced(self, step: Statement, execute: Compiled, is_consequence: bool) -> Compiled:
+        point, traced = Point(step.line), super()._traced(step, execute, is_consequence)
+        return lambda frame: PATH.get().sight(point) or traced(frame)  # type: ignore[func-returns-value]
+
     def _statement(self, step: Statement, otherwise: Compiled | None, is_consequence: bool) -> Compiled:
         execute = super()._statement(step, otherwise, is_consequence)
         match step:
@@ -194,12 +220,18 @@ class _Statements(StatementCompiler):
             path = PATH.get()
             if not isinstance(truth := _truth(holds(frame)), bool) and not path.is_speculating:
                 with suppress(Unmergeable):
-                    values = _speculated(frame, lambda: (new(frame), old(frame)))
+                    values = _speculated(frame, lambda: (new(frame), old(frame)), truth)
                     if all(type(value) in WHOLE for value in values):
+                        self._sight([Point(step.line)], truth)
                         return store(frame, chosen(truth, *values))
             return assign(frame) if path.decide(truth) else None
 
         return merge
+
+    def _sight(self, points: Iterable[Point], truth: Truth) -> None:
+        """Note the points that some calls come to, although the run itself goes another way."""
+        for point in points if self.is_traced else ():
+            PATH.get().sight(point, truth)
 
     def _test(self, step: IfStep | WhileStep) -> Compiled:
         holds = super()._test(step)
@@ -208,13 +240,16 @@ class _Statements(StatementCompiler):
         if (ending := ending_of(step.body)) is None:
             return holds
         own = _throw(ending, self.path) if isinstance(ending, ThrowStep) else None
+        passed = [*map(Point, lines_to_ending(step.body))]
 
         def test(frame: Frame) -> Any:
             if type(truth := holds(frame)) is not Condition:
                 return truth
             path = PATH.get()
-            refusal = own or path.dooms.get(ending)
-            return path.refuse_if(truth, refusal, 0 if own else step.line) if refusal else truth
+            if not (refusal := own or path.dooms.get(ending)):
+                return truth
+            self._sight(passed if own else (*passed, *path.doomed), truth)
+            return path.refuse_if(truth, refusal, 0 if own else step.line)
 
         return test
 
@@ -239,8 +274,8 @@ class UnknownSteps(CompiledSteps):
 
     statement_compiler = _Statements
 
-    def __init__(self, library: Library) -> None:
-        super().__init__(library, is_whole=False)
+    def __init__(self, library: Library, is_traced: bool) -> None:
+        super().__init__(library, is_whole=False, is_traced=is_traced)
 
     def term_compiler(self, linker: Linker, routine: Routine | None) -> TermCompiler:
         return _Terms(linker, routine)

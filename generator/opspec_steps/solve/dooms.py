@@ -6,7 +6,7 @@ A run can then note the refusal and go on, where it would otherwise have to be r
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from opspec_steps.run.values import FAILURE
 from opspec_steps.tree import (
@@ -34,6 +34,13 @@ type Ending = ThrowStep | Any
 _RESULTS = (False, True, FAILURE)
 
 
+class Doom(NamedTuple):
+    endings: dict[Any, Ending]
+    """How an algorithm ends if one of its invocations gives a certain result."""
+    lines: tuple[int, ...]
+    """The steps that it runs until then."""
+
+
 def ending_of(body: Body) -> Ending | None:
     """Return how a body ends, if it does nothing else."""
     match body:
@@ -46,14 +53,22 @@ def ending_of(body: Body) -> Ending | None:
     return None
 
 
-def endings_after(body: Body) -> dict[int, dict[Any, Ending]]:
-    """Return, by the `id` of each invocation, how the algorithm ends if that gives a certain result."""
-    found: dict[int, dict[Any, Ending]] = {}
+def lines_to_ending(body: Body) -> list[int]:
+    """Return the lines that a body runs, if `ending_of` knows how it ends."""
+    return [body[0].line, *(lines_to_ending(body[0].body) if isinstance(body[0], GroupStep) else ())]
+
+
+def dooms_in(body: Body) -> dict[int, Doom]:
+    """Return the doom of each invocation, by its `id`."""
+    found: dict[int, Doom] = {}
     inner = (part for step in statements_in(body) for part in vars(step).values() if type(part) is tuple)
     for steps in (body, *inner):
         for step, following in zip_longest(steps, steps[1:]):
             for invocation in (term for term in terms_in(step) if isinstance(term, InvocationTerm)):
-                found[id(invocation)] = dict(_endings(invocation, step, following))
+                if endings := dict(_endings(invocation, step, following)):
+                    teller = following if isinstance(step, AssignStep) else step
+                    inner_lines = lines_to_ending(teller.body) if isinstance(teller, IfStep) else ()
+                    found[id(invocation)] = Doom(endings, (teller.line, *inner_lines))
     return found
 
 

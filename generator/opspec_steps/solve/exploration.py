@@ -1,16 +1,17 @@
 """Runs an op's steps once for each way through them, and keeps the ways as a tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from opspec_steps.conditions import Point
+from opspec_steps.mutations import Mutation
 from opspec_steps.run.arguments import new_builder
-from opspec_steps.run.calls import Recording
-from opspec_steps.run.frames import RunState, World
-from opspec_steps.run.host import Host
+from opspec_steps.run.calls import Attempt, Recording
+from opspec_steps.run.frames import Reached, RunState
 from opspec_steps.run.interpreter import NO_WORLD, Interpreter, result_of
 from opspec_steps.run.linking import CompiledSteps
 from opspec_steps.run.outcomes import StepsLimit, StepsStop, StepsThrow
@@ -20,11 +21,12 @@ from opspec_steps.solve.effects import Effect, effect_of, places_of
 from opspec_steps.solve.facts import Contradiction, PathFacts
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, less, negated, value_of
-from opspec_steps.solve.inputs import HAS_BUILT, Attempt, CallSpace, data_types_of
-from opspec_steps.solve.path import LONGEST_LIST, PATH, Path, TooLong, Unexplored
+from opspec_steps.solve.inputs import HAS_BUILT, CallSpace, data_types_of
+from opspec_steps.solve.path import LONGEST_LIST, PATH, Path, Sighting, TooLong, Turn, Unexplored
 
 MOST_RUNS = 20_000
 _MOST_ENDLESS_RUNS = 2
+_MOST_MUTATED_RUNS, _MOST_MUTATED_STEPS = 6, 2_000
 
 type Behaviour = Effect | StepsStop | Unexplored
 
@@ -37,8 +39,10 @@ class Outcome:
     flaws: dict[Flaw, Truth] = field(default_factory=dict)
     facts: PathFacts = field(default_factory=PathFacts)
     """What holds of those calls. It is not kept for a refusal."""
-    reached: set[int] = field(default_factory=set)
-    """For one call, the `id` of each statement that ran."""
+    reached: Reached = field(default_factory=set)
+    """For a traced way, it has only the steps, as points."""
+    turns: Sequence[Turn] = ()
+    """It is filled in for a way, if the exploration is traced."""
 
     @property
     def is_refusal(self) -> bool:
@@ -55,9 +59,22 @@ class Fork:
 
 
 class Exploration:
-    def __init__(self, space: CallSpace, steps: Interpreter, mending: bool = False) -> None:
-        """`mending` goes on past plain slips, as `Interpreter.run` does."""
-        self.space, self.steps, self.mending = space, steps, mending
+    def __init__(
+        self,
+        space: CallSpace,
+        steps: Interpreter,
+        mending: bool = False,
+        is_traced: bool = False,
+        mutated: tuple[Mutation, PathFacts] | None = None,
+    ) -> None:
+        """`mending` goes on past plain slips, as `Interpreter.run` does.
+
+        With `mutated`, traced steps obey a mutation, and only the calls that have some facts are followed.
+        """
+        self.space, self.steps, self.mending, self._is_traced = space, steps, mending, is_traced
+        self._mutation, facts = mutated[0] if mutated else None, mutated[1] if mutated else space.no_facts
+        self.sightings: dict[Point, dict[Sighting, Outcome | None]] = {}
+        """If it is traced, the calls that may come to each point, with a way that goes on from there."""
         self._start: list[Fork | Outcome | None] = [None]
         self.outcomes: list[Outcome] = []
         """All but the refusals, the smallest calls first."""
@@ -65,8 +82,8 @@ class Exploration:
         pending: list[tuple[bool, ...]] = [()]
         runs = endless = 0
         while pending:
-            path, runs = Path(space.no_facts, choices := pending.pop(), space.idle_casts), runs + 1
-            if runs > MOST_RUNS or endless >= _MOST_ENDLESS_RUNS:
+            path, runs = Path(facts, choices := pending.pop(), space.idle_casts), runs + 1
+            if runs > (_MOST_MUTATED_RUNS if mutated else MOST_RUNS) or endless >= _MOST_ENDLESS_RUNS:
                 path.may_choose = False
             outcome = copy_context().run(self._run, path)
             endless += bool(outcome and isinstance(outcome.behaviour, StepsLimit))
@@ -80,8 +97,13 @@ class Exploration:
         try:
             builder, arguments = self.space.arguments(self.steps)
             state = RunState(self.space.op, builder, arguments, NO_WORLD, (), self.mending)
+            if self._mutation:
+                state.mutation, state.steps_left = self._mutation, _MOST_MUTATED_STEPS
             outcome = _outcome(
-                self.steps, _compiled(self.steps), state, lambda formula: path.facts.current(formula)
+                self.steps,
+                _compiled(self.steps, self._is_traced),
+                state,
+                lambda formula: path.facts.current(formula),
             )
             if isinstance(outcome.behaviour, Effect):
                 self._add_misuses(outcome, state, path.facts)
@@ -111,6 +133,15 @@ class Exploration:
                 fork = branches[side] = Fork(condition)
                 fork.branches[True] = self._refusal(refusal, line) if refusal else None
             branches, side = fork.branches, holds
+        for point, sighting in path.sightings:
+            ways = self.sightings.setdefault(point, {})
+            if not ((known := ways.get(sighting)) and isinstance(known.behaviour, Effect)):
+                ways[sighting] = outcome
+        if outcome and self._is_traced:
+            outcome.turns = path.turns
+            outcome.reached = {
+                point for point, seen in path.sightings if seen.truth is True and not point.part
+            }
         if outcome and outcome.is_refusal:
             assert isinstance(outcome.behaviour, StepsThrow)
             outcome = self._refusal(outcome.behaviour, (*outcome.behaviour.trail, 0)[0])
@@ -155,21 +186,21 @@ class Exploration:
 
 def outcome_of(steps: Interpreter, attempt: Attempt, mending: bool = False) -> Outcome:
     """Run one call on known values, as every other part of opspec does."""
-    call, world = attempt.call, World(Host())
-    world.reached = set()
+    call = attempt.call
     try:
         state = steps.state_for(call, new_builder(attempt.has_built, attempt.stranger), (), mending)
         if any(tensor.data_type not in data_types_of(steps) for _, tensor in call.tensors):
             raise steps.idl_refusal(call.op)
     except StepsStop as stop:
         return Outcome(stop)
-    state.world = world
+    reached: Reached = set()
+    state.reached = reached
     outcome = _outcome(steps, steps.traced, state, lambda formula: formula)
     misuses = [flaws.SPENT_BUILDER] if attempt.has_built else []
     misuses += [flaws.unvalidated(attempt.stranger.partition("[")[0])] if attempt.stranger else []
     if misuses and isinstance(outcome.behaviour, Effect):
         outcome.flaws = dict.fromkeys(misuses, True)
-    outcome.reached = world.reached
+    outcome.reached = reached
     return outcome
 
 
@@ -197,8 +228,8 @@ def _outcome(steps: Interpreter, compiled: CompiledSteps, state: RunState, curre
 
 
 @cache
-def _compiled(steps: Interpreter) -> UnknownSteps:
-    return UnknownSteps(steps.library)
+def _compiled(steps: Interpreter, is_traced: bool) -> UnknownSteps:
+    return UnknownSteps(steps.library, is_traced)
 
 
 def size_of(facts: PathFacts) -> tuple[int, int, int]:

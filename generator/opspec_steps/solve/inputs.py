@@ -13,6 +13,7 @@ from opspec_model.values.graph import MAX_DIMENSION, Call, Tensor
 from opspec_model.values.idl_types import OPERAND, IdlType
 from opspec_model.values.invalid_call import InvalidCall
 from opspec_steps.run.arguments import FormalParameter, new_builder
+from opspec_steps.run.calls import Attempt
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.values import ABSENT, MAX_ITEMS, Struct, Unknown, as_list
 from opspec_steps.solve.casts import idle_casts
@@ -37,28 +38,8 @@ from opspec_steps.solve.symbols import UNIT, Items, OneOf, Opaque, PassedList, R
 
 _LARGEST_REALS = {"float": 2**128 - 2**104, "double": 2**1024 - 2**971, "MLNumber": 2**1024 - 2**971}
 _NOT_FINITE = (math.inf, -math.inf, math.nan)
-_LARGE = 200
 
 type _Decide = Callable[[Truth], bool]
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """A call, with the state of the builder that it is made on."""
-
-    call: Call
-    stranger: str | None = None
-    """The operand that comes from another builder."""
-    has_built: bool = False
-
-    @property
-    def is_large(self) -> bool:
-        """Whether steps that do end might need more work for it than the interpreter allows."""
-        values = [
-            x for value in self.call.values.values() for x in (value if type(value) is list else [value])
-        ]
-        numbers = (n for x in values for n in (x.shape if isinstance(x, Tensor) else [x]) if type(n) is int)
-        return max(len(values), *map(abs, numbers), 0) > _LARGE
 
 
 @dataclass(frozen=True)
@@ -117,9 +98,9 @@ class CallSpace:
         self._types = tuple(dict.fromkeys(name for steps in texts for name in data_types_of(steps)))
         self.idle_casts = idle_casts(op, texts[0], texts[-1]) if len(texts) > 1 else frozenset()
         self.no_facts = PathFacts()
-        self._values: dict[tuple[str, IdlType], Any] = {}
+        self.values: dict[tuple[str, IdlType], Any] = {}
         self.operands: dict[str, AnyOperand] = {}
-        """It fills as the steps are explored."""
+        """Both fill as the steps are explored."""
         self._owners = [
             place + (f"[{index}]" if is_listed else "")
             for place in dict.fromkeys(place for declared in self._declared.values() for place in declared)
@@ -165,7 +146,7 @@ class CallSpace:
         return {place: _flag(f"{place} given") for place in places if len(self._all_at(place)) == 1}
 
     def has_long_list(self, facts: PathFacts) -> bool:
-        lengths = (value.length for value in self._values.values() if isinstance(value, Items))
+        lengths = (value.length for value in self.values.values() if isinstance(value, Items))
         return any(facts.reduced(at_most(length, LONGEST_LIST)) is False for length in lengths)
 
     def places_of(self, steps: Interpreter) -> list[str]:
@@ -173,19 +154,17 @@ class CallSpace:
 
     def length_at(self, place: str, test: Callable[[Integer], Truth]) -> Truth:
         """Whether the call passes a list there whose length meets the test."""
-        kinds = (
-            self._all_at(place)[-1].idl_type.parts if self._all_at(place)[-1].idl_type.name == "union" else ()
-        )
         return any_of(
-            all_of(
-                (
-                    test(value.length),
-                    kind not in kinds or equal(_kind_at(place, len(kinds)), kinds.index(kind)),
-                )
-            )
-            for (own, kind), value in self._values.items()
+            all_of((test(value.length), self.is_of_kind(place, kind)))
+            for (own, kind), value in self.values.items()
             if own == place and isinstance(value, Items)
         )
+
+    def is_of_kind(self, place: str, kind: IdlType) -> Truth:
+        """Whether the call passes this one of the types that a union allows."""
+        declared = self._all_at(place)[-1].idl_type
+        kinds = declared.parts if declared.name == "union" else ()
+        return kind not in kinds or equal(_kind_at(place, len(kinds)), kinds.index(kind))
 
     def is_given(self, place: str) -> Truth:
         return not self._may_be_absent(place) or _flag(f"{place} given")
@@ -294,9 +273,9 @@ class CallSpace:
                     return number
         if kind.is_string:
             return Opaque(place, parameter.default or "")
-        if (place, kind) not in self._values:
-            self._values[place, kind] = self._value(steps, place, place, kind, parameter.default)
-        return self._values[place, kind]
+        if (place, kind) not in self.values:
+            self.values[place, kind] = self._value(steps, place, place, kind, parameter.default)
+        return self.values[place, kind]
 
     def _value(self, steps: Interpreter, place: str, name: str, kind: IdlType, default: Any) -> Any:
         if kind.name == OPERAND:

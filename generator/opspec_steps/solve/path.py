@@ -4,9 +4,20 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from opspec_steps.conditions import Point
 from opspec_steps.run.outcomes import Misstep, StepsStop, StepsThrow
 from opspec_steps.solve.facts import PathFacts
-from opspec_steps.solve.formulas import Condition, Formula, Integer, Truth, Whole, at_most, equal, negated
+from opspec_steps.solve.formulas import (
+    Condition,
+    Formula,
+    Integer,
+    Truth,
+    Whole,
+    all_of,
+    at_most,
+    equal,
+    negated,
+)
 from opspec_steps.solve.spans import count
 
 HIGHEST_RANK = 8
@@ -47,6 +58,13 @@ class Turn(NamedTuple):
     """The step that has the condition, if it is another than the one that throws."""
 
 
+class Sighting(NamedTuple):
+    """The calls of which both of these hold may come to some point."""
+
+    facts: PathFacts
+    truth: Truth
+
+
 class Path:
     def __init__(
         self, facts: PathFacts, choices: tuple[bool, ...], idle_casts: frozenset[str] = frozenset()
@@ -56,7 +74,16 @@ class Path:
         self.dooms: Dooms = {}
         self.idle_casts = idle_casts
         self.is_speculating, self.may_choose = False, True
+        self.sightings: list[tuple[Point, Sighting]] = []
+        self.guard: Truth = True
+        """While the run speculates, this says which calls need the value."""
+        self.doomed: tuple[Point, ...] = ()
+        """A refusal would pass these points on its way out of the algorithms that are running."""
         self._made = 0
+
+    def sight(self, point: Point, truth: Truth = True) -> None:
+        if (truth := self.facts.reduced(all_of((self.guard, truth)))) is not False:
+            self.sightings.append((point, Sighting(self.facts, truth)))
 
     def decide(self, truth: Truth) -> bool:
         if isinstance(truth := self.facts.reduced(truth), bool):
@@ -85,15 +112,16 @@ class Path:
         if self.is_speculating:
             raise Unmergeable
 
-    def speculate(self, evaluate: Callable[[], Any]) -> Any:
+    def speculate(self, evaluate: Callable[[], Any], guard: Truth = True) -> Any:
         """Return a value that may not be needed. Raises Unmergeable if finding it has any effect."""
         was_speculating, self.is_speculating = self.is_speculating, True
+        outer, self.guard = self.guard, all_of((self.guard, guard))
         try:
             return evaluate()
         except (Misstep, StepsStop, Unexplored, ArithmeticError, ValueError):
             raise Unmergeable from None
         finally:
-            self.is_speculating = was_speculating
+            self.is_speculating, self.guard = was_speculating, outer
 
     def settle(self, formula: Formula) -> Any:
         if isinstance(formula, Condition):

@@ -1,12 +1,13 @@
 """Asks z3 for values that meet some conditions, within a limit of work, which is the same on any machine."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from opspec_steps.solve.answers import NoCall, Solution
 from opspec_steps.solve.facts import Contradiction, PathFacts
-from opspec_steps.solve.formulas import Condition, Formula, Integer, Truth, equal, value_of, within
+from opspec_steps.solve.formulas import Condition, Formula, Integer, Truth, equal, less, value_of, within
 from opspec_steps.solve.inputs import CallSpace
 from opspec_steps.solve.lemmas import atoms_in, choices_in, lemmas_for, tied
 from opspec_steps.solve.path import LONGEST_LIST
@@ -22,15 +23,36 @@ MOST_GIVEN_UP = 3
 """After so many questions without an answer, the rest get only the quick work."""
 
 _SMALL = 6
-_REALS = (1, 0, -1, 0.5, 2, -0.5, 1.5, 3, -2, 0.25, 200, 300, -200, 2**-30, 2**17, 2**40, 2**127, -(2**17))
+_REALS = (
+    1,
+    0,
+    -1,
+    0.5,
+    2,
+    -0.5,
+    1.5,
+    3,
+    -2,
+    0.25,
+    200,
+    300,
+    -200,
+    2**-30,
+    2**17,
+    2**40,
+    2**127,
+    -(2**17),
+    2**128,
+)
 """A fractional option is sought among these first. They lie on both sides of each data type's range."""
 
 type _Group = frozenset[Condition]
 
 
 class Solver:
-    def __init__(self, space: CallSpace) -> None:
-        self._space, self.given_up = space, 0
+    def __init__(self, space: CallSpace, is_hasty: bool = False) -> None:
+        """A hasty one gives up early, for questions that prove nothing."""
+        self._space, self._is_hasty, self.given_up = space, is_hasty, 0
         self._relaxed, self._solved = cache(self._relax), cache(self._solve)
 
     @cached_property
@@ -79,6 +101,34 @@ class Solver:
             values |= self._least(group, found)
         return values
 
+    def nearest(self, wanted: Solution, facts: PathFacts, *goals: Truth) -> Solution | NoCall:
+        """Return what `find` does, but with as many of the wanted values as can be. The first count most."""
+        if (prepared := self._prepared(facts, goals)) is None:
+            return NoCall.IMPOSSIBLE
+        values = wanted | prepared[0].values
+        unmet = [group for group in prepared[1] if not _holds(group, values)]
+        if any(self._relaxed(group) is NoCall.IMPOSSIBLE for group in unmet):
+            return NoCall.IMPOSSIBLE
+        for group in unmet:
+            if isinstance(
+                found := self._close_to(group, wanted) or self.find(PathFacts(), *_ordered(group)), NoCall
+            ):
+                return found
+            values |= self._least(group, found, wanted)
+        return values
+
+    def _close_to(self, group: _Group, wanted: Solution) -> Solution | None:
+        """Put in all the wanted values but the last few, which leaves few products."""
+        facts, limits, variables = _assumed(_ordered(group)), list[Truth](), _variables(group)
+        for limit in (equal(known, value) for known, value in wanted.items() if known in variables):
+            with suppress(Contradiction):
+                facts = facts and facts.assuming(limit)
+                limits.append(limit)
+        answers = (
+            self._exactly(group, limits[:-spare], QUICK_WORK) for spare in (1, 4, 8) if limits[:-spare]
+        )
+        return next((found for found in answers if isinstance(found, dict)), None)
+
     def is_impossible(self, conditions: Iterable[Condition]) -> bool:
         return self._relaxed(frozenset(conditions)) is NoCall.IMPOSSIBLE
 
@@ -120,9 +170,12 @@ class Solver:
         for limits in _narrowings(group):
             if isinstance(found := self._exactly(group, limits, QUICK_WORK), dict):
                 return found
-        for variables in (ordered := sorted(_variables(group), key=_by_name), ordered[::-1]):
+        ordered = sorted(_variables(group), key=_by_name)
+        for variables in [ordered] if self._is_hasty else [ordered, ordered[::-1]]:
             if isinstance(found := self._exactly(group, self._plainest(group, variables), QUICK_WORK), dict):
                 return found
+        if self._is_hasty:
+            return NoCall.GIVEN_UP
         found = self._exactly(group, [], HARD_WORK if self.given_up < MOST_GIVEN_UP else QUICK_WORK)
         self.given_up += found is NoCall.GIVEN_UP
         return found
@@ -144,8 +197,11 @@ class Solver:
             return found
         return values if _holds(group, values := found | facts.values) else NoCall.GIVEN_UP
 
-    def _least(self, group: _Group, found: Solution) -> Solution:
-        variables = sorted(_variables(group), key=_by_name)
+    def _least(self, group: _Group, found: Solution, wanted: Solution | None = None) -> Solution:
+        ranks = {known: rank for rank, known in enumerate(wanted or ())}
+        variables = sorted(
+            _variables(group), key=lambda known: (ranks.get(known, len(ranks)), _by_name(known))
+        )
         values, fixed = {known: found.get(known, known.plain) for known in variables}, list[Truth]()
 
         def allows(*limits: Truth, trying: Solution | None = None) -> bool:
@@ -161,15 +217,18 @@ class Solver:
         def is_below(known: Integer, bound: int) -> bool:
             return allows(within(known, ((-bound, bound),)), trying={known: bound})
 
-        if not allows(*(small := _small(wholes))):
-            small = []
-        fixed += small
+        if not wanted and allows(*(small := _small(wholes))):
+            fixed += small
+        plain = {known: (wanted or {}).get(known, known.plain) for known in variables}
         # A call reads best if few of its numbers stand out, so as many as can be are made plain first.
         for known in variables:
-            usual = (known.plain, *(_REAL_VALUES if _is_real(known) else ()))
+            usual = (plain[known], *(_REAL_VALUES if _is_real(known) else ()))
             if any(values[known] == x or allows(equal(known, x), trying={known: x}) for x in usual):
                 fixed.append(equal(known, values[known]))
-        for known in (known for known in wholes if values[known] != known.plain):
+        for known in (known for known in wholes if values[known] != plain[known]):
+            # A size of 1 would hide much, so a number that was to be larger stays so if it can.
+            if plain[known] > 1 and allows(less(1, known), trying={known: max(values[known], 2)}):
+                fixed.append(less(1, known))
             _lowest(abs(values[known]), partial(is_below, known))
             fixed.append(equal(known, values[known]))
         return values

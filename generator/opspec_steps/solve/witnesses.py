@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from opspec_steps.run.calls import Attempt
 from opspec_steps.run.outcomes import StepsCrash, StepsLimit, StepsThrow
 from opspec_steps.solve.answers import NoCall
 from opspec_steps.solve.effects import Effect
 from opspec_steps.solve.exploration import Exploration, Outcome, outcome_of
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import Truth
-from opspec_steps.solve.inputs import Attempt
 from opspec_steps.solve.path import TooLong
 from opspec_steps.solve.solver import Solver
 

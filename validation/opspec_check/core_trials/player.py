@@ -15,6 +15,7 @@ from opspec_model import Model
 from opspec_model.values.graph import Reference
 from opspec_model.values.operand import Buffer, mapped_operands
 from opspec_steps.run.agent import UserAgent
+from opspec_steps.run.frames import Reached
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.library import CONSTRUCTOR
 from opspec_steps.run.outcomes import StepsStop, StepsThrow, StepsUnread
@@ -75,7 +76,6 @@ class Player:
         self,
         model: Model,
         steps: Interpreter,
-        reached: set[int],
         loose_lines: set[int],
         is_limited: bool = True,
     ) -> None:
@@ -83,7 +83,7 @@ class Player:
         limits: dict[str, Any] = {"max_rank": MAX_RANK, "max_bytes": MAX_BYTES} if is_limited else {}
         self.steps, self.host = steps, KernelHost(model, steps, **limits)
         self.agent, self.lives = UserAgent(steps, self.host), Lives()
-        self.agent.world.reached, self.agent.world.loose_lines = reached, loose_lines
+        self.agent.world.loose_lines = loose_lines
         self.variables: dict[str, Any] = {"ml": self.agent.ml}
         self.called: list[str] = []
         self.observations: dict[Action | None, Observation] = {}
@@ -105,6 +105,10 @@ class Player:
                 self._observe(None, mishap.method, cause=mishap.what, lines=(mishap.line,))
             return replace(mishap, played=self._played) if mishap else None
         return None
+
+    @property
+    def reached(self) -> Reached:
+        return set().union(*self.agent.footprints.reached.values())
 
     def _observe(self, action: Action | None, method: str, **seen: Any) -> None:
         self.observations[action] = Observation(method, **seen, played=self._played)

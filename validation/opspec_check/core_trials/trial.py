@@ -15,6 +15,7 @@ from opspec_model import Model
 from opspec_model.errors import Diagnostic
 from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_steps.read.interfaces import all_views
+from opspec_steps.run.frames import Reached
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.library import CONSTRUCTOR, Routine
 from opspec_steps.tree import Statement, SwitchStep, parts_of
@@ -39,7 +40,7 @@ class CoreTrial:
     text: StepsText
     model: Model
     seed: int = 0
-    _reached: set[int] = field(default_factory=set)
+    _reached: Reached = field(default_factory=set)
     _loose_lines: set[int] = field(default_factory=set)
     _calls: Counter[str] = field(default_factory=Counter)
 
@@ -60,8 +61,9 @@ class CoreTrial:
         return [self._report(name, findings[name], claimed, is_blocked) for name in core]
 
     def _play(self, script: CallSequence, counts: bool = False) -> Mishap | None:
-        player = Player(self.model, self.text.steps, self._reached if counts else set(), self._loose_lines)
+        player = Player(self.model, self.text.steps, self._loose_lines)
         mishap = player.play(script)
+        self._reached.update(player.reached if counts else ())
         self._calls.update(player.called if counts else ())
         return mishap
 

@@ -5,9 +5,9 @@ from opspec_check.calls.oracle import Oracle, Refusal
 from opspec_check.step_trials.verdicts import show_outputs
 from opspec_model import Model
 from opspec_model.values.graph import Call
+from opspec_steps.run.calls import Attempt
 from opspec_steps.solve.effects import Effect
 from opspec_steps.solve.exploration import Outcome
-from opspec_steps.solve.inputs import Attempt
 
 
 class Adviser:

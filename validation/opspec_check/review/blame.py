@@ -17,7 +17,7 @@ class Trace:
 
     lines: tuple[int, ...] = ()
     """The steps that decided the result, the most telling first."""
-    reached: Collection[int] = ()
+    reached: Collection[object] = ()
     """The `id` of each statement that ran."""
 
 

@@ -20,6 +20,7 @@ from opspec_model.errors import InputError
 from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_steps.read.interfaces import all_views
 from opspec_steps.run.agent import is_whole
+from opspec_steps.run.frames import Reached
 from opspec_steps.solve.inputs import data_types_of
 
 _SHORT_SCRIPT = 3
@@ -40,7 +41,7 @@ class _Parting:
 class CoreReview:
     edits: Edits
     model: Callable[[], Model]
-    _reached: set[int] = field(default_factory=set)
+    _reached: Reached = field(default_factory=set)
 
     @cached_property
     def names(self) -> list[str]:
@@ -181,11 +182,12 @@ class CoreReview:
         return self.edits.site_of(called)
 
     def _play(self, script: CallSequence, is_limited: bool) -> _Parting | None:
-        seen, reached = [], [set[int](), set[int]()]
-        for steps, statements in zip((self.edits.old, self.edits.new), reached, strict=True):
-            (player := Player(self.model(), steps, statements, set(), is_limited)).play(script)
+        seen, reached = [], []
+        for steps in (self.edits.old, self.edits.new):
+            (player := Player(self.model(), steps, set(), is_limited)).play(script)
             seen.append(player.observations)
-            self._reached |= statements
+            reached.append(player.reached)
+            self._reached |= reached[-1]
         old, new = seen
         for action in {**new, **old}:
             # A call that one text never answers has crashed there, or is of a method that it lacks.

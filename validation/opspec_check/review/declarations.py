@@ -5,17 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from opspec_check.review.edits import SUPPORT_LIMITS
-from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable
-from opspec_steps.run.frames import RunState
-from opspec_steps.run.interpreter import NO_WORLD, Interpreter
-from opspec_steps.run.outcomes import Misstep
+from opspec_model.sources.bikeshed.tables import COLUMNS
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.solve.entries import TableEntry, entries, is_listed
 from opspec_steps.solve.flaws import ALLOWED_RANKS, ALLOWED_TYPES, REQUIRED_RANKS, REQUIRED_TYPES
 from opspec_steps.solve.formulas import equal
-from opspec_steps.solve.inputs import data_types_of, parameters_by_place
+from opspec_steps.solve.inputs import parameters_by_place
 from opspec_steps.solve.operations import are_same
-from opspec_steps.solve.path import HIGHEST_RANK
 from opspec_steps.solve.witnesses import Witnesses
-from opspec_steps.tree import AllowedTerm
 
 _CATEGORIES = re.compile(r"<caption>\s*Operators by category.*?</table>", re.S)
 
@@ -28,14 +25,6 @@ class Discord(NamedTuple):
     member: str = ""
     column: str = REQUIRED_RANKS
     """If it is about a row of the table, the last column that it may come from."""
-
-
-class TableEntry(NamedTuple):
-    """One data type or one rank that a cell lists for an input."""
-
-    row: str
-    column: str
-    value: str | int
 
 
 def is_uncategorized(steps: Interpreter, op: str) -> bool:
@@ -76,29 +65,9 @@ def discords(steps: Interpreter, op: str) -> Iterator[Discord]:
                 )
         for required, allowed in ((REQUIRED_TYPES, ALLOWED_TYPES), (REQUIRED_RANKS, ALLOWED_RANKS)):
             for row, _, value in entries(steps, op, required):
-                if _lists(steps, op, TableEntry(row, allowed, value)) is False:
+                if is_listed(steps, op, TableEntry(row, allowed, value)) is False:
                     cause = f"the table of limits requires {_named(value)} of {row}, but does not allow it"
                     yield Discord(cause, "make the two columns agree", "table", row)
-
-
-def entries(steps: Interpreter, op: str, column: str) -> list[TableEntry]:
-    """A cell that says "same as", or that leaves the matter to the steps, lists nothing of its own."""
-    values = range(HIGHEST_RANK + 1) if column in (ALLOWED_RANKS, REQUIRED_RANKS) else data_types_of(steps)
-    tables: list[LimitsTable] = steps.library.own_tables(op)[:1]
-    cells = ((name, row.cells[COLUMNS.index(column)]) for table in tables for name, row in table.rows.items())
-    rows = [name for name, cell in cells if "steps" not in cell]
-    possible = (TableEntry(row, column, value) for row in rows for value in values)
-    return [entry for entry in possible if _lists(steps, op, entry)]
-
-
-def _lists(steps: Interpreter, op: str, entry: TableEntry) -> bool | None:
-    state = RunState(op, None, {}, NO_WORLD)
-    try:
-        return bool(
-            steps.traced.limits.allows(state, AllowedTerm(entry.column, entry.row), entry.row, entry.value)
-        )
-    except Misstep:
-        return None
 
 
 def promised(steps: Interpreter, op: str, earlier: Interpreter | None) -> list[TableEntry]:

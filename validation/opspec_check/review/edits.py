@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -15,6 +15,7 @@ from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable
 from opspec_steps.read.algorithms import SourceStep
 from opspec_steps.read.grammar import parse_cell
+from opspec_steps.run.frames import Reached
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.library import Routine
 from opspec_steps.run.limits import cell_source
@@ -53,7 +54,7 @@ class EditedPlace:
         spelled = map(int, re.findall(r"\b\d{1,16}\b", " ".join(texts)))
         return {*spelled, *(value for value in literals if type(value) is int)}
 
-    def is_untried(self, reached: Collection[int]) -> bool:
+    def is_untried(self, reached: Reached) -> bool:
         """Whether a part of the step has never run. `reached` has the `id` of each statement that has."""
         own = (x for step in (self.old, self.new) if step and step.role != "case" for x in step.own)
         return not self.is_reworded and not all(id(statement) in reached for statement in own)

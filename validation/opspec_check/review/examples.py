@@ -7,12 +7,12 @@ from opspec_check.step_trials.findings import brief_call
 from opspec_check.step_trials.verdicts import show_outputs
 from opspec_model.values.graph import Case, Graph, output_names
 from opspec_model.values.js_values import js_literal
+from opspec_steps.run.calls import Attempt
 from opspec_steps.run.outcomes import StepsCrash, StepsStop, StepsThrow
 from opspec_steps.run.values import ABSENT
 from opspec_steps.solve.comparison import ENDING, Divergence
 from opspec_steps.solve.effects import ACTIVATIONS, INPUTS, OPERATOR, OPTION, OUTPUTS, SETTINGS, Effect
 from opspec_steps.solve.exploration import Behaviour
-from opspec_steps.solve.inputs import Attempt
 
 _ASPECTS = {
     OPERATOR: "now records another operator",

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from opspec_check.review import declarations, probes, readings
+from opspec_check.coverage.neighbours import neighbours
+from opspec_check.review import declarations, readings
 from opspec_check.review.advice import Adviser
 from opspec_check.review.blame import Trace, blame, lines_of
 from opspec_check.review.declarations import Discord
@@ -13,13 +14,13 @@ from opspec_check.review.examples import case_of, show_attempt, show_behaviour, 
 from opspec_check.review.items import Instance, Item, Site
 from opspec_model import Model
 from opspec_model.sources.bikeshed.tables import COLUMNS
+from opspec_steps.run.calls import Attempt
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash, StepsStop, StepsThrow
 from opspec_steps.solve.comparison import ENDING, Divergence, Pairing
 from opspec_steps.solve.effects import OPTION, Effect
 from opspec_steps.solve.exploration import Outcome, outcome_of
 from opspec_steps.solve.flaws import IDL, REQUIRED_RANKS, TABLE, Flaw
-from opspec_steps.solve.inputs import Attempt
 from opspec_steps.solve.witnesses import Defect
 from opspec_steps.tree import AllowedTerm
 
@@ -84,7 +85,7 @@ class OpItems:
     def _boundary(self, pairing: Pairing, difference: Divergence) -> str:
         """Return a call on the other side of the new boundary, if one is a step away."""
         is_valid_now = isinstance(difference.after.behaviour, Effect)
-        for attempt in probes.neighbours(difference.attempt):
+        for attempt in neighbours(difference.attempt):
             now = outcome_of(pairing.new, attempt, self.mending)
             is_across = (
                 now.is_refusal if is_valid_now else isinstance(now.behaviour, Effect) and not now.flaws

@@ -17,14 +17,16 @@ from opspec_check.review.items import Instance, Item
 from opspec_check.review.op_items import OpItems
 from opspec_model import Model
 from opspec_model.sources.bikeshed.tables import COLUMNS
+from opspec_steps.run.calls import Attempt
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsStop, StepsThrow
 from opspec_steps.solve.answers import Agreement
 from opspec_steps.solve.comparison import Divergence, Pairing
 from opspec_steps.solve.effects import OUTPUTS, Effect
+from opspec_steps.solve.entries import entries
 from opspec_steps.solve.exploration import Exploration, outcome_of
 from opspec_steps.solve.flaws import REQUIRED_RANKS, REQUIRED_TYPES, TABLE, Flaw
-from opspec_steps.solve.inputs import Attempt, CallSpace
+from opspec_steps.solve.inputs import CallSpace
 from opspec_steps.solve.path import Unexplored
 from opspec_steps.solve.solver import Solver
 from opspec_steps.solve.witnesses import Defect, Witnesses, defects_of
@@ -209,7 +211,7 @@ class OpReview:
     def _unkept_promises(self, refusals: list[Divergence]) -> list[Item]:
         """`refusals` are the calls that the steps have begun to refuse."""
         old, pairing = self.edits.old, self._pairing
-        listed = {entry for column in COLUMNS for entry in declarations.entries(old, self.op, column)}
+        listed = {entry for column in COLUMNS for entry in entries(old, self.op, column)}
         suspects = (
             x for x in declarations.promised(self.edits.new, self.op, old) if refusals or x not in listed
         )
@@ -233,7 +235,7 @@ class OpReview:
             return []
         columns = (REQUIRED_TYPES, REQUIRED_RANKS)
         old, new = (
-            {entry for column in columns for entry in declarations.entries(steps, self.op, column)}
+            {entry for column in columns for entry in entries(steps, self.op, column)}
             for steps in (self.edits.old, self.edits.new)
         )
         amount = "less" if new < old else "more" if new > old else "other"

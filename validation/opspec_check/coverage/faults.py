@@ -1,0 +1,57 @@
+"""Decides whether a test may expect what the steps do with a call."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from opspec_check.calls.oracle import Oracle, Refusal
+from opspec_check.coverage.suites import Fault
+from opspec_check.coverage.trials import Run
+from opspec_check.step_trials.verdicts import disagreement
+from opspec_model import Model
+from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.run.outcomes import StepsResult, StepsThrow
+from opspec_steps.solve.effects import INPUTS
+from opspec_steps.solve.exploration import outcome_of
+from opspec_steps.solve.flaws import TABLE
+
+_CAUSES = {
+    "rejects": "this step refuses a valid call",
+    "shape": "an output gets the wrong shape",
+    "type": "an output gets the wrong data type",
+    "crashes": "this step throws another error than TypeError",
+}
+
+
+@dataclass
+class FaultJudge:
+    """With a model, it also calls faulty what the audit does. Without one, only what is wrong in any case."""
+
+    steps: Interpreter
+    op: str
+    model: Model | None
+
+    @cached_property
+    def _oracle(self) -> Oracle | None:
+        op = self.model.ops.get(self.op) if self.model else None
+        return Oracle(op.model, op) if op and not op.definition.declared_only else None
+
+    def __call__(self, run: Run) -> Fault | None:
+        attempt, conduct, heading = run.attempt, run.conduct, self.steps.line_of(self.op)
+        if not isinstance(conduct, StepsResult | StepsThrow):
+            return Fault(conduct.line, conduct.cause)
+        is_usual = not (attempt.stranger or attempt.has_built)
+        values = self._oracle.values_of(attempt.call) if self._oracle and is_usual else None
+        answer = self._oracle.answer(values) if self._oracle and values is not None else None
+        if found := disagreement(answer, conduct):
+            if isinstance(answer, Refusal):
+                return Fault(heading, f"no step refuses a call that breaks a rule on {_subject(answer)}")
+            return Fault(found.line or heading, _CAUSES[found.kind])
+        for flaw in outcome_of(self.steps, attempt).flaws if run.is_valid else ():
+            # A test of shapes and types expects nothing of the connections of the graph.
+            if flaw.aspect != INPUTS and not (flaw.aspect == TABLE and answer is not None):
+                return Fault(heading, flaw.cause)
+        return None
+
+
+def _subject(refusal: Refusal) -> str:
+    return refusal.subject or refusal.complaint
