@@ -11,6 +11,7 @@ GROUPS = {
     },
     "Check a specification": {
         "review": "opspec review --accept conv2d",
+        "coverage": "opspec coverage index.bs --wpt ../wpt --out tests",
         "audit": "opspec audit index.bs --against old.bs",
         "drift": "opspec drift index.bs",
     },

@@ -13,18 +13,19 @@ from opspec import console
 from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFolder
 from opspec.project import Project
-from opspec.proposing.browser_tests import BrowserTests
 from opspec.proposing.edited_text import EditedText
+from opspec.proposing.validation_tests import KitTests
 from opspec.proposing.verification import Verifier
+from opspec.written_tests import published_tests, takes_one_test
 from opspec_check.analysis.tolerances import tolerance_of
+from opspec_check.cases.runner import Runner
 from opspec_check.runtime.builder import Builder
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.edits import SpecFile
 from opspec_gen.patch.kit import DESCRIPTION, PATCH, Kit, make_kit
 from opspec_gen.patch.plan import plan_patch
 from opspec_gen.patch.pull_request import WEBNN, Checkout, PullRequest
-from opspec_gen.patch.selection import CaseSource
-from opspec_gen.patch.validation import ValidationTest
+from opspec_gen.patch.selection import MISSING, CaseSource
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files.git import CommandFailed
@@ -41,6 +42,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--out", type=OutputFolder, required=True, metavar="DIR", help="where to write the kit"
+    )
+    parser.add_argument(
+        "--wpt",
+        type=Path,
+        metavar="PATH",
+        help="the WPT checkout that the tests are for (default: today's WPT)",
     )
     parser.add_argument(
         "--no-check", action="store_true", help="do not check the ops first, nor search the edited functions"
@@ -69,6 +76,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     project = project.only([args.name])
     proposals = partial(load_proposal, folders=project.spec_folders)
     proposal, path = proposals(args.name), _source_of(args.upstream)
+    is_older = bool(args.wpt) and takes_one_test(args.wpt)
     repository = Checkout(path.parent) if args.open else None
     # The commit goes on top of HEAD, so that is the text to patch, whatever the work tree holds.
     file = SpecFile(path, repository.committed_text(path.name)) if repository else SpecFile.read(path)
@@ -87,7 +95,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if names and not args.no_check and (report := run_check(project.model, names, search="deep")).status:
         show_report(report, args.format, sys.stderr)
         return report.status
-    kit = _write_kit(args, project, proposal, draft, verifier, edited.validation_tests())
+    kit = _write_kit(args, project, proposal, draft, is_older)
     if repository is None:
         return 0
     try:
@@ -110,26 +118,30 @@ def _write_kit(
     project: Project,
     proposal: Proposal,
     draft: Draft,
-    verifier: Verifier,
-    tests_of_edits: dict[str, list[ValidationTest]],
+    is_older_wpt: bool,
 ) -> Kit:
     model = project.model
-    browser = BrowserTests(draft.changes, verifier.contrast)
-    tolerance = partial(_tolerance, model)
+    written, missing = KitTests(draft), {}
+    if proposal.manifest.missing_tests:
+        missing = written.missing(published_tests(args.wpt, None) if args.wpt else None)
+        if not args.wpt:
+            message = f"{MISSING}/ has a whole suite of tests; give --wpt to keep only those that WPT lacks"
+            written.warnings.append(Diagnostic(message, severity="note"))
     cases = CaseSource(
         model,
         _accumulator_cases(draft),
-        tolerance,
-        browser.failing_before,
-        browser.of_validation,
-        tests_of_edits,
+        partial(_tolerance, model),
+        partial(_failing, draft.changes.before),
+        written.of_changes(),
+        missing,
+        is_older_wpt,
     )
     kit = make_kit(draft, proposal, cases, project.backends_for(proposal))
     with generated_folder(args.out, "propose", removes_stale=True) as stage:
         for name, text in kit.files.items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_text(text, encoding="utf-8", newline="")
-    warnings = [*kit.warnings, *browser.warnings]
+    warnings = [*kit.warnings, *written.warnings]
     if draft.file.is_utf16:
         message = "is UTF-16, which git cannot patch; save it as UTF-8 before you apply the patch"
         warnings.append(Diagnostic(message, Location(draft.file.path), severity="warning"))
@@ -139,8 +151,8 @@ def _write_kit(
         warnings.append(Diagnostic(message, Location(stale[0]), severity="warning"))
     _show(args, [*draft.notes, *warnings])
     documents = ", ".join(name for name in kit.files if name != PATCH and "/" not in name)
-    written = f"{PATCH} (+{kit.added} -{kit.removed}), {documents}, WPT files ({len(tests) - len(stale)})"
-    print(console.printable(f"{args.out}: {written}"))
+    listed = f"{PATCH} (+{kit.added} -{kit.removed}), {documents}, WPT files ({len(tests) - len(stale)})"
+    print(console.printable(f"{args.out}: {listed}"))
     return kit
 
 
@@ -151,6 +163,13 @@ def _accumulator_cases(draft: Draft) -> list[Case]:
     from opspec_evidence import conformance
 
     return list(conformance.generate(draft.model))
+
+
+def _failing(model: Model, cases: list[Case]) -> list[Case]:
+    results = Runner(model).run_all([(case, ("kernel",)) for case in cases])
+    return [
+        case for case, result in zip(cases, results, strict=True) if result.verdicts[0].status != "passed"
+    ]
 
 
 def _tolerance(model: Model, case: Case) -> Tolerance:

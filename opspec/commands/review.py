@@ -10,7 +10,9 @@ from pathlib import Path
 
 from opspec import console
 from opspec.description import DESCRIPTION_VARIABLE, accepted_in, names_in
+from opspec.outputs import OutputFolder
 from opspec.project import Project
+from opspec.written_tests import published_tests, save_tests
 from opspec_check.review.items import COLUMNS
 from opspec_check.review.result import review
 from opspec_model.errors import InputError, Location
@@ -37,6 +39,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="methods and algorithms that are meant to change, or all; so are those that a line "
         f"'Changes: …' names in the variable {DESCRIPTION_VARIABLE}",
     )
+    parser.add_argument(
+        "--wpt", type=Path, metavar="PATH", help="a WPT checkout: say which of its tests notice each change"
+    )
+    parser.add_argument(
+        "--out",
+        type=OutputFolder,
+        metavar="DIR",
+        help="write tests that pass on the new text and fail on the old",
+    )
     parser.add_argument("--json", action="store_true", help="print the results as one document")
     console.add_format_argument(parser)
 
@@ -48,10 +59,12 @@ def run(args: argparse.Namespace, project: Project) -> int:
     accepted |= accepted_in(os.environ.get(DESCRIPTION_VARIABLE, ""))
     # The edit under review could also change a project's own definitions, so those are left out.
     bundled = Project(base_opdefs=project.base_opdefs)
-    result = review(spec, base, lambda: bundled.widest_model, accepted, console.progress)
+    wpt = published_tests(args.wpt, args.out) if args.wpt else None
+    result = review(spec, base, lambda: bundled.widest_model, accepted, console.progress, wpt, bool(args.out))
 
     first, *others = result.summary()
     lines = [f"Against {base_name}: {first}", *others]
+    lines += [save_tests(args.out, "review", result.written)] if args.out else []
     if args.format == "github":
         console.job_summary.tabulate(lines, COLUMNS, result.rows())
     return console.report(args, result.as_json, result.diagnostics(), lines, result.has_failed)

@@ -1,24 +1,17 @@
-"""Audits what `edits.yaml` has changed, and makes validation tests of the faults that are gone."""
+"""Audits what `edits.yaml` has changed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from opspec import console
 from opspec_check.audit.algorithms import StepsAudit, audit_steps
 from opspec_check.audit.functions import audit_functions
 from opspec_check.calls.generation import USUAL
-from opspec_check.calls.oracle import Oracle
-from opspec_check.calls.shrink import cost, shrink
-from opspec_check.calls.slots import Values, key_of, operands_of
-from opspec_check.calls.witnesses import nearest_valid
 from opspec_check.core_trials.trial import title_of
 from opspec_check.search.plan import AUDIT
-from opspec_check.step_trials.comparison import StepsText, Trial
-from opspec_check.step_trials.findings import brief_call
-from opspec_check.step_trials.verdicts import Disagreement
+from opspec_check.step_trials.comparison import StepsText
 from opspec_gen.patch.draft import Draft
-from opspec_gen.patch.validation import ValidationTest, is_required
 from opspec_model.errors import Diagnostic
 from opspec_model.sources.bikeshed.functions import Declaration
 from opspec_steps.read.algorithms import Algorithm, algorithms_in
@@ -89,62 +82,3 @@ class EditedText:
     def _placed(self, prefix: str, finding: Diagnostic) -> Diagnostic:
         place = self.draft.in_upstream(finding.location)
         return replace(finding, message=f"{prefix}: {finding.message}", location=place)
-
-    def validation_tests(self) -> dict[str, list[ValidationTest]]:
-        """Return, for each op, a call for each fault that its steps no longer have."""
-        redefined = {op.name for op in self.draft.changes.ops}
-        mended = [
-            change.op
-            for change in self._steps.changes or ()
-            if change.fixed + change.eased and change.op not in redefined
-        ]
-        tests = {name: self._tests(name) for name in mended if name in self.model.ops}
-        return {name: found for name, found in tests.items() if found}
-
-    def _tests(self, name: str) -> list[ValidationTest]:
-        oracle = Oracle(self.model, self.model.op(name))
-        old = Trial.of(self._old, oracle)
-        new = Trial(self._new, oracle, old.calls).examiner
-
-        def shows(trial: Trial, fault: Disagreement, most: int, values: Values) -> bool:
-            is_mended = new.can_judge(values) and new.judge(values) is None
-            return is_mended and trial.examiner.judge(values) == fault and _optional(oracle, values) <= most
-
-        chosen = {}
-        for trial in (old,) if old.mended is old else (old, old.mended):
-            for fault, calls in trial.faults().items():
-                ranked = sorted(calls, key=lambda values: (_optional(oracle, values), cost(oracle, values)))
-                if least := next(
-                    (
-                        candidate
-                        for candidate in ranked
-                        if shows(trial, fault, _optional(oracle, candidate), candidate)
-                    ),
-                    None,
-                ):
-                    values = shrink(oracle, least, partial(shows, trial, fault, _optional(oracle, least)))
-                    chosen[key_of(values)] = values
-        return [test for values in chosen.values() if (test := _test(oracle, values, old.calls))]
-
-
-def _optional(oracle: Oracle, values: Values) -> int:
-    """Return how many of a call's operands and outputs a browser need not support."""
-    op, answer = oracle.op, oracle.answer(values)
-    rows = [(op.limits[name], tensor) for name, _, tensor in operands_of(values)]
-    rows += (
-        [(op.output_limits(index), output) for index, output in enumerate(answer)]
-        if isinstance(answer, list)
-        else []
-    )
-    return sum(not is_required(row, tensor) for row, tensor in rows)
-
-
-def _test(oracle: Oracle, values: Values, calls: list[Values]) -> ValidationTest | None:
-    call, answer = oracle.call(values), oracle.answer(values)
-    if isinstance(answer, list):
-        return ValidationTest(f"Build {brief_call(call)}", call, answer)
-    supported = [call for call in calls if not _optional(oracle, call)]
-    valid = nearest_valid(oracle, values, supported) or nearest_valid(oracle, values, calls)
-    if valid is None or not isinstance(outputs := oracle.answer(valid), list):
-        return None
-    return ValidationTest(f"Throw for {brief_call(call)}", oracle.call(valid), outputs, call)

@@ -24,7 +24,7 @@ def literal(value: Any, indent: str = "", taken: int = 0) -> str:
     if isinstance(value, dict):
         keys = list(map(js_key, value))
         entries = [
-            f"{key}: {literal(item, inner, len(key) + 2)}"
+            key if isinstance(item, Code) and item == key else f"{key}: {literal(item, inner, len(key) + 2)}"
             for key, item in zip(keys, value.values(), strict=True)
         ]
     else:
@@ -33,7 +33,7 @@ def literal(value: Any, indent: str = "", taken: int = 0) -> str:
     one_line = opening + ", ".join(entries) + closing
     if "\n" not in one_line and len(indent) + taken + len(one_line) < _WIDTH:
         return one_line
-    if isinstance(value, list) and all(isinstance(item, Code) for item in value):
+    if isinstance(value, list) and all(isinstance(item, Code) and "\n" not in item for item in value):
         # NULs hold the place of the spaces inside an entry, where a line must not break.
         packed = " ".join(entry.replace(" ", "\0") + "," for entry in entries)
         lines = textwrap.wrap(packed, _WIDTH - len(inner), break_long_words=False, break_on_hyphens=False)

@@ -1,12 +1,13 @@
 """Chooses the cases that test a proposal, and names the WPT files that hold them."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from opspec_gen.patch import wpt
+from opspec_gen.patch.limit_tests import limit_tests
 from opspec_gen.patch.reach import existing_ops
-from opspec_gen.patch.validation import ValidationTest, validation_file
+from opspec_gen.patch.validation import WrittenTest, validation_file, validation_files
 from opspec_gen.render.option_scripts import VALIDATION_TESTS, options_with
 from opspec_model import Model, Op
 from opspec_model.changes.difference import Changes
@@ -17,7 +18,7 @@ from opspec_model.project.proposal import Proposal
 from opspec_model.values.data_types import is_float
 from opspec_model.values.graph import Case, Tolerance
 
-CONFORMANCE, VALIDATION = "wpt", "wpt-validation"
+CONFORMANCE, VALIDATION, MISSING = "wpt", "wpt-validation", "wpt-missing"
 _MOST_ADDED_ULP = 16
 
 
@@ -33,13 +34,16 @@ class CaseSource:
     """What the definition of the case's op allows for it."""
     failing_before: Callable[[list[Case]], list[Case]]
     """It picks the cases that a browser without the proposal would fail."""
-    validation_tests: Callable[[Op], list[ValidationTest]]
-    tests_of_edits: dict[str, list[ValidationTest]] = field(default_factory=dict)
-    """For each op, these are calls that the steps got wrong before the edits of `edits.yaml`."""
+    validation_tests: Mapping[str, Sequence[WrittenTest]]
+    """For each op, the tests that pass only with the proposal."""
+    missing_tests: Mapping[str, Sequence[WrittenTest]]
+    """For each method, the tests that WPT lacks, if the manifest asks for them."""
+    takes_one_test: bool
+    """Whether the `webnn_conformance_test` of the WPT checkout takes one test, as it did until 2025."""
 
 
 def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[str, str]:
-    model, files = changes.after, {}
+    model, files = changes.after, dict[str, str]()
     for index, name in enumerate(proposal.manifest.tests):
         if name not in model.ops:
             message = f"there is no op '{name}'{did_you_mean(name, model.ops)}"
@@ -50,10 +54,9 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
     gaining = {option: changes.gaining(option) for option in model.shared_options}
     touched = existing_ops(changes)
     for op in model.ops.values():
-        file, mended = wpt.file_name(op.name, proposal.name), source.tests_of_edits.get(op.name, [])
+        file, tests = wpt.file_name(op.name, proposal.name), source.validation_tests.get(op.name, ())
         if op.name not in whole and op not in touched:
-            if text := validation_file(op.name, op, op, mended, proposal.name):
-                files[f"{VALIDATION}/{file}"] = text
+            files |= {f"{VALIDATION}/{file}": validation_file(op.name, tests, proposal.name)} if tests else {}
             continue
         cases = _own(op, source) if op.name in whole else _affected(op, changes, source)
         cases = cases if backed is None else backed.get(op.name, [])
@@ -67,13 +70,20 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
         before = changes.before.ops.get(op.name)
         notes = wpt.minimum_limits(before, op)
         if cases:
-            files[f"{CONFORMANCE}/{file}"] = wpt.conformance_file(model, op, cases, proposal.name, notes)
-        tests = [*source.validation_tests(op), *mended]
-        if text := validation_file(op.name, before, op, tests, proposal.name, () if cases else notes):
-            files[f"{VALIDATION}/{file}"] = text
+            files[f"{CONFORMANCE}/{file}"] = wpt.conformance_file(
+                model, op, cases, proposal.name, notes, source.takes_one_test
+            )
+        if tests := [*tests, *limit_tests(op.name, before, op)]:
+            files[f"{VALIDATION}/{file}"] = validation_file(
+                op.name, tests, proposal.name, () if cases else notes
+            )
     for name, gone in changes.before.ops.items():
-        if name not in model.ops and (text := validation_file(name, gone, None, (), proposal.name)):
+        if name not in model.ops:
+            text = validation_file(name, limit_tests(name, gone, None), proposal.name)
             files[f"{VALIDATION}/{wpt.file_name(name, proposal.name)}"] = text
+    files |= {
+        f"{MISSING}/{name}": text for name, text in validation_files(source.missing_tests, "steps").items()
+    }
     tested = [option for option in options_with(model, VALIDATION_TESTS) if gaining[option]]
     for option in tested:
         calls = [case for op in gaining[option] for case in _own(op, source)[:1]]

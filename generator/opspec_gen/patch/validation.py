@@ -1,108 +1,145 @@
-"""Writes WPT's validation tests: calls that a proposal newly refuses or allows, and its support limits."""
+"""Writes files of validation tests for WPT: a table of calls of one op, and scripts."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from opspec_gen.patch import javascript
+from opspec_gen.patch.javascript import Code
 from opspec_gen.patch.templating import render
-from opspec_model import Limits, Op
-from opspec_model.values.graph import Call, Tensor
+from opspec_model.values.graph import Tensor
 from opspec_model.values.js_values import js_literal
+from opspec_steps.run.calls import Attempt
 
-type LimitsTest = tuple[str, list[str]]
-"""A name, and JavaScript assertions on `limits`."""
+SIGNATURE = "// Written by opspec"
+"""Each file says this, so that opspec never takes it for one that WPT has published."""
+
+_LONG_LIST = 16
+_TYPE = Code("dataType")
 
 
 @dataclass(frozen=True)
-class ValidationTest:
-    """A browser without the proposal gets one of the two calls wrong."""
-
+class WrittenCall:
     name: str
-    valid: Call
-    outputs: list[Tensor]
-    invalid: Call | None = None
+    attempt: Attempt
+    expected: list[Tensor] | str
+    """Its outputs, or the name of its error."""
+    is_optional: bool = False
+    """Whether it has an operand that an implementation need not support."""
+
+
+@dataclass(frozen=True)
+class WrittenScript:
+    name: str
+    lines: tuple[str, ...]
+    """The body of an async function, whose parameter `t` is the test."""
+
+
+type WrittenTest = WrittenCall | WrittenScript
+
+
+def validation_files(tests: Mapping[str, Sequence[WrittenTest]], topic: str) -> dict[str, str]:
+    """Return a file for each method that has tests. The topic keeps its name apart from WPT's own."""
+    return {
+        f"{method.replace('.', '-')}-{topic}.https.any.js": validation_file(method, own)
+        for method, own in tests.items()
+        if own
+    }
 
 
 def validation_file(
-    name: str,
-    before: Op | None,
-    after: Op | None,
-    tests: Sequence[ValidationTest],
-    proposal: str,
-    notes: Sequence[str] = (),
-) -> str | None:
-    """`before` and `after` are the ops of that name. None if there is nothing to test."""
-    limits = list(_limits_tests(name, before, after))
-    if not (tests or limits):
-        return None
+    method: str, tests: Sequence[WrittenTest], proposal: str = "", notes: Sequence[str] = ()
+) -> str:
+    calls = [test for test in tests if isinstance(test, WrittenCall)]
+    scripts = [test for test in tests if isinstance(test, WrittenScript)]
     return render(
         "validation.any.js.jinja",
-        op=name,
+        method=method,
+        signature=SIGNATURE,
         proposal=proposal,
         notes=notes,
-        tests=javascript.literal([_test(after, test) for test in tests]) if tests and after else None,
-        limits=[(js_literal(f"[{name}] {title}"), assertions) for title, assertions in limits],
+        table=javascript.literal(list(_entries(method, calls))) if calls else None,
+        has_constants=any(x.constant for test in calls for _, x in test.attempt.call.tensors),
+        has_optional=any(test.is_optional for test in calls),
+        has_long_list=any(len(test.attempt.call.tensors) > _LONG_LIST for test in calls),
+        has_built=any(test.attempt.has_built for test in calls),
+        scripts=[(js_literal(f"[{method}] {test.name}"), test.lines) for test in scripts],
     )
 
 
-def _test(op: Op, test: ValidationTest) -> dict[str, Any]:
-    rows = list(op.outputs)
-    outputs = [(rows[min(index, len(rows) - 1)], tensor) for index, tensor in enumerate(test.outputs)]
-    optional = {
-        name: _descriptor(tensor)
-        for name, tensor in [*test.valid.tensors, *outputs]
-        if not is_required(op.limits[name], tensor)
+def _entries(op: str, tests: Sequence[WrittenCall]) -> Iterator[Any]:
+    """Tests that differ only in one data type become one entry, which is mapped over the types."""
+    entries = [_entry(op, test) for test in tests]
+    forms: dict[str, dict[str, dict[str, Any]]] = {}
+    for entry, test in zip(entries, tests, strict=True):
+        types = [x.data_type for _, x in test.attempt.call.tensors]
+        for data_type in (
+            x for x in dict.fromkeys([*types, *re.findall(r"'(\w+)'", test.name)]) if _names(test.name, x)
+        ):
+            forms.setdefault(javascript.literal(_with_any_type(entry, data_type), "  "), {})[data_type] = (
+                entry
+            )
+    done = set[int]()
+    for entry in (entry for entry in entries if id(entry) not in done):
+        left = ({name: x for name, x in group.items() if id(x) not in done} for group in forms.values())
+        groups = ((form, group) for form, group in zip(forms, left, strict=True) if entry in group.values())
+        form, group = max(groups, key=lambda pair: len(pair[1]), default=("", {}))
+        if len(group) < 2:
+            yield entry
+        else:
+            done.update(map(id, group.values()))
+            yield Code(f"...{js_literal([*group])}.map(({_TYPE}) => ({form}))")
+        done.add(id(entry))
+
+
+def _names(text: str, word: str) -> bool:
+    return re.search(rf"\b{re.escape(word)}\b", text) is not None
+
+
+def _with_any_type(value: Any, data_type: str, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _with_any_type(item, data_type, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_any_type(item, data_type) for item in value]
+    if key == "name" and isinstance(value, str):
+        parts = map(js_literal, re.split(rf"\b{re.escape(data_type)}\b", value))
+        return Code(f" + {_TYPE} + ".join(parts).removesuffix(" + ''"))
+    return _TYPE if value == data_type else value
+
+
+def _entry(op: str, test: WrittenCall) -> dict[str, Any]:
+    attempt, expected = test.attempt, test.expected
+
+    def spelled(value: Any, name: str) -> Any:
+        if isinstance(value, Tensor):
+            marks = {"isConstant": value.constant, "isOfOtherBuilder": name == attempt.stranger}
+            return _descriptor(value) | {mark: True for mark, holds in marks.items() if holds}
+        if not isinstance(value, list):
+            return value
+        items = [spelled(item, f"{name}[{index}]") for index, item in enumerate(value)]
+        return items if len(items) <= _LONG_LIST else list(_runs(items))
+
+    arguments, options = (
+        {name: spelled(value, name) for name, value in values.items()}
+        for values in (attempt.call.arguments, attempt.call.options)
+    )
+    outputs = spelled(expected, "") if isinstance(expected, list) else None
+    further = {
+        "options": options,
+        "isAfterBuild": attempt.has_built,
+        "isOptional": test.is_optional,
+        "error": expected if isinstance(expected, str) else None,
     }
-    return {
-        "name": test.name,
-        **({"optional": optional} if optional else {}),
-        "valid": _call(test.valid),
-        "outputs": [_descriptor(tensor) for tensor in test.outputs],
-        **({"invalid": _call(test.invalid)} if test.invalid else {}),
-    }
+    entry = {"name": f"[{op}] {test.name}", "args": arguments} | {k: v for k, v in further.items() if v}
+    return entry if outputs is None else entry | {"outputs": outputs}
 
 
-def is_required(row: Limits, tensor: Tensor) -> bool:
-    return tensor.data_type in row.required_types and len(tensor.shape) in row.required_ranks
-
-
-def _call(call: Call) -> dict[str, Any]:
-    call = call.mapped(lambda _, tensor: _descriptor(tensor))
-    return {"args": call.arguments} | ({"options": call.options} if call.options else {})
+def _runs(items: list[Any]) -> Iterator[Code]:
+    for text, run in groupby(map(javascript.literal, items)):
+        yield Code(f"...new Array({len(list(run))}).fill({text})")
 
 
 def _descriptor(tensor: Tensor) -> dict[str, Any]:
     return {"dataType": tensor.data_type, "shape": list(tensor.shape)}
-
-
-def _limits_tests(name: str, before: Op | None, after: Op | None) -> Iterator[LimitsTest]:
-    if after is None:
-        gone = [f"assert_false('{name}' in {place})" for place in ("MLGraphBuilder.prototype", "limits")]
-        yield "The operation is gone", gone
-        return
-    old = before.limits if before else {}
-    for operand in (operand for operand in old if operand not in after.limits):
-        yield f"The limits have no {operand}", [f"assert_false('{operand}' in limits.{name})"]
-    for operand, row in after.limits.items():
-        if assertions := list(_row_assertions(f"limits.{name}.{operand}", old.get(operand), row)):
-            yield f"The limits of {operand}", assertions
-
-
-def _row_assertions(limits: str, old: Limits | None, new: Limits) -> Iterator[str]:
-    """Yield what an implementation newly must report, or newly must not."""
-    for data_type in new.required_types:
-        if not (old and data_type in old.required_types):
-            yield f"assert_in_array('{data_type}', {limits}.dataTypes)"
-    for data_type in old.types if old else ():
-        if data_type not in new.types:
-            yield f"assert_false({limits}.dataTypes.includes('{data_type}'))"
-    required = new.required_ranks
-    if not (old and required.min in old.required_ranks):
-        yield f"assert_less_than_equal({limits}.rankRange.min, {required.min})"
-    if required.max is not None and not (old and required.max in old.required_ranks):
-        yield f"assert_greater_than_equal({limits}.rankRange.max, {required.max})"
-    if old and new.ranks.min > old.ranks.min:
-        yield f"assert_greater_than_equal({limits}.rankRange.min, {new.ranks.min})"
-    if old and new.ranks.max is not None and (old.ranks.max is None or old.ranks.max > new.ranks.max):
-        yield f"assert_less_than_equal({limits}.rankRange.max, {new.ranks.max})"

@@ -50,7 +50,12 @@ def minimum_limits(before: Op | None, op: Op) -> list[str]:
 
 
 def conformance_file(
-    model: Model, op: Op, cases: Sequence[Case], proposal: str, notes: Sequence[str] = ()
+    model: Model,
+    op: Op,
+    cases: Sequence[Case],
+    proposal: str,
+    notes: Sequence[str] = (),
+    takes_one_test: bool = False,
 ) -> str:
     asked = next(filter(None, (option_with_build_function(model, case) for case in cases)), "")
     return render(
@@ -58,6 +63,7 @@ def conformance_file(
         subject=f"{op.name} operation ({proposal})",
         proposal=proposal,
         notes=notes,
+        takes_one_test=takes_one_test,
         tests_name=f"{op.name}Tests",
         tests=javascript.literal([_test(op, case) for case in cases]),
         build_function=asked and option_script(model, asked, BUILD_FUNCTION),

@@ -59,6 +59,8 @@ class Manifest(Record):
     """Each new op's row in the spec's table of operators. Left out, the patch guesses from the name."""
     tests: list[Name] = Field(default_factory=list)
     """Further ops whose own cases become WPT files, because `normative.bs` binds them."""
+    missing_tests: bool = False
+    """Whether the kit also gets the validation tests that WPT lacks, as `opspec coverage` writes them."""
     backed_cases: dict[Name, dict[str, str]] | None = None
     """If given, the only own cases that become WPT files: by op and name, the id of the text each tests."""
 

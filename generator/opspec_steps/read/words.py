@@ -80,6 +80,14 @@ def _linked(inside: str) -> list[Word]:
     return words
 
 
+def readable(sentence: str) -> str:
+    """Return a step as a reader of the built page sees it."""
+    sentence = re.sub(r" \(according to \[[^]]*\]\([^)]*\)\)", "", sentence).replace("<sup>", "^")
+    sentence = re.sub(r"\{\{(?:[^{}]*[/|])?([^{}]*)\}\}|\[[=$](?:[^]]*[/|])?([^]]*)[=$]\]", r"\1\2", sentence)
+    sentence = re.sub(r"\[([\w ]+)\]\(#[^)]*\)|\|(\w[\w ]*)\||</?[a-z][^<>]*>|`", r"\1\2", sentence)
+    return html.unescape(_EMPHASIS.sub(r"\2", sentence))
+
+
 def link_key(text: str) -> str:
     """Return one key for the forms that Bikeshed links to one definition: "copy", "copies", "copying"."""
     words = text.lower().split() or [""]

@@ -1,7 +1,7 @@
 """A user agent made of a text: its objects, methods and queues, as a script would meet them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -47,6 +47,8 @@ class UserAgent:
     def __init__(self, steps: Interpreter, host: Host) -> None:
         self.steps, self.world, self.ml = steps, World(host), Struct("ML", {})
         self.footprints = Footprints()
+        self.skipping: Container[int] = ()
+        """The steps on these lines are left out."""
 
     def has(self, interface: str, name: str) -> bool:
         return any(method.routine for method in self.steps.library.overloads(interface, name))
@@ -132,7 +134,7 @@ class UserAgent:
         return result.value
 
     def _run(self, routine: Routine, values: Iterable[Any], state: RunState) -> Returned:
-        state.reached = self.footprints.reached[state.op]
+        state.reached, state.skipping = self.footprints.reached[state.op], self.skipping
         return self.steps.whole.run(routine, values, state) or Returned(
             ABSENT, routine.algorithm.steps[-1].line
         )

@@ -88,9 +88,11 @@ class Player:
         self.called: list[str] = []
         self.observations: dict[Action | None, Observation] = {}
         """They stand in the order in which they were made. None has a crash, which ends the script."""
+        self.promising: set[Action] = set()
+        """The actions whose result is a promise."""
         self._played = 0
         self._pending: list[_Started] = []
-        self._is_disturbed = False
+        self.is_disturbed = False
         """Whether an action has failed or been left out, so that no value can be expected any more."""
 
     def play(self, script: CallSequence) -> Mishap | None:
@@ -121,7 +123,7 @@ class Player:
                 buffer.is_detached = True
             return
         if not (method := self._method_of(action)):
-            self._is_disturbed = True
+            self.is_disturbed = True
             return
         values = mapped_operands(
             list(action.values), lambda reference: self.variables[reference.name], Reference
@@ -133,6 +135,7 @@ class Player:
         with self._blaming(method):
             try:
                 started.result = self._call(action, values)
+                self.promising.update([action] if isinstance(started.result, Promise) else [])
             except StepsThrow as error:
                 started.result = Promise().settle(error=error)
         if action.method != "readTensor":
@@ -186,7 +189,7 @@ class Player:
         action, method, errors, result = started.action, started.method, started.errors, started.result
         if isinstance(result, Promise) and (error := result.error):
             self._observe(action, method, error=error.error, lines=(error.line, *error.trail))
-            self._is_disturbed = True
+            self.is_disturbed = True
             if error.error in errors:
                 return
             what = (
@@ -200,7 +203,7 @@ class Player:
         if errors:
             what = f"no step refuses this call, although {next(iter(errors.values()))}"
             raise _Over(Mishap(method, "accepts", what, heading=self._heading(started)))
-        if action.expected is not None and not self._is_disturbed and not _fits(started, value):
+        if action.expected is not None and not self.is_disturbed and not _fits(started, value):
             raise _Over(Mishap(method, "value", _WRONG_RESULT, heading=self._heading(started)))
         if action.gives and not isinstance(value, Struct):
             raise _Over(Mishap(method, "value", f"the result is {shown(value)}, and no object"))

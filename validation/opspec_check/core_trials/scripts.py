@@ -1,5 +1,6 @@
 """Scripts that use WebNN rightly, and calls that misuse it. What each must do is our reading of its prose."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -16,14 +17,14 @@ MAX_RANK, MAX_BYTES = 8, 2**20
 type CallSequence = list[Action]
 
 _SQUARE = {"dataType": "float32", "shape": [2, 2]}
-_VIEWS = {
+VIEWS = {
     "float32": "Float32Array", "float16": "Float16Array", "int32": "Int32Array", "uint32": "Uint32Array",
     "int64": "BigInt64Array", "uint64": "BigUint64Array", "int8": "Int8Array", "uint8": "Uint8Array",
 }  # fmt: skip
 
 
 def _numbers(*numbers: float, data_type: str = "float32") -> Buffer:
-    return Buffer(_VIEWS[data_type], np.array(numbers, data_type).tobytes())
+    return Buffer(VIEWS[data_type], np.array(numbers, data_type).tobytes())
 
 
 def do(statement: str, *values: Any, **more: Any) -> Action:
@@ -104,10 +105,11 @@ _BAD_BUFFERS = {
     "the buffer is too long": _numbers(1, 2, 3, 4, 5),
     **{
         f"the view is of {name}, and the tensor of float32": Buffer(view, bytes(16))
-        for name, view in _VIEWS.items()
+        for name, view in VIEWS.items()
         if name not in ("float32", "uint8")
     },
 }
+_ODD_NUMBERS = (math.nan, 1e300, -1e300, 1e-300, -1e-300, -0.0)
 _GOOD_BUFFERS = [Buffer(kind, bytes(16)) for kind in ("ArrayBuffer", "SharedArrayBuffer", "Uint8Array")]
 
 
@@ -140,8 +142,10 @@ _WHILE_BUILDING = [
     *_with_buffers(("builder.constant", _SQUARE), ("context.createConstantTensor", _SQUARE)),
     *(
         do("builder.constant", {"dataType": name, "shape": [2]}, _numbers(1, 2, data_type=name))
-        for name in _VIEWS
+        for name in VIEWS
     ),
+    *(do("builder.constant", name, 3) for name in VIEWS),
+    *(do("builder.constant", name, x) for name in ("float32", "int32") for x in _ODD_NUMBERS),
     _refused("the name is empty", "builder.input", "", _SQUARE),
     _refused("another input has that name", "builder.input", "w", _SQUARE),
     _refused("the tensor is of another context", "builder.constant", "$otherWeights"),
@@ -257,7 +261,7 @@ OTHERS: list[CallSequence] = [
         do("context = ml.createContext", {"accelerated": False, "powerPreference": "low-power"}),
         _get("context.accelerated", False),
     ],
-    [*_BUILT, ENDINGS[1], ENDINGS[1], ENDINGS[3], ENDINGS[3]],
+    [*_BUILT, ENDINGS[1], ENDINGS[1], ENDINGS[3], ENDINGS[3], ENDINGS[0]],
     [*_BUILDING, do("builder.input", "unused", _SQUARE), *MAIN[len(_BUILDING) :]],
     *(
         [

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from opspec_check.calls.oracle import Oracle, Refusal
-from opspec_check.coverage.suites import Fault
+from opspec_check.coverage.findings import Fault
 from opspec_check.coverage.trials import Run
 from opspec_check.step_trials.verdicts import disagreement
 from opspec_model import Model

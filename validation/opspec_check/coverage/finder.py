@@ -88,10 +88,10 @@ class CallFinder:
         holds = cache(lambda condition: value_of(condition, wanted))
 
         def distance(outcome: Outcome) -> int:
+            """The steps fix most lengths, so it matters more whether an option is given."""
             forks = sum(holds(turn.condition) != turn.holds for turn in outcome.turns if not turn.refusal)
-            return forks + sum(
-                abs(value - wanted.get(x, x.plain)) for x, value in outcome.facts.values.items()
-            )
+            gaps = ((x, abs(value - wanted.get(x, x.plain))) for x, value in outcome.facts.values.items())
+            return forks + sum(gap * (_FLAG_WEIGHT if x.high == 1 else 1) for x, gap in gaps)
 
         possible = (
             x for x in ways or self._valid if not any(x.facts.reduced(goal) is False for goal in goals)
@@ -101,16 +101,25 @@ class CallFinder:
                 return Seed(self.space.attempt(values), values, outcome)
         return None
 
-    def at_edges(self, seed: Seed) -> Iterator[Attempt]:
-        """Yield calls that only just break one of the rules on a seed's way."""
+    def at_edges(self, seed: Seed, lines: set[int]) -> Iterator[Attempt]:
+        """Yield calls that only just break a rule on a seed's way. The rule must use one of the lines."""
         turns = seed.outcome.turns
         for at, turn in enumerate(turns):
-            tried = self._tried.setdefault((turn.refusal.line, turn.line), set()) if turn.refusal else None
-            if tried is None or turn.condition in tried or len(tried) >= _MOST_FORMS:
+            rule = (turn.refusal.line, turn.line) if turn.refusal else (0, 0)
+            tried = self._tried.setdefault(rule, set())
+            if turn.condition in tried or len(tried) >= _MOST_FORMS or lines.isdisjoint(self._uses(rule)):
                 continue
             tried.add(turn.condition)
             for goal in islice(_edges(turn.condition), _MOST_EDGES):
                 yield from self._breaking(seed.values, turns[:at], goal, turns[at + 1 :])
+
+    def _uses(self, rule: tuple[int, int]) -> Iterator[int]:
+        """Yield the lines of a rule, and those of the definitions that it invokes."""
+        yield from rule
+        for routine in self.steps.reached(self.space.op):
+            links = (term.link for step, term in routine.invocations if step.line in rule)
+            for callee in filter(None, (self.steps.library.linked(link, routine) for link in links)):
+                yield from callee.sentences
 
     def coming_to(self, point: Point) -> Iterator[Attempt]:
         """Yield calls that may come to a point, those that then go on furthest first."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from opspec_check.calls.slots import items_of, operands_of, slots_of
 from opspec_check.coverage.finder import CallFinder, Seed
+from opspec_check.coverage.findings import Fault
 from opspec_check.coverage.neighbours import (
     blended,
     made_otherwise,
@@ -46,15 +47,14 @@ class Trait(NamedTuple):
     value: Hashable
 
 
-type Goal = Point | Mutation | Trait
-type Judge = Callable[[Run], "Fault | None"]
+class Departure(NamedTuple):
+    """One way in which an earlier text treats a call differently."""
+
+    way: Hashable
 
 
-class Fault(NamedTuple):
-    """Why no test may expect what the steps do with some call."""
-
-    line: int
-    cause: str
+type Goal = Point | Mutation | Trait | Departure
+type Judge = Callable[[Run], Fault | None]
 
 
 @dataclass(eq=False)
@@ -102,21 +102,35 @@ class OpSuite:
     judge: Judge
     known: set[Goal] = field(default_factory=set)
     """What other tests have already."""
+    departure_of: Callable[[Run], Departure | None] | None = None
+    """If it is given, only calls that an earlier text treats differently are chosen."""
     chosen: list[Choice] = field(default_factory=list)
     faults: dict[Fault, Attempt] = field(default_factory=dict)
     """Each has kept a call from being chosen."""
     withheld: dict[Point, Fault | None] = field(default_factory=dict)
     """Calls that no test may make have come to these points. None stands for one that is not portable."""
+    refused: list[Run] = field(default_factory=list)
+    """Every call that was tried and refused."""
 
     def __post_init__(self) -> None:
         self._points = self.trial.layout.points.keys() - self.known
         self._mutations = [mutation for mutation in self.trial.mutations if mutation not in self.known]
         self._traits, self._moved = set[Trait](), set[Mutation]()
+        self._broken_alone, self._departures = set[int](), set[Departure]()
         self._seen: set[Hashable] = set()
         self._overlapping: list[tuple[Run, Attempt | None]] = []
 
+    @property
+    def noticed(self) -> set[Mutation]:
+        return set(self.trial.mutations) - self.known - set(self._mutations)
+
+    @property
+    def repeated_rules(self) -> set[int]:
+        """The lines of the rules that no call was found to break alone."""
+        return {self.trial.rule_of(run) for run, _ in self._overlapping} - self._broken_alone
+
     def choose(self) -> "OpSuite":
-        count = min(_FEWEST_SEEDS + len(self.trial.mutations) // _MUTATIONS_FOR_A_SEED, _MOST_SEEDS)
+        count = min(_FEWEST_SEEDS + len(self._mutations) // _MUTATIONS_FOR_A_SEED, _MOST_SEEDS)
         seeds = self.finder.seeds(count)
         usual = [seed for seed in seeds if self._may_test(self.trial.run(seed.attempt))] or seeds
         self._offer([seed.attempt for seed in usual[:2]], None)
@@ -130,7 +144,8 @@ class OpSuite:
         for seed in usual[:2]:
             self._offer(vast(smallest := self.finder.smallest_like(seed)), smallest)
         for seed in (*varied, *seeds):
-            self._offer(self.finder.at_edges(seed), seed.attempt)
+            lines = {*(point.line for point in self._points), *(x.step.line for x in self._mutations)}
+            self._offer(self.finder.at_edges(seed, lines), seed.attempt)
         self._offer(self.finder.with_long_lists(), None)
         for point in sorted(self._points):
             for attempt in self.finder.coming_to(point) if point in self._points else ():
@@ -178,6 +193,14 @@ class OpSuite:
                 self._moved.update(moved)
                 self.chosen.append(Choice(run, parent, [*sorted(points), *moved], is_alone=False))
 
+    def insist(self, attempts: Iterable[Attempt]) -> None:
+        """Add each call that shows a new departure, even if an implementation may refuse it for its size."""
+        for run in map(self.trial.run, attempts):
+            found = self.departure_of(run) if self.departure_of else None
+            if found and found not in self._departures and self._may_test(run):
+                self._departures.add(found)
+                self.chosen.append(Choice(run, None, [found]))
+
     def _offer_traits(self, seed: Seed) -> None:
         """Offer a valid call for each data type and each value of an enum, and for the extreme ranks."""
         space = self.finder.space
@@ -196,7 +219,7 @@ class OpSuite:
 
     def _offer_trait(self, trait: Trait, seed: Seed, place: str, goal: Truth) -> bool:
         """Return whether some valid call has the trait."""
-        if trait in self.known or any(trait in traits_of(x.run.attempt) for x in self.chosen):
+        if trait in self.known or any(self._meets(choice.run, trait) for choice in self.chosen):
             return True
         found = self.finder.valid(seed.values, self.finder.space.is_given(place), goal)
         if found:
@@ -216,7 +239,10 @@ class OpSuite:
         return len(self.chosen) > count
 
     def _consider(self, run: Run, parent: Attempt | None) -> None:
-        if isinstance(run.conduct, StepsThrow) and run.conduct.by_idl:
+        departure = self.departure_of(run) if self.departure_of else None
+        if (isinstance(run.conduct, StepsThrow) and run.conduct.by_idl) or (
+            self.departure_of and not departure
+        ):
             return
         points = self._points & self.trial.layout.points_in(run.reached)
         if not (is_portable(run) and (run.is_valid or run.is_refused)):
@@ -224,13 +250,18 @@ class OpSuite:
             self.withheld |= {point: fault or self.withheld.get(point) for point in points}
             self.faults |= {fault: run.attempt} if fault and fault not in self.faults else {}
             return
-        if run.is_refused and self.trial.without_rule(run).is_refused:
-            self._overlapping.append((run, parent))
-            return
+        if run.is_refused:
+            self.refused.append(run)
+            if self.trial.without_rule(run).is_refused:
+                self._overlapping.append((run, parent))
+                return
+            self._broken_alone.add(self.trial.rule_of(run))
         noticed = [mutation for mutation in self._mutations if self.trial.notices(run, mutation)]
         traits = self._traits & traits_of(run.attempt) if run.is_valid else set()
-        if (points or noticed or traits) and self._may_test(run):
-            self.chosen.append(Choice(run, parent, [*traits, *sorted(points), *noticed]))
+        departures = {departure} - self._departures if departure else set()
+        if (points or noticed or traits or departures) and self._may_test(run):
+            self.chosen.append(Choice(run, parent, [*traits, *departures, *sorted(points), *noticed]))
+            self._departures |= departures
             self._points -= points
             self._mutations = [mutation for mutation in self._mutations if mutation not in noticed]
 
@@ -242,7 +273,7 @@ class OpSuite:
 
     def _prune(self) -> None:
         """Drop each test whose goals the others have too, and hand the goals on to them."""
-        for choice in self.chosen[1:]:
+        for choice in self.chosen[0 if self.known else 1 :]:
             others, heirs = [other for other in self.chosen if other is not choice], []
             for goal in choice.goals:
                 if not (heir := next((other for other in others if self._meets(other.run, goal)), None)):
@@ -268,6 +299,7 @@ class OpSuite:
                 and all(self._meets(run, goal) for goal in choice.goals)
                 and (run.is_valid or self.trial.without_rule(run).is_refused != choice.is_alone)
                 and is_portable(run)
+                and (not self.departure_of or self.departure_of(run))
                 and not self.judge(run)
             ):
                 choice.run = run
@@ -277,6 +309,8 @@ class OpSuite:
             return self.trial.notices(run, goal) or (
                 run.is_refused and goal in self._moved and self.trial.moves_refusal(run, goal)
             )
+        if isinstance(goal, Departure):
+            return self.departure_of is not None and self.departure_of(run) == goal
         if isinstance(goal, Trait):
             return run.is_valid and goal in traits_of(run.attempt)
         return goal in self.trial.layout.points_in(run.reached)

@@ -17,7 +17,7 @@ from opspec_steps.run.limits import row_name
 from opspec_steps.run.outcomes import StepsResult, StepsStop, StepsThrow
 from opspec_steps.solve.entries import TableEntry, is_listed
 from opspec_steps.solve.inputs import data_types_of
-from opspec_steps.tree import AllowedTerm, IfStep, SwitchStep, ThrowStep, statements_in
+from opspec_steps.tree import AllowedTerm, Body, IfStep, Statement, SwitchStep, ThrowStep, statements_in
 
 _SPARE_STEPS = 2_000
 """A mutation that takes so many more steps than the text did is taken never to end."""
@@ -45,6 +45,7 @@ class Layout:
 
     def __init__(self, steps: Interpreter, routines: Iterable[Routine]) -> None:
         self.routines = [routine for routine in routines if routine.spec is steps.spec]
+        self._library = steps.library
         self.points: dict[Point, Routine] = {}
         self._lines: dict[int, Point] = {}
         for routine in self.routines:
@@ -57,9 +58,42 @@ class Layout:
             self._lines |= own
             self.points |= dict.fromkeys(sorted({*own.values(), *sides}), routine)
 
+    def ways_to(self, line: int) -> list[int]:
+        """Return the lines that a run passes before a step, the nearest first, and then those of callers."""
+        routine, found = next(x for x in self.routines if line in x.sentences), list[int]()
+        while routine:
+            found += reversed(_lines_before(routine.parsed.body, line) or [])
+            callers = (
+                (caller, step.line)
+                for caller in self.routines[: self.routines.index(routine)]
+                for step, term in caller.invocations
+                if self._library.linked(term.link, caller) is routine
+            )
+            routine, line = next(callers, (None, 0))  # type: ignore[assignment]
+            found += [line] if line else []
+        return list(dict.fromkeys(found))
+
     def points_in(self, reached: Reached) -> set[Point]:
         found = (self._lines.get(x) if isinstance(x, int) else x for x in reached)
         return {point for point in found if point and point in self.points}
+
+
+def _lines_before(body: Body, line: int) -> list[int] | None:
+    """Return the lines of the steps that enclose or precede a line, or None if the body lacks it."""
+    for at, step in enumerate(body):
+        earlier = [other.line for other in body[:at]]
+        if step.line == line:
+            return earlier
+        branches = [
+            part
+            for part in vars(step).values()
+            if type(part) is tuple and part and isinstance(part[0], Statement)
+        ]
+        # A run takes one case of a switch, and passes no other.
+        for branch in [(case,) for case in step.body] if isinstance(step, SwitchStep) else branches:
+            if (inner := _lines_before(branch, line)) is not None:
+                return [*earlier, step.line, *inner]
+    return None
 
 
 def key_of_attempt(attempt: Attempt) -> Hashable:
@@ -135,6 +169,10 @@ class OpTrial:
     def without_rule(self, run: Run) -> Run:
         """Run a refused call again, with that "If" left out."""
         return self.run(run.attempt, {self.rule_of(run)})
+
+    @property
+    def rules(self) -> set[int]:
+        return set(self._guards.values())
 
     @cached_property
     def _guards(self) -> dict[int, int]:

@@ -9,7 +9,7 @@ from typing import Any
 from opspec_check.formats.json_cases import read_case
 from opspec_check.formats.json_text import JsonFile
 from opspec_check.formats.loaded import LoadedCases
-from opspec_check.formats.wpt.any_js import read_any_js
+from opspec_check.formats.wpt.any_js import read_any_js, read_one
 from opspec_check.runtime.runnable_text import RunnableText
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
@@ -29,7 +29,7 @@ def load_cases(
     WPT's validation tests run as they are read: on the definitions, or on `text`.
     That is slow, so if only some `ops` are wanted, their files that name none of them are left out.
     """
-    files = [file for path in paths for file in case_files(path) if _may_use(file, ops)]
+    files = [file for path in paths for file in case_files(path) if may_use(file, ops)]
     scripts = [file for file in files if file.suffix.lower() == ".js"]
     from_scripts = dict(zip(scripts, read_any_js(scripts, model, text), strict=True))
     loaded = LoadedCases()
@@ -40,6 +40,11 @@ def load_cases(
         loaded.cases += found.cases
         loaded.problems += found.problems
     return loaded
+
+
+def read_case_file(file: Path, model: Model, text: RunnableText | None) -> LoadedCases:
+    """Read one file in this process, which should be a worker, since a script may hang."""
+    return read_one(file, model, text) if file.suffix.lower() == ".js" else _read_json(file, model)
 
 
 def case_files(path: Path) -> list[Path]:
@@ -61,8 +66,9 @@ def case_files(path: Path) -> list[Path]:
     return found
 
 
-def _may_use(file: Path, ops: Sequence[str]) -> bool:
-    if not ops or file.parent.name != "validation_tests":
+def may_use(file: Path, ops: Sequence[str], reads_all: bool = False) -> bool:
+    """Whether a file names one of the ops. Unless it `reads_all`, only WPT's slow files are looked at."""
+    if not ops or not (reads_all or file.parent.name == "validation_tests"):
         return True
     try:
         return not set(re.findall(r"\w+", read_text(file))).isdisjoint(ops)

@@ -152,7 +152,7 @@ class CoreReview:
             before, after = parting.before, parting.after
             name, site = self._origin(parting)
             example = Instance(self._title(name), _what(before, after), _shown(script))
-            example = replace(example, before=before.shown, after=after.shown)
+            example = replace(example, before=before.shown, after=after.shown, script=tuple(script))
             if after.cause and not before.cause:
                 what = readings.at_line(after.cause, after.lines[0], site)
                 yield name, Item("fault", site, (replace(example, what=what),), readings.MEND_THE_STEP)

@@ -95,6 +95,9 @@ class Edits:
             ]
         return self._reaching[name]
 
+    def numbers(self, name: str) -> list[int]:
+        return [number for place in self.reaching(name) for number in place.numbers()]
+
     def ops(self) -> list[str]:
         """Return the ops that an edit reaches, new ones too."""
         names = [*dict.fromkeys([*self.new.ops, *self.old.ops])]

@@ -1,10 +1,11 @@
 """One result of a review, and how it is shown."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from opspec_check.core_trials.actions import Action
 from opspec_check.formats.json_writer import spell_case
 from opspec_check.step_trials.findings import abridged
 from opspec_model.errors import Diagnostic, Location
@@ -15,6 +16,7 @@ type ItemKind = Literal["fault", "change", "unchecked"]
 
 _MOST_EXAMPLES = 3
 _MOST_NAMES = 24
+_MOST_TESTS = 12
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Instance:
     """A call next to it, which is treated as it was."""
     remark: str = ""
     case: Case | None = None
+    script: tuple[Action, ...] = ()
+    """For a method that is no op, the calls that show it."""
 
     def lines(self) -> list[str]:
         results = [
@@ -50,6 +54,42 @@ class Site:
     quotation: str = ""
 
 
+@dataclass
+class Testing:
+    """The tests that tell the two texts apart at one edit. A list is None if it was not asked for."""
+
+    broken: list[str] | None = None
+    mended: list[str] | None = None
+    """WPT's tests that pass only on the old text, and those that pass only on the new one."""
+    written: list[str] | None = None
+    is_optional: bool = False
+    """Whether the old text skips a written test, since an implementation need not support its operands."""
+
+    def lines(self) -> Iterator[str]:
+        if self.broken == self.mended == []:
+            yield "no test of WPT notices this"
+        for names, what in ((self.broken, "breaks"), (self.mended, "makes pass"), (self.written, "")):
+            if names:
+                count = plural(len(names), "test")
+                yield f"it {what} {count} of WPT:" if what else f"opspec wrote {count} for it:"
+                yield from (f"  {abridged(name)}" for name in names[:_MOST_TESTS])
+                yield from [f"  and {len(names) - _MOST_TESTS} more"] if names[_MOST_TESTS:] else []
+        if self.written == []:
+            yield "opspec wrote no test, since it found no sound call whose error, shape or type shows this"
+        elif self.is_optional:
+            yield "a browser that lacks this support, and says so in its limits, skips such a test"
+
+    def as_json(self) -> dict[str, Any]:
+        existing = {
+            "noticed": bool(self.broken or self.mended),
+            "brokenTests": self.broken,
+            "mendedTests": self.mended,
+        }
+        return ({} if self.broken is None else existing) | (
+            {} if self.written is None else {"writtenTests": self.written}
+        )
+
+
 @dataclass(frozen=True)
 class Item:
     kind: ItemKind
@@ -57,6 +97,8 @@ class Item:
     examples: tuple[Instance, ...]
     advice: str = ""
     """What to do about a fault, or about steps that could not be run."""
+    is_of_snippet: bool = False
+    testing: Testing | None = None
 
     @property
     def methods(self) -> list[str]:
@@ -96,7 +138,8 @@ class Item:
 
     def notes(self, is_accepted: bool) -> list[str]:
         lines = [line for example in self.shown for line in example.lines()]
-        return [note for note in (*lines, self.reach(), "" if is_accepted else self.next_step()) if note]
+        lines += [self.reach(), *(self.testing.lines() if self.testing else ())]
+        return [note for note in (*lines, "" if is_accepted else self.next_step()) if note]
 
     def diagnostic(self, path: Path, is_accepted: bool) -> Diagnostic:
         kind = f"accepted {self.kind}" if is_accepted else self.kind
@@ -129,6 +172,7 @@ class Item:
             "message": "\n".join([self.headline, *self.notes(is_accepted)]),
             "case": case and spell_case(case),
             "methods": self.methods,
+            **(self.testing.as_json() if self.testing else {}),
         } | ({} if self.kind == "fault" else {"accepted": is_accepted})
 
 
@@ -147,7 +191,6 @@ def merged(items: Iterable[Item]) -> list[Item]:
             advice = "; ".join(
                 dict.fromkeys(filter(None, [*first.advice.split("; "), *item.advice.split("; ")]))
             )
-            by_line[key] = Item(
-                item.kind, replace(first.site, quotation=quotation), first.examples + item.examples, advice
-            )
+            site, examples = replace(first.site, quotation=quotation), first.examples + item.examples
+            by_line[key] = replace(first, site=site, examples=examples, advice=advice)
     return [by_line[key] for key in sorted(by_line)]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import chain
 
 from opspec_check.calls.oracle import Oracle
 from opspec_check.calls.shrink import shrink
@@ -153,15 +152,7 @@ class OpReview:
 
     def _compare(self, result: Reviewed, has_new_table: bool) -> None:
         pairing = self._pairing
-        pairing.compare()
-        numbers = [number for place in self.edits.reaching(self.op) for number in place.numbers()]
-        beyond = (
-            probes.unconverted_calls(pairing),
-            probes.long_calls(pairing),
-            probes.high_calls(pairing, numbers),
-        )
-        for attempt in chain(*beyond):
-            pairing.note(attempt)
+        probes.compare_in_full(pairing, self.edits.numbers(self.op))
         if not pairing.is_complete:
             self._search(pairing)
         differences = list(pairing.differences.values())

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from opspec_check.calls.slots import items_of, with_item
@@ -31,12 +31,19 @@ def _seeds(pairing: Pairing, place: str | None = None) -> Iterator[Attempt]:
                 yield from islice(witnesses.valid(space.is_given(place), goal), 1)
 
 
+def compare_in_full(pairing: Pairing, numbers: Iterable[int]) -> None:
+    """Let the solver compare the texts. Then try calls past its bounds, near the numbers of an edit."""
+    pairing.compare()
+    for attempt in chain(_unconverted_calls(pairing), _long_calls(pairing), _high_calls(pairing, numbers)):
+        pairing.note(attempt)
+
+
 def near_valid_calls(pairing: Pairing) -> Iterator[Attempt]:
     for seed in _seeds(pairing):
         yield from (seed, *neighbours(seed))
 
 
-def unconverted_calls(pairing: Pairing) -> Iterator[Attempt]:
+def _unconverted_calls(pairing: Pairing) -> Iterator[Attempt]:
     """Yield calls with JavaScript values that Web IDL converts, for each parameter whose type is new."""
     names = parameters_by_place(pairing.old, pairing.op) | parameters_by_place(pairing.new, pairing.op)
     for place in pairing.space.retyped:
@@ -55,7 +62,7 @@ def unconverted_calls(pairing: Pairing) -> Iterator[Attempt]:
                     yield with_values(seed, with_item(values, name, index, value))
 
 
-def long_calls(pairing: Pairing) -> Iterator[Attempt]:
+def _long_calls(pairing: Pairing) -> Iterator[Attempt]:
     """Yield calls whose lists are as long as a number in the steps, and one item longer."""
     limits = sorted({*long_limits(pairing.old, pairing.op), *long_limits(pairing.new, pairing.op)})
     for place, (name, parameter) in parameters_by_place(pairing.new, pairing.op).items() if limits else ():
@@ -64,7 +71,7 @@ def long_calls(pairing: Pairing) -> Iterator[Attempt]:
                 yield from lengthened(seed, name, limits)
 
 
-def high_calls(pairing: Pairing, numbers: Iterable[int]) -> Iterator[Attempt]:
+def _high_calls(pairing: Pairing, numbers: Iterable[int]) -> Iterator[Attempt]:
     """Yield calls whose rank is past the bounds of a proof, and at or just above one of the numbers."""
     ranks = sorted({n + step for n in numbers for step in (0, 1) if HIGHEST_RANK < n + step <= 2 * MAX_RANK})
     for exploration in (pairing.after, pairing.before) if ranks else ():

@@ -1,7 +1,7 @@
 """The review of one file against its earlier version."""
 
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from opspec_check.review.items import Item, ItemKind, merged
 from opspec_check.review.ops import OpReview, Reviewed
 from opspec_check.review.prose import unjudged_lines
 from opspec_check.review.snippets import review_snippets
+from opspec_check.review.testing import ChangeTesting
+from opspec_gen.patch.validation import WrittenTest
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
 from opspec_model.sources.bikeshed.spec import Spec
@@ -35,6 +37,7 @@ class Review:
     notes: list[Diagnostic]
     unjudged: list[range]
     accepted: Collection[str] = ()
+    written: dict[str, list[WrittenTest]] = field(default_factory=dict)
 
     @property
     def has_failed(self) -> bool:
@@ -116,6 +119,8 @@ def review(
     model: Callable[[], Model],
     accepted: Collection[str] = (),
     progress: Progress = silent,
+    wpt: Sequence[Path] | None = None,
+    writes_tests: bool = False,
 ) -> Review:
     """`model` loads the definitions once. They are needed only for advice, for snippets and for values."""
     edits = Edits(Interpreter(base), Interpreter(spec))
@@ -135,6 +140,7 @@ def review(
         methods.append(result)
     methods += core.run() if core.is_needed else []
     of_snippets, notes = review_snippets(edits, model, progress)
+    of_snippets = [replace(item, is_of_snippet=True) for item in of_snippets]
     items = merged([*review_idl(edits), *(item for method in methods for item in method.items), *of_snippets])
     judged = {
         place.site.line
@@ -143,4 +149,13 @@ def review(
         if place.kind == "idl"
     }
     unjudged = unjudged_lines(edits, judged | {item.site.line for item in items})
-    return Review(spec.file.path, methods, items, notes, unjudged, accepted)
+    found = Review(spec.file.path, methods, items, notes, unjudged, accepted)
+    if items and (wpt is not None or writes_tests):
+        testing = ChangeTesting(edits, model(), items, progress)
+        if wpt is not None:
+            testing.run_existing(wpt)
+        if writes_tests:
+            testing.write()
+        found.items, found.written = testing.tested_items(), testing.written
+        found.notes += testing.problems
+    return found

@@ -12,7 +12,8 @@ from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.sources.bikeshed.text import TextFile
-from opspec_steps.run.agent import is_whole
+from opspec_model.values.graph import Case
+from opspec_steps.run.agent import Footprints, is_whole
 from opspec_steps.run.interpreter import Interpreter
 
 
@@ -34,6 +35,9 @@ class RunnableText:
         if self.whole:
             return TextBuilder(self.model, self.whole, profile, computes)
         return StepsBuilder(self.model, self._steps_of)
+
+    def on_script(self, case: Case, footprints: list[Footprints]) -> None:
+        """A subclass learns here what a test that is a script, and its file's setup, have done."""
 
     def _steps_of(self, op: str) -> StepsSource:
         if self._written:

@@ -15,7 +15,7 @@ from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_model.values.data_types import Array
 from opspec_model.values.graph import Call, Tensor
 from opspec_model.values.operand import Buffer, Operand, Placeholder, described_values, mapped_operands
-from opspec_steps.run.agent import UserAgent
+from opspec_steps.run.agent import Footprints, UserAgent
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.library import CONSTRUCTOR
 from opspec_steps.run.outcomes import StepsStop
@@ -36,6 +36,10 @@ class TextBuilder(Builder):
         self._context = self._ask(self._agent.ml, "createContext")
         self._builder = self._agent.steps.whole.new(BUILDER, self._agent.world)
         self._ask(self._builder, CONSTRUCTOR, self._context)
+
+    @property
+    def footprints(self) -> Footprints:
+        return self._agent.footprints
 
     def operand_for(self, tensor: Tensor) -> Operand:
         if self.computes and tensor.constant:

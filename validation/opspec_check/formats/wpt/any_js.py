@@ -46,7 +46,7 @@ _UTILITY_NAME = re.compile(r"\b(?:buildAnd\w+|get\w*Tolerance)\b")
 
 def read_any_js(paths: Sequence[Path], model: Model, steps: RunnableText | None) -> list[LoadedCases]:
     """Return the cases of each file, or what is wrong with it."""
-    results = isolated_map(partial(_read, model=model, steps=steps), [[path] for path in paths])
+    results = isolated_map(partial(read_one, model=model, steps=steps), [[path] for path in paths])
     return [
         _unreadable(result.reason("the file"), Location(path)) if isinstance(result, Stopped) else result
         for path, (result,) in zip(paths, results, strict=True)
@@ -57,7 +57,7 @@ def _unreadable(message: str, location: Location | None) -> LoadedCases:
     return LoadedCases(problems=[Diagnostic(message, location)])
 
 
-def _read(path: Path, model: Model, steps: RunnableText | None) -> LoadedCases:
+def read_one(path: Path, model: Model, steps: RunnableText | None) -> LoadedCases:
     try:
         text = read_text(path)
         if is_validation_file(path, text) or (steps and steps.whole and is_script(text)):

@@ -11,11 +11,13 @@ from opspec_check.formats.wpt.scripts import new_window, run_script
 from opspec_check.runtime.carrier import Carrier, connect
 from opspec_check.runtime.engine import Thrown
 from opspec_check.runtime.errors import NotExecuted, TooLarge
+from opspec_gen.patch.validation import SIGNATURE
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.files.text import read_text
 from opspec_model.values.graph import Call, Case, Graph, Origin, ScriptOutcome
 from opspec_model.workers.deadline import MAX_SNIPPET_SECONDS, SnippetClock
+from opspec_steps.run.agent import Footprints
 
 MAX_CALLS = 200_000
 # The engine gives every script the same name, so the file's lines are told apart by starting later.
@@ -38,6 +40,8 @@ class ScriptTest:
     """The name that it gave to two inputs, if it did."""
     obsolete: str | None = None
     """Why WebNN is known to have changed since the test was written."""
+    footprints: Footprints = field(default_factory=Footprints)
+    """Only a whole text fills it in."""
 
 
 class Page:
@@ -45,6 +49,7 @@ class Page:
 
     def __init__(self, path: Path, model: Model, search: str, script: Path) -> None:
         self.path, self.model = path, model
+        self.origin: Origin = "wpt"
         self.tests: list[ScriptTest] = []
         self.shared_tests = 0
         """How many of them the support scripts add to every file. They only look for navigator.ml."""
@@ -61,6 +66,7 @@ class Page:
         return False
 
     def load(self, scripts: list[Path], text: str) -> None:
+        self.origin = "file" if ".tentative." in self.path.name or SIGNATURE in text else "wpt"
         try:
             for script in scripts:
                 run_script(self.engine, read_text(script), script, self.clock)
@@ -85,7 +91,7 @@ class Page:
         detail = ""
         if failure and graph.calls and str(test.refusal) not in failure:
             detail = f"it is refused: {test.refusal}" if test.refusal else "it is accepted"
-        origin: Origin = "file" if ".tentative." in self.path.name else "wpt"
+        origin = self.origin
         if repeated and not failure:
             slip = f"it names two inputs '{repeated}', which WebNN refuses"
             # A new test must hold in a strict browser. One that WPT has published is run for its op's sake.
@@ -104,6 +110,8 @@ class Page:
 
     def excuse(self, test: ScriptTest) -> str | None:
         """Return why a test's failure says nothing. A test that WebNN has outgrown may still pass."""
+        if self.origin != "wpt":
+            return None
         if test.failure and test.calls and not test.obsolete:
             return differing_expectation([*test.calls.values()][-1], test.refusal is None)
         return test.obsolete if test.failure else None

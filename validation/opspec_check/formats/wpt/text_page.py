@@ -25,9 +25,10 @@ _FAULTS = (TooLarge, NotExecuted, InputError, SnippetError)
 
 
 class TextPage(Page):
-    def __init__(self, path: Path, model: Model, search: str, steps: Interpreter) -> None:
-        host = KernelHost(model, steps, max_rank=MAX_BROWSER_RANK, max_bytes=MAX_TENSOR_BYTES)
-        self._agent = UserAgent(steps, host)
+    def __init__(self, path: Path, model: Model, search: str, steps: Interpreter, is_limited: bool) -> None:
+        """WPT's tests count on an implementation that `is_limited`. That would hide what the steps refuse."""
+        limits: dict[str, Any] = {"max_rank": MAX_BROWSER_RANK, "max_bytes": MAX_TENSOR_BYTES}
+        self._agent = UserAgent(steps, KernelHost(model, steps, **(limits if is_limited else {})))
         self._promises: dict[Promise, int] = {}
         self._unreported: list[Promise] = []
         self._lent: list[tuple[Buffer, bytes]] = []
@@ -79,6 +80,7 @@ class TextPage(Page):
         return answer | {"lent": lent}
 
     def _answer_call(self, this: Struct, name: str, values: list[Any]) -> dict[str, Any]:
+        self._agent.footprints = self.current.footprints
         try:
             result = self._agent.call(this, name, values)
         except StepsThrow as error:

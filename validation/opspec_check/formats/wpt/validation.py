@@ -7,6 +7,7 @@ from opspec_check.formats.wpt.scripts import meta_values, support_scripts
 from opspec_check.formats.wpt.stand_in import StandInPage
 from opspec_check.formats.wpt.text_page import TextPage
 from opspec_check.runtime.runnable_text import RunnableText
+from opspec_gen.patch.validation import SIGNATURE
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, Location
 
@@ -30,17 +31,23 @@ def read_validation_file(path: Path, text: str, model: Model, steps: RunnableTex
     scripts = support_scripts(path, named)
     for name in named:
         if "resources/utils" in name and not any(script.name == Path(name).name for script in scripts):
+            if SIGNATURE in text:
+                scripts.append(Path(__file__).with_name("validation_utilities.js"))
+                continue
             note = Diagnostic(f"{name} is absent, so its tests are not run", Location(path), severity="note")
             return LoadedCases(problems=[note])
     loaded = LoadedCases()
     for rest, search in _variants(text).items():
         page = (
-            TextPage(path, model, search, steps.whole)
+            TextPage(path, model, search, steps.whole, is_limited=SIGNATURE not in text)
             if steps and steps.whole
             else StandInPage(path, model, search, steps)
         )
         page.load(scripts, text)
-        loaded.cases += [page.case(test, rest) for test in page.tests[page.shared_tests :]]
+        for test in page.tests[page.shared_tests :]:
+            loaded.cases.append(case := page.case(test, rest))
+            if steps:
+                steps.on_script(case, [page.outside.footprints, test.footprints])
     return loaded
 
 

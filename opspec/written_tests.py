@@ -1,0 +1,47 @@
+"""The files of tests that `coverage`, `review` and `propose` read and write."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from opspec_check.formats.case_files import case_files, may_use
+from opspec_gen.patch.validation import SIGNATURE, WrittenTest, validation_files
+from opspec_model.errors import InputError, Location
+from opspec_model.files.outputs import generated_folder
+from opspec_model.files.text import read_text, write_text
+from opspec_model.values.wording import plural
+
+_TOPICS = {"coverage": "steps", "review": "changes"}
+
+
+def published_tests(wpt: Path, out: Path | None, ops: Sequence[str] = ()) -> list[Path]:
+    """Leave out the files that an earlier run wrote into `out`, since this one replaces them."""
+
+    def is_replaced(file: Path) -> bool:
+        return out is not None and file.parent.resolve() == out.resolve() and SIGNATURE in read_text(file)
+
+    return [file for file in case_files(wpt) if may_use(file, ops, reads_all=True) and not is_replaced(file)]
+
+
+def takes_one_test(wpt: Path) -> bool:
+    """Whether a checkout's `webnn_conformance_test` takes one test, and not a list of them."""
+    paths = (root / "resources" / "utils.js" for root in (wpt / "webnn", wpt, wpt.parent))
+    if not (path := next(filter(Path.is_file, paths), None)):
+        raise InputError("has no webnn/resources/utils.js; name a checkout of WPT", Location(wpt))
+    if not (found := re.search(r"webnn_conformance_test\s*(?:=\s*)?\(\s*(\w+)", read_text(path))):
+        raise InputError("does not define webnn_conformance_test", Location(path))
+    return found[1].startswith("build")
+
+
+def save_tests(
+    out: Path, command: str, tests: Mapping[str, Sequence[WrittenTest]], removes_stale: bool = True
+) -> str:
+    """Write a file for each method that has tests, and return a sentence that says so."""
+    files = validation_files(tests, _TOPICS[command])
+    with generated_folder(out, command, removes_stale) as stage:
+        for name, text in files.items():
+            write_text(stage / name, text)
+    count = plural(sum(map(len, tests.values())), "test")
+    return (
+        f"{Location(out)}: {count} in {plural(len(files), 'file')}, for WPT's folder webnn/validation_tests"
+    )

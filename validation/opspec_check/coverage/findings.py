@@ -1,0 +1,97 @@
+"""What is known of the coverage of one method."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from opspec_gen.patch.validation import WrittenTest
+from opspec_steps.conditions import Point
+
+type Reach = Literal["reached", "not reached", "unreachable", "faulty", "implementation"]
+"""Only faulty calls reach a `faulty` point. No test can force one that is left to the `implementation`."""
+
+
+@dataclass
+class PointCoverage:
+    status: Reach
+    words: str = ""
+    """For a side, its condition."""
+    reason: str = ""
+    """Why no test reaches it, if that is known."""
+    tests: list[str] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    """The names of the existing tests that reach it, and of the new ones."""
+    is_behind_gap: bool = False
+    """Whether a step or a side on the way to it is untested for the same reason."""
+
+    def as_json(self, point: Point) -> dict[str, Any]:
+        side = {"condition": self.words, "number": point.part, "holds": point.holds} if point.part else {}
+        counts = {"tests": len(self.tests), "writtenTests": len(self.written)}
+        return {"line": point.line, **side, "status": self.status, "reason": self.reason or None, **counts}
+
+
+@dataclass
+class LimitCoverage:
+    """A condition on a type, a rank or a bound. A side is tested if a test stands right at the limit."""
+
+    point: Point
+    tested: dict[bool, bool]
+    """For each side that a call can take, by whether the condition holds there."""
+
+    @property
+    def status(self) -> str:
+        return (
+            "both sides"
+            if all(self.tested.values())
+            else "one side"
+            if any(self.tested.values())
+            else "no side"
+        )
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why no test may expect what the steps do with some call."""
+
+    line: int
+    cause: str
+
+
+@dataclass
+class MethodCoverage:
+    name: str
+    line: int
+    points: dict[Point, PointCoverage] = field(default_factory=dict)
+    limits: list[LimitCoverage] = field(default_factory=list)
+    mutations: int = 0
+    missed: list[tuple[int, str]] = field(default_factory=list)
+    """The line of each mutation that the measured tests do not notice, and what it does."""
+    missed_with_written: int = 0
+    written: list[WrittenTest] = field(default_factory=list)
+    faults: dict[Fault, str] = field(default_factory=dict)
+    """Each comes with a call that shows it."""
+    repeated: list[int] = field(default_factory=list)
+    """No call was found that breaks only the rule on one of these lines."""
+    unread: int | None = None
+    """The line of a step that keeps it from being run."""
+
+    def as_json(self) -> dict[str, Any]:
+        points = self.points.items()
+        return {
+            "algorithm": self.name,
+            "line": self.line,
+            "unreadLine": self.unread,
+            "steps": [found.as_json(point) for point, found in points if not point.part],
+            "sides": [found.as_json(point) for point, found in points if point.part],
+            "limits": [
+                {"line": x.point.line, "condition": self.points[x.point].words, "tested": x.status}
+                for x in self.limits
+            ],
+            "mutations": {
+                "count": self.mutations,
+                "noticed": self.mutations - len(self.missed),
+                "missed": [{"line": line, "mutation": what} for line, what in self.missed],
+            },
+            "writtenTests": [test.name for test in self.written],
+            "faults": [{"line": x.line, "message": x.cause, "call": call} for x, call in self.faults.items()],
+            "repeatedRules": self.repeated,
+        }

@@ -1,0 +1,147 @@
+"""Plays and shortens sequences of calls, for the methods that are no ops, and writes them as tests."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
+from opspec_check.core_trials.player import Mishap, Player
+from opspec_check.core_trials.scripts import VIEWS, CallSequence
+from opspec_check.coverage.trials import Layout
+from opspec_gen.patch.validation import WrittenScript
+from opspec_model import Model
+from opspec_model.values.graph import Reference
+from opspec_model.values.js_values import PlatformObject, js_literal
+from opspec_model.values.operand import Buffer
+from opspec_steps.conditions import Point
+from opspec_steps.run.interpreter import Interpreter
+
+type MethodPoint = tuple[str, Point]
+
+_TYPES = {view: name for name, view in VIEWS.items()}
+
+
+@dataclass
+class Play:
+    """One sequence, as a text has answered it."""
+
+    script: CallSequence
+    player: Player
+    mishap: Mishap | None
+    points: set[MethodPoint]
+
+    @property
+    def needs_implementation(self) -> bool:
+        """Whether only an implementation can bring it about, or a page with special rights."""
+        return any(map(_needs_implementation, self.script))
+
+
+def _needs_implementation(action: Action) -> bool:
+    is_special = any(
+        isinstance(value, PlatformObject) or (isinstance(value, Buffer) and value.kind == "SharedArrayBuffer")
+        for value in action.values
+    )
+    return is_special or bool(action.failing) or (action.receiver == USER_AGENT and action.method != "detach")
+
+
+class Stage:
+    def __init__(self, model: Model, steps: Interpreter) -> None:
+        self.model, self.steps, self._layout = model, steps, Layout(steps, steps.library.routines)
+
+    def play(self, script: CallSequence, is_limited: bool = False, skipping: Container[int] = ()) -> Play:
+        player = Player(self.model, self.steps, set(), is_limited)
+        player.agent.skipping = skipping
+        mishap = player.play(script)
+        reached = player.agent.footprints.reached.items()
+        points = {(method, point) for method, own in reached for point in self._layout.points_in(own)}
+        return Play(script, player, mishap, points)
+
+    def shortest(self, play: Play, points: set[MethodPoint]) -> Play:
+        """Leave out each call without which the sequence still goes right, and still reaches the points."""
+        for action in reversed(play.script):
+            rest = [other for other in play.script if other is not action]
+            shorter = self.play(rest)
+            is_whole = len(shorter.player.observations) == len(play.player.observations) - 1
+            if not shorter.mishap and points <= shorter.points and (is_whole or action.gives):
+                play = shorter
+        played = [x for x in play.script if x in play.player.observations or x.receiver == USER_AGENT]
+        return self.play(played)
+
+
+def written_script(play: Play) -> WrittenScript:
+    """Each call expects the error that the text gave, and a value only where the sequence states one."""
+    last = next(action for action in reversed(play.script) if action.receiver != USER_AGENT)
+    refused = (x for x in reversed(play.script) if x in play.player.observations and _error(play, x))
+    if action := next(refused, None):
+        ended = (
+            f"{x.receiver}.{x.method}()" for x in reversed(play.script) if x.method in ("destroy", "build")
+        )
+        why = f"if {action.why}" if action.why else f"after {next(ended, 'these calls')}"
+        name = f"{action.method}() gives {_error(play, action)} {why}"
+    else:
+        name = f"Allow {str(last).rpartition(' = ')[2]}"
+    return WrittenScript(name, tuple(_lines(play)))
+
+
+def _error(play: Play, action: Action) -> str:
+    return play.player.observations[action].error
+
+
+def _lines(play: Play) -> Iterator[str]:
+    waiting: list[tuple[Action, str]] = []
+    for number, action in enumerate(play.script):
+        if action.receiver == USER_AGENT:
+            yield "buffer.buffer.transfer();"
+        elif action in play.player.observations:
+            is_filled = action.method == "readTensor" and len(action.values) > 1
+            yield from [f"const buffer = {_source(action.values[1])};"] if is_filled else []
+            call = _call(action, is_filled)
+            if action.is_interrupted and action in play.player.promising:
+                yield f"const promise{number} = {call};"
+                waiting.append((action, f"promise{number}"))
+                continue
+            yield _statement(play, action, call)
+        yield from (_statement(play, *entry) for entry in waiting)
+        waiting = []
+    yield from (_statement(play, *entry) for entry in waiting)
+
+
+def _call(action: Action, is_filled: bool) -> str:
+    values = [_source(action.values[0]), "buffer"] if is_filled else map(_source, action.values)
+    head = {NEW: "new ", "ml": "navigator.ml."}.get(action.receiver, f"{action.receiver}.")
+    return head + action.method + ("" if action.is_getter else f"({', '.join(values)})")
+
+
+def _statement(play: Play, action: Action, call: str) -> str:
+    is_promise, expected = action in play.player.promising, action.expected
+    if error := _error(play, action):
+        kind, named = ("js", error) if error == "TypeError" else ("dom", js_literal(error))
+        if is_promise:
+            return f"await promise_rejects_{kind}(t, {named}, {call});"
+        return f"assert_throws_{kind}({named}, () => {call});"
+    result = f"await {call}" if is_promise else call
+    if action.gives:
+        return f"const {action.gives} = {result};"
+    if expected is None or isinstance(expected, dict) or play.player.is_disturbed:
+        return f"{result};"
+    if not isinstance(expected, Buffer):
+        assertion = "assert_array_equals" if isinstance(expected, list) else "assert_equals"
+        return f"{assertion}({result}, {js_literal(expected)});"
+    if len(action.values) > 1:
+        return f"{result}; assert_array_equals(buffer, {_source(expected)});"
+    return f"assert_array_equals(new {expected.kind}({result}), {_source(expected)});"
+
+
+def _source(value: Any) -> str:
+    def own(part: Any) -> str | None:
+        if not isinstance(part, Buffer):
+            return part.name if isinstance(part, Reference) else None
+        if part.kind not in _TYPES:
+            return f"new {part.kind}({len(part.content)})"
+        numbers = np.frombuffer(part.content, _TYPES[part.kind]).tolist()
+        listed = ", ".join(js_literal(x) + ("n" if part.kind.startswith("Big") else "") for x in numbers)
+        return f"new {part.kind}({f'[{listed}]' if any(numbers) else len(numbers)})"
+
+    return js_literal(value, own)
