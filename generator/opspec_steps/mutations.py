@@ -1,6 +1,7 @@
 """Small changes to the steps that decide an op's errors, shapes and types. Good tests notice each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -72,6 +73,8 @@ class Mutator:
     ) -> None:
         """`is_listed` says whether a table has a type or a rank, and gives None if the call decides."""
         self._body, self._data_types, self._is_listed = body, data_types, is_listed
+        self.deciding = _deciding(body)
+        """The `id` of each statement that can bear on what a caller sees at once, in every implementation."""
         self._numbers = set[str]()
         for step in statements_in(body):
             match step:
@@ -86,7 +89,7 @@ class Mutator:
         for clause in clauses_in(self._body):
             clauses.setdefault(id(clause.statement), []).append(clause)
         for step in statements_in(self._body):
-            if id(step) in labels or not decides(step):
+            if id(step) in labels or id(step) not in self.deciding:
                 continue
             if isinstance(step, EvaluateStep | ForEachStep) or (
                 isinstance(step, AssignStep) and not step.declares
@@ -172,7 +175,7 @@ class Mutator:
 
     def _is_number(self, term: Term) -> bool:
         if isinstance(term, LiteralTerm):
-            return type(term.value) in (int, float)
+            return type(term.value) is int
         return is_operation(term, *_NUMBERS) or (
             isinstance(term, VariableTerm) and term.name in self._numbers
         )
@@ -190,19 +193,42 @@ def _is_about_types_or_ranks(term: Term) -> bool:
     return any(is_operation(part, "data type", "rank") for part in parts_of(term))
 
 
-def decides(step: Statement) -> bool:
-    """Whether it can bear on what a caller sees at once in every implementation.
+def _deciding(body: Body) -> set[int]:
+    """Leave out the connections of the graph, an implementation's own limits, and what only those read."""
+    steps = {id(x): x for x in statements_in(body) if not _is_unseen(x)}
+    while True:
+        uses = Counter(term for step in steps.values() for term in set(_reads(step)))
+        idle = [key for key, step in steps.items() if not _is_needed(step, steps, uses)]
+        if not idle:
+            return set(steps)
+        steps = {key: step for key, step in steps.items() if key not in idle}
 
-    The connections of the graph do not, and nor does a limit that is left to the implementation.
-    """
+
+def _is_unseen(step: Statement) -> bool:
     target = step.target if isinstance(step, AssignStep) else None
-    inner = [part for part in parts_of(step) if isinstance(part, Statement)]
-    return not (
+    return (
         isinstance(step, AssertStep)
         or any(is_operation(term, *_UNSEEN) for term in terms_in(step))
         or (isinstance(target, MemberTerm) and target.name in _UNSEEN_SLOTS)
-        or (isinstance(step, IfStep | ForEachStep) and not any(map(decides, inner)))
     )
+
+
+def _reads(step: Statement) -> Iterator[Term]:
+    """Yield each member that a step mentions, and each variable that it mentions as a whole."""
+    terms = list(terms_in(step))
+    owners = {id(term.owner) for term in terms if isinstance(term, MemberTerm)}
+    for term in terms:
+        if isinstance(term, MemberTerm) or (isinstance(term, VariableTerm) and id(term) not in owners):
+            yield term
+
+
+def _is_needed(step: Statement, steps: Container[int], uses: Counter[Term]) -> bool:
+    match step:
+        case AssignStep(MemberTerm(VariableTerm() as owner) as target):
+            return uses[target] > 1 or uses[owner] > 0
+        case IfStep() | ForEachStep():
+            return any(id(part) in steps for part in parts_of(step) if isinstance(part, Statement))
+    return True
 
 
 def _mutable(step: Statement) -> Iterator[Term]:

@@ -151,8 +151,11 @@ def clause(condition: Term, holds: bool = True) -> str:
             return f"{value(subject)} {'[=map/exists=]' if holds else 'does not [=map/exist=]'}"
         case OperationTerm("has duplicates", (items,)):
             return f"{value(items)} {'contains' if holds else 'does not contain'} duplicate values"
+        case OperationTerm("is a", (subject, LiteralTerm(kind)), ""):
+            return f"{value(subject)} {verb} a {kind}"
         case OperationTerm("is integer" | "is list" | "is a", (subject, *_), noun):
-            return f"{value(subject)} {verb} {noun or 'an integer'}"
+            usual = "a list" if condition.name == "is list" else "an integer"
+            return f"{value(subject)} {verb} {noun or usual}"
         case OperationTerm("can not build", (builder,)):
             return f"{value(builder)} [=MLGraphBuilder/can not build=]"
     raise ValueError(f"there are no words for {condition}")

@@ -29,7 +29,9 @@ class OpCall(NamedTuple):
     op: str
     builder: Struct
     values: list[Any]
-    error: StepsThrow | None
+    error: str = ""
+    lines: tuple[int, ...] = ()
+    """The steps that refused it. A call that the IDL refuses is not kept."""
 
 
 @dataclass
@@ -81,15 +83,16 @@ class UserAgent:
                 method.routine, arguments.values(), RunState(title, this, arguments, self.world)
             )
         except StepsThrow as error:
-            self.footprints.op_calls += (
-                [OpCall(name, this, given, error.with_traceback(None))] if is_op else []
-            )
+            if is_op and not error.by_idl:
+                self.footprints.op_calls.append(
+                    OpCall(name, this, given, error.error, (error.line, *error.trail))
+                )
             if method.member.type.startswith("Promise"):
                 return Promise().settle(error=error)
             raise
         if is_op:
             result_of(returned, self.steps.spec.file.path)
-            self.footprints.op_calls.append(OpCall(name, this, given, None))
+            self.footprints.op_calls.append(OpCall(name, this, given))
         self._check_result(method, returned)
         return returned.value
 

@@ -20,7 +20,7 @@ from opspec_steps.solve.casts import cast_option
 from opspec_steps.solve.dooms import Doom, Ending, dooms_in, ending_of, lines_to_ending
 from opspec_steps.solve.formulas import Condition, Truth, all_of, any_of, chosen, negated
 from opspec_steps.solve.operations import UNKNOWN_OPERATIONS, short_items
-from opspec_steps.solve.path import LONGEST_LIST, PATH, TooManyTurns, Unmergeable
+from opspec_steps.solve.path import LONGEST_LIST, PATH, PastHorizon, TooManyTurns, Unmergeable
 from opspec_steps.tree import (
     SAME_INDEX,
     AssignStep,
@@ -185,7 +185,14 @@ def _with_dooms(
 class _Statements(StatementCompiler):
     def _traced(self, step: Statement, execute: Compiled, is_consequence: bool) -> Compiled:
         point, traced = Point(step.line), super()._traced(step, execute, is_consequence)
-        return lambda frame: PATH.get().sight(point) or traced(frame)  # type: ignore[func-returns-value]
+
+        def sighted(frame: Frame) -> Any:
+            (path := PATH.get()).sight(point)
+            if id(step) in path.horizon:
+                raise PastHorizon
+            return traced(frame)
+
+        return sighted
 
     def _statement(self, step: Statement, otherwise: Compiled | None, is_consequence: bool) -> Compiled:
         execute = super()._statement(step, otherwise, is_consequence)

@@ -1,6 +1,6 @@
 """Runs an op's steps once for each way through them, and keeps the ways as a tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field
@@ -22,7 +22,16 @@ from opspec_steps.solve.facts import Contradiction, PathFacts
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, less, negated, value_of
 from opspec_steps.solve.inputs import HAS_BUILT, CallSpace, data_types_of
-from opspec_steps.solve.path import LONGEST_LIST, PATH, Path, Sighting, TooLong, Turn, Unexplored
+from opspec_steps.solve.path import (
+    LONGEST_LIST,
+    PATH,
+    Path,
+    Sighting,
+    TooLong,
+    TooManyTurns,
+    Turn,
+    Unexplored,
+)
 
 MOST_RUNS = 20_000
 _MOST_ENDLESS_RUNS = 2
@@ -66,10 +75,12 @@ class Exploration:
         mending: bool = False,
         is_traced: bool = False,
         mutated: tuple[Mutation, PathFacts] | None = None,
+        horizon: Container[int] = (),
     ) -> None:
         """`mending` goes on past plain slips, as `Interpreter.run` does.
 
         With `mutated`, traced steps obey a mutation, and only the calls that have some facts are followed.
+        Traced steps are followed no further than the statements of `horizon`.
         """
         self.space, self.steps, self.mending, self._is_traced = space, steps, mending, is_traced
         self._mutation, facts = mutated[0] if mutated else None, mutated[1] if mutated else space.no_facts
@@ -83,6 +94,7 @@ class Exploration:
         runs = endless = 0
         while pending:
             path, runs = Path(facts, choices := pending.pop(), space.idle_casts), runs + 1
+            path.horizon = horizon
             if runs > (_MOST_MUTATED_RUNS if mutated else MOST_RUNS) or endless >= _MOST_ENDLESS_RUNS:
                 path.may_choose = False
             outcome = copy_context().run(self._run, path)
@@ -108,7 +120,7 @@ class Exploration:
             if isinstance(outcome.behaviour, Effect):
                 self._add_misuses(outcome, state, path.facts)
         except (Unexplored, StepsThrow) as stop:
-            is_long = isinstance(stop, Unexplored) and self.space.has_long_list(path.facts)
+            is_long = type(stop) in (Unexplored, TooManyTurns) and self.space.has_long_list(path.facts)
             outcome = Outcome(TooLong() if is_long else stop.with_traceback(None))
         except Contradiction:
             return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, reduce
-from itertools import permutations
+from itertools import combinations, permutations
 
 from opspec_steps.solve.formulas import (
     Condition,
@@ -69,11 +69,18 @@ def lemmas_for(conditions: Sequence[Condition]) -> list[Condition]:
     truths += [_in_order(a, b, _matched(a, b, families)) for a, b in permutations(products, 2)]
     for division in (atom for atom in atoms if atom.kind in ("quotient", "remainder")):
         truths += [truth for product in products for truth in _of_multiple(*division.parts, product)]
+    truths += [_alike(a, b) for a, b in combinations(atoms, 2) if a.kind == b.kind == "remainder"]
     return [truth for truth in truths if isinstance(truth, Condition)]
 
 
 def _implies(premises: Iterable[Truth], *conclusions: Truth) -> Truth:
     return any_of((negated(all_of(premises)), all_of(conclusions)))
+
+
+@cache
+def _alike(a: Integer, b: Integer) -> Truth:
+    """Two remainders of one number are equal if their divisors are."""
+    return a.parts[0] is not b.parts[0] or _implies([equal(a.parts[1], b.parts[1])], equal(a, b))
 
 
 @cache

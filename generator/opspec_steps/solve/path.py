@@ -1,6 +1,6 @@
 """One run of the steps on unknown values: the choices that it makes, and the refusals that it passes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
@@ -45,6 +45,10 @@ class TooManyTurns(Unexplored):
     """A number of the call makes a loop or a list longer than `LONGEST_LIST`."""
 
 
+class PastHorizon(Unexplored):
+    """The rest of the run has no bearing on the question."""
+
+
 class Unmergeable(Exception):
     """A term cannot be evaluated before it is known whether it is needed."""
 
@@ -75,6 +79,8 @@ class Path:
         self.idle_casts = idle_casts
         self.is_speculating, self.may_choose = False, True
         self.sightings: list[tuple[Point, Sighting]] = []
+        self.horizon: Container[int] = ()
+        """The run ends at a traced statement with one of these `id`s."""
         self.guard: Truth = True
         """While the run speculates, this says which calls need the value."""
         self.doomed: tuple[Point, ...] = ()

@@ -88,8 +88,8 @@ class Player:
         self.called: list[str] = []
         self.observations: dict[Action | None, Observation] = {}
         """They stand in the order in which they were made. None has a crash, which ends the script."""
-        self.promising: set[Action] = set()
-        """The actions whose result is a promise."""
+        self.results: dict[Action, Any] = {}
+        """What each call returned at once, unless it threw."""
         self._played = 0
         self._pending: list[_Started] = []
         self.is_disturbed = False
@@ -134,8 +134,7 @@ class Player:
         self.called.append(method)
         with self._blaming(method):
             try:
-                started.result = self._call(action, values)
-                self.promising.update([action] if isinstance(started.result, Promise) else [])
+                started.result = self.results[action] = self._call(action, values)
             except StepsThrow as error:
                 started.result = Promise().settle(error=error)
         if action.method != "readTensor":

@@ -98,9 +98,9 @@ class CoreCoverage:
             if not self.steps.library.core[name][0].interface and name not in self.steps.library.implied:
                 for found in (left.pop(key) for key in [*left] if key[0] == name):
                     found.status, found.reason = "unreachable", "no method invokes this algorithm"
-        for play in self._plays:
-            # A sequence that counts on a limit of the implementation goes right once that limit is there.
-            play = self._stage.play(play.script, is_limited=True) if play.mishap else play
+        # A sequence that counts on a limit of the implementation goes right once that limit is there.
+        plays = [self._stage.play(x.script, is_limited=True) if x.mishap else x for x in self._plays]
+        for play in sorted(plays, key=lambda play: play.mishap is not None):
             for key in self._own(play.points) & left.keys():
                 found = left.pop(key)
                 if mishap := play.mishap:

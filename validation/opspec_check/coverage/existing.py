@@ -122,7 +122,7 @@ class WatchedText(RunnableText):
         for method, reached in (entry for x in footprints for entry in x.reached.items()):
             test.points.setdefault(method, set()).update(self._layout.points_in(reached))
         sees_outputs |= any(method.startswith(f"{OPERAND}.") for method in test.points)
-        made = (call for x in footprints for call in x.op_calls if not (call.error and call.error.by_idl))
+        made = (call for x in footprints for call in x.op_calls)
         test.calls = list(distinct_calls([self._seen(call, sees_outputs) for call in made]))
         return test
 
@@ -143,9 +143,10 @@ class WatchedText(RunnableText):
             if operand.fields.get("[[builder]]") is not made.builder
         )
         call = Call(made.op, *(mapped_operands(values, _tensor, Struct) for values in (given, options)))
-        has_built = bool(made.error and made.error.error == "InvalidStateError")
-        lines = (made.error.line, *made.error.trail) if made.error else ()
-        return SeenCall(Attempt(_with_integers(call), next(strangers, None), has_built), lines, sees_outputs)
+        has_built = made.error == "InvalidStateError"
+        return SeenCall(
+            Attempt(_with_integers(call), next(strangers, None), has_built), made.lines, sees_outputs
+        )
 
 
 _STATUSES = {"passed": "passed", "ran": "passed", "skipped": "skipped"}

@@ -44,7 +44,7 @@ class FaultJudge:
         answer = self._oracle.answer(values) if self._oracle and values is not None else None
         if found := disagreement(answer, conduct):
             if isinstance(answer, Refusal):
-                return Fault(heading, f"no step refuses a call that breaks a rule on {_subject(answer)}")
+                return Fault(heading, f"no step refuses a call {_broken(answer)}")
             return Fault(found.line or heading, _CAUSES[found.kind])
         for flaw in outcome_of(self.steps, attempt).flaws if run.is_valid else ():
             # A test of shapes and types expects nothing of the connections of the graph.
@@ -53,5 +53,12 @@ class FaultJudge:
         return None
 
 
-def _subject(refusal: Refusal) -> str:
-    return refusal.subject or refusal.complaint
+def _broken(refusal: Refusal) -> str:
+    """Name no value of the call, so that one fault has one cause."""
+    if refusal.check is not None:
+        return f"although {refusal.complaint}"
+    return (
+        f"whose {refusal.subject} has the wrong {refusal.rule}"
+        if refusal.subject
+        else "with an invalid output"
+    )

@@ -1,6 +1,6 @@
 """Asks the solver for calls of one op: valid ones, ones at the edge of each rule, and one for each point."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -18,9 +18,10 @@ from opspec_steps.solve.effects import Effect, differences
 from opspec_steps.solve.exploration import Exploration, Outcome, size_of
 from opspec_steps.solve.facts import Contradiction, PathFacts
 from opspec_steps.solve.formulas import Condition, Truth, all_of, any_of, at_most, equal, negated, value_of
+from opspec_steps.solve.horizon import Horizon
 from opspec_steps.solve.inputs import CallSpace, element_count, parameters_by_place
 from opspec_steps.solve.lemmas import atoms_of, is_nonlinear
-from opspec_steps.solve.path import TooLong, TooManyTurns, Turn, Unexplored
+from opspec_steps.solve.path import PastHorizon, TooLong, TooManyTurns, Turn, Unexplored
 from opspec_steps.solve.solver import Solver
 
 _MOST_MISSES = 8
@@ -42,9 +43,13 @@ class Seed(NamedTuple):
 
 
 class CallFinder:
-    def __init__(self, steps: Interpreter, op: str) -> None:
+    def __init__(
+        self, steps: Interpreter, op: str, mending: bool = False, only: Collection[int] = ()
+    ) -> None:
+        """If it is to say `only` what reaches some lines, it follows no call further, and finds no seed."""
         self.steps, self.space = steps, CallSpace(op, steps)
-        self.exploration = Exploration(self.space, steps, is_traced=True)
+        horizon = Horizon(steps, op, only).statements if only else ()
+        self.exploration = Exploration(self.space, steps, mending, True, None, horizon)
         self._solver, self._prover = Solver(self.space, is_hasty=True), Solver(self.space)
         self._valid = [x for x in self.exploration.outcomes if isinstance(x.behaviour, Effect)]
         self._tried: dict[tuple[int, int], set[Condition]] = {}
@@ -53,10 +58,18 @@ class CallFinder:
         self._narrow = {x.index: min(range(len(x.values)), key=lambda at: _bits(x.values[at])) for x in types}
         self.usual = next(iter(Draws(self.space, steps)))
 
+    def past_slips(self) -> "CallFinder":
+        """If a plain slip makes every call crash, calls that would be valid still lead to the refusals."""
+        return self if self._valid else CallFinder(self.steps, self.space.op, mending=True)
+
     @property
     def is_complete(self) -> bool:
         """Whether every call within the bounds of a proof was followed to its end."""
-        beyond = (TooLong, TooManyTurns) if self.steps.library.returns_list(self.space.op) else TooLong
+        beyond = (
+            PastHorizon,
+            TooManyTurns if self.steps.library.returns_list(self.space.op) else TooLong,
+            TooLong,
+        )
         ends = (outcome.behaviour for outcome in self.exploration.outcomes)
         return not any(isinstance(end, Unexplored) and not isinstance(end, beyond) for end in ends)
 
@@ -141,7 +154,7 @@ class CallFinder:
             before, facts = seed.outcome.behaviour, seed.outcome.facts
             assert isinstance(before, Effect)
             for way in Exploration(
-                self.space, self.steps, is_traced=True, mutated=(mutation, facts)
+                self.space, self.steps, self.exploration.mending, True, (mutation, facts)
             ).outcomes:
                 if isinstance(after := way.behaviour, Effect):
                     differs = next(differences(before, after, {}, way.facts.simplest))[1]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain
 
 from opspec_check.coverage import reasons
@@ -35,14 +34,11 @@ class OpCoverage:
     """The passing tests that call the op. With None, the written tests are measured."""
     writes: bool
     _refused: list[Run] = field(default_factory=list)
+    _written: list[Run] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._trial = OpTrial(self.steps, self.op)
-        self._judge = FaultJudge(self.steps, self.op, self.model)
-
-    @cached_property
-    def _finder(self) -> CallFinder:
-        return CallFinder(self.steps, self.op)
+        self._finder: CallFinder | None = None
 
     def run(self) -> MethodCoverage:
         trial, result = self._trial, MethodCoverage(self.op, self.steps.line_of(self.op))
@@ -71,7 +67,11 @@ class OpCoverage:
         result.missed = [(x.step.line, _described(x)) for x in possible if x not in measured]
         if self.writes:
             result.missed_with_written = sum(x not in noticed and x not in newly_noticed for x in possible)
-        result.limits = _limits(possible, measured)
+        refused = [run for run in (self._written if self.existing is None else dict(runs)) if run.is_refused]
+        edges = (x for x in possible if x.moves_limit and x not in measured)
+        result.limits = _limits(
+            possible, measured | {x for x in edges if any(trial.moves_refusal(run, x) for run in refused)}
+        )
         return result
 
     def _existing_runs(self) -> list[tuple[Run, bool]]:
@@ -84,7 +84,8 @@ class OpCoverage:
 
     def _write(self, result: MethodCoverage, known: set[Goal]) -> tuple[set[Point], set[Mutation]]:
         trial, points = self._trial, result.points
-        suite = OpSuite(trial, self._finder, self._judge, known).choose()
+        self._finder, judge = CallFinder(self.steps, self.op), FaultJudge(self.steps, self.op, self.model)
+        suite = OpSuite(trial, self._finder.past_slips(), judge, known).choose()
         result.written = list(distinct(written_call(trial, choice) for choice in suite.chosen))
         for choice, test in zip(suite.chosen, result.written, strict=True):
             for point in trial.layout.points_in(choice.run.reached):
@@ -94,7 +95,10 @@ class OpCoverage:
             if points[point].status != "reached" and not points[point].written:
                 points[point].status = "faulty" if fault else "implementation"
                 points[point].reason = f"line {fault.line}: {fault.cause}" if fault else _TOO_LARGE
-        result.faults = {fault: brief_call(attempt.call) for fault, attempt in suite.faults.items()}
+        first = {fault.line: fault for fault in reversed(suite.faults) if fault.line != result.line}
+        shown = (x for x in suite.faults if first.get(x.line, x) is x)
+        result.faults = {fault: brief_call(suite.faults[fault].call) for fault in shown}
+        self._written = [choice.run for choice in suite.chosen]
         result.repeated = sorted(suite.repeated_rules)
         self._refused = suite.refused
         reachable = {point for point in points if points[point].written or point in suite.withheld}
@@ -121,13 +125,16 @@ class OpCoverage:
             if points[point].status == "not reached":
                 points[point].status, points[point].reason = status, reason
         left = [x for x in points if points[x].status == "not reached" and x not in reachable]
-        can_prove = bool(left) and self._finder.is_complete and not reasons.mentions_open_slot(layout)
-        proved = [point for point in left if can_prove and self._finder.is_unreachable(point)]
+        if not left:
+            return
+        finder = self._finder or CallFinder(self.steps, self.op, only={point.line for point in left})
+        can_prove = finder.is_complete and not reasons.mentions_open_slot(layout)
+        proved = [point for point in left if can_prove and finder.is_unreachable(point)]
         for point in proved:
             points[point].status = "unreachable"
         hidden = self._hidden_by_rules(set(proved))
         for point in proved:
-            points[point].reason = hidden.get(point) or self._why_unreachable(point, points)
+            points[point].reason = hidden.get(point) or self._why_unreachable(point, points, finder)
         for point in (point for point in left if self.writes and point not in proved):
             points[point].reason = "the solver found no such call, and no proof that there is none"
 
@@ -139,8 +146,8 @@ class OpCoverage:
                 found.setdefault(point, f"line {trial.rule_of(run)} refuses such a call first")
         return found
 
-    def _why_unreachable(self, point: Point, points: dict[Point, PointCoverage]) -> str:
-        ends = (outcome.behaviour for outcome in self._finder.exploration.outcomes)
+    def _why_unreachable(self, point: Point, points: dict[Point, PointCoverage], finder: CallFinder) -> str:
+        ends = (outcome.behaviour for outcome in finder.exploration.outcomes)
         crashes = {
             line: end.line for end in ends if isinstance(end, StepsCrash) for line in (end.line, *end.callers)
         }
@@ -162,9 +169,10 @@ def _may_show(mutation: Mutation, points: dict[Point, PointCoverage]) -> bool:
 
 
 def _described(mutation: Mutation) -> str:
-    return (
-        f'"{reasons.words_of(mutation.term) or "a part"}" {mutation.how}' if mutation.term else mutation.how
-    )
+    if not (term := mutation.term):
+        return mutation.how
+    words = reasons.words_of(term) or reasons.words_of(term, is_condition=False)
+    return f'"{words}" {mutation.how}' if words else f"a part of the step {mutation.how}"
 
 
 def _limits(mutations: Iterable[Mutation], noticed: set[Mutation]) -> list[LimitCoverage]:

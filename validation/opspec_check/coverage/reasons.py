@@ -15,14 +15,13 @@ from opspec_steps.tree import LiteralTerm, MemberTerm, OperationTerm, Term, is_o
 BY_IMPLEMENTATION = "that is left to the implementation, so no test can bring it about"
 
 
-def words_of(term: Term) -> str:
+def words_of(term: Term, is_condition: bool = True) -> str:
     """Return a term in words, or nothing if opspec has none for it."""
-    for word in (worded, value):
-        try:
-            return readable(word(term)).replace("[that]", "that").replace("failure()", "failure")
-        except (ValueError, AssertionError):
-            continue
-    return ""
+    try:
+        text = worded(term) if is_condition else value(term)
+    except (ValueError, AssertionError):
+        return ""
+    return readable(text.replace("[that]", "that").replace("failure()", "failure"))
 
 
 def blank_points(layout: Layout) -> dict[Point, PointCoverage]:

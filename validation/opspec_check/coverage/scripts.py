@@ -17,6 +17,9 @@ from opspec_model.values.js_values import PlatformObject, js_literal
 from opspec_model.values.operand import Buffer
 from opspec_steps.conditions import Point
 from opspec_steps.run.interpreter import Interpreter
+from opspec_steps.run.platform import Promise
+from opspec_steps.run.recording import described
+from opspec_steps.run.values import OPERAND, Struct
 
 type MethodPoint = tuple[str, Point]
 
@@ -34,16 +37,13 @@ class Play:
 
     @property
     def needs_implementation(self) -> bool:
-        """Whether only an implementation can bring it about, or a page with special rights."""
+        """Whether it needs a GPU, or a failure that only an implementation can bring about."""
         return any(map(_needs_implementation, self.script))
 
 
 def _needs_implementation(action: Action) -> bool:
-    is_special = any(
-        isinstance(value, PlatformObject) or (isinstance(value, Buffer) and value.kind == "SharedArrayBuffer")
-        for value in action.values
-    )
-    return is_special or bool(action.failing) or (action.receiver == USER_AGENT and action.method != "detach")
+    has_device = any(isinstance(value, PlatformObject) for value in action.values)
+    return has_device or bool(action.failing) or (action.receiver == USER_AGENT and action.method != "detach")
 
 
 class Stage:
@@ -60,14 +60,27 @@ class Stage:
 
     def shortest(self, play: Play, points: set[MethodPoint]) -> Play:
         """Leave out each call without which the sequence still goes right, and still reaches the points."""
+        play = self.play(self._played(play))
         for action in reversed(play.script):
-            rest = [other for other in play.script if other is not action]
-            shorter = self.play(rest)
-            is_whole = len(shorter.player.observations) == len(play.player.observations) - 1
-            if not shorter.mishap and points <= shorter.points and (is_whole or action.gives):
+            shorter = self.play(_without(play.script, action))
+            if not shorter.mishap and points <= shorter.points and shorter.script == self._played(shorter):
                 play = shorter
-        played = [x for x in play.script if x in play.player.observations or x.receiver == USER_AGENT]
-        return self.play(played)
+        return play
+
+    def _played(self, play: Play) -> CallSequence:
+        """A call is passed over if an earlier one has failed to make what it needs."""
+        return [x for x in play.script if x in play.player.observations or x.receiver == USER_AGENT]
+
+
+def _without(script: CallSequence, action: Action) -> CallSequence:
+    """Leave out a call, and each that needs what it makes."""
+    gone, kept = {action.gives}, []
+    for other in (other for other in script if other is not action):
+        if gone.isdisjoint(other.names):
+            kept.append(other)
+        else:
+            gone.add(other.gives)
+    return kept
 
 
 def written_script(play: Play) -> WrittenScript:
@@ -78,7 +91,8 @@ def written_script(play: Play) -> WrittenScript:
         ended = (
             f"{x.receiver}.{x.method}()" for x in reversed(play.script) if x.method in ("destroy", "build")
         )
-        why = f"if {action.why}" if action.why else f"after {next(ended, 'these calls')}"
+        given = f"for {str(action).partition('(')[2].removesuffix(')')}"
+        why = f"if {action.why}" if action.why else next((f"after {call}" for call in ended), given)
         name = f"{action.method}() gives {_error(play, action)} {why}"
     else:
         name = f"Allow {str(last).rpartition(' = ')[2]}"
@@ -91,6 +105,8 @@ def _error(play: Play, action: Action) -> str:
 
 def _lines(play: Play) -> Iterator[str]:
     waiting: list[tuple[Action, str]] = []
+    if any(getattr(value, "kind", "") == "SharedArrayBuffer" for x in play.script for value in x.values):
+        yield "assert_implements_optional(self.SharedArrayBuffer, 'the page is not isolated');"
     for number, action in enumerate(play.script):
         if action.receiver == USER_AGENT:
             yield "buffer.buffer.transfer();"
@@ -98,14 +114,14 @@ def _lines(play: Play) -> Iterator[str]:
             is_filled = action.method == "readTensor" and len(action.values) > 1
             yield from [f"const buffer = {_source(action.values[1])};"] if is_filled else []
             call = _call(action, is_filled)
-            if action.is_interrupted and action in play.player.promising:
+            if action.is_interrupted and isinstance(play.player.results.get(action), Promise):
                 yield f"const promise{number} = {call};"
                 waiting.append((action, f"promise{number}"))
                 continue
-            yield _statement(play, action, call)
-        yield from (_statement(play, *entry) for entry in waiting)
+            yield from _statements(play, action, call)
+        yield from (line for entry in waiting for line in _statements(play, *entry))
         waiting = []
-    yield from (_statement(play, *entry) for entry in waiting)
+    yield from (line for entry in waiting for line in _statements(play, *entry))
 
 
 def _call(action: Action, is_filled: bool) -> str:
@@ -114,24 +130,33 @@ def _call(action: Action, is_filled: bool) -> str:
     return head + action.method + ("" if action.is_getter else f"({', '.join(values)})")
 
 
-def _statement(play: Play, action: Action, call: str) -> str:
-    is_promise, expected = action in play.player.promising, action.expected
+def _statements(play: Play, action: Action, call: str) -> list[str]:
+    returned, expected = play.player.results.get(action), action.expected
+    is_promise = isinstance(returned, Promise)
     if error := _error(play, action):
         kind, named = ("js", error) if error == "TypeError" else ("dom", js_literal(error))
         if is_promise:
-            return f"await promise_rejects_{kind}(t, {named}, {call});"
-        return f"assert_throws_{kind}({named}, () => {call});"
-    result = f"await {call}" if is_promise else call
+            return [f"await promise_rejects_{kind}(t, {named}, {call});"]
+        return [f"assert_throws_{kind}({named}, () => {call});"]
+    result, made = (f"await {call}", returned.value) if isinstance(returned, Promise) else (call, returned)
+    if action is play.script[-1] and isinstance(made, Struct) and made.kind in (OPERAND, "MLTensor"):
+        tensor = described(made)
+        checks = (_equals("made.dataType", tensor.data_type), _equals("made.shape", list(tensor.shape)))
+        return [f"const made = {result};", *checks]
     if action.gives:
-        return f"const {action.gives} = {result};"
+        return [f"const {action.gives} = {result};"]
     if expected is None or isinstance(expected, dict) or play.player.is_disturbed:
-        return f"{result};"
+        return [f"{result};"]
     if not isinstance(expected, Buffer):
-        assertion = "assert_array_equals" if isinstance(expected, list) else "assert_equals"
-        return f"{assertion}({result}, {js_literal(expected)});"
+        return [_equals(result, expected)]
     if len(action.values) > 1:
-        return f"{result}; assert_array_equals(buffer, {_source(expected)});"
-    return f"assert_array_equals(new {expected.kind}({result}), {_source(expected)});"
+        return [f"{result};", _equals("buffer", expected)]
+    return [_equals(f"new {expected.kind}({result})", expected)]
+
+
+def _equals(actual: str, expected: Any) -> str:
+    assertion = "assert_array_equals" if isinstance(expected, list | Buffer) else "assert_equals"
+    return f"{assertion}({actual}, {_source(expected)});"
 
 
 def _source(value: Any) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from opspec_check.calls.slots import key_of
 from opspec_check.step_trials.verdicts import Conduct, essence
 from opspec_steps.conditions import Point
-from opspec_steps.mutations import Mutation, Mutator, decides
+from opspec_steps.mutations import Mutation, Mutator
 from opspec_steps.run.arguments import new_builder
 from opspec_steps.run.calls import Attempt
 from opspec_steps.run.frames import MAX_STEPS, Reached
@@ -110,13 +110,14 @@ class OpTrial:
         def is_in_table(term: AllowedTerm, value: str | int) -> bool | None:
             return is_listed(self.steps, self.op, TableEntry(row_name(term) or "", term.column, value))
 
-        deciding = self.layout.routines[:1]
-        for routine in deciding:
-            links = (term.link for step, term in routine.invocations if decides(step))
-            callees = dict.fromkeys(self.steps.library.linked(link, routine) for link in links)
-            deciding += [x for x in self.layout.routines if x in callees and x not in deciding]
-        mutators = (Mutator(x.parsed.body, data_types_of(self.steps), is_in_table) for x in deciding)
-        return [mutation for mutator in mutators for mutation in mutator.mutations()]
+        routines, found = self.layout.routines[:1], list[Mutation]()
+        for routine in routines:
+            mutator = Mutator(routine.parsed.body, data_types_of(self.steps), is_in_table)
+            found += mutator.mutations()
+            links = (term.link for step, term in routine.invocations if id(step) in mutator.deciding)
+            callees = {self.steps.library.linked(link, routine) for link in links}
+            routines += [x for x in self.layout.routines if x in callees and x not in routines]
+        return found
 
     def run(
         self,
@@ -126,9 +127,10 @@ class OpTrial:
         most_steps: int = MAX_STEPS,
     ) -> Run:
         steps, reached, state = self.steps, set[int | Point](), None
+        builder = new_builder(attempt.has_built, attempt.stranger)
         conduct: Conduct
         try:
-            state = steps.state_for(attempt.call, new_builder(attempt.has_built, attempt.stranger), skipping)
+            state = steps.state_for(attempt.call, builder, skipping, bool(skipping))
             state.reached, state.mutation, state.steps_left = (
                 None if mutation else reached,
                 mutation,
@@ -167,7 +169,7 @@ class OpTrial:
         return next(self._guards[line] for line in (*reversed(stop.trail), stop.line) if line in self._guards)
 
     def without_rule(self, run: Run) -> Run:
-        """Run a refused call again, with that "If" left out."""
+        """Run a refused call again without that "If", and past any plain slip that would hide later rules."""
         return self.run(run.attempt, {self.rule_of(run)})
 
     @property
