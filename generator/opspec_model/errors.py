@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+type Severity = Literal["error", "warning", "note"]
+
 
 @dataclass(frozen=True)
 class Location:
@@ -59,6 +61,6 @@ class Diagnostic:
     message: str
     location: Location | None = None
     notes: tuple[str, ...] = ()
-    severity: Literal["error", "warning", "note"] = "error"
+    severity: Severity = "error"
     label: str = ""
     """If it is given, this word stands in place of the severity."""

@@ -34,6 +34,7 @@ from opspec_steps.tree import (
 
 RANKS = range(7)
 """A limit on a rank is moved among these."""
+NEVER_HOLDS = "never holds"
 
 _ONE = LiteralTerm(1)
 _ORDERINGS = ("<", "<=", ">", ">=")
@@ -106,7 +107,7 @@ class Mutator:
         moves = list(self._moves(clause.term, clause.point))
         has_limit = bool(moves) or _is_about_types_or_ranks(clause.term)
         moved = {change.side for change in moves if change.moves_limit}
-        for side, how in ((clause.point, "never holds"), (clause.point.opposite, "always holds")):
+        for side, how in ((clause.point, NEVER_HOLDS), (clause.point.opposite, "always holds")):
             yield _Change(LiteralTerm(not side.holds), how, side, has_limit and side not in moved)
         yield from moves
 

@@ -21,6 +21,7 @@ ops:
     sizes:
       lowest: castTo(input.dataType, options.minValue ?? -Infinity)
       highest: castTo(input.dataType, options.maxValue ?? Infinity)
+    pinned: true
     checks:
       - require: "!(lowest > highest)"
         otherwise: the option `minValue` is above `maxValue` once both are cast to the data type of `input`
@@ -69,3 +70,8 @@ ops:
         arguments: {input: {shape: [1], dataType: int64}}
         options: {minValue: 9007199254740993, maxValue: 9007199254740992}
         throws: TypeError
+      - name: equal bounds
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {minValue: 1.0, maxValue: 1.0}
+        expect: {shape: []}

@@ -16,6 +16,7 @@ ops:
       output: {types: same as input, shape: outputShape}
     sizes:
       outputShape: broadcast(input.shape, slope.shape)
+    pinned: true
     checks:
       - require: outputShape
         otherwise: the shapes of `input` and `slope` cannot be broadcast together

@@ -60,6 +60,7 @@ dictionaries:
       bias: *bias
 
 family:
+  pinned: true
   category: Convolution
   arguments:
     input: {description: "A batch of images, in `inputLayout`."}
@@ -160,6 +161,15 @@ ops:
       - {name: a bias for each input channel, arguments: *image, options: {bias: {shape: [4]}}, throws: TypeError}
       - {name: a filter higher than the input, arguments: *image, options: {dilations: [3, 1]}, throws: TypeError}
       - {name: too high an output, arguments: *image, options: {padding: [2147483648, 0, 0, 0]}, throws: TypeError}
+      - name: fewer output channels than groups
+        pin: true
+        arguments: {input: {shape: [1, 2, 1, 1]}, filter: {shape: [1, 1, 1, 1]}}
+        options: {groups: 2}
+        throws: TypeError
+      - name: more input channels than the filter has
+        pin: true
+        arguments: {input: {shape: [1, 2, 1, 1]}, filter: {shape: [1, 1, 1, 1]}}
+        throws: TypeError
 
   convTranspose2d:
     description: >
@@ -246,3 +256,27 @@ ops:
         options: {strides: [2, 2], outputSizes: [11, 13]}
         throws: TypeError
       - {name: padding that leaves nothing, arguments: *small, options: {padding: [4, 3, 0, 0]}, throws: TypeError}
+      - name: too few items in outputPadding
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1]}}
+        options: {outputPadding: []}
+        throws: TypeError
+      - name: too few items in outputSizes
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1]}}
+        options: {outputSizes: []}
+        throws: TypeError
+      - name: fewer input channels than the filter has
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}, filter: {shape: [2, 1, 1, 1]}}
+        throws: TypeError
+      - name: the stride of the rows bounds the height
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1]}}
+        options: {padding: [0, 1, 0, 0], strides: [1, 2], outputSizes: [1, 1]}
+        throws: TypeError
+      - name: too narrow an output
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 2]}, filter: {shape: [1, 1, 1, 1]}}
+        options: {outputSizes: [1, 1]}
+        throws: TypeError

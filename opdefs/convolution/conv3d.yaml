@@ -80,6 +80,7 @@ ops:
       outputHeight: Math.floor((inputHeight + padding[2] + padding[3] - dilatedHeight) / strides[1]) + 1
       outputWidth: Math.floor((inputWidth + padding[4] + padding[5] - dilatedWidth) / strides[2]) + 1
       K: filterDepth * filterHeight * filterWidth * filterInputChannels
+    pinned: true
     checks:
       - require: padding.length === 6
       - require: strides.length === 3 && !strides.includes(0)
@@ -222,3 +223,40 @@ ops:
         throws: TypeError
       - {name: a bias for each input channel, arguments: *volume, options: {bias: {shape: [4]}}, throws: TypeError}
       - {name: a filter deeper than the input, arguments: *volume, options: {dilations: [3, 1, 1]}, throws: TypeError}
+      - name: a filter higher than the input
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 2, 1]}}
+        throws: TypeError
+      - name: a filter wider than the input
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1, 2]}}
+        throws: TypeError
+      - name: too few items in padding
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1, 1]}}
+        options: {padding: []}
+        throws: TypeError
+      - name: too few items in strides
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1, 1]}}
+        options: {strides: []}
+        throws: TypeError
+      - name: the first item of strides is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1, 1]}}
+        options: {strides: [0, 1, 1]}
+        throws: TypeError
+      - name: too few items in dilations
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1, 1]}}
+        options: {dilations: []}
+        throws: TypeError
+      - name: the last item of dilations is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1, 1]}}
+        options: {dilations: [1, 1, 0]}
+        throws: TypeError
+      - name: more input channels than the filter has
+        pin: true
+        arguments: {input: {shape: [1, 2, 1, 1, 1]}, filter: {shape: [1, 1, 1, 1, 1]}}
+        throws: TypeError

@@ -11,6 +11,7 @@ sections:
       larger of their sizes.
 
 family:
+  pinned: true
   category: Mathematics
   section: binary
   result: It has the data type of `a`, and the shape to which `a` and `b` are broadcast.

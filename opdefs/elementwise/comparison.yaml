@@ -14,6 +14,7 @@ sections:
         {{MLGraphBuilder/greaterOrEqual()}} is not the negation of {{MLGraphBuilder/lesser()}}.
 
 family:
+  pinned: true
   category: Logical
   section: logical
   result: It holds 0s and 1s, in the shape to which `a` and `b` are broadcast.

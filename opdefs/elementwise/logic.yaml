@@ -1,6 +1,7 @@
 format: 1
 
 family:
+  pinned: true
   category: Logical
   section: logical
   result: It holds 0s and 1s, in the shape to which `a` and `b` are broadcast.

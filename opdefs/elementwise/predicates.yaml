@@ -1,6 +1,7 @@
 format: 1
 
 family:
+  pinned: true
   category: Logical
   section: logical
   result: It holds 0s and 1s, in the shape of `a`.
@@ -37,6 +38,10 @@ ops:
         arguments: {a: [NaN, Infinity, -Infinity, 0]}
         expect: [1, 0, 0, 0]
       - &integers {name: integers, arguments: {a: {shape: [2], dataType: int32}}, throws: TypeError}
+      - name: float16 is allowed
+        pin: true
+        arguments: {a: {shape: [], dataType: float16}}
+        expect: {shape: [], dataType: uint8}
 
   isInfinite:
     description: Gives 1 where the element is an infinity of either sign, and 0 elsewhere.
@@ -48,3 +53,4 @@ ops:
         arguments: {a: [NaN, Infinity, -Infinity, 65504]}
         expect: [0, 1, 1, 0]
       - *integers
+      - {name: float32 is allowed, pin: true, arguments: {a: {shape: []}}, expect: {shape: [], dataType: uint8}}

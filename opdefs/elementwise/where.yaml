@@ -19,6 +19,7 @@ ops:
     sizes:
       valueShape: broadcast(trueValue.shape, falseValue.shape)
       outputShape: broadcast(condition.shape, valueShape)
+    pinned: true
     checks:
       - require: valueShape && outputShape
         otherwise: the shapes of `condition`, `trueValue` and `falseValue` cannot be broadcast together

@@ -14,6 +14,7 @@ sections:
     description: Each of these finds where, along one axis, the input has its smallest or its largest element.
 
 family:
+  pinned: true
   category: Reduction
   section: argMinMax
   result: >

@@ -6,6 +6,7 @@ dictionaries:
       axis: {type: "[EnforceRange] unsigned long", default: 0, description: The axis that `indices` select along.}
 
 family:
+  pinned: true
   category: Tensor manipulation
   notes:
     - >
@@ -82,6 +83,15 @@ ops:
       - name: sizes that differ off the axis
         arguments: {input: {shape: [2, 2]}, indices: {shape: [2, 1]}}
         throws: TypeError
+      - name: sizes that differ along the first axis
+        pin: true
+        arguments: {input: {shape: [1, 1]}, indices: {shape: [2, 1], dataType: int32}}
+        options: {axis: 1}
+        throws: TypeError
+      - name: each axis has its own size
+        pin: true
+        arguments: {input: {shape: [2, 1]}, indices: {shape: [1, 1], dataType: int32}}
+        expect: {shape: [1, 1]}
 
   gatherND:
     description: Reads elements or slices by their coordinates, which lie along the last axis of `indices`.

@@ -6,6 +6,7 @@ dictionaries:
       axis: {type: "[EnforceRange] unsigned long", default: 0, description: The axis that `indices` select along.}
 
 family:
+  pinned: true
   category: Tensor manipulation
   notes:
     - >
@@ -53,6 +54,19 @@ ops:
       - name: sizes that differ off the axis
         arguments: {input: {shape: [2, 2]}, indices: [[0]], updates: [[1]]}
         throws: TypeError
+      - name: sizes that differ along the first axis
+        pin: true
+        arguments: {input: {shape: [2, 1]}, indices: {shape: [1, 1], dataType: int32}, updates: {shape: [1, 1]}}
+        options: {axis: 1}
+        throws: TypeError
+      - name: indices that are larger than the input
+        pin: true
+        arguments: {input: {shape: [1, 1]}, indices: {shape: [1, 2], dataType: int32}, updates: {shape: [1, 2]}}
+        throws: TypeError
+      - name: each axis has its own size
+        pin: true
+        arguments: {input: {shape: [2, 1]}, indices: {shape: [1, 1], dataType: int32}, updates: {shape: [1, 1]}}
+        expect: {shape: [2, 1]}
 
   scatterND:
     description: >

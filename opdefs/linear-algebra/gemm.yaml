@@ -29,6 +29,7 @@ ops:
       M: "a.shape[options.aTranspose ? 1 : 0]"
       K: "a.shape[options.aTranspose ? 0 : 1]"
       N: "b.shape[options.bTranspose ? 0 : 1]"
+    pinned: true
     checks:
       - require: "!options.c || broadcastsTo(options.c.shape, [M, N])"
         otherwise: "`c` cannot be broadcast to the shape of the product"

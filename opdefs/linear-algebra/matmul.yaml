@@ -22,6 +22,7 @@ ops:
       K: a.shape.at(-1)
       N: b.shape.at(-1)
       batchShape: broadcast(a.shape.slice(0, -2), b.shape.slice(0, -2))
+    pinned: true
     checks:
       - require: batchShape
         otherwise: the shapes of `a` and `b`, without their last two dimensions, cannot be broadcast together
@@ -51,3 +52,7 @@ ops:
       - name: two data types
         arguments: {a: {shape: [3, 4]}, b: {shape: [4, 5], dataType: float16}}
         throws: TypeError
+      - name: each axis has its own size
+        pin: true
+        arguments: {a: {shape: [1, 1]}, b: {shape: [1, 2, 1, 1]}}
+        expect: {shape: [1, 2, 1, 1]}

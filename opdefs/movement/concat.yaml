@@ -18,6 +18,7 @@ ops:
     sizes:
       first: inputs[0]
       totalSize: sum(inputs.map((input) => input.shape[axis]))
+    pinned: true
     checks:
       - require: isTensorCount(inputs.length)
         otherwise: the number of `inputs` is not from 1 to 8192
@@ -49,3 +50,15 @@ ops:
       - name: too long an output
         arguments: {inputs: [{shape: [2147483647]}, {shape: [1]}], axis: 0}
         throws: TypeError
+      - name: a later input of a higher rank
+        pin: true
+        arguments: {inputs: [{shape: [1]}, {shape: [1, 1]}], axis: 0}
+        throws: TypeError
+      - name: sizes that differ along the first axis
+        pin: true
+        arguments: {inputs: [{shape: [2, 1]}, {shape: [1, 1]}], axis: 1}
+        throws: TypeError
+      - name: each axis has its own size
+        pin: true
+        arguments: {inputs: [{shape: [2, 1]}], axis: 0}
+        expect: {shape: [2, 1]}

@@ -14,6 +14,7 @@ ops:
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32]}
       output: {types: same as input, shape: newShape}
+    pinned: true
     checks:
       - require: newShape.every(isDimension)
         otherwise: an item of `newShape` is not a valid dimension

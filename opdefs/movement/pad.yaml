@@ -34,6 +34,7 @@ ops:
       output: {types: same as input, ranks: same as input, shape: outputShape}
     sizes:
       outputShape: input.shape.map((size, axis) => beginningPadding[axis] + size + endingPadding[axis])
+    pinned: true
     checks:
       - require: beginningPadding.length === input.shape.length && endingPadding.length === input.shape.length
         otherwise: the length of `beginningPadding` or `endingPadding` is not the rank of `input`
@@ -87,3 +88,21 @@ ops:
       - name: too long an output
         arguments: {input: *two, beginningPadding: [2147483646], endingPadding: [0]}
         throws: TypeError
+      - name: too few items in beginningPadding
+        pin: true
+        arguments: {input: {shape: [1]}, beginningPadding: [], endingPadding: [0]}
+        throws: TypeError
+      - name: too many items in endingPadding
+        pin: true
+        arguments: {input: {shape: []}, beginningPadding: [], endingPadding: [0]}
+        throws: TypeError
+      - name: each axis has its own size
+        pin: true
+        arguments: {input: {shape: [2, 1]}, beginningPadding: [0, 0], endingPadding: [0, 1]}
+        options: {mode: reflection}
+        throws: TypeError
+      - name: each axis has its own item of beginningPadding
+        pin: true
+        arguments: {input: {shape: [2, 1]}, beginningPadding: [1, 0], endingPadding: [0, 0]}
+        options: {mode: reflection}
+        expect: {shape: [3, 1]}

@@ -40,6 +40,7 @@ ops:
       scales: options.scales ?? [1, 1]
       scaledSizes: axes.map((axis, index) => Math.floor(input.shape[axis] * scales[index]))
       outputSizes: options.sizes ?? scaledSizes
+    pinned: true
     checks:
       - require: scales.length === 2 && scales.every((scale) => scale > 0)
         otherwise: the option `scales` is not two positive numbers
@@ -87,3 +88,33 @@ ops:
       - {name: a repeated axis, arguments: *image, options: {axes: [2, 2]}, throws: TypeError}
       - {name: no such axis, arguments: *image, options: {axes: [2, 4]}, throws: TypeError}
       - {name: one axis, arguments: *image, options: {axes: [2]}, throws: TypeError}
+      - name: too few items in scales
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {scales: []}
+        throws: TypeError
+      - name: the first item of scales is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {scales: [0.0, 1.0], sizes: [1, 1]}
+        throws: TypeError
+      - name: too many items in axes
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {axes: [0, 1, 2]}
+        throws: TypeError
+      - name: too few items in axes
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {sizes: [1, 1], axes: []}
+        throws: TypeError
+      - name: the first item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {axes: [4, 0]}
+        throws: TypeError
+      - name: too few items in sizes
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {sizes: []}
+        throws: TypeError

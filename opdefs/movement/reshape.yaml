@@ -15,6 +15,7 @@ ops:
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32, int8, uint8]}
       output: {types: same as input, shape: newShape}
+    pinned: true
     checks:
       - require: newShape.every(isDimension)
         otherwise: an item of `newShape` is not a valid dimension
@@ -31,3 +32,4 @@ ops:
       - {name: more elements, arguments: {input: {shape: [2]}, newShape: [3]}, throws: TypeError}
       - {name: a size of 0, arguments: {input: {shape: [2]}, newShape: [0, 2]}, throws: TypeError}
       - {name: a size of -1, arguments: {input: {shape: [2]}, newShape: [-1]}, throws: TypeError}
+      - {name: too few elements, pin: true, arguments: {input: {shape: [2]}, newShape: []}, throws: TypeError}

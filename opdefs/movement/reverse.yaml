@@ -20,6 +20,7 @@ ops:
     operands:
       input: {types: any, requiredTypes: [float32, float16, int32]}
       output: {types: same as input, ranks: same as input, shape: input.shape}
+    pinned: true
     checks:
       - require: areAxes(options.axes ?? [], input.shape.length)
         otherwise: the option `axes` repeats an axis or names one that `input` lacks
@@ -38,3 +39,4 @@ ops:
         expect: [1, 2]
       - {name: no such axis, arguments: {input: {shape: [2]}}, options: {axes: [1]}, throws: TypeError}
       - {name: a repeated axis, arguments: {input: {shape: [2]}}, options: {axes: [0, 0]}, throws: TypeError}
+      - {name: the last axis, pin: true, arguments: {input: {shape: [1]}}, options: {axes: [0]}, expect: {shape: [1]}}

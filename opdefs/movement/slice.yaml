@@ -29,6 +29,7 @@ ops:
       rank: input.shape.length
       strides: options.strides ?? input.shape.map(() => 1)
       outputShape: sizes.map((size, axis) => Math.ceil(size / strides[axis]))
+    pinned: true
     checks:
       - require: starts.length === rank && sizes.length === rank && strides.length === rank
         otherwise: the length of `starts`, `sizes` or `strides` is not the rank of `input`
@@ -62,3 +63,29 @@ ops:
         options: {strides: [0]}
         throws: TypeError
       - {name: past the end, arguments: {input: *four, starts: [2], sizes: [3]}, throws: TypeError}
+      - name: a stride above the size
+        pin: true
+        arguments: {input: {shape: [4]}, starts: [1], sizes: [2]}
+        options: {strides: [3]}
+        expect: {shape: [1]}
+      - name: too few items in starts
+        pin: true
+        arguments: {input: {shape: [1]}, starts: [], sizes: [1]}
+        throws: TypeError
+      - name: too many items in sizes
+        pin: true
+        arguments: {input: {shape: []}, starts: [], sizes: [1]}
+        throws: TypeError
+      - name: too few items in strides
+        pin: true
+        arguments: {input: {shape: [1]}, starts: [0], sizes: [1]}
+        options: {strides: []}
+        throws: TypeError
+      - name: each axis has its own item of starts
+        pin: true
+        arguments: {input: {shape: [2, 1]}, starts: [1, 0], sizes: [1, 1]}
+        expect: {shape: [1, 1]}
+      - name: each axis has its own item of sizes
+        pin: true
+        arguments: {input: {shape: [2, 2]}, starts: [0, 1], sizes: [2, 1]}
+        expect: {shape: [2, 1]}

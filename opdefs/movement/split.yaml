@@ -29,6 +29,7 @@ ops:
       length: input.shape[options.axis]
       parts: "Array.isArray(splits) ? splits.length : splits"
       partSizes: "Array.isArray(splits) ? splits : Array(splits).fill(length / splits)"
+    pinned: true
     checks:
       - require: options.axis < input.shape.length
       - require: isTensorCount(parts)
@@ -66,3 +67,7 @@ ops:
       - {name: unequal parts, arguments: {input: {shape: [4]}, splits: 3}, throws: TypeError}
       - {name: an empty part, arguments: {input: {shape: [4]}, splits: [4, 0]}, throws: TypeError}
       - {name: parts that fall short, arguments: {input: {shape: [4]}, splits: [1, 2]}, throws: TypeError}
+      - name: splits that add up to too much
+        pin: true
+        arguments: {input: {shape: [1]}, splits: [1, 1]}
+        throws: TypeError

@@ -14,6 +14,7 @@ ops:
       output: {types: same as input, ranks: same as input, shape: outputShape}
     sizes:
       outputShape: input.shape.map((size, axis) => size * repetitions[axis])
+    pinned: true
     checks:
       - require: repetitions.length === input.shape.length
       - require: outputShape.every(isDimension)
@@ -30,4 +31,8 @@ ops:
       - {name: no copy, arguments: {input: {shape: [2]}, repetitions: [0]}, throws: TypeError}
       - name: a negative count wraps to a huge one
         arguments: {input: {shape: [2]}, repetitions: [-1]}
+        throws: TypeError
+      - name: too few items in repetitions
+        pin: true
+        arguments: {input: {shape: [1]}, repetitions: []}
         throws: TypeError

@@ -22,6 +22,7 @@ ops:
     sizes:
       rank: input.shape.length
       permutation: options.permutation ?? range(rank).map((axis) => rank - 1 - axis)
+    pinned: true
     checks:
       - require: permutation.length === rank && areAxes(permutation, rank)
         otherwise: the option `permutation` does not name each axis of `input` exactly once
@@ -38,3 +39,8 @@ ops:
       - {name: too few axes, arguments: {input: {shape: [2, 2]}}, options: {permutation: [0]}, throws: TypeError}
       - {name: a repeated axis, arguments: {input: {shape: [2, 2]}}, options: {permutation: [0, 0]}, throws: TypeError}
       - {name: no such axis, arguments: {input: {shape: [2, 2]}}, options: {permutation: [0, 2]}, throws: TypeError}
+      - name: the first item of permutation is past the rank
+        pin: true
+        arguments: {input: {shape: [1]}}
+        options: {permutation: [1]}
+        throws: TypeError

@@ -56,6 +56,7 @@ helpers:
     }
 
 family:
+  pinned: true
   category: Normalization
   result: The normalized tensor, in the shape of `input`.
   formula: (x − mean) / √(variance + epsilon) × scale + bias

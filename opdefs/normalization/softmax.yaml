@@ -15,6 +15,7 @@ ops:
       output: {types: same as input, ranks: same as input, shape: input.shape}
     sizes:
       N: input.shape[axis]
+    pinned: true
     checks:
       - require: axis < input.shape.length
     accumulates:
@@ -41,3 +42,7 @@ ops:
         expect: {shape: [65536], data: 0.0000152587890625}
         tolerance: 0
       - {name: no such axis, arguments: {input: {shape: [2, 3]}, axis: 2}, throws: TypeError}
+      - name: the last axis of rank 8
+        pin: true
+        arguments: {input: {shape: [2, 1, 1, 1, 1, 1, 1, 3]}, axis: 7}
+        expect: {shape: [2, 1, 1, 1, 1, 1, 1, 3]}

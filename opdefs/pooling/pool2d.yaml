@@ -46,6 +46,7 @@ sections:
       - Without `windowDimensions`, the window covers the whole image. That is *global* pooling.
 
 family:
+  pinned: true
   category: Pooling
   section: pooling
   result: >
@@ -132,6 +133,56 @@ ops:
         arguments: *image
         options: {windowDimensions: [2, 2], strides: [2, 2], outputSizes: [2, 3]}
         throws: TypeError
+      - name: too few items in windowDimensions
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: []}
+        throws: TypeError
+      - name: too many items in windowDimensions
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [1, 1, 1]}
+        throws: TypeError
+      - name: the last item of windowDimensions is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [1, 0]}
+        throws: TypeError
+      - name: too few items in padding
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {padding: []}
+        throws: TypeError
+      - name: too few items in strides
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: []}
+        throws: TypeError
+      - name: the first item of strides is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [0, 1]}
+        throws: TypeError
+      - name: too few items in dilations
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: []}
+        throws: TypeError
+      - name: the last item of dilations is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [1, 0]}
+        throws: TypeError
+      - name: sizes that are rounded down
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {padding: [0, 0, 1, 0], strides: [1, 2]}
+        expect: {shape: [1, 1, 1, 1]}
+      - name: sizes that are rounded up
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [1, 2], strides: [1, 2], outputShapeRounding: ceil}
+        expect: {shape: [1, 1, 1, 1]}
 
   l2Pool2d:
     description: Slides a window over each channel, and gives the Euclidean length of the elements in it.
@@ -203,6 +254,101 @@ ops:
         options: {windowDimensions: [2, 1], strides: [2, 1], outputSizes: [2, 1]}
         expect: [[[[5], [7]]]]
       - *windowTooHigh
+      - name: too few items in windowDimensions
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: []}
+        throws: TypeError
+      - name: too many items in windowDimensions
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [1, 1, 1]}
+        throws: TypeError
+      - name: an item of windowDimensions is past the rank
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [0, 0]}
+        throws: TypeError
+      - name: the first item of windowDimensions is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [0, 1]}
+        throws: TypeError
+      - name: the last item of windowDimensions is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [1, 0]}
+        throws: TypeError
+      - name: too few items in padding
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {padding: []}
+        throws: TypeError
+      - name: too many items in padding
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {padding: [0, 0, 0, 0, 0]}
+        throws: TypeError
+      - name: too few items in strides
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: []}
+        throws: TypeError
+      - name: too many items in strides
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [1, 1, 1]}
+        throws: TypeError
+      - name: an item of strides is past the rank
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [0, 0]}
+        throws: TypeError
+      - name: the first item of strides is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [0, 1]}
+        throws: TypeError
+      - name: the last item of strides is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [1, 0]}
+        throws: TypeError
+      - name: too few items in dilations
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: []}
+        throws: TypeError
+      - name: too many items in dilations
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [1, 1, 1]}
+        throws: TypeError
+      - name: an item of dilations is past the rank
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [0, 0]}
+        throws: TypeError
+      - name: the first item of dilations is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [0, 1]}
+        throws: TypeError
+      - name: the last item of dilations is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [1, 0]}
+        throws: TypeError
+      - name: sizes that are rounded down
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {outputSizes: []}
+        throws: TypeError
+      - name: sizes that are rounded down, again
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 2]}}
+        options: {windowDimensions: [1, 1], strides: [1, 2]}
+        expect: {shape: [1, 1, 1, 1]}
 
   maxPool2d:
     description: Slides a window over each channel, and gives the largest element in it.
@@ -222,3 +368,93 @@ ops:
         expect: [[[[9007199254740993]]]]
       - *emptyWindow
       - *windowTooHigh
+      - name: too few items in windowDimensions
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: []}
+        throws: TypeError
+      - name: too many items in windowDimensions
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [1, 1, 1]}
+        throws: TypeError
+      - name: the last item of windowDimensions is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {windowDimensions: [1, 0]}
+        throws: TypeError
+      - name: too few items in padding
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {padding: []}
+        throws: TypeError
+      - name: too many items in padding
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {padding: [0, 0, 0, 0, 0]}
+        throws: TypeError
+      - name: too few items in strides
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: []}
+        throws: TypeError
+      - name: too many items in strides
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [1, 1, 1]}
+        throws: TypeError
+      - name: an item of strides is past the rank
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [0, 0]}
+        throws: TypeError
+      - name: the first item of strides is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [0, 1]}
+        throws: TypeError
+      - name: the last item of strides is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {strides: [1, 0]}
+        throws: TypeError
+      - name: too few items in dilations
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: []}
+        throws: TypeError
+      - name: too many items in dilations
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [1, 1, 1]}
+        throws: TypeError
+      - name: an item of dilations is past the rank
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [0, 0]}
+        throws: TypeError
+      - name: the first item of dilations is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [0, 1]}
+        throws: TypeError
+      - name: the last item of dilations is 0
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {dilations: [1, 0]}
+        throws: TypeError
+      - name: sizes that are rounded down
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {outputSizes: []}
+        throws: TypeError
+      - name: sizes that are rounded down, again
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {padding: [0, 0, 1, 0], strides: [1, 2]}
+        expect: {shape: [1, 1, 1, 1]}
+      - name: sizes that are rounded up
+        pin: true
+        arguments: {input: {shape: [1, 1, 1, 1]}}
+        options: {padding: [0, 1, 1, 2], strides: [1, 2], outputSizes: [2, 3]}
+        expect: {shape: [1, 1, 2, 3]}

@@ -21,6 +21,7 @@ helpers:
     }
 
 family:
+  pinned: true
   category: Tensor quantization
   notes:
     - >

@@ -39,6 +39,7 @@ dictionaries:
       activations: *activations
 
 family:
+  pinned: true
   category: Recurrent Neural Networks
   notes:
     - >

@@ -47,6 +47,7 @@ dictionaries:
       activations: *activations
 
 family:
+  pinned: true
   category: Recurrent Neural Networks
   notes:
     - >

@@ -24,6 +24,7 @@ ops:
       output: {types: same as input, ranks: same as input, shape: input.shape}
     sizes:
       N: input.shape[axis]
+    pinned: true
     checks:
       - require: axis < input.shape.length
     accumulates:

@@ -25,6 +25,7 @@ sections:
         reshape the result.
 
 family:
+  pinned: true
   category: Reduction
   section: reduction
   result: >
@@ -97,6 +98,11 @@ ops:
         expect: 18446744073709551615
         tolerance: 0
       - *twice
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError
 
   reduceSumSquare:
     description: Sums the squares of the elements along some dimensions.
@@ -124,6 +130,11 @@ ops:
         expect: 9000000006000000002
         tolerance: 0
       - *twice
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError
 
   reduceL2:
     description: Gives the Euclidean length of the elements along some dimensions.
@@ -162,6 +173,11 @@ ops:
         expect: Infinity
         tolerance: 0
       - *twice
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError
 
   reduceMean:
     description: Averages the elements along some dimensions.
@@ -193,6 +209,11 @@ ops:
         tolerance: 0
       - *twice
       - {name: integers, arguments: {input: {shape: [2], dataType: int32}}, throws: TypeError}
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError
 
   reduceLogSum:
     description: Gives the natural logarithm of the sum of the elements along some dimensions.
@@ -219,6 +240,11 @@ ops:
         expect: 11.090354888959125
         tolerance: 1
       - *twice
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError
 
   reduceLogSumExp:
     description: >
@@ -289,6 +315,11 @@ ops:
         expect: [11.090354888959125]
         tolerance: 1
       - *twice
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError
 
   reduceMax:
     description: Gives the largest element along some dimensions.
@@ -306,6 +337,11 @@ ops:
         arguments: {input: [18446744073709551613, 18446744073709551614]}
         expect: 18446744073709551614
       - *twice
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError
 
   reduceMin:
     description: Gives the smallest element along some dimensions.
@@ -322,6 +358,11 @@ ops:
         arguments: {input: [-9007199254740992, -9007199254740993]}
         expect: -9007199254740993
       - *twice
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError
 
   reduceProduct:
     description: Multiplies the elements along some dimensions.
@@ -347,3 +388,8 @@ ops:
         expect: -9000000006000000001
         tolerance: 0
       - *twice
+      - name: an item of axes is past the rank
+        pin: true
+        arguments: {input: {shape: []}}
+        options: {axes: [0]}
+        throws: TypeError

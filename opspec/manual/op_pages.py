@@ -227,9 +227,9 @@ class OpPages:
         if failures := op.definition.expected_failures:
             yield "Of WPT's cases, these are expected to fail:"
             yield md.bullets([md.message(f"“{failure.case}”. {failure.reason}") for failure in failures])
-        if op.definition.cases:
+        if cases := [case for case in op.definition.cases if not case.pin]:
             yield "Its own cases:"
-            yield md.bullets([md.message(case.name) for case in op.definition.cases])
+            yield md.bullets([md.message(case.name) for case in cases])
 
 
 def _cell(bikeshed: str) -> Markup:

@@ -271,7 +271,10 @@ class OpComparison:
         """The record has the names of the cases that go and come. One that differs is on both sides."""
         if self.old.definition.cases is self.new.definition.cases:
             return
-        old, new = ({case.name: repr(case) for case in op.definition.cases} for op in (self.old, self.new))
+        old, new = (
+            {case.name: repr(case) for case in op.definition.cases if not case.pin}
+            for op in (self.old, self.new)
+        )
         added = tuple(name for name in new if new[name] != old.get(name))
         removed = tuple(name for name in old if old[name] != new.get(name))
         if added or removed:

@@ -18,8 +18,12 @@ _FRACTIONS = (0.5, 1.5, 2.25, 3.0, 0.75)
 
 
 def written_calls(oracle: Oracle) -> list[Values]:
-    """Return the calls of the op's own cases, valid or not, without their data."""
-    calls = (oracle.call(case.graph.call.values).values for case in own_cases(oracle.op))
+    """Return the calls of the op's own cases, valid or not, without their data.
+
+    Pins are left out. Stored baselines have digests of the generated calls, which grow from these.
+    """
+    cases = zip(own_cases(oracle.op), oracle.op.definition.cases, strict=True)
+    calls = (oracle.call(case.graph.call.values).values for case, written in cases if not written.pin)
     return [values for values in calls if values.keys() <= oracle.kinds.keys()]
 
 

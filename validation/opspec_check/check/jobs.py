@@ -100,7 +100,8 @@ def _own_jobs(model: Model, op: Op) -> list[Job]:
     cases = [_unless_now_valid(model, case) if entry.may_be_valid else case for case, entry in written]
     decomposes = bool(op.definition.decomposition)
     jobs: list[Job] = [
-        (case, VIAS if decomposes and not case.graph.expected_error else VIAS[:1]) for case in cases
+        (case, VIAS if decomposes and not (case.graph.expected_error or entry.pin) else VIAS[:1])
+        for case, entry in zip(cases, op.definition.cases, strict=True)
     ]
     plain = plain_case(model, op, cases)
     return [*jobs, (plain, ("decomposition",))] if plain else jobs

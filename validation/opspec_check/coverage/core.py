@@ -8,10 +8,10 @@ from opspec_check.core_trials.sequences import sequences
 from opspec_check.core_trials.trial import title_of
 from opspec_check.coverage import reasons
 from opspec_check.coverage.existing import ExistingTest
-from opspec_check.coverage.findings import Fault, MethodCoverage, PointCoverage
+from opspec_check.coverage.findings import MethodCoverage, PointCoverage, Withholding
 from opspec_check.coverage.naming import distinct
-from opspec_check.coverage.scripts import MethodPoint, Play, Stage, written_script
-from opspec_check.coverage.trials import Layout
+from opspec_check.coverage.scripts import MethodPoint, Play, ScriptStage, written_script
+from opspec_check.coverage.trials import PointMap
 from opspec_model import Model
 from opspec_steps.conditions import Point
 from opspec_steps.run.interpreter import Interpreter
@@ -27,8 +27,8 @@ class CoreCoverage:
     writes: bool
 
     def run(self) -> list[MethodCoverage]:
-        steps, self._stage = self.steps, Stage(self.model, self.steps)
-        self._layouts = {name: Layout(steps, steps.reached(name)) for name in steps.library.core}
+        steps, self._stage = self.steps, ScriptStage(self.model, self.steps)
+        self._layouts = {name: PointMap(steps, steps.reached(name)) for name in steps.library.core}
         self._results = {
             name: MethodCoverage(title_of(steps, name), steps.line_of(name)) for name in self._layouts
         }
@@ -104,7 +104,9 @@ class CoreCoverage:
             for key in self._own(play.points) & left.keys():
                 found = left.pop(key)
                 if mishap := play.mishap:
-                    fault = Fault(mishap.line or mishap.heading or self._results[key[0]].line, mishap.what)
+                    fault = Withholding(
+                        mishap.line or mishap.heading or self._results[key[0]].line, mishap.what
+                    )
                     found.status, found.reason = "faulty", f"line {fault.line}: {fault.cause}"
                     self._results[key[0]].faults.setdefault(fault, str(play.script[mishap.played - 1]))
                 else:

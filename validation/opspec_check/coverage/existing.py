@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from opspec_check.calls.slots import frozen
 from opspec_check.cases.runner import Runner
-from opspec_check.coverage.trials import Layout
+from opspec_check.coverage.trials import PointMap
 from opspec_check.formats.case_files import read_case_file
 from opspec_check.numerics.profile import Profile
 from opspec_check.runtime.builder import Builder
@@ -78,7 +78,7 @@ class WatchedText(RunnableText):
             cause = "WPT's tests need a whole specification, from createContext() to dispatch()"
             raise InputError(cause, Location(spec.file.path))
         self.steps: Interpreter = self.whole
-        self._layout = Layout(self.steps, self.steps.library.routines)
+        self._layout = PointMap(self.steps, self.steps.library.routines)
         self._scripts: dict[int, list[Footprints]] = {}
         self._builders: list[Builder] = []
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from opspec_check.calls.oracle import Oracle, Refusal
-from opspec_check.coverage.findings import Fault
+from opspec_check.coverage.findings import Withholding
 from opspec_check.coverage.trials import Run
 from opspec_check.step_trials.verdicts import disagreement
 from opspec_model import Model
@@ -35,21 +35,21 @@ class FaultJudge:
         op = self.model.ops.get(self.op) if self.model else None
         return Oracle(op.model, op) if op and not op.definition.declared_only else None
 
-    def __call__(self, run: Run) -> Fault | None:
+    def __call__(self, run: Run) -> Withholding | None:
         attempt, conduct, heading = run.attempt, run.conduct, self.steps.line_of(self.op)
         if not isinstance(conduct, StepsResult | StepsThrow):
-            return Fault(conduct.line, conduct.cause)
+            return Withholding(conduct.line, conduct.cause)
         is_usual = not (attempt.stranger or attempt.has_built)
         values = self._oracle.values_of(attempt.call) if self._oracle and is_usual else None
         answer = self._oracle.answer(values) if self._oracle and values is not None else None
         if found := disagreement(answer, conduct):
             if isinstance(answer, Refusal):
-                return Fault(heading, f"no step refuses a call {_broken(answer)}")
-            return Fault(found.line or heading, _CAUSES[found.kind])
+                return Withholding(heading, f"no step refuses a call {_broken(answer)}")
+            return Withholding(found.line or heading, _CAUSES[found.kind])
         for flaw in outcome_of(self.steps, attempt).flaws if run.is_valid else ():
             # A test of shapes and types expects nothing of the connections of the graph.
             if flaw.aspect != INPUTS and not (flaw.aspect == TABLE and answer is not None):
-                return Fault(heading, flaw.cause)
+                return Withholding(heading, flaw.cause)
         return None
 
 

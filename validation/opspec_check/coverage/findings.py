@@ -49,7 +49,7 @@ class LimitCoverage:
 
 
 @dataclass(frozen=True)
-class Fault:
+class Withholding:
     """Why no test may expect what the steps do with some call."""
 
     line: int
@@ -67,7 +67,7 @@ class MethodCoverage:
     """The line of each mutation that the measured tests do not notice, and what it does."""
     missed_with_written: int = 0
     written: list[WrittenTest] = field(default_factory=list)
-    faults: dict[Fault, str] = field(default_factory=dict)
+    faults: dict[Withholding, str] = field(default_factory=dict)
     """Each comes with a call that shows it."""
     repeated: list[int] = field(default_factory=list)
     """No call was found that breaks only the rule on one of these lines."""

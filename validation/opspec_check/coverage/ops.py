@@ -64,7 +64,7 @@ class OpCoverage:
         possible = [x for x in trial.mutations if _may_show(x, points)]
         measured = newly_noticed if self.existing is None else noticed
         result.mutations = len(possible)
-        result.missed = [(x.step.line, _described(x)) for x in possible if x not in measured]
+        result.missed = [(x.step.line, reasons.described(x)) for x in possible if x not in measured]
         if self.writes:
             result.missed_with_written = sum(x not in noticed and x not in newly_noticed for x in possible)
         refused = [run for run in (self._written if self.existing is None else dict(runs)) if run.is_refused]
@@ -166,13 +166,6 @@ def _may_show(mutation: Mutation, points: dict[Point, PointCoverage]) -> bool:
     """Leave out a mutation of what no test can reach, or may."""
     found = points.get(mutation.side or Point(mutation.step.line))
     return found is not None and found.status in ("reached", "not reached")
-
-
-def _described(mutation: Mutation) -> str:
-    if not (term := mutation.term):
-        return mutation.how
-    words = reasons.words_of(term) or reasons.words_of(term, is_condition=False)
-    return f'"{words}" {mutation.how}' if words else f"a part of the step {mutation.how}"
 
 
 def _limits(mutations: Iterable[Mutation], noticed: set[Mutation]) -> list[LimitCoverage]:

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from opspec_check.coverage.findings import MethodCoverage, PointCoverage
-from opspec_check.coverage.result import Coverage, listed
+from opspec_check.coverage.result import TextCoverage, listed
 from opspec_steps.conditions import Point
 from opspec_steps.read.algorithms import SourceStep
 from opspec_steps.read.words import readable
@@ -19,7 +19,7 @@ type _Uses = dict[Point, list[tuple[str, PointCoverage]]]
 """For each point, each method that runs its algorithm."""
 
 
-def coverage_page(coverage: Coverage) -> str:
+def coverage_page(coverage: TextCoverage) -> str:
     uses: dict[int, _Uses] = {}
     for method in coverage.methods:
         for point, found in method.points.items():

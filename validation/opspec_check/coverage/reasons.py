@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from opspec_check.coverage.findings import PointCoverage, Reach
-from opspec_check.coverage.trials import Layout
+from opspec_check.coverage.trials import PointMap
 from opspec_steps.conditions import Point
+from opspec_steps.mutations import Mutation
 from opspec_steps.print.term_words import clause as worded
 from opspec_steps.print.term_words import value
 from opspec_steps.read.words import readable
@@ -24,7 +25,14 @@ def words_of(term: Term, is_condition: bool = True) -> str:
     return readable(text.replace("[that]", "that").replace("failure()", "failure"))
 
 
-def blank_points(layout: Layout) -> dict[Point, PointCoverage]:
+def described(mutation: Mutation) -> str:
+    if not (term := mutation.term):
+        return mutation.how
+    words = words_of(term) or words_of(term, is_condition=False)
+    return f'"{words}" {mutation.how}' if words else f"a part of the step {mutation.how}"
+
+
+def blank_points(layout: PointMap) -> dict[Point, PointCoverage]:
     words = {x.point: words_of(x.term) for routine in layout.routines for x in routine.clauses}
     return {
         point: PointCoverage("not reached", words.get(point._replace(holds=True), ""))
@@ -32,7 +40,7 @@ def blank_points(layout: Layout) -> dict[Point, PointCoverage]:
     }
 
 
-def evident(steps: Interpreter, layout: Layout) -> Iterator[tuple[Point, Reach, str]]:
+def evident(steps: Interpreter, layout: PointMap) -> Iterator[tuple[Point, Reach, str]]:
     """Yield the sides of which a condition itself shows that no test can take them."""
     for clause in (clause for routine in layout.routines for clause in routine.clauses):
         is_negated = is_operation(clause.term, "not")
@@ -58,7 +66,7 @@ def _has_default(steps: Interpreter, dictionary: str, name: str) -> bool:
     return member is not None and member.default is not None
 
 
-def gate_of(point: Point, layout: Layout, points: Mapping[Point, PointCoverage]) -> Point | None:
+def gate_of(point: Point, layout: PointMap, points: Mapping[Point, PointCoverage]) -> Point | None:
     """Return the untested side or step that lies on the way to a point, if there is one."""
     if point.part:
         step = Point(point.line)
@@ -78,13 +86,13 @@ def gate_of(point: Point, layout: Layout, points: Mapping[Point, PointCoverage])
     return None
 
 
-def mark_followers(layout: Layout, points: Mapping[Point, PointCoverage]) -> None:
+def mark_followers(layout: PointMap, points: Mapping[Point, PointCoverage]) -> None:
     for point, found in points.items():
         gate = gate_of(point, layout, points) if found.status != "reached" else None
         found.is_behind_gap = gate is not None and points[gate].status in (found.status, "implementation")
 
 
-def mentions_open_slot(layout: Layout) -> bool:
+def mentions_open_slot(layout: PointMap) -> bool:
     """Whether a condition asks for a slot that the solver's operands and builder do not have."""
     terms = (term for routine in layout.routines for x in routine.clauses for term in terms_in(x.term))
     slots = {term.name for term in terms if isinstance(term, MemberTerm) and term.name.startswith("[[")}

@@ -29,7 +29,7 @@ _CORE = "the methods that are no ops"
 
 
 @dataclass
-class Coverage:
+class TextCoverage:
     steps: Interpreter
     methods: list[MethodCoverage]
     existing: list[ExistingTest] | None
@@ -170,7 +170,7 @@ def measure(
     writes: bool,
     names: Iterable[str] = (),
     progress: Progress = silent,
-) -> Coverage:
+) -> TextCoverage:
     """Measure the files of `wpt` or, with None, the tests that opspec writes. `names` picks some ops."""
     existing, problems = None, list[Diagnostic]()
     if wpt is None:
@@ -198,4 +198,4 @@ def measure(
         if isinstance(result, Stopped):
             raise InputError(f"the coverage of {name} could not be measured: {result.reason()}")
         methods += result
-    return Coverage(steps, sorted(methods, key=lambda method: method.line), existing, writes, problems)
+    return TextCoverage(steps, sorted(methods, key=lambda method: method.line), existing, writes, problems)

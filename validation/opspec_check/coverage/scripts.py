@@ -9,7 +9,7 @@ import numpy as np
 from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
 from opspec_check.core_trials.player import Mishap, Player
 from opspec_check.core_trials.scripts import VIEWS, CallSequence
-from opspec_check.coverage.trials import Layout
+from opspec_check.coverage.trials import PointMap
 from opspec_gen.patch.validation import WrittenScript
 from opspec_model import Model
 from opspec_model.values.graph import Reference
@@ -46,9 +46,9 @@ def _needs_implementation(action: Action) -> bool:
     return has_device or bool(action.failing) or (action.receiver == USER_AGENT and action.method != "detach")
 
 
-class Stage:
+class ScriptStage:
     def __init__(self, model: Model, steps: Interpreter) -> None:
-        self.model, self.steps, self._layout = model, steps, Layout(steps, steps.library.routines)
+        self.model, self.steps, self._layout = model, steps, PointMap(steps, steps.library.routines)
 
     def play(self, script: CallSequence, is_limited: bool = False, skipping: Container[int] = ()) -> Play:
         player = Player(self.model, self.steps, set(), is_limited)

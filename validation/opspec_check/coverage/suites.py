@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from opspec_check.calls.slots import items_of, operands_of, slots_of
 from opspec_check.coverage.finder import CallFinder, Seed
-from opspec_check.coverage.findings import Fault
+from opspec_check.coverage.findings import Withholding
 from opspec_check.coverage.neighbours import (
     blended,
     made_otherwise,
@@ -54,7 +54,7 @@ class Departure(NamedTuple):
 
 
 type Goal = Point | Mutation | Trait | Departure
-type Judge = Callable[[Run], Fault | None]
+type FaultFinder = Callable[[Run], Withholding | None]
 
 
 @dataclass(eq=False)
@@ -99,15 +99,15 @@ def _bytes(tensor: Tensor) -> int:
 class OpSuite:
     trial: OpTrial
     finder: CallFinder
-    judge: Judge
+    judge: FaultFinder
     known: set[Goal] = field(default_factory=set)
     """What other tests have already."""
     departure_of: Callable[[Run], Departure | None] | None = None
     """If it is given, only calls that an earlier text treats differently are chosen."""
     chosen: list[Choice] = field(default_factory=list)
-    faults: dict[Fault, Attempt] = field(default_factory=dict)
+    faults: dict[Withholding, Attempt] = field(default_factory=dict)
     """Each has kept a call from being chosen."""
-    withheld: dict[Point, Fault | None] = field(default_factory=dict)
+    withheld: dict[Point, Withholding | None] = field(default_factory=dict)
     """Calls that no test may make have come to these points. None stands for one that is not portable."""
     refused: list[Run] = field(default_factory=list)
     """Every call that was tried and refused."""

@@ -40,7 +40,7 @@ class Run:
         return isinstance(self.conduct, StepsThrow) and not self.conduct.by_idl
 
 
-class Layout:
+class PointMap:
     """The points of the algorithms that one method runs."""
 
     def __init__(self, steps: Interpreter, routines: Iterable[Routine]) -> None:
@@ -103,7 +103,7 @@ def key_of_attempt(attempt: Attempt) -> Hashable:
 
 class OpTrial:
     def __init__(self, steps: Interpreter, op: str) -> None:
-        self.steps, self.op, self.layout = steps, op, Layout(steps, steps.reached(op))
+        self.steps, self.op, self.layout = steps, op, PointMap(steps, steps.reached(op))
 
     @cached_property
     def mutations(self) -> list[Mutation]:

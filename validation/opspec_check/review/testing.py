@@ -9,7 +9,7 @@ from pathlib import Path
 from opspec_check.core_trials.trial import title_of
 from opspec_check.coverage.existing import ExistingTest, WatchedText
 from opspec_check.coverage.naming import distinct
-from opspec_check.coverage.scripts import Stage, written_script
+from opspec_check.coverage.scripts import ScriptStage, written_script
 from opspec_check.formats.case_files import load_cases, may_use
 from opspec_check.review.edits import Edits
 from opspec_check.review.items import Item, Testing
@@ -88,7 +88,7 @@ class ChangeTesting:
             if isinstance(result, Stopped):
                 raise InputError(f"the tests of {op} could not be written: {result.reason()}")
             drafts[op] += result
-        stage = Stage(self.model, new)
+        stage = ScriptStage(self.model, new)
         for example in (x for item in changes for x in item.examples if x.script and x.method not in faulty):
             if not (play := stage.play(list(example.script))).needs_implementation:
                 drafts[example.method].append(written_script(play))

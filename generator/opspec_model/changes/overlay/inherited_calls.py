@@ -5,6 +5,7 @@ from typing import Any
 
 from opspec_model.changes.overlay.paths import CALLS, kept, rewritten
 from opspec_model.definitions.model import Model, Op
+from opspec_model.definitions.schema import SharedCheck
 from opspec_model.definitions.written import Definitions
 from opspec_model.definitions.yaml_cases import own_cases, read_call
 from opspec_model.errors import InputError
@@ -44,18 +45,27 @@ class _Calls:
         self.may_accept_more = (
             bool(requires[0] - requires[1]) or sizes_moved or not shapes[1].items() <= shapes[0].items()
         )
+        own = [
+            {x.require for x in op.definition.checks if not isinstance(x, SharedCheck)} for op in (old, new)
+        ]
+        outputs = [[row.shape for row in op.outputs.values()] for op in (old, new)]
+        self.has_other_checks = (
+            self.may_accept_more or own[0] != own[1] or outputs[0] != outputs[1] or shapes[0] != shapes[1]
+        )
 
     def fitted(self, op: YamlMapping) -> Any:
         old = self.old
         stale: set[int] = set()
         for written, case in zip(old.node.value.get("cases", ()), own_cases(old), strict=True):
-            if not self._still_holds(case.graph.call, bool(written.get("throws"))):
+            is_loose = written.get("pin") and self.has_other_checks
+            if is_loose or not self._still_holds(case.graph.call, bool(written.get("throws"))):
                 stale.add(id(written))
         for index, caveat in enumerate(old.definition.caveats):
             node = old.node.child("caveats", index, "example")
             if caveat.example and not self._still_holds(_example(old, node), throws=False):
                 stale.add(id(node.value))
-        if stale:
+        if stale or self.has_other_checks:
+            op = op.with_entry("hasLostCases", True, old.node.place)
             op = rewritten(
                 op, ["cases"], lambda cases: kept(cases, lambda case: id(case) not in stale), YamlSequence
             )
@@ -74,7 +84,7 @@ class _Calls:
         )
 
     def _kept(self, call: YamlMapping) -> YamlMapping:
-        return self._doubted(self._pinned(self._typed(call)))
+        return self._doubted(self._with_defaults(self._typed(call)))
 
     def _typed(self, call: YamlMapping) -> YamlMapping:
         """Give a type to each operand that states none, where the new limits would imply another."""
@@ -100,7 +110,7 @@ class _Calls:
             return call.with_entry("mayBeValid", True, call.places["throws"])
         return call
 
-    def _pinned(self, call: YamlMapping) -> YamlMapping:
+    def _with_defaults(self, call: YamlMapping) -> YamlMapping:
         """Write out each default that a call relied on, where the change moves it."""
         place = call.places["arguments"]
         options = call.get("options") or YamlMapping()

@@ -58,6 +58,8 @@ class CaseDefinition(Record):
     """A tolerance in ULP, which replaces the op's."""
     example: bool = False
     """Whether the op's section prints it as an example."""
+    pin: bool = False
+    """Whether it is there only to pin a check. It goes once a proposal changes the op's checks or sizes."""
     may_be_valid: SkipJsonSchema[bool] = Field(default=False, repr=False)
     """opspec sets it on an earlier case with `throws`, if a change may have made its call valid."""
 

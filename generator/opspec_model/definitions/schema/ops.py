@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from opspec_model.definitions.schema.expectations import (
     CaseDefinition,
@@ -85,6 +86,10 @@ class OpDefinition(Record):
     """Named expressions, such as K, for use in later ones."""
     checks: list[Check] = Field(default_factory=list)
     """Further validation steps."""
+    pinned: bool = False
+    """Whether it is an error, and not only a warning, if no case pins one of the checks in its file."""
+    has_lost_cases: SkipJsonSchema[bool] = Field(default=False, repr=False)
+    """opspec sets it if a change has made some earlier cases untrue, so that they may pin less."""
     accumulates: Accumulates | None = None
     """Present if the op sums."""
     decomposition: str | None = None
