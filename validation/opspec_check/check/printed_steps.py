@@ -11,6 +11,7 @@ from opspec_check.calls.palette import written_calls
 from opspec_check.calls.shrink import shrink
 from opspec_check.calls.slots import Values
 from opspec_check.cases.verdicts import Status
+from opspec_check.check.kernel_calls import uncomputable
 from opspec_check.check.pins import Pins
 from opspec_check.step_trials.comparison import StepsText, Trial, for_each_op
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, abridged, brief_call
@@ -61,6 +62,7 @@ def _check_together(
         report = Trial(text, oracle, [] if text.steps.unread(name) else calls).report()
         idle = list(_idle_checks(oracle, calls, effort, seed)) if effort else []
         faults = [*_faults(oracle.op, report, printed), *_undefined_results(oracle)]
+        faults += uncomputable(oracle, calls) if effort else ()
         faults += Pins(oracle, text.steps, printed, calls).diagnostics() if effort else ()
         has_failed = any(fault.severity == "error" for fault in faults)
         status: Status = "failed" if has_failed else "passed" if report.is_executed else "skipped"

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from opspec_check.runtime.errors import require_size
-from opspec_check.runtime.kernels.table import kernel
+from opspec_check.runtime.kernels.table import insist, kernel
 from opspec_model.values.data_types import Array
 
 
@@ -63,13 +63,15 @@ def concat(inputs: list[Array], axis: int) -> Array:
 
 @kernel(widen=False)
 def split(x: Array, splits: int | list[int], *, axis: int) -> list[Array]:
+    insist(isinstance(splits, int) or sum(splits) == x.shape[axis], "parts that add up to the axis")
     return np.split(x, splits if isinstance(splits, int) else np.cumsum(splits[:-1], dtype=int), axis)
 
 
 @kernel(widen=False)
 def slice_(x: Array, starts: list[int], sizes: list[int], *, strides: list[int] | None) -> Array:
-    box = zip(starts, sizes, strides or [1] * x.ndim, strict=True)
-    return x[tuple(slice(start, start + size, stride) for start, size, stride in box)]
+    box = list(zip(starts, sizes, [1] * x.ndim if strides is None else strides, x.shape, strict=True))
+    insist(all(start < start + size <= end for start, size, _, end in box), "a box within the input")
+    return x[tuple(slice(start, start + size, stride) for start, size, stride, _ in box)]
 
 
 @kernel(widen=False)

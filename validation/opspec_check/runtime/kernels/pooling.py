@@ -30,7 +30,9 @@ def _pool(name: str, reduce: Callable[[WorkingPrecision, Array], Array]) -> Call
     ) -> Array:
         work = WorkingPrecision(context.accumulator)
         x = arranged(x, layout, "nchw")
-        ways = slides(window_dimensions or x.shape[2:], padding, strides, dilations)
+        ways = slides(
+            x.shape[2:] if window_dimensions is None else window_dimensions, padding, strides, dilations
+        )
         sizes = output_sizes or [
             way.positions(size, output_shape_rounding) for way, size in zip(ways, x.shape[2:], strict=True)
         ]

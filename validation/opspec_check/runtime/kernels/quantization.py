@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from opspec_check.runtime.kernels.table import kernel
+from opspec_check.runtime.kernels.table import insist, kernel
 from opspec_model.values.data_types import Array
 
 
 def _spread(blocks: Array, shape: tuple[int, ...]) -> Array:
     """Repeat each element over its block. An axis of size 1 is left to broadcasting."""
     for axis, size in enumerate(shape):
+        insist(size % blocks.shape[axis] == 0, "blocks that divide the input")
         if 1 < blocks.shape[axis] < size:
             blocks = blocks.repeat(size // blocks.shape[axis], axis)
     return blocks

@@ -8,7 +8,7 @@ import numpy as np
 
 from opspec_check.numerics.conversion import widen
 from opspec_check.runtime.errors import require_size
-from opspec_check.runtime.kernels.table import Context, kernel
+from opspec_check.runtime.kernels.table import Context, insist, kernel
 from opspec_check.runtime.kernels.working_precision import WorkingPrecision
 from opspec_model.values.data_types import Array
 
@@ -66,7 +66,7 @@ def gru_cell(
     context: Context,
 ) -> Array:
     work = WorkingPrecision(context.accumulator)
-    gates, (f, g) = _Gates(layout, work), activations or ("sigmoid", "tanh")
+    gates, (f, g) = _Gates(layout, work), ("sigmoid", "tanh") if activations is None else activations
     from_input, from_hidden = (
         gates.sums(x, weight, bias),
         gates.sums(hidden, recurrent_weight, recurrent_bias),
@@ -98,7 +98,8 @@ def lstm_cell(
     context: Context,
 ) -> list[Array]:
     work = WorkingPrecision(context.accumulator)
-    gates, (first, second, third) = _Gates(layout, work), activations or ("sigmoid", "tanh", "tanh")
+    gates = _Gates(layout, work)
+    first, second, third = ("sigmoid", "tanh", "tanh") if activations is None else activations
     from_input, from_hidden = (
         gates.sums(x, weight, bias),
         gates.sums(hidden, recurrent_weight, recurrent_bias),
@@ -147,7 +148,7 @@ def gru(
         )
         return [hidden]
 
-    return _unroll(step, x, [initial_hidden_state], hidden_size, direction, return_sequence)
+    return _unroll(step, x, steps, [initial_hidden_state], hidden_size, direction, return_sequence)
 
 
 @kernel(widen=False)
@@ -186,7 +187,7 @@ def lstm(
         )
 
     initial_states = [initial_hidden_state, initial_cell_state]
-    return _unroll(step, x, initial_states, hidden_size, direction, return_sequence)
+    return _unroll(step, x, steps, initial_states, hidden_size, direction, return_sequence)
 
 
 def _row(x: Array | None, index: int) -> Array | None:
@@ -196,12 +197,14 @@ def _row(x: Array | None, index: int) -> Array | None:
 def _unroll(
     step: Callable[[int, Array, list[Array]], list[Array]],
     x: Array,
+    steps: int,
     initial_states: Sequence[Array | None],
     hidden_size: int,
     direction: Direction,
     return_sequence: bool,
 ) -> list[Array]:
     """Return the last states, the hidden one first, and then if asked the hidden state at each time."""
+    insist(len(x) == steps, "an input for each step")
     orders = {"forward": [1], "backward": [-1], "both": [1, -1]}[direction]
     shape = [len(orders), x.shape[1], hidden_size]
     require_size([len(x) if return_sequence else 1, *shape])

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from opspec_check.runtime.errors import require_size
-from opspec_check.runtime.kernels.table import kernel
+from opspec_check.runtime.kernels.table import insist, kernel
 from opspec_model.values.data_types import Array, is_float
 
 
@@ -19,9 +19,12 @@ def resample2d(
     sizes: list[int] | None,
     axes: list[int] | None,
 ) -> Array:
-    axes = axes or [2, 3]
-    sizes = sizes or [math.floor(x.shape[a] * scale) for a, scale in zip(axes, scales or [1, 1], strict=True)]
+    axes = [2, 3] if axes is None else axes
+    if sizes is None:
+        factors = zip(axes, [1, 1] if scales is None else scales, strict=True)
+        sizes = [math.floor(x.shape[axis] * scale) for axis, scale in factors]
     resized = dict(zip(axes, sizes, strict=True))
+    insist(len(resized) == len(axes) and all(sizes), "different axes, each with a positive size")
     require_size([resized.get(axis, size) for axis, size in enumerate(x.shape)])
     output = x
     # Shrinking first keeps the tensor in between no larger than the input or the output.

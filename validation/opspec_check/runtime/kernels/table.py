@@ -34,6 +34,12 @@ _NO_ANSWER = "fix: add a check that refuses such a call, or give the op a `refer
 _broadcast = lru_cache(maxsize=1024)(np.broadcast_shapes)
 
 
+def insist(condition: object, need: str) -> None:
+    """Refuse a call that numpy would answer by cutting or ignoring a part of it."""
+    if not condition:
+        raise ValueError(f"it needs {need}")
+
+
 class Context(NamedTuple):
     data_type: str
     output_type: str

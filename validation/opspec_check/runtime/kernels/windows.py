@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from opspec_check.runtime.kernels.table import insist
 from opspec_model.values.data_types import Array
 
 type Layout = Literal["nchw", "nhwc"]
@@ -52,8 +53,14 @@ class Slide:
 
 
 def slides(taps: Sequence[int], padding: Sizes, strides: Sizes, dilations: Sizes) -> list[Slide]:
-    padding = padding or [0, 0, 0, 0]
-    return list(map(Slide, taps, strides or [1, 1], dilations or [1, 1], padding[::2], padding[1::2]))
+    padding = [0, 0, 0, 0] if padding is None else padding
+    steps = [[1, 1] if given is None else given for given in (strides, dilations)]
+    insist(len(padding) == 4, "four sizes of padding")
+    insist(
+        all(len(pair) == 2 and all(pair) for pair in (taps, *steps)),
+        "a window, strides and dilations of two positive numbers each",
+    )
+    return list(map(Slide, taps, *steps, padding[::2], padding[1::2]))
 
 
 def arranged(x: Array, layout: str, wanted: str) -> Array:
