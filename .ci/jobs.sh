@@ -21,7 +21,7 @@ opspec check --deep --wpt "$wpt"
 
 for manifest in "$checkout"/spec/*/proposal.yaml; do
   name=$(basename "$(dirname "$manifest")")
-  opspec propose "$name" --upstream ../webnn --out kit
+  opspec propose "$name" --upstream ../webnn --wpt "$wpt" --out kit
   (
     cd ../webnn
     git apply ../work/kit/spec.patch

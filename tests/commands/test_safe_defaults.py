@@ -25,6 +25,7 @@ READERS = {
     "bench": ["bench", "growth"],
     "build": ["build", "p"],
     "check": ["check", "relu"],
+    "coverage": ["coverage", "../webnn/index.bs", "--op", "softmax"],
     "drift": ["drift", "../webnn/index.bs"],
     "experiment": ["experiment", "ones"],
     "explain": ["explain", "relu"],
@@ -40,9 +41,11 @@ READERS = {
 FILE_WRITERS = {"check": ["check", "relu", "--wpt"], "audit": ["audit", "../webnn/index.bs", "--against"]}
 FOLDER_WRITERS = {
     "build": (["build", "p", "--out"], "p/index.bs"),
+    "coverage": ([*READERS["coverage"], "--out"], None),
     "model": (["model", "--public", "resnet-50", "--backend", "onnxruntime-cpu", "--models"], None),
     "probe": (["probe", "--op", "reduceSum", "--page"], "index.html"),
     "propose": (PROPOSE, "pr.md"),
+    "review": (["review", "../webnn/index.bs", "../webnn/index.bs", "--out"], None),
     "site": (["site", "--out"], None),
     "wpt": (["wpt", "path", "--into"], None),
 }

@@ -127,6 +127,12 @@ const assert_throws_js = (type, run) => {
   try { run(); } catch (error) { return assert_true(error instanceof type); }
   assert_true(false);
 };
+const assert_throws_dom = (name, run) => {
+  try { run(); } catch (error) { return assert_equals(error.name, name); }
+  assert_true(false);
+};
+const multi_builder_test = (run, name) =>
+    promise_test((t) => run(t, new MLGraphBuilder(context), new MLGraphBuilder(context)), name);
 const promise_rejects_dom = (_, name, promise) =>
     promise.then(() => assert_true(false), (error) => assert_equals(error.name, name));
 async function runAll() {

@@ -27,12 +27,6 @@ window.finished = new Promise((resolve) => add_completion_callback((tests, harne
   tests: tests.map(({name, status, message}) => [name, status === 0, message]),
 })));
 """
-# Until 2025, utils.js took one test at a time. Generated files use today's form.
-OLDER_UTILS = """
-const conformanceTestOfOne = webnn_conformance_test;
-window.runConformanceTests = typeof isMinimumTest === 'function' ? webnn_conformance_test :
-    (tests, build, tolerance) => tests.forEach((test) => conformanceTestOfOne(build, tolerance, test));
-"""
 # The harness's own tests, which say nothing of a proposal.
 OWN_TESTS = re.compile(r"Untitled|.*ml property is defined|test WebNN API|$")
 
@@ -41,8 +35,6 @@ def run_file(browser, wpt, path, stand_in):
     """Each test's name, whether it passed, and its message. Every request is answered here."""
     source, folder = path.read_text(encoding="utf-8"), f"/webnn/{FOLDERS[path.parent.name]}/"
     scripts = "".join(f'<script src="{it}"></script>' for it in re.findall(r"// META: script=(.*)", source))
-    if path.parent.name == CONFORMANCE:
-        source = OLDER_UTILS + source.replace("\nwebnn_conformance_test(", "\nrunConformanceTests(")
     own = {
         f"{folder}page.html": '<!doctype html><meta charset=utf-8><script src="/resources/testharness.js">'
         f'</script><script src="/install.js"></script>{scripts}<script src="test.js"></script>',
@@ -89,11 +81,11 @@ def test_each_test_passes_with_the_feature_and_fails_without(name, kit_of, brows
 
 
 @pytest.fixture
-def kit_of(cli, spec_copy, tmp_path, monkeypatch):
+def kit_of(cli, spec_copy, wpt, tmp_path, monkeypatch):
     def propose(name):
         root = BUNDLED / "examples" / name if (BUNDLED / "examples" / name).is_dir() else BUNDLED
         monkeypatch.chdir(root)
-        outcome = cli("propose", name, "--upstream", spec_copy(), "--out", tmp_path / "kit")
+        outcome = cli("propose", name, "--upstream", spec_copy(), "--wpt", wpt, "--out", tmp_path / "kit")
         assert outcome.status == 0, outcome.err
         return root, tmp_path / "kit"
 

@@ -77,3 +77,7 @@ ops:
       - {name: no such axis, arguments: {input: {shape: [4]}, k: 1, axis: 1}, throws: TypeError}
       - {name: no element, arguments: {input: {shape: [4]}, k: 0, axis: 0}, throws: TypeError}
       - {name: more elements than there are, arguments: {input: {shape: [4]}, k: 5, axis: 0}, throws: TypeError}
+      - name: every element
+        pin: true
+        arguments: {input: {shape: [4]}, k: 4, axis: 0}
+        expect: [{shape: [4]}, {shape: [4], dataType: int32}]
