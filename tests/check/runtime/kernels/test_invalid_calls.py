@@ -10,8 +10,11 @@ import pytest
 from opspec import evaluate
 from opspec.project import Project
 from opspec_check.numerics.conversion import cast_number
+from opspec_check.runtime.builder import Builder
+from opspec_check.runtime.calls import convert_call
 from opspec_check.runtime.descriptors import describe
-from opspec_check.runtime.errors import ResultMismatch, TooLarge
+from opspec_check.runtime.errors import KernelError, ResultMismatch, TooLarge
+from opspec_check.runtime.kernels.table import Context
 from opspec_model import Model
 from opspec_model.definitions.schema import SharedCheck
 from opspec_model.definitions.snippets import snippet_of
@@ -151,3 +154,26 @@ def test_clamp_compares_its_bounds_after_the_cast(data_type):
 def test_decompositions_of_summing_ops_fit_the_specs_80_columns(model):
     ops = [op for op in model.ops.values() if op.definition.accumulates and op.definition.decomposition]
     assert [line for op in ops for line in snippet_of(model, op).text.split("\n") if len(line) > 80] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("slice", [f(4), [2], [3]]),
+        ("slice", [f(4), [0], [1], {"strides": []}]),
+        ("split", [f(4), [1, 2]]),
+        ("conv2d", [f(1, 1, 3, 3), f(1, 1, 2, 2), {"padding": [0] * 5}]),
+        ("conv2d", [f(1, 1, 3, 3), f(1, 1, 2, 2), {"dilations": [0, 1]}]),
+        ("maxPool2d", [f(1, 1, 3, 3), {"strides": [1, 1, 1]}]),
+        ("resample2d", [f(1, 1, 2, 2), {"axes": [2, 2]}]),
+        ("gru", [f(3, 1, 2), f(1, 3, 2), f(1, 3, 1), 2, 1]),
+        ("gruCell", [f(1, 2), f(3, 2), f(3, 1), f(1, 1), 1, {"activations": []}]),
+        ("dequantizeLinear", [u(1), f(2), u(2)]),
+    ],
+)
+def test_a_kernel_refuses_a_call_that_has_no_result(name, values):
+    builder = Builder(MODEL)
+    operands = [builder.input(x) if isinstance(x, np.ndarray) else x for x in values]
+    call = convert_call(op := MODEL.op(name), operands, MODEL.enums)
+    with pytest.raises(KernelError, match="its kernel cannot compute"):
+        builder.kernels.of(op).run(call, Context("float32", "float32", None, False))
