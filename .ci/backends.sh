@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # Source this from the repository root. It installs what the backend tests need beyond Python packages:
-# a Vulkan driver that runs without a GPU, and onnxruntime-web.
+# a Vulkan driver that runs without a GPU, onnxruntime-web, and a Chromium that has WebNN.
 
 opspec_tools="$PWD/.ci/tools"
 opspec_ort_web=1.31.1
+opspec_chromium=158.0.1
 
 # Debian 12's lavapipe is too old for ONNX Runtime and LiteRT.
 if [ ! -e "$opspec_tools/vulkan/lib/libvulkan_lvp.so" ]; then
@@ -23,5 +24,20 @@ if ! grep -qs "\"version\": \"$opspec_ort_web\"" "$OPSPEC_ONNXRUNTIME_WEB/packag
     "onnxruntime-web@$opspec_ort_web" || return
 fi
 
+# Debian's Chromium is built without WebNN's backends. This is a third party's headless build, whose WebNN
+# computes on the CPU alone. The executable is unpacked last, so a broken install is tried again.
+opspec_browser="$opspec_tools/chromium-$opspec_chromium"
+if [ ! -x "$opspec_browser/chromium" ]; then
+  npm install --prefix "$opspec_browser" --no-audit --no-fund --no-package-lock --ignore-scripts \
+    --loglevel=error "@sparticuz/chromium@$opspec_chromium" || return
+  opspec_unpack() {
+    node -e 'fs.createReadStream(process.argv[1]).pipe(zlib.createBrotliDecompress()).pipe(process.stdout)' \
+      "$opspec_browser/node_modules/@sparticuz/chromium/bin/$1.br"
+  }
+  opspec_unpack swiftshader.tar | tar -x -C "$opspec_browser" || return
+  opspec_unpack chromium > "$opspec_browser/chromium" && chmod 755 "$opspec_browser/chromium" || return
+fi
+export OPSPEC_CHROMIUM="$opspec_browser/chromium"
+
 export ORT_DISABLE_TELEMETRY=1
-unset opspec_tools opspec_ort_web
+unset opspec_tools opspec_ort_web opspec_chromium opspec_browser opspec_unpack

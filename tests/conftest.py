@@ -12,6 +12,7 @@ from real_spec import NO_SHARED
 
 from opspec.cli import main
 from opspec.project import BUNDLED, Project
+from opspec_check.backends.browser import open_browser
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -92,6 +93,16 @@ def browser(needs):
         chromium = playwright.chromium.launch(executable_path=executable)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def webnn_browser(needs):
+    """The tests know the faults of one build of Chromium, so no other browser will do."""
+    needs("playwright")
+    if "chromium-158" not in os.environ.get("OPSPEC_CHROMIUM", ""):
+        pytest.skip("needs the pinned Chromium: source .ci/backends.sh")
+    with open_browser() as opened:
+        yield opened
 
 
 @dataclass

@@ -134,8 +134,8 @@ ops:
       const [stride, ...strides] = options.strides ?? [1, 1, 1];
       const [dilation, ...dilations] = options.dilations ?? [1, 1, 1];
       const pick = (x, indices, axis) => builder.gather(x, builder.constant(
-        {dataType: 'uint32', shape: [indices.length]},
-        Uint32Array.from(indices)), {axis});
+        {dataType: 'int32', shape: [indices.length]},
+        Int32Array.from(indices)), {axis});
       // Each operand gains a last plane of zeros.
       const x = builder.pad(arrange(input, options.inputLayout, 'dnchw'),
         [0, 0, 0, 0, 0], [1, 0, 0, 0, 0]);

@@ -27,12 +27,16 @@ ops:
       const rank = Math.max(...shapes.map((shape) => shape.length));
       const shape = Array.from({length: rank}, (_, axis) =>
         Math.max(...shapes.map((shape) => shape.at(axis - rank) ?? 1)));
-      const row = (x) =>
-        builder.reshape(builder.expand(x, shape), [1, elementCount(shape)]);
+      const count = elementCount(shape);
+      const flat = (x) => builder.reshape(builder.expand(x, shape), [count]);
       // Pick by index: a product with 0 would not hide a NaN or an infinity.
-      const rows = builder.concat([row(trueValue), row(falseValue)], 0);
-      const indices = builder.cast(builder.logicalNot(condition), 'int32');
-      return builder.reshape(builder.gatherElements(rows, row(indices)), shape);
+      const values = builder.concat([flat(trueValue), flat(falseValue)], 0);
+      const places = builder.constant(
+        {dataType: 'int32', shape}, new Int32Array(count).map((_, i) => i));
+      const offsets = builder.mul(
+        builder.cast(builder.logicalNot(condition), 'int32'),
+        builder.constant('int32', count));
+      return builder.gather(values, builder.add(places, offsets));
     tolerance: {default: 0, inGraphs: false}
     cases:
       - name: what is not picked has no effect

@@ -67,8 +67,10 @@ ops:
         builder.clamp(quotient, {minValue: -span, maxValue: span}));
       const offset = spread(widenInteger(builder, zeroPoint));
       const sum = builder.add(builder.cast(steps, offset.dataType), offset);
-      return builder.cast(
-        builder.clamp(sum, {minValue, maxValue}), zeroPoint.dataType);
+      // A browser need not support clamp() on integers.
+      const bound = (value) => builder.constant(sum.dataType, value);
+      const y = builder.min(builder.max(sum, bound(minValue)), bound(maxValue));
+      return builder.cast(y, zeroPoint.dataType);
     caveats:
       - kind: inaccurate
         dataTypes: [float32, float16]

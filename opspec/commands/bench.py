@@ -27,7 +27,7 @@ from opspec_model.files.text import write_text
 def configure(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(discovery.names_in(bench))
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {names}")
-    parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT's cases, for the benchmark of check")
+    parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT's cases, for check and chromium")
     parser.add_argument(
         "--upstream", type=Path, metavar="PATH", help="the spec's clone, for audit and review"
     )

@@ -14,9 +14,10 @@ from opspec import console
 from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFile
 from opspec.project import Project
+from opspec_check.backends.registry import CASE_BACKENDS
 from opspec_check.check.on_backend import check_on_backend
 from opspec_check.check.report import CheckReport
-from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.real_runtimes.runners import runner_on
 from opspec_check.search.report import unaccepted_text
 from opspec_model.files.outputs import write_generated_json
 
@@ -46,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend",
         metavar="NAME",
-        help="also run the cases on a real runtime: onnxruntime-cpu, onnxruntime-webgpu or openvino",
+        help=f"also run the cases on a real runtime: {', '.join(CASE_BACKENDS)}",
     )
     parser.add_argument("--strict", action="store_true", help="fail on warnings too, such as tolerance drift")
     parser.add_argument("--json", action="store_true", help="print every verdict and the counts for each op")

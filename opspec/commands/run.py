@@ -7,11 +7,13 @@ import argparse
 import json
 import sys
 from collections import Counter
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
 from opspec import console
 from opspec.project import Project
+from opspec_check.backends.registry import CASE_BACKENDS
 from opspec_check.cases.runner import Runner
 from opspec_check.cases.syntax import compile_definitions
 from opspec_check.cases.verdicts import CaseResult
@@ -19,9 +21,11 @@ from opspec_check.formats.case_files import load_cases
 from opspec_check.formats.json_writer import tensor_json
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import ACCUMULATOR_TYPES, Profile
-from opspec_check.real_runtimes.backend_runner import BackendRunner, runner_on
+from opspec_check.real_runtimes.backend_runner import BackendRunner
+from opspec_check.real_runtimes.runners import starting_runner
 from opspec_check.runtime.execution import BY_STEPS
 from opspec_check.runtime.runnable_text import RunnableText
+from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.graph import Case
@@ -49,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend",
         metavar="NAME",
-        help="run on a real runtime: onnxruntime-cpu, onnxruntime-webgpu or openvino",
+        help=f"run on a real runtime: {', '.join(CASE_BACKENDS)}",
     )
     parser.add_argument(
         "--spec",
@@ -72,11 +76,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, project: Project) -> int:
-    profile, model = _profile(args), project.model
+    profile = _profile(args)
     if args.spec and args.via not in BY_STEPS:
         raise InputError("--spec names the steps to run, so it needs --via steps or --via text")
     if args.backend is not None and (args.via in BY_STEPS or profile != Profile(None, ACCUMULATOR_TYPES)):
         raise InputError("a real --backend takes no --via steps, --via text, --accumulator or --supports")
+    with nullcontext() if args.backend is None else starting_runner(args.backend) as runner_for:
+        return _run(args, project.model, profile, runner_for)
+
+
+def _run(
+    args: argparse.Namespace, model: Model, profile: Profile, runner_for: Callable[[Model], Runner] | None
+) -> int:
     text = RunnableText(model, args.spec and Spec.read(args.spec)) if args.via in BY_STEPS else None
     if args.via == "text" and not (text and text.whole):
         cause = "--via text runs a whole specification, from createContext() to dispatch(); give it as --spec"
@@ -84,11 +95,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
     files = load_cases(args.files, model, text)
     decomposed = {name for case in files.cases if case.is_runnable for name in model.decomposed(case.ops)}
     compile_definitions(model, map(model.op, sorted(decomposed)))
-    emulator = nullcontext(Runner(model, profile, text))
-    with (
-        runner_on(args.backend, model) if args.backend is not None else emulator as runner,
-        console.progress("running cases", len(files.cases)) as advance,
-    ):
+    runner = runner_for(model) if runner_for else Runner(model, profile, text)
+    with console.progress("running cases", len(files.cases)) as advance:
         found = runner.run_all([(case, (args.via,)) for case in files.cases], advance)
     results = list(zip(files.cases, found, strict=True))
     counts = Counter(_status(*result) for result in results)

@@ -229,7 +229,7 @@ edits:
         splits = Array(splits).fill(input.shape[options.axis] / splits);
 
   - function: where
-    why: The code returns nothing, and it multiplies the value that is not selected by 0, which turns an infinity into NaN.
+    why: The code returns nothing, and it multiplies the value that is not selected by 0, which turns an infinity into NaN. It also clamps a uint8, which an implementation need not support.
     find: builder.add( … falseValue.dataType)));
     digest: sha256-22ce338d
     replace: |
@@ -237,11 +237,18 @@ edits:
       const {shape} = builder.add(
         builder.add(trueValue, falseValue), builder.cast(c, trueValue.dataType));
       const count = shape.reduce((a, b) => a * b, 1);
-      const [falseRow, trueRow, indices] =
-        [falseValue, trueValue, builder.cast(c, 'int32')].map(
-          operand => builder.reshape(builder.expand(operand, shape), [1, count]));
-      const rows = builder.concat([falseRow, trueRow], 0);
-      return builder.reshape(builder.gatherElements(rows, indices), shape);
+      const values = builder.concat(
+        [falseValue, trueValue].map(
+          operand => builder.reshape(builder.expand(operand, shape), [count])),
+        0);
+      const places = builder.constant(
+        {dataType: 'int32', shape}, new Int32Array(count).map((_, i) => i));
+      const offsets =
+        builder.mul(builder.cast(c, 'int32'), builder.constant('int32', count));
+      return builder.gather(values, builder.add(places, offsets));
+    also:
+      - find: "builder.clamp(condition, {'minValue': 0, 'maxValue': 1})"
+        replace: builder.logicalNot(builder.logicalNot(condition))
 
   - function: squeeze
     why: The axes are sorted as strings, which puts 10 before 2 and gives the wrong shape.

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from opspec.project import BUNDLED
-from opspec_check.backends.registry import ONNX_BACKENDS
+from opspec_check.backends.registry import PUBLISHED_BACKENDS
 from opspec_check.cases.verdicts import VIAS
 from opspec_check.real_runtimes.activation_errors import FLOAT32_BOUND
 from opspec_evidence.experiments.runtimes import UNEXPLAINED, with_tables
@@ -22,7 +22,7 @@ def runs(stored):
 
 
 def test_each_runtime_ran_the_same_cases_and_each_failure_has_a_cause(stored, runs):
-    assert {run["name"] for run in runs} == set(ONNX_BACKENDS)
+    assert {run["name"] for run in runs} == set(PUBLISHED_BACKENDS)
     for via in VIAS:
         assert len({run[via]["passed"] + run[via]["failed"] + run[via]["skipped"] for run in runs}) == 1
     assert [row for row in stored["causes"] if row["cause"] == UNEXPLAINED] == []

@@ -10,7 +10,7 @@ from opspec.project import BUNDLED
 from opspec_check.backends.registry import ONNX_BACKENDS
 from opspec_check.numerics.distances import farthest
 from opspec_check.real_runtimes.activation_errors import activation_errors
-from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.real_runtimes.runners import runner_on
 from opspec_check.search.lab import Lab
 from opspec_check.search.subject import Subject
 from opspec_evidence.experiments import stable_forms
@@ -41,8 +41,13 @@ def test_what_is_said_of_the_runtimes():
         rows = {row["case"]: row for row in backend["reduceLogSumExp"]}
         assert {rows[name]["decomposition"]["status"] for name in BACKED} == {"passed"}
         failed = {name: row["kernel"] for name, row in rows.items() if row["kernel"]["status"] != "passed"}
-        assert bool(failed) == (backend["name"] == "onnxruntime-webgpu")
-        assert all("Infinity" in it["gives"] for it in failed.values()) and "a fully masked row" not in failed
+        assert bool(failed) == (backend["name"] in ("onnxruntime-webgpu", "chromium"))
+        assert "a fully masked row" not in failed
+        if backend["name"] == "chromium":
+            assert failed["an input whose exponential overflows"]["gives"].startswith("88.376")
+            assert "88.376" in failed["sums the exponentials of each row"]["gives"]
+        else:
+            assert all("Infinity" in it["gives"] for it in failed.values())
         assert not failed or "an input whose exponential overflows" in failed
 
 

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from opspec_check.backends.registry import ONNX_BACKENDS
+from opspec_check.backends.registry import CASE_BACKENDS
 from opspec_check.check.on_backend import check_on_backend
-from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.real_runtimes.runners import runner_on
 from opspec_check.real_runtimes.runtime_failures import label_of, runtime_failures
 from opspec_model.definitions.yaml_cases import own_cases
 
@@ -14,9 +14,11 @@ from opspec_model.definitions.yaml_cases import own_cases
 UNTRIED = {"onnxruntime-webgpu": {"quantizeLinear"}}
 
 
-@pytest.mark.parametrize("name", ["onnxruntime-cpu", "onnxruntime-webgpu"])
-def test_only_the_listed_cases_fail(needs, model, name):
-    needs(*ONNX_BACKENDS[name].needs)
+@pytest.mark.parametrize("name", ["onnxruntime-cpu", "onnxruntime-webgpu", "chromium"])
+def test_only_the_listed_cases_fail(needs, model, request, name):
+    needs(*CASE_BACKENDS[name].needs)
+    if name == "chromium":
+        request.getfixturevalue("webnn_browser")
     if "webgpu" in name and "lvp_icd" not in os.environ.get("VK_ICD_FILENAMES", ""):
         pytest.skip("needs lavapipe: source .ci/backends.sh")
     ops = [op for op in model.ops.values() if op.definition.decomposition]

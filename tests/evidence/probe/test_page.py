@@ -102,7 +102,7 @@ def test_without_webnn_it_says_so(tab, page_file):
     advice = ("has no WebNN", "Chrome and Edge", "#web-machine-learning-neural-network", "opspec probe")
     assert [words for words in advice if words not in tab.inner_text("#notice")] == []
     assert not tab.is_visible("#run")
-    assert "No browser's own WebNN has run this page yet" in tab.inner_text("main")
+    assert "No GPU or NPU of a browser has run it yet" in tab.inner_text("main")
 
 
 def test_the_page_and_the_import_agree_on_a_stand_in(tab, page_file, model, cli, tmp_path):
@@ -174,6 +174,18 @@ def server(tmp_path):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
+
+
+def test_the_page_finds_in_chromium_what_the_command_does(webnn_browser, browser, cli, tmp_path, server):
+    assert cli("probe", "--page", tmp_path, "--op", "reduceL1").status == 0
+    flag = "--enable-features=WebMachineLearningNeuralNetwork"
+    with browser.browser_type.launch(executable_path=os.environ["OPSPEC_CHROMIUM"], args=[flag]) as real:
+        tab = real.new_page()
+        tab.goto(server)
+        tab.select_option("#backend", "webnn-cpu")
+        shown = run_probes(tab)
+    measured = json.loads(cli("probe", "chromium", "--op", "reduceL1", "--json").out)["ops"]["reduceL1"]
+    assert shown == {"reduceL1": as_shown(measured)} and measured["accumulator"] == "float32"
 
 
 def test_onnxruntime_web_sums_matmul_in_float32(tab, needs, cli, tmp_path, server):

@@ -8,10 +8,16 @@ from pathlib import Path
 from opspec_model.values.data_types import Array
 
 FALLS_BACK = "would fall back to the CPU"
+OUTSIDE_LIMITS = "is outside the browser's opSupportLimits()"
+SECONDS_A_CASE = 60
 
 
 class Refused(Exception):
     """The backend cannot run this graph, or not wholly on its device."""
+
+
+class Crashed(Refused):
+    """The backend died or hung on this graph."""
 
 
 @dataclass(frozen=True)

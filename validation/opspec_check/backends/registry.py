@@ -1,6 +1,8 @@
-"""The backends that read ONNX, and the packages that each needs."""
+"""The backends that can run any case, and the packages that each needs."""
 
 import importlib.util
+from collections import ChainMap
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from opspec_model.errors import InputError, did_you_mean
@@ -14,6 +16,8 @@ class BackendEntry:
     needs: tuple[str, ...]
     has_tensor_cores: bool = False
     """If so, the probe times it, and fits the block model to it."""
+    settings: tuple[str, ...] = ()
+    """The arguments of its class."""
 
 
 _HERE, _ORT = "opspec_check.backends", ("onnx", "onnxruntime")
@@ -31,6 +35,21 @@ ONNX_BACKENDS = {
     ),
 }
 
+BROWSER_BACKENDS = {
+    name: BackendEntry(
+        f"Chromium's WebNN, {device.upper()}",
+        f"{_HERE}.chromium.Chromium",
+        "chromium",
+        ("playwright",),
+        settings=(device,),
+    )
+    for name, device in {"chromium": "cpu", "chromium-gpu": "gpu", "chromium-npu": "npu"}.items()
+}
+
+CASE_BACKENDS = ChainMap(BROWSER_BACKENDS, ONNX_BACKENDS)
+PUBLISHED_BACKENDS = (*ONNX_BACKENDS, "chromium")
+"""The experiments run these, which need no special hardware."""
+
 
 def missing_modules(modules: tuple[str, ...]) -> list[str]:
     return [module for module in modules if importlib.util.find_spec(module) is None]
@@ -47,7 +66,7 @@ def require(user: str, modules: tuple[str, ...], extra: str) -> None:
         )
 
 
-def installed_entry(name: str, backends: dict[str, BackendEntry] = ONNX_BACKENDS) -> BackendEntry:
+def installed_entry(name: str, backends: Mapping[str, BackendEntry] = ONNX_BACKENDS) -> BackendEntry:
     if name not in backends:
         hint = did_you_mean(name, backends) or f"; the backends are {', '.join(backends)}"
         raise InputError(f"there is no backend '{name}'{hint}")

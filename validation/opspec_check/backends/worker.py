@@ -7,24 +7,37 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, Self
 
-from opspec_check.backends.interface import Identity, OnnxAnswer, OnnxRequest, Refused
+from opspec_check.backends.interface import Crashed, Identity, OnnxAnswer, OnnxRequest, Refused
 from opspec_model.errors import InputError
 from opspec_model.values.data_types import Array
 from opspec_model.values.graph import Graph
 
 
 class Worker:
-    """`adapter` is the import path of a backend's class. None lifts either limit."""
+    """`adapter` is the import path of a backend's class, which takes `settings`. None lifts either limit."""
 
-    def __init__(self, adapter: str, seconds: float | None = 120, longest_reason: int | None = 200) -> None:
+    def __init__(
+        self,
+        adapter: str,
+        seconds: float | None = 120,
+        longest_reason: int | None = 200,
+        settings: tuple[str, ...] = (),
+    ) -> None:
         self._adapter, self._seconds, self._longest_reason = adapter, seconds, longest_reason
+        self._settings = settings
         self._process: BaseProcess | None = None
 
     def __enter__(self) -> Self:
+        """The backend loads from now on, while the caller does other work."""
+        self._start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._stop()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A runner is copied to the spawned processes that judge its cases, which need no runtime."""
+        return vars(self) | {"_process": None, "_pipe": None}
 
     def identity(self) -> Identity:
         try:
@@ -41,26 +54,30 @@ class Worker:
         return answer
 
     def call(self, method: str, *arguments: Any) -> Any:
+        self._start()
+        try:
+            self._pipe.send((method, arguments))
+            answered = self._pipe.poll(self._seconds)
+            answer = self._pipe.recv() if answered else Crashed(f"no answer in {self._seconds:g} s")
+        except (EOFError, ConnectionError):
+            answer = Crashed("the runtime crashed")
+        if isinstance(answer, Crashed):
+            self._stop()
+        if isinstance(answer, Refused):
+            raise type(answer)(str(answer)[: self._longest_reason])
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def _start(self) -> None:
         if self._process is None:
             # Not forked: GPU drivers do not survive that.
             context = multiprocessing.get_context("spawn")
             self._pipe, theirs = context.Pipe()
-            self._process = context.Process(target=_serve, args=(self._adapter, theirs), daemon=True)
+            arguments = self._adapter, self._settings, theirs
+            self._process = context.Process(target=_serve, args=arguments, daemon=True)
             self._process.start()
             theirs.close()
-        try:
-            self._pipe.send((method, arguments))
-            answered = self._pipe.poll(self._seconds)
-            answer = self._pipe.recv() if answered else Refused(f"no answer in {self._seconds:g} s")
-        except (EOFError, ConnectionError):
-            answered, answer = False, Refused("the runtime crashed")
-        if not answered:
-            self._stop()
-        if isinstance(answer, Refused):
-            raise Refused(str(answer)[: self._longest_reason])
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
 
     def _stop(self) -> None:
         if self._process is not None:
@@ -70,18 +87,25 @@ class Worker:
             self._process = None
 
 
-def _serve(adapter: str, pipe: Connection) -> None:
+def _serve(adapter: str, settings: tuple[str, ...], pipe: Connection) -> None:
     for descriptor in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
     module, _, name = adapter.rpartition(".")
-    backend = None
+    try:
+        backend = getattr(importlib.import_module(module), name)(*settings)
+    except Exception as error:
+        backend = _portable(error)
     while True:
         method, arguments = pipe.recv()
         try:
-            backend = backend or getattr(importlib.import_module(module), name)()
-            pipe.send(getattr(backend, method)(*arguments))
-        except InputError as error:
-            pipe.send(error)
-        except Exception as error:  # a runtime's own classes may not unpickle
-            reason = str(error) if isinstance(error, Refused) else f"{type(error).__name__}: {error}"
-            pipe.send(Refused(" ".join(reason.split())))
+            pipe.send(backend if isinstance(backend, Exception) else getattr(backend, method)(*arguments))
+        except Exception as error:
+            pipe.send(_portable(error))
+
+
+def _portable(error: Exception) -> Exception:
+    """A runtime's own classes may not unpickle."""
+    if isinstance(error, InputError):
+        return error
+    reason = str(error) if isinstance(error, Refused) else f"{type(error).__name__}: {error}"
+    return (Crashed if isinstance(error, Crashed) else Refused)(" ".join(reason.split()))

@@ -13,6 +13,7 @@ from opspec_check.cases.verdicts import VIAS
 from opspec_check.check.plain_calls import plain_case
 from opspec_check.check.printed_steps import check_steps
 from opspec_check.check.report import CheckReport
+from opspec_check.check.required_types import unrequired_types
 from opspec_check.formats.loaded import LoadedCases
 from opspec_check.runtime.descriptors import describe
 from opspec_check.runtime.errors import NotExecuted, SnippetError, TooLarge
@@ -73,7 +74,8 @@ def check(
     methods = [op for op in ops.values() if op.definition.method]
     effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF
     steps = check_steps(model, [op for op in methods if op.name not in stopped], effort, seed, progress)
-    return CheckReport(ops, results, searches, problems, steps)
+    snippets = [ops[name] for name in model.decomposed(ops) if name not in stopped]
+    return CheckReport(ops, results, searches, problems, steps, unrequired=unrequired_types(model, snippets))
 
 
 def _unless_undefined(model: Model, case: Case) -> Case:

@@ -94,7 +94,8 @@ def _judged(runner: BackendRunner, case: Case, verdict: Verdict) -> Verdict:
         return replace(verdict, status="expectedToFail", reason=cause)
     culprit = " + ".join(case.ops)
     message = f"{culprit}: on {runner.name}, the decomposition {verdict.reason}"
-    diagnostic = Diagnostic(message, case.locate(), (*case_notes(case), verdict.detail, _ADVICE))
+    notes = (*case_notes(case), *filter(None, [verdict.detail]), _ADVICE)
+    diagnostic = Diagnostic(message, case.locate(), notes)
     return replace(verdict, culprit=culprit, diagnostic=diagnostic)
 
 

@@ -37,6 +37,8 @@ class CheckReport:
     file_problems: list[Diagnostic]
     steps: list[StepsVerdict] = field(default_factory=list)
     on_backend: BackendCheck | None = None
+    unrequired: list[Diagnostic] = field(default_factory=list)
+    """Each is a snippet that uses a type which browsers need not support, and counts as a failure."""
 
     @cached_property
     def verdicts(self) -> list[tuple[Case, Verdict]]:
@@ -52,6 +54,7 @@ class CheckReport:
         others = [
             *self._search_statuses.values(),
             *by_steps,
+            *("failed" for _ in self.unrequired),
             *(self.on_backend.statuses if self.on_backend else ()),
         ]
         return _count([*(verdict.status for _, verdict in self.verdicts), *others])
@@ -84,7 +87,7 @@ class CheckReport:
             *folding.tolerance_differences(self.results, self.ops),
             *self._warnings(),
         ]
-        found += folding.failures(self.verdicts)
+        found += [*folding.failures(self.verdicts), *self.unrequired]
         for report in self.search_reports:
             found += folding.search_findings(report.diagnostics())
         of_steps = [
@@ -120,6 +123,7 @@ class CheckReport:
             lines.append(
                 f"by {'steps:':14} {_tally(_count(verdict.status for verdict in self.steps))} ({calls})"
             )
+        lines += [f"by {'types:':14} {len(self.unrequired):,} failed"] if self.unrequired else []
         lines += _backend_lines(self.on_backend) if self.on_backend else []
         if self.declared_only:
             names = ", ".join(self.declared_only)

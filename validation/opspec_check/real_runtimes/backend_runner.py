@@ -1,44 +1,60 @@
 """The runner of cases, with a real runtime's outputs in place of numpy's."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, replace
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from opspec_check.analysis.gaps import largest_gap, tensors_of
-from opspec_check.backends.interface import OnnxRequest, Refused
-from opspec_check.backends.registry import installed_entry
-from opspec_check.backends.worker import Worker
+from opspec_check.analysis.gaps import largest_gap
+from opspec_check.backends.interface import Identity
 from opspec_check.cases.runner import Job, Runner
-from opspec_check.cases.verdicts import CaseResult, Verdict
+from opspec_check.cases.verdicts import CaseResult, Status, Verdict
 from opspec_check.numerics.distances import absolute_distances, ulp_distances
-from opspec_check.runtime.errors import KernelError, NotExecuted, SnippetError, TooLarge
 from opspec_check.runtime.execution import Execution, Via
+from opspec_check.runtime.traces import UNTRACEABLE
 from opspec_check.search.caveats import caveats_for, covered
 from opspec_model import Model, Op
 from opspec_model.definitions.caveats import bounds_prose
 from opspec_model.definitions.schema import Caveat
 from opspec_model.values.data_types import Array
-from opspec_model.values.graph import Call, Case, Tensor, Tolerance
-from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.graph import Call, Case, Graph, Tensor, Tolerance
 from opspec_model.workers.pool import Stopped, isolated_map
 
-_SECONDS_A_CASE = 60
 _NO_VALUES = "it tests validation, in which a runtime has no part"
 
+type NamedOutputs = dict[str, Tensor]
 
-class BackendRunner(Runner):
+
+@dataclass(frozen=True)
+class NoOutputs:
+    """Why a runtime gave none, and what that means for the case."""
+
+    reason: str
+    status: Status = "skipped"
+
+
+class BackendRunner(Runner, ABC):
     """By kernel, the runtime runs its own form of each op; by decomposition, what the snippets build."""
 
-    def __init__(self, model: Model, name: str, worker: Worker) -> None:
+    def __init__(self, model: Model, name: str, identity: Identity) -> None:
         super().__init__(model)
-        self.name, self.identity, self._worker = name, worker.identity(), worker
-        self._answers: dict[tuple[int, Via], dict[str, Array] | str] = {}
-        """It maps a case's identity to its outputs, or to the reason why there are none."""
+        self.name, self.identity = name, identity
+        self._answers: dict[tuple[Graph, Via], NamedOutputs | NoOutputs] = {}
 
     def as_data(self) -> dict[str, str]:
         return {"name": self.name} | {key: value for key, value in asdict(self.identity).items() if value}
+
+    def takes(self, case: Case) -> bool:
+        return case.is_runnable and case.graph.needs_values
+
+    @abstractmethod
+    def _request(self, case: Case, via: Via) -> Any:
+        """Return the case in the form that the runtime takes. Raises UNTRACEABLE."""
+
+    @abstractmethod
+    def _ask(self, requests: Iterable[Any]) -> Iterable[NamedOutputs | NoOutputs]: ...
 
     def run_all(
         self,
@@ -46,56 +62,52 @@ class BackendRunner(Runner):
         advance: Callable[[], object] | None = None,
     ) -> list[CaseResult]:
         """The forked workers that run snippets cannot share one runtime, so it answers before they judge."""
-        # The onnx package is optional, and only a run on a backend needs it.
-        from opspec_check.formats.onnx.writer import OnnxModel, write_onnx
+        written = self._requests(jobs)
+        asked: list[tuple[Graph, Via]] = []
 
-        def write(task: tuple[Case, Via]) -> OnnxModel | str:
+        def requests() -> Iterator[Any]:
+            for case, vias in jobs:
+                for key in ((case.graph, via) for via in vias):
+                    if key in written and not isinstance(request := written[key], NoOutputs):
+                        asked.append(key)
+                        yield request
+                if advance:
+                    advance()
+
+        answers = list(self._ask(requests()))
+        self._answers = {key: miss for key, miss in written.items() if isinstance(miss, NoOutputs)}
+        self._answers |= zip(asked, answers, strict=True)
+        return super().run_all(jobs)
+
+    def _requests(self, jobs: Sequence[Job]) -> dict[tuple[Graph, Via], Any]:
+        def write(task: tuple[Case, Via]) -> Any:
             try:
-                return write_onnx(self.model, task[0].graph, task[1])
-            except (NotExecuted, InvalidCall, KernelError, SnippetError, TooLarge) as error:
-                return str(error)  # if it is a fault, the runner meets it too, and reports it
+                return self._request(*task)
+            except UNTRACEABLE as error:
+                return NoOutputs(str(error))  # if it is a fault, the runner meets it too, and reports it
 
         tasks: dict[object, list[tuple[Case, Via]]] = {}
         for case, vias in jobs:
-            for via in vias if case.is_runnable and case.graph.needs_values else ():
+            for via in vias if self.takes(case) else ():
                 tasks.setdefault((case.ops, via), []).append((case, via))
         found = isolated_map(write, list(tasks.values()))
-        written = {
-            (id(case), via): model.reason() if isinstance(model, Stopped) else model
-            for group, models in zip(tasks.values(), found, strict=True)
-            for (case, via), model in zip(group, models, strict=True)
+        return {
+            (case.graph, via): NoOutputs(request.reason()) if isinstance(request, Stopped) else request
+            for group, requests in zip(tasks.values(), found, strict=True)
+            for (case, via), request in zip(group, requests, strict=True)
         }
 
-        def answer(model: OnnxModel | str) -> dict[str, Array] | str:
-            if isinstance(model, str):
-                return model
-            try:
-                request = OnnxRequest(model.content, model.feeds, as_written=True)
-                return model.read(self._worker.run_onnx(request).outputs)
-            except Refused as refusal:
-                return str(refusal)
-
-        self._answers = {}
-        for case, vias in jobs:
-            self._answers |= {
-                key: answer(written[key]) for via in vias if (key := (id(case), via)) in written
-            }
-            if advance:
-                advance()
-        return super().run_all(jobs)
-
     def run(self, case: Case, vias: tuple[Via, ...] = ("kernel",)) -> CaseResult:
-        if case.outcome or (case.is_runnable and not case.graph.needs_values):
+        if case.outcome or (case.is_runnable and not self.takes(case)):
             return CaseResult(tuple(Verdict(via, "skipped", _NO_VALUES) for via in vias))
         return super().run(case, vias)
 
     def _judge(
         self, case: Case, via: Via, run: Execution, kernel: Execution, tolerances: list[Tolerance]
     ) -> Verdict:
-        answer = self._answers[id(case), via]
-        if isinstance(answer, str):
-            return Verdict(via, "skipped", answer)
-        outputs = tensors_of(answer)
+        outputs = self._answers[case.graph, via]
+        if isinstance(outputs, NoOutputs):
+            return Verdict(via, outputs.status, outputs.reason)
         if not case.graph.expected:
             return Verdict(via, "ran", "the case expects no outputs", outputs=outputs)
         gap = largest_gap(outputs, case.graph.expected, tolerances[0])
@@ -122,6 +134,7 @@ class BackendRunner(Runner):
         )
 
 
+@np.errstate(invalid="ignore")
 def _covering(op: Op, call: Call, truth: Array, got: Array, misses: Array) -> list[Caveat] | None:
     """The bounded caveats that between them account for each element that misses. None if they do not."""
     found = []
@@ -140,10 +153,3 @@ def _distances(got: Array, wanted: Tensor, tolerance: Tolerance) -> Array:
     if tolerance.metric == "ULP":
         return ulp_distances(got, wanted.data, wanted.data_type)
     return absolute_distances(got, wanted.data)
-
-
-@contextmanager
-def runner_on(name: str, model: Model) -> Iterator[BackendRunner]:
-    """Raises InputError if the backend is unknown, is not installed, or does not start."""
-    with Worker(installed_entry(name).import_path, _SECONDS_A_CASE) as worker:
-        yield BackendRunner(model, name, worker)

@@ -24,7 +24,7 @@ failures:
     kernel: [batchNormalization default + sigmoid]
 
   - cause: Subnormal float32 numbers are flushed to 0.
-    backends: [onnxruntime-webgpu]
+    backends: [onnxruntime-webgpu, chromium]
     decomposition:
       - "sigmoid: the tail where exp(−x) is beyond float32"
       - "sign: zeros and NaN have no sign"
@@ -57,7 +57,7 @@ failures:
     kernel: [reduceL2 float16 *]
 
   - cause: ReduceLogSumExp does not subtract the largest element first, so exp leaves the range.
-    backends: [onnxruntime-webgpu]
+    backends: [onnxruntime-webgpu, chromium]
     kernel: [reduceLogSumExp avoids *]
 
   - cause: In float16, the function is less accurate than WPT asks. Its float32 cases pass.
@@ -115,3 +115,57 @@ failures:
   - cause: One element is 7 ULP off, where WPT allows 6.
     backends: [openvino]
     kernel: ["gru float32 tensors steps=2 with * options.direction='both' and options.returnSequence=true"]
+
+  - cause: >-
+      A transpose of a constant is lost if a reshape follows it. Those two calls alone show it,
+      and the same graph is right if the constant is an input.
+    backends: [chromium]
+    decomposition: ["layerNormalization float32 4D tensor options.bias and options.axes=[3, 1, 2]"]
+
+  - cause: averagePool2d counts the padding, and what lies past the end of the input, as zeros.
+    backends: [chromium]
+    kernel:
+      - averagePool2d float32 4D tensor options.padding
+      - averagePool2d float32 4D tensor *options.roundingType=*
+      - averagePool2d float32 4D tensor options.dilations with options.strides
+
+  - cause: build() refuses an option that LiteRT lacks, such as dilations in a pooling or the edge mode of pad.
+    backends: [chromium]
+    kernel:
+      - convTranspose2d * options.groups*
+      - convTranspose2d * options.padding
+      - convTranspose2d * options.dilations
+      - convTranspose2d same output size different padding (padding=2, outputPadding=2))
+      - "*Pool2d float32 4D tensor options.dilations"
+      - pad float32 4D tensor options.mode='edge'
+
+  - cause: build() refuses scatterElements unless its indices are a constant.
+    backends: [chromium]
+    kernel: [Scatter elements along axis ?]
+
+  - cause: build() refuses constants of 144 MB.
+    backends: [chromium]
+    kernel: [add float32 large inputs]
+
+  - cause: slice refuses a stride that is greater than the size, which the specification allows.
+    backends: [chromium]
+    kernel: [slice * 4D tensor with strides]
+
+  - cause: >-
+      An infinity becomes a finite number: conv2d gives the largest float32 for it, and log gives 88.376.
+    backends: [chromium]
+    decomposition:
+      - "conv3d: padding in depth is not multiplied by an infinite weight"
+      - "reduceLogSumExp: an infinite element"
+
+  - cause: max flushes a subnormal float32 number to 0, and loses a NaN.
+    backends: [chromium]
+    decomposition: ["relu: keeps what is not negative"]
+
+  - cause: exp gives 0 for a NaN.
+    backends: [chromium]
+    decomposition: ["sigmoid: rises from 0 to 1", "tanh: rises from −1 to 1"]
+
+  - cause: log is 1.2e-7 off just above 1, which is 2 ULP of so small a float16.
+    backends: [chromium]
+    decomposition: ["softplus: the negative tail in float16"]

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from opspec_check.backends.interface import FALLS_BACK
-from opspec_check.backends.registry import ONNX_BACKENDS, installed_entry
+from opspec_check.backends.interface import FALLS_BACK, OUTSIDE_LIMITS
+from opspec_check.backends.registry import CASE_BACKENDS, PUBLISHED_BACKENDS, installed_entry
 from opspec_check.cases.runner import Job
 from opspec_check.cases.verdicts import VIAS, Verdict
 from opspec_check.formats.case_files import load_cases
 from opspec_check.real_runtimes.activation_errors import activation_errors
-from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.real_runtimes.runners import runner_on
 from opspec_check.real_runtimes.runtime_failures import cause_of
 from opspec_check.runtime.execution import Via
 from opspec_model import Model
@@ -22,6 +22,7 @@ from opspec_model.workers.progress import Progress
 PROPOSAL = "stable-decompositions"
 
 UNEXPLAINED = "Not explained."
+_SUBJECTS = {FALLS_BACK: "A node", OUTSIDE_LIMITS: "An operand"}
 _WAYS = dict(zip(VIAS, ("natively", "by decomposition"), strict=True))
 
 
@@ -29,18 +30,19 @@ def run(
     model: Model, wpt: Path, progress: Progress, stored: Any, backend: str | None = None
 ) -> dict[str, Any]:
     """A run replaces the stored one of its backend and device. The others stay: a GPU may not be at hand."""
-    titles = {name: installed_entry(name).title for name in ([backend] if backend else ONNX_BACKENDS)}
+    names = [backend] if backend else PUBLISHED_BACKENDS
+    titles = {name: installed_entry(name, CASE_BACKENDS).title for name in names}
     cases = [case for case in load_cases([wpt], model).cases if case.is_runnable and case.graph.needs_values]
     if not cases:
         raise InputError("holds no case to run", Location(wpt))
     jobs: list[Job] = [(case, VIAS if model.decomposed(case.ops) else VIAS[:1]) for case in cases]
-    runs = {(run["name"], run["device"]): run for run in stored.get("runs", [])}
+    runs = {(run["name"], _short(run["device"])): run for run in stored.get("runs", [])}
     for name, title in titles.items():
         with runner_on(name, model) as runner, progress(f"running {name}", len(jobs)) as advance:
             results = zip(cases, runner.run_all(jobs, advance), strict=True)
             verdicts = [(case, verdict) for case, result in results for verdict in result.verdicts]
             errors = activation_errors(runner, model.ops.values())
-        runs[name, runner.identity.device] = {
+        runs[name, _short(runner.identity.device)] = {
             **runner.as_data(),
             "title": title,
             **{via: _outcome([pair for pair in verdicts if pair[1].via == via]) for via in VIAS},
@@ -51,9 +53,13 @@ def run(
     return with_tables([runs[key] for key in sorted(runs)])
 
 
+def _short(device: str) -> str:
+    return device.partition(" (")[0]
+
+
 def with_tables(runs: list[dict[str, Any]]) -> dict[str, Any]:
     """Return the rows that the manual prints, and then the runs that they follow from."""
-    named = {f"{run['title']}, on {run['device'].partition(' (')[0]}": run for run in runs}
+    named = {f"{run['title']}, on {_short(run['device'])}": run for run in runs}
     counts = [
         {"runtime": name, "way": way, **{key: run[via][key] for key in ("passed", "failed", "skipped")}}
         for name, run in named.items()
@@ -90,10 +96,10 @@ def _causes(run: Any, via: Via) -> Counter[str]:
 
 
 def _skips(run: Any, via: Via) -> Counter[str]:
-    """One row stands for all the nodes that would fall back."""
+    """One row stands for all the nodes that would fall back, and one for all operands past the limits."""
     found = Counter[str]()
     for reason, count in run[via]["skips"].items():
-        found[f"A node {FALLS_BACK}" if reason.endswith(FALLS_BACK) else reason] += count
+        found[next((f"{_SUBJECTS[end]} {end}" for end in _SUBJECTS if reason.endswith(end)), reason)] += count
     return found
 
 

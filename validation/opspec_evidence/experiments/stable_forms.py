@@ -3,10 +3,11 @@
 import math
 from typing import Any
 
-from opspec_check.backends.registry import ONNX_BACKENDS
+from opspec_check.backends.registry import CASE_BACKENDS, PUBLISHED_BACKENDS
 from opspec_check.cases.verdicts import VIAS, Verdict
 from opspec_check.real_runtimes.activation_errors import FLOAT32_INPUTS, activation_errors
-from opspec_check.real_runtimes.backend_runner import BackendRunner, runner_on
+from opspec_check.real_runtimes.backend_runner import BackendRunner
+from opspec_check.real_runtimes.runners import runner_on
 from opspec_evidence.sweep import INPUTS
 from opspec_model import Model
 from opspec_model.definitions.yaml_cases import own_cases
@@ -18,10 +19,10 @@ PROPOSAL = "stable-decompositions"
 def run(model: Model, backend: str | None = None, stored: dict[str, Any] | None = None) -> dict[str, Any]:
     """With `backend`, the others keep their stored results."""
     found = {row["name"]: row for row in (stored or {}).get("backends", ())}
-    for name in [backend] if backend else ONNX_BACKENDS:
+    for name in [backend] if backend else PUBLISHED_BACKENDS:
         with runner_on(name, model) as runner:
             results = {"activations": _activations(runner), "reduceLogSumExp": _cases(runner)}
-            found[name] = {**runner.as_data(), "title": ONNX_BACKENDS[name].title, **results}
+            found[name] = {**runner.as_data(), "title": CASE_BACKENDS[name].title, **results}
     backends = list(found.values())
     return {"float32Inputs": FLOAT32_INPUTS.size, "float16Inputs": INPUTS.size, "backends": backends}
 

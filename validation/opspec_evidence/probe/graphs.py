@@ -47,6 +47,11 @@ def between_casts(graph: Graph) -> Graph:
     return replace(graph, calls=calls)
 
 
+def without_proposed_option(graph: Graph) -> Graph:
+    """No runtime has that option. The cases that carry it show what the runtime does by default."""
+    return replace(graph, calls=tuple(call.without("accumulatorType") for call in graph.calls))
+
+
 def has_casts(graph: Graph) -> bool:
     return len(graph.calls) > 1
 

@@ -66,7 +66,7 @@ class Prober:
 
     def measure(self, name: str) -> Measurement:
         entry = installed_entry(name, BACKENDS)
-        with Worker(entry.import_path) as worker:
+        with Worker(entry.import_path, settings=entry.settings) as worker:
             head = {"format": 1, "backend": name, "title": entry.title, **asdict(worker.identity())}
             backend, probes = backend_of(name, self.model, worker), build_suite(self.model, self.ops)
             with self.progress(f"running {name}", len(probes)) as advance:

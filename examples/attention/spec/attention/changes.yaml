@@ -92,9 +92,9 @@ ops:
       if (options.mask)
         scores = builder.add(scores, widen(builder, options.mask));
       if (options.causal) {
-        const ones =
-          builder.expand(builder.constant('uint8', 1), [queryLength, keyLength]);
-        const seen = builder.triangular(ones, {upper: false});
+        const ones = builder.expand(constant(1), [queryLength, keyLength]);
+        const seen =
+          builder.cast(builder.triangular(ones, {upper: false}), 'uint8');
         scores = builder.where(seen, scores, constant(-Infinity));
       }
       const averages = builder.matmul(

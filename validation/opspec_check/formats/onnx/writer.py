@@ -1,4 +1,4 @@
-"""Builds a graph from descriptors alone, and writes each call that the builder gets as ONNX nodes."""
+"""Writes each call of a graph's trace as ONNX nodes."""
 
 from dataclasses import dataclass, replace
 from itertools import count
@@ -10,12 +10,11 @@ from onnx import helper, numpy_helper
 from opspec_check.formats.onnx import elementwise, images, movement, recurrent, sums
 from opspec_check.formats.onnx.nodes import OPSET, Nodes, OnnxCall, OnnxValue, constant, element_type
 from opspec_check.numerics.conversion import narrow
-from opspec_check.runtime.builder import Builder, Result, as_list
 from opspec_check.runtime.calls import BoundCall
-from opspec_check.runtime.descriptors import DescriptorBuilder
-from opspec_check.runtime.errors import NotExecuted, require_size
-from opspec_check.runtime.execution import Via, execute
+from opspec_check.runtime.errors import NotExecuted
+from opspec_check.runtime.execution import Via
 from opspec_check.runtime.kernels.originals import as_original, was_valid
+from opspec_check.runtime.traces import trace
 from opspec_model import Model
 from opspec_model.values.data_types import TYPES, Array, is_float
 from opspec_model.values.graph import Graph, Tensor
@@ -54,13 +53,10 @@ class OnnxModel:
 def write_onnx(model: Model, graph: Graph, via: Via = "kernel") -> OnnxModel:
     """By decomposition, it writes what each snippet builds. The ops that a snippet calls are not decomposed.
 
-    Raises NotExecuted for what ONNX cannot express, and what `execute` raises.
+    Raises NotExecuted for what ONNX cannot express, and what `trace` raises.
     """
-    builder = _Recorder(model)
-    run = execute(builder, graph, via)
-    nodes = Nodes()
-    values = {operand: OnnxValue(operand.data_type, operand.shape) for operand in builder.inputs}
-    outputs = {name: run.operands[name] for name in run.outputs}
+    traced, nodes = trace(model, graph, via), Nodes()
+    values = {operand: OnnxValue(operand.data_type, operand.shape) for operand in traced.inputs}
 
     def value_of(item: Any) -> Any:
         if isinstance(item, list):
@@ -69,48 +65,13 @@ def write_onnx(model: Model, graph: Graph, via: Via = "kernel") -> OnnxModel:
             values[item] = constant(np.asarray(item.data))
         return values[item] if isinstance(item, Operand) else item
 
-    for call, results in _needed(builder.calls, set(outputs.values())):
+    for call, results in traced.calls:
         for result, value in zip(results, _translate(nodes, call, results, value_of), strict=True):
             value.shape = result.shape
             values[result] = value
 
-    fed = [name for name, tensor in graph.inputs.items() if not tensor.constant]
-    inputs = {
-        values[operand]: (name, graph.inputs[name]) for name, operand in zip(fed, builder.inputs, strict=True)
-    }
-    return _model(nodes, inputs, {name: value_of(operand) for name, operand in outputs.items()})
-
-
-class _Recorder(DescriptorBuilder):
-    """Only a constant has values."""
-
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self.inputs: list[Operand] = []
-        self.calls: list[tuple[BoundCall, list[Operand]]] = []
-
-    def operand_for(self, tensor: Tensor) -> Operand:
-        if tensor.constant:
-            return Builder.operand_for(self, tensor)
-        require_size(tensor.shape)
-        self.inputs.append(operand := super().operand_for(tensor))
-        return operand
-
-    def apply(self, call: BoundCall) -> Result:
-        self.calls.append((call, as_list(result := super().apply(call))))
-        return result
-
-
-def _needed(
-    calls: list[tuple[BoundCall, list[Operand]]], wanted: set[Operand]
-) -> list[tuple[BoundCall, list[Operand]]]:
-    """As in WebNN, a call that no output depends on is no part of the graph."""
-    kept = []
-    for call, results in reversed(calls):
-        if not wanted.isdisjoint(results):
-            wanted.update(operand for _, operand in call.operands)
-            kept.append((call, results))
-    return kept[::-1]
+    inputs = {values[operand]: named for operand, named in traced.inputs.items()}
+    return _model(nodes, inputs, {name: value_of(operand) for name, operand in traced.outputs.items()})
 
 
 def _translate(nodes: Nodes, call: BoundCall, results: list[Operand], value_of: Any) -> list[OnnxValue]:

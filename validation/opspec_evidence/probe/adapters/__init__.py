@@ -1,7 +1,9 @@
 """One small adapter a backend. Each imports its runtime, so only a `Worker` imports one."""
 
-from opspec_check.backends.registry import ONNX_BACKENDS, BackendEntry
+from opspec_check.backends.browser import Browser
+from opspec_check.backends.registry import BROWSER_BACKENDS, CASE_BACKENDS, ONNX_BACKENDS, BackendEntry
 from opspec_check.backends.worker import Worker
+from opspec_evidence.probe.adapters.browser import BrowserBackend
 from opspec_evidence.probe.adapters.onnx_backends import OnnxBackend
 from opspec_evidence.probe.backend import Backend
 from opspec_model import Model
@@ -18,7 +20,7 @@ def _cublas(setting: str, adapter: str) -> BackendEntry:
 
 
 BACKENDS = {
-    **ONNX_BACKENDS,
+    **CASE_BACKENDS,
     "litert-cpu": _litert("CPU (XNNPACK)", "Cpu"),
     "litert-gpu": _litert("GPU", "Gpu"),
     "litert-gpu-float32": _litert("GPU, enforce_f32 on", "GpuInFloat32"),
@@ -29,4 +31,6 @@ BACKENDS = {
 
 
 def backend_of(name: str, model: Model, worker: Worker) -> Backend:
+    if name in BROWSER_BACKENDS:
+        return BrowserBackend(model, Browser(worker))
     return OnnxBackend(model, worker) if name in ONNX_BACKENDS else worker

@@ -1,11 +1,12 @@
 """A runtime that reads ONNX, as a backend of the probes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from opspec_check.backends.interface import Identity, OnnxRequest, Refused
 from opspec_check.backends.worker import Worker
 from opspec_check.runtime.errors import NotExecuted
+from opspec_evidence.probe.graphs import without_proposed_option
 from opspec_model import Model
 from opspec_model.values.data_types import Array
 from opspec_model.values.graph import Graph
@@ -29,11 +30,9 @@ class OnnxBackend:
 
 
 def translate(model: Model, graph: Graph) -> "OnnxModel":
-    """No runtime has the proposed option. The cases that carry it show what the runtime does by default."""
     from opspec_check.formats.onnx.writer import write_onnx
 
-    calls = tuple(call.without("accumulatorType") for call in graph.calls)
     try:
-        return write_onnx(model, replace(graph, calls=calls))
+        return write_onnx(model, without_proposed_option(graph))
     except NotExecuted as error:
         raise Refused(str(error)) from None

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from opspec_check.backends.interface import Refused
+from opspec_check.backends.page_scripts import page_script
 from opspec_check.backends.registry import require
 from opspec_evidence.probe.adapters.onnx_backends import translate
 from opspec_evidence.probe.suite import Probe
@@ -31,7 +32,7 @@ def export_page(model: Model, probes: list[Probe], folder: Path, onnxruntime_web
     parts = {
         "SUITE": _packed(json.dumps(suite).encode()),
         "BYTES": _packed(bytes(store.content)),
-        "SCRIPT": "\n".join(_source(name) for name in _SCRIPTS),
+        "SCRIPT": "\n".join([page_script("webnn.js"), *map(_source, _SCRIPTS)]),
     }
     page = _source("index.html")
     for name, text in parts.items():

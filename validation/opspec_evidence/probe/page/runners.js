@@ -1,20 +1,16 @@
 // A runner is {version, run, close, isConfirmed}. run(probe) gives the float16 bits of each output, or throws.
 
 async function openWebNN(deviceType) {
-  // The spec has `accelerated`, which Chromium lacks. Chromium has `deviceType`, and `graph.devices`, which
-  // may be empty. So only a graph that names its device confirms it.
   let isConfirmed = true;
-  const accelerated = deviceType !== 'cpu';
-  const context = await navigator.ml.createContext({deviceType, accelerated});
-  if (accelerated && context.accelerated === false) throw new Error('the browser would fall back to the CPU');
+  const context = await openContext(deviceType);
+  const mapValues = (object, convert) =>
+    Object.fromEntries(Object.entries(object).map(([key, value]) => [key, convert(value, key)]));
 
   function build({inputs, operators, expectedOutputs}) {
     const builder = new MLGraphBuilder(context), operands = new Map();
     for (const [name, {descriptor, data, constant}] of Object.entries(inputs)) {
       operands.set(name, constant ? builder.constant(descriptor, stored(Uint8Array, data)) : builder.input(name, descriptor));
     }
-    const mapValues = (object, convert) =>
-      Object.fromEntries(Object.entries(object).map(([key, value]) => [key, convert(value, key)]));
     const resolve = (value) => operands.get(value) ?? value;
     for (const operator of operators) {
       const values = operator.arguments.flatMap(Object.entries).map(([key, value]) =>
@@ -24,26 +20,13 @@ async function openWebNN(deviceType) {
     return builder.build(mapValues(expectedOutputs, (_, name) => operands.get(name)));
   }
 
-  async function run(probe) {
-    const graph = await build(probe.graph), inputs = {}, outputs = {};
-    try {
-      const elsewhere = graph.devices?.find((device) => device !== deviceType);
-      if (elsewhere) throw new Error(`it would fall back to the ${elsewhere.toUpperCase()}`);
-      isConfirmed &&= graph.devices?.length > 0;
-      for (const [name, {descriptor, data, constant}] of Object.entries(probe.graph.inputs)) {
-        if (constant) continue;
-        inputs[name] = await context.createTensor({...descriptor, writable: true});
-        context.writeTensor(inputs[name], stored(Uint8Array, data));
-      }
-      for (const [name, {descriptor}] of Object.entries(probe.graph.expectedOutputs)) {
-        outputs[name] = await context.createTensor({...descriptor, readable: true});
-      }
-      context.dispatch(graph, inputs, outputs);
-      const buffers = await Promise.all(Object.values(outputs).map((tensor) => context.readTensor(tensor)));
-      return buffers.map((buffer) => new Uint16Array(buffer));
-    } finally {
-      for (const resource of [graph, ...Object.values(inputs), ...Object.values(outputs)]) resource.destroy();
-    }
+  async function run({graph}) {
+    const fed = Object.fromEntries(Object.entries(graph.inputs).filter(([, {constant}]) => !constant));
+    const inputs = mapValues(fed, ({descriptor, data}) => ({descriptor, data: stored(Uint8Array, data)}));
+    const outputs = mapValues(graph.expectedOutputs, ({descriptor}) => descriptor);
+    const result = await compute(context, deviceType, await build(graph), inputs, outputs);
+    isConfirmed &&= result.isConfirmed;
+    return result.buffers.map((buffer) => new Uint16Array(buffer));
   }
 
   return {version: 'navigator.ml', run, close: () => context.destroy(), isConfirmed: () => isConfirmed};

@@ -1,0 +1,58 @@
+"""WPT's cases in the pinned Chromium: our runner against WPT's harness, and the snippets."""
+
+import json
+
+from opspec.project import BUNDLED
+from opspec_check.backends.worker import Worker
+from opspec_check.cases.verdicts import VIAS
+from opspec_check.check.on_backend import check_on_backend
+from opspec_check.formats.case_files import load_cases
+from opspec_check.real_runtimes.browser_runner import BrowserRunner
+from opspec_evidence.experiments import fixes_in_chromium, polyfill
+
+# Between them, these have wrong values, refusals, float16, lists of operands and several outputs.
+FILES = ("pooling", "conv_transpose2d", "slice", "scatterElements", "concat", "split", "lstm", "clamp")
+
+
+def stored(proposal, name):
+    return json.loads((BUNDLED / "spec" / proposal / "evidence" / f"{name}.json").read_text("utf-8"))
+
+
+def test_a_case_passes_just_where_it_does_under_wpts_own_harness(webnn_browser, model, wpt):
+    files = [wpt / "webnn/conformance_tests" / f"{name}.https.any.js" for name in FILES]
+    with Worker("opspec_check.backends.testharness.Testharness", settings=("cpu",)) as worker:
+        theirs = dict(test for file in files for test in json.loads(worker.call("run_file", wpt, file)))
+    cases = load_cases(files, model).cases
+    results = BrowserRunner(model, "chromium", webnn_browser).run_all([(it, ("kernel",)) for it in cases])
+    statuses = {case.name: result.verdicts[0].status for case, result in zip(cases, results, strict=True)}
+    ours = {name: status == "passed" for name, status in statuses.items() if status != "skipped"}
+    assert ours == {name: theirs[name] for name in ours}
+    assert len(ours) > 0.8 * len(theirs) and 5 < list(ours.values()).count(False) < 50
+
+
+def test_each_snippet_passes_or_the_fault_is_listed_as_the_browsers(webnn_browser, model, wpt):
+    loaded = load_cases([wpt / "webnn/conformance_tests"], model).cases
+    jobs = [(case, VIAS[1:]) for case in loaded if model.decomposed(case.ops)]
+    found = check_on_backend(BrowserRunner(model, "chromium", webnn_browser), [], jobs)
+    assert [it.message for it in found.diagnostics] == []
+    statuses = {verdict.status for case, verdict in found.verdicts if case.ops == ("where",)}
+    assert statuses == {"passed"}
+
+
+def test_the_mended_functions_fail_only_as_their_page_says(webnn_browser, model, upstream, wpt):
+    found = fixes_in_chromium.run(model, upstream, wpt / "webnn/conformance_tests")
+    published = stored("snippet-fixes", "fixes-in-chromium")
+    assert found["unrequiredTypes"] == [] and found["passed"] > 400
+    assert set(found["failed"]) <= set(published["failed"])
+    assert [name.split()[0] for name in published["failed"]] == [
+        *["layerNormalization"] * 2,
+        *["reduceLogSumExp"] * 2,
+    ]
+    assert all("opSupportLimits" in reason for reason in found["whySkipped"] + published["whySkipped"])
+
+
+def test_the_stored_results_of_the_polyfill_are_current(webnn_browser, model):
+    found, published = polyfill.run(model), stored("accumulation-precision", "polyfill")
+    assert all(found[key] == published[key] for key in ("withPolyfill", "withoutPolyfill"))
+    assert all(counts["passed"] == counts["cases"] > 0 for counts in found["withPolyfill"].values())
+    assert found["withoutPolyfill"]["asksForInt32"]["passed"] == 0

@@ -1,0 +1,110 @@
+"""Finds a Chrome, an Edge or a Chromium that has WebNN, and drives it with Playwright."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Error, Page, sync_playwright
+
+from opspec_check.backends import host
+from opspec_check.backends.interface import FALLS_BACK, Crashed, Identity
+from opspec_check.backends.page_scripts import page_script
+from opspec_model.errors import InputError
+
+VARIABLE = "OPSPEC_CHROMIUM"
+ORIGIN = "http://127.0.0.1"
+"""WebNN needs a secure context, which this is. Playwright answers every request, so no port is opened."""
+
+_INSTALLED = (
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+    "chromium",
+    "chromium-browser",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
+    r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
+    r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
+)
+_ADVICE = (
+    f"install a current Google Chrome or Microsoft Edge, or set {VARIABLE} to the executable of one",
+    "on Linux, in a clone of opspec, `source .ci/backends.sh` installs a third party's build of Chromium",
+)
+_UNCONFIRMED = "The device is unconfirmed: opspec asked for this type, and the browser did not say."
+
+
+class Chromium:
+    """`preamble` is a script, such as a polyfill, that may use `context` before any graph is built."""
+
+    def __init__(self, device: str, preamble: str = "") -> None:
+        self._device, self._playwright = device, sync_playwright().start()
+        # Chromium refuses to start its sandbox as root.
+        self._is_sandboxed = not hasattr(os, "geteuid") or os.geteuid() != 0
+        obstacles = []
+        for executable in _executables():
+            try:
+                self._start(executable)
+                self._page.evaluate(f"() => {{{preamble}\n}}")
+                return
+            except Error as error:
+                obstacles.append(f"{executable}: {_cause(error)}")
+        if any(obstacle.endswith(FALLS_BACK) for obstacle in obstacles):
+            advice = "to run on the CPU, use the backend chromium"
+            raise InputError(f"no browser runs WebNN on the {device.upper()}", None, (*obstacles, advice))
+        found = "no browser that was tried runs WebNN" if obstacles else "found no Chrome, Edge or Chromium"
+        raise InputError(found, None, (*obstacles, *_ADVICE))
+
+    def _start(self, executable: str) -> None:
+        """Playwright makes a fresh profile, and removes it once this process has ended."""
+        self._browser: Browser = self._playwright.chromium.launch(
+            executable_path=executable,
+            args=["--enable-features=WebMachineLearningNeuralNetwork"],
+            chromium_sandbox=self._is_sandboxed,
+        )
+        self._page: Page = self._browser.new_context().new_page()
+        self._page.route(
+            "**/*", lambda route: route.fulfill(body="<!doctype html>", content_type="text/html")
+        )
+        self._page.goto(ORIGIN)
+        self._page.add_script_tag(content=page_script("webnn.js") + page_script("batches.js"))
+        try:
+            self._is_confirmed = self._page.evaluate("(device) => start(device)", self._device)
+        except Error:
+            self._browser.close()
+            raise
+
+    def identity(self) -> Identity:
+        device = host.processor() if self._device == "cpu" else f"the browser's {self._device.upper()}"
+        driver = host.system() + ("" if self._is_sandboxed else ", as root and so with no sandbox")
+        return Identity(self._browser.version, device, driver, None if self._is_confirmed else _UNCONFIRMED)
+
+    def support_limits(self) -> Any:
+        return self._evaluate("context.opSupportLimits()")
+
+    def answer_all(self, batch: str) -> Any:
+        return self._evaluate("(batch) => answerAll(batch)", batch)
+
+    def _evaluate(self, expression: str, argument: Any = None) -> Any:
+        try:
+            return self._page.evaluate(expression, argument)
+        except Error as error:
+            raise Crashed(f"the browser crashed: {_cause(error)}") from None
+
+
+def _executables() -> list[str]:
+    if chosen := os.environ.get(VARIABLE):
+        if not (found := shutil.which(chosen)):
+            raise InputError(f"{VARIABLE} is '{chosen}', which is not an executable file", None, _ADVICE)
+        return [found]
+    paths = filter(None, (shutil.which(os.path.expandvars(name)) for name in _INSTALLED))
+    return list({Path(path).resolve(): path for path in paths}.values())
+
+
+def _cause(error: Error) -> str:
+    """Playwright puts the name of its own method first, and adds a stack or a log."""
+    if "sandboxing failed" in error.message:
+        return "its sandbox cannot start on this system, and opspec does not turn it off"
+    return error.message.partition("\n")[0].partition(": ")[2].removeprefix("Error: ")
