@@ -2,20 +2,26 @@
 
 Each function that has an op's name runs verbatim, and is compared with that op's kernel.
 Each method's steps run on generated calls, and are compared with the op's definition.
+With --backend, a browser also computes generated graphs, which are compared with the kernels.
 """
 
 import argparse
 from pathlib import Path
 
 from opspec import console
-from opspec.outputs import OutputFile
+from opspec.outputs import OutputFile, OutputFolder
 from opspec.project import Project
 from opspec_check.audit.baseline import Baseline
+from opspec_check.audit.in_browser import DEEP_GRAPHS, USUAL_GRAPHS, BrowserAudit, audit_in_browser
 from opspec_check.audit.result import audit
+from opspec_check.backends.browser import open_browser
+from opspec_check.backends.registry import BROWSER_BACKENDS
 from opspec_check.calls.generation import THOROUGH, USUAL
 from opspec_check.search.plan import AUDIT, DEEP
-from opspec_model.errors import Location
+from opspec_model import Model
+from opspec_model.errors import InputError, Location
 from opspec_model.files.outputs import write_generated_json
+from opspec_model.sources.bikeshed.spec import Spec
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +38,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--save-cases", type=OutputFile, metavar="FILE", help="write the findings, for opspec run"
     )
+    parser.add_argument(
+        "--backend", metavar="NAME", help=f"also test a browser: {', '.join(BROWSER_BACKENDS)}"
+    )
+    parser.add_argument(
+        "--out", type=OutputFolder, metavar="DIR", help="with --backend: write a report of each disagreement"
+    )
     parser.add_argument("--json", action="store_true", help="print every function and op with its findings")
     console.add_format_argument(parser)
 
@@ -39,7 +51,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, project: Project) -> int:
     baseline = Baseline.read(args.baseline, may_be_new=args.write_baseline)
 
+    if args.out and args.backend is None:
+        raise InputError("--out holds the reports on a browser, so it needs --backend")
     model = project.widest_model
+    # The browser comes first, so that a missing one costs no audit.
+    in_browser = None if args.backend is None else _in_browser(args, model)
     result = audit(
         model,
         args.file,
@@ -59,6 +75,17 @@ def run(args: argparse.Namespace, project: Project) -> int:
     written = (
         [f"{Location(args.baseline)}: written; give each new entry its reason"] if args.write_baseline else []
     )
-    return console.report(
-        args, result.as_json, result.diagnostics(), [*written, *result.summary()], result.has_failed
-    )
+    found, summary = [*result.diagnostics()], [*written, *result.summary()]
+    if in_browser:
+        found, summary = [*in_browser.diagnostics(), *found], [*summary, in_browser.summary()]
+    more = in_browser.as_json() if in_browser else {}
+    return console.report(args, lambda: result.as_json() | more, found, summary, result.has_failed)
+
+
+def _in_browser(args: argparse.Namespace, model: Model) -> BrowserAudit:
+    spec, count = Spec.read(args.file), DEEP_GRAPHS if args.deep else USUAL_GRAPHS
+    with open_browser(args.backend) as browser:
+        found = audit_in_browser(model, spec, browser, count, args.seed, console.progress)
+    if args.out:
+        found.write_reports(args.out)
+    return found

@@ -65,6 +65,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
         report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
     else:
         report = _with_backend(args, project)
+    # Such a snippet is still right, so the commands that build from it only warn.
+    report = replace(report, unrequired=[replace(fault, severity="error") for fault in report.unrequired])
     if args.save_cases:
         write_generated_json(args.save_cases, unaccepted_text(report.search_reports))
     status = report.status or int(args.strict and report.has_warnings)

@@ -20,7 +20,7 @@ _FLAGS = {"wpt": "--wpt PATH", "upstream": "--upstream CHECKOUT"}
 _INTRODUCTION = """\
 Every figure comes from a command, and stands on the page that explains it. This page says where."""
 _EXPERIMENTS = """\
-`runtimes`, `stable-forms`, `polyfill` and `fixes-in-chromium` are measured on real runtimes.
+`runtimes`, `stable-forms`, `polyfill`, `fixes-in-chromium` and `graphs` are measured on real runtimes.
 The others are emulated, or read the specification.
 Each prints its results as JSON. `--check` compares them with the stored ones, and fails at
 the first line that differs. In a clone of opspec, `--write` stores them. Then run `opspec refresh`."""

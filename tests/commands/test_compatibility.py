@@ -65,7 +65,11 @@ def test_python_has_two_public_names_and_its_page_runs():
         ),
         ("run", ["run", "cases.json"], {"--backend", *ON_BACKEND}),
         # This file has no steps, whose entries have a status.
-        ("audit", ["audit", "audited.bs", "--against", "audited.bs"], {"--against", "status"}),
+        (
+            "audit",
+            ["audit", "audited.bs", "--against", "audited.bs"],
+            {"--against", "status", "--backend", "disagreements"},
+        ),
         ("explain", ["explain", "cube", "[3]"], set()),
         ("probe", ["probe"], {"--page", "page"}),
     ],

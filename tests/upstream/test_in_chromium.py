@@ -1,7 +1,9 @@
-"""WPT's cases in the pinned Chromium: our runner against WPT's harness, and the snippets."""
+"""WPT's cases in the pinned Chromium: our runner against WPT's harness, the snippets, and graphs."""
 
 import json
+import re
 
+from opspec.commands import audit
 from opspec.project import BUNDLED
 from opspec_check.backends.worker import Worker
 from opspec_check.cases.verdicts import VIAS
@@ -23,7 +25,7 @@ def test_a_case_passes_just_where_it_does_under_wpts_own_harness(webnn_browser, 
     with Worker("opspec_check.backends.testharness.Testharness", settings=("cpu",)) as worker:
         theirs = dict(test for file in files for test in json.loads(worker.call("run_file", wpt, file)))
     cases = load_cases(files, model).cases
-    results = BrowserRunner(model, "chromium", webnn_browser).run_all([(it, ("kernel",)) for it in cases])
+    results = BrowserRunner(model, webnn_browser).run_all([(it, ("kernel",)) for it in cases])
     statuses = {case.name: result.verdicts[0].status for case, result in zip(cases, results, strict=True)}
     ours = {name: status == "passed" for name, status in statuses.items() if status != "skipped"}
     assert ours == {name: theirs[name] for name in ours}
@@ -33,7 +35,7 @@ def test_a_case_passes_just_where_it_does_under_wpts_own_harness(webnn_browser, 
 def test_each_snippet_passes_or_the_fault_is_listed_as_the_browsers(webnn_browser, model, wpt):
     loaded = load_cases([wpt / "webnn/conformance_tests"], model).cases
     jobs = [(case, VIAS[1:]) for case in loaded if model.decomposed(case.ops)]
-    found = check_on_backend(BrowserRunner(model, "chromium", webnn_browser), [], jobs)
+    found = check_on_backend(BrowserRunner(model, webnn_browser), [], jobs)
     assert [it.message for it in found.diagnostics] == []
     statuses = {verdict.status for case, verdict in found.verdicts if case.ops == ("where",)}
     assert statuses == {"passed"}
@@ -56,3 +58,31 @@ def test_the_stored_results_of_the_polyfill_are_current(webnn_browser, model):
     assert all(found[key] == published[key] for key in ("withPolyfill", "withoutPolyfill"))
     assert all(counts["passed"] == counts["cases"] > 0 for counts in found["withPolyfill"].values())
     assert found["withoutPolyfill"]["asksForInt32"]["passed"] == 0
+
+
+def test_the_audit_finds_the_lost_transpose_and_its_page_shows_it(
+    webnn_browser, cli, upstream, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(audit, "USUAL_GRAPHS", 1200)
+    spec, out = upstream / "index.bs", tmp_path / "reports"
+    outcome = cli("audit", spec, "--against", spec, "--backend", "chromium", "--out", out, "--json")
+    found = json.loads(outcome.out)["disagreements"]
+    assert outcome.status == 0 and all(it["confirmed"] for it in found)
+    [lost] = [it for it in found if it["ops"] == ["transpose", "reshape"]]
+    assert "transpose(" in spec.read_text("utf-8").splitlines()[lost["line"] - 1]
+    assert len(lost["case"]["graph"]["operators"]) == 3
+
+    # The page is no constant: with the constant as an input, the browser is right.
+    [path] = out.glob("*-transpose-reshape.html")
+    page, data = (
+        path.read_text("utf-8"),
+        re.search(r"builder\.constant\((\{.*?\}), (.*)\);", path.read_text("utf-8")),
+    )
+    fed = page.replace(data[0], f"builder.input('x', {data[1]});")
+    fed = fed.replace("const inputs = {", f"const inputs = {{x: {{descriptor: {data[1]}, data: {data[2]}}},")
+    assert [webnn_browser.verdict_of(it)[0] for it in (page, fed)] == ["value", "agrees"]
+    assert "158." in path.with_suffix(".md").read_text("utf-8")
+
+    assert cli("run", out / "cases.json").status == 0
+    rerun = json.loads(cli("run", out / "cases.json", "--backend", "chromium", "--json").out)["cases"]
+    assert len(rerun) == len(found) and "pass" not in {case["status"] for case in rerun}

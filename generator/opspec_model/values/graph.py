@@ -155,6 +155,11 @@ class Call:
         ]
 
     @property
+    def references(self) -> list[Reference]:
+        values = (value if isinstance(value, list) else [value] for value in self.values.values())
+        return [item for items in values for item in items if isinstance(item, Reference)]
+
+    @property
     def arrays(self) -> list[Array]:
         return [tensor.array for _, tensor in self.tensors]
 

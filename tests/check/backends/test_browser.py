@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shutil
 
 import numpy as np
@@ -11,6 +12,7 @@ from opspec_check.backends.browser import Browser, BrowserError
 from opspec_check.backends.interface import Crashed, Refused
 from opspec_check.backends.worker import Worker
 from opspec_check.runtime.traces import trace
+from opspec_model.errors import InputError
 from opspec_model.values.graph import Call, Graph, Tensor
 from opspec_model.values.js_values import BigInt
 
@@ -106,7 +108,7 @@ def test_a_crash_or_a_hang_costs_one_graph(webnn_browser, model, tmp_path, monke
         for op in ("sqrt", "cos", "neg", "tan", "sin")
     )
     with Worker("flawed_browser.Flawed", settings=("cpu",)) as worker:
-        browser = Browser(worker)
+        browser = Browser("chromium", worker)
         [before], crashed, [after] = browser.answer([root, crash, negated])
         [lost] = browser.answer([loss])
         worker.identity()
@@ -168,3 +170,16 @@ def test_without_a_browser_it_says_what_to_install(needs, cli, monkeypatch, tmp_
     monkeypatch.setenv("PATH", str(tmp_path))
     outcome = cli("check", "relu", "--backend", "chromium")
     assert outcome.status == 2 and said in outcome.err and "install a current Google Chrome" in outcome.err
+
+
+def test_the_sandbox_is_off_only_for_root(webnn_browser, tmp_path, monkeypatch):
+    """Chromium refuses its sandbox to root, so a root that passes for a user shows that it was asked for."""
+    is_root = os.geteuid() == 0
+    assert ("no sandbox" in webnn_browser.identity.driver) == is_root
+    if is_root:
+        source = "import os\nos.geteuid = lambda: 1000\nfrom opspec_check.backends.chromium import Chromium"
+        (tmp_path / "as_a_user.py").write_text(source)
+        monkeypatch.syspath_prepend(tmp_path)
+        with Worker("as_a_user.Chromium", settings=("cpu",)) as worker, pytest.raises(InputError) as caught:
+            worker.identity()
+        assert "its sandbox cannot start" in caught.value.notes[0]

@@ -2,12 +2,11 @@
 
 class Lacks extends Error {}
 
-let context, deviceType, whyLost;
+let context, deviceType;
 
 async function start(device) {
   if (!navigator.ml) throw new Error('it has no navigator.ml');
   context = await openContext(deviceType = device);
-  context.lost.then(({message}) => { whyLost = message; });
   const builder = new MLGraphBuilder(context), descriptor = {dataType: 'float32', shape: [1]};
   const graph = await builder.build({y: builder.relu(builder.input('x', descriptor))});
   const inputs = {x: {descriptor, data: new Float32Array(1)}};
@@ -67,9 +66,18 @@ async function answer({source, constants, inputs}) {
   }
 }
 
+// A graph may be rejected before `context.lost` has settled, so this asks the context for some work.
+async function requireContext() {
+  try {
+    (await context.createTensor({dataType: 'float32', shape: [1]})).destroy();
+  } catch {
+    throw new Error(`its context was lost: ${(await context.lost).message}`);
+  }
+}
+
 // JSON text crosses to Python much faster than objects do.
 async function answerAll(batch) {
   const answers = await Promise.all(JSON.parse(batch).map(answer));
-  if (whyLost !== undefined) throw new Error(`its context was lost: ${whyLost}`);
+  if (answers.some(({thrown}) => thrown)) await requireContext();
   return JSON.stringify(answers);
 }

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from opspec_check.backends.interface import OUTSIDE_LIMITS, SECONDS_A_CASE, Refused
+from opspec_check.backends.interface import OUTSIDE_LIMITS, SECONDS_A_CASE, Crashed, Refused
 from opspec_check.backends.registry import BROWSER_BACKENDS, installed_entry
 from opspec_check.backends.worker import Worker
 from opspec_check.formats.graph_script import descriptor_of, graph_statements
@@ -34,9 +34,13 @@ class BrowserError:
     method: str
     """It is an op's name, `input`, `constant`, `build` or `dispatch`."""
 
+    @property
+    def cause(self) -> str:
+        """The message's first line, without the words that name the method."""
+        return re.sub(r"^Failed to execute '\w+' on '\w+': ", "", self.message).partition("\n")[0]
+
     def __str__(self) -> str:
-        cause = re.sub(r"^Failed to execute '\w+' on '\w+': ", "", self.message)
-        return f"{self.name} from {self.method}(): {cause}"
+        return f"{self.name} from {self.method}(): {self.cause}"
 
 
 type BrowserAnswer = list[Tensor] | BrowserError | Refused
@@ -44,8 +48,9 @@ type BrowserAnswer = list[Tensor] | BrowserError | Refused
 
 
 class Browser:
-    def __init__(self, worker: Worker) -> None:
-        self._worker, self.identity = worker, worker.identity()
+    def __init__(self, name: str, worker: Worker) -> None:
+        self.name, self._worker, self.identity = name, worker, worker.identity()
+        [self.device] = BROWSER_BACKENDS[name].settings
         self.support_limits: dict[str, Any] = worker.call("support_limits")
         """What `opSupportLimits()` returns."""
 
@@ -69,6 +74,14 @@ class Browser:
             return [self._answer_batch([graph])[0] for graph in graphs] if len(graphs) > 1 else [refusal]
         return [_read_answer(answer) for answer in json.loads(text)]
 
+    def verdict_of(self, page: str) -> tuple[str, str]:
+        """Open a report's page, and return the kind and the text of the verdict that it shows."""
+        try:
+            kind, text = self._worker.call("verdict_of", page)
+        except Crashed as crash:
+            return "crashes", str(crash)
+        return kind, text
+
     def excuse(self, op: str, operands: Iterable[tuple[str, Tensor]]) -> str | None:
         """Return why the browser's own limits rule a call out. Each operand comes with its row's name."""
         limits = self.support_limits
@@ -89,7 +102,7 @@ def open_browser(name: str = "chromium", preamble: str = "") -> Iterator[Browser
     """Raises InputError if there is no browser with WebNN on that backend's device."""
     entry = installed_entry(name, BROWSER_BACKENDS)
     with Worker(entry.import_path, SECONDS_A_CASE, settings=(*entry.settings, preamble)) as worker:
-        yield Browser(worker)
+        yield Browser(name, worker)
 
 
 def _is_computed(graph: Graph) -> bool:

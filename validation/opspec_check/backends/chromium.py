@@ -1,7 +1,10 @@
 """Finds a Chrome, an Edge or a Chromium that has WebNN, and drives it with Playwright."""
 
 import os
+import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -65,10 +68,7 @@ class Chromium:
             chromium_sandbox=self._is_sandboxed,
         )
         self._page: Page = self._browser.new_context().new_page()
-        self._page.route(
-            "**/*", lambda route: route.fulfill(body="<!doctype html>", content_type="text/html")
-        )
-        self._page.goto(ORIGIN)
+        _visit(self._page, "<!doctype html>")
         self._page.add_script_tag(content=page_script("webnn.js") + page_script("batches.js"))
         try:
             self._is_confirmed = self._page.evaluate("(device) => start(device)", self._device)
@@ -87,11 +87,28 @@ class Chromium:
     def answer_all(self, batch: str) -> Any:
         return self._evaluate("(batch) => answerAll(batch)", batch)
 
+    def verdict_of(self, page: str) -> tuple[str | None, str]:
+        with _noticing_crashes(), self._page.context.new_page() as tab:
+            _visit(tab, page)
+            verdict = tab.locator("#verdict[data-kind]")
+            return verdict.get_attribute("data-kind"), verdict.inner_text()
+
     def _evaluate(self, expression: str, argument: Any = None) -> Any:
-        try:
+        with _noticing_crashes():
             return self._page.evaluate(expression, argument)
-        except Error as error:
-            raise Crashed(f"the browser crashed: {_cause(error)}") from None
+
+
+def _visit(tab: Page, page: str) -> None:
+    tab.route("**/*", lambda route: route.fulfill(body=page, content_type="text/html"))
+    tab.goto(ORIGIN)
+
+
+@contextmanager
+def _noticing_crashes() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise Crashed(f"the browser crashed: {_cause(error)}") from None
 
 
 def _executables() -> list[str]:
@@ -107,4 +124,4 @@ def _cause(error: Error) -> str:
     """Playwright puts the name of its own method first, and adds a stack or a log."""
     if "sandboxing failed" in error.message:
         return "its sandbox cannot start on this system, and opspec does not turn it off"
-    return error.message.partition("\n")[0].partition(": ")[2].removeprefix("Error: ")
+    return re.sub(r"^[\w.]+: (Error: |FallsBack: )?", "", error.message.partition("\n")[0])

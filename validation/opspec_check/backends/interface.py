@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from opspec_model.values.data_types import Array
@@ -26,6 +26,9 @@ class Identity:
     device: str
     driver: str
     note: str | None = None
+
+    def as_data(self, name: str) -> dict[str, str]:
+        return {"name": name} | {key: value for key, value in asdict(self).items() if value}
 
     def __str__(self) -> str:
         return f"version {self.version}; {self.device}; {self.driver}"

@@ -38,7 +38,7 @@ class CheckReport:
     steps: list[StepsVerdict] = field(default_factory=list)
     on_backend: BackendCheck | None = None
     unrequired: list[Diagnostic] = field(default_factory=list)
-    """Each is a snippet that uses a type which browsers need not support, and counts as a failure."""
+    """The snippets that use a type which browsers need not support. Only an error counts as a failure."""
 
     @cached_property
     def verdicts(self) -> list[tuple[Case, Verdict]]:
@@ -54,7 +54,7 @@ class CheckReport:
         others = [
             *self._search_statuses.values(),
             *by_steps,
-            *("failed" for _ in self.unrequired),
+            *("failed" for _ in self._unrequired_errors),
             *(self.on_backend.statuses if self.on_backend else ()),
         ]
         return _count([*(verdict.status for _, verdict in self.verdicts), *others])
@@ -123,7 +123,9 @@ class CheckReport:
             lines.append(
                 f"by {'steps:':14} {_tally(_count(verdict.status for verdict in self.steps))} ({calls})"
             )
-        lines += [f"by {'types:':14} {len(self.unrequired):,} failed"] if self.unrequired else []
+        lines += (
+            [f"by {'types:':14} {len(self._unrequired_errors):,} failed"] if self._unrequired_errors else []
+        )
         lines += _backend_lines(self.on_backend) if self.on_backend else []
         if self.declared_only:
             names = ", ".join(self.declared_only)
@@ -161,6 +163,10 @@ class CheckReport:
             ],
             "diagnostics": [_diagnostic_data(diagnostic) for diagnostic in self.diagnostics],
         }
+
+    @property
+    def _unrequired_errors(self) -> list[Diagnostic]:
+        return [fault for fault in self.unrequired if fault.severity == "error"]
 
     @property
     def _differences(self) -> list[tuple[Case, ToleranceDifference]]:

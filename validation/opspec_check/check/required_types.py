@@ -39,7 +39,7 @@ def _faults(model: Model, op: Op, functions: Mapping[str, Script] | None) -> Ite
                         )
                         advice = f"fix: use {' or '.join(required)} there, or narrow the op's requiredTypes"
                         notes = (f"in the call {show_call(call)}", advice)
-                        yield Diagnostic(message, op.node.at("decomposition"), notes)
+                        yield Diagnostic(message, op.node.at("decomposition"), notes, "warning")
 
 
 def _required_calls(oracle: Oracle) -> Iterator[Call]:

@@ -43,4 +43,4 @@ def graph_statements(graph: Graph, buffer_of: Callable[[str], str]) -> list[str]
             lines.append(f"const {variable(call.outputs)} = {result};")
         else:
             lines.append(f"const [{', '.join(map(variable, call.outputs))}] = [{result}].flat();")
-    return [*lines, f"return [{', '.join(map(variable, graph.expected))}].flat();"]
+    return [*lines, f"return [{', '.join(map(variable, graph.expected))}];"]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ class BackendRunner(Runner, ABC):
         self._answers: dict[tuple[Graph, Via], NamedOutputs | NoOutputs] = {}
 
     def as_data(self) -> dict[str, str]:
-        return {"name": self.name} | {key: value for key, value in asdict(self.identity).items() if value}
+        return self.identity.as_data(self.name)
 
     def takes(self, case: Case) -> bool:
         return case.is_runnable and case.graph.needs_values

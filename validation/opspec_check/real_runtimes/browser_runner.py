@@ -44,10 +44,8 @@ def outputs_from(request: BrowserRequest, answer: BrowserAnswer) -> NamedOutputs
 class BrowserRunner(BackendRunner):
     """`functions` are a specification's own, by op, to run in place of the snippets."""
 
-    def __init__(
-        self, model: Model, name: str, browser: Browser, functions: Mapping[str, Script] | None = None
-    ) -> None:
-        super().__init__(model, name, browser.identity)
+    def __init__(self, model: Model, browser: Browser, functions: Mapping[str, Script] | None = None) -> None:
+        super().__init__(model, browser.name, browser.identity)
         self._browser, self._functions = browser, functions
 
     def takes(self, case: Case) -> bool:

@@ -20,7 +20,7 @@ def starting_runner(name: str) -> Iterator[Callable[[Model], BackendRunner]]:
 
         def runner_for(model: Model) -> BackendRunner:
             if name in BROWSER_BACKENDS:
-                return BrowserRunner(model, name, Browser(worker))
+                return BrowserRunner(model, Browser(name, worker))
             # The onnx package is optional, and only a run on such a backend needs it.
             from opspec_check.real_runtimes.onnx_runner import OnnxRunner
 

@@ -21,7 +21,7 @@ def run(model: Model, upstream: Path, wpt: Path, backend: str | None = None) -> 
     cases = [case for case in load_cases([wpt], today).cases if case.is_runnable and case.graph.needs_values]
     cases = [case for case in cases if not functions.keys().isdisjoint(case.ops)]
     with open_browser(name) as browser:
-        runner = BrowserRunner(today, name, browser, functions)
+        runner = BrowserRunner(today, browser, functions)
         verdicts = [
             result.verdicts[0] for result in runner.run_all([(it, ("decomposition",)) for it in cases])
         ]

@@ -32,7 +32,7 @@ def run(model: Model, backend: str | None = None) -> dict[str, Any]:
     results: dict[str, Any] = {}
     for key, preamble in {"withPolyfill": polyfill, "withoutPolyfill": ""}.items():
         with open_browser(name, preamble) as browser:
-            runner = BrowserRunner(model, name, browser)
+            runner = BrowserRunner(model, browser)
             results[key] = {
                 "asksForFloat32": counts(runner, cases),
                 "asksForNothing": counts(runner, unasked),

@@ -32,5 +32,5 @@ BACKENDS = {
 
 def backend_of(name: str, model: Model, worker: Worker) -> Backend:
     if name in BROWSER_BACKENDS:
-        return BrowserBackend(model, Browser(worker))
+        return BrowserBackend(model, Browser(name, worker))
     return OnnxBackend(model, worker) if name in ONNX_BACKENDS else worker
