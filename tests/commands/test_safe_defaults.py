@@ -39,6 +39,7 @@ READERS = {
 }
 FILE_WRITERS = {"check": ["check", "relu", "--wpt"], "audit": ["audit", "../webnn/index.bs", "--against"]}
 FOLDER_WRITERS = {
+    "audit": (["audit", "../webnn/index.bs", "--backend", "chromium", "--out"], None),
     "build": (["build", "p", "--out"], "p/index.bs"),
     "model": (["model", "--public", "resnet-50", "--backend", "onnxruntime-cpu", "--models"], None),
     "probe": (["probe", "--op", "reduceSum", "--page"], "index.html"),

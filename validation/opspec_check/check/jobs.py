@@ -74,7 +74,8 @@ def check(
     methods = [op for op in ops.values() if op.definition.method]
     effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF
     steps = check_steps(model, [op for op in methods if op.name not in stopped], effort, seed, progress)
-    snippets = [ops[name] for name in model.decomposed(ops) if name not in stopped]
+    tried = (ops[name] for name in model.decomposed(ops) if name not in stopped)
+    snippets = [op for op in tried if not op.definition.declared_only]
     return CheckReport(ops, results, searches, problems, steps, unrequired=unrequired_types(model, snippets))
 
 

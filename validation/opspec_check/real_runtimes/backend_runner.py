@@ -22,8 +22,6 @@ from opspec_model.values.data_types import Array
 from opspec_model.values.graph import Call, Case, Graph, Tensor, Tolerance
 from opspec_model.workers.pool import Stopped, isolated_map
 
-_NO_VALUES = "it tests validation, in which a runtime has no part"
-
 type NamedOutputs = dict[str, Tensor]
 
 
@@ -37,6 +35,8 @@ class NoOutputs:
 
 class BackendRunner(Runner, ABC):
     """By kernel, the runtime runs its own form of each op; by decomposition, what the snippets build."""
+
+    why_not_taken = "it tests validation, in which a runtime has no part"
 
     def __init__(self, model: Model, name: str, identity: Identity) -> None:
         super().__init__(model)
@@ -99,7 +99,7 @@ class BackendRunner(Runner, ABC):
 
     def run(self, case: Case, vias: tuple[Via, ...] = ("kernel",)) -> CaseResult:
         if case.outcome or (case.is_runnable and not self.takes(case)):
-            return CaseResult(tuple(Verdict(via, "skipped", _NO_VALUES) for via in vias))
+            return CaseResult(tuple(Verdict(via, "skipped", self.why_not_taken) for via in vias))
         return super().run(case, vias)
 
     def _judge(

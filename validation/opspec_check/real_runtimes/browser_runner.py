@@ -44,6 +44,8 @@ def outputs_from(request: BrowserRequest, answer: BrowserAnswer) -> NamedOutputs
 class BrowserRunner(BackendRunner):
     """`functions` are a specification's own, by op, to run in place of the snippets."""
 
+    why_not_taken = "opspec gives a browser no scripts, and no graphs that build() is to refuse"
+
     def __init__(self, model: Model, browser: Browser, functions: Mapping[str, Script] | None = None) -> None:
         super().__init__(model, browser.name, browser.identity)
         self._browser, self._functions = browser, functions
@@ -62,9 +64,8 @@ class BrowserRunner(BackendRunner):
 
     def _ask(self, requests: Iterable[BrowserRequest]) -> Iterator[NamedOutputs | NoOutputs]:
         sent, kept = tee(requests)
-        for request, answer in zip(
-            kept, self._browser.answer(request.graph for request in sent), strict=True
-        ):
+        answers = self._browser.answer(request.graph for request in sent)
+        for request, answer in zip(kept, answers, strict=True):
             if request.graph.expected_error and isinstance(answer, list):
                 given = ", ".join(map(show_tensor, answer))
                 yield NoOutputs(

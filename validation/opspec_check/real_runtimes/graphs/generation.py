@@ -135,7 +135,7 @@ class _Draft:
         call = call.mapped(lambda row, tensor: Reference(self._operand_for(palette.op, row, tensor, unused)))
         operands = call.mapped(lambda _, reference: self._operands[reference.name]).positional
         bound = self._builder.bind(palette.op, operands)
-        if unused or max(np.prod(shape or ()) for shape in bound.declared.shapes) > _MOST_ELEMENTS:
+        if unused or any(np.prod(shape or ()) > _MOST_ELEMENTS for shape in bound.declared.shapes):
             return
         if is_fair(self._builder, bound):
             results = as_list(self._builder.apply(bound))
