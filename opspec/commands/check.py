@@ -14,9 +14,10 @@ from opspec import console
 from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFile
 from opspec.project import Project
+from opspec_check.backends.registry import CASE_BACKENDS
 from opspec_check.check.on_backend import check_on_backend
 from opspec_check.check.report import CheckReport
-from opspec_check.real_runtimes.backend_runner import runner_on
+from opspec_check.real_runtimes.runners import runner_on
 from opspec_check.search.report import unaccepted_text
 from opspec_model.files.outputs import write_generated_json
 
@@ -46,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend",
         metavar="NAME",
-        help="also run the cases on a real runtime: onnxruntime-cpu, onnxruntime-webgpu or openvino",
+        help=f"also run the cases on a real runtime: {', '.join(CASE_BACKENDS)}",
     )
     parser.add_argument("--strict", action="store_true", help="fail on warnings too, such as tolerance drift")
     parser.add_argument("--json", action="store_true", help="print every verdict and the counts for each op")
@@ -64,6 +65,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
         report = run_check(project.model, args.ops, args.wpt, args.search, args.seed)
     else:
         report = _with_backend(args, project)
+    # Such a snippet is still right, so the commands that build from it only warn.
+    report = replace(report, unrequired=[replace(fault, severity="error") for fault in report.unrequired])
     if args.save_cases:
         write_generated_json(args.save_cases, unaccepted_text(report.search_reports))
     status = report.status or int(args.strict and report.has_warnings)

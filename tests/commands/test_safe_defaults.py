@@ -40,12 +40,13 @@ READERS = {
 }
 FILE_WRITERS = {"check": ["check", "relu", "--wpt"], "audit": ["audit", "../webnn/index.bs", "--against"]}
 FOLDER_WRITERS = {
+    "audit": (["audit", "../webnn/index.bs", "--backend", "chromium", "--out"], None),
     "build": (["build", "p", "--out"], "p/index.bs"),
     "coverage": ([*READERS["coverage"], "--out"], None),
     "model": (["model", "--public", "resnet-50", "--backend", "onnxruntime-cpu", "--models"], None),
     "probe": (["probe", "--op", "reduceSum", "--page"], "index.html"),
     "propose": (PROPOSE, "pr.md"),
-    "review": (["review", "../webnn/index.bs", "../webnn/index.bs", "--out"], None),
+    "review": (["review", "../webnn/index.bs", "--base", "../webnn/index.bs", "--out"], None),
     "site": (["site", "--out"], None),
     "wpt": (["wpt", "path", "--into"], None),
 }

@@ -2,16 +2,22 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from opspec_model.values.data_types import Array
 
 FALLS_BACK = "would fall back to the CPU"
+OUTSIDE_LIMITS = "is outside the browser's opSupportLimits()"
+SECONDS_A_CASE = 60
 
 
 class Refused(Exception):
     """The backend cannot run this graph, or not wholly on its device."""
+
+
+class Crashed(Refused):
+    """The backend died or hung on this graph."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,9 @@ class Identity:
     device: str
     driver: str
     note: str | None = None
+
+    def as_data(self, name: str) -> dict[str, str]:
+        return {"name": name} | {key: value for key, value in asdict(self).items() if value}
 
     def __str__(self) -> str:
         return f"version {self.version}; {self.device}; {self.driver}"

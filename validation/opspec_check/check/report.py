@@ -37,6 +37,8 @@ class CheckReport:
     file_problems: list[Diagnostic]
     steps: list[StepsVerdict] = field(default_factory=list)
     on_backend: BackendCheck | None = None
+    unrequired: list[Diagnostic] = field(default_factory=list)
+    """The snippets that use a type which browsers need not support. Only an error counts as a failure."""
 
     @cached_property
     def verdicts(self) -> list[tuple[Case, Verdict]]:
@@ -52,6 +54,7 @@ class CheckReport:
         others = [
             *self._search_statuses.values(),
             *by_steps,
+            *("failed" for _ in self._unrequired_errors),
             *(self.on_backend.statuses if self.on_backend else ()),
         ]
         return _count([*(verdict.status for _, verdict in self.verdicts), *others])
@@ -84,7 +87,7 @@ class CheckReport:
             *folding.tolerance_differences(self.results, self.ops),
             *self._warnings(),
         ]
-        found += folding.failures(self.verdicts)
+        found += [*folding.failures(self.verdicts), *self.unrequired]
         for report in self.search_reports:
             found += folding.search_findings(report.diagnostics())
         of_steps = [
@@ -120,6 +123,9 @@ class CheckReport:
             lines.append(
                 f"by {'steps:':14} {_tally(_count(verdict.status for verdict in self.steps))} ({calls})"
             )
+        lines += (
+            [f"by {'types:':14} {len(self._unrequired_errors):,} failed"] if self._unrequired_errors else []
+        )
         lines += _backend_lines(self.on_backend) if self.on_backend else []
         if self.declared_only:
             names = ", ".join(self.declared_only)
@@ -157,6 +163,10 @@ class CheckReport:
             ],
             "diagnostics": [_diagnostic_data(diagnostic) for diagnostic in self.diagnostics],
         }
+
+    @property
+    def _unrequired_errors(self) -> list[Diagnostic]:
+        return [fault for fault in self.unrequired if fault.severity == "error"]
 
     @property
     def _differences(self) -> list[tuple[Case, ToleranceDifference]]:
