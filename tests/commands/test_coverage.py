@@ -1,7 +1,6 @@
 """`opspec coverage`, and the tests that it and `review` write, on our own printed text."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -89,7 +88,7 @@ def test_deleting_any_rule_fails_a_test(write_spec, coverage, cli):
     write_spec(ops=["softmax", "relu"])
     repeated = {line for op in coverage("--out", "suite").values() for line in op["repeatedRules"]}
     lines = Path("index.bs").read_text("utf-8").split("\n")
-    rules = [at for at, line in enumerate(lines) if "[=exception/throw=]" in line and at + 1 not in repeated]
+    rules = [at for at, line in enumerate(lines) if THROW in line and at + 1 not in repeated]
     assert len(rules) >= 4
     for at in rules:
         Path("lax.bs").write_text("\n".join(lines[:at] + lines[at + 1 :]), "utf-8")
@@ -143,4 +142,5 @@ def test_a_review_writes_tests_that_tell_the_texts_apart(write_spec, cli):
     (change,) = json.loads(outcome.out)["changes"]
     assert outcome.status == 1 and failures(cli, "new") == []
     assert sorted(failures(cli, "new", "base.bs")) == sorted(change["writtenTests"]) != []
-    assert re.search(r"axis: 3\b", Path("new/softmax-changes.https.any.js").read_text("utf-8"))
+    write_spec(AXIS, f"{AXIS}\n    1. If |axis| is greater than 1, {THROW}", "strict.bs", ["softmax"])
+    assert failures(cli, "new", "strict.bs")

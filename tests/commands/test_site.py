@@ -108,7 +108,8 @@ def test_the_yaml_reference_has_every_key_and_function():
 
     page = yaml_reference.pages()["yaml.md"]
     for record in (OpDefinition, OperandLimits, Member, CaseDefinition, OpResult):
-        keys = {field.alias for field in record.model_fields.values()} - {"mayBeValid"}  # opspec sets that.
+        # opspec sets those two itself.
+        keys = {field.alias for field in record.model_fields.values()} - {"mayBeValid", "hasLostCases"}
         assert all(f"| `{key}` |" in page for key in keys), record
     assert "| `description` | text <small>(required)</small> | Prose" in page
     assert re.findall(r"^\| (`\w+`) .*\| +\|$", page, re.M) == [], "these keys need a docstring"

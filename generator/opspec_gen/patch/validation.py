@@ -9,7 +9,7 @@ from typing import Any
 from opspec_gen.patch import javascript
 from opspec_gen.patch.javascript import Code
 from opspec_gen.patch.templating import render
-from opspec_model.values.graph import Tensor
+from opspec_model.values.graph import Call, Tensor
 from opspec_model.values.js_values import js_literal
 from opspec_steps.run.calls import Attempt
 
@@ -28,6 +28,8 @@ class WrittenCall:
     """Its outputs, or the name of its error."""
     is_optional: bool = False
     """Whether it has an operand that an implementation need not support."""
+    beside: Attempt | None = None
+    """A valid call just across the boundary, which the test makes first."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ def validation_file(
         has_constants=any(x.constant for test in calls for _, x in test.attempt.call.tensors),
         has_optional=any(test.is_optional for test in calls),
         has_long_list=any(len(test.attempt.call.tensors) > _LONG_LIST for test in calls),
+        has_beside=any(test.beside for test in calls),
         has_built=any(test.attempt.has_built for test in calls),
         scripts=[(js_literal(f"[{method}] {test.name}"), test.lines) for test in scripts],
     )
@@ -121,18 +124,21 @@ def _entry(op: str, test: WrittenCall) -> dict[str, Any]:
         items = [spelled(item, f"{name}[{index}]") for index, item in enumerate(value)]
         return items if len(items) <= _LONG_LIST else list(_runs(items))
 
-    arguments, options = (
-        {name: spelled(value, name) for name, value in values.items()}
-        for values in (attempt.call.arguments, attempt.call.options)
-    )
+    def parts(call: Call) -> dict[str, Any]:
+        arguments, options = (
+            {name: spelled(value, name) for name, value in values.items()}
+            for values in (call.arguments, call.options)
+        )
+        return {"args": arguments} | ({"options": options} if options else {})
+
     outputs = spelled(expected, "") if isinstance(expected, list) else None
     further = {
-        "options": options,
         "isAfterBuild": attempt.has_built,
         "isOptional": test.is_optional,
         "error": expected if isinstance(expected, str) else None,
+        "validBeside": test.beside and parts(test.beside.call),
     }
-    entry = {"name": f"[{op}] {test.name}", "args": arguments} | {k: v for k, v in further.items() if v}
+    entry = {"name": f"[{op}] {test.name}", **parts(attempt.call)} | {k: v for k, v in further.items() if v}
     return entry if outputs is None else entry | {"outputs": outputs}
 
 

@@ -23,7 +23,7 @@ _ASPECTS: dict[str, Aspect] = {
     "reference": "reference",
     **dict.fromkeys(("result", "notes"), "prose"),
     **dict.fromkeys(("section", "headingId", "category"), "placement"),
-    **dict.fromkeys(("proposal", "accumulates", "declaredOnly", "expectedFailures"), "checking"),
+    **dict.fromkeys(("proposal", "accumulates", "declaredOnly", "expectedFailures", "pinned"), "checking"),
 }
 """A key that is not listed here is still compared, so that no change is ever lost."""
 
@@ -46,6 +46,8 @@ class OpComparison:
             "decomposition": self._decomposition,
             "caveats": self._caveats,
             "cases": self._cases,
+            # It only follows from other changes.
+            "has_lost_cases": lambda: iter(()),
         }
         for field in OpDefinition.model_fields:
             key, old, new = (

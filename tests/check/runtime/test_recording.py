@@ -28,7 +28,7 @@ def linear(model, recorded, numbers, **options):
 def test_a_replay_on_other_numbers_has_the_engines_bits(model, name):
     op = model.op(name)
     recorded = RecordedScript(script_of(model, op), with_defaults=False)
-    for case in (it for it in own_cases(op) if not it.graph.expected_error):
+    for case in (it for it in own_cases(op) if it.graph.needs_values):
         first = case.graph.call.mapped(lambda _, x: x.of(Builder(model).operand_for(x).data))
         for call in (first, first.with_arrays(np.flip(array) for array in first.arrays)):
             builder = Builder(model)

@@ -28,6 +28,13 @@ CHECKS
     decomposition: return builder.reshape(input, [input.shape[0] / width, width]);
     tolerance: 0
 """
+PINS = """    cases:
+      - {name: a row, arguments: {input: {shape: [1]}, width: 1}, expect: {shape: [1, 1]}}
+      - {name: the widest, arguments: {input: {shape: [2000]}, width: 1000}, expect: {shape: [2, 1000]}}
+      - {name: no width, arguments: {input: {shape: [4]}, width: 0}, throws: TypeError}
+      - {name: too wide, arguments: {input: {shape: [1001]}, width: 1001}, throws: TypeError}
+      - {name: a rest, arguments: {input: {shape: [5]}, width: 2}, throws: TypeError}
+"""
 SOUND = ("width > 0", "width <= 1000", "input.shape[0] % width === 0")
 
 
@@ -35,7 +42,9 @@ SOUND = ("width > 0", "width <= 1000", "input.shape[0] % width === 0")
 def fold(tmp_path):
     def load(*checks):
         listed = "\n".join(f"      - require: {it}" for it in checks)
-        (tmp_path / "fold.yaml").write_text(FOLD.replace("CHECKS", listed), encoding="utf-8")
+        (tmp_path / "fold.yaml").write_text(
+            FOLD.replace("CHECKS", listed) + PINS * (checks == SOUND), encoding="utf-8"
+        )
         return load_model([BUNDLED / "opdefs", tmp_path], [])
 
     return load

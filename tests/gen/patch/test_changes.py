@@ -63,7 +63,7 @@ def test_a_new_check_is_one_step_and_one_test(kit, tmp_path):
     _, removed, [added] = kit(NEW_CHECK)
     assert removed == [] and "[|axis|] is greater than 7, then [=exception/throw=]" in added
     source = assert_tests_tell_the_models_apart(tmp_path, 1)
-    assert "shape: [7]" in source and "shape: [8]" in source
+    assert "shape: [2, 3, 7]" in source and "shape: [2, 3, 8]" in source
 
 
 def test_a_narrower_type_changes_only_its_cells(kit, tmp_path):

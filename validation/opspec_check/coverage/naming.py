@@ -34,7 +34,7 @@ def written_call(trial: OpTrial, choice: Choice) -> WrittenCall:
         name, expected = _of_valid(trial, choice), conduct.outputs
     else:
         name, expected = _of_refused(trial, choice), conduct.error  # type: ignore[assignment]
-    return WrittenCall(name, run.attempt, expected, not _is_required(trial.steps, run))
+    return WrittenCall(name, run.attempt, expected, not is_required(trial.steps, run))
 
 
 def distinct[Test: WrittenTest](tests: Iterable[Test]) -> Iterator[Test]:
@@ -113,7 +113,7 @@ def _shown(value: Any, earlier: Any) -> str:
     return value.data_type if is_retyped else str(list(value.shape))
 
 
-def _is_required(steps: Interpreter, run: Run) -> bool:
+def is_required(steps: Interpreter, run: Run) -> bool:
     """Whether every implementation must support a call's operands, as far as its table says."""
     call = run.attempt.call
     outputs = run.conduct.outputs if isinstance(run.conduct, StepsResult) else []

@@ -1,14 +1,14 @@
 """Chooses the calls of one op that tell its new steps from its old ones."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from opspec_check.coverage.faults import FaultJudge
 from opspec_check.coverage.finder import CallFinder
-from opspec_check.coverage.naming import distinct, written_call
-from opspec_check.coverage.neighbours import with_values
-from opspec_check.coverage.suites import Departure, Goal, OpSuite
+from opspec_check.coverage.naming import distinct, is_required, written_call
+from opspec_check.coverage.neighbours import neighbours, with_values
+from opspec_check.coverage.suites import Choice, Departure, Goal, OpSuite, is_portable
 from opspec_check.coverage.trials import OpTrial, Run
 from opspec_check.review.edits import Edits
 from opspec_check.review.probes import compare_in_full
@@ -20,6 +20,7 @@ from opspec_steps.run.outcomes import StepsLimit, StepsResult
 from opspec_steps.solve.comparison import ENDING, Pairing
 from opspec_steps.solve.effects import OUTPUTS
 from opspec_steps.solve.inputs import data_types_of, parameters_by_place
+from opspec_steps.solve.path import LONGEST_LIST
 from opspec_steps.tree import AllowedTerm
 
 _NO_VALUE = "no such value"
@@ -34,7 +35,26 @@ class Telling:
     model: Model | None = None
 
     def tests(self) -> list[WrittenCall]:
-        return list(distinct(written_call(self.suite.trial, choice) for choice in self.suite.chosen))
+        tests = (
+            replace(written_call(self.suite.trial, x), beside=self._beside(x)) for x in self.suite.chosen
+        )
+        return list(distinct(tests))
+
+    def _beside(self, choice: Choice) -> Attempt | None:
+        """The valid side of a new boundary passes on both texts, so it joins the test of the refused side."""
+        trial, attempt = self.suite.trial, choice.run.attempt
+        if not (self._old and choice.run.is_refused) or attempt.stranger or attempt.has_built:
+            return None
+        if len(attempt.call.tensors) > LONGEST_LIST:
+            return None
+        valid = [
+            run
+            for run in map(trial.run, filter(None, (choice.parent, *neighbours(attempt))))
+            if run.is_valid and is_portable(run) and is_required(trial.steps, run)
+        ]
+        edges = [x for x in trial.mutations if x.moves_limit and x.step.line == trial.rule_of(choice.run)]
+        valid.sort(key=lambda run: -sum(trial.notices(run, edge) for edge in edges))
+        return next((run.attempt for run in valid if not self.suite.judge(run)), None)
 
     @cached_property
     def suite(self) -> OpSuite:
