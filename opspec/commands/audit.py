@@ -2,7 +2,7 @@
 
 Each function that has an op's name runs verbatim, and is compared with that op's kernel.
 Each method's steps run on generated calls, and are compared with the op's definition.
-With --backend, a browser also computes generated graphs, which are compared with the kernels.
+With --backend, a browser gets the calls that cover the steps, and computes generated graphs.
 """
 
 import argparse
@@ -12,11 +12,19 @@ from opspec import console
 from opspec.outputs import OutputFile, OutputFolder
 from opspec.project import Project
 from opspec_check.audit.baseline import Baseline
-from opspec_check.audit.in_browser import DEEP_GRAPHS, USUAL_GRAPHS, BrowserAudit, audit_in_browser
+from opspec_check.audit.call_reports import CallAudit, audit_calls
+from opspec_check.audit.in_browser import (
+    DEEP_GRAPHS,
+    USUAL_GRAPHS,
+    BrowserAudit,
+    audit_in_browser,
+    write_reports,
+)
 from opspec_check.audit.result import audit
 from opspec_check.backends.browser import open_browser
 from opspec_check.backends.registry import BROWSER_BACKENDS
 from opspec_check.calls.generation import THOROUGH, USUAL
+from opspec_check.formats.case_files import case_files
 from opspec_check.search.plan import AUDIT, DEEP
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
@@ -44,6 +52,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=OutputFolder, metavar="DIR", help="with --backend: write a report of each disagreement"
     )
+    parser.add_argument(
+        "--wpt", type=Path, metavar="PATH", help="with --backend: say whether WPT tests each disagreement"
+    )
     parser.add_argument("--json", action="store_true", help="print every function and op with its findings")
     console.add_format_argument(parser)
 
@@ -53,6 +64,8 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
     if args.out and args.backend is None:
         raise InputError("--out holds the reports on a browser, so it needs --backend")
+    if args.wpt and args.backend is None:
+        raise InputError("--wpt is for the disagreements with a browser, so it needs --backend")
     model = project.widest_model
     # The browser comes first, so that a missing one costs no audit.
     in_browser = None if args.backend is None else _in_browser(args, model)
@@ -77,15 +90,18 @@ def run(args: argparse.Namespace, project: Project) -> int:
     )
     found, summary = [*result.diagnostics()], [*written, *result.summary()]
     if in_browser:
-        found, summary = [*in_browser.diagnostics(), *found], [*summary, in_browser.summary()]
-    more = in_browser.as_json() if in_browser else {}
+        found = [*(x for part in in_browser for x in part.diagnostics()), *found]
+        summary += [part.summary() for part in in_browser]
+    more = {"calls": in_browser[0].as_json(), **in_browser[1].as_json()} if in_browser else {}
     return console.report(args, lambda: result.as_json() | more, found, summary, result.has_failed)
 
 
-def _in_browser(args: argparse.Namespace, model: Model) -> BrowserAudit:
+def _in_browser(args: argparse.Namespace, model: Model) -> tuple[CallAudit, BrowserAudit]:
     spec, count = Spec.read(args.file), DEEP_GRAPHS if args.deep else USUAL_GRAPHS
+    wpt = case_files(args.wpt) if args.wpt else None
     with open_browser(args.backend) as browser:
-        found = audit_in_browser(model, spec, browser, count, args.seed, console.progress)
+        calls = audit_calls(model, spec, browser, wpt, args.seed, console.progress)
+        graphs = audit_in_browser(model, spec, browser, count, args.seed, console.progress)
     if args.out:
-        found.write_reports(args.out)
-    return found
+        write_reports(args.out, [*graphs.disagreements, *(x.page for x in calls.reports if x.page)])
+    return calls, graphs

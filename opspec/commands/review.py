@@ -6,6 +6,7 @@ change, and steps that could not be run, fail unless they are accepted.
 
 import argparse
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 from opspec import console
@@ -13,6 +14,8 @@ from opspec.description import DESCRIPTION_VARIABLE, accepted_in, names_in
 from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec.written_tests import published_tests, save_tests
+from opspec_check.backends.browser import open_browser
+from opspec_check.backends.registry import BROWSER_BACKENDS
 from opspec_check.review.items import COLUMNS
 from opspec_check.review.result import review
 from opspec_model.errors import InputError, Location
@@ -48,6 +51,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="write tests that pass on the new text and fail on the old",
     )
+    parser.add_argument(
+        "--backend", metavar="NAME", help=f"say which text a browser follows: {', '.join(BROWSER_BACKENDS)}"
+    )
     parser.add_argument("--json", action="store_true", help="print the results as one document")
     console.add_format_argument(parser)
 
@@ -60,10 +66,17 @@ def run(args: argparse.Namespace, project: Project) -> int:
     # The edit under review could also change a project's own definitions, so those are left out.
     bundled = Project(base_opdefs=project.base_opdefs)
     wpt = published_tests(args.wpt, args.out) if args.wpt else None
-    result = review(spec, base, lambda: bundled.widest_model, accepted, console.progress, wpt, bool(args.out))
+    # The browser starts first, so that a missing one costs no review.
+    with nullcontext() if args.backend is None else open_browser(args.backend) as browser:
+        result = review(
+            spec, base, lambda: bundled.widest_model, accepted, console.progress, wpt, bool(args.out)
+        )
+        if browser:
+            result.ask(browser)
 
     first, *others = result.summary()
     lines = [f"Against {base_name}: {first}", *others]
+    lines += [f"The browser is {browser.name} {browser.identity}."] if browser else []
     lines += [save_tests(args.out, "review", result.written)] if args.out else []
     if args.format == "github":
         console.job_summary.tabulate(lines, COLUMNS, result.rows())

@@ -1,6 +1,6 @@
-"""The part of an audit that runs in a browser, and lists where it disagrees with the definitions."""
+"""The part of an audit that runs graphs in a browser, and the reports of what the browser gets wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -87,16 +87,15 @@ class BrowserAudit:
             "disagreements": [disagreement.as_json() for disagreement in self.disagreements],
         }
 
-    def write_reports(self, folder: Path) -> None:
-        """Each disagreement gets a report and its page, and all are cases for `opspec run`."""
-        with generated_folder(folder, "audit", removes_stale=True) as stage:
-            for number, found in enumerate(self.disagreements, 1):
-                name = f"{number:02}-{'-'.join(found.report.finding.ops)}"
-                write_text(stage / f"{name}.html", found.report.page())
-                write_text(stage / f"{name}.md", found.report.markdown(f"{name}.html"))
-            write_text(
-                stage / "cases.json", cases_text((it.case for it in self.disagreements), "found by opspec")
-            )
+
+def write_reports(folder: Path, disagreements: Sequence[BrowserDisagreement]) -> None:
+    """Each disagreement gets a report and its page, and all are cases for `opspec run`."""
+    with generated_folder(folder, "audit", removes_stale=True) as stage:
+        for number, found in enumerate(disagreements, 1):
+            name = f"{number:02}-{'-'.join(found.report.finding.ops)}"
+            write_text(stage / f"{name}.html", found.report.page())
+            write_text(stage / f"{name}.md", found.report.markdown(f"{name}.html"))
+        write_text(stage / "cases.json", cases_text((it.case for it in disagreements), "found by opspec"))
 
 
 def audit_in_browser(
@@ -118,10 +117,19 @@ def _disagreement(spec: Spec, browser: Browser, finding: GraphFinding) -> Browse
     op = (
         answer.method if isinstance(answer, BrowserError) and answer.method in finding.ops else finding.ops[0]
     )
+    return confirmed(browser, finding, op, steps_of(spec, op))
+
+
+def steps_of(spec: Spec, op: str) -> Location:
     try:
-        location = spec.file.at(spec.steps(op).start)
+        return spec.file.at(spec.steps(op).start)
     except Mismatch:
-        location = spec.file.at(spec.method(op).span.start)
+        return spec.file.at(spec.method(op).span.start)
+
+
+def confirmed(browser: Browser, finding: GraphFinding, op: str, location: Location) -> BrowserDisagreement:
+    """Write the finding's page, and open it."""
+    answer = finding.mismatch.answer
     steps = f"{op}(), from line {location.line} of {location.path.name}"
     report = FindingReport(finding, browser.identity, browser.device, steps)
     kind, text = browser.verdict_of(report.page())

@@ -39,6 +39,11 @@ class BrowserError:
         """The message's first line, without the words that name the method."""
         return re.sub(r"^Failed to execute '\w+' on '\w+': ", "", self.message).partition("\n")[0]
 
+    @property
+    def symptom(self) -> str:
+        """Its words, without the numbers of this one call."""
+        return re.sub(r"[-\d., ]+", " ", f"{self.name}: {self.cause}")
+
     def __str__(self) -> str:
         return f"{self.name} from {self.method}(): {self.cause}"
 

@@ -76,6 +76,8 @@ def _of_valid(trial: OpTrial, choice: Choice) -> str:
     if any(tensor.constant for _, tensor in attempt.call.tensors):
         return "Build with constants"
     for goal in choice.goals[:1]:
+        if isinstance(goal, Trait) and goal.aspect == "default":
+            return f"Build with the default {goal.name}"
         if isinstance(goal, Trait):
             value = js_literal(goal.value) if goal.aspect == "value" else f"of {goal.aspect} {goal.value}"
             return f"Build with {goal.name} {value}"

@@ -55,7 +55,7 @@ class OpCoverage:
         valid = [run for run, _ in runs if run.is_valid]
         if self.writes:
             known: set[Goal] = {*noticed, *(x for x in points if points[x].status == "reached")}
-            known.update(trait for run in valid for trait in traits_of(run.attempt))
+            known.update(trait for run in valid for trait in traits_of(trial, run.attempt))
             reachable, newly_noticed = self._write(result, known)
         else:
             reachable, newly_noticed = self._nearby(valid, points), set()

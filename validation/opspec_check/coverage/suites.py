@@ -43,7 +43,7 @@ class Trait(NamedTuple):
 
     name: str
     aspect: str
-    """It is `data type`, `rank` or `value`."""
+    """It is `data type`, `rank`, `value`, or `default` for an option that is left out."""
     value: Hashable
 
 
@@ -68,9 +68,10 @@ class Choice:
     """False for a call that a later step would refuse as well."""
 
 
-def traits_of(attempt: Attempt) -> set[Trait]:
-    values = attempt.call.values
-    found = {Trait(name, "data type", x.data_type) for name, _, x in operands_of(values)}
+def traits_of(trial: OpTrial, attempt: Attempt) -> set[Trait]:
+    values, parameters = attempt.call.values, parameters_by_place(trial.steps, trial.op)
+    found = {Trait(name, "default", None) for name, _ in parameters.values() if name not in values}
+    found |= {Trait(name, "data type", x.data_type) for name, _, x in operands_of(values)}
     found |= {Trait(name, "rank", len(x.shape)) for name, _, x in operands_of(values)}
     items = ((name, item) for name, value in values.items() for _, item in items_of(value))
     return found | {Trait(name, "value", item) for name, item in items if type(item) is str}
@@ -202,11 +203,19 @@ class OpSuite:
                 self.chosen.append(Choice(run, None, [found]))
 
     def _offer_traits(self, seed: Seed) -> None:
-        """Offer a valid call for each data type and each value of an enum, and for the extreme ranks."""
+        """Offer a valid call for each data type and each value of an enum, and for each default of a number.
+
+        The first operand gets each rank, and the others their extreme ones.
+        """
         space = self.finder.space
-        names = {place: name for place, (name, _) in parameters_by_place(self.trial.steps, space.op).items()}
+        parameters = parameters_by_place(self.trial.steps, space.op)
         for (place, _), value in space.values.items():
-            first, name = value.items[0] if isinstance(value, Items) else value, names[place]
+            first, (name, parameter) = (
+                value.items[0] if isinstance(value, Items) else value,
+                parameters[place],
+            )
+            if type(parameter.default) is int and parameter.idl_type.holds_integers:
+                self._offer_trait(Trait(name, "default", None), seed, place, equal(value, parameter.default))
             choice, aspect = (
                 (first.data_type, "data type") if isinstance(first, AnyOperand) else (first, "value")
             )
@@ -216,6 +225,8 @@ class OpSuite:
                 goals = [(Trait(name, "rank", n), equal(first.shape.length, n)) for n in _TESTED_RANKS]
                 for order in (goals, goals[::-1]):
                     any(self._offer_trait(trait, seed, place, goal) for trait, goal in order)
+                for trait, goal in goals if place == "0" else ():
+                    self._offer_trait(trait, seed, place, goal)
 
     def _offer_trait(self, trait: Trait, seed: Seed, place: str, goal: Truth) -> bool:
         """Return whether some valid call has the trait."""
@@ -257,7 +268,7 @@ class OpSuite:
                 return
             self._broken_alone.add(self.trial.rule_of(run))
         noticed = [mutation for mutation in self._mutations if self.trial.notices(run, mutation)]
-        traits = self._traits & traits_of(run.attempt) if run.is_valid else set()
+        traits = self._traits & traits_of(self.trial, run.attempt) if run.is_valid else set()
         departures = {departure} - self._departures if departure else set()
         if (points or noticed or traits or departures) and self._may_test(run):
             self.chosen.append(Choice(run, parent, [*traits, *departures, *sorted(points), *noticed]))
@@ -312,5 +323,5 @@ class OpSuite:
         if isinstance(goal, Departure):
             return self.departure_of is not None and self.departure_of(run) == goal
         if isinstance(goal, Trait):
-            return run.is_valid and goal in traits_of(run.attempt)
+            return run.is_valid and goal in traits_of(self.trial, run.attempt)
         return goal in self.trial.layout.points_in(run.reached)

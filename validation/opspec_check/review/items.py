@@ -20,6 +20,20 @@ _MOST_TESTS = 12
 
 
 @dataclass(frozen=True)
+class Following:
+    """Which text a browser follows on one call."""
+
+    text: Literal["old", "new", "neither", "unknown"]
+    detail: str
+
+    def __str__(self) -> str:
+        if self.text == "unknown":
+            return f"the browser cannot say: {self.detail}"
+        which = self.text if self.text == "neither" else f"the {self.text}"
+        return f"the browser follows {which} text: {self.detail}"
+
+
+@dataclass(frozen=True)
 class Instance:
     """A call or a script that was run on both texts."""
 
@@ -34,6 +48,7 @@ class Instance:
     case: Case | None = None
     script: tuple[Action, ...] = ()
     """For a method that is no op, the calls that show it."""
+    following: Following | None = None
 
     def lines(self) -> list[str]:
         results = [
@@ -41,7 +56,7 @@ class Instance:
             f"now: {self.after}" if self.after else "",
         ]
         shown = "    ".join(filter(None, (self.call, *results)))
-        return [line for line in (shown, self.boundary, self.remark) if line]
+        return [line for line in (shown, self.boundary, self.remark, str(self.following or "")) if line]
 
 
 @dataclass(frozen=True)
@@ -166,12 +181,18 @@ class Item:
 
     def as_json(self, is_accepted: bool) -> dict[str, Any]:
         case = next((example.case for example in self.examples if example.case), None)
+        follows = [
+            {"method": x.method, "call": x.call, "text": x.following.text, "detail": x.following.detail}
+            for x in self.examples
+            if x.following
+        ]
         return {
             "algorithm": self.algorithm,
             "line": self.site.line,
             "message": "\n".join([self.headline, *self.notes(is_accepted)]),
             "case": case and spell_case(case),
             "methods": self.methods,
+            **({"browserFollows": follows} if follows else {}),
             **(self.testing.as_json() if self.testing else {}),
         } | ({} if self.kind == "fault" else {"accepted": is_accepted})
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from opspec_check.backends.browser import Browser
 from opspec_check.review.core import CoreReview
 from opspec_check.review.edits import Edits
+from opspec_check.review.in_browser import asked_of
 from opspec_check.review.interfaces import review_idl
 from opspec_check.review.items import Item, ItemKind, merged
 from opspec_check.review.ops import OpReview, Reviewed
@@ -32,12 +34,16 @@ _MOST_STRETCHES = 12
 @dataclass
 class Review:
     path: Path
+    edits: Edits
     methods: list[Reviewed]
     items: list[Item]
     notes: list[Diagnostic]
     unjudged: list[range]
     accepted: Collection[str] = ()
     written: dict[str, list[WrittenTest]] = field(default_factory=dict)
+
+    def ask(self, browser: Browser) -> None:
+        self.items = [asked_of(browser, self.edits, item) for item in self.items]
 
     @property
     def has_failed(self) -> bool:
@@ -149,7 +155,7 @@ def review(
         if place.kind == "idl"
     }
     unjudged = unjudged_lines(edits, judged | {item.site.line for item in items})
-    found = Review(spec.file.path, methods, items, notes, unjudged, accepted)
+    found = Review(spec.file.path, edits, methods, items, notes, unjudged, accepted)
     if items and (wpt is not None or writes_tests):
         testing = ChangeTesting(edits, model(), items, progress)
         if wpt is not None:

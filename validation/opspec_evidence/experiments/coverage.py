@@ -92,7 +92,11 @@ def _fresh_mutations(judge: _Judge, progress: Progress) -> dict[str, Any]:
     users, sample = text_mutations(judge.steps), list[TextMutation]()
     for kind in sorted({mutation.kind for mutation in users}):
         own = [mutation for mutation in users if mutation.kind == kind]
-        sample += random.Random(f"{_SEED} {kind}").sample(own, min(_EACH_KIND, len(own)))
+        draws = random.Random(f"{_SEED} {kind}")
+        # The generator has learnt from the first draw, so only the second is fresh.
+        spent = draws.sample(own, min(_EACH_KIND, len(own)))
+        own = [mutation for mutation in own if mutation not in spent]
+        sample += draws.sample(own, min(_EACH_KIND, len(own)))
     sample.sort(key=lambda mutation: mutation.start)
     with progress("trying mutations", len(sample)) as advance:
         done = isolated_map(lambda x: judge.judge(x, users[x]), [[x] for x in sample], advance)

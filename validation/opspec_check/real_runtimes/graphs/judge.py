@@ -1,6 +1,5 @@
 """Compares a browser's answer for a graph with the kernels', and allows for every op's tolerance."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,7 +20,7 @@ _NUDGED_RUNS, _MARGIN = 24, 4
 _FLOOR_IN_EPSILONS = {"float16": 16, "float32": 1024}
 """An error must also exceed this share of 1 + |true value|, by the graph's narrowest float type."""
 
-type MismatchKind = Literal["value", "shape", "throws", "crashes"]
+type MismatchKind = Literal["value", "shape", "throws", "accepts", "crashes"]
 
 
 @dataclass(frozen=True)
@@ -38,15 +37,14 @@ class GraphMismatch:
     kind: MismatchKind
     what: str
     expected: dict[str, Tensor]
+    """It is empty if the graph should have been refused."""
     answer: BrowserAnswer
     element: WrongElement | None = None
 
     @property
     def symptom(self) -> str:
         """The kind or, for an exception, its words without the numbers of this one graph."""
-        if isinstance(self.answer, BrowserError):
-            return re.sub(r"[-\d., ]+", " ", f"{self.answer.name}: {self.answer.cause}")
-        return self.kind
+        return self.answer.symptom if isinstance(self.answer, BrowserError) else self.kind
 
 
 @np.errstate(all="ignore")

@@ -18,6 +18,7 @@ _HEADLINES = {
     "value": "gives a wrong value",
     "shape": "gives a wrong shape or type",
     "throws": "throws on a valid graph",
+    "accepts": "accepts an invalid call",
     "crashes": "crashes or hangs on a valid graph",
 }
 
@@ -42,7 +43,8 @@ class FindingReport:
             return "\n".join(show_tensor(tensor, _SHOWN_ELEMENTS) for tensor in tensors)
 
         return {
-            "Expected, by opspec's definitions and kernels": shown(list(mismatch.expected.values())),
+            "Expected, by opspec's definitions and kernels": shown(list(mismatch.expected.values()))
+            or "TypeError",
             "Got": shown(mismatch.answer) if isinstance(mismatch.answer, list) else mismatch.what,
             "Browser": f"Chromium or one built on it, {self.identity}",
             "Steps": self.steps,
@@ -60,7 +62,7 @@ class FindingReport:
     def page(self) -> str:
         mismatch = self.finding.mismatch
         expected = ",\n  ".join(
-            f"{js_literal(descriptor_of(it))[:-1]}, data: {_typed_array(it)}}}"
+            f"{js_literal(descriptor_of(it))[:-1]}, data: {'null' if it.data is None else _typed_array(it)}}}"
             for it in mismatch.expected.values()
         )
         element = mismatch.element
@@ -90,7 +92,7 @@ class FindingReport:
         fed = [
             f"  {name}: {{descriptor: {js_literal(descriptor_of(tensor))}, data: {_typed_array(tensor)}}},"
             for name, tensor in graph.inputs.items()
-            if not tensor.constant
+            if not tensor.constant and tensor.data is not None
         ]
         inputs = ["const inputs = {", *fed, "};"] if fed else ["const inputs = {};"]
         return "\n".join(["function build(builder) {", *(f"  {line}" for line in body), "}", *inputs])

@@ -1,0 +1,46 @@
+"""Says of each result of a review which of the two texts a browser follows."""
+
+from dataclasses import replace
+
+from opspec_check.backends.browser import Browser
+from opspec_check.coverage.trials import OpTrial
+from opspec_check.real_runtimes.endings import Ending, by_browser, by_steps, excuse_for
+from opspec_check.review.edits import Edits
+from opspec_check.review.items import Following, Instance, Item
+from opspec_model.values.graph import Call
+from opspec_steps.run.calls import Attempt
+from opspec_steps.run.interpreter import Interpreter
+
+
+def asked_of(browser: Browser, edits: Edits, item: Item) -> Item:
+    return replace(
+        item, examples=tuple(replace(x, following=_following(browser, edits, item, x)) for x in item.examples)
+    )
+
+
+def _following(browser: Browser, edits: Edits, item: Item, example: Instance) -> Following:
+    graph = example.case and example.case.graph
+    if item.is_of_snippet or not graph or len(graph.calls) != 1:
+        return Following("unknown", "no single call of an op shows this")
+    call = graph.call
+    before, after = (_ending(steps, call) for steps in (edits.old, edits.new))
+    (answer,) = browser.describe([call])
+    if not (ending := by_browser(answer)):
+        if call.op in browser.support_limits or (before and after):
+            return Following("unknown", str(answer))
+        return Following("new" if before else "old", str(answer))
+    if before == after:
+        return Following("unknown", "no error, shape or type shows this")
+    outputs = next((x.outputs for x in (after, before) if x and x.outputs), [])
+    if excuse := excuse_for(browser, call, answer, outputs):
+        return Following("unknown", excuse)
+    return Following(
+        "new" if ending == after else "old" if ending == before else "neither", f"it {ending.words}"
+    )
+
+
+def _ending(steps: Interpreter, call: Call) -> Ending | None:
+    """Return None if the text lacks the op, or its steps cannot be read."""
+    if call.op not in steps.ops or steps.unread(call.op):
+        return None
+    return by_steps(OpTrial(steps, call.op).run(Attempt(call)).conduct)
