@@ -5,22 +5,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from opspec_check.formats.case_files import case_files, may_use
-from opspec_gen.patch.validation import SIGNATURE, WrittenTest, validation_files
+from opspec_gen.patch.validation import WrittenTest, validation_files
 from opspec_model.errors import InputError, Location
 from opspec_model.files.outputs import generated_folder
-from opspec_model.files.text import read_text, write_text
+from opspec_model.files.text import read_text, staged_directory, write_text
 from opspec_model.values.wording import plural
 
+_UTILITIES = "resources/utils_validation.js"
 _TOPICS = {"coverage": "steps", "review": "changes"}
 
 
-def published_tests(wpt: Path, out: Path | None, ops: Sequence[str] = ()) -> list[Path]:
-    """Leave out the files that an earlier run wrote into `out`, since this one replaces them."""
-
-    def is_replaced(file: Path) -> bool:
-        return out is not None and file.parent.resolve() == out.resolve() and SIGNATURE in read_text(file)
-
-    return [file for file in case_files(wpt) if may_use(file, ops, reads_all=True) and not is_replaced(file)]
+def published_tests(wpt: Path, ops: Sequence[str] = ()) -> list[Path]:
+    return [file for file in case_files(wpt) if may_use(file, ops, reads_all=True)]
 
 
 def takes_one_test(wpt: Path) -> bool:
@@ -34,11 +30,20 @@ def takes_one_test(wpt: Path) -> bool:
 
 
 def save_tests(
-    out: Path, command: str, tests: Mapping[str, Sequence[WrittenTest]], removes_stale: bool = True
+    out: Path,
+    command: str,
+    tests: Mapping[str, Sequence[WrittenTest]],
+    wpt: Path | None,
+    removes_stale: bool = True,
 ) -> str:
     """Write a file for each method that has tests, and return a sentence that says so."""
-    files = validation_files(tests, _TOPICS[command])
-    with generated_folder(out, command, removes_stale) as stage:
+    is_in_wpt = (out.parent / _UTILITIES).is_file() or bool(
+        wpt and out.resolve().is_relative_to(wpt.resolve())
+    )
+    published = [*(case_files(wpt) if wpt else ()), *(out.glob("*.js") if is_in_wpt else ())]
+    files = validation_files(tests, _TOPICS[command], published)
+    # A checkout's files may have been merged long ago, so they are no earlier output to replace.
+    with staged_directory(out) if is_in_wpt else generated_folder(out, command, removes_stale) as stage:
         for name, text in files.items():
             write_text(stage / name, text)
     count = plural(sum(map(len, tests.values())), "test")

@@ -40,14 +40,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, project: Project) -> int:
     spec = Spec.read(args.file)
-    files = published_tests(args.wpt, args.out, args.op) if args.wpt else None
+    files = published_tests(args.wpt, args.op) if args.wpt else None
     result = measure(
         project.widest_model, spec, files, bool(args.out) or files is None, args.op, console.progress
     )
     summary = result.summary()
     if args.out:
         tests = {method.name: method.written for method in result.methods}
-        summary.append(save_tests(args.out, "coverage", tests, removes_stale=not args.op))
+        summary.append(save_tests(args.out, "coverage", tests, args.wpt, removes_stale=not args.op))
     if args.page:
         with generated_folder(args.page, "coverage-page") as stage:
             write_text(stage / "coverage.html", coverage_page(result))

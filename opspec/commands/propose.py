@@ -26,6 +26,7 @@ from opspec_gen.patch.kit import DESCRIPTION, PATCH, Kit, make_kit
 from opspec_gen.patch.plan import plan_patch
 from opspec_gen.patch.pull_request import WEBNN, Checkout, PullRequest
 from opspec_gen.patch.selection import MISSING, CaseSource
+from opspec_gen.patch.validation import validation_files
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files.git import CommandFailed
@@ -123,7 +124,8 @@ def _write_kit(
     model = project.model
     written, missing = KitTests(draft), {}
     if proposal.manifest.missing_tests:
-        missing = written.missing(published_tests(args.wpt, None) if args.wpt else None)
+        published = published_tests(args.wpt) if args.wpt else None
+        missing = validation_files(written.missing(published), "steps", published or ())
         if not args.wpt:
             message = f"{MISSING}/ has a whole suite of tests; give --wpt to keep only those that WPT lacks"
             written.warnings.append(Diagnostic(message, severity="note"))

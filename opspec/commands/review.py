@@ -65,7 +65,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     accepted |= accepted_in(os.environ.get(DESCRIPTION_VARIABLE, ""))
     # The edit under review could also change a project's own definitions, so those are left out.
     bundled = Project(base_opdefs=project.base_opdefs)
-    wpt = published_tests(args.wpt, args.out) if args.wpt else None
+    wpt = published_tests(args.wpt) if args.wpt else None
     # The browser starts first, so that a missing one costs no review.
     with nullcontext() if args.backend is None else open_browser(args.backend) as browser:
         result = review(
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     first, *others = result.summary()
     lines = [f"Against {base_name}: {first}", *others]
     lines += [f"The browser is {browser.name} {browser.identity}."] if browser else []
-    lines += [save_tests(args.out, "review", result.written)] if args.out else []
+    lines += [save_tests(args.out, "review", result.written, args.wpt)] if args.out else []
     if args.format == "github":
         console.job_summary.tabulate(lines, COLUMNS, result.rows())
     return console.report(args, result.as_json, result.diagnostics(), lines, result.has_failed)

@@ -144,3 +144,34 @@ def test_a_review_writes_tests_that_tell_the_texts_apart(write_spec, cli):
     assert sorted(failures(cli, "new", "base.bs")) == sorted(change["writtenTests"]) != []
     write_spec(AXIS, f"{AXIS}\n    1. If |axis| is greater than 1, {THROW}", "strict.bs", ["softmax"])
     assert failures(cli, "new", "strict.bs")
+
+
+def test_tests_in_a_checkout_are_never_replaced_or_removed(write_spec, cli):
+    Path("webnn/resources").mkdir(parents=True)
+    Path("webnn/resources/utils_validation.js").touch()
+    write_spec(name="base.bs", ops=["softmax"])
+    folder, seen = Path("webnn/validation_tests"), []
+    for bound in (3, 3, 2):
+        write_spec(AXIS, f"{AXIS}\n    1. If |axis| is greater than {bound}, {THROW}", ops=["softmax"])
+        cli("review", "--base", "base.bs", "--out", folder)
+        seen.append({path.name: path.read_bytes() for path in folder.iterdir()})
+    assert seen[0] == seen[1] and seen[0].items() < seen[2].items()
+    assert sorted(seen[2]) == ["softmax-changes-2.https.any.js", "softmax-changes.https.any.js"]
+
+
+def test_a_method_with_a_fault_gets_no_test(write_spec, cli):
+    write_spec(name="base.bs", ops=["softmax"])
+    more = f"If |axis| is 3, {THROW}\n    1. If |axis| is 2 and |axes| is 1, {THROW}"
+    write_spec(AXIS, f"{AXIS}\n    1. {more}", ops=["softmax"])
+    result = json.loads(cli("review", "--base", "base.bs", "--out", "new", "--json").out)
+    assert result["faults"] and [change["writtenTests"] for change in result["changes"]] == [[]]
+
+
+def test_a_call_that_has_changed_is_not_shown_as_unchanged(write_spec, cli):
+    write_spec(name="base.bs", ops=["softmax"])
+    outputs = "Let |desc| be the result of [=creating an MLOperandDescriptor=] given |input|'s"
+    text = Path("base.bs").read_text("utf-8").replace(AXIS, f"{AXIS}\n    1. If |axis| is 1, {THROW}")
+    assert f"{outputs} [=MLOperand/dataType=]" in text
+    retyped = outputs.replace("|input|'s", '{{MLOperandDataType/"float16"}}')
+    Path("index.bs").write_text(text.replace(f"{outputs} [=MLOperand/dataType=]", retyped), "utf-8")
+    assert "as before: float16" not in cli("review", "--base", "base.bs").out

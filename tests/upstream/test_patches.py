@@ -9,6 +9,7 @@ from itertools import permutations
 import pytest
 
 from opspec.cli import main
+from opspec.proposing.validation_tests import KitTests
 
 ACCUMULATION, STABLE = "accumulation-precision", "stable-decompositions"
 SNIPPETS, STEPS = "snippet-fixes", "step-fixes"
@@ -25,7 +26,10 @@ def patched(spec_copy):
         kit = path.with_name("kit")
         if names[:-1]:
             path.write_bytes(apply(*names[:-1]).read_bytes())
-        with redirect_stderr(said), redirect_stdout(io.StringIO()):
+        with redirect_stderr(said), redirect_stdout(io.StringIO()), pytest.MonkeyPatch.context() as patch:
+            # Only the patch matters here. `test_fixes.py` has the kit's tests, which take minutes to write.
+            patch.setattr(KitTests, "missing", lambda *_: {})
+            patch.setattr(KitTests, "of_changes", lambda _: {})
             status = main(["propose", names[-1], "--upstream", str(path), "--out", str(kit)])
         assert status == 0, said.getvalue()
         assert not re.search("replaced by printed ones|not verified|still faulty", said.getvalue())

@@ -71,3 +71,13 @@ def test_the_tests_that_an_edit_breaks_are_named(cli, upstream, wpt, lines):
     ]
     assert change["noticed"] and change["mendedTests"] == []
     assert any("softmax float32 2D tensor all positive" in name for name in change["brokenTests"])
+
+
+def test_an_error_of_the_language_is_no_dom_exception(cli, upstream, lines):
+    heading = line_of(lines, "<dfn method for=MLGraphBuilder>softmax(")
+    at = next(at for at in range(heading, len(lines)) if AXIS in lines[at])
+    lines[at] = lines[at].replace("TypeError", "RangeError")
+    Path("index.bs").write_text("\n".join(lines), "utf-8")
+    cli("review", "--base", upstream / "index.bs", "--out", "new")
+    assert "assert_throws_js(RangeError" in Path("new/softmax-changes.https.any.js").read_text("utf-8")
+    assert set(statuses(cli, "new", "index.bs").values()) == {"pass"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from opspec_gen.patch import wpt
 from opspec_gen.patch.limit_tests import limit_tests
 from opspec_gen.patch.reach import existing_ops
-from opspec_gen.patch.validation import WrittenTest, validation_file, validation_files
+from opspec_gen.patch.validation import WrittenTest, validation_file
 from opspec_gen.render.option_scripts import VALIDATION_TESTS, options_with
 from opspec_model import Model, Op
 from opspec_model.changes.difference import Changes
@@ -36,8 +36,8 @@ class CaseSource:
     """It picks the cases that a browser without the proposal would fail."""
     validation_tests: Mapping[str, Sequence[WrittenTest]]
     """For each op, the tests that pass only with the proposal."""
-    missing_tests: Mapping[str, Sequence[WrittenTest]]
-    """For each method, the tests that WPT lacks, if the manifest asks for them."""
+    missing_files: Mapping[str, str]
+    """The files of the tests that WPT lacks, by name, if the manifest asks for them."""
     takes_one_test: bool
     """Whether the `webnn_conformance_test` of the WPT checkout takes one test, as it did until 2025."""
 
@@ -81,9 +81,7 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
         if name not in model.ops:
             text = validation_file(name, limit_tests(name, gone, None), proposal.name)
             files[f"{VALIDATION}/{wpt.file_name(name, proposal.name)}"] = text
-    files |= {
-        f"{MISSING}/{name}": text for name, text in validation_files(source.missing_tests, "steps").items()
-    }
+    files |= {f"{MISSING}/{name}": text for name, text in source.missing_files.items()}
     tested = [option for option in options_with(model, VALIDATION_TESTS) if gaining[option]]
     for option in tested:
         calls = [case for op in gaining[option] for case in _own(op, source)[:1]]

@@ -3,18 +3,23 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import count, groupby
+from pathlib import Path
 from typing import Any
 
 from opspec_gen.patch import javascript
 from opspec_gen.patch.javascript import Code
 from opspec_gen.patch.templating import render
+from opspec_model.files.text import read_text
 from opspec_model.values.graph import Call, Tensor
 from opspec_model.values.js_values import js_literal
 from opspec_steps.run.calls import Attempt
 
 SIGNATURE = "// Written by opspec"
 """Each file says this, so that opspec never takes it for one that WPT has published."""
+
+SIMPLE_ERRORS = ("TypeError", "RangeError", "ReferenceError", "EvalError", "URIError")
+"""Web IDL makes these as JavaScript's own errors, and every other as a DOMException."""
 
 _LONG_LIST = 16
 _TYPE = Code("dataType")
@@ -42,17 +47,25 @@ class WrittenScript:
 type WrittenTest = WrittenCall | WrittenScript
 
 
-def validation_files(tests: Mapping[str, Sequence[WrittenTest]], topic: str) -> dict[str, str]:
-    """Return a file for each method that has tests. The topic keeps its name apart from WPT's own."""
-    return {
-        f"{method.replace('.', '-')}-{topic}.https.any.js": validation_file(method, own)
-        for method, own in tests.items()
-        if own
-    }
+def validation_files(
+    tests: Mapping[str, Sequence[WrittenTest]], topic: str, published: Sequence[Path] = ()
+) -> dict[str, str]:
+    """Return a file for each method that has tests. None has the name of a different published file."""
+    taken, files = {path.name: path for path in published}, {}
+    for method, own in tests.items():
+        if own:
+            text, stem = validation_file(method, own, topic=topic), f"{method.replace('.', '-')}-{topic}"
+            names = (f"{stem}{f'-{number}' if number > 1 else ''}.https.any.js" for number in count(1))
+            files[next(name for name in names if name not in taken or read_text(taken[name]) == text)] = text
+    return files
 
 
 def validation_file(
-    method: str, tests: Sequence[WrittenTest], proposal: str = "", notes: Sequence[str] = ()
+    method: str,
+    tests: Sequence[WrittenTest],
+    proposal: str = "",
+    notes: Sequence[str] = (),
+    topic: str = "steps",
 ) -> str:
     calls = [test for test in tests if isinstance(test, WrittenCall)]
     scripts = [test for test in tests if isinstance(test, WrittenScript)]
@@ -66,6 +79,8 @@ def validation_file(
         has_constants=any(x.constant for test in calls for _, x in test.attempt.call.tensors),
         has_optional=any(test.is_optional for test in calls),
         has_long_list=any(len(test.attempt.call.tensors) > _LONG_LIST for test in calls),
+        topic=topic,
+        simple_errors=[x for x in SIMPLE_ERRORS if any(test.expected == x for test in calls)],
         has_beside=any(test.beside for test in calls),
         has_built=any(test.attempt.has_built for test in calls),
         scripts=[(js_literal(f"[{method}] {test.name}"), test.lines) for test in scripts],

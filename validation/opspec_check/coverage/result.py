@@ -77,7 +77,9 @@ class TextCoverage:
                     "",
                 )
         for fault, call in method.faults.items():
-            note = f"the text is at fault for {abridged(call)}, so no test expects its result"
+            note = (
+                f"the text is at fault for {abridged(call).removesuffix(',')}, so no test expects its result"
+            )
             yield fault.line, "no test", fault.cause, note
 
     def totals(self) -> dict[str, Any]:
@@ -125,7 +127,12 @@ class TextCoverage:
         return [*lines, f"A shared algorithm counts once for each method that uses it. Proofs hold {BOUNDS}."]
 
     def as_json(self) -> dict[str, Any]:
-        return {"totals": self.totals(), "algorithms": [method.as_json() for method in self.methods]}
+        failed = (test for test in self.existing or () if test.status == "failed")
+        return {
+            "totals": self.totals(),
+            "algorithms": [method.as_json() for method in self.methods],
+            "failedTests": [f"{x.location}: {x.name}" if x.location else x.name for x in failed],
+        }
 
 
 _STATUS_WORDS = {

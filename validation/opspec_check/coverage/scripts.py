@@ -10,7 +10,7 @@ from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
 from opspec_check.core_trials.player import Mishap, Player
 from opspec_check.core_trials.scripts import VIEWS, CallSequence
 from opspec_check.coverage.trials import PointMap
-from opspec_gen.patch.validation import WrittenScript
+from opspec_gen.patch.validation import SIMPLE_ERRORS, WrittenScript
 from opspec_model import Model
 from opspec_model.values.graph import Reference
 from opspec_model.values.js_values import PlatformObject, js_literal
@@ -134,7 +134,7 @@ def _statements(play: Play, action: Action, call: str) -> list[str]:
     returned, expected = play.player.results.get(action), action.expected
     is_promise = isinstance(returned, Promise)
     if error := _error(play, action):
-        kind, named = ("js", error) if error == "TypeError" else ("dom", js_literal(error))
+        kind, named = ("js", error) if error in SIMPLE_ERRORS else ("dom", js_literal(error))
         if is_promise:
             return [f"await promise_rejects_{kind}(t, {named}, {call});"]
         return [f"assert_throws_{kind}({named}, () => {call});"]

@@ -18,7 +18,7 @@ from opspec_steps.run.calls import Attempt
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash, StepsStop, StepsThrow
 from opspec_steps.solve.comparison import ENDING, Divergence, Pairing
-from opspec_steps.solve.effects import OPTION, Effect
+from opspec_steps.solve.effects import OPTION, OUTPUTS, Effect
 from opspec_steps.solve.exploration import Outcome, outcome_of
 from opspec_steps.solve.flaws import IDL, REQUIRED_RANKS, TABLE, Flaw
 from opspec_steps.solve.witnesses import Defect
@@ -90,7 +90,11 @@ class OpItems:
             is_across = (
                 now.is_refusal if is_valid_now else isinstance(now.behaviour, Effect) and not now.flaws
             )
-            if is_across and not _is_by_idl(now) and all(x.aspect != ENDING for x in pairing.replay(attempt)):
+            if (
+                is_across
+                and not _is_by_idl(now)
+                and all(x.aspect not in (ENDING, OUTPUTS) for x in pairing.replay(attempt))
+            ):
                 return f"{show_attempt(attempt)}    as before: {show_behaviour(now.behaviour, attempt)}"
         return ""
 

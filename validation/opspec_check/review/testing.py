@@ -76,11 +76,12 @@ class ChangeTesting:
                     names.append(f"{now.location}: {now.name}" if now.location else now.name)
 
     def write(self) -> None:
-        """A fault gets no test, since that would pin it."""
+        """A method with a fault gets no test, since that could pin the fault."""
         changes = [self.items[at] for at in self._found if self.items[at].kind == "change"]
         faulty = {x for at in self._found if self.items[at].kind == "fault" for x in self.items[at].methods}
         new = self.edits.new
-        ops = [x for x in new.ops if any(x in item.methods for item in changes) and not new.unread(x)]
+        changed = {x for item in changes for x in item.methods} - faulty
+        ops = [x for x in new.ops if x in changed and not new.unread(x)]
         with self.progress("writing tests", len(ops)) as advance:
             done = isolated_map(lambda op: Telling(self.edits, op).tests(), [[op] for op in ops], advance)
         drafts: dict[str, list[WrittenTest]] = defaultdict(list)

@@ -49,6 +49,9 @@
     // There is no clock to wait for, and no network.
     setTimeout: (callback) => queueMicrotask(callback),
     fetch: async (address) => { throw new TypeError(`${address} cannot be fetched here`); },
+    // Web IDL makes a few errors as JavaScript's own, and every other as a DOMException.
+    $errorNamed: (name, message) =>
+      /^(Type|Range|Reference|Eval|URI)Error$/.test(name) ? new globalThis[name](message) : new DOMException(message, name),
     AssertionError: class AssertionError extends Error { name = 'AssertionError'; },
   });
 })

@@ -33,7 +33,7 @@
     // Browsers put the operator's label into the message, and the tests look for it there.
     const label = values.at(-1)?.label;
     const text = label ? `[${label}] ${message}` : message;
-    throw error === 'TypeError' ? new TypeError(text) : new DOMException(text, error);
+    throw $errorNamed(error, text);
   }
 
   for (const method of methods) {

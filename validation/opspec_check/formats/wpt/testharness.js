@@ -55,7 +55,10 @@
     assert_implements: (holds, description) => assert(holds, 'it is not implemented', description),
     assert_implements_optional: (holds, description) => holds || lacking(`it needs an optional feature: ${description}`),
     assert_throws_js: (type, ...rest) => throws(type.name, ...rest),
-    assert_throws_dom: throws,
+    assert_throws_dom: (name, ...rest) => {
+      assert($errorNamed(name, '') instanceof DOMException, `${name} is no DOMException; use assert_throws_js`);
+      throws(name, ...rest);
+    },
     promise_rejects_js: (test, type, ...rest) => rejects(test, type.name, ...rest),
     promise_rejects_dom: rejects,
   });

@@ -10,7 +10,7 @@
     // Browsers put the operator's label into the message, and the tests look for it there.
     const label = values.at(-1)?.label;
     const text = label && typeof label === 'string' ? `[${label}] ${message}` : message;
-    return error === 'TypeError' ? new TypeError(text) : new DOMException(text, error);
+    return $errorNamed(error, text);
   }
 
   function resultOf(answer, values) {
