@@ -6,6 +6,8 @@ import shutil
 import textwrap
 
 import pytest
+from real_harness import results_in_chromium
+from wpt_lint import lint
 
 from opspec_evidence.mending import Mending
 from opspec_model.sources.bikeshed.spec import Mismatch, Spec
@@ -43,9 +45,9 @@ def test_the_edits_survive_reflowed_lines(model, spec_copy, name):
 
 
 @pytest.fixture
-def kit_of(cli, spec_copy, tmp_path):
+def kit_of(cli, spec_copy, wpt, tmp_path):
     def propose(name):
-        outcome = cli("propose", name, "--upstream", spec_copy(), "--out", tmp_path / "kit")
+        outcome = cli("propose", name, "--upstream", spec_copy(), "--wpt", wpt, "--out", tmp_path / "kit")
         assert outcome.status == 0 and "warning" not in outcome.err, outcome.err
         return tmp_path / "kit"
 
@@ -81,12 +83,23 @@ def mended(model, spec_copy):
     return path
 
 
-def test_each_new_validation_test_fails_on_the_old_steps_only(cli, kit_of, spec_copy, mended, wpt):
+def test_the_kits_tests_fail_on_the_old_steps_and_in_chromium_only_where_it_differs(
+    cli, kit_of, spec_copy, mended, wpt, webnn_browser, tmp_path
+):
     kit = kit_of("step-fixes")
     shutil.copytree(wpt / "webnn/resources", kit / "resources")
     before, after = (statuses(cli, kit / "wpt-validation", it) for it in (spec_copy(), mended))
     assert len(after) > 20 and {status for _, status in after} == {"pass"}
     assert {status for _, status in before} <= {"fail", "error"}
+    missing = statuses(cli, kit / "wpt-missing", mended)
+    assert len(missing) > 500 and {status for _, status in missing} == {"pass"}
+    assert [rule for file in kit.glob("wpt-*/*.js") for rule in lint(file)] == []
+
+    results = results_in_chromium(sorted(kit.glob("wpt-validation/*.js")), wpt, tmp_path / "wpt")
+    assert [name for name, status in results.items() if status == "failed"] == [
+        "[convTranspose2d] Throw if inputChannels % options.groups is not 0: groups is 2",
+        "[scatterND] Build with updates of rank 0",
+    ]
 
 
 def test_the_published_validation_tests_pass_on_the_new_steps(cli, wpt, spec_copy, mended):

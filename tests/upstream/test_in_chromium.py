@@ -23,7 +23,8 @@ def stored(proposal, name):
 def test_a_case_passes_just_where_it_does_under_wpts_own_harness(webnn_browser, model, wpt):
     files = [wpt / "webnn/conformance_tests" / f"{name}.https.any.js" for name in FILES]
     with Worker("opspec_check.backends.testharness.Testharness", settings=("cpu",)) as worker:
-        theirs = dict(test for file in files for test in json.loads(worker.call("run_file", wpt, file)))
+        tests = [test for file in files for test in json.loads(worker.call("run_file", wpt, file))]
+    theirs = {name: status == "passed" for name, status, _ in tests}
     cases = load_cases(files, model).cases
     results = BrowserRunner(model, webnn_browser).run_all([(it, ("kernel",)) for it in cases])
     statuses = {case.name: result.verdicts[0].status for case, result in zip(cases, results, strict=True)}

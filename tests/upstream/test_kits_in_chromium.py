@@ -1,9 +1,10 @@
-"""A kit's WPT files, under WPT's own harness in Chromium, on a stand-in with the feature and one without."""
+"""A kit's WPT files, under WPT's own harness on stand-ins with and without the feature, and in Chromium."""
 
 import re
 from urllib.parse import urlsplit
 
 import pytest
+from real_harness import results_in_chromium
 from stand_in_browser import SCRIPT, StandInBrowser
 
 from opspec.project import BUNDLED
@@ -64,7 +65,9 @@ def run_file(browser, wpt, path, stand_in):
 @pytest.mark.parametrize(
     "name", ["top-k", "attention", "bfloat16", "accumulation-precision", "stable-decompositions"]
 )
-def test_each_test_passes_with_the_feature_and_fails_without(name, kit_of, browser, wpt):
+def test_each_test_passes_with_the_feature_and_fails_without(
+    name, kit_of, browser, wpt, webnn_browser, tmp_path
+):
     root, kit = kit_of(name)
     folders = [list(dict.fromkeys([BUNDLED / it, root / it])) for it in ("opdefs", "spec")]
     model = load_model(*([it for it in listed if it.is_dir()] for listed in folders))
@@ -78,6 +81,14 @@ def test_each_test_passes_with_the_feature_and_fails_without(name, kit_of, brows
         if name != "stable-decompositions":
             results = run_file(browser, wpt, path, StandInBrowser(model.with_proposals([]), profile))
             assert results and [test for test in results if test[1]] == [], path.name
+
+    real = results_in_chromium(files, wpt, tmp_path / "wpt")
+    passed = [test for test, status in real.items() if status == "passed" and not OWN_TESTS.match(test)]
+    if name == "stable-decompositions":
+        # Chromium's own ops overflow as the old snippets do.
+        assert passed and any("reduceLogSumExp" in test for test in real if real[test] == "failed")
+    else:
+        assert passed == []
 
 
 @pytest.fixture

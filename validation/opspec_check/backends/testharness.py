@@ -13,13 +13,14 @@ from opspec_model.files.text import read_text
 _COLLECT = """
 setup({output: false, explicit_timeout: true});
 window.finished = new Promise((resolve) => add_completion_callback((tests) =>
-  resolve(JSON.stringify(tests.map(({name, status}) => [name, status === 0])))));
+  resolve(JSON.stringify(tests.map(({name, status, message}) =>
+    [name, {0: 'passed', 4: 'skipped'}[status] ?? 'failed', message])))));
 """
 
 
 class Testharness(Chromium):
     def run_file(self, wpt: Path, path: Path, in_new_tab: bool = True) -> str:
-        """Return JSON: each test's name, and whether it passed. `path` is an .any.js file under `wpt`."""
+        """Return JSON: each test's name, status and message. `path` is an .any.js file under `wpt`."""
         sources = [*re.findall(r"^// META: script=(.*)", read_text(path), re.M), path.name]
         tags = "".join(f'<script src="{html.escape(source)}"></script>' for source in sources)
         page = f'<!doctype html><script src="/resources/testharness.js"></script><script>{_COLLECT}</script>'

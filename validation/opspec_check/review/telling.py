@@ -50,7 +50,7 @@ class Telling:
         valid = [
             run
             for run in map(trial.run, filter(None, (choice.parent, *neighbours(attempt))))
-            if run.is_valid and is_portable(run) and is_required(trial.steps, run)
+            if _is_ordinary(run) and is_required(trial.steps, run)
         ]
         edges = [x for x in trial.mutations if x.moves_limit and x.step.line == trial.rule_of(choice.run)]
         valid.sort(key=lambda run: -sum(trial.notices(run, edge) for edge in edges))
@@ -105,6 +105,15 @@ class Telling:
             seed := suite.finder.valid(suite.finder.usual)
         ):
             yield from (with_values(seed.attempt, {name: _NO_VALUE}) for name in added)
+
+
+def _is_ordinary(run: Run) -> bool:
+    """Browsers refuse some valid calls whose lists, such as strides, have numbers above the output's sizes."""
+    if not (isinstance(run.conduct, StepsResult) and is_portable(run)):
+        return False
+    lists = (value for value in run.attempt.call.options.values() if type(value) is list)
+    least = min((size for output in run.conduct.outputs for size in output.shape), default=1)
+    return all(item <= least for items in lists for item in items if type(item) is int)
 
 
 def _ending(run: Run) -> Hashable:
