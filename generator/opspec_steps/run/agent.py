@@ -90,6 +90,9 @@ class UserAgent:
             if method.member.type.startswith("Promise"):
                 return Promise().settle(error=error)
             raise
+        except StepsCrash as crash:
+            self.footprints.op_calls += [OpCall(name, this, given, "crash", (crash.line,))] if is_op else []
+            raise
         if is_op:
             result_of(returned, self.steps.spec.file.path)
             self.footprints.op_calls.append(OpCall(name, this, given))

@@ -41,8 +41,8 @@ class BrowserError:
 
     @property
     def symptom(self) -> str:
-        """Its words, without the numbers of this one call."""
-        return re.sub(r"[-\d., ]+", " ", f"{self.name}: {self.cause}")
+        """Its words, without the numbers and the quoted names of this one call."""
+        return re.sub(r"(?:[-\d., ]|'\w+')+", " ", f"{self.name}: {self.cause}")
 
     def __str__(self) -> str:
         return f"{self.name} from {self.method}(): {self.cause}"

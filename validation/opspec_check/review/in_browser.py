@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from opspec_check.backends.browser import Browser
+from opspec_check.coverage.naming import is_required
 from opspec_check.coverage.trials import OpTrial
 from opspec_check.real_runtimes.endings import Ending, by_browser, by_steps, excuse_for
 from opspec_check.review.edits import Edits
@@ -32,11 +33,16 @@ def _following(browser: Browser, edits: Edits, item: Item, example: Instance) ->
     if before == after:
         return Following("unknown", "no error, shape or type shows this")
     outputs = next((x.outputs for x in (after, before) if x and x.outputs), [])
-    if excuse := excuse_for(browser, call, answer, outputs):
+    if (excuse := excuse_for(browser, call, answer, outputs)) and not _is_required(edits.new, call):
         return Following("unknown", excuse)
     return Following(
         "new" if ending == after else "old" if ending == before else "neither", f"it {ending.words}"
     )
+
+
+def _is_required(steps: Interpreter, call: Call) -> bool:
+    """A browser's limits are no excuse for what the text requires of every browser."""
+    return bool(_ending(steps, call)) and is_required(steps, OpTrial(steps, call.op).run(Attempt(call)))
 
 
 def _ending(steps: Interpreter, call: Call) -> Ending | None:

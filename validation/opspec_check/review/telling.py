@@ -108,7 +108,7 @@ class Telling:
 
 
 def _is_ordinary(run: Run) -> bool:
-    """Browsers refuse some valid calls whose lists, such as strides, have numbers above the output's sizes."""
+    """A browser may refuse a valid call whose lists, such as strides, go above the sizes of its output."""
     if not (isinstance(run.conduct, StepsResult) and is_portable(run)):
         return False
     lists = (value for value in run.attempt.call.options.values() if type(value) is list)
