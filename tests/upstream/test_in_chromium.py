@@ -67,7 +67,11 @@ def test_the_audit_finds_the_lost_transpose_and_its_page_shows_it(
     monkeypatch.setattr(audit, "USUAL_GRAPHS", 1200)
     spec, out = upstream / "index.bs", tmp_path / "reports"
     outcome = cli("audit", spec, "--against", spec, "--backend", "chromium", "--out", out, "--json")
-    found = json.loads(outcome.out)["disagreements"]
+    found, calls = (json.loads(outcome.out)[key] for key in ("disagreements", "calls"))
+    published = stored("step-fixes", "calls-in-chromium")["disagreements"]
+    assert [it["call"] for it in calls["disagreements"]] == [it["call"] for it in published]
+    pages = [it["confirmed"] for it in calls["disagreements"] if it["confirmed"] is not None]
+    assert pages and all(pages)
     assert outcome.status == 0 and all(it["confirmed"] for it in found)
     [lost] = [it for it in found if it["ops"] == ["transpose", "reshape"]]
     assert "transpose(" in spec.read_text("utf-8").splitlines()[lost["line"] - 1]
@@ -86,4 +90,4 @@ def test_the_audit_finds_the_lost_transpose_and_its_page_shows_it(
 
     assert cli("run", out / "cases.json").status == 0
     rerun = json.loads(cli("run", out / "cases.json", "--backend", "chromium", "--json").out)["cases"]
-    assert len(rerun) == len(found) and "pass" not in {case["status"] for case in rerun}
+    assert len(rerun) == len(found) + len(pages) and "pass" not in {case["status"] for case in rerun}

@@ -1,0 +1,59 @@
+"""`audit` and `review` hold the pinned Chromium to hand edits of our own printed text."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from opspec.commands import audit
+from opspec_gen.render.executable import executable_text
+
+THROW = "then [=exception/throw=] a {{TypeError}}."
+AXIS = f"If |axis| is greater than or equal to |input|'s [=MLOperand/rank=], {THROW}"
+LAX, STRICT = AXIS.replace(" or equal to", ""), f"{AXIS}\n    1. If |axis| is 2, {THROW}"
+
+pytestmark = pytest.mark.usefixtures("one_project", "webnn_browser")
+
+
+@pytest.fixture
+def write_spec(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    today = model.with_proposals([])
+
+    def write(name, step, ops=("softmax",)):
+        text = executable_text(today, [today.op(op) for op in ops]).text
+        assert AXIS in text
+        Path(name).write_text(text.replace(AXIS, step), "utf-8")
+        return text[: text.index(AXIS)].count("\n") + 1
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "follows"),
+    [(AXIS, STRICT, "old"), (LAX, AXIS, "new"), (LAX, AXIS.replace("TypeError", "RangeError"), "neither")],
+)
+def test_a_review_says_which_text_the_browser_follows(cli, write_spec, before, after, follows):
+    write_spec("base.bs", before)
+    write_spec("index.bs", after)
+    result = json.loads(cli("review", "--base", "base.bs", "--backend", "chromium", "--json").out)
+    found = {x["text"] for item in result["changes"] + result["faults"] for x in item["browserFollows"]}
+    assert follows in found and found <= {follows, "old"}
+
+
+def test_an_audit_says_which_side_stands_alone(cli, write_spec, monkeypatch):
+    monkeypatch.setattr(audit, "USUAL_GRAPHS", 1)
+    line = write_spec("index.bs", STRICT, ("softmax", "slice"))
+    calls = json.loads(cli("audit", "index.bs", "--backend", "chromium", "--out", "out", "--json").out)[
+        "calls"
+    ]
+    found = {x["alone"]: x for x in calls["disagreements"]}
+    assert len(found) == len(calls["disagreements"]) and set(found) == {"text", "browser"}
+    assert (found["text"]["line"], found["text"]["call"]) == (line + 1, "softmax(float32 [1, 1, 1], 2)")
+    assert found["browser"]["call"] == "slice(float32 [1], [0], [1], {strides: [2]})"
+    assert (
+        found["browser"]["confirmed"] and "must not be greater than the size" in found["browser"]["browser"]
+    )
+    assert calls["excused"] and all("opSupportLimits" in reason for reason in calls["excused"])
+    assert cli("run", "out/cases.json").status == 0
+    assert cli("run", "out/cases.json", "--backend", "chromium").status == 1
