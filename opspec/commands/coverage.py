@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="write the steps here as a page, coloured by coverage",
     )
     parser.add_argument(
-        "--op", action="append", default=[], metavar="NAME", help="only this op; may be repeated"
+        "--op", action="append", default=[], metavar="NAME", help="only this method; may be repeated"
     )
     parser.add_argument(
         "--json", action="store_true", help="print every step, side and limit as one document"
@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, project: Project) -> int:
     spec = Spec.read(args.file)
-    files = published_tests(args.wpt, args.op) if args.wpt else None
+    files = published_tests(args.wpt, [name.rpartition(".")[2] for name in args.op]) if args.wpt else None
     result = measure(
         project.widest_model, spec, files, bool(args.out) or files is None, args.op, console.progress
     )

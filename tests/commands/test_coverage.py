@@ -122,7 +122,7 @@ def test_the_page_keeps_the_text_as_text(write_spec, coverage):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--op", "softmux"], "there is no op 'softmux'; did you mean 'softmax'?"),
+        (["--op", "softmux"], "there is no method 'softmux'; did you mean 'softmax'?"),
         (["--wpt", "nowhere"], "nowhere"),
         (["--wpt", "tests"], "need a whole specification"),
     ],

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
+from real_harness import run_file
 from stand_in_browser import StandInBrowser
-from test_kits_in_chromium import run_file
 from wpt_lint import lint
 
 OPS = ("conv2d", "concat", "split", "quantizeLinear")
@@ -48,9 +48,12 @@ def test_the_missing_tests_close_the_gaps_and_pass_under_the_real_harness(
         assert results and [test for test in results if not test[1]] == lint(path) == []
 
 
-@pytest.mark.parametrize("rule", [GROUPS, COUNT], ids=["932", "933"])
-def test_a_rule_that_wpt_does_not_notice_gets_a_test(cli, upstream, wpt, lines, rule):
-    del lines[line_of(lines, rule) - 1]
+@pytest.mark.parametrize(
+    ("rule", "before"), [(GROUPS, None), (COUNT, "If |inputs| [=list/is empty=]")], ids=["932", "933"]
+)
+def test_a_rule_that_wpt_does_not_notice_gets_a_test(cli, upstream, wpt, lines, rule, before):
+    at = line_of(lines, rule) - 1
+    lines[at : at + 1] = [lines[at].replace(rule, before)] if before else []
     Path("base.bs").write_text("\n".join(lines), "utf-8")
     outcome = cli(
         "review", upstream / "index.bs", "--base", "base.bs", "--wpt", wpt, "--out", "new", "--json"
@@ -70,7 +73,7 @@ def test_the_tests_that_an_edit_breaks_are_named(cli, upstream, wpt, lines):
         "changes"
     ]
     assert change["noticed"] and change["mendedTests"] == []
-    assert any("softmax float32 2D tensor all positive" in name for name in change["brokenTests"])
+    assert any("softmax float32 4D tensor" in name for name in change["brokenTests"])
 
 
 def test_an_error_of_the_language_is_no_dom_exception(cli, upstream, lines):
@@ -81,3 +84,9 @@ def test_an_error_of_the_language_is_no_dom_exception(cli, upstream, lines):
     cli("review", "--base", upstream / "index.bs", "--out", "new")
     assert "assert_throws_js(RangeError" in Path("new/softmax-changes.https.any.js").read_text("utf-8")
     assert set(statuses(cli, "new", "index.bs").values()) == {"pass"}
+
+
+def test_a_method_that_is_no_op_can_be_covered_alone(cli, upstream, lines):
+    result = json.loads(cli("coverage", upstream / "index.bs", "--op", "input", "--out", "new", "--json").out)
+    assert [method["algorithm"] for method in result["algorithms"]] == ["input"]
+    assert set(statuses(cli, "new", upstream / "index.bs").values()) == {"pass"}

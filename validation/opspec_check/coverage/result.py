@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from opspec_check.core_trials.trial import title_of
 from opspec_check.coverage.core import CoreCoverage
 from opspec_check.coverage.existing import ExistingTest, WatchedText
 from opspec_check.coverage.findings import MethodCoverage, PointCoverage
@@ -178,7 +179,7 @@ def measure(
     names: Iterable[str] = (),
     progress: Progress = silent,
 ) -> TextCoverage:
-    """Measure the files of `wpt` or, with None, the tests that opspec writes. `names` picks some ops."""
+    """Measure the files of `wpt` or, with None, the tests that opspec writes. `names` picks some methods."""
     existing, problems = None, list[Diagnostic]()
     if wpt is None:
         if not spec.methods:
@@ -188,13 +189,16 @@ def measure(
         text = WatchedText(model, spec)
         steps, (existing, problems) = text.steps, text.run_files(wpt, progress)
     passed = None if existing is None else [test for test in existing if test.status == "passed"]
-    for name in (name for name in names if name not in steps.ops):
-        raise InputError(f"there is no op '{name}'{did_you_mean(name, steps.ops)}", Location(spec.file.path))
-    subjects = list(names) or [*([_CORE] if is_whole(steps) else []), *steps.ops]
+    core = [title_of(steps, name) for name in steps.library.core] if is_whole(steps) else []
+    for name in (name for name in names if name not in steps.ops and name not in core):
+        hint = did_you_mean(name, [*steps.ops, *core])
+        raise InputError(f"there is no method '{name}'{hint}", Location(spec.file.path))
+    wanted = set(names) or {*steps.ops, *core}
+    subjects = [*([] if wanted.isdisjoint(core) else [_CORE]), *(op for op in steps.ops if op in wanted)]
 
     def cover(name: str) -> list[MethodCoverage]:
         if name == _CORE:
-            return CoreCoverage(steps, model, passed, writes).run()
+            return [x for x in CoreCoverage(steps, model, passed, writes).run() if x.name in wanted]
         own = None if passed is None else [test for test in passed if name in test.points]
         return [OpCoverage(steps, name, model, own, writes).run()]
 
