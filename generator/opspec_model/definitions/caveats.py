@@ -41,28 +41,28 @@ def caveat_prose(op: Op, caveat: Caveat) -> str:
 
 
 def bounds_prose(op: Op, caveat: Caveat) -> str:
-    if not caveat.is_bounded:
-        return ""
-    error = _error(op, caveat.max_error) if caveat.max_error else "may be of any size"
-    if not caveat.where:
-        return f"Where that happens, the error {error}."
     alike: dict[Magnitudes, list[str]] = {}
     for name, sizes in caveat.where.items():
         alike.setdefault(sizes, []).append(_subject(op, name))
-    places = (f"{' or '.join(subjects)} is {_sizes(sizes)}" for sizes, subjects in alike.items())
-    return f"This happens only if {', or if '.join(places)}. The error then {error}."
+    places = [f"when {' or '.join(subjects)} is {_sizes(sizes)}" for sizes, subjects in alike.items()]
+    sentences = [f"This can happen only {', or '.join(places)}."] if places else []
+    if caveat.max_error:
+        sentences.append(f"The error {_error(op, caveat.max_error)}.")
+    elif caveat.kind == "inaccurate":
+        sentences.append("The error is at most a few times that of a plain float32 implementation of the op.")
+    return " ".join(sentences)
 
 
 def _subject(op: Op, name: str) -> str:
     if name in op.parameters:
-        return f"an element of `{name}`" if name in op.inputs else f"`{name}`"
-    return "the true result" if name == OUTPUT else "an element of an operand"
+        return f"a value in `{name}`" if name in op.inputs else f"`{name}`"
+    return "the true result" if name == OUTPUT else "a value in any operand"
 
 
 def _sizes(sizes: Magnitudes) -> str:
-    above = [f"above {_number(sizes.above)}"] if sizes.above else []
-    below = [f"nonzero and below {_number(sizes.below)}"] if sizes.below else []
-    return " or ".join(above + below) + " in magnitude"
+    above = [f"large (beyond ±{_number(sizes.above)})"] if sizes.above else []
+    below = [f"near 0 (within ±{_number(sizes.below)})"] if sizes.below else []
+    return " or ".join(above + below)
 
 
 def _error(op: Op, error: ErrorBound) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from opspec_check.numerics.distances import absolute_distances
 from opspec_check.runtime.events import Event, Observer
 from opspec_model import Model
 from opspec_model.values.data_types import TYPES, Array, is_float
@@ -11,6 +12,7 @@ from opspec_model.values.data_types import TYPES, Array, is_float
 type Arithmetic = Callable[[Event], Array]
 
 _SHAKE = 2.0**-48
+_CERTAIN = 100
 
 
 def on_floats(arithmetic: Arithmetic) -> Observer:
@@ -47,3 +49,16 @@ def shaken(model: Model, sign: int) -> Arithmetic:
         return event.unbounded * (1 + sign * _SHAKE * (1 + event.number * 0.618 % 1))
 
     return shake
+
+
+def outlasts_float64(differs: Array, exact: Array, truth: Array, run_shaken: Callable[[int], Array]) -> Array:
+    """Of the elements that differ without rounding, return those where float64's own is not the cause."""
+    # At a tie, only one of the two directions moves the result, so either may show that it is stable.
+    doubtful = differs
+    for sign in (1, -1):
+        if doubtful.any():
+            moved = run_shaken(sign)
+            stays = _CERTAIN * absolute_distances(moved, exact) < absolute_distances(exact, truth)
+            # Two 64-bit integers can differ by less than a double shows.
+            doubtful = doubtful & ~(stays if is_float(exact) else stays | (moved == exact))
+    return np.asarray(differs & ~doubtful)

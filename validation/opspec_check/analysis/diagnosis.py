@@ -21,6 +21,8 @@ type Rerun = Callable[[Observer, bool], Array]
 """Runs the faulty code again without rounding, and gives the faulty element. The flag asks for lines."""
 
 _MAX_SUSPECTS = 60
+_CANCELS = 8
+"""A sum cancels if it is this many times smaller than an operand."""
 _number = partial(show_number, digits=6)
 
 
@@ -113,19 +115,42 @@ def _first_out_of_range(rerun: Rerun, is_overflow: bool) -> Blame | None:
 
 
 def _worst_rounding(rerun: Rerun, error: float) -> Blame | None:
-    suspects = [
-        event for event in _events(rerun, unrounded) if absolute_distances(event.rounded, event.value).any()
-    ]
-    if (event := _culprit(rerun, suspects, unrounded, error / 10)) is None:
-        return None
+    events = _events(rerun, unrounded)
+    suspects = [event for event in events if absolute_distances(event.rounded, event.value).any()]
+    event = _culprit(rerun, suspects, unrounded, error / 10)
+    cancelling = _cancellation(rerun, events[events.index(event) + 1 :] if event else events, error)
+    if event is None:
+        return cancelling
     loss = np.nan_to_num(absolute_distances(event.rounded, event.value) / np.abs(event.value))
     worst = loss == loss.max()
     exact, rounded = event.value[worst][0], event.rounded[worst][0]
     digits = next(n for n in range(6, 18) if f"{exact:.{n}g}" != f"{rounded:.{n}g}")
     what = f"{_call(event, worst)} is rounded from {exact:.{digits + 1}g} to {rounded:.{digits + 1}g}"
     is_subnormal = abs(rounded) < TYPES[event.data_type].smallest_normal
-    what += ", and later steps magnify the error"
+    what += f", and then {cancelling.what}" if cancelling else ", and later steps magnify the error"
     return Blame(what, event.method, event.location, is_subnormal=bool(is_subnormal))
+
+
+def _cancellation(rerun: Rerun, events: list[Event], error: float) -> Blame | None:
+    """Return the first sum or difference where the last digit of an operand is worth most of the error."""
+
+    def lost(event: Event) -> Array:
+        return np.asarray(np.abs(event.value) * _CANCELS < np.abs(event.inputs[0]))
+
+    def element(culprit: Event | None) -> Array:
+        def blur(event: Event) -> Array:
+            if culprit is None or event.number != culprit.number:
+                return event.value
+            return np.asarray(event.value + lost(event) * event.inputs[0] * TYPES[event.data_type].epsilon)
+
+        return rerun(on_floats(blur), False)
+
+    suspects = [event for event in events if event.method in ("add", "sub") and lost(event).any()]
+    for event in suspects[:_MAX_SUSPECTS]:
+        if absolute_distances(element(event), element(None)) >= error / 10:
+            what = f"{_call(event, lost(event))} loses its leading digits to cancellation"
+            return Blame(what, event.method, event.location)
+    return None
 
 
 def _call(event: Event, where: Array) -> str:

@@ -2,8 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from opspec_check.numerics.conversion import narrow
+from opspec_check.numerics.distances import absolute_distances, stepped
 from opspec_check.runtime.calls import BoundCall
+from opspec_check.runtime.events import Event
 from opspec_model.errors import InputError
+from opspec_model.values.data_types import Array
 from opspec_model.values.graph import Tolerance
 
 
@@ -17,6 +23,18 @@ def tolerance_of(calls: Sequence[BoundCall], output_type: str) -> Tolerance:
     in_ulp = [call for call in calls if call.op.definition.tolerance.metric == "ULP"]
     total = sum(_value(call, output_type) for call in in_ulp if call.op.definition.tolerance.in_graphs)
     return Tolerance("ULP", total or max((_value(call, output_type) for call in in_ulp), default=0))
+
+
+def off_by_tolerance(event: Event, signs: Array, least: int = 0) -> Array:
+    """Return a result, rounded and then moved up or down by its op's whole tolerance."""
+    assert event.call
+    data_type, signs = event.data_type, np.nan_to_num(signs).astype(np.int64)
+    tolerance = tolerance_of([event.call], data_type)
+    if tolerance.metric == "ULP":
+        return stepped(narrow(event.output.data, data_type), signs * max(least, int(tolerance.value)))
+    # Rounding must not take it past the tolerance.
+    moved = narrow(np.asarray(event.value + signs * tolerance.value), data_type)
+    return stepped(moved, np.where(absolute_distances(moved, event.value) > tolerance.value, -signs, 0))
 
 
 def _value(call: BoundCall, output_type: str) -> float:

@@ -5,12 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opspec_check.analysis.arithmetics import on_floats, without_overflow, without_range
+from opspec_check.analysis.arithmetics import (
+    on_floats,
+    outlasts_float64,
+    shaken,
+    unrounded,
+    without_overflow,
+    without_range,
+)
 from opspec_check.analysis.diagnosis import Cause, blame
 from opspec_check.analysis.gaps import Gap, largest_gap
 from opspec_check.cases.verdicts import Verdict
 from opspec_check.numerics.conversion import narrow
-from opspec_check.numerics.distances import absolute_distances
+from opspec_check.numerics.distances import absolute_distances, farthest
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.errors import (
     KernelError,
@@ -188,18 +195,14 @@ class Failure:
         is_stated = self.gap.mismatch or stated in (None, self.gap.tolerance)
         return self.gap.detail if is_stated else f"{self.gap.detail} (WPT's is {stated})"
 
-    def _passes(self, only: str | None, exact: bool = False) -> bool:
+    def _passes(self, only: str | None) -> bool:
         if not self.case.graph.needs_values:
             return False
         try:
-            outputs = execute(
-                Builder(self.model, exact=exact), self.case.graph, "decomposition", only
-            ).outputs
+            outputs = execute(Builder(self.model), self.case.graph, "decomposition", only).outputs
         except (InvalidCall, KernelError, SnippetError, TooLarge):
             return False
-        reference = self.gap.reference
-        rounded = {name: narrow(outputs[name], tensor.data_type) for name, tensor in reference.items()}
-        return largest_gap(rounded, reference, self.gap.tolerance).passes
+        return largest_gap(outputs, self.gap.reference, self.gap.tolerance).passes
 
     @np.errstate(all="ignore")
     def _diagnosis(self, only: str | None) -> tuple[Location | None, str, str]:
@@ -217,7 +220,16 @@ class Failure:
                 absolute_distances(narrow(rerun(observer), self.gap.data_type), np.asarray(element.actual))
             )
 
-        is_sound = self._passes(only, exact=True)
+        def run_shaken(sign: int) -> Array:
+            return rerun(on_floats(shaken(self.model, sign)))
+
+        # Only this element counts, and even float64 may lose it to cancellation.
+        exact, expected = rerun(on_floats(unrounded)), np.asarray(element.expected)
+        differs = farthest(
+            narrow(exact, self.gap.data_type), expected, self.gap.data_type, self.gap.tolerance.metric
+        )
+        is_far = np.asarray(differs.distance > self.gap.tolerance.value)
+        is_sound = not outlasts_float64(is_far, exact, expected, run_shaken)
         cause: Cause = "rounding" if is_sound else "value"
         if is_sound or not math.isfinite(element.actual):
             if changes(on_floats(without_overflow)):
@@ -232,7 +244,7 @@ class Failure:
                 )
                 return None, "it fails without rounding too: the formula itself differs", advice
             advice = "fix: avoid subtracting nearly equal values, and compute float16 in float32"
-            loss = f"without rounding it passes: the formula is right, but loses accuracy: {found.what}"
+            loss = f"the formula is right, but rounding spoils it: {found.what}"
             return None if found.is_guess else found.location, loss, advice
         if cause == "value":
             advice = "fix: keep such values from that call, or choose the result with `where`"

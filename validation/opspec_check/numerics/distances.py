@@ -28,6 +28,17 @@ def _ordinal(values: Array) -> Array:
     return np.where(bits >= sign, sign - bits, bits)
 
 
+def stepped(values: Array, steps: Array) -> Array:
+    """Move each number by so many steps of its type, but not out of the finite range."""
+    held = TYPES[type_name(values)]
+    if not held.is_float:
+        return narrow(np.asarray(widen(values) + steps.astype(np.float64)), held.name)
+    end = _ordinal(narrow(np.asarray(held.largest), held.name))
+    moved = np.clip(_ordinal(values) + steps, -end, end)
+    bits = np.where(moved < 0, (1 << (held.bits - 1)) - moved, moved).astype(f"u{values.itemsize}")
+    return np.where(np.isfinite(values), bits.view(values.dtype), values)
+
+
 @np.errstate(all="ignore")
 def absolute_distances(actual: Array, expected: Array) -> Array:
     """Unlike WPT, which fails them all, this accepts a NaN or an infinity that is the expected one."""

@@ -14,7 +14,7 @@ from opspec_check.cases.verdicts import CaseResult, Status, Verdict
 from opspec_check.numerics.distances import absolute_distances, ulp_distances
 from opspec_check.runtime.execution import Execution, Via
 from opspec_check.runtime.traces import UNTRACEABLE
-from opspec_check.search.caveats import caveats_for, covered
+from opspec_check.search.caveats import caveats_for, covered, leaves_range
 from opspec_model import Model, Op
 from opspec_model.definitions.caveats import bounds_prose
 from opspec_model.definitions.schema import Caveat
@@ -121,27 +121,29 @@ class BackendRunner(Runner, ABC):
         if len(case.graph.calls) > 1:
             return verdict
         op, bounds = self.model.op(case.ops[0]), dict[str, None]()
-        for name, wanted in case.graph.expected.items():
+        for output, (name, wanted) in enumerate(case.graph.expected.items()):
             got = verdict.outputs[name].array
             misses = _distances(got, wanted, tolerance) > tolerance.value
-            caveats = _covering(op, case.graph.call, wanted.array, got, misses)
+            caveats = _covering(op, case.graph.call, output, wanted.array, got, misses)
             if caveats is None:
                 return verdict
             bounds |= dict.fromkeys(bounds_prose(op, caveat) for caveat in caveats)
-        reason = f"it is within a caveat of {op.name}. {' '.join(bounds)}"
+        reason = f"{op.name}'s definition lists this loss of accuracy as a known limit. {' '.join(bounds)}"
         return replace(
             verdict, status="expectedToFail", reason=reason, detail=f"{verdict.reason}: {verdict.detail}"
         )
 
 
 @np.errstate(invalid="ignore")
-def _covering(op: Op, call: Call, truth: Array, got: Array, misses: Array) -> list[Caveat] | None:
-    """The bounded caveats that between them account for each element that misses. None if they do not."""
+def _covering(
+    op: Op, call: Call, output: int, truth: Array, got: Array, misses: Array
+) -> list[Caveat] | None:
+    """Return the caveats that between them account for each element that misses. None if they do not."""
     found = []
-    for kind in ("inaccurate", "overflow"):
+    for kind in ("inaccurate", "overflow") if leaves_range(op, call) else ("inaccurate",):
         for _, caveat in caveats_for(op, kind, call.data_type):
-            inside = misses & covered(op, caveat, call, truth, absolute_distances(got, truth))
-            if caveat.is_bounded and inside.any():
+            inside = misses & covered(op, caveat, call, output, truth, absolute_distances(got, truth))
+            if inside.any():
                 found.append(caveat)
                 misses = misses & ~inside
     return None if misses.any() else found

@@ -1,19 +1,27 @@
 """Holds a decomposition to the bounds of its caveats."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
+from opspec_check.analysis.straying import Straying
 from opspec_check.numerics.conversion import widen
+from opspec_check.runtime.builder import Builder
+from opspec_check.runtime.events import Event
+from opspec_check.runtime.execution import execute
+from opspec_check.search.leeway import NUDGE_ULP
 from opspec_model import Op
 from opspec_model.definitions.caveats import ANY_OPERAND, OUTPUT
 from opspec_model.definitions.schema import Caveat, ErrorBound
 from opspec_model.values.data_types import TYPES, Array
-from opspec_model.values.graph import Call
+from opspec_model.values.graph import Call, Graph
+
+_RUNS, _MARGIN = 10, 4
 
 
 def can_hold_for(caveat: Caveat, data_type: str) -> bool:
-    """A narrow type can be computed in float32, so an error of any size in it can be avoided."""
+    """A narrow type can be computed in float32, so its caveat must state how large the error is."""
     format, single = TYPES[data_type], TYPES["float32"]
     if caveat.max_error or not format.is_float:
         return caveat.max_error is not None
@@ -27,8 +35,11 @@ def caveats_for(op: Op, kind: str, data_type: str) -> Iterator[tuple[int, Caveat
             yield index, caveat
 
 
-def covered(op: Op, caveat: Caveat, trial: Call, truth: Array, error: Array) -> Array:
-    """Return the elements of an output that are within the caveat's bounds."""
+def covered(op: Op, caveat: Caveat, trial: Call, output: int, truth: Array, error: Array) -> Array:
+    """Return the elements of an output that are within the caveat's bounds.
+
+    For a caveat of the kind `overflow`, the caller must know that a step did leave the range.
+    """
 
     def sizes(name: str) -> Array:
         if name == OUTPUT and name not in op.parameters:
@@ -44,9 +55,25 @@ def covered(op: Op, caveat: Caveat, trial: Call, truth: Array, error: Array) -> 
         found = sizes(name)
         is_far = (found > (limits.above or np.inf)) | ((found < (limits.below or 0)) & (found > 0))
         applies |= is_far if name == OUTPUT and name not in op.parameters else is_far.any()
-    if caveat.max_error is None:
+    if not applies.any() or (caveat.kind == "overflow" and caveat.max_error is None):
         return applies
-    return np.asarray(applies & np.isfinite(error) & (error <= _most(caveat.max_error, truth, sizes)))
+    most = _most(caveat.max_error, truth, sizes) if caveat.max_error else _conditioning(op, trial)[output]
+    return np.asarray(applies & np.isfinite(error) & (error <= most))
+
+
+@np.errstate(all="ignore")
+def leaves_range(op: Op, call: Call) -> bool:
+    """Whether a step of the op's decomposition overflows, or underflows to 0."""
+    events: list[Event] = []
+    execute(Builder(op.model, observer=events.append), Graph.of(call), "decomposition")
+    return any(event.overflows.any() or event.underflows.any() for event in events)
+
+
+@lru_cache(maxsize=1)
+def _conditioning(op: Op, trial: Call) -> list[Array]:
+    """Return the error that the op itself accounts for at this input, whatever snippet computes it."""
+    *_, spreads = Straying(op.model, Graph.of(trial)).spreads(NUDGE_ULP, _RUNS, rounds=True)
+    return [_MARGIN * spread for spread in spreads]
 
 
 def _most(bound: ErrorBound, truth: Array, sizes: Callable[[str], Array]) -> Array:

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from opspec_check.analysis import arithmetics
-from opspec_check.analysis.arithmetics import Arithmetic, on_floats
+from opspec_check.analysis.arithmetics import Arithmetic, on_floats, outlasts_float64, shaken
 from opspec_check.analysis.diagnosis import Cause
 from opspec_check.analysis.tolerances import tolerance_of
 from opspec_check.numerics.conversion import narrow, widen
@@ -177,11 +177,8 @@ class _Examination:
         """Yield the part of a fault that each caveat covers, and the part that none does."""
         assert fault.miss
         left = yield from self._under_caveats(fault, fault.miss.excess)
-        if (
-            fault.kind == "inaccurate"
-            and left.any()
-            and caveats_for(self.lab.op, "overflow", self.trial.data_type)
-        ):
+        has_range_caveat = any(caveats_for(self.lab.op, "overflow", self.trial.data_type))
+        if fault.kind == "inaccurate" and left.any() and has_range_caveat:
             # Digits that a subnormal result loses are a fault of range too, so either caveat may cover them.
             is_underflow = self._changed_by(arithmetics.without_subnormals, left > 0)
             underflow = replace(fault, kind="overflow", symptom="underflow")
@@ -194,11 +191,10 @@ class _Examination:
         """Returns the excess of the elements that no caveat of the fault's kind covers."""
         assert fault.miss
         left, op = excess, self.lab.op
+        slack = self.slack if is_float(self.data_type) else None
+        error = absolute_distances(pulled(self.actual, self.truth, slack, self.data_type), self.truth)
         for index, caveat in caveats_for(op, fault.kind, self.trial.data_type):
-            values = self.actual
-            if is_float(self.data_type):
-                values = pulled(values, self.truth, self.slack, self.data_type)
-            inside = covered(op, caveat, self.trial, self.truth, absolute_distances(values, self.truth))
+            inside = covered(op, caveat, self.trial, self.output, self.truth, error)
             if (part := np.where(inside, excess, 0)).any():
                 yield replace(fault, miss=replace(fault.miss, excess=part), caveat=index)
             left = np.where(inside, 0, left)
@@ -252,13 +248,13 @@ class _Examination:
     def _changed_by(self, arithmetic: Arithmetic, among: Array) -> Array:
         if not among.any():
             return among
-        return np.asarray(among & (self._distance(self._run(arithmetic), self.actual) > self.strict.value))
+        return np.asarray(among & (self._distance(self.actual, self._run(arithmetic)) > self.strict.value))
 
     def _allow_for_conditioning(self, suspect: Array) -> None:
         if self.tolerance.value == 0 or not suspect.any():
             return
         error = absolute_distances(self.actual, self.truth)[suspect]
-        for count, estimate in enumerate(sensitivities(self.lab, self.trial, self.output, self.truth), 1):
+        for count, estimate in enumerate(sensitivities(self.lab, self.trial, self.output), 1):
             self.slack, slack = estimate, estimate[suspect]
             if ((error <= slack) | ((count >= 3) & (error > _CERTAIN * slack))).all():
                 return
@@ -266,15 +262,9 @@ class _Examination:
     def _wrong(self, suspect: Array) -> Array:
         limit, exact = self.exact_tolerance.value, self.unrounded
         differs = suspect & (self._error(exact) > limit) & (self._error(self.actual) > limit)
-        # At a tie, only one of the two directions moves the result, so either may show that it is stable.
-        doubtful = differs
-        for sign in (1, -1):
-            if doubtful.any():
-                shaken = self._run(arithmetics.shaken(self.lab.model, sign))
-                stays = _CERTAIN * absolute_distances(shaken, exact) < absolute_distances(exact, self.truth)
-                # Two 64-bit integers can differ by less than a double shows.
-                doubtful = doubtful & ~(stays if is_float(exact) else stays | (shaken == exact))
-        return np.asarray(differs & ~doubtful)
+        return outlasts_float64(
+            differs, exact, self.truth, lambda sign: self._run(shaken(self.lab.model, sign))
+        )
 
     def _run(self, arithmetic: Arithmetic) -> Array:
         return self.lab.run(self.trial, on_floats(arithmetic))[self.output].data
@@ -283,12 +273,15 @@ class _Examination:
         return self._distance(pulled(values, self.truth, self.slack, self.data_type), self.truth)
 
     def _distance(self, values: Array, target: Array) -> Array:
-        if self.tolerance.metric == "ULP":
-            return np.asarray(ulp_distances(values, narrow(target, self.data_type), self.data_type))
-        return np.asarray(
-            np.minimum(
-                absolute_distances(values, target), absolute_distances(values, narrow(target, self.data_type))
+        held = narrow(target, self.data_type)
+        if self.tolerance.metric == "ATOL":
+            return np.asarray(
+                np.minimum(absolute_distances(values, target), absolute_distances(values, held))
             )
+        # WPT counts an infinity as one step past the largest number, which would hide an overflow.
+        values = narrow(values, self.data_type)
+        return np.where(
+            np.isinf(values) & np.isfinite(held), np.inf, ulp_distances(values, held, self.data_type)
         )
 
     def _fault(self, kind: Kind, symptom: Cause, where: Array, tolerance: Tolerance) -> Iterator[Fault]:

@@ -68,8 +68,11 @@ class Lab:
         events: list[Event] = []
         builder.observer = events.append
         builder.apply(bound)
-        self.work += 2 + len(call.tensors) + call.size / _ELEMENTS_IN_A_UNIT
+        self.count_run(call)
         return [widen(event.wide) for event in events]
+
+    def count_run(self, call: Call) -> None:
+        self.work += 2 + len(call.tensors) + call.size / _ELEMENTS_IN_A_UNIT
 
     def has_reference(self, call: BoundCall) -> bool:
         """Whether the true outputs come from something other than the subject."""

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from opspec_check.analysis.straying import Straying
 from opspec_check.numerics.distances import absolute_distances
-from opspec_check.runtime.errors import SnippetError, TooLarge
 from opspec_check.search.lab import Lab
 from opspec_check.search.subject import is_unary
 from opspec_model.values.data_types import TYPES, Array, is_float
-from opspec_model.values.graph import Call
-from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.values.graph import Call, Graph
 
 NUDGE_ULP = 4
 _NUDGES = 12
@@ -46,40 +45,17 @@ def _wrapped(lab: Lab, trial: Call, output: int, truth: Array, data_type: str) -
     return np.asarray(~((real >= limits.lowest) & (real <= limits.largest)))
 
 
-def sensitivities(lab: Lab, trial: Call, output: int, truth: Array) -> Iterator[Array]:
+def sensitivities(lab: Lab, trial: Call, output: int) -> Iterator[Array]:
     """Yield growing estimates of how far each true value moves when the inputs move by a few ULP.
 
     No method that works in the data type can be expected to come nearer. The operand of a unary op
     stays as it is: there is nothing that it could cancel with.
     """
-    if not is_float(trial.data_type):
-        return
-    reach = NUDGE_ULP * TYPES[trial.data_type].epsilon
-    given = {
-        name: trial.values.get(name, getattr(parameter, "default", None))
-        for name, parameter in lab.subject.parameters.items()
-        if parameter.idl_type.name in ("double", "float")
-    }
-    numbers = {name: number for name, number in given.items() if number}
-    keeps_operands = is_unary(lab.op)
-    if keeps_operands and not numbers:
-        return
-    random = np.random.default_rng(0)
-
-    def nudge(_: str, array: Array) -> Array:
-        if keeps_operands or not is_float(array):
-            return array
-        return array * (1 + random.uniform(-reach, reach, array.shape))
-
-    farthest = np.zeros(truth.shape)
-    for _ in range(_NUDGES):
-        nudged = {name: number * (1 + random.uniform(-reach, reach)) for name, number in numbers.items()}
-        try:
-            moved = lab.reference(trial.with_values(nudged), nudge)[output]
-        except (InvalidCall, SnippetError, TooLarge):
-            continue
-        farthest = np.maximum(farthest, absolute_distances(moved, truth))
-        yield farthest
+    straying, moves_operands = Straying(lab.model, Graph.of(trial)), not is_unary(lab.op)
+    if is_float(trial.data_type) and (moves_operands or straying.has_numbers):
+        for spreads in straying.spreads(NUDGE_ULP, _NUDGES, moves_operands=moves_operands):
+            lab.count_run(trial)
+            yield spreads[output]
 
 
 def pulled(values: Array, truth: Array, slack: Array | None, data_type: str) -> Array:
@@ -88,8 +64,9 @@ def pulled(values: Array, truth: Array, slack: Array | None, data_type: str) -> 
         return values
     if not is_float(data_type):
         return np.where(absolute_distances(values, truth) <= slack, truth, values)
-    largest = TYPES[data_type].largest
-    error = np.where(np.isnan(values), largest, absolute_distances(np.clip(values, -largest, largest), truth))
-    nearer = np.where(error <= slack, truth, values - np.sign(values - truth) * slack)
-    # No number is near a NaN.
-    return np.where(np.isnan(truth), values, nearer)
+    nearer = np.where(
+        absolute_distances(values, truth) <= slack, truth, values - np.sign(values - truth) * slack
+    )
+    # No number is near a NaN or an infinity. But a NaN is fair where a nudge makes the truth one too.
+    is_near = np.isfinite(values) | (np.isnan(values) & np.isinf(slack))
+    return np.where(np.isnan(truth) | ~is_near, values, nearer)

@@ -40,10 +40,9 @@ def _is_complete(report: SearchReport) -> bool:
 def _caveats(op: Op, report: SearchReport, deep: bool) -> Iterator[Diagnostic]:
     for index, caveat in enumerate(op.definition.caveats):
         location = op.node.at("caveats", index)
-        if not caveat.is_bounded:
-            message = f"{op.name}: this caveat is unbounded, so it excuses every '{caveat.kind}' finding"
-            hint = "state the inputs that it applies to in 'where', and the largest error in 'maxError'"
-            yield Diagnostic(message, location, (hint,), "note")
+        if caveat.kind == "overflow" and not caveat.is_bounded:
+            message = f"{op.name}: this caveat is unbounded, so it excuses an overflow on any input"
+            yield Diagnostic(message, location, ("state the inputs that it applies to in 'where'",), "note")
         if others := [name for name in caveat.data_types if not can_hold_for(caveat, name)]:
             message = f"{op.name}: without 'maxError', a caveat does not account for {', '.join(others)}"
             yield Diagnostic(message, location, ("compute a narrow type in float32",), "warning")

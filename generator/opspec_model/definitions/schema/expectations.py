@@ -130,7 +130,8 @@ class Caveat(Record):
     """It applies only if one of these has such a number: an operand, a number among the arguments and
     options, `inputs` for any operand, or `output` for the true value of the element that is off."""
     max_error: ErrorBound | None = None
-    """It accounts for no larger error. Left out, the error may be of any size."""
+    """It accounts for no larger error. Without it, `inaccurate` covers only the error that the op's own
+    conditioning explains, and `overflow` only a result that changes because a step left the range."""
     example: Example | None = None
     """A call that shows it, which the search then need not find. It warns if the call comes out right."""
 

@@ -5,11 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from opspec_check.analysis.tolerances import tolerance_of
+from opspec_check.analysis.straying import Straying
 from opspec_check.backends.browser import BrowserAnswer, BrowserError
 from opspec_check.backends.interface import Crashed, Refused
 from opspec_check.runtime.builder import Builder
-from opspec_check.runtime.events import Event
 from opspec_check.runtime.execution import Execution, execute
 from opspec_model import Model
 from opspec_model.values.data_types import TYPES, Array, is_float
@@ -64,7 +63,9 @@ def mismatch_of(model: Model, graph: Graph, answer: BrowserAnswer) -> GraphMisma
     floors = _floors(run)
     # Most graphs agree plainly, and the nudged runs would take most of the time.
     if _wrong_element(answer, expected, floors):
-        allowed = [floor + _MARGIN * spread for floor, spread in zip(floors, _spreads(run), strict=True)]
+        # A sum of tolerances would not do, since a difference cancels digits and a comparison jumps.
+        *_, spreads = Straying(model, graph).spreads(2, _NUDGED_RUNS, leans=True)
+        allowed = [floor + _MARGIN * spread for floor, spread in zip(floors, spreads, strict=True)]
         if element := _wrong_element(answer, expected, allowed):
             pair = answer[element.output], list(expected.values())[element.output]
             shown = (show_number(tensor.array.flat[element.index]) for tensor in pair)
@@ -88,34 +89,3 @@ def _floors(run: Execution) -> list[Array]:
     floats = {operand.data_type for operand in run.operands.values()} & _FLOOR_IN_EPSILONS.keys()
     share = max((_FLOOR_IN_EPSILONS[name] * TYPES[name].epsilon for name in floats), default=0)
     return [(share if is_float(it) else 0) * (1 + np.abs(it.astype(float))) for it in run.outputs.values()]
-
-
-def _spreads(run: Execution) -> list[Array]:
-    """Return how far each output element moves if every float input and result is off by its tolerance.
-
-    A sum of tolerances would not do, since a difference cancels digits and a comparison jumps.
-    """
-    source = np.random.default_rng(0)
-
-    def nudged(array: Array, data_type: str, ulp: float, absolute: float = 0) -> Array:
-        held = TYPES[data_type]
-        if not held.is_float:
-            return array
-        size = max(ulp, 1) * (held.epsilon * np.abs(array) + held.smallest_normal) + absolute
-        return np.asarray(array + size * source.choice((-1, 1), array.shape))
-
-    def observe(event: Event) -> Array:
-        assert event.call
-        tolerance = tolerance_of([event.call], event.data_type)
-        if tolerance.metric == "ULP":
-            return nudged(event.output.data, event.data_type, tolerance.value)
-        return nudged(event.output.data, event.data_type, 1, tolerance.value)
-
-    spreads = [np.zeros(array.shape) for array in run.outputs.values()]
-    for _ in range(_NUDGED_RUNS):
-        other = Execution(Builder(run.builder.model, exact=True, observer=observe), run.graph)
-        for operand in other.operands.values():
-            operand.data = nudged(operand.data, operand.data_type, 1)
-        pairs = zip(spreads, other.run().outputs.values(), run.outputs.values(), strict=True)
-        spreads = [np.maximum(spread, np.abs(moved.astype(float) - true)) for spread, moved, true in pairs]
-    return spreads
