@@ -16,7 +16,7 @@ def run_check(
     model: Model,
     ops: Sequence[str] = (),
     wpt: Sequence[Path] = (),
-    search: Literal["quick", "deep"] | None = "quick",
+    search: Literal["usual", "deep"] | None = "usual",
     seed: int = 0,
 ) -> CheckReport:
     """Check the ops, with progress on standard error. `report.status` is the exit status."""

@@ -109,7 +109,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A state may leave the range between two steps, although the result is in it.
-        where: {inputs: {above: 16, below: 1e-9}, steps: {above: 4}}
+        where: {inputs: {above: 1e6, below: 1e-9}, activations: {has: relu}}
         example:
           arguments:
             input: [[[3e38]], [[0]]]
@@ -260,7 +260,7 @@ ops:
       - kind: overflow
         dataTypes: [float32]
         text: A gate's sum may leave the range, although the result is in it.
-        where: {inputs: {above: 16, below: 1e-9}}
+        where: {inputs: {above: 1e6, below: 1e-9}}
         example:
           arguments:
             input: [[3e38]]

@@ -25,7 +25,7 @@ from opspec_check.backends.browser import open_browser
 from opspec_check.backends.registry import BROWSER_BACKENDS
 from opspec_check.calls.generation import THOROUGH, USUAL
 from opspec_check.formats.case_files import case_files
-from opspec_check.search.plan import AUDIT, DEEP
+from opspec_check.search.plan import DEEP, USUAL_DEPTH
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.files.outputs import write_generated_json
@@ -73,7 +73,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
         model,
         args.file,
         args.against,
-        DEEP if args.deep else AUDIT,
+        DEEP if args.deep else USUAL_DEPTH,
         args.seed,
         console.progress,
         baseline=baseline,

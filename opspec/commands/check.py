@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     depth.add_argument(
         "--no-search", action="store_const", const=None, dest="search", help="run the cases only"
     )
-    parser.set_defaults(search="quick")
+    parser.set_defaults(search="usual")
     parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="of the search (default: 0)")
     parser.add_argument(
         "--save-cases", type=OutputFile, metavar="FILE", help="write what the search finds, for opspec run"

@@ -93,7 +93,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
         print("The patched text is not what the definitions say. Nothing was written.", file=sys.stderr)
         return 1
     names = [op.name for op in draft.changes.ops]
-    if names and not args.no_check and (report := run_check(project.model, names, search="deep")).status:
+    if names and not args.no_check and (report := run_check(project.model, names)).status:
         show_report(report, args.format, sys.stderr)
         return report.status
     kit = _write_kit(args, project, proposal, draft, is_older)

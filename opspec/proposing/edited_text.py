@@ -9,7 +9,7 @@ from opspec_check.audit.algorithms import StepsAudit, audit_steps
 from opspec_check.audit.functions import audit_functions
 from opspec_check.calls.generation import USUAL
 from opspec_check.core_trials.trial import title_of
-from opspec_check.search.plan import AUDIT
+from opspec_check.search.plan import USUAL_DEPTH
 from opspec_check.step_trials.comparison import StepsText
 from opspec_gen.patch.draft import Draft
 from opspec_model.errors import Diagnostic
@@ -61,7 +61,14 @@ class EditedText:
                 left += [finding.diagnostic() for finding in report.findings if finding not in change.broken]
         if searches and self._reaches("function", draft.upstream.declarations):
             audit = audit_functions(
-                self.model, draft.spec, draft.upstream, {}, AUDIT, 0, console.progress, runs_unchanged=False
+                self.model,
+                draft.spec,
+                draft.upstream,
+                {},
+                USUAL_DEPTH,
+                0,
+                console.progress,
+                runs_unchanged=False,
             )
             broken += [candidate.diagnostic() for candidate in audit.candidates]
             remarks = (remark for report in audit.reports for remark in report.remarks)

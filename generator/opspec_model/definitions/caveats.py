@@ -16,14 +16,20 @@ def check_caveats(op: Op) -> None:
         node, error = op.node.child("caveats", index), caveat.max_error
         for name in caveat.data_types:
             require_type(name, op.data_types, node.at("dataTypes"))
-        named = [(name, node.at("where", name)) for name in caveat.where]
+        named = [(name, node.at("where", name)) for name, it in caveat.where.items() if not it.has]
         named += [(error.times, node.at("maxError", "times"))] if error and error.times else []
         for name, location in named:
             if name not in known:
                 message = f"{op.name} has no operand or number named '{name}'{did_you_mean(name, known)}"
                 raise InputError(message, location, (f"a caveat may name {', '.join(known)}",))
         for name, sizes in caveat.where.items():
-            if sizes.above is None and sizes.below is None:
+            if sizes.has:
+                leaves = kinds[name].leaves() if name in kinds else ()
+                if not any(sizes.has in op.model.enums.get(leaf, ()) for leaf in leaves):
+                    raise InputError(
+                        f"{op.name} has no '{name}' that can be '{sizes.has}'", node.at("where", name)
+                    )
+            elif sizes.above is None and sizes.below is None:
                 raise InputError(f"'{name}' needs 'above', 'below' or both", node.at("where", name))
             if sizes.above and sizes.below and sizes.above <= sizes.below:
                 message = "every size is above the one or below the other; 'below' must be the smaller"
@@ -44,7 +50,7 @@ def bounds_prose(op: Op, caveat: Caveat) -> str:
     alike: dict[Magnitudes, list[str]] = {}
     for name, sizes in caveat.where.items():
         alike.setdefault(sizes, []).append(_subject(op, name))
-    places = [f"when {' or '.join(subjects)} is {_sizes(sizes)}" for sizes, subjects in alike.items()]
+    places = [f"when {' or '.join(subjects)} {_condition(sizes)}" for sizes, subjects in alike.items()]
     sentences = [f"This can happen only {', or '.join(places)}."] if places else []
     if caveat.max_error:
         sentences.append(f"The error {_error(op, caveat.max_error)}.")
@@ -59,10 +65,12 @@ def _subject(op: Op, name: str) -> str:
     return "the true result" if name == OUTPUT else "a value in any operand"
 
 
-def _sizes(sizes: Magnitudes) -> str:
+def _condition(sizes: Magnitudes) -> str:
+    if sizes.has:
+        return f'has the value "{sizes.has}"'
     above = [f"large (beyond ±{_number(sizes.above)})"] if sizes.above else []
     below = [f"near 0 (within ±{_number(sizes.below)})"] if sizes.below else []
-    return " or ".join(above + below)
+    return "is " + " or ".join(above + below)
 
 
 def _error(op: Op, error: ErrorBound) -> str:

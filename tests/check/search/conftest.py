@@ -6,7 +6,7 @@ import pytest
 from opspec_check.search.hunt import Hunt
 from opspec_check.search.judge import judge
 from opspec_check.search.lab import Lab
-from opspec_check.search.plan import QUICK
+from opspec_check.search.plan import USUAL_DEPTH
 from opspec_check.search.subject import Subject
 from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
@@ -33,6 +33,6 @@ def find(lab_for):
 
     def run(name, body, seed=0):
         lab = lab_for(name, body)
-        return Hunt(lab, partial(judge, lab), QUICK, seed).run()
+        return Hunt(lab, partial(judge, lab), USUAL_DEPTH, seed).run()
 
     return run

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from opspec_check.search.lab import Lab
-from opspec_check.search.plan import AUDIT, DEEP, QUICK, Plan
+from opspec_check.search.plan import DEEP, USUAL_DEPTH, Plan
 from opspec_check.search.scope import SearchScope
 from opspec_check.search.subject import Subject
 from opspec_model.definitions.snippets import Source
@@ -23,12 +23,12 @@ def trials_of(model, name, depth, count=500, seed="0"):
 
 
 def test_a_quick_search_takes_every_float16(model):
-    arrays = [trial.arrays[0] for trial in trials_of(model, "tanh", QUICK)]
+    arrays = [trial.arrays[0] for trial in trials_of(model, "tanh", USUAL_DEPTH)]
     assert max(len(np.unique(x.view(np.uint16))) for x in arrays if x.dtype == np.float16) == 2**16
 
 
 def test_a_quick_search_takes_every_axis(model):
-    assert {trial.values["axis"] for trial in trials_of(model, "softmax", QUICK, 40)} >= {0, 1, 2, 3, 4}
+    assert {trial.values["axis"] for trial in trials_of(model, "softmax", USUAL_DEPTH, 40)} >= {0, 1, 2, 3, 4}
 
 
 def test_types_shapes_axes_and_special_values(model):
@@ -50,7 +50,7 @@ def test_types_shapes_axes_and_special_values(model):
 @pytest.mark.parametrize("name", ["gru", "gemm", "conv3d", "layerNormalization", "quantizeLinear", "split"])
 def test_shapes_that_depend_on_one_another_are_solved(model, name):
     op = model.op(name)
-    trials = trials_of(model, name, QUICK, 50)
+    trials = trials_of(model, name, USUAL_DEPTH, 50)
     assert len({trial.arrays[0].shape for trial in trials}) >= 4
     for option in op.options.keys() - {"label"}:
         assert {option in trial.values for trial in trials} == {True, False}, option
@@ -70,7 +70,7 @@ def test_a_quick_search_takes_every_pair_of_options_types_and_ranks(model, name)
         trial.values
         | {operand: operand in trial.values for operand in op.inputs}
         | {"type": trial.data_type, "rank": trial.arrays[0].ndim}
-        for trial in trials_of(model, name, QUICK, 70)
+        for trial in trials_of(model, name, USUAL_DEPTH, 70)
     ]
     for one, other in itertools.combinations(levels, 2):
         seen = {(row.get(one), row.get(other)) for row in rows}
@@ -78,7 +78,7 @@ def test_a_quick_search_takes_every_pair_of_options_types_and_ranks(model, name)
 
 
 def test_a_quick_search_puts_nan_in_each_operand_and_takes_the_ends_of_each_number(model):
-    trials = trials_of(model, "gemm", QUICK, 90)
+    trials = trials_of(model, "gemm", USUAL_DEPTH, 90)
     with_nan = [[name for name, x in trial.tensors if np.isnan(x.array).any()] for trial in trials]
     assert all([name] in with_nan for name in "abc")
     single = np.finfo(np.float32)
@@ -92,7 +92,7 @@ def test_a_thorough_search_makes_a_call_in_which_a_dilation_matters(model):
     # A dilation shows only along a window of two or more.
     assert any(
         dilation > 1 and size > 1
-        for trial in Plan(SearchScope(lab, "0 averagePool2d"), AUDIT).always()
+        for trial in Plan(SearchScope(lab, "0 averagePool2d"), USUAL_DEPTH).always()
         for dilation, size in zip(
             trial.values.get("dilations", ()), trial.values.get("windowDimensions", ()), strict=False
         )
@@ -106,6 +106,8 @@ def test_operands_keep_to_their_domain(model):
 
 def test_a_seed_fixes_the_trials(model):
     def numbers(seed):
-        return [x.tobytes() for trial in trials_of(model, "gemm", QUICK, 15, seed) for x in trial.arrays]
+        return [
+            x.tobytes() for trial in trials_of(model, "gemm", USUAL_DEPTH, 15, seed) for x in trial.arrays
+        ]
 
     assert numbers("1") == numbers("1") != numbers("2")

@@ -11,7 +11,7 @@ from opspec_check.audit.functions import FunctionsAudit, audit_functions
 from opspec_check.calls.generation import USUAL, Effort
 from opspec_check.formats.json_writer import cases_text
 from opspec_check.search.findings import Finding
-from opspec_check.search.plan import AUDIT, Depth
+from opspec_check.search.plan import USUAL_DEPTH, Depth
 from opspec_check.step_trials.comparison import StepsText
 from opspec_check.step_trials.findings import StepsFinding, StepsReport
 from opspec_gen.render.executable import rest_of_webnn
@@ -262,7 +262,7 @@ def audit(
     model: Model,
     path: Path,
     against: Path | None = None,
-    depth: Depth = AUDIT,
+    depth: Depth = USUAL_DEPTH,
     seed: int = 0,
     progress: Progress = silent,
     *,

@@ -34,7 +34,7 @@ def check(
     names: Sequence[str] = (),
     files: LoadedCases | None = None,
     *,
-    search: Literal["quick", "deep"] | None = "quick",
+    search: Literal["usual", "deep"] | None = "usual",
     seed: int = 0,
     progress: Progress = silent,
 ) -> CheckReport:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from opspec_check.audit.functions import FunctionsAudit, audit_functions
 from opspec_check.review.edits import Edits
 from opspec_check.review.items import Instance, Item, Site
-from opspec_check.search.plan import AUDIT, QUICK
+from opspec_check.search.plan import USUAL_DEPTH
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
 from opspec_model.sources import javascript
@@ -22,12 +22,7 @@ def review_snippets(
     pairs = zip_longest(*([block.code for block in spec.scripts] for spec in (old, new)), fillvalue="")
     if all(a == b or javascript.same_code(a, b) for a, b in pairs):
         return [], []
-    # Most slips show in the quick search, which also makes their examples sooner.
-    for depth in (QUICK, AUDIT):
-        audit = audit_functions(model(), new, old, {}, depth, 0, progress, runs_unchanged=False)
-        assert audit.changes
-        if audit.changes.broken:
-            break
+    audit = audit_functions(model(), new, old, {}, USUAL_DEPTH, 0, progress, runs_unchanged=False)
     assert audit.changes
     items, notes = [], list(_notes(audit))
     for finding in audit.changes.broken:

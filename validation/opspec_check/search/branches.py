@@ -2,7 +2,7 @@
 
 import contextlib
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +21,13 @@ from opspec_model.values.invalid_call import InvalidCall
 _RUNS_FOR_SHARED_CODE = 12
 _LOOPS = ("for_statement", "for_in_statement", "while_statement")
 _SHORT_CIRCUITS = ("&&", "||", "??", "&&=", "||=", "??=")
-_ARITHMETIC = {"**": operator.pow, "*": operator.mul, "+": operator.add, "-": operator.sub}
+_ARITHMETIC: dict[str, Callable[[float, float], object]] = {
+    "**": operator.pow,
+    "*": operator.mul,
+    "+": operator.add,
+    "-": operator.sub,
+}
+_ARITHMETIC |= {"/": operator.truediv, "<<": lambda number, places: number * 2**places}
 # It follows the snippet, so each line keeps its number. The marks leave by way of the builder.
 _EPILOGUE = """
 var $marks = new Set();
@@ -83,7 +89,7 @@ class Coverage:
     @property
     def hints(self) -> list[float]:
         """Numbers at and beside those that decide whether a missed branch runs."""
-        numbers = [n for node in self._outermost() for n in _numbers_in(_guard_of(node))]
+        numbers = [n for node in self._outermost() for n in numbers_in(_guard_of(node))]
         # A condition may have its number under a name.
         for node in self._outermost():
             names = {
@@ -91,7 +97,7 @@ class Coverage:
             }
             for other in javascript.walk(_function_of(node)):
                 if other.type == "variable_declarator" and text_of(part(other, "name")) in names:
-                    numbers += _numbers_in(other)
+                    numbers += numbers_in(other)
         return list(dict.fromkeys(n + step for n in numbers for step in (0, 1, -1)))
 
     def _outermost(self) -> list[Syntax]:
@@ -196,7 +202,7 @@ def _guard_of(node: Syntax) -> Syntax:
     return owner.child_by_field_name("condition") or owner.child_by_field_name("left") or node
 
 
-def _numbers_in(root: Syntax) -> list[float]:
+def numbers_in(root: Syntax) -> list[float]:
     found = (_constant(node) for node in javascript.walk(root))
     return [number for number in found if number is not None and abs(number) < 2**128]
 
@@ -206,7 +212,8 @@ def _constant(node: Syntax) -> float | None:
     sign = text_of(part(node, "operator"))
     with contextlib.suppress(ValueError, ArithmeticError):
         if node.type == "number":
-            return float(text_of(node))
+            digits = text_of(node).removesuffix("n")
+            return float(int(digits, 0) if digits[1:2] in tuple("xXbBoO") else digits)
         if node.type == "unary_expression" and sign == "-":
             return (number := _constant(part(node, "argument"))) and -number
         if node.type == "binary_expression" and sign in _ARITHMETIC:

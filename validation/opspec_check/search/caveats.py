@@ -52,6 +52,12 @@ def covered(op: Op, caveat: Caveat, trial: Call, output: int, truth: Array, erro
 
     applies = np.full(truth.shape, not caveat.where)
     for name, limits in caveat.where.items():
+        if limits.has:
+            applies |= (
+                limits.has
+                in np.ravel(trial.values.get(name, getattr(op.parameters[name], "default", ""))).tolist()
+            )
+            continue
         found = sizes(name)
         is_far = (found > (limits.above or np.inf)) | ((found < (limits.below or 0)) & (found > 0))
         applies |= is_far if name == OUTPUT and name not in op.parameters else is_far.any()

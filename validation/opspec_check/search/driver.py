@@ -11,7 +11,7 @@ from opspec_check.search.findings import Finding, make_finding
 from opspec_check.search.hunt import Hunt, Judge
 from opspec_check.search.judge import PAST_LIMIT, Fault, judge
 from opspec_check.search.lab import Lab
-from opspec_check.search.plan import DEEP, QUICK, Depth
+from opspec_check.search.plan import DEEP, USUAL_DEPTH, Depth
 from opspec_check.search.remarks import idle_branches, with_remarks
 from opspec_check.search.report import SearchReport
 from opspec_check.search.subject import Subject
@@ -33,7 +33,7 @@ def search_ops(
 ) -> list[SearchReport]:
     """Search the decomposition of each op that has one."""
     subjects = [Subject.of(model, op) for op in ops if op.definition.decomposition]
-    depth = DEEP if deep else QUICK
+    depth = DEEP if deep else USUAL_DEPTH
     reports = search_subjects(model, subjects, depth, seed, on_result)
     # Each op has left a shared helper's rare branches to the others, so look again at those that all missed.
     doubted = {

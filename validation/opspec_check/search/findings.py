@@ -57,8 +57,6 @@ class Finding:
     """Whether a caveat or a baseline accounts for it."""
     is_declared: bool = False
     """Whether a caveat's bounds hold every example of it that was found."""
-    is_slight: bool = False
-    """Only a thorough search fails for a slight fault."""
     oversteps: tuple[str, ...] = ()
     """The bounds of the caveats that speak of its kind and type, but do not hold its example."""
 

@@ -15,7 +15,8 @@ from opspec_check.search.judge import KINDS, PAST_LIMIT, Fault
 from opspec_check.search.lab import Lab
 from opspec_check.search.plan import Depth, Plan
 from opspec_check.search.scope import SearchScope
-from opspec_check.search.values import REGIMES
+from opspec_check.search.strains import SMALL_SAMPLE
+from opspec_check.search.values import BRANCH_REGIMES, REGIMES
 from opspec_model.definitions.caveats import bounds_prose
 from opspec_model.values.data_types import Array, is_float
 from opspec_model.values.graph import Call
@@ -69,7 +70,8 @@ class Hunt:
         small = [trial for trial in tried if trial.size <= _SMALL_TRIAL]
         self.scope.random.shuffle(small)
         for trial in [*self.scope.cases, *small]:
-            coverage.measure(trial)
+            if coverage.measure(trial) and trial.size <= SMALL_SAMPLE:
+                yield from (self.plan.filler.filled(trial, {0: regime}) for regime in BRANCH_REGIMES)
         for hint in itertools.islice(itertools.cycle([None, *coverage.hints]), _SEEKING_TRIALS):
             if coverage.is_settled:
                 break
@@ -166,7 +168,7 @@ class Hunt:
     def _numeric_finding(self, trial: Call, fault: Fault) -> Finding:
         is_declared = fault.caveat is not None
         accepted = is_declared and not self.lab.subject.is_foreign
-        if accepted and not self.depth.is_thorough:
+        if accepted and not self.depth.shows_limits:
             what = "a declared limit; the deep search shows an example"
             return Finding(
                 self.lab.op.name,
@@ -185,7 +187,6 @@ class Hunt:
             finding,
             accepted=accepted,
             is_declared=is_declared,
-            is_slight=fault.is_slight,
             oversteps=oversteps,
         )
 
@@ -200,4 +201,4 @@ def _merit(trial: Call, fault: Fault) -> tuple[float, ...]:
     """Best is outside the caveats and clear, then has few options, plain numbers, few elements."""
     is_finite = all(np.isfinite(array).all() for array in trial.arrays) or len(trial.arrays) == 1
     clarity = math.ceil(min(fault.excess, CLEAR_EXCESS))
-    return fault.caveat is None, not fault.is_slight, clarity, is_finite, -len(trial.values), -trial.size
+    return fault.caveat is None, clarity, is_finite, -len(trial.values), -trial.size

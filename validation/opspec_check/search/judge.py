@@ -18,7 +18,7 @@ from opspec_check.numerics.distances import absolute_distances, ulp_distances
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import ResultMismatch, SnippetError, SnippetPastLimit, TooLarge
 from opspec_check.search.caveats import caveats_for, covered
-from opspec_check.search.lab import Lab
+from opspec_check.search.lab import Lab, has_high_count
 from opspec_check.search.leeway import open_results, pulled, sensitivities
 from opspec_model.errors import Location
 from opspec_model.values.data_types import Array, is_float, type_name
@@ -67,8 +67,6 @@ class Fault:
     """The method that refused a call."""
     caveat: int | None = None
     """The index of a caveat whose bounds hold all its elements."""
-    is_slight: bool = False
-    """Whether an integer is off by no more than moving the inputs by a few ULP would cause."""
     outlasts_rounding: bool = False
     """Whether most of the error stays with rounding off, as that of a wrong formula does."""
 
@@ -98,7 +96,7 @@ def judge(lab: Lab, trial: Call) -> list[Fault] | None:
         message, location = error.diagnostic.message, error.diagnostic.location
         return [Fault("invalid", BREAKS_DEFINITION, message.removeprefix(f"{lab.op.name}: "), location)]
     except SnippetPastLimit as error:
-        is_fair = trial.size <= _SMALL_TRIAL
+        is_fair = trial.size <= _SMALL_TRIAL and not has_high_count(trial)
         return [Fault("invalid", PAST_LIMIT, error.message, error.location)] if is_fair else None
     except SnippetError as error:
         method = error.refusal.method if error.refusal else None
@@ -122,7 +120,9 @@ def judge(lab: Lab, trial: Call) -> list[Fault] | None:
         if rank not in row.ranks or (peer and rank != len(peer.shape)):
             wanted = len(peer.shape) if peer else row.ranks
             return [Fault("wrong", "shape", f"{name} has the rank {rank}, not {wanted}")]
-        tolerance = tolerance_of([call], data_type)
+        # Arithmetic on integers alone has nothing to round, whatever the op's tolerance.
+        is_whole = not (is_float(trial.data_type) or is_float(data_type))
+        tolerance = Tolerance("ULP", 0) if is_whole else tolerance_of([call], data_type)
         faults += _Examination(lab, trial, index, output.data, truth, tolerance).faults()
     return faults
 
@@ -243,7 +243,7 @@ class _Examination:
         for fault in faults:
             assert fault.miss
             if (excess := np.where(self._error(self.actual) == 0, fault.miss.excess, 0)).any():
-                yield replace(fault, miss=replace(fault.miss, excess=excess), is_slight=True)
+                yield replace(fault, miss=replace(fault.miss, excess=excess))
 
     def _changed_by(self, arithmetic: Arithmetic, among: Array) -> Array:
         if not among.any():

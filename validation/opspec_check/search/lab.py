@@ -23,6 +23,11 @@ MAX_OPERATIONS = 5_000
 _ELEMENTS_IN_A_UNIT = 3_000
 
 
+def has_high_count(call: Call) -> bool:
+    """Whether an argument such as `steps` is so high that a sound snippet may pass the limit on calls."""
+    return any(type(value) is int and value > MAX_OPERATIONS / 16 for value in call.arguments.values())
+
+
 class Lab:
     def __init__(self, model: Model, subject: Subject) -> None:
         self.model, self.subject, self.op = model, subject, subject.op

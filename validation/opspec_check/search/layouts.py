@@ -10,7 +10,7 @@ import numpy as np
 from opspec_check.runtime.errors import SnippetError, TooLarge
 from opspec_check.search.filler import Filler
 from opspec_check.search.pairs import Pairs
-from opspec_check.search.palette import Typing
+from opspec_check.search.palette import Typing, hollow
 from opspec_check.search.scope import SearchScope
 from opspec_check.search.subject import is_unary
 from opspec_model.values.data_types import is_float
@@ -19,6 +19,7 @@ from opspec_model.values.invalid_call import InvalidCall
 
 _MOST_ROWS = 150
 _HIGH_RANK = 12
+_HIGH_SIZES = {1: 2, 2: 3, 9: 2, 10: 4, 11: 2}
 _TELLING_DRAFTS = 200
 _PAIRED_NUMBERS = (0, -2.5, 3)
 _SAMPLE = 200
@@ -80,7 +81,7 @@ class Layouts:
             return (2, 3, 4, 5, 6, 7)
         return (2, 3, 4, 6, 9) if rank is not None and rank <= 3 else (1, 2, 3, 4, 5)
 
-    def axes(self, turns: int) -> Iterator[Call | None]:
+    def axes(self) -> Iterator[Call | None]:
         typings = itertools.cycle(self.float_typings)
         for name in (name for name in self.scope.parameters if name in self.scope.palette.axes):
             is_list = self.scope.parameters[name].idl_type.name == "sequence"
@@ -88,7 +89,7 @@ class Layouts:
             for axes in [*([axis] for axis in range(5)), *([[], [2, 0], [3, 0, 2]] if is_list else [])]:
                 # Rank 4 where it will do, since another spec's function may take no other.
                 pinned, rank = {name: axes if is_list else axes[0]}, 5 if 4 in axes else 4
-                for _ in range(turns):
+                for _ in range(2):
                     yield self._trial(next(typings), self.optional_operands, pinned, rank)
             # One axis too far, which makes a call only if the op's checks let it through.
             yield self._trial(next(typings), [], {name: [2] if is_list else 2}, rank=2)
@@ -101,6 +102,20 @@ class Layouts:
                 yield self._trial(next(typings), operands, rank=rank, sizes=sizes)
         if operands:
             yield self._trial(next(typings), [], sizes=(1,))
+
+    def high_ranks(self) -> Iterator[Call | None]:
+        """Go past rank 10, where axes that are sorted as text fall out of order."""
+        names = [name for name in self.scope.parameters if name in self.scope.palette.axes]
+        shape = [_HIGH_SIZES.get(axis, 1) for axis in range(_HIGH_RANK)]
+        for axes in ([2, 10], [11, 9, 2], [10, 1], None) if _HIGH_RANK in self.ranks else ():
+            is_list = {name: self.scope.parameters[name].idl_type.is_sequence for name in names}
+            pinned = {name: axes if is_list[name] else max(axes) for name in names if axes}
+            typing = self.float_typings[-1]
+            draft = self.scope.draft(typing, self.optional_operands, pinned, _HIGH_RANK, _THIN)
+            uneven = draft and self.scope.fit(
+                draft.with_array(0, hollow(shape, draft.tensors[0][1].data_type))
+            )
+            yield (chosen := uneven or draft) and self.filler.filled(chosen)
 
     def all_at_once(self) -> Iterator[Call | None]:
         """Put no option at its default. Equal sizes let a mix-up of axes through to the values."""
@@ -155,7 +170,22 @@ class Layouts:
                 trial = self._trial(self.float_typings[-1], given, sizes=(2, 3, 5))
                 if trial and self._depends_on(trial, name):
                     yield trial
+                    yield from self._beside_others(trial, name)
                     break
+
+    def _beside_others(self, trial: Call, option: str) -> Iterator[Call]:
+        """Yield a call in which one option matters, with each value of each other, since that may undo it."""
+        palette = self.scope.palette
+        for name in (name for name in self.options if name != option):
+            choices = (
+                palette.choices(name, trial.data_type) if not self.op.options[name].idl_type.is_real else []
+            )
+            if name in palette.implied_lists:
+                sizes = palette.implied(trial.values, name)
+                steps = itertools.product((-1, 0, 1), repeat=len(sizes))
+                choices = [[size + step for size, step in zip(sizes, row, strict=True)] for row in steps]
+            drafts = (self.scope.fit(trial.with_values({name: value})) for value in choices)
+            yield from map(self.filler.filled, filter(None, drafts))
 
     def _depends_on(self, trial: Call, option: str) -> bool:
         lab, without = self.scope.lab, trial.without(option)

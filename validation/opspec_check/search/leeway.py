@@ -53,7 +53,10 @@ def sensitivities(lab: Lab, trial: Call, output: int) -> Iterator[Array]:
     """
     straying, moves_operands = Straying(lab.model, Graph.of(trial)), not is_unary(lab.op)
     if is_float(trial.data_type) and (moves_operands or straying.has_numbers):
-        for spreads in straying.spreads(NUDGE_ULP, _NUDGES, moves_operands=moves_operands):
+        # A snippet can do no better for a narrow type than to compute it in float32.
+        is_narrow = TYPES[trial.data_type].min_exponent > TYPES["float32"].min_exponent
+        rounds = is_narrow and lab.op.definition.accumulates is not None
+        for spreads in straying.spreads(NUDGE_ULP, _NUDGES, moves_operands=moves_operands, rounds=rounds):
             lab.count_run(trial)
             yield spreads[output]
 

@@ -97,7 +97,7 @@ class SmallPalette(Palette):
         if (
             implied := [name for name in suspects if name in self.implied_lists]
         ) and self.random.random() < 0.6:
-            return self._implied(values, implied[-1])
+            return self._near_implied(values, implied[-1])
         loose = [
             name
             for name in suspects
@@ -129,10 +129,13 @@ class SmallPalette(Palette):
                 found, shape[axis] = smaller, size
         return found
 
-    def _implied(self, values: Values, name: str) -> Values | None:
-        """Put an implied list at or beside the value that it would have if it were left out."""
-        implied = self.oracle.evaluate(self.op.definition.sizes[name], without(values, name))
-        if not (isinstance(implied, list) and all(type(size) is int and size > 0 for size in implied)):
+    def implied(self, values: Values, name: str) -> list[int]:
+        """Return the value that an implied list would have if it were left out, or else an empty list."""
+        sizes = self.oracle.evaluate(self.op.definition.sizes[name], without(values, name))
+        return sizes if isinstance(sizes, list) and all(type(n) is int and n > 0 for n in sizes) else []
+
+    def _near_implied(self, values: Values, name: str) -> Values | None:
+        if not (implied := self.implied(values, name)):
             return None
         step = self.random.choice((0, 0, 1, 1, -1))
         return values | {name: [max(1, size + step * (self.random.random() < 0.8)) for size in implied]}

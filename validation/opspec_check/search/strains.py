@@ -14,11 +14,12 @@ from opspec_model.values.graph import Call
 
 SMALL_SAMPLE = 400
 _STAGE_SIZE = 12
+_ROOMY_SIZES = ((40, 3), (5, 24))
 
 
 class Strains:
-    def __init__(self, layouts: Layouts, is_thorough: bool) -> None:
-        self.layouts, self.is_thorough = layouts, is_thorough
+    def __init__(self, layouts: Layouts) -> None:
+        self.layouts = layouts
         self.scope, self.filler, self.op = layouts.scope, layouts.filler, layouts.op
         self.random = layouts.random
         self.sound: list[Call] = []
@@ -28,7 +29,7 @@ class Strains:
         """A call to try numbers on. A function may work for few shapes, so take one that it has got right."""
         types = {name: self.scope.oracle.type_of(name, typing) for name in self.op.inputs}
         fitting = [t for t in self.sound if all(types[name] == x.data_type for name, x in t.tensors)]
-        if fitting and self.scope.lab.subject.is_foreign and self.is_thorough:
+        if fitting and self.scope.lab.subject.is_foreign:
             return max(
                 fitting, key=lambda t: (len(t.arrays), -len(t.values), -abs(t.arrays[0].size - _STAGE_SIZE))
             )
@@ -40,11 +41,7 @@ class Strains:
 
     def stages(self) -> list[Call]:
         """Return a call to try numbers on for each typing, the narrowest type first."""
-        typings = self.layouts.float_typings
-        if not self.is_thorough:
-            # One for each float type will do. Integer operands have trials of their own.
-            typings = list({tuple(filter(is_float, t.values())): t for t in typings}.values())
-        return list(filter(None, map(self.stage, typings)))
+        return list(filter(None, map(self.stage, self.layouts.float_typings)))
 
     def each_operand(self, stages: list[Call], regimes: tuple[values.Regime, ...]) -> Iterator[Call]:
         turns = itertools.cycle(stages[::-1])
@@ -53,12 +50,15 @@ class Strains:
                 yield self.filler.filled(stage, {position: regime})
 
     def integers(self) -> Iterator[Call]:
-        """Yield the ends of each integer type, in every operand that has it."""
+        """Yield the ends of each integer type, and numbers that a float would round."""
         for typing in self.scope.typings:
             if not all(map(is_float, typing.values())) and (stage := self.stage(typing)):
                 whole = [i for i, array in enumerate(stage.arrays) if not is_float(array)]
                 for regime in (values.extremes, values.every_size):
                     yield self.filler.filled(stage, dict.fromkeys(whole, regime))
+                for regime in values.past_exact(stage.arrays[whole[0]].dtype.name) if whole else ():
+                    yield self.filler.filled(stage, dict.fromkeys(whole, regime))
+                    yield from (self.filler.filled(stage, {at: regime}) for at in whole if len(whole) > 1)
                 if is_float(stage.arrays[0]):
                     # Ties show how a quotient is rounded, and large ones whether it keeps its digits.
                     rest = dict.fromkeys(range(len(stage.arrays)), values.powers_of_two)
@@ -66,23 +66,28 @@ class Strains:
                     small = dict.fromkeys(rest, values.around(2**-16))
                     yield self.filler.filled(stage, small | {0: values.whole_range})
 
-    def regimes(
-        self, stages: list[Call], regimes: tuple[values.Regime, ...], in_each: bool
-    ) -> Iterator[Call]:
-        """Put each regime in the first float operand: for each type, or for the types in turn."""
-        turns = itertools.cycle(stages)
-        for regime in regimes:
-            for stage in stages if in_each or self.is_thorough else itertools.islice(turns, 1):
-                first = next((i for i, array in enumerate(stage.arrays) if is_float(array)), 0)
-                yield self.filler.filled(stage, {first: regime})
-                if self.is_thorough and len(stage.arrays) > 1:
-                    yield self.filler.filled(stage, dict.fromkeys(range(2), regime))
-                    yield self.filler.filled(stage, {self.random.randrange(1, len(stage.arrays)): regime})
+    def regimes(self, stages: list[Call]) -> Iterator[Call]:
+        """Put each regime in the first float operand, in the first two, and in one of the others."""
+        for regime, stage in itertools.product(REGIMES, stages):
+            first = next((i for i, array in enumerate(stage.arrays) if is_float(array)), 0)
+            yield self.filler.filled(stage, {first: regime})
+            if len(stage.arrays) > 1:
+                yield self.filler.filled(stage, dict.fromkeys(range(2), regime))
+                yield self.filler.filled(stage, {self.random.randrange(1, len(stage.arrays)): regime})
 
-    def uneven(self, stages: list[Call], with_factors: bool) -> Iterator[Call]:
+    def roomy(self) -> Iterator[Call]:
+        """Try many rows at once, since some faults of rounding show only in a few of them."""
+        for typing, sizes in itertools.product(self.layouts.float_typings[-2:], _ROOMY_SIZES):
+            if draft := self.scope.draft(typing, rank=2, sizes=(2, 3)):
+                shape = (*draft.arrays[0].shape[:-2], *sizes)
+                grown = draft.with_array(0, hollow(shape, draft.tensors[0][1].data_type))
+                stage = self.scope.fit(grown) or draft
+                yield from (self.filler.filled(stage, {0: regime}) for regime in values.RANGE_REGIMES)
+
+    def uneven(self, stages: list[Call]) -> Iterator[Call]:
         """Yield operands of very different sizes, and then with each factor large and small."""
         factors = [n for n in self.layouts.options if self.op.options[n].idl_type.name in ("double", "float")]
-        settings = [{name: size} for name in factors for size in (100, 0.001)] if with_factors else [{}]
+        settings = [{}, *({name: size} for name in factors for size in (100, 0.001))]
         for setting, regimes, stage in itertools.product(settings, values.UNEVEN_REGIMES, stages):
             chosen = {i: regimes[min(i, 2)] for i in range(len(stage.arrays))}
             if len(chosen) > 1:
@@ -97,7 +102,7 @@ class Strains:
             if not (draft := self.scope.fit(stage.with_values({name: number}))):
                 continue
             if self.layouts.is_unary:
-                yield self.filler.swept(draft, sample, self.is_thorough)
+                yield self.filler.swept(draft, sample, is_whole=True)
             elif is_tiny(self.scope.parameters[name]):
                 # An epsilon is added to squares. Even 0 is told from a tiny one by tiny squares.
                 size = math.sqrt(abs(number)) or TYPES[draft.data_type].smallest_normal ** 0.4
@@ -112,12 +117,7 @@ class Strains:
         palette, parameter = self.scope.palette, self.scope.parameters[name]
         # The ends of the type come first, since the pairs have had some of the rest.
         settings = [(stage, number) for stage in stages[::-1] for number in self._ends(name, stage.data_type)]
-        turns = itertools.cycle(stages[::-1])
-        for number in palette.choices(name, "float32") if stages else ():
-            is_fine = is_tiny(parameter) and number < 1e-6
-            settings += [
-                (stage, number) for stage in (stages if self.is_thorough or is_fine else [next(turns)])
-            ]
+        settings += [(stage, number) for number in palette.choices(name, "float32") for stage in stages]
         settings.sort(key=lambda setting: not (is_tiny(parameter) and setting[1] < 1e-6))
         return [(stage, name, n) for stage, n in settings if palette.is_fair(name, n, stage.data_type)]
 
@@ -141,7 +141,7 @@ class Strains:
         if is_tiny(self.scope.parameters[name]):
             return [format.smallest_normal**0.75]
         # A double can be past float32's range, where a snippet has no type to hold it in.
-        beyond = [1e39, 1e-42, 1e-46] if self.is_thorough and data_type == "float32" else []
+        beyond = [1e39, 1e-42, 1e-46] if data_type == "float32" else []
         return [format.largest, -format.largest, format.smallest_normal, *beyond]
 
     def refilled(self) -> Iterator[Call]:
@@ -152,22 +152,20 @@ class Strains:
             elif case.size <= SMALL_SAMPLE:
                 yield self.filler.throughout(case, self.random.choice(values.WIDE_REGIMES))
 
-    def long_axes(self, lengths: tuple[int, ...]) -> Iterator[Call]:
+    def long_axes(self, lengths: tuple[int, ...], in_every_axis: bool = True) -> Iterator[Call]:
         """Yield the longest sum at every length. Other axes are only stretched to the shorter ones."""
-        is_thorough, typings = self.is_thorough, self.layouts.float_typings
-        if not (self.op.definition.accumulates or is_thorough):
-            return
-        for turn, length in enumerate(lengths):
-            for typing in typings[:1] + (typings[-1:] if turn == 1 else []):
+        typings = self.layouts.float_typings
+        for length in lengths:
+            is_short = in_every_axis and length == min(lengths)
+            for typing in typings[:1] + (typings[-1:] if is_short else []):
                 draft = self.scope.draft(typing, self.layouts.optional_operands, rank=2, sizes=(2,))
-                stretched = self._stretched(draft, length) if draft else []
-                for trial in stretched if turn == 1 and is_thorough else stretched[:1]:
-                    if is_thorough or trial.size < 2 * length:
-                        yield self.filler.throughout(trial, values.constant)
-                    if is_thorough and (turn == 1 or trial.size < 2 * length):
+                stretched = self.stretched(draft, length) if draft else []
+                for trial in stretched if is_short else stretched[:1]:
+                    yield self.filler.throughout(trial, values.constant)
+                    if is_short or trial.size < 2 * length:
                         yield self.filler.filled(trial)
 
-    def _stretched(self, draft: Call, length: int) -> list[Call]:
+    def stretched(self, draft: Call, length: int) -> list[Call]:
         """Return, for each axis of the first operand, a valid call where it is long. Long sums lead."""
         found = []
         first = draft.arrays[0]
@@ -195,7 +193,7 @@ class Strains:
         draft = (
             choice(self.sound)
             if self.sound and chance() < 0.4
-            else self.layouts.random_draft(self.is_thorough)
+            else self.layouts.random_draft(reaches_far=True)
         )
         if draft is None:
             return None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,18 @@ from opspec_model.values.graph import Tensor
 
 type Random = np.random.Generator
 type Regime = Callable[[Random, DataType, int], Array]
+
+BESIDE_COUNT = 16
+
+
+@dataclass(frozen=True)
+class _Literal:
+    """A regime whose numbers go into an integer operand as they are. The others pick a kind of integer."""
+
+    draw: Regime
+
+    def __call__(self, random: Random, format: DataType, count: int) -> Array:
+        return self.draw(random, format, count)
 
 
 def ordinary(random: Random, _: DataType, count: int) -> Array:
@@ -82,6 +95,42 @@ def whole_range(random: Random, _: DataType, count: int) -> Array:
     return np.asarray(np.exp2(random.choice((-9, -8, 10, 14, 15, 16), count)) * random.uniform(-1, 1, count))
 
 
+def _neighbours(random: Random, format: DataType, count: int) -> Array:
+    """Draw numbers that differ only in their last digit, so that a mean takes all the others away."""
+    return np.asarray(
+        random.uniform(1, 2) * (1 + format.epsilon * random.integers(0, 2, count)) / format.epsilon
+    )
+
+
+def beside(number: float) -> Regime:
+    """Return a regime at and near a number, and where a square or an exponential reaches it."""
+
+    def draw(random: Random, format: DataType, count: int) -> Array:
+        if format.is_float:
+            near = [number * (1 + steps * format.epsilon) for steps in (0, 1, -1)]
+            near += [
+                number * 1.05,
+                number / 1.05,
+                number * 3,
+                math.sqrt(number) * 1.05,
+                math.log(number) + 0.1,
+            ]
+        else:
+            near = [number, number + 1, number - 1, 2 * number + 1]
+        return np.resize(random.permutation([*near, *(-n for n in near)]), count)
+
+    return _Literal(draw)
+
+
+def past_exact(data_type: str) -> list[Regime]:
+    """Return regimes of odd integers that a float rounds: as they are, or once two are multiplied."""
+
+    def odd(bits: int) -> Regime:
+        return _Literal(lambda random, _, count: random.integers(2**bits, 3 * 2 ** (bits - 1), count) | 1)
+
+    return [odd(bits) for bits in (6, 12, 24, 27, 53) if 2 ** (bits + 1) <= TYPES[data_type].largest + 1]
+
+
 def around(size: float) -> Regime:
     return _around(lambda _: size)
 
@@ -97,6 +146,7 @@ RANGE_REGIMES: tuple[Regime, ...] = (
     _past_root,
     _up_to_largest,
     _far_from_zero,
+    _neighbours,
     _around(lambda format: math.sqrt(format.smallest_subnormal) / 4),
 )
 """What they break depends on the type."""
@@ -119,6 +169,8 @@ OTHER_REGIMES: tuple[Regime, ...] = (
     _among(lambda format: [*_extremes(format), math.inf, -math.inf, math.nan]),
 )
 REGIMES = RANGE_REGIMES + OTHER_REGIMES
+BRANCH_REGIMES = (*RANGE_REGIMES, moderate, extremes, _among(lambda _: [math.inf, -math.inf], share=0.2))
+"""A call that is the first to reach a part of a snippet is repeated with these."""
 FOR_EACH_OPERAND: tuple[Regime, ...] = (
     _among(lambda _: [0.0, -0.0], share=0.5),
     _among(lambda _: [math.inf, -math.inf], share=0.1),
@@ -140,7 +192,7 @@ UNEVEN_REGIMES: tuple[tuple[Regime, ...], ...] = (
 def fill(random: Random, like: Tensor, regime: Regime, domain: str | None) -> Array:
     """Return an array of the shape and type of `like`."""
     data_type = like.data_type
-    if is_float(data_type):
+    if is_float(data_type) or isinstance(regime, _Literal):
         numbers = narrow(regime(random, TYPES[data_type], like.size), data_type)
     else:
         numbers = _integers(random, data_type, like.size, regime)

@@ -14,7 +14,7 @@ from opspec_check.search.branches import users_of
 from opspec_check.search.hunt import Hunt
 from opspec_check.search.judge import judge
 from opspec_check.search.lab import Lab
-from opspec_check.search.plan import QUICK
+from opspec_check.search.plan import USUAL_DEPTH
 from opspec_check.search.subject import Subject
 from opspec_evidence.bench._mutations import Mutant, mutants_of, rewritten
 from opspec_model import Model, Op
@@ -97,15 +97,15 @@ def catcher(model: Model, mutant: Mutant, seed: int = 0) -> Catcher | None:
 
 
 def _search_fails(model: Model, op: Op, seed: int) -> bool:
-    """Run the quick search's own calls, up to the first fault that would fail it."""
+    """Run the search's own calls, up to the first fault that would fail it."""
     lab = Lab(model, Subject.of(model, op))
     faults = (
         fault
-        for call in Hunt(lab, partial(judge, lab), QUICK, seed).calls()
+        for call in Hunt(lab, partial(judge, lab), USUAL_DEPTH, seed).calls()
         for fault in judge(lab, call) or ()
     )
     try:
-        return any(fault.caveat is None and not fault.is_slight for fault in faults)
+        return any(fault.caveat is None for fault in faults)
     except KernelError:
         return True
 

@@ -16,7 +16,7 @@ from opspec_check.search.driver import search_subjects
 from opspec_check.search.findings import Finding
 from opspec_check.search.judge import KINDS, judge
 from opspec_check.search.lab import Lab
-from opspec_check.search.plan import AUDIT
+from opspec_check.search.plan import USUAL_DEPTH
 from opspec_check.search.report import SearchReport
 from opspec_check.search.subject import Subject
 from opspec_model import Model
@@ -55,7 +55,7 @@ _PROPOSED = {
 
 def run(model: Model, upstream: Path) -> dict[str, Any]:
     path = upstream / "index.bs" if upstream.is_dir() else upstream
-    reports = audit_functions(model, Spec.read(path), None, {}, AUDIT, 0, silent).reports
+    reports = audit_functions(model, Spec.read(path), None, {}, USUAL_DEPTH, 0, silent).reports
     kinds = Counter(finding.kind for report in reports for finding in report.findings)
     faulty = [report for report in reports if report.findings]
     return {
@@ -74,7 +74,7 @@ def run(model: Model, upstream: Path) -> dict[str, Any]:
             "note": "The formulas are from the description of the pull request; the code is this project's.",
             "functions": [
                 {"name": r.name, "formula": _PROPOSED[r.name][0], "findings": _rows(model, r)}
-                for r in search_subjects(model, [_proposed(model, name) for name in _PROPOSED], AUDIT)
+                for r in search_subjects(model, [_proposed(model, name) for name in _PROPOSED], USUAL_DEPTH)
             ],
         },
     }

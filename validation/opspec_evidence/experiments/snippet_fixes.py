@@ -10,7 +10,7 @@ from opspec_check.audit.snippets import find_snippets
 from opspec_check.numerics.conversion import narrow
 from opspec_check.search.driver import search_subjects
 from opspec_check.search.findings import Finding
-from opspec_check.search.plan import AUDIT
+from opspec_check.search.plan import USUAL_DEPTH
 from opspec_check.search.report import SearchReport
 from opspec_evidence.mending import Mending
 from opspec_model import Model
@@ -33,7 +33,7 @@ def run(model: Model, upstream: Path) -> dict[str, Any]:
             for function in functions
             if function.subject and (names is None or function.name in names)
         ]
-        return search_subjects(today, subjects, AUDIT)
+        return search_subjects(today, subjects, USUAL_DEPTH)
 
     examples = []
     for index, edit in enumerate(mending.edits):

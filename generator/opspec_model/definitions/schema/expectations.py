@@ -98,12 +98,14 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Magnitudes(Record):
-    """The large numbers, the small ones, or both. The sign does not count."""
+    """The large numbers, the small ones or both, whatever their sign; or one value of an enum."""
 
     above: Positive | None = None
     """The magnitudes above this, infinities included."""
     below: Positive | None = None
     """The magnitudes below this, but not 0."""
+    has: str | None = None
+    """For an enum, or a list of one, it stands in place of those: the value that it must have."""
 
 
 class ErrorBound(Record):
@@ -127,8 +129,8 @@ class Caveat(Record):
     text: str
     """Prose: what goes wrong. Sentences for `where` and `maxError` are printed after it."""
     where: dict[Name, Magnitudes] = Field(default_factory=dict)
-    """It applies only if one of these has such a number: an operand, a number among the arguments and
-    options, `inputs` for any operand, or `output` for the true value of the element that is off."""
+    """It applies only if one of these has such a value: an argument, an option, `inputs` for any operand,
+    or `output` for the true value of the element that is off."""
     max_error: ErrorBound | None = None
     """It accounts for no larger error. Without it, `inaccurate` covers only the error that the op's own
     conditioning explains, and `overflow` only a result that changes because a step left the range."""
