@@ -126,7 +126,9 @@ def test_run_tells_the_browsers_faults_from_what_its_limits_excuse(
     # As on macOS and Windows, where most users have their browser.
     monkeypatch.setenv("OPSPEC_START_METHOD", "spawn")
     invalid, valid = make_case("add", [1, 2], [1, 2, 3]), make_case("add", [1], [2])
-    invalid["graph"]["expectedError"] = valid["graph"]["expectedError"] = "TypeError"
+    unsupported = make_case("clamp", [1], data_type="uint8")
+    for case in (invalid, valid, unsupported):
+        case["graph"]["expectedError"] = "TypeError"
     vector, indices = (
         {"descriptor": {"shape": [2], "dataType": "float32"}},
         {"shape": [1], "dataType": "int32"},
@@ -139,6 +141,7 @@ def test_run_tells_the_browsers_faults_from_what_its_limits_excuse(
         make_case("relu", vector, expect=vector),
         invalid,
         valid,
+        unsupported,
     )
     outcome = cli("run", path, "--backend", "chromium", "--json")
     found = json.loads(outcome.out)
@@ -151,6 +154,7 @@ def test_run_tells_the_browsers_faults_from_what_its_limits_excuse(
         ("pass", ""),
         ("pass", ""),
         ("fail", "expected a TypeError, but the browser accepts the call and gives float32 [1]"),
+        ("skipped", "uint8 in clamp is outside the browser's opSupportLimits()"),
     ]
 
 

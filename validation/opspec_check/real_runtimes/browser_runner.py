@@ -1,6 +1,7 @@
 """Runs cases on a browser's own WebNN, which also says whether a call is valid."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import tee
 
@@ -10,7 +11,7 @@ from opspec_check.cases.verdicts import CaseResult, Verdict
 from opspec_check.real_runtimes.backend_runner import BackendRunner, NamedOutputs, NoOutputs
 from opspec_check.runtime.execution import Via
 from opspec_check.runtime.sandbox import Script
-from opspec_check.runtime.traces import GraphTrace, limited_operands, trace
+from opspec_check.runtime.traces import UNTRACEABLE, GraphTrace, limited_operands, trace
 from opspec_model import Model
 from opspec_model.values.graph import Case, Graph, Tensor
 from opspec_model.values.wording import show_tensor
@@ -59,8 +60,14 @@ class BrowserRunner(BackendRunner):
         if not graph.needs_values:
             graph = replace(graph, inputs={n: Tensor(t.data_type, t.shape) for n, t in graph.inputs.items()})
         if graph.expected_error:
-            return BrowserRequest(graph)
+            return BrowserRequest(graph, excuse=self._excuse_if_valid(graph))
         return request_for(self._browser, trace(self.model, graph, via, self._functions))
+
+    def _excuse_if_valid(self, graph: Graph) -> str | None:
+        """A TypeError that only the browser's limits call for does not show that a graph is invalid."""
+        with suppress(*UNTRACEABLE):
+            return request_for(self._browser, trace(self.model, replace(graph, expected_error=None))).excuse
+        return None
 
     def _ask(self, requests: Iterable[BrowserRequest]) -> Iterator[NamedOutputs | NoOutputs]:
         sent, kept = tee(requests)
@@ -72,12 +79,12 @@ class BrowserRunner(BackendRunner):
                     f"expected a TypeError, but the browser accepts the call and gives {given}", "failed"
                 )
             elif isinstance(answer, BrowserError) and answer.name == request.graph.expected_error:
-                yield NoOutputs("", "passed")
+                yield NoOutputs(request.excuse) if request.excuse else NoOutputs("", "passed")
             else:
                 yield outputs_from(request, answer)
 
     def run(self, case: Case, vias: tuple[Via, ...] = ("kernel",)) -> CaseResult:
-        """The definitions have no say in a case that expects an error."""
+        """The definitions do not judge a case that expects an error."""
         if not (self.takes(case) and case.graph.expected_error):
             return super().run(case, vias)
         answers = ((via, self._answers[case.graph, via]) for via in vias)
