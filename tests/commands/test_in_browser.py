@@ -41,6 +41,22 @@ def test_a_review_says_which_text_the_browser_follows(cli, write_spec, before, a
     assert follows in found and found <= {follows, "old"}
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "follows"),
+    [("", "exclusive", "new"), ("exclusive", "", "old"), ("", "start", "old"), ("start", "", "new")],
+)
+def test_a_review_says_whether_the_browser_reads_an_option(cli, model, tmp_path, before, after, follows):
+    """Chromium's cumulativeSum() has the option `exclusive`, and no `start`."""
+    today = model.with_proposals([])
+    text = executable_text(today, [today.op("cumulativeSum")]).text
+    for name, option in (("base.bs", before), ("index.bs", after)):
+        member = f"  boolean {option} = false;\n" if option else ""
+        (tmp_path / name).write_text(text.replace("  boolean exclusive = false;\n", member), "utf-8")
+    files = tmp_path / "index.bs", "--base", tmp_path / "base.bs"
+    changes = json.loads(cli("review", *files, "--backend", "chromium", "--json").out)["changes"]
+    assert {x["text"] for item in changes for x in item["browserFollows"]} == {follows}
+
+
 def test_an_audit_says_which_side_stands_alone(cli, write_spec, monkeypatch):
     monkeypatch.setattr(audit, "USUAL_GRAPHS", 1)
     line = write_spec("index.bs", STRICT, ("softmax", "slice"))

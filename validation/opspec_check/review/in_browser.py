@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from opspec_check.backends.browser import Browser
+from opspec_check.backends.browser import Browser, BrowserAnswer
+from opspec_check.backends.interface import Refused
 from opspec_check.coverage.naming import is_required
 from opspec_check.coverage.trials import OpTrial
 from opspec_check.real_runtimes.endings import Ending, by_browser, by_steps, excuse_for
@@ -26,7 +27,11 @@ def _following(browser: Browser, edits: Edits, item: Item, example: Instance) ->
     call = graph.call
     before, after = (_ending(steps, call) for steps in (edits.old, edits.new))
     (answer,) = browser.describe([call])
-    if not (ending := by_browser(answer)):
+    ending = by_browser(answer)
+    is_undecided = before and after and (not ending or before == ending == after)
+    if is_undecided and (following := _by_options(browser, edits, call, answer)):
+        return following
+    if not ending:
         if call.op in browser.support_limits or (before and after):
             return Following("unknown", str(answer))
         return Following("new" if before else "old", str(answer))
@@ -38,6 +43,24 @@ def _following(browser: Browser, edits: Edits, item: Item, example: Instance) ->
     return Following(
         "new" if ending == after else "old" if ending == before else "neither", f"it {ending.words}"
     )
+
+
+def _by_options(browser: Browser, edits: Edits, call: Call, answer: BrowserAnswer) -> Following | None:
+    """If only one text declares some options of the call, it tells whether the browser reads them."""
+    old, new = (_options(steps, call.op) & call.options.keys() for steps in (edits.old, edits.new))
+    if not (old < new or new < old):
+        return None
+    if isinstance(answer, list):
+        detail = f"it reads the option {', '.join(sorted(old ^ new))}"
+        return Following("new" if old < new else "old", detail)
+    shared = replace(call, options={name: call.options[name] for name in old & new})
+    if isinstance(answer, Refused) and by_browser(browser.describe([shared])[0]):
+        return Following("old" if old < new else "new", str(answer))
+    return None
+
+
+def _options(steps: Interpreter, op: str) -> set[str]:
+    return {name for argument in steps.signature(op).parameters.values() for name in argument.members or ()}
 
 
 def _is_required(steps: Interpreter, call: Call) -> bool:
