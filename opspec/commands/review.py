@@ -76,7 +76,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
     first, *others = result.summary()
     lines = [f"Against {base_name}: {first}", *others]
-    lines += [f"The browser is {browser.name} {browser.identity}."] if browser else []
+    lines += [f"The browser is {browser.name} {browser.identity}.", *browser.cautions()] if browser else []
     lines += [save_tests(args.out, "review", result.written, args.wpt)] if args.out else []
     if args.format == "github":
         console.job_summary.tabulate(lines, COLUMNS, result.rows())

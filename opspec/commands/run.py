@@ -106,12 +106,13 @@ def _run(
             f"{plural(repeated, 'test')} gave two inputs one name, which WebNN refuses; that was let through"
         )
         problems.append(Diagnostic(cause, severity="note"))
+    backend = runner if isinstance(runner, BackendRunner) else None
+    if backend:
+        problems += [Diagnostic(caution, severity="note") for caution in backend.cautions()]
     if counts["skipped"] == len(results) and not any(problem.severity == "error" for problem in problems):
         problems.append(Diagnostic("no case was executed"))
 
-    (_print_json if args.json else _print_text)(
-        results, runner if isinstance(runner, BackendRunner) else None
-    )
+    (_print_json if args.json else _print_text)(results, backend)
     sys.stdout.flush()
     for problem in problems:
         console.show(problem, stream=sys.stderr)

@@ -4,11 +4,12 @@ import json
 import math
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from opspec_check.backends.browser import Browser, BrowserError
+from opspec_check.backends.browser import Browser, BrowserError, open_browser
 from opspec_check.backends.interface import Crashed, Refused
 from opspec_check.backends.worker import Worker
 from opspec_check.runtime.traces import trace
@@ -17,6 +18,7 @@ from opspec_model.values.graph import Call, Graph, Tensor
 from opspec_model.values.js_values import BigInt
 
 # This Chromium loses its page on a cos and its context on a tan, and never answers on a sin.
+# It dies on an abs and a neg only if they come together.
 FLAWED = """
 import os, signal
 from opspec_check.backends.chromium import Chromium
@@ -27,6 +29,8 @@ class Flawed(Chromium):
             processes = self._browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
             for process in (it for it in processes["processInfo"] if it["type"] == "renderer"):
                 os.kill(process["id"], signal.SIGKILL)
+        if "builder.abs" in batch and "builder.neg" in batch:
+            self._browser.close()
         if "builder.tan" in batch:
             self._page.evaluate("context.destroy()")
         if "builder.sin" in batch:
@@ -103,15 +107,18 @@ def test_a_crash_or_a_hang_costs_one_graph(webnn_browser, model, tmp_path, monke
     (tmp_path / "flawed_browser.py").write_text(FLAWED)
     monkeypatch.syspath_prepend(tmp_path)
     x = Tensor.of(np.float32([4]))
-    root, crash, negated, loss, hang = (
+    root, crash, negated, loss, hang, absolute = (
         trace(model, Graph.of(Call(op, {"input": x}))).as_graph()
-        for op in ("sqrt", "cos", "neg", "tan", "sin")
+        for op in ("sqrt", "cos", "neg", "tan", "sin", "abs")
     )
     with Worker("flawed_browser.Flawed", settings=("cpu",)) as worker:
         browser = Browser("chromium", worker)
         [before], crashed, [after] = browser.answer([root, crash, negated])
         [lost] = browser.answer([loss])
-        worker.identity()
+        assert browser.cautions() == []
+        assert [it.array.tolist() for [it] in browser.answer([absolute, negated])] == [[4], [-4]]
+        [caution] = browser.cautions()
+        assert "the browser crashed" in caution and "none of those graphs fails alone" in caution
         worker._seconds = 0.2
         [hung] = browser.answer([hang])
     assert (before.array.tolist(), after.array.tolist()) == ([2], [-4])
@@ -156,6 +163,44 @@ def test_run_tells_the_browsers_faults_from_what_its_limits_excuse(
         ("fail", "expected a TypeError, but the browser accepts the call and gives float32 [1]"),
         ("skipped", "uint8 in clamp is outside the browser's opSupportLimits()"),
     ]
+
+
+def test_an_output_too_large_to_read_is_no_fault_of_the_browser(webnn_browser, model):
+    graphs = [Graph.of(Call("neg", {"input": Tensor.of(np.arange(n, dtype="float32"))})) for n in (2, 3)]
+    with open_browser(preamble="mostBytes = 8") as browser:
+        [read], unread = browser.answer(trace(model, graph).as_graph() for graph in graphs)
+    assert read.array.tolist() == [0, -1]
+    assert type(unread) is Refused and "past a limit of opspec" in str(unread)
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_an_unconfirmed_device_is_reported(webnn_browser, cli, make_case, case_file, monkeypatch, command):
+    monkeypatch.setattr(
+        Worker, "identity", lambda _: replace(webnn_browser.identity, note="It is unconfirmed.")
+    )
+    subject = [case_file(make_case("neg", [1]))] if command == "run" else ["neg", "--no-search"]
+    outcome = cli(command, *subject, "--backend", "chromium")
+    assert outcome.status == 0 and "It is unconfirmed." in outcome.out + outcome.err
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("echo no libnss3.so >&2; exit 127", "it ended as it started, and printed: no libnss3.so"),
+        ("exec cat <&3", "it did not start in 2 s"),
+    ],
+)
+def test_it_says_why_a_browser_does_not_start(needs, tmp_path, monkeypatch, script, said):
+    needs("playwright")
+    (executable := tmp_path / "browser").write_text(f"#!/bin/sh\n{script}\n")
+    executable.chmod(0o755)
+    source = "import opspec_check.backends.chromium as it\nit._SECONDS_TO_START = 2\nChromium = it.Chromium"
+    (tmp_path / "impatient.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("OPSPEC_CHROMIUM", str(executable))
+    with Worker("impatient.Chromium", settings=("cpu",)) as worker, pytest.raises(InputError) as caught:
+        worker.identity()
+    assert caught.value.notes[0] == f"{executable}: {said}"
 
 
 def test_a_fallback_to_the_cpu_is_an_error(webnn_browser, cli):

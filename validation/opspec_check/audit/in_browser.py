@@ -68,17 +68,19 @@ class BrowserAudit:
     mismatches: int
     """How many of the graphs went wrong, before they were shrunk and grouped."""
     disagreements: list[BrowserDisagreement]
+    cautions: list[str]
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         return (disagreement.diagnostic() for disagreement in self.disagreements)
 
     def summary(self) -> str:
         confirmed = sum(disagreement.is_confirmed for disagreement in self.disagreements)
-        return (
+        counts = (
             f"{self.backend['name']} {self.backend['version']} goes wrong on {self.mismatches:,} of "
             f"{plural(self.graphs, 'generated graph')}, which shrink to "
             f"{plural(len(self.disagreements), 'disagreement')}; {confirmed} confirmed by their pages"
         )
+        return ". ".join([counts, *self.cautions])
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -107,9 +109,8 @@ def audit_in_browser(
     search = search_graphs(today, browser, ops, count, seed, progress)
     backend = browser.identity.as_data(browser.name)
     found = [_disagreement(spec, browser, finding) for finding in search.findings]
-    return BrowserAudit(
-        backend, search.answered, search.mismatches, sorted(found, key=lambda it: it.location.line or 0)
-    )
+    found.sort(key=lambda it: it.location.line or 0)
+    return BrowserAudit(backend, search.answered, search.mismatches, found, browser.cautions())
 
 
 def _disagreement(spec: Spec, browser: Browser, finding: GraphFinding) -> BrowserDisagreement:

@@ -2,6 +2,8 @@
 
 class Lacks extends Error {}
 
+// Outputs leave the page as one string, and V8 has none much longer than these bytes are in base64.
+let mostBytes = 2 ** 28;
 let context, deviceType;
 
 async function start(device) {
@@ -43,7 +45,7 @@ function pack(buffer, shape) {
   const words = new Words(buffer), period = size / Words.BYTES_PER_ELEMENT;
   let same = period;
   while (same < words.length && words[same] === words[same - period]) same++;
-  return new Uint8Array(buffer, 0, size >= 1 && same === words.length ? size : buffer.byteLength).toBase64();
+  return new Uint8Array(buffer, 0, size >= 1 && same === words.length ? size : buffer.byteLength);
 }
 
 async function answer({source, constants, inputs}) {
@@ -59,7 +61,11 @@ async function answer({source, constants, inputs}) {
     progress.method = 'dispatch';
     for (const input of Object.values(inputs)) input.data = unpack(input.data);
     const {buffers} = await compute(context, deviceType, graph, inputs, named);
-    return {outputs: outputs.map((output, index) => ({...output, base64: pack(buffers[index], output.shape)}))};
+    const packed = outputs.map(({shape}, index) => pack(buffers[index], shape));
+    if (packed.reduce((sum, {length}) => sum + length, 0) > mostBytes) {
+      return {refusal: `past a limit of opspec: it reads at most ${mostBytes / 2 ** 20} MiB of outputs from a browser`};
+    }
+    return {outputs: outputs.map((output, index) => ({...output, base64: packed[index].toBase64()}))};
   } catch (error) {
     if (error instanceof Lacks || error instanceof FallsBack) return {refusal: error.message};
     return {thrown: {name: error.name, message: error.message, method: progress.method ?? ''}};

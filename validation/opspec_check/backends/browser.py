@@ -4,6 +4,7 @@ import base64
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from opspec_model.values.data_types import TYPES, Array, is_uniform
 from opspec_model.values.graph import Call, Graph, Tensor
 from opspec_model.values.js_values import js_literal
 from opspec_model.values.operand import Buffer
+from opspec_model.values.wording import plural
 
 _BATCH_GRAPHS, _BATCH_ELEMENTS = 128, 2**22
 
@@ -58,6 +60,15 @@ class Browser:
         [self.device] = BROWSER_BACKENDS[name].settings
         self.support_limits: dict[str, Any] = worker.call("support_limits")
         """What `opSupportLimits()` returns."""
+        self._stray_crashes = Counter[str]()
+
+    def cautions(self) -> list[str]:
+        """Return what a report must say, though it belongs to no single graph."""
+        crashes = (
+            f"{plural(count, 'group')} of graphs failed ({reason}), but none of those graphs fails alone."
+            for reason, count in self._stray_crashes.items()
+        )
+        return [*filter(None, [self.identity.note]), *crashes]
 
     def describe(self, calls: Sequence[Call]) -> list[BrowserAnswer]:
         """Give each call to a builder of its own, which builds nothing. The operands need no data."""
@@ -75,8 +86,13 @@ class Browser:
         try:
             text = self._worker.call("answer_all", json.dumps([_request(graph) for graph in graphs]))
         except Refused as refusal:
+            if len(graphs) == 1:
+                return [refusal]
             # A new browser gets the graphs one at a time, which shows which of them is to blame.
-            return [self._answer_batch([graph])[0] for graph in graphs] if len(graphs) > 1 else [refusal]
+            answers = [self._answer_batch([graph])[0] for graph in graphs]
+            if not any(isinstance(answer, Crashed) for answer in answers):
+                self._stray_crashes[str(refusal)] += 1
+            return answers
         return [_read_answer(answer) for answer in json.loads(text)]
 
     def verdict_of(self, page: str) -> tuple[str, str]:

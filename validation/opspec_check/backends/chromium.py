@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Browser, Error, Page, sync_playwright
+from playwright.sync_api import Browser, Error, Page, TimeoutError, sync_playwright
 
 from opspec_check.backends import host
-from opspec_check.backends.interface import FALLS_BACK, Crashed, Identity
+from opspec_check.backends.interface import FALLS_BACK, SECONDS_A_CASE, Crashed, Identity
 from opspec_check.backends.page_scripts import page_script
 from opspec_model.errors import InputError
 
@@ -36,7 +36,9 @@ _ADVICE = (
     f"install a current Google Chrome or Microsoft Edge, or set {VARIABLE} to the executable of one",
     "on Linux, in a clone of opspec, `source .ci/backends.sh` installs a third party's build of Chromium",
 )
-_UNCONFIRMED = "The device is unconfirmed: opspec asked for this type, and the browser did not say."
+_SECONDS_TO_START = SECONDS_A_CASE * 3 // 4
+"""The worker gives up after SECONDS_A_CASE, and cannot then say which browser hung."""
+_UNCONFIRMED = "The device is unconfirmed: the browser did not say where it ran a graph."
 
 
 class Chromium:
@@ -62,11 +64,15 @@ class Chromium:
 
     def _start(self, executable: str) -> None:
         """Playwright makes a fresh profile, and removes it once this process has ended."""
-        self._browser: Browser = self._playwright.chromium.launch(
-            executable_path=executable,
-            args=["--enable-features=WebMachineLearningNeuralNetwork"],
-            chromium_sandbox=self._is_sandboxed,
-        )
+        try:
+            self._browser: Browser = self._playwright.chromium.launch(
+                executable_path=executable,
+                args=["--enable-features=WebMachineLearningNeuralNetwork"],
+                chromium_sandbox=self._is_sandboxed,
+                timeout=1000 * _SECONDS_TO_START,
+            )
+        except Error as error:
+            raise Error(_why_not_launched(error)) from None
         self._page: Page = self._browser.new_context().new_page()
         _visit(self._page, "<!doctype html>")
         self._page.add_script_tag(content=page_script("webnn.js") + page_script("batches.js"))
@@ -105,9 +111,10 @@ def _visit(tab: Page, page: str) -> None:
 
 @contextmanager
 def _noticing_crashes() -> Iterator[None]:
+    """Playwright raises a plain Exception once its own process has died."""
     try:
         yield
-    except Error as error:
+    except Exception as error:
         raise Crashed(f"the browser crashed: {_cause(error)}") from None
 
 
@@ -120,8 +127,18 @@ def _executables() -> list[str]:
     return list({Path(path).resolve(): path for path in paths}.values())
 
 
-def _cause(error: Error) -> str:
-    """Playwright puts the name of its own method first, and adds a stack or a log."""
+def _why_not_launched(error: Error) -> str:
+    """Playwright's log has what the browser printed, such as the name of a missing library."""
+    if isinstance(error, TimeoutError):
+        return f"it did not start in {_SECONDS_TO_START:g} s"
     if "sandboxing failed" in error.message:
         return "its sandbox cannot start on this system, and opspec does not turn it off"
-    return re.sub(r"^[\w.]+: (Error: |FallsBack: )?", "", error.message.partition("\n")[0])
+    if "<launched>" not in error.message:
+        return _cause(error)
+    printed = re.findall(r"\[pid=\d+\]\[err\] (.+)", error.message)
+    return f"it ended as it started, and printed: {printed[-1]}" if printed else "it ended as it started"
+
+
+def _cause(error: Exception) -> str:
+    """Playwright puts the name of its own method first, and adds a stack or a log."""
+    return re.sub(r"^[\w.]+: (Error: |FallsBack: )?", "", str(error).partition("\n")[0])

@@ -70,6 +70,7 @@ def check_on_backend(
     ]
     errors = activation_errors(runner, ops)
     diagnostics = [
+        *(Diagnostic(caution, severity="note") for caution in runner.cautions()),
         *_native_misses(runner.name, judged),
         *_stale_entries(runner, judged),
         *folding.failures(pair for pair in judged if pair[1].via == "decomposition"),

@@ -46,6 +46,10 @@ class BackendRunner(Runner, ABC):
     def as_data(self) -> dict[str, str]:
         return self.identity.as_data(self.name)
 
+    def cautions(self) -> list[str]:
+        """Return what a report must say of the runs so far, though it belongs to no case."""
+        return []
+
     def takes(self, case: Case) -> bool:
         return case.is_runnable and case.graph.needs_values
 

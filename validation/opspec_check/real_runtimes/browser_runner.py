@@ -51,6 +51,9 @@ class BrowserRunner(BackendRunner):
         super().__init__(model, browser.name, browser.identity)
         self._browser, self._functions = browser, functions
 
+    def cautions(self) -> list[str]:
+        return self._browser.cautions()
+
     def takes(self, case: Case) -> bool:
         """A NotSupportedError comes only from `build()`, which an invalid graph is never given to."""
         return case.is_runnable and case.graph.expected_error in (None, "TypeError")

@@ -47,6 +47,7 @@ class FindingReport:
             or "TypeError",
             "Got": shown(mismatch.answer) if isinstance(mismatch.answer, list) else mismatch.what,
             "Browser": f"Chromium or one built on it, {self.identity}",
+            **({"Device": self.identity.note} if self.identity.note else {}),
             "Steps": self.steps,
         }
 
