@@ -165,6 +165,14 @@ def test_run_tells_the_browsers_faults_from_what_its_limits_excuse(
     ]
 
 
+def test_a_large_input_arrives_whole(webnn_browser, model):
+    values = np.arange(500_000, dtype="float32")
+    graph = trace(model, Graph.of(Call("neg", {"input": Tensor.of(values)}))).as_graph()
+    for _ in range(2):
+        [[negated]] = webnn_browser.answer([graph])
+        assert np.array_equal(negated.array, -values)
+
+
 def test_an_output_too_large_to_read_is_no_fault_of_the_browser(webnn_browser, model):
     graphs = [Graph.of(Call("neg", {"input": Tensor.of(np.arange(n, dtype="float32"))})) for n in (2, 3)]
     with open_browser(preamble="mostBytes = 8") as browser:

@@ -2,12 +2,14 @@
 
 class Lacks extends Error {}
 
-// Outputs leave the page as one string, and V8 has none much longer than these bytes are in base64.
-let mostBytes = 2 ** 28;
+// Outputs leave the page as one message, and the browser dies of one with twice as many bytes.
+let mostBytes = 2 ** 27;
 let context, deviceType;
+const pieces = [];
 
 async function start(device) {
   if (!navigator.ml) throw new Error('it has no navigator.ml');
+  if (!Uint8Array.fromBase64) throw new Error('it is too old to have Uint8Array.fromBase64()');
   context = await openContext(deviceType = device);
   const builder = new MLGraphBuilder(context), descriptor = {dataType: 'float32', shape: [1]};
   const graph = await builder.build({y: builder.relu(builder.input('x', descriptor))});

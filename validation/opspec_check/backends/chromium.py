@@ -38,6 +38,8 @@ _ADVICE = (
 )
 _SECONDS_TO_START = SECONDS_A_CASE * 3 // 4
 """The worker gives up after SECONDS_A_CASE, and cannot then say which browser hung."""
+_PIECE = 2**20
+"""Playwright's time grows with the square of a message's length, so a batch goes in pieces of this length."""
 _UNCONFIRMED = "The device is unconfirmed: the browser did not say where it ran a graph."
 
 
@@ -91,7 +93,10 @@ class Chromium:
         return self._evaluate("context.opSupportLimits()")
 
     def answer_all(self, batch: str) -> Any:
-        return self._evaluate("(batch) => answerAll(batch)", batch)
+        *first, last = (batch[start : start + _PIECE] for start in range(0, len(batch), _PIECE))
+        for piece in first:
+            self._evaluate("(piece) => {pieces.push(piece)}", piece)
+        return self._evaluate("(last) => answerAll(pieces.splice(0).join('') + last)", last)
 
     def verdict_of(self, page: str) -> tuple[str | None, str]:
         with _noticing_crashes(), self._page.context.new_page() as tab:
