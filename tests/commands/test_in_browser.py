@@ -73,3 +73,18 @@ def test_an_audit_says_which_side_stands_alone(cli, write_spec, monkeypatch):
     assert calls["excused"] and all("opSupportLimits" in reason for reason in calls["excused"])
     assert cli("run", "out/cases.json").status == 0
     assert cli("run", "out/cases.json", "--backend", "chromium").status == 1
+
+
+def test_each_report_is_written_once_and_its_case_runs(cli, write_spec, monkeypatch):
+    """Chromium refuses slice's long strides, and ignores resample2d's `scales` beside `sizes`."""
+    monkeypatch.setattr(audit, "USUAL_GRAPHS", 30)
+    write_spec("index.bs", AXIS, ("softmax", "slice", "resample2d"))
+    result = json.loads(cli("audit", "index.bs", "--backend", "chromium", "--out", "out", "--json").out)
+    for found in (result["disagreements"], result["calls"]["disagreements"]):
+        assert any(x["ops"] == ["slice"] for x in found)
+    reports = [path.read_text("utf-8") for path in Path("out").glob("*.md")]
+    [refused] = (text for text in reports if "must not be greater than the size" in text)
+    assert "On this call, the text gives float32 [1]." in refused
+    assert any("accepts an invalid call" in text for text in reports)
+    assert any("A wrong element" in text for text in reports)
+    assert cli("run", "out/cases.json").status == 0

@@ -17,7 +17,7 @@ from opspec_gen.render.executable import rest_of_webnn
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.values.graph import Case, Graph
+from opspec_model.values.graph import Case, Graph, output_names
 from opspec_model.values.wording import plural
 from opspec_model.workers.progress import Progress
 from opspec_steps.run.interpreter import Interpreter
@@ -82,12 +82,10 @@ class CallAudit:
             place = (
                 Location(spec.file.path, smallest.line) if smallest.line else steps_of(spec, smallest.call.op)
             )
-            is_browsers = smallest.alone in ("browser", "each")
-            page = (
-                confirmed(compared.browser, _finding(smallest), smallest.call.op, place)
-                if is_browsers
-                else None
-            )
+            page = None
+            if smallest.alone in ("browser", "each"):
+                remark = f"On this call, the text {smallest.text.words}."
+                page = confirmed(compared.browser, _finding(smallest), smallest.call.op, place, remark)
             reports.append(CallReport(found, place, page))
         self.reports = sorted(reports, key=lambda report: report.location.line or 0)
 
@@ -116,7 +114,8 @@ class CallAudit:
 def _graph(found: ThreeEndings) -> Graph:
     """It expects what the definition does."""
     if not (outputs := found.definition.outputs):
-        return replace(Graph.of(found.call), expected_error="TypeError")
+        # A case file needs a name even for the result of a call that throws.
+        return replace(Graph.of(replace(found.call, outputs=output_names(None))), expected_error="TypeError")
     return Graph.of(found.call, outputs if found.returns_list else outputs[0])
 
 

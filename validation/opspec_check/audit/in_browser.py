@@ -1,6 +1,6 @@
 """The part of an audit that runs graphs in a browser, and the reports of what the browser gets wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -92,12 +92,22 @@ class BrowserAudit:
 
 def write_reports(folder: Path, disagreements: Sequence[BrowserDisagreement]) -> None:
     """Each disagreement gets a report and its page, and all are cases for `opspec run`."""
+    disagreements = _distinct(disagreements)
     with generated_folder(folder, "audit", removes_stale=True) as stage:
         for number, found in enumerate(disagreements, 1):
             name = f"{number:02}-{'-'.join(found.report.finding.ops)}"
             write_text(stage / f"{name}.html", found.report.page())
             write_text(stage / f"{name}.md", found.report.markdown(f"{name}.html"))
         write_text(stage / "cases.json", cases_text((it.case for it in disagreements), "found by opspec"))
+
+
+def _distinct(disagreements: Sequence[BrowserDisagreement]) -> list[BrowserDisagreement]:
+    """A call and a graph that meet the same exception are one thing to file, and the call is the simpler."""
+    alike: dict[Hashable, list[BrowserDisagreement]] = {}
+    for index, found in enumerate(disagreements):
+        finding = found.report.finding
+        alike.setdefault(finding.key if finding.mismatch.kind == "throws" else index, []).append(found)
+    return [min(group, key=lambda it: it.case.graph.needs_values) for group in alike.values()]
 
 
 def audit_in_browser(
@@ -128,10 +138,12 @@ def steps_of(spec: Spec, op: str) -> Location:
         return spec.file.at(spec.method(op).span.start)
 
 
-def confirmed(browser: Browser, finding: GraphFinding, op: str, location: Location) -> BrowserDisagreement:
-    """Write the finding's page, and open it."""
+def confirmed(
+    browser: Browser, finding: GraphFinding, op: str, location: Location, remark: str = ""
+) -> BrowserDisagreement:
+    """Write the finding's page, and open it. `remark` says what the steps do with its call."""
     answer = finding.mismatch.answer
-    steps = f"{op}(), from line {location.line} of {location.path.name}"
+    steps = f"{op}(), from line {location.line} of {location.path.name}. {remark}".rstrip()
     report = FindingReport(finding, browser.identity, browser.device, steps)
     kind, text = browser.verdict_of(report.page())
     has_same_words = not isinstance(answer, BrowserError) or answer.message in text

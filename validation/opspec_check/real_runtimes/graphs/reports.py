@@ -46,10 +46,19 @@ class FindingReport:
             "Expected, by opspec's definitions and kernels": shown(list(mismatch.expected.values()))
             or "TypeError",
             "Got": shown(mismatch.answer) if isinstance(mismatch.answer, list) else mismatch.what,
+            **self._wrong_element(),
             "Browser": f"Chromium or one built on it, {self.identity}",
             **({"Device": self.identity.note} if self.identity.note else {}),
             "Steps": self.steps,
         }
+
+    def _wrong_element(self) -> dict[str, str]:
+        """It may lie past the elements that are shown."""
+        mismatch = self.finding.mismatch
+        if not (element := mismatch.element):
+            return {}
+        place = f"element {element.index} of output {element.output}, both counted from 0"
+        return {"A wrong element": f"{place}: {mismatch.what}"}
 
     def markdown(self, page_name: str) -> str:
         def block(text: str) -> str:
