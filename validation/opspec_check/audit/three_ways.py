@@ -18,7 +18,7 @@ from opspec_check.coverage.finder import CallFinder
 from opspec_check.coverage.suites import OpSuite, is_portable
 from opspec_check.coverage.trials import OpTrial
 from opspec_check.formats.case_files import may_use
-from opspec_check.real_runtimes.endings import Ending, by_browser, by_definition, by_steps, excuse_for
+from opspec_check.real_runtimes.endings import CallEnding, by_browser, by_definition, by_steps, excuse_for
 from opspec_model import Model
 from opspec_model.errors import InputError
 from opspec_model.values.graph import Call, Tensor
@@ -29,16 +29,16 @@ from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsLimit
 
 type Side = Literal["text", "definition", "browser", "each"]
-type _Asked = tuple[Call, Ending, Ending]
+type _Asked = tuple[Call, CallEnding, CallEnding]
 """A call, with its endings by the text and by the definition."""
 
 
 @dataclass(frozen=True)
 class ThreeEndings:
     call: Call
-    text: Ending
-    definition: Ending
-    browser: Ending
+    text: CallEnding
+    definition: CallEnding
+    browser: CallEnding
     answer: BrowserAnswer
     returns_list: bool
 

@@ -12,7 +12,7 @@ from opspec_steps.run.outcomes import StepsResult, StepsThrow
 
 
 @dataclass(frozen=True)
-class Ending:
+class CallEnding:
     """Two are equal if a caller could not tell them apart."""
 
     result: tuple[tuple[str, tuple[int, ...]], ...] | str
@@ -24,7 +24,7 @@ class Ending:
     """That of the step which throws, crashes or gives the first output its shape."""
 
     @classmethod
-    def giving(cls, outputs: list[Tensor], line: int | None = None) -> "Ending":
+    def giving(cls, outputs: list[Tensor], line: int | None = None) -> "CallEnding":
         described = tuple((x.data_type, tuple(x.shape)) for x in outputs)
         return cls(described, f"gives {show_outputs(outputs)}", line=line)
 
@@ -33,27 +33,27 @@ class Ending:
         return [] if isinstance(self.result, str) else [Tensor(*described) for described in self.result]
 
 
-def by_steps(conduct: Conduct) -> Ending:
+def by_steps(conduct: Conduct) -> CallEnding:
     if isinstance(conduct, StepsResult):
-        return Ending.giving(conduct.outputs, next(iter(conduct.shape_lines), None))
+        return CallEnding.giving(conduct.outputs, next(iter(conduct.shape_lines), None))
     name = conduct.error if isinstance(conduct, StepsThrow) else "crash"
-    return Ending(name, show_conduct(conduct), line=conduct.line)
+    return CallEnding(name, show_conduct(conduct), line=conduct.line)
 
 
-def by_definition(answer: list[Tensor] | Refusal) -> Ending:
+def by_definition(answer: list[Tensor] | Refusal) -> CallEnding:
     if isinstance(answer, list):
-        return Ending.giving(answer)
+        return CallEnding.giving(answer)
     cause = answer.complaint if answer.rule == "check" else f"{answer.subject} {answer.rule}"
-    return Ending("TypeError", f"throws TypeError: {answer.complaint}", cause)
+    return CallEnding("TypeError", f"throws TypeError: {answer.complaint}", cause)
 
 
-def by_browser(answer: BrowserAnswer) -> Ending | None:
+def by_browser(answer: BrowserAnswer) -> CallEnding | None:
     """Return None if the browser lacks the op, or ignores one of the options."""
     if isinstance(answer, list):
-        return Ending.giving(answer)
+        return CallEnding.giving(answer)
     if isinstance(answer, BrowserError):
-        return Ending(answer.name, f"throws {answer.name}: {answer.cause}", answer.symptom)
-    return Ending("crash", str(answer), "crash") if isinstance(answer, Crashed) else None
+        return CallEnding(answer.name, f"throws {answer.name}: {answer.cause}", answer.symptom)
+    return CallEnding("crash", str(answer), "crash") if isinstance(answer, Crashed) else None
 
 
 def excuse_for(browser: Browser, call: Call, answer: BrowserAnswer, outputs: list[Tensor]) -> str | None:

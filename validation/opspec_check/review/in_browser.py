@@ -6,7 +6,7 @@ from opspec_check.backends.browser import Browser, BrowserAnswer
 from opspec_check.backends.interface import Refused
 from opspec_check.coverage.naming import is_required
 from opspec_check.coverage.trials import OpTrial
-from opspec_check.real_runtimes.endings import Ending, by_browser, by_steps, excuse_for
+from opspec_check.real_runtimes.endings import CallEnding, by_browser, by_steps, excuse_for
 from opspec_check.review.edits import Edits
 from opspec_check.review.items import Following, Instance, Item
 from opspec_model.values.graph import Call
@@ -68,7 +68,7 @@ def _is_required(steps: Interpreter, call: Call) -> bool:
     return bool(_ending(steps, call)) and is_required(steps, OpTrial(steps, call.op).run(Attempt(call)))
 
 
-def _ending(steps: Interpreter, call: Call) -> Ending | None:
+def _ending(steps: Interpreter, call: Call) -> CallEnding | None:
     """Return None if the text lacks the op, or its steps cannot be read."""
     if call.op not in steps.ops or steps.unread(call.op):
         return None
