@@ -2,10 +2,14 @@
 
 class Lacks extends Error {}
 
+// Outputs leave the page as one message, and the browser dies of one with twice as many bytes.
+let mostBytes = 2 ** 27;
 let context, deviceType;
+const pieces = [];
 
 async function start(device) {
   if (!navigator.ml) throw new Error('it has no navigator.ml');
+  if (!Uint8Array.fromBase64) throw new Error('it is too old to have Uint8Array.fromBase64()');
   context = await openContext(deviceType = device);
   const builder = new MLGraphBuilder(context), descriptor = {dataType: 'float32', shape: [1]};
   const graph = await builder.build({y: builder.relu(builder.input('x', descriptor))});
@@ -43,7 +47,7 @@ function pack(buffer, shape) {
   const words = new Words(buffer), period = size / Words.BYTES_PER_ELEMENT;
   let same = period;
   while (same < words.length && words[same] === words[same - period]) same++;
-  return new Uint8Array(buffer, 0, size >= 1 && same === words.length ? size : buffer.byteLength).toBase64();
+  return new Uint8Array(buffer, 0, size >= 1 && same === words.length ? size : buffer.byteLength);
 }
 
 async function answer({source, constants, inputs}) {
@@ -59,7 +63,11 @@ async function answer({source, constants, inputs}) {
     progress.method = 'dispatch';
     for (const input of Object.values(inputs)) input.data = unpack(input.data);
     const {buffers} = await compute(context, deviceType, graph, inputs, named);
-    return {outputs: outputs.map((output, index) => ({...output, base64: pack(buffers[index], output.shape)}))};
+    const packed = outputs.map(({shape}, index) => pack(buffers[index], shape));
+    if (packed.reduce((sum, {length}) => sum + length, 0) > mostBytes) {
+      return {refusal: `past a limit of opspec: it reads at most ${mostBytes / 2 ** 20} MiB of outputs from a browser`};
+    }
+    return {outputs: outputs.map((output, index) => ({...output, base64: packed[index].toBase64()}))};
   } catch (error) {
     if (error instanceof Lacks || error instanceof FallsBack) return {refusal: error.message};
     return {thrown: {name: error.name, message: error.message, method: progress.method ?? ''}};
