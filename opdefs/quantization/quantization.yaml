@@ -32,7 +32,9 @@ family:
     scale:
       description: The size of one integer step. Each of its elements serves one block of `input`.
       domain: positive
-    zeroPoint: {description: The integer that stands for 0 in each block. It has the shape of `scale`.}
+    zeroPoint:
+      description: The integer that stands for 0 in each block. It has the shape of `scale`.
+      whenAbsent: 0
   supportLimits: MLQuantizeDequantizeLinearSupportLimits
   operands:
     input: {}
@@ -72,6 +74,23 @@ ops:
       const bound = (value) => builder.constant(sum.dataType, value);
       const y = builder.min(builder.max(sum, bound(minValue)), bound(maxValue));
       return builder.cast(y, zeroPoint.dataType);
+    withFloats:
+      operand: output
+      description: >
+        Maps floats to a narrower type, with a scale and a zero point for each block. For an integer type, the
+        quotient is rounded to the nearest even integer, and the result saturates. For a floating point type, the
+        quotient keeps its fraction, and the result is converted as by {{MLGraphBuilder/cast()}}.
+      formula: convert(input / scale + zeroPoint), where an integer type rounds the quotient first
+      result: The quantized values, in the shape of `input`.
+      decomposition: |
+        if (!/^u?int/.test(zeroPoint.dataType)) {
+          // The last cast rounds, and saturates if the type does.
+          const wide = (x) => builder.cast(x, 'float32');
+          const y = builder.add(
+            builder.div(wide(input), repeatBlocks(builder, wide(scale), input.shape)),
+            repeatBlocks(builder, wide(zeroPoint), input.shape));
+          return builder.cast(y, zeroPoint.dataType);
+        }
     caveats:
       - kind: inaccurate
         dataTypes: [float32, float16]
@@ -132,6 +151,20 @@ ops:
       const y = builder.mul(
         builder.cast(steps, 'float32'), spread(widen(builder, scale)));
       return builder.cast(y, scale.dataType);
+    withFloats:
+      operand: input
+      description: >
+        Maps integers or narrow floats back to floats, with a scale and a zero point for each block. Each result
+        is the difference of `input` and `zeroPoint`, times `scale`.
+      decomposition: |
+        if (!/^u?int/.test(input.dataType)) {
+          const wide = (x) => builder.cast(x, 'float32');
+          const difference = builder.sub(
+            wide(input), repeatBlocks(builder, wide(zeroPoint), input.shape));
+          const y = builder.mul(
+            difference, repeatBlocks(builder, wide(scale), input.shape));
+          return builder.cast(y, scale.dataType);
+        }
     cases:
       - name: each block has its own scale and zero point
         example: true

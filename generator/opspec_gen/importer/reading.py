@@ -1,12 +1,12 @@
 """A spec's IDL, in the terms of a definition."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from opspec_model.sources.bikeshed.idl import IdlMember
 from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.values.idl_types import BUILT_IN, parse_idl_type
+from opspec_model.values.idl_types import BUILT_IN, OPERAND, parse_idl_type
 
 _CORE_METHODS = ("input", "constant", "build")
 
@@ -17,6 +17,8 @@ class IdlParameter:
 
     type: str
     default: Any = None
+    is_optional: bool = False
+    """Whether it is an operand among the arguments that a call may leave out."""
 
 
 def methods(spec: Spec) -> dict[str, IdlMember]:
@@ -25,7 +27,11 @@ def methods(spec: Spec) -> dict[str, IdlMember]:
 
 def arguments(method: IdlMember) -> dict[str, IdlParameter]:
     return {
-        argument.name: declared(argument) for argument in method.arguments or () if argument.name != "options"
+        argument.name: replace(
+            declared(argument), is_optional=argument.type == OPERAND and not argument.is_required
+        )
+        for argument in method.arguments or ()
+        if argument.name != "options"
     }
 
 

@@ -11,7 +11,7 @@ from opspec_model.sources.yaml_reader import needs_quotes
 type SheetPath = tuple[str, ...]
 
 TO_BE_WRITTEN = "To be written."
-_SECTIONS = ("enums", "dictionaries", "ops")
+_SECTIONS = ("enums", "dataTypes", "dictionaries", "ops")
 _WIDTH = 110
 
 

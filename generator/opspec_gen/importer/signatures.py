@@ -4,17 +4,18 @@ from typing import Any
 
 from opspec_gen.drift import Difference, tables_of
 from opspec_gen.importer import reading
+from opspec_gen.importer.data_types import stated_type
 from opspec_gen.importer.orphans import clear_orphans
 from opspec_gen.importer.reading import IdlParameter
 from opspec_gen.importer.rows import is_open, new_row
 from opspec_gen.importer.sheet import TO_BE_WRITTEN, ChangeSheet, SheetPath
 from opspec_model import Model, Op
 from opspec_model.definitions.limits import is_output
-from opspec_model.definitions.schema import Member, Parameter
+from opspec_model.definitions.schema import Argument, Member, Parameter
 from opspec_model.definitions.surface import ALL_LIMITS, surface_of
 from opspec_model.sources.bikeshed.idl import IdlMember
 from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.values.data_types import DATA_TYPE_ENUM, find_type
+from opspec_model.values.data_types import DATA_TYPE_ENUM
 from opspec_model.values.idl_types import OPERAND, parse_idl_type
 
 
@@ -22,7 +23,9 @@ class SignatureImporter:
     def __init__(self, model: Model, spec: Spec, sheet: ChangeSheet) -> None:
         self.model, self.spec, self.sheet = model, spec, sheet
         self.methods = reading.methods(spec)
-        self.data_types = tuple(filter(find_type, spec.enums.get(DATA_TYPE_ENUM, model.data_types)))
+        names = spec.enums.get(DATA_TYPE_ENUM, model.data_types)
+        self.stated = {name: {} if name in model.types else stated_type(spec, name) for name in names}
+        self.data_types = tuple(name for name in names if self.stated[name] is not None)
 
     def run(self, differences: list[Difference]) -> None:
         """A difference that no definition can express is passed over, so drift will find it again."""
@@ -47,7 +50,17 @@ class SignatureImporter:
         for op in (self.model.ops | self.model.emulations).values():
             if op.name not in gone:
                 kept = self._parameters(self.methods[op.name]) if op.name in self.methods else op.parameters
-                clear_orphans(op, op.parameters.keys() - kept.keys(), gone, self.sheet)
+                lost = (op.parameters.keys() - kept.keys()) | set(self._unprovided(op))
+                clear_orphans(op, lost, gone, self.sheet)
+
+    def _unprovided(self, op: Op) -> list[str]:
+        """Return the arguments that become optional, whose absence the definition gives no meaning."""
+        theirs = reading.arguments(self.methods[op.name]) if op.name in self.methods else {}
+        return [
+            name
+            for name, ours in op.definition.arguments.items()
+            if name in theirs and theirs[name].is_optional and not ours.optional and ours.when_absent is None
+        ]
 
     def _members(self, dictionary: str) -> dict[str, IdlParameter]:
         declared = reading.members(self.spec, dictionary).items()
@@ -69,6 +82,9 @@ class SignatureImporter:
         for key, values in (("add", added), ("remove", removed)):
             if values:
                 self.sheet.set(("enums", name, key), values)
+        for value in added if name == DATA_TYPE_ENUM else ():
+            if stated := self.stated[value]:
+                self.sheet.set(("dataTypes", value), stated)
 
     def _dictionary(self, name: str) -> None:
         path, ours, theirs = ("dictionaries", name), self.model.dictionaries.get(name), self._members(name)
@@ -88,6 +104,8 @@ class SignatureImporter:
             default = old.default if isinstance(old, Member) else None
             if declared.default != default or isinstance(default, bool) != isinstance(declared.default, bool):
                 self.sheet.set((*path, name, "default"), declared.default)
+            if declared.is_optional != (isinstance(old, Argument) and old.optional):
+                self.sheet.set((*path, name, "optional"), declared.is_optional)
             if old is None:
                 self.sheet.set((*path, name, "description"), TO_BE_WRITTEN)
 
@@ -121,6 +139,7 @@ class SignatureImporter:
     def _unknown_to(self, op: Op, method: IdlMember) -> list[str]:
         """Return what the spec's method has that the op's checks and kernel were not written for."""
         unknown = ["its new return type"] if _returns(op.name, method) != op.definition.returns else []
+        unknown += [f"no {name}" for name in self._unprovided(op)]
         for name, declared in self._parameters(method).items():
             old = op.parameters.get(name)
             if old is None or _form(old.type) != _form(declared.type):

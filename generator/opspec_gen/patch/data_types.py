@@ -1,19 +1,20 @@
 """What the spec says of a data type beyond its enum and the limits: its buffers, its size and its casts."""
 
 import math
-import re
 import textwrap
 
 from opspec_gen.patch import parts, steps
 from opspec_gen.patch.draft import Draft
 from opspec_model.sources.bikeshed.markup import data_type
 from opspec_model.sources.bikeshed.text import Span
-from opspec_model.values.data_types import TYPES, DataType, find_type
+from opspec_model.values.data_types import DATA_TYPE_ENUM, DataType
 from opspec_model.values.js_values import js_literal
+from opspec_model.values.wording import show_format, show_overflow
 from opspec_steps.read.algorithms import Algorithm, algorithms_in
 
 _VIEW_ROW = r"^[ \t]*<tr>\s*<td>\{\{MLOperandDataType/\"?(\w+)\"?\}\}</td>\s*<td>\{\{\w+Array\}\}.*\n"
 _LISTED = r'\{\{MLOperandDataType/"(\w+)"\}\}'
+_HEADER = rf"<th>(?:\s*{_LISTED},?)+(?=\s*</th>)"
 _CONVERSION = """\
 <div algorithm>
 The <dfn>ConvertToSmallFloat</dfn>(|x|, |precision|, |minExponent|, |largest|, |overflow|) steps are:
@@ -32,15 +33,14 @@ The <dfn>ConvertToSmallFloat</dfn>(|x|, |precision|, |minExponent|, |largest|, |
 
 
 def add_type(draft: Draft, name: str) -> None:
-    kind = TYPES[name]
+    kind = draft.model.types[name]
     _add_view(draft, kind)
     _add_cast(draft, kind)
-    for cell in draft.spec.search_all(rf"<th>(?:\s*{_LISTED},?)+(?=\s*</th>)", draft.spec.whole):
-        if (last := find_type(cell[1])) and last.is_float == kind.is_float:
-            indent = draft.file.indent_at(cell.end())
-            draft.replace(Span(cell.end(), cell.end()), f",\n{indent}{data_type(name)}")
-    if (bits := _bits(kind)) < 8:
-        _add_packing(draft, name, bits)
+    _add_to_cast_table(draft, kind)
+    if kind.is_float:
+        _add_format(draft, kind)
+    if kind.bits < 8:
+        _add_packing(draft, name, kind.bits)
 
 
 def remove_type(draft: Draft, name: str) -> None:
@@ -49,17 +49,50 @@ def remove_type(draft: Draft, name: str) -> None:
             draft.replace(Span(*row.span()), "")
 
 
-def _bits(kind: DataType) -> int:
-    found = re.search(r"\d+", kind.name)
-    assert found
-    return int(found[0])
+def _add_format(draft: Draft, kind: DataType) -> None:
+    """Say which numbers a float type holds, below the IDL that names it."""
+    end = draft.file.line_end(draft.spec.text.index("</", draft.spec.idl[DATA_TYPE_ENUM].span.end))
+    draft.replace(Span(end, end), f"\n{data_type(kind.name)} is {show_format(kind)}.\n")
+
+
+def _add_to_cast_table(draft: Draft, kind: DataType) -> None:
+    """The table of cast() has a row for each kind of input, and a column for each kind of target."""
+    spec, types = draft.spec, draft.model.types
+    headers = [cell for cell in spec.search_all(_HEADER, spec.whole) if cell[1] in types]
+    rows = [
+        cell for cell in headers if spec.text[cell.end() :].split("</th>", 1)[1].lstrip().startswith("<td")
+    ]
+    has_own_column = kind.is_float and kind.overflow != math.inf
+    for cell in headers:
+        last = types[cell[1]]
+        is_alike = cell in rows or (last.overflow == math.inf and not has_own_column)
+        if last.is_float == kind.is_float and is_alike:
+            indent = draft.file.indent_at(cell.end())
+            draft.replace(Span(cell.end(), cell.end()), f",\n{indent}{data_type(kind.name)}")
+    if not (has_own_column and rows):
+        return
+    _append_cell(draft, headers[0].end(), "th", data_type(kind.name))
+    for row in rows:
+        outcome = f"If in range, nearest representable value.\n\nIf out of range, {show_overflow(kind)}."
+        if types[row[1]].is_float:
+            outcome = outcome.replace("out of range", "out of range or infinite")
+            outcome += (
+                "\n\nIf NaN, NaN." if kind.holds(math.nan) else "\n\nIf NaN, [=implementation-defined=]."
+            )
+        _append_cell(draft, row.end(), "td", outcome)
+
+
+def _append_cell(draft: Draft, within: int, tag: str, content: str) -> None:
+    end = draft.file.line_start(draft.spec.text.index("</tr>", within))
+    cell = f"<{tag}>\n{textwrap.indent(content, '  ')}\n</{tag}>\n"
+    draft.replace(Span(end, end), textwrap.indent(cell, draft.file.indent_at(end) + "  "))
 
 
 def _add_view(draft: Draft, kind: DataType) -> None:
     rows = draft.spec.search_all(_VIEW_ROW, draft.spec.whole)
     if not rows:
         raise draft.spec.mismatch("found no table of the ArrayBufferView for each data type")
-    bits = _bits(kind)
+    bits = kind.bits
     is_native = kind.name in ("float64", "int16", "uint16")
     view = f"{kind.name.capitalize()}Array" if is_native else f"Uint{max(bits, 8)}Array"
     meaning = "" if is_native else " (the bits of each value)"
@@ -90,7 +123,7 @@ def _add_cast(draft: Draft, kind: DataType) -> None:
             following = _algorithm(draft, "ConvertToInt").steps[0].span.start
             draft.insert_block(parts.algorithm_element(draft.spec, following).span.start, _CONVERSION)
     else:
-        result = f'[=ConvertToInt=](|x|, {_bits(kind)}, "{"signed" if kind.lowest else "unsigned"}")'
+        result = f'[=ConvertToInt=](|x|, {kind.bits}, "{"signed" if kind.lowest else "unsigned"}")'
     alike = [case for case in cases if ("float" in case.text) == kind.is_float] or cases
     end, indent = steps.lines_of(draft, alike[-1]).end, draft.file.indent_at(cases[0].span.start)
     draft.replace(Span(end, end), f"{indent}: {data_type(kind.name)}\n{indent}:: Return {result}.\n")

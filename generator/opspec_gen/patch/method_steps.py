@@ -70,6 +70,10 @@ def update_steps(draft: Draft, judge: StepsJudge | None) -> None:
     # One that has left a shared section has printed steps, which lack nothing.
     printed = {move.owner for move in moves(draft.changes) if move.new is None}
     ops = [op for op in ops if op.name not in printed]
+    for op in list(filter(draft.changes.changes_presence, ops)):
+        with draft.attempt(draft.change_of(op.name)):
+            replace_steps(draft, op, "they must ask which of its arguments are given")
+        ops.remove(op)
     for op in ops:
         with draft.attempt(draft.change_of(op.name)):
             _connect(draft, op)
@@ -135,7 +139,10 @@ def _connect(draft: Draft, op: Op) -> None:
         return
     operator = VariableTerm("operator")
     added = tuple(
-        connecting(parameter_term(draft.model, op, name), operator, name in op.options) for name in operands
+        connecting(
+            parameter_term(draft.model, op, name), operator, name in (*op.options, *op.optional_arguments)
+        )
+        for name in operands
     )
     present = set(statements_in(parse_algorithm(home).body))
     lines = [] if present.issuperset(added) else draft.sections.prose.steps(added)

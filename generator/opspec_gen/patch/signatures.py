@@ -115,7 +115,13 @@ def describe_argument(draft: Draft, op: Op, name: str) -> None:
     found = parts.bullet(draft.spec, within, f"<dfn>{name}</dfn>")
     if found is None:
         raise draft.spec.mismatch(f"this list does not define {name}", within.start)
-    draft.replace(Span(*found.span()), found[1] + _printed(draft, op, name))
+    old, new = draft.changes.renamed.op(op.name).definition.arguments.get(name), op.definition.arguments[name]
+    own = re.fullmatch(r"([\s\S]*?: an )(?:optional )?(\{\{MLOperand\}\}[\s\S]*?)\s*", found[0])
+    if not (old and own and old.prose == new.description and old.type == new.type and new.optional):
+        draft.replace(Span(*found.span()), found[1] + _printed(draft, op, name))
+    elif not own[2].endswith(absence := new.prose.removeprefix(new.description.rstrip())) or not absence:
+        # Only its absence is new, so upstream's words stay.
+        draft.replace(Span(*found.span()), f"{own[1]}optional {own[2]}{absence.rstrip()}\n")
 
 
 def describe_result(draft: Draft, op: Op) -> None:

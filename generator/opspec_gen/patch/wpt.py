@@ -119,7 +119,10 @@ def _with_casts(case: Case) -> Case:
 
     def wide(tensor: Tensor) -> Tensor:
         kind = TYPES[tensor.data_type]
-        values = tensor.array.astype(kind.dtype).astype(float if kind.is_float else int)
+        values = (
+            tensor.array.astype(float).clip(kind.lowest, kind.largest) if kind.saturates else tensor.array
+        )
+        values = values.astype(kind.dtype).astype(float if kind.is_float else int)
         return replace(tensor, data_type="float32" if kind.is_float else "int32", data=values)
 
     def cast(source: str, data_type: str, target: str) -> Call:

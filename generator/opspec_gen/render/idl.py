@@ -38,7 +38,7 @@ def limits_dictionary(model: Model, op: Op) -> str:
 
 def method(op: Op) -> str:
     head = f"  {op.definition.returns} {op.name}("
-    parameters = [f"{argument.type} {name}" for name, argument in op.definition.arguments.items()]
+    parameters = [f"{argument.declared_type} {name}" for name, argument in op.definition.arguments.items()]
     parameters.append(f"optional {op.options_dictionary} options = {{}}")
     for start, separator in (("", ", "), ("", ",\n" + " " * len(head)), ("\n    ", ",\n    ")):
         text = f"{head}{start}{separator.join(parameters)});"

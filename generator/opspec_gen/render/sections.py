@@ -104,8 +104,10 @@ class Sections:
         arguments = [
             {
                 "name": name,
-                "type": _type_phrase(argument.idl_type),
-                "prose": self.prose.of_op(op, argument.description, op.node.at("arguments", name)),
+                "type": Markup(f"an optional {idl_link(argument.type)}")
+                if argument.optional
+                else _type_phrase(argument.idl_type),
+                "prose": self.prose.of_op(op, argument.prose, op.node.at("arguments", name)),
             }
             for name, argument in op.definition.arguments.items()
         ]

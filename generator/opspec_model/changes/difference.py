@@ -76,6 +76,13 @@ class Changes:
         existing = (op for op in self.extended if option not in old[op.name].shared_options)
         return [op for op in (*existing, *self.new_ops) if option in op.shared_options]
 
+    def changes_presence(self, op: Op) -> bool:
+        """Whether an argument that the op had becomes optional, or required."""
+        old = self.renamed.ops[op.name].definition.arguments if op.name in self.renamed.ops else {}
+        return any(
+            old.get(name, now).optional != now.optional for name, now in op.definition.arguments.items()
+        )
+
     def old_op(self, name: str) -> Op:
         """Return an op of the later model, as the earlier one has it."""
         return self.before.op(replace(self.after.definitions, renames=self.renames).old_name("op", "", name))

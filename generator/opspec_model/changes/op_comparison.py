@@ -11,6 +11,7 @@ from opspec_model.changes.overlay.leftovers import said_at
 from opspec_model.changes.overlay.merge import identity
 from opspec_model.definitions.model import Op
 from opspec_model.definitions.schema import Check, OpDefinition, SharedCheck
+from opspec_model.definitions.snippets import stand_in_lines
 from opspec_model.errors import Location
 from opspec_model.values.data_types import DATA_TYPE_ENUM
 
@@ -48,6 +49,8 @@ class OpComparison:
             "cases": self._cases,
             # It only follows from other changes.
             "has_lost_cases": lambda: iter(()),
+            # Where it applies, it is part of the other keys.
+            "with_floats": lambda: iter(()),
         }
         for field in OpDefinition.model_fields:
             key, old, new = (
@@ -88,12 +91,12 @@ class OpComparison:
             if was is None or now is None:
                 yield (Added if now else Removed)("argument", self.name, name, old=was, new=now, at=at)
                 continue
-            if was.type != now.type:
-                yield Changed("argument type", self.name, name, old=was.type, new=now.type, at=at)
-            if was.description != now.description:
+            if was.declared_type != now.declared_type:
                 yield Changed(
-                    "argument description", self.name, name, old=was.description, new=now.description, at=at
+                    "argument type", self.name, name, old=was.declared_type, new=now.declared_type, at=at
                 )
+            if was.prose != now.prose:
+                yield Changed("argument description", self.name, name, old=was.prose, new=now.prose, at=at)
             if was.domain != now.domain:
                 yield Changed("checking", self.name, f"{name}.domain", at=at)
         yield from self._reordering("arguments", old, new)
@@ -145,11 +148,13 @@ class OpComparison:
     def _row(self, name: str) -> Iterator[Change]:
         old, new = self.old.limits[name], self.new.limits[name]
         was, now = self.old.definition.operands[name], self.new.definition.operands[name]
+        # `any` becomes a list where a new type is for other ops only.
+        is_respelled = old.is_any_type != new.is_any_type and not new.same_type_as
         aspects: list[tuple[Aspect, str, bool]] = [
             (
                 "allowed types",
                 "types",
-                (set(old.types), old.same_type_as) != (set(new.types), new.same_type_as),
+                (set(old.types), old.same_type_as) != (set(new.types), new.same_type_as) or is_respelled,
             ),
             (
                 "required types",
@@ -171,7 +176,9 @@ class OpComparison:
         ]
         for aspect, field, differs in aspects:
             if differs:
-                follows = getattr(was, field) == getattr(now, field)
+                follows = getattr(was, field) == getattr(now, field) and not (
+                    field == "types" and is_respelled
+                )
                 if field.startswith("required"):
                     follows = follows and bool(new.same_type_as if "types" in field else new.same_rank_as)
                 yield Changed(
@@ -247,6 +254,8 @@ class OpComparison:
         old, new = self.old.definition.decomposition, self.new.definition.decomposition
         was, now = self.old.model.helpers, self.new.model.helpers
         at = self.at("decomposition") if old != new else None
+        if new and at is None and stand_in_lines(self.old) != stand_in_lines(self.new):
+            at = self.at("arguments")
         if new and was != now and at is None:
             used = self.new.model.helpers_of(self.new)
             at = next(

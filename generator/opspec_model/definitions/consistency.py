@@ -9,7 +9,9 @@ from itertools import pairwise
 from opspec_model.definitions.caveats import check_caveats
 from opspec_model.definitions.limits import require_type
 from opspec_model.definitions.model import Definitions, Model, Op
+from opspec_model.definitions.optional_arguments import check_optional_arguments
 from opspec_model.definitions.schema import LimitsMember, Member, Parameter
+from opspec_model.definitions.stated_types import check_data_types
 from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.sources import javascript
@@ -21,6 +23,7 @@ _MOST_LISTED = 25
 
 def check_references(definitions: Definitions) -> None:
     """Every name resolves, so that a model can be made."""
+    check_data_types(definitions)
     dictionaries = definitions.dictionaries
     for dictionary in dictionaries.values():
         if dictionary.value.inherits:
@@ -62,10 +65,12 @@ def check_references(definitions: Definitions) -> None:
 def check_model(model: Model) -> None:
     for op in (model.ops | model.emulations).values():
         _check_operands(op)
+        check_optional_arguments(op)
         _check_tolerance(op)
         own_cases(op)
         check_caveats(op)
     _check_limits_dictionaries(model)
+    _check_chosen_ops(model)
     for name in model.shared_options:
         _check_shared_option(model, name)
     calls = {name: _builder_calls(model, op) for name, op in model.ops.items()}
@@ -146,6 +151,16 @@ def _check_operands(op: Op) -> None:
             _require_known("operand argument", row.same_type_as, op.definition.arguments, location)
         elif len(row.types) > 1 and not op.definition.declared_only:
             raise InputError("say which type it has: 'types: same as OPERAND', or 'typeFrom'", location)
+
+
+def _check_chosen_ops(model: Model) -> None:
+    """To name an op that lists its types does nothing, so the author has left something out."""
+    for name, entry in model.definitions.data_types.items():
+        for index, chosen in enumerate(entry.value.ops or ()):
+            if (op := model.ops.get(chosen)) and not any(name in row.types for row in op.limits.values()):
+                edit = f"ops: {{{chosen}: {{operands: {{OPERAND: {{types: {{add: [{name}]}}}}}}}}}}"
+                message = f"no operand of {chosen} takes 'any', so say which of them allows {name}"
+                raise InputError(message, entry.node.at("ops", index), (f"fix: write '{edit}'",))
 
 
 def _check_tolerance(op: Op) -> None:

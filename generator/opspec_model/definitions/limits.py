@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from opspec_model.definitions.schema import OperandLimits
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.sources.yaml_reader import Node
-from opspec_model.values.data_types import DATA_TYPE_ENUM, find_type
+from opspec_model.values.data_types import DATA_TYPE_ENUM, built_in_type
 
 _SAME_AS = "same as "
 _USUAL_REQUIRED_RANK = 5
@@ -44,8 +44,9 @@ def is_output(operand: str) -> bool:
 
 
 def resolve_limits(
-    rows: dict[str, OperandLimits], node: Node, data_types: tuple[str, ...]
+    rows: dict[str, OperandLimits], node: Node, data_types: tuple[str, ...], any_types: tuple[str, ...]
 ) -> dict[str, Limits]:
+    """`any_types` are those of the data types that `any` stands for in this op."""
     resolved: dict[str, Limits] = {}
 
     def resolve(name: str, waiting: tuple[str, ...]) -> Limits:
@@ -63,7 +64,10 @@ def resolve_limits(
             row = rows[name]
             same_type_as, typed = other("types", row.types)
             same_rank_as, ranked = other("ranks", row.ranks)
-            types = typed.types if typed else _types(row.types, data_types, node.at(name, "types"))
+            if typed or row.types == "any":
+                types = typed.types if typed else any_types
+            else:
+                types = _types(row.types, data_types, node.at(name, "types"))
             required_types = tuple(row.required_types or (typed.required_types if typed else types))
             if extra := [required for required in required_types if required not in types]:
                 raise InputError(f"{extra[0]} is required but not allowed", node.at(name, "requiredTypes"))
@@ -96,15 +100,13 @@ def resolve_limits(
 def require_type(name: object, data_types: tuple[str, ...], location: Location, advice: str = "") -> str:
     if not isinstance(name, str) or name not in data_types:
         hint = did_you_mean(str(name), data_types) or advice or f"; the types are {', '.join(data_types)}"
-        if isinstance(name, str) and find_type(name):
+        if isinstance(name, str) and built_in_type(name):
             hint = f" here; a changes file adds one with 'enums: {{{DATA_TYPE_ENUM}: {{add: [{name}]}}}}'"
         raise InputError(f"{name!r:.40} is not a data type{hint}", location)
     return name
 
 
 def _types(written: str | list[str], data_types: tuple[str, ...], location: Location) -> tuple[str, ...]:
-    if written == "any":
-        return data_types
     advice = "; write a list of types, 'any' or 'same as OPERAND'"
     if not written:
         raise InputError(f"this allows no data type{advice}", location)

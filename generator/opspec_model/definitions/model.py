@@ -8,11 +8,12 @@ from typing import Any
 from opspec_model.definitions.limits import Limits, is_output, resolve_limits
 from opspec_model.definitions.schema import Dictionary, LimitsMember, Member, OpDefinition, Parameter
 from opspec_model.definitions.shared_options import Gains, add_shared_options
+from opspec_model.definitions.stated_types import any_types, data_types
 from opspec_model.definitions.written import Defined, Definitions
 from opspec_model.errors import InputError, did_you_mean
 from opspec_model.sources import javascript
 from opspec_model.sources.yaml_reader import Node
-from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES, find_type
+from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES, declare_types
 from opspec_model.values.graph import Call
 from opspec_model.values.idl_types import parse_idl_type
 
@@ -73,6 +74,10 @@ class Op:
         return {**self.definition.arguments, **self.options}
 
     @cached_property
+    def optional_arguments(self) -> list[str]:
+        return [name for name, argument in self.definition.arguments.items() if argument.optional]
+
+    @cached_property
     def inputs(self) -> dict[str, Limits]:
         return {name: row for name, row in self.limits.items() if not is_output(name)}
 
@@ -85,8 +90,12 @@ class Op:
         return parse_idl_type(self.definition.returns).is_sequence
 
     def call(self, values: Mapping[str, Any]) -> Call:
-        """Make a call from arguments and options by name."""
-        arguments = {name: values[name] for name in self.definition.arguments if name in values}
+        """Make a call from arguments and options by name. An optional argument that is left out is None."""
+        arguments = {
+            name: values.get(name)
+            for name, argument in self.definition.arguments.items()
+            if name in values or argument.optional
+        }
         return Call(
             self.name, arguments, {name: value for name, value in values.items() if name not in arguments}
         )
@@ -131,8 +140,11 @@ class Model:
         self.accumulation = accumulation if accumulation and accumulation.option in shared else None
         """The shared option that tells the emulator how to sum."""
         self.enums = {name: entry.value for name, entry in definitions.enums.items()}
-        self.data_types = tuple(filter(find_type, self.enums.get(DATA_TYPE_ENUM, UNDECLARED_TYPES)))
+        self.types = data_types(definitions)
         """The data types of WebNN that opspec can compute with."""
+        self.data_types = tuple(self.types)
+        self.new_types = [kind for name, kind in self.types.items() if name not in UNDECLARED_TYPES]
+        declare_types(self.new_types)
         self.helpers = definitions.helpers
         self.dictionaries = {
             name: self._without_other_proposals(entry.value)
@@ -145,6 +157,11 @@ class Model:
         """The methods of MLGraphBuilder."""
         self.emulations = {op.name: op for op in resolved if not op.definition.method}
         """Functions that the spec defines only by emulation."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A worker that is spawned has a table of data types of its own."""
+        vars(self).update(state)
+        declare_types(self.new_types)
 
     def with_proposals(self, proposals: Iterable[str]) -> "Model":
         """Return the model with those proposals and no others, whichever this one has."""
@@ -203,14 +220,18 @@ class Model:
         return dictionary.model_copy(update={"members": members})
 
     def _resolve(self, name: str, entry: Defined[OpDefinition], gains: Gains) -> Op:
-        limits = resolve_limits(entry.value.operands, entry.node.child("operands"), self.data_types)
+        every = any_types(self.definitions, name) if self.definitions.data_types else self.data_types
+        limits = resolve_limits(entry.value.operands, entry.node.child("operands"), self.data_types, every)
         members = self.members(gains.options_dictionary)
         left_out = self._all_members(entry.value.options) - members.keys()
         limits = {operand: row for operand, row in limits.items() if operand not in left_out}
         entry = gains.checked(entry)
+        floats = entry.value.with_floats
+        row = limits.get(floats.operand) if floats else None
+        is_float = row is not None and any(self.types[data_type].is_float for data_type in row.types)
         return Op(
             name,
-            entry.value,
+            _with_floats(entry.value, is_float) if floats else entry.value,
             entry.node,
             gains.options_dictionary,
             gains.limits_dictionary,
@@ -239,3 +260,13 @@ class Model:
         """Return a dictionary's members, with those of proposals that are not applied."""
         own = self.definitions.dictionaries[dictionary].value
         return set(own.members) | (self._all_members(own.inherits) if own.inherits else set())
+
+
+def _with_floats(definition: OpDefinition, applies: bool) -> OpDefinition:
+    """Return the definition with its key `withFloats` applied, or else without that key."""
+    if not (applies and (floats := definition.with_floats)):
+        return definition.model_copy(update={"with_floats": None})
+    texts = floats.model_dump(exclude={"operand", "decomposition"}, exclude_none=True)
+    if floats.decomposition and definition.decomposition:
+        texts["decomposition"] = f"{floats.decomposition.rstrip()}\n{definition.decomposition}"
+    return definition.model_copy(update=texts)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from opspec_model.definitions.model import Model, Op
+from opspec_model.definitions.optional_arguments import stand_in
 from opspec_model.errors import Location
 from opspec_model.sources import javascript
 from opspec_model.values.js_values import js_literal
@@ -77,11 +78,15 @@ def snippet_of(model: Model, op: Op) -> Snippet:
     if "options" in javascript.outer_names(javascript.as_function(body, parameters)):
         parameters.append("options = {}")
         head = _defaults(op, [body, *(helper.text for helper in helpers.values())])
-    indented = "\n".join(f"  {line}" if line else "" for line in body.rstrip().split("\n"))
+    head += stand_in_lines(op)
+    lines = [f"  {line}" if line else "" for line in body.rstrip().split("\n")]
+    floats = op.definition.with_floats
+    added = floats.decomposition.rstrip().count("\n") + 1 if floats and floats.decomposition else 0
+    written = {("withFloats", "decomposition"): lines[:added], ("decomposition",): lines[added:]}
     key = op.node.at("decomposition")
     parts = [
         Source.generated("\n".join([_signature(op.name, parameters), *head]), key),
-        Source.written_at(indented, op.node.text_at("decomposition")),
+        *(Source.written_at("\n".join(own), op.node.text_at(*path)) for path, own in written.items() if own),
         Source.generated("}", key),
     ]
     return Snippet(Source.join(parts), helpers)
@@ -93,6 +98,20 @@ def _signature(name: str, parameters: list[str]) -> str:
         if all(len(line) <= _WIDTH for line in layout.split("\n")):
             return layout
     return f"function {name}(\n  " + ",\n  ".join(parameters) + ") {"
+
+
+def stand_in_lines(op: Op) -> list[str]:
+    """Give each optional argument the value that it stands for, unless the code sees to its absence."""
+    lines, code = list[str](), javascript.as_function(op.definition.decomposition or "", ())
+    for name in op.optional_arguments:
+        number = op.definition.arguments[name].when_absent
+        data_type, shape = stand_in(op, name)
+        is_in_scope = op.definition.arguments.keys() >= set(javascript.outer_names(f"({shape})"))
+        if number is not None and is_in_scope and not javascript.asks_for(code, name):
+            # A type that few ops allow may be one that expand() refuses.
+            filled = f"builder.expand(builder.constant('float32', {js_literal(number)}), {shape})"
+            lines += [f"  {name} ??= builder.cast(", f"    {filled},", f"    {data_type});"]
+    return lines
 
 
 def _defaults(op: Op, texts: list[str]) -> list[str]:

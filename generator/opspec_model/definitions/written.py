@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from opspec_model.definitions.schema import (
+    DataTypeDefinition,
     DefinitionFile,
     Dictionary,
     OpDefinition,
@@ -17,6 +18,7 @@ from opspec_model.sources.yaml_reader import Node, Place, YamlMapping
 
 SECTIONS = {
     "enums": "enums",
+    "dataTypes": "data_types",
     "dictionaries": "dictionaries",
     "helpers": "helpers",
     "sections": "sections",
@@ -27,6 +29,7 @@ SECTIONS = {
 
 NOUNS = {
     "enums": "enum",
+    "dataTypes": "data type",
     "dictionaries": "dictionary",
     "helpers": "helper",
     "sections": "section",
@@ -74,6 +77,7 @@ class Definitions:
     """Everything in `opdefs/`, whichever proposal it names, with some changes files laid over it."""
 
     enums: dict[str, Defined[list[str]]] = field(default_factory=dict)
+    data_types: dict[str, Defined[DataTypeDefinition]] = field(default_factory=dict)
     dictionaries: dict[str, Defined[Dictionary]] = field(default_factory=dict)
     helpers: dict[str, Defined[str]] = field(default_factory=dict)
     sections: dict[str, Defined[SectionDefinition]] = field(default_factory=dict)

@@ -49,10 +49,10 @@ class _CaseReader:
     def call(self) -> Call:
         parameters = self.op.definition.arguments
         given = self.values("arguments", dict(parameters))
-        if missing := [name for name in parameters if name not in given]:
+        if missing := [name for name in parameters if name not in given and not parameters[name].optional]:
             raise InputError(f"the case lacks the argument '{missing[0]}'", self.node.at("arguments"))
         options = self.values("options", dict(self.op.options)) if self.node.value.get("options") else {}
-        return Call(self.op.name, {name: given[name] for name in parameters}, options)
+        return Call(self.op.name, {name: given.get(name) for name in parameters}, options)
 
     def graph(self) -> Graph:
         call = self.call()
@@ -96,6 +96,8 @@ class _CaseReader:
         """Return the case's type, unless the operand cannot have it, as with indices or a condition."""
         if row.same_type_as in self.types:
             return self.types[row.same_type_as]
+        if row.same_type_as in self.op.optional_arguments and row in self.op.outputs.values():
+            return row.types[0]
         is_first = row is next(iter(self.op.inputs.values())) and len(row.types) > 1
         return self.data_type if is_first or self.data_type in row.types else row.types[0]
 

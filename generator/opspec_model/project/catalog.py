@@ -9,11 +9,11 @@ from pathlib import Path
 from opspec_model.changes.overlay.apply import applied
 from opspec_model.changes.overlay.conflicts import are_related, check_conflicts, conflict
 from opspec_model.changes.overlay.file import Overlay, changes_file, read_overlay
-from opspec_model.changes.overlay.inherited import data_types
 from opspec_model.changes.overlay.leftovers import blamed, check_still_used
 from opspec_model.changes.overlay.paths import rewritten
 from opspec_model.definitions.consistency import check_model
 from opspec_model.definitions.model import Model
+from opspec_model.definitions.stated_types import data_types
 from opspec_model.definitions.surface import surface_of
 from opspec_model.definitions.written import Definitions
 from opspec_model.errors import InputError, Location, did_you_mean

@@ -27,7 +27,7 @@ RECORDS: dict[str, type[Record]] = {
 _DRAFT = "http://json-schema.org/draft-07/schema#"
 _REFERENCE = "#/definitions/"
 _PARTIAL = "Partial"
-_ANY_TYPE = r"^(u?int(2|4|16)|bfloat16|float64|float[468]_\w+)$"
+_ANY_TYPE = r"^(u?int(2|4|16)|bfloat16|float64|float[468]_?e\w+)$"
 
 
 def json_schema(kind: str, data_types: Sequence[str]) -> Schema:
@@ -120,10 +120,10 @@ def _allow_changes(schema: Schema) -> None:
         for key, member in described["properties"].items()
     }
     renames = {"type": "string", "description": "Its old name."}
-    for name in ("OpDefinition", "Parameter", "Dictionary", "Member"):
+    for name in ("OpDefinition", "Argument", "Dictionary", "Member"):
         definitions[_PARTIAL + name]["properties"]["renames"] = renames
     before = {"type": "string", "description": "The argument that it goes in front of."}
-    definitions[_PARTIAL + "Parameter"]["properties"]["before"] = before
+    definitions[_PARTIAL + "Argument"]["properties"]["before"] = before
     for name in ("Check", "CaseDefinition", "Caveat", "ExpectedFailure"):
         definitions[name]["properties"]["replaces"] = {
             "type": "string",
@@ -137,7 +137,7 @@ def _allow_changes(schema: Schema) -> None:
         "required": ["renames"],
         "type": "object",
     }
-    # The file itself may add a data type.
+    # The file itself may add a data type, and a name of its own needs the key `dataTypes`.
     for part in _parts(definitions):
         if "float32" in part.get("enum", ()):
             part["anyOf"] = [{"enum": part.pop("enum")}, {"type": "string", "pattern": _ANY_TYPE}]

@@ -21,6 +21,7 @@ FUNCTIONS = frozenset(
 VARIABLES = frozenset({"lexical_declaration", "variable_declaration"})
 DECLARATIONS = VARIABLES | {"function_declaration", "generator_function_declaration", "class_declaration"}
 
+_TESTS = ("unary_expression", "binary_expression", "augmented_assignment_expression")
 _NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _SCOPES = FUNCTIONS | {"statement_block", "switch_body", "for_statement", "for_in_statement", "catch_clause"}
 
@@ -157,6 +158,19 @@ def outer_references(root: Syntax) -> Iterator[Syntax]:
 def outer_names(code: str) -> tuple[str, ...]:
     """Return the names in it that belong to the outermost scope, in order of first use."""
     return tuple(dict.fromkeys(map(text_of, outer_references(parse(code)))))
+
+
+def asks_for(code: str, name: str) -> bool:
+    """Whether the code tests if a variable that holds an object has a value, as `x ? …` and `x?.y` do."""
+    for node in outer_references(parse(code)):
+        user = node.parent
+        while user and user.type == "parenthesized_expression":
+            node, user = user, user.parent
+        if user and text_of(unwrapped(node)) == name:
+            is_chain = any(child.type == "optional_chain" for child in user.children)
+            if is_chain or user.type in _TESTS or user.child_by_field_name("condition") == node:
+                return True
+    return False
 
 
 def as_function(body: str, parameters: Iterable[str]) -> str:

@@ -127,18 +127,22 @@ class Call:
 
     op: str
     arguments: dict[str, Any]
+    """None stands for `undefined`, and so for an optional argument that is left out."""
     options: dict[str, Any] = field(default_factory=dict)
     outputs: str | tuple[str, ...] = ()
     """The name of its result, or those of a sequence's items. They may be left out."""
 
     @cached_property
     def values(self) -> dict[str, Any]:
-        return self.arguments | self.options
+        return {name: value for name, value in self.arguments.items() if value is not None} | self.options
 
     @property
     def positional(self) -> list[Any]:
         """The values as JavaScript passes them, with no options object if no option is given."""
-        return [*self.arguments.values(), *([self.options] if self.options else [])]
+        values = [*self.arguments.values(), *([self.options] if self.options else [])]
+        while values and values[-1] is None:
+            values.pop()
+        return values
 
     @property
     def output_names(self) -> tuple[str, ...]:
@@ -199,8 +203,11 @@ class Call:
         options = {name: value for name, value in values.items() if name not in arguments}
         return replace(self, arguments=arguments, options=self.options | options)
 
-    def without(self, option: str) -> Self:
-        return replace(self, options={name: value for name, value in self.options.items() if name != option})
+    def without(self, optional: str) -> Self:
+        """Leave out an option or an optional argument."""
+        arguments = {name: None if name == optional else value for name, value in self.arguments.items()}
+        options = {name: value for name, value in self.options.items() if name != optional}
+        return replace(self, arguments=arguments, options=options)
 
 
 def output_names(count: int | None) -> str | tuple[str, ...]:

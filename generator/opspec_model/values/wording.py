@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from opspec_model.values.data_types import TYPES, Array, is_uniform, type_name
+from opspec_model.values.data_types import TYPES, Array, DataType, is_uniform, type_name
 from opspec_model.values.graph import Call, Reference, Tensor
 from opspec_model.values.js_values import Special, js_literal
 
@@ -47,6 +47,24 @@ def show_number(number: Any, data_type: str | None = None, digits: int = 17) -> 
     shortened = (float(f"{held:.{count}g}") for count in counts)
     value = next((short for short in shortened if rounded(short) == held), float(f"{held:.{digits}g}"))
     return repr(value).removesuffix(".0") if abs(value) < 1e6 else np.format_float_scientific(value, trim="-")
+
+
+def show_overflow(kind: DataType) -> str:
+    """Say what a cast to a float type makes of a number past its range."""
+    return "NaN" if math.isnan(kind.overflow) else f"+/-{js_literal(kind.overflow)}"
+
+
+def show_format(kind: DataType) -> str:
+    """Complete "The type is …", for a float type."""
+    fraction = kind.precision - 1
+    specials = {math.nan: ("no NaN", "a NaN"), math.inf: ("no infinities", "infinities")}
+    has = [words[kind.holds(number)] for number, words in specials.items()]
+    return (
+        f"a floating point format with a sign bit, {kind.bits - 1 - fraction} exponent bits with a bias of "
+        f"{1 - kind.min_exponent}, and {plural(fraction, 'fraction bit')}. It has {' and '.join(has)}. "
+        f"Its largest finite value is {js_literal(kind.largest)}, and a cast of a value that is out of range "
+        f"gives {show_overflow(kind)}"
+    )
 
 
 def show_descriptor(data_type: str, shape: Iterable[int]) -> str:

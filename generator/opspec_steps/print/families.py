@@ -35,7 +35,9 @@ def sharing(model: Model, ops: Iterable[Op]) -> list[list[Op]]:
     """Group the ops that have the same steps, but for their names and their first operand's types."""
     groups: dict[object, list[Op]] = {}
     for op in ops:
-        signature = tuple((name, argument.idl_type) for name, argument in op.definition.arguments.items())
+        signature = tuple(
+            (name, argument.declared_type) for name, argument in op.definition.arguments.items()
+        )
         steps = Steps(model, op).without_table(_typed_operand(op))
         groups.setdefault((signature, op.options_dictionary, *steps), []).append(op)
     return list(groups.values())
@@ -52,7 +54,7 @@ class SharedSteps:
         parameters = [
             "[=string=] |op|",
             *(
-                f"{type_link(argument.idl_type)} |{name}|"
+                f"{'optional ' if argument.optional else ''}{type_link(argument.idl_type)} |{name}|"
                 for name, argument in first.definition.arguments.items()
             ),
             f"{markup.idl_link(first.options_dictionary)} |options|",

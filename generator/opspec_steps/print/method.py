@@ -74,7 +74,7 @@ class Steps:
     def _body(self, kind: Term, operands: OperandSteps) -> Body:
         op, writer = self.op, self._writer
         writer.defaulted = self._terms.defaults
-        unchecked = [name for name in op.options if name in op.inputs]
+        unchecked = [name for name in (*op.optional_arguments, *op.options) if name in op.inputs]
 
         def check_limits_for(*expressions: str) -> None:
             """An optional operand is checked just before its first use, where its steps can share an "If"."""

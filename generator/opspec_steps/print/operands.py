@@ -71,9 +71,8 @@ class OperandSteps:
             tests = []
             for name in single:
                 test = is_foreign(operand := self._named(name))
-                tests.append(
-                    operation("and", operation("exists", operand), test) if name in self._op.options else test
-                )
+                is_optional = self.exists(name) != terms.TRUE
+                tests.append(operation("and", operation("exists", operand), test) if is_optional else test)
             self._throw_if(operation("or", *tests, wording=ANY_OF))
         for name in names:
             if len(single) == 1 or name not in single:
@@ -168,7 +167,7 @@ class OperandSteps:
             return operation("not", operation("contains", allowed, own))
 
         writer = self._writer
-        plain = [name for name in names if name not in self._op.options and not self.is_list(name)]
+        plain = [name for name in names if self.exists(name) == terms.TRUE and not self.is_list(name)]
         if len(plain) > 1:
             with writer.at(self._op.node.at("operands", plain[0])):
                 self._throw_if(operation("or", *map(is_not_allowed, plain), wording=ANY_OF))

@@ -117,7 +117,9 @@ class OutputSteps:
         elif source:
             own = terms.literal(limits.types[0], self._operands.data_type(source).type)
             either = terms.choice(self._operands.exists(source), self._operands.data_type(source), own)
-            data_type = writer.phrases.value(writer.scope.facts.simplified(either))
+            either = writer.scope.facts.simplified(either)
+            writer.wanted_names.setdefault(either, f"{row}DataType")
+            data_type = writer.phrases.value(either)
         else:
             data_type = LiteralTerm(limits.types[0], DATA_TYPE_ENUM)
         descriptor = InvocationTerm(AutoLink("creating an MLOperandDescriptor"), (data_type, shape))
@@ -145,8 +147,8 @@ class OutputSteps:
 
     def _connect(self, result: Term, operator: Term) -> None:
         writer, op = self._writer, self._op
-        operands = [name for name in op.definition.arguments if name in op.inputs]
-        optional = [name for name in op.options if name in op.inputs]
+        optional = [name for name in (*op.optional_arguments, *op.options) if name in op.inputs]
+        operands = [name for name in op.definition.arguments if name in op.inputs and name not in optional]
         is_lone = len(operands) == 1 and not optional and not self._operands.is_list(operands[0])
         listed = operation("list", *map(VariableTerm, operands), wording="series" if operands else "")
         inputs = listed.operands[0] if len(operands) == 1 else listed

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from opspec_model import Model
-from opspec_model.definitions.schema import Parameter
+from opspec_model.definitions.schema import Argument
 from opspec_model.definitions.surface import surface_of
 from opspec_model.sources.bikeshed import markup
 from opspec_steps.print.compiler import THROW, StepCompiler
@@ -57,7 +57,7 @@ def option_terms(model: Model, name: str) -> OpTerms:
     """Return an option's checks, as those of an op whose arguments are `operand` and `value`."""
     # Any op will do, since all that the checks can see of it is replaced.
     shared, user = model.shared_options[name], next(iter(model.ops.values()))
-    arguments = {"operand": Parameter(description=""), "value": Parameter(type=shared.type, description="")}
+    arguments = {"operand": Argument(description=""), "value": Argument(type=shared.type, description="")}
     definition = user.definition.model_copy(
         update={"arguments": arguments, "sizes": {}, "checks": shared.checks}
     )

@@ -92,7 +92,9 @@ def _operation(term: OperationTerm) -> str:
         case "clone", (items,):
             return f"a [=list/clone=] of {value(items)}"
         case "choice", (chosen, condition, other):
-            test = "it [=map/exists=]" if condition == operation("exists", chosen) else clause(condition)
+            test = (
+                f"it {_presence(chosen)}" if condition == operation("exists", chosen) else clause(condition)
+            )
             return f"{value(chosen)} if {test}, or {value(other)} otherwise"
         case "operator", (name, *given):
             return f"an [=operator=] for the {value(name)} operation, given {series([*map(value, given)])}"
@@ -148,7 +150,7 @@ def clause(condition: Term, holds: bool = True) -> str:
         case OperationTerm("is empty", (items,)):
             return f"{value(items)} [=list/{verb} empty=]"
         case OperationTerm("exists", (subject,)):
-            return f"{value(subject)} {'[=map/exists=]' if holds else 'does not [=map/exist=]'}"
+            return f"{value(subject)} {_presence(subject, holds)}"
         case OperationTerm("has duplicates", (items,)):
             return f"{value(items)} {'contains' if holds else 'does not contain'} duplicate values"
         case OperationTerm("is a", (subject, LiteralTerm(kind)), ""):
@@ -159,6 +161,13 @@ def clause(condition: Term, holds: bool = True) -> str:
         case OperationTerm("can not build", (builder,)):
             return f"{value(builder)} [=MLGraphBuilder/can not build=]"
     raise ValueError(f"there are no words for {condition}")
+
+
+def _presence(subject: Term, holds: bool = True) -> str:
+    """An argument is given, whereas a member of a dictionary exists."""
+    if isinstance(subject, VariableTerm):
+        return "is given" if holds else "is not given"
+    return "[=map/exists=]" if holds else "does not [=map/exist=]"
 
 
 def _containment(collection: Term, subject: Term, holds: bool, wording: str) -> str:
@@ -181,7 +190,7 @@ def _any_of(tests: Sequence[Term]) -> str:
     for test in tests:
         match test:
             case OperationTerm("and", (OperationTerm("exists", (operand,)), _)):
-                operands.append(f"{value(operand)} (if it [=map/exists=])")
+                operands.append(f"{value(operand)} (if it {_presence(operand)})")
             case OperationTerm("=", (InvocationTerm(_, (*_, operand)), _)):
                 operands.append(value(operand))
             case OperationTerm("not", (OperationTerm("contains", (_, OperationTerm(_, (operand,)))),)):

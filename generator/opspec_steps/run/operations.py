@@ -197,7 +197,7 @@ def _cast(x: Any, name: Any) -> Any:
         return round(min(max(x, kind.lowest), kind.largest))
     bound = 2 ** math.frexp(kind.largest)[1]
     near = _closest(Struct("set of floats", {"format": name, "bounds": (-bound, bound)}), x)
-    return math.copysign(math.inf, near) if abs(near) > kind.largest else near
+    return math.copysign(kind.overflow, near) if abs(near) > kind.largest else near
 
 
 def _height_and_width(shape: Any, layout: Any) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opspec_model.values.js_values import js_literal
 from opspec_steps.run.calls import Recording
 from opspec_steps.run.recording import Operator, operator_of
-from opspec_steps.run.values import Struct, data_type_of, known, operands_in, shape_of
+from opspec_steps.run.values import ABSENT, Struct, data_type_of, known, operands_in, shape_of
 
 
 class Miswiring(NamedTuple):
@@ -65,7 +65,7 @@ def _of_settings(operator: Operator, recording: Recording, output: Struct) -> It
     if options and operator.options is not options and options.members != frozenset({"label"}):
         yield Miswiring("the operator is not given the options", operator.line(), may_be_meant=True)
     for name, value in recording.state.arguments.items():
-        if type(value) is Struct or operands_in(value):
+        if value is ABSENT or type(value) is Struct or operands_in(value):
             continue
         if value in given:
             given.remove(value)

@@ -104,7 +104,7 @@ class Drafter:
     def _bare(self, rank: int, chosen: Values) -> Values | None:
         for attempt in range(3):
             values: Values = {}
-            for name in sorted(self.op.definition.arguments, key=lambda name: name not in self.op.inputs):
+            for name in sorted(self.oracle.required, key=lambda name: name not in self.op.inputs):
                 values[name] = self.palette.draw(name, values, rank)
             if found := self.repair(values | chosen, list(chosen), 25 * (attempt + 1)):
                 return found
@@ -116,7 +116,7 @@ class Drafter:
         is_count = self.oracle.kinds[name].is_integer
         for attempt in range(_DRAWS):
             value = self.palette.draw(name, values)
-            if value == self.op.options[name].default and attempt < _DRAWS // 2:
+            if name in self.op.options and value == self.op.options[name].default and attempt < _DRAWS // 2:
                 continue
             tries = 80 if is_count and attempt in (3, 4) else 0
             if found := self.repair(values | {name: value}, [name] if is_count else [], tries):

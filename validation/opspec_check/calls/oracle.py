@@ -45,7 +45,7 @@ def validation_of(model: Model, op: Op) -> str:
     """Return all that decides which calls are valid and what they give. A family often shares it."""
     definition = op.definition
     types = {
-        name: (parameter.type, getattr(parameter, "default", None))
+        name: (parameter.type, getattr(parameter, "default", None), name in op.optional_arguments)
         for name, parameter in op.parameters.items()
     }
     leaves = sorted({leaf for parameter in op.parameters.values() for leaf in parameter.idl_type.leaves()})
@@ -89,7 +89,9 @@ class Oracle:
             if name in op.definition.arguments
             or ((options is None or name in options) and not parameter.idl_type.is_string)
         }
-        self.options = [name for name in self.kinds if name not in op.definition.arguments]
+        self.required = [name for name in op.definition.arguments if name not in op.optional_arguments]
+        self.options = [name for name in self.kinds if name not in self.required]
+        """What a call may leave out: the options, and any optional arguments."""
         self.whole_numbers = [
             name for name, kind in self.kinds.items() if kind.holds_operands or kind.holds_integers
         ]
@@ -115,9 +117,11 @@ class Oracle:
         """Read a call of some text. Return None if it has a parameter or a data type that this op lacks."""
         names = self.op.definition.arguments
         has_types = all(tensor.data_type in self.data_types for _, tensor in call.tensors)
-        if len(names) != len(call.arguments) or not (has_types and call.options.keys() <= self.kinds.keys()):
+        if len(call.arguments) > len(names) or not (has_types and call.options.keys() <= self.kinds.keys()):
             return None
-        return dict(zip(names, call.arguments.values(), strict=True)) | call.options
+        given = zip(names, call.arguments.values(), strict=False)
+        values = {name: value for name, value in given if value is not None}
+        return values | call.options if values.keys() >= set(self.required) else None
 
     def answer(self, values: Values, key: Hashable = None) -> Answer:
         """`key` is that of the values, if the caller has it."""

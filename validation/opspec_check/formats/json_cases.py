@@ -186,9 +186,14 @@ class _WrittenCall(_Written):
     outputs: Annotated[Any, AfterValidator(_outputs)]
 
     def read(self, model: Model, operands: Collection[str]) -> Call:
-        """As in JavaScript, only the order of the arguments counts."""
-        values = (read_value(value, operands) for group in self.arguments for value in group.values())
-        arguments = dict(zip([*model.op(self.name).definition.arguments, "options"], values, strict=False))
+        """As in JavaScript, the order of the arguments counts. But `options` may skip optional ones."""
+        op, entries = model.op(self.name), [entry for group in self.arguments for entry in group.items()]
+        names, values = [*op.definition.arguments, "options"], [read_value(x, operands) for _, x in entries]
+        if entries and entries[-1][0] == "options" and names[: len(values)][-1] in op.optional_arguments:
+            values[-1:-1] = [None] * (len(names) - len(values))
+        arguments = dict(zip(names, values, strict=False))
+        if len(arguments) >= len(op.definition.arguments) - len(op.optional_arguments):
+            arguments |= {name: None for name in op.optional_arguments if name not in arguments}
         # Options that are no object stay among the arguments, for Web IDL to judge.
         options = arguments.pop("options") if isinstance(arguments.get("options"), dict) else {}
         return Call(self.name, arguments, options, self.outputs)

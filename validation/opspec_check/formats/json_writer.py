@@ -19,6 +19,9 @@ _PIECE = 2**16
 
 def spell_case(case: Case) -> dict[str, Any]:
     graph = case.graph.layout(_spell_data)
+    for operator in graph["operators"]:
+        # JSON has no `undefined`, so an argument that is not given has no entry.
+        operator["arguments"] = [entry for entry in operator["arguments"] if None not in entry.values()]
     tolerance = {"tolerance": vars(case.tolerance)} if case.tolerance else {}
     return {"name": case.name, **tolerance, "graph": graph | {"operators": _spell_value(graph["operators"])}}
 

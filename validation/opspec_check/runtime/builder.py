@@ -28,7 +28,7 @@ from opspec_check.runtime.sandbox import Callee, Script
 from opspec_model import Model, Op
 from opspec_model.definitions.snippets import snippet_of
 from opspec_model.errors import Location, did_you_mean
-from opspec_model.values.data_types import DATA_TYPE_ENUM, Array, is_float, type_name
+from opspec_model.values.data_types import DATA_TYPE_ENUM, Array, declare_types, is_float, type_name
 from opspec_model.values.graph import Call, Tensor
 from opspec_model.values.idl_types import parse_idl_type
 from opspec_model.values.invalid_call import InvalidCall
@@ -86,6 +86,7 @@ class Builder:
         self.location: Location | None = None
         self._results = 0
         self._enums = {**model.enums, DATA_TYPE_ENUM: model.data_types}
+        declare_types(model.new_types)
 
     def input(self, data: Array, data_type: str | None = None) -> Operand:
         """Return an operand with these values. `data_type` is needed only for floats held as float64."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 from opspec_check.runtime.declared import Declared, declared_outputs
@@ -26,6 +27,7 @@ class BoundCall:
 
     op: Op
     arguments: dict[str, Any]
+    """An optional one that was not given is None."""
     options: dict[str, Any]
     """Every member of the op's dictionary: its default, or None, where it was not given."""
     written: frozenset[str] | None = None
@@ -137,11 +139,13 @@ class BoundCall:
 
 def convert_call(op: Op, values: Sequence[Any], enums: Enums) -> BoundCall:
     parameters = op.definition.arguments
-    if len(values) < len(parameters):
+    if len(values) < len(parameters) - len(op.optional_arguments):
         raise InvalidCall(f"it takes {', '.join(parameters)}, but {list(parameters)[len(values)]} is missing")
     arguments = {
-        name: convert(value, parameter.idl_type, enums, name)
-        for (name, parameter), value in zip(parameters.items(), values, strict=False)
+        name: None
+        if value is None and parameter.optional
+        else convert(value, parameter.idl_type, enums, name)
+        for (name, parameter), value in zip(parameters.items(), chain(values, repeat(None)), strict=False)
     }
     options = values[len(parameters)] if len(values) > len(parameters) else None
     written = (

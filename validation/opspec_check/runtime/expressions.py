@@ -24,7 +24,11 @@ _LONG_INTEGER = re.compile(r'(?<=": )-?\d{16,}(?=[,}])')
 
 def scope_text(values: Mapping[str, Any]) -> str:
     """Arguments and `options` as a JavaScript literal. It holds no tensor data, so it can key a cache."""
-    return _LONG_INTEGER.sub(r"\g<0>n", _encode(values))
+    text = _LONG_INTEGER.sub(r"\g<0>n", _encode(values))
+    if None not in values.values():
+        return text
+    # JSON has no `undefined`. Of two entries with one key, the later holds.
+    return text[:-1] + "".join(f", {name}: undefined" for name in values if values[name] is None) + "}"
 
 
 def _descriptor(operand: Operand) -> dict[str, Any]:

@@ -55,6 +55,9 @@ def activations_option(op: Op) -> str | None:
 
 def _operands(op: Op, operator: Operator, inputs: list[Struct]) -> dict[str, Any]:
     names = [name for name in op.definition.arguments if name in op.inputs]
+    # The inputs carry no names, so those that are lacking are taken to be the last.
+    while len(names) > len(inputs) and names[-1] in op.optional_arguments:
+        names.pop()
     lists = [name for name in names if op.parameters[name].idl_type.is_sequence]
     spare = len(inputs) - len(names)
     if spare < 0 or (spare and len(lists) != 1):

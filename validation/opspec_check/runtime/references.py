@@ -152,7 +152,7 @@ def _literal(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_literal, value))}]"
     if not isinstance(value, Operand):
-        return json.dumps(value)
+        return "undefined" if value is None else json.dumps(value)
     numbers = widen(value.data).ravel().tolist()
     text = json.dumps(list(map(int, numbers)) if _holds_big(value.data_type) else numbers)[1:-1]
     return f'$operand("{value.data_type}", {list(value.shape)}, "{text}")'

@@ -2,24 +2,27 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, get_args
 
 from opspec_model.changes.overlay import code, inherited, leftovers
 from opspec_model.changes.overlay.file import Overlay
 from opspec_model.changes.overlay.inherited_calls import fit_calls
 from opspec_model.changes.overlay.merge import KeyPath, Merger, is_list
+from opspec_model.changes.overlay.paths import kept, rewritten
 from opspec_model.changes.overlay.renames import carry
 from opspec_model.definitions.consistency import check_references
 from opspec_model.definitions.limits import Limits, resolve_limits
 from opspec_model.definitions.shared_options import accumulation_of
+from opspec_model.definitions.stated_types import any_types, check_data_types, data_types
 from opspec_model.definitions.written import NOUNS, OWNER_KINDS, SECTIONS, Definitions, Rename
-from opspec_model.errors import InputError, did_you_mean
+from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.sources.yaml_reader import Node, YamlMapping, YamlSequence
-from opspec_model.values.data_types import DATA_TYPE_ENUM, find_type
+from opspec_model.values.data_types import DATA_TYPE_ENUM, SATURATING_TYPES, FloatFormat
 
 _SECTIONS = {noun: section for section, noun in NOUNS.items()}
 _RESERVED = {"op": ("build", "constant", "input"), "argument": ("builder", "options", "output", "outputs")}
-_LIKELY_TYPES = ("bfloat16", "float64", "int4", "uint4", "int16", "float8_e4m3fn", "float8_e5m2")
+_LIKELY_TYPES = ("bfloat16", "float64", "int4", "uint4", "int16", *SATURATING_TYPES)
 
 
 def applied(base: Definitions, overlay: Overlay, is_repeat: bool = False) -> Definitions:
@@ -123,6 +126,7 @@ class _Application:
             for name, node in self.overlay.entries(section).items():
                 self._entry(section, name, node)
         self.changed.changed |= self.merger.said
+        self._fit_data_types()
         self._check_data_types()
         return self.changed
 
@@ -146,6 +150,7 @@ class _Application:
         written = self.merger.merged(old and old.node.value, node, path)
         if isinstance(written, YamlMapping):
             written = self._signed(section, _in_order(written), old and old.node.value, node)
+            written = _without_restated(written, node.value)
         try:
             self.changed.define(section, name, written, old.node.place if old else node.place)
         except InputError as error:
@@ -187,23 +192,38 @@ class _Application:
                 )
         return InputError(error.message, location, error.notes)
 
-    def _check_data_types(self) -> None:
-        enum, old = self.changed.enums.get(DATA_TYPE_ENUM), self.renamed.enums.get(DATA_TYPE_ENUM)
-        for index, name in enumerate(enum.value if enum else ()):
-            if enum and not find_type(name) and not (old and name in old.value):
-                variants = " or ".join(
-                    f"'{data_type}'" for data_type in _LIKELY_TYPES if data_type.startswith(f"{name}_")
+    def _fit_data_types(self) -> None:
+        """What was stated of a type or an op goes with it."""
+        enum, gone = self.changed.enums.get(DATA_TYPE_ENUM), self.renamed.ops.keys() - self.changed.ops.keys()
+        for name, entry in list(self.changed.data_types.items()):
+            if name in self.overlay.entries("dataTypes"):
+                continue
+            if enum and name not in enum.value:
+                del self.changed.data_types[name]
+            else:
+                staying = partial(kept, is_kept=lambda op: op not in gone)
+                self.changed.rewrite(
+                    "dataTypes", name, rewritten(entry.node.value, ["ops"], staying, YamlSequence)
                 )
-                hint = f"; did you mean {variants}?" if variants else did_you_mean(name, _LIKELY_TYPES)
-                message = f"numpy and ml_dtypes have no integer or float type '{name}'{hint}"
-                raise InputError(message, enum.node.at(index))
+
+    def _check_data_types(self) -> None:
+        check_data_types(self.changed)
+        enum, old = self.changed.enums.get(DATA_TYPE_ENUM), self.renamed.enums.get(DATA_TYPE_ENUM)
+        before, after = data_types(self.renamed), data_types(self.changed)
+        for index, name in enumerate(enum.value if enum else ()):
+            if enum and name not in after and not (old and name in old.value):
+                raise _unknown_type(name, enum.node.at(index))
+        for name, node in self.overlay.entries("dataTypes").items():
+            if name in before and repr(before[name]) != repr(after.get(name)):
+                message = f"only the proposal that adds {name} can state its format and its overflow"
+                raise InputError(message, node.at())
 
     def _row(self, op: str, operand: str) -> Limits | None:
         entry = self.renamed.ops.get(op)
         if entry is None or operand not in entry.value.operands:
             return None
-        types = inherited.data_types(self.renamed)
-        return resolve_limits(entry.value.operands, entry.node.child("operands"), types)[operand]
+        types = tuple(data_types(self.renamed)), any_types(self.renamed, op)
+        return resolve_limits(entry.value.operands, entry.node.child("operands"), *types)[operand]
 
     def _implied(self, path: KeyPath, change: Node) -> list[Any]:
         match path:
@@ -214,7 +234,7 @@ class _Application:
                     message = f"{operand} follows {row.same_type_as}; edit that list, or give a whole one"
                     raise InputError(message, change.at())
                 is_any = self.renamed.ops[op].value.operands[operand].types == "any"
-                return list(inherited.data_types(self.changed) if is_any else row.types)
+                return list(any_types(self.changed, op) if is_any else row.types)
             case ("ops", op, "operands", operand, _):
                 entry = self.renamed.ops.get(op)
                 if entry is None:
@@ -233,6 +253,24 @@ class _Application:
         entry = self.base.ops.get(since.old_name("op", "", path[1]))
         checks: YamlSequence | list[Any] = entry.node.value.get("checks", []) if entry else []
         return checks
+
+
+def _unknown_type(name: str, location: Location) -> InputError:
+    variants = " or ".join(f"'{known}'" for known in _LIKELY_TYPES if known.startswith(f"{name}e"))
+    hint = f"; did you mean {variants}?" if variants else did_you_mean(name, _LIKELY_TYPES)
+    notes = (
+        f"for a float type, write 'dataTypes: {{{name}: {{format: FORMAT, overflow: saturate}}}}'",
+        f"the formats are {', '.join(get_args(FloatFormat))}",
+    )
+    return InputError(f"nothing says which numbers the type '{name}' holds{hint}", location, notes)
+
+
+def _without_restated(op: YamlMapping, change: Any) -> YamlMapping:
+    """A change's own text for a key holds for float types too."""
+    floats = op.get("withFloats")
+    if not isinstance(floats, YamlMapping) or "withFloats" in change:
+        return op
+    return op.with_entry("withFloats", floats.without(*change), op.places["withFloats"])
 
 
 def _in_order(op: YamlMapping) -> YamlMapping:

@@ -37,6 +37,8 @@ class ChangesFile(Record):
     """The version of this format."""
     enums: dict[Name, Any] = Field(default_factory=dict)
     """New enums, and changes to others."""
+    data_types: dict[Name, Any] = Field(default_factory=dict)
+    """The format, the overflow and the ops of a type that `enums` adds to MLOperandDataType."""
     dictionaries: dict[Name, Any] = Field(default_factory=dict)
     """New options dictionaries, and changes to others."""
     helpers: dict[Name, Any] = Field(default_factory=dict)

@@ -1,31 +1,29 @@
 """Fits what a change leaves unsaid to what it says: required limits, and dictionaries that ops share."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from opspec_model.changes.overlay.file import Overlay
 from opspec_model.changes.overlay.paths import kept, rewritten
 from opspec_model.definitions.limits import Limits, Ranks, is_output, resolve_limits
 from opspec_model.definitions.schema import OperandLimits
+from opspec_model.definitions.stated_types import any_types, data_types
 from opspec_model.definitions.written import Definitions
 from opspec_model.errors import InputError
 from opspec_model.sources import javascript
 from opspec_model.sources.yaml_reader import Node, Place, YamlMapping, YamlSequence, placed_at
-from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES, find_type
-
-
-def data_types(definitions: Definitions) -> tuple[str, ...]:
-    enum = definitions.enums.get(DATA_TYPE_ENUM)
-    return tuple(filter(find_type, enum.value if enum else UNDECLARED_TYPES))
+from opspec_model.values.data_types import DATA_TYPE_ENUM
 
 
 def fit_limits(before: Definitions, after: Definitions, overlay: Overlay) -> None:
     """Edits `after`. What every implementation must support does not grow unless the change says so."""
-    old_types, new_types = data_types(before), data_types(after)
+    old_types, new_types = tuple(data_types(before)), tuple(data_types(after))
     gone, stated_ops = set(old_types) - set(new_types), overlay.entries("ops")
     for name in [name for name in after.ops if name in before.ops]:
         old, entry = before.ops[name], after.ops[name]
         dropped = before.parameters(name).keys() - after.parameters(name).keys()
-        if entry is old and old_types == new_types and not dropped:
+        if entry is old and old_types == new_types and before.data_types == after.data_types and not dropped:
             continue
         said = stated_ops.get(name) or overlay.node.child("enums", DATA_TYPE_ENUM)
         stated = said.value.get("operands") if isinstance(said.value, dict) else None
@@ -35,8 +33,11 @@ def fit_limits(before: Definitions, after: Definitions, overlay: Overlay) -> Non
         ):
             raise InputError(f"this leaves no data type for {bare} of {name}", said.at())
         rows = sorted(op["operands"].without(*dropped).entries(), key=lambda row: is_output(row[0]))
-        limits = resolve_limits(old.value.operands, old.node.child("operands"), old_types)
-        fitted = _Rows(YamlMapping.of(rows), limits, stated or {}, entry.node, new_types, said.place).fitted()
+        limits = resolve_limits(
+            old.value.operands, old.node.child("operands"), old_types, any_types(before, name)
+        )
+        resolve = partial(resolve_limits, data_types=new_types, any_types=any_types(after, name))
+        fitted = _Rows(YamlMapping.of(rows), limits, stated or {}, entry.node, resolve, said.place).fitted()
         if list(fitted.items()) != list(entry.node.value["operands"].items()) or gone:
             after.rewrite("ops", name, op.with_entry("operands", fitted, op.places["operands"]))
     _part_limits_dictionaries(before, after, overlay)
@@ -85,15 +86,15 @@ class _Rows:
         old: dict[str, Limits],
         stated: dict[str, Any],
         op: Node,
-        types: tuple[str, ...],
+        resolve: Callable[[dict[str, OperandLimits], Node], dict[str, Limits]],
         place: Place,
     ) -> None:
-        self.rows, self.old, self.stated, self.op, self.types, self.place = (
+        self.rows, self.old, self.stated, self.op, self.resolve, self.place = (
             rows,
             old,
             stated,
             op,
-            types,
+            resolve,
             place,
         )
 
@@ -132,7 +133,7 @@ class _Rows:
     def _allowed(self) -> dict[str, Limits]:
         bare = {name: row.without("requiredTypes", "requiredRanks") for name, row in self.rows.items()}
         rows = {name: OperandLimits.model_validate(row) for name, row in bare.items()}
-        return resolve_limits(rows, Node(self.op.path, self.rows, self.op.place), self.types)
+        return self.resolve(rows, Node(self.op.path, self.rows, self.op.place))
 
 
 def _keeps_rank_of(shape: str | None) -> str | None:

@@ -123,7 +123,10 @@ class _Calls:
 
     def _still_holds(self, call: Call | None, throws: bool) -> bool:
         old, new = self.old, self.new
-        if call is None or call.arguments.keys() != new.definition.arguments.keys():
+        required = new.definition.arguments.keys() - new.optional_arguments
+        if call is None or not required <= (given := call.arguments.keys() & call.values.keys()):
+            return False
+        if not given <= new.definition.arguments.keys():
             return False
         defaults = {name: option.default for name, option in old.options.items() if name in new.options}
         values = {name: value for name, value in (defaults | dict(call.values)).items() if value is not None}

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable
 from typing import Any, get_origin
 
-from opspec_model.definitions.limits import require_type
 from opspec_model.definitions.schema import OpDefinition, SectionDefinition, SharedOption
 from opspec_model.errors import InputError, Location, did_you_mean
 from opspec_model.sources import javascript
@@ -27,7 +26,7 @@ _SINGULARS = {"checks": "check", "cases": "case", "caveats": "caveat", "expected
 def is_list(path: KeyPath) -> bool:
     """Whether the schema has a list there."""
     match path:
-        case ("enums", _) | ("ops", _, "operands", _, "types" | "requiredTypes"):
+        case ("enums", _) | ("dataTypes", _, "ops") | ("ops", _, "operands", _, "types" | "requiredTypes"):
             return True
         case (section, _, key) if section in _RECORDS:
             fields = _RECORDS[section].model_fields.values()
@@ -99,9 +98,8 @@ class Merger:
                 raise InputError(f"unknown key '{key}'{hint}", change.at(key))
         if base == "any" and "remove" not in change.value:
             known = self._implied(path, change)
-            for node in _items(change, "add"):
-                require_type(node.value, tuple(known), node.at())
-            return base
+            if all(node.value in known for node in _items(change, "add")):
+                return base
         if not isinstance(base, YamlSequence):
             is_one = isinstance(base, str) and path[-1] != "types"
             base = placed_at([base] if is_one else self._implied(path, change), change.place)

@@ -6,10 +6,15 @@ from typing import Any
 from opspec_model.sources.yaml_reader import Node, YamlMapping, YamlSequence
 
 VALIDATION = ("operands.*.shape", "sizes.*", "checks.*.require")
-CODE = (*VALIDATION, "accumulates.terms", "tolerance", "tolerance.*", "decomposition", "reference")
+CODE = (
+    *VALIDATION,
+    *("accumulates.terms", "tolerance", "tolerance.*"),
+    *("decomposition", "withFloats.decomposition", "reference"),
+)
 PROSE = (
     *("description", "result", "notes.*", "arguments.*.description", "members.*.description"),
     *("checks.*.otherwise", "accumulates.covers", "caveats.*.text", "limitsMembers.*.description"),
+    *("withFloats.description", "withFloats.result"),
 )
 CALLS = ("cases.*", "caveats.*.example")
 

@@ -58,6 +58,7 @@ class _Carrier:
         self._edit("ops", [new], ["formula"], self._words(r"\b{}(?=\()"))
         self._edit("sharedOptions", None, ["ops"], self._key, YamlMapping)
         self._edit("sharedOptions", None, ["ops.*"], self._exact)
+        self._edit("dataTypes", None, ["ops.*"], self._exact)
 
     def dictionary(self) -> None:
         self._move("dictionaries")
@@ -100,7 +101,12 @@ class _Carrier:
 
         rename = partial(code.with_option_renamed, old=self.old, new=self.new, takes_new=takes_new)
         self._edit("ops", ops, CODE, partial(rename, has_new=True))
-        self._edit("ops", definitions.ops.keys() - ops, ["decomposition"], partial(rename, has_new=False))
+        self._edit(
+            "ops",
+            definitions.ops.keys() - ops,
+            ["decomposition", "withFloats.decomposition"],
+            partial(rename, has_new=False),
+        )
         for name, helper in list(definitions.helpers.items()):
             definitions.rewrite("helpers", name, rename(helper.value, has_new=name in own))
         self._edit("ops", ops, [f"{call}.options" for call in CALLS], self._key, YamlMapping)
@@ -197,9 +203,11 @@ class _Carrier:
     def _parameter(self, ops: Collection[str], dictionaries: Collection[str]) -> None:
         same_as = self._words(r"(?<=^same as ){}$")
         self._edit("ops", ops, ["operands.*.types", "operands.*.ranks"], same_as)
-        self._edit("ops", ops, ["operands.*.typeFrom", "caveats.*.maxError.times"], self._exact)
+        self._edit(
+            "ops", ops, ["operands.*.typeFrom", "caveats.*.maxError.times", "withFloats.operand"], self._exact
+        )
         self._edit("ops", ops, ["operands", "caveats.*.where"], self._key, YamlMapping)
-        self._edit("ops", ops, ["formula"], self._words(r"\b{}\b"))
+        self._edit("ops", ops, ["formula", "withFloats.formula"], self._words(r"\b{}\b"))
         word = self._words(r"\b{}\b")
 
         def in_backticks(text: str) -> str:

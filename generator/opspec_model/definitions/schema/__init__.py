@@ -4,6 +4,7 @@ Prose fields are Bikeshed markup. An expression is JavaScript, with the op's arg
 `options` (defaults filled in) and its `sizes` in scope; an operand has `shape` and `dataType`.
 """
 
+from opspec_model.definitions.schema.data_types import DataTypeDefinition
 from opspec_model.definitions.schema.expectations import (
     CaseDefinition,
     Caveat,
@@ -27,6 +28,7 @@ from opspec_model.definitions.schema.fields import (
 from opspec_model.definitions.schema.ops import DefinitionFile, OpDefinition, SectionDefinition
 from opspec_model.definitions.schema.sharing import Accumulates, SharedOption, Split, Taker
 from opspec_model.definitions.schema.signatures import (
+    Argument,
     Check,
     Dictionary,
     LimitsField,
@@ -40,9 +42,11 @@ from opspec_model.definitions.schema.signatures import (
 __all__ = [
     "DATA_TYPE_FORMAT",
     "Accumulates",
+    "Argument",
     "CaseDefinition",
     "Caveat",
     "Check",
+    "DataTypeDefinition",
     "DataTypeName",
     "DefinitionFile",
     "Dictionary",

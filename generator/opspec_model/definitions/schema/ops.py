@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
+from opspec_model.definitions.schema.data_types import DataTypeDefinition
 from opspec_model.definitions.schema.expectations import (
     CaseDefinition,
     Caveat,
@@ -21,11 +22,11 @@ from opspec_model.definitions.schema.fields import (
 )
 from opspec_model.definitions.schema.sharing import Accumulates, SharedOption
 from opspec_model.definitions.schema.signatures import (
+    Argument,
     Check,
     Dictionary,
     LimitsMember,
     OperandLimits,
-    Parameter,
 )
 from opspec_model.sources.records import Record
 
@@ -49,6 +50,21 @@ class SectionDefinition(Record):
     """Prose, printed as notes."""
 
 
+class WithFloats(Record):
+    """What an op on integers says otherwise, once a proposal allows a float type for them."""
+
+    operand: Name
+    """The operand that allows only integer types so far."""
+    description: str | None = None
+    """Prose that replaces the op's."""
+    formula: str | None = None
+    """Plain text that replaces the op's."""
+    result: str | None = None
+    """Prose that replaces the op's."""
+    decomposition: str | None = None
+    """Statements that go in front of the op's decomposition, and return the result for a float type."""
+
+
 class OpDefinition(Record):
     """One operation."""
 
@@ -68,7 +84,7 @@ class OpDefinition(Record):
     """The id of its heading. Default: `api-mlgraphbuilder-` and its name, or none in a shared section."""
     notes: list[str] = Field(default_factory=list)
     """Prose, printed as notes."""
-    arguments: dict[Name, Parameter]
+    arguments: dict[Name, Argument]
     """Its arguments in order, without `options`."""
     options: Name = "MLOperatorOptions"
     """Its options dictionary."""
@@ -99,6 +115,8 @@ class OpDefinition(Record):
     An operand has `shape`, `dataType` and `data` (flat, row-major). It returns flat data, or a list of
     such for several outputs. It serves the calls that no kernel knows, and must agree with it on the rest.
     """
+    with_floats: WithFloats | None = None
+    """What holds once an operand that allows only integer types allows a float type too."""
     declared_only: bool = False
     """True while only the op's signature and limits are known, as after an import. It is not executed."""
     caveats: list[Caveat] = Field(default_factory=list)
@@ -121,6 +139,8 @@ class DefinitionFile(Record):
     """The version of this format."""
     enums: dict[Name, list[EnumValue]] = Field(default_factory=dict)
     """Web IDL enums and their values."""
+    data_types: dict[Name, DataTypeDefinition] = Field(default_factory=dict)
+    """The format, the overflow and the ops of values of MLOperandDataType."""
     dictionaries: dict[Name, Dictionary] = Field(default_factory=dict)
     """Options dictionaries."""
     helpers: dict[Name, str] = Field(default_factory=dict)

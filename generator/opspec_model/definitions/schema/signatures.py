@@ -1,16 +1,17 @@
 """What an op takes and which calls are valid: parameters, limits and checks."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from opspec_model.definitions.schema.fields import DataTypeName, Expression, IdlTypeText, Name, ProposalName
 from opspec_model.sources.records import Record
 from opspec_model.values.idl_types import OPERAND, IdlType, parse_idl_type
+from opspec_model.values.js_values import js_literal
 
 
 class Parameter(Record):
-    """An argument of an op."""
+    """An argument of an op, or a member of its options."""
 
     type: IdlTypeText = OPERAND
     """Its Web IDL type. Quote one that starts with `[EnforceRange]`."""
@@ -22,6 +23,28 @@ class Parameter(Record):
     @property
     def idl_type(self) -> IdlType:
         return parse_idl_type(self.type)
+
+
+class Argument(Parameter):
+    """An argument of an op."""
+
+    optional: bool = False
+    """Whether a call may leave this operand out, or pass `undefined`. No required argument may follow it."""
+    when_absent: Annotated[float, Field(allow_inf_nan=False)] | None = None
+    """Where it is optional and left out, the op acts as if each of its elements were this number."""
+
+    @property
+    def declared_type(self) -> str:
+        """What stands before its name in Web IDL."""
+        return f"optional {self.type}" if self.optional else self.type
+
+    @property
+    def prose(self) -> str:
+        """Its description, and what it means to leave it out."""
+        if not self.optional or self.when_absent is None:
+            return self.description
+        absence = f"If it is not given, each of its elements is taken to be {js_literal(self.when_absent)}."
+        return f"{self.description.rstrip()} {absence}"
 
 
 class Member(Parameter):

@@ -38,7 +38,9 @@ class OpTerms:
         }
         options = dict(self.parameters)
         for name, argument in op.definition.arguments.items():
-            self.parameters[name] = JsTerm("argument", (), name, argument.idl_type)
+            self.parameters[name] = JsTerm(
+                "optional" if argument.optional else "argument", (), name, argument.idl_type
+            )
         ranks = {name: row.ranks.min for name, row in op.inputs.items() if row.ranks.min == row.ranks.max}
         self._reader = ExpressionReader(Vocabulary(self._named, options, model.enums, ranks), {})
         self._sizes: dict[str, JsTerm | None] = {}

@@ -2,7 +2,7 @@
 
 The kinds of term, with their parts:
 
-    leaves      literal, none, argument, option, optional (an option that may be absent), variable,
+    leaves      literal, none, argument, option, optional (either, if it may be absent), variable,
                 function (only while an expression is read)
     names       size (its definition), each (list, variable: the item that a loop is at), code (sizes)
     operands    shape, dataType, layout (operand, layout, the letters of each layout; the value is a letter)

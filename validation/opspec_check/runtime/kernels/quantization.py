@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from opspec_check.runtime.kernels.table import insist, kernel
-from opspec_model.values.data_types import Array
+from opspec_check.runtime.kernels.table import Context, insist, kernel
+from opspec_model.values.data_types import Array, is_float
 
 
 def _spread(blocks: Array, shape: tuple[int, ...]) -> Array:
@@ -16,12 +16,16 @@ def _spread(blocks: Array, shape: tuple[int, ...]) -> Array:
 
 
 @kernel
-def quantize_linear(x: Array, scale: Array, zero_point: Array) -> Array:
-    """The builder's conversion to the output type saturates. A NaN counts as 0 steps."""
-    steps = np.nan_to_num(np.rint(x / _spread(scale, x.shape)))
+def quantize_linear(x: Array, scale: Array, zero_point: Array, *, context: Context) -> Array:
+    """The builder converts to the output type. For an integer type that saturates, and a NaN is 0 steps."""
+    steps = x / _spread(scale, x.shape)
+    if not is_float(context.output_type):
+        steps = np.nan_to_num(np.rint(steps))
     return steps + _spread(zero_point, x.shape)
 
 
 @kernel
 def dequantize_linear(x: Array, scale: Array, zero_point: Array) -> Array:
-    return (x.astype(np.int64) - _spread(zero_point, x.shape)) * _spread(scale, x.shape)
+    return ((x if is_float(x) else x.astype(np.int64)) - _spread(zero_point, x.shape)) * _spread(
+        scale, x.shape
+    )
