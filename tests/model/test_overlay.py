@@ -219,7 +219,7 @@ def test_a_shared_option_splits_dictionaries_and_brings_limits_and_a_check(chang
             "ops: {shift: {operands: {input: {types: {add: [bfloat16]}}}}}",
             "MLOperandDataType: {add: [bfloat16]}",
         ),
-        ("enums: {MLOperandDataType: {add: [float8]}}", "did you mean 'float8_e4m3fn' or 'float8_e5m2'?"),
+        ("enums: {MLOperandDataType: {add: [float8]}}", "did you mean 'float8e4m3' or 'float8e5m2'?"),
         ("ops: {twice: {sizes: {n: null}}}", "twice.sizes has no 'n' to remove"),
         ("ops: {roll: {renames: shfit}}", "there is no op 'shfit' to rename; did you mean 'shift'?"),
         ("ops: {shift: {renames: roll}}", "the new name comes first"),

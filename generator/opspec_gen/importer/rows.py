@@ -54,6 +54,9 @@ def import_cells(model: Model, differences: Iterable[Difference], sheet: ChangeS
         written = as_written(key, difference.spec, model.data_types, op.limits)
         if written is None:
             continue
+        if key == "types" and isinstance(written, list):
+            # The first type is the one that an operand has where a call or a case names none.
+            written = sorted(written, key=[*op.limits[row].types, *written].index)
         sheet.set(("ops", name, "operands", row, key), written)
         if key == "types" and row in op.outputs and is_open(written) and not op.limits[row].type_from:
             sheet.declare_only(name, f"say which of its types {row} has.")

@@ -83,8 +83,20 @@ class SignatureImporter:
             if values:
                 self.sheet.set(("enums", name, key), values)
         for value in added if name == DATA_TYPE_ENUM else ():
-            if stated := self.stated[value]:
+            if stated := (self.stated[value] or {}) | self._chosen_ops(value):
                 self.sheet.set(("dataTypes", value), stated)
+
+    def _chosen_ops(self, data_type: str) -> dict[str, Any]:
+        """Name the ops whose `any` takes in a new type, if the spec keeps it from some."""
+        allows: dict[str, bool] = {}
+        for op in (op for op in self.model.ops.values() if op.name in self.methods):
+            rows = [name for name, row in op.definition.operands.items() if row.types == "any"]
+            cells = (
+                new_row(self.spec, op.name, row, self.data_types, op.limits).get("types") for row in rows
+            )
+            if rows:
+                allows[op.name] = all(not isinstance(cell, list) or data_type in cell for cell in cells)
+        return {} if all(allows.values()) else {"ops": [name for name in allows if allows[name]]}
 
     def _dictionary(self, name: str) -> None:
         path, ours, theirs = ("dictionaries", name), self.model.dictionaries.get(name), self._members(name)

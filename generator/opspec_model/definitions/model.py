@@ -110,6 +110,10 @@ class Op:
             found |= names
         return found
 
+    def preferred_source(self, row: Limits) -> str | None:
+        """Return the optional argument whose type an output has if that is given, and `typeFrom`'s if not."""
+        return row.same_type_as if row.same_type_as in self.optional_arguments else None
+
     def output_limits(self, index: int) -> Limits:
         return self._output_rows[min(index, len(self._output_rows) - 1)]
 

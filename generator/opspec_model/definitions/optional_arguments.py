@@ -46,6 +46,9 @@ def stand_in(op: Op, name: str) -> tuple[str, str]:
     """Return expressions for the data type and the shape of the tensor that stands for an absent argument."""
     row = op.limits[name]
     data_type = f"{row.same_type_as}.dataType" if _is_given(op, row.same_type_as) else f"'{row.types[0]}'"
+    for output in op.outputs.values():
+        if output.type_from and op.preferred_source(output) == name:
+            data_type = f"options.{output.type_from}" if output.type_from in op.options else output.type_from
     ones = f"{row.same_rank_as}.shape.map(() => 1)" if _is_given(op, row.same_rank_as) else None
     return data_type, " ".join((row.shape or ones or str([1] * row.ranks.min)).split())
 

@@ -74,11 +74,11 @@ def snippet_of(model: Model, op: Op) -> Snippet:
         for name in model.helpers_of(op)
     }
     parameters = ["builder", *op.definition.arguments]
-    head = []
-    if "options" in javascript.outer_names(javascript.as_function(body, parameters)):
+    head = stand_in_lines(op)
+    code = "\n".join([*head, body])
+    if "options" in javascript.outer_names(javascript.as_function(code, parameters)):
         parameters.append("options = {}")
-        head = _defaults(op, [body, *(helper.text for helper in helpers.values())])
-    head += stand_in_lines(op)
+        head = [*_defaults(op, [code, *(helper.text for helper in helpers.values())]), *head]
     lines = [f"  {line}" if line else "" for line in body.rstrip().split("\n")]
     floats = op.definition.with_floats
     added = floats.decomposition.rstrip().count("\n") + 1 if floats and floats.decomposition else 0
@@ -106,7 +106,7 @@ def stand_in_lines(op: Op) -> list[str]:
     for name in op.optional_arguments:
         number = op.definition.arguments[name].when_absent
         data_type, shape = stand_in(op, name)
-        is_in_scope = op.definition.arguments.keys() >= set(javascript.outer_names(f"({shape})"))
+        is_in_scope = {*op.definition.arguments, "options"} >= set(javascript.outer_names(f"({shape})"))
         if number is not None and is_in_scope and not javascript.asks_for(code, name):
             # A type that few ops allow may be one that expand() refuses.
             filled = f"builder.expand(builder.constant('float32', {js_literal(number)}), {shape})"

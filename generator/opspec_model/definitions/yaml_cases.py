@@ -96,15 +96,14 @@ class _CaseReader:
         """Return the case's type, unless the operand cannot have it, as with indices or a condition."""
         if row.same_type_as in self.types:
             return self.types[row.same_type_as]
-        if row.same_type_as in self.op.optional_arguments and row in self.op.outputs.values():
-            return row.types[0]
         is_first = row is next(iter(self.op.inputs.values())) and len(row.types) > 1
         return self.data_type if is_first or self.data_type in row.types else row.types[0]
 
     def output_type(self, row: Limits, call: Call) -> str:
-        if row.type_from:
+        source = self.op.preferred_source(row)
+        if row.type_from and source not in self.types:
             return str(call.values.get(row.type_from) or self.op.options[row.type_from].default)
-        return self.usual_type(row)
+        return self.types.get(source, row.types[0]) if source else self.usual_type(row)
 
     def tensor(self, node: Node, data_type: str) -> Tensor:
         written = node.value if isinstance(node.value, dict) else {"data": node.value}

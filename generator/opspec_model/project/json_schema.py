@@ -137,7 +137,7 @@ def _allow_changes(schema: Schema) -> None:
         "required": ["renames"],
         "type": "object",
     }
-    # The file itself may add a data type, and a name of its own needs the key `dataTypes`.
+    # The file itself may add a data type.
     for part in _parts(definitions):
         if "float32" in part.get("enum", ()):
             part["anyOf"] = [{"enum": part.pop("enum")}, {"type": "string", "pattern": _ANY_TYPE}]

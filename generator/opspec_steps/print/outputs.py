@@ -112,10 +112,11 @@ class OutputSteps:
         while source in self._op.outputs:
             limits = self._op.limits[source]
             source = limits.same_type_as
-        if limits.type_from:
+        if limits.type_from and not self._op.preferred_source(limits):
             data_type = writer.phrases.value(self._terms.parameters[limits.type_from])
         elif source:
             own = terms.literal(limits.types[0], self._operands.data_type(source).type)
+            own = self._terms.parameters[limits.type_from] if limits.type_from else own
             either = terms.choice(self._operands.exists(source), self._operands.data_type(source), own)
             either = writer.scope.facts.simplified(either)
             writer.wanted_names.setdefault(either, f"{row}DataType")

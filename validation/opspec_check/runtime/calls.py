@@ -131,7 +131,7 @@ class BoundCall:
 
     def output_type(self, index: int = 0) -> str:
         row = self.op.limits[self.declared.row(index)]
-        if row.type_from:
+        if row.type_from and not self.operand(self.op.preferred_source(row) or ""):
             return str(self.values[row.type_from])
         source = self.operand(row.same_type_as) if row.same_type_as else None
         return source.data_type if source else row.types[0]

@@ -82,7 +82,9 @@ class OperandLimits(Record):
     or `null` where that output is absent.
     """
     type_from: Name | None = None
-    """The argument or option that names an output's data type."""
+    """The argument or option that names an output's data type.
+    If `types` is the same as an optional argument, this holds only where that is left out.
+    """
 
 
 class Check(Record):
