@@ -216,3 +216,9 @@ def test_nothing_is_overwritten_or_half_written(project, tmp_path):
         outcome = project("import", file, "--proposal", name)
         assert outcome.status == 2 and cause in outcome.err
     assert [path.name for path in (tmp_path / "spec").iterdir()] == ["next"]
+
+
+def test_a_type_that_the_tables_keep_from_an_op(project):
+    text = edited('"int32" };', '"int32", "int4" };').replace("<td>any", '<td>"float32", "float16", "int32"')
+    changes = project.imported(text)
+    assert changes["dataTypes"] == {"int4": {"ops": []}} and "ops" not in changes
