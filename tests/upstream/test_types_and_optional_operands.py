@@ -15,13 +15,18 @@ ops:
     arguments: {zeroPoint: {optional: true}}
     operands: {zeroPoint: {types: [uint8, int8, uint32, int32, float8e4m3]}}
 """
+SQUARE = """\
+  pow:
+    arguments: {b: {optional: true, whenAbsent: 2}}
+    sizes: {outputShape: "b ? broadcast(a.shape, b.shape) : a.shape"}
+"""
 
 
 def test_the_patch_builds_and_imports_as_it_was_written(cli, spec_copy, complaints, tmp_path, monkeypatch):
     (folder := tmp_path / "spec/narrow").mkdir(parents=True)
     (tmp_path / "opspec.yaml").write_text("format: 1\n")
     (folder / "proposal.yaml").write_text("format: 1\ntitle: T\nsummary: S\n")
-    (folder / "changes.yaml").write_text(CHANGES)
+    (folder / "changes.yaml").write_text(CHANGES + SQUARE)
     monkeypatch.chdir(tmp_path)
     path = spec_copy()
     outcome = cli("propose", "narrow", "--upstream", path, "--out", "kit", "--no-check")
@@ -36,4 +41,8 @@ def test_the_patch_builds_and_imports_as_it_was_written(cli, spec_copy, complain
     (other / "opspec.yaml").write_text("format: 1\n")
     monkeypatch.chdir(other)
     assert cli("import", path, "--proposal", "back").status == 0
-    assert yaml.safe_load((other / "spec/back/changes.yaml").read_text()) == yaml.safe_load(CHANGES)
+    imported = yaml.safe_load((other / "spec/back/changes.yaml").read_text())
+    # The IDL does not say what pow() does without an exponent.
+    power = imported["ops"].pop("pow")
+    assert power["declaredOnly"] and power["arguments"] == {"b": {"optional": True}}
+    assert imported == yaml.safe_load(CHANGES)

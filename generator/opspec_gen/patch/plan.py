@@ -60,7 +60,7 @@ def plan_patch(
         return draft
     _require_bases(draft)
     _edit_text(draft, proposal)
-    signatures.split_argument_lists(draft)
+    parted = signatures.split_argument_lists(draft)
     for kind in renames.ORDER:
         for change in draft.changes.of(kind):
             with draft.attempt(change):
@@ -68,6 +68,7 @@ def plan_patch(
             draft.advance()
     check_callers(draft)
     _change_ops(draft)
+    tables.part_tables(draft, parted)
     for owner in map(proposals, shared_options.introduce(draft, proposal)):
         if (owner.folder / NORMATIVE).is_file():
             with draft.attempt():

@@ -17,8 +17,9 @@ IDL_WIDTH = 88
 _RETURNS = r"^[ \t]*\*\*Returns:\*\*[\s\S]*"
 
 
-def split_argument_lists(draft: Draft) -> None:
-    """Ops share a list of arguments only while the proposal says the same of each."""
+def split_argument_lists(draft: Draft) -> list[str]:
+    """Ops share a list of arguments only while the proposal says the same of each. Return those that left."""
+    parted: list[str] = []
     said: dict[str, list[tuple[object, ...]]] = {}
     for change in draft.changes.of(*OF_OPS):
         is_result = change.matches("prose") and change.name == "result"
@@ -38,6 +39,8 @@ def split_argument_lists(draft: Draft) -> None:
                 ]
                 draft.replace(shared.span, "\n\n".join(copies))
                 draft.advance()
+                parted += leaving
+    return parted
 
 
 def _list_for(draft: Draft, head: str, content: str, ops: list[str]) -> str:

@@ -6,13 +6,14 @@ section that fits it, or to a new one.
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
 from opspec_gen.render.sections import Sections
 from opspec_model import Op
 from opspec_model.changes.kinds import OF_ROWS, Renamed
+from opspec_model.sources.bikeshed.spec import methods_of
 from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable, plain
 from opspec_model.sources.bikeshed.text import Span
 from opspec_steps.print.method import table_id
@@ -53,9 +54,19 @@ def update_tables(draft: Draft, ops: list[Op]) -> None:
             draft.replace(_body_span(draft, table_of(draft, name)), wanted[name])
         if not whole:
             moving = next(iter(groups.values()))
-            _move(draft, moving, wanted[moving[0]])
+            _move(draft, moving, wanted[moving[0]], place)
         draft.advance()
         wanted = {op: body for op, body in wanted.items() if op not in (whole or moving)}
+
+
+def part_tables(draft: Draft, ops: list[str]) -> None:
+    """A table's links lead to one list of arguments, so ops that have left theirs leave its table too."""
+    for op in (op for op in ops if draft.spec.limits_tables.get(op)):
+        with draft.attempt():
+            table, sharers = table_of(draft, op), methods_of(draft.spec.arguments(op))
+            if (moving := [name for name in table.ops if name in sharers]) != list(table.ops):
+                _move(draft, moving, _body(draft, table), _add_table)
+                draft.advance()
 
 
 def _body_span(draft: Draft, table: LimitsTable) -> Span:
@@ -136,10 +147,12 @@ def in_order_of(theirs: str, ours: str) -> str:
     return ", ".join(dict.fromkeys([*(name for name in old if name in new), *new])) if new else ours
 
 
-def _move(draft: Draft, ops: list[str], body: str) -> None:
+def _move(
+    draft: Draft, ops: list[str], body: str, put: Callable[[Draft, list[str], str, LimitsTable], None]
+) -> None:
     old_id, source = id_of(draft, ops[0]), table_of(draft, ops[0])
     rename_table(draft, source, [op for op in source.ops if op not in ops])
-    place(draft, ops, body, source)
+    put(draft, ops, body, source)
     draft.advance()
     for op in ops:
         for link in draft.spec.search_all(rf"\(#({old_id})\)", draft.spec.steps(op)):
@@ -155,6 +168,10 @@ def place(draft: Draft, ops: list[str], body: str, near: LimitsTable) -> None:
             users = [op for op in [*table.ops, *ops] if op in order]
             rename_table(draft, table, sorted(users, key=order.index))
             return
+    _add_table(draft, ops, body, near)
+
+
+def _add_table(draft: Draft, ops: list[str], body: str, near: LimitsTable) -> None:
     head = _head(draft, near, ops)
     head = re.sub(r"""(?<=\bid=)["']?[\w-]+["']?""", table_id(draft.model.op(ops[0])), head, count=1)
     links = "/".join(f"{{{{MLGraphBuilder/{op}()}}}}" for op in ops)
