@@ -17,8 +17,9 @@ IDL_WIDTH = 88
 _RETURNS = r"^[ \t]*\*\*Returns:\*\*[\s\S]*"
 
 
-def split_argument_lists(draft: Draft) -> None:
-    """Ops share a list of arguments only while the proposal says the same of each."""
+def split_argument_lists(draft: Draft) -> list[str]:
+    """Ops share a list of arguments only while the proposal says the same of each. Return those that left."""
+    parted: list[str] = []
     said: dict[str, list[tuple[object, ...]]] = {}
     for change in draft.changes.of(*OF_OPS):
         is_result = change.matches("prose") and change.name == "result"
@@ -38,6 +39,8 @@ def split_argument_lists(draft: Draft) -> None:
                 ]
                 draft.replace(shared.span, "\n\n".join(copies))
                 draft.advance()
+                parted += leaving
+    return parted
 
 
 def _list_for(draft: Draft, head: str, content: str, ops: list[str]) -> str:
@@ -115,7 +118,13 @@ def describe_argument(draft: Draft, op: Op, name: str) -> None:
     found = parts.bullet(draft.spec, within, f"<dfn>{name}</dfn>")
     if found is None:
         raise draft.spec.mismatch(f"this list does not define {name}", within.start)
-    draft.replace(Span(*found.span()), found[1] + _printed(draft, op, name))
+    old, new = draft.changes.renamed.op(op.name).definition.arguments.get(name), op.definition.arguments[name]
+    own = re.fullmatch(r"([\s\S]*?: an )(?:optional )?(\{\{MLOperand\}\}[\s\S]*?)\s*", found[0])
+    if not (old and own and old.prose == new.description and old.type == new.type and new.optional):
+        draft.replace(Span(*found.span()), found[1] + _printed(draft, op, name))
+    elif not own[2].endswith(absence := new.prose.removeprefix(new.description.rstrip())) or not absence:
+        # Only its absence is new, so upstream's words stay.
+        draft.replace(Span(*found.span()), f"{own[1]}optional {own[2]}{absence.rstrip()}\n")
 
 
 def describe_result(draft: Draft, op: Op) -> None:

@@ -49,10 +49,10 @@ class _CaseReader:
     def call(self) -> Call:
         parameters = self.op.definition.arguments
         given = self.values("arguments", dict(parameters))
-        if missing := [name for name in parameters if name not in given]:
+        if missing := [name for name in parameters if name not in given and not parameters[name].optional]:
             raise InputError(f"the case lacks the argument '{missing[0]}'", self.node.at("arguments"))
         options = self.values("options", dict(self.op.options)) if self.node.value.get("options") else {}
-        return Call(self.op.name, {name: given[name] for name in parameters}, options)
+        return Call(self.op.name, {name: given.get(name) for name in parameters}, options)
 
     def graph(self) -> Graph:
         call = self.call()
@@ -100,9 +100,10 @@ class _CaseReader:
         return self.data_type if is_first or self.data_type in row.types else row.types[0]
 
     def output_type(self, row: Limits, call: Call) -> str:
-        if row.type_from:
+        source = self.op.preferred_source(row)
+        if row.type_from and source not in self.types:
             return str(call.values.get(row.type_from) or self.op.options[row.type_from].default)
-        return self.usual_type(row)
+        return self.types.get(source, row.types[0]) if source else self.usual_type(row)
 
     def tensor(self, node: Node, data_type: str) -> Tensor:
         written = node.value if isinstance(node.value, dict) else {"data": node.value}
