@@ -101,6 +101,24 @@ class PullRequest:
             repository.git("ls-remote", "--heads", "--tags", "--", self._url).split()[1::2]
         ):
             raise InputError(f"{self.remote} already has {clash}; name another with --branch")
+        if (owner := self._fork_owner) and self._is_organization(owner):
+            hints = (
+                "push to a fork of your own with --remote NAME",
+                "or leave out --open, and apply the kit",
+            )
+            message = (
+                f"gh cannot open a pull request from a fork that an organization owns, and {owner} is one"
+            )
+            raise InputError(f"{message}; nothing was pushed", None, hints)
+
+    def _is_organization(self, owner: str) -> bool:
+        """If gh cannot say, the attempt goes ahead, and its failure says how to finish."""
+        *host, _, _ = self.target.split("/")
+        question = ["gh", "api", f"users/{owner}", "--jq", ".type", *(["--hostname", *host] if host else [])]
+        try:
+            return self.repository.run(question).strip() == b"Organization"
+        except CommandFailed:
+            return False
 
     def _clash(self, refs: list[str]) -> str | None:
         """Return a ref that has the branch's name, or a branch that is a folder of it or lies in it."""
@@ -158,11 +176,16 @@ class PullRequest:
         return self.repository.git("remote", "get-url", "--push", "--", self.remote)
 
     @property
-    def _gh_command(self) -> list[str]:
-        # gh finds a branch of a fork as OWNER:BRANCH, and one of the target itself by its bare name.
+    def _fork_owner(self) -> str | None:
+        """Who owns the repository that is pushed to, unless that is the target itself."""
         source = self.repository.hosted_name(self.remote)
         is_fork = source and not f"/{self.target}".lower().endswith(f"/{source}".lower())
-        head = f"{source.partition('/')[0]}:{self.branch}" if source and is_fork else self.branch
+        return source.partition("/")[0] if source and is_fork else None
+
+    @property
+    def _gh_command(self) -> list[str]:
+        # gh finds a branch of a fork as OWNER:BRANCH, and one of the target itself by its bare name.
+        head = f"{owner}:{self.branch}" if (owner := self._fork_owner) else self.branch
         base = ["--base", self.base] if self.base else []
         text = ["--title", self.title, "--body-file", str(self.body.resolve())]
         return ["gh", "pr", "create", "--draft", "--repo", self.target, "--head", head, *base, *text]

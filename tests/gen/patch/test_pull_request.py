@@ -212,6 +212,17 @@ def test_the_plan_names_the_target_and_a_forks_owner(open_request, setup, origin
     assert wanted in " ".join(setup.gh_arguments)
 
 
+def test_an_organizations_fork_is_refused_before_the_push(open_request, setup):
+    origin = "https://example.org/acme/webnn.git"
+    git(setup.checkout, "config", f"url.{setup.remote}.insteadOf", origin)
+    git(setup.checkout, "remote", "set-url", "origin", origin)
+    script(setup.tools / "gh", '[ "$*" = "api users/acme --jq .type" ] && echo Organization')
+    before = setup.branches()
+    outcome = open_request("--yes")
+    assert (outcome.status, setup.branches()) == (2, before)
+    assert "an organization owns, and acme is one" in outcome.err
+
+
 @pytest.mark.parametrize("branch", ["HEAD", "main/more", "v1", "origin/main", "theirs", "refs/heads/x"])
 def test_a_name_that_clashes_is_refused_before_the_push(open_request, setup, branch):
     git(setup.checkout, "tag", "v1")
