@@ -15,6 +15,7 @@ from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.profile import Profile
 from opspec_check.runtime.builder import Builder, as_list
 from opspec_evidence.probe.page import export_page
+from opspec_evidence.probe.saved_run import browser_name
 from opspec_evidence.probe.suite import build_suite
 
 STAND_IN = Path(__file__).with_name("stand_in_webnn.js").read_text()
@@ -151,7 +152,29 @@ def test_a_fallback_to_the_cpu_measures_nothing(tab, page_file, model, fallback)
     run_probes(tab)
     assert tab.inner_text("#status").startswith("Nothing was measured")
     assert "would fall back to the CPU" in tab.inner_text("#status")
+    assert "found no NPU" in tab.inner_text("#status") and not tab.is_visible("#notice")
     assert tab.is_disabled("#save")
+
+
+def test_until_its_script_has_run_the_page_shows_no_button(browser, page_file):
+    with browser.new_context(java_script_enabled=False) as context:
+        tab = context.new_page()
+        tab.goto(page_file.as_uri())
+        assert (tab.is_visible("#run"), tab.inner_text("#status")) == (False, "Loading the probes…")
+
+
+@pytest.mark.parametrize(
+    ("driver", "shown"),
+    [
+        (
+            "Mozilla/5.0 (Windows NT 10.0) Chrome/150.0.0.0 Safari/537.36 Edg/151.0.1",
+            "Edge 151 on Windows NT 10.0",
+        ),
+        ("Mesa 25 (Chrome/1)", "Mesa 25 (Chrome/1)"),
+    ],
+)
+def test_a_record_names_a_browser_in_short(driver, shown):
+    assert browser_name(driver) == shown
 
 
 @pytest.mark.parametrize(("devices", "is_confirmed"), [([], False), (["npu"], True)])

@@ -18,7 +18,14 @@ from opspec_evidence.probe.adapters import BACKENDS, backend_of
 from opspec_evidence.probe.block_fit import fit_block_model
 from opspec_evidence.probe.inference import CANDIDATES, infer_op, plausible_modes
 from opspec_evidence.probe.paired_order import PAIRED_ORDERS, PairedOrder
-from opspec_evidence.probe.saved_run import SavedRun, compressed, read_saved_run, replay, spell_observations
+from opspec_evidence.probe.saved_run import (
+    SavedRun,
+    browser_name,
+    compressed,
+    read_saved_run,
+    replay,
+    spell_observations,
+)
 from opspec_evidence.probe.shape_fit import SHAPES, fit_shapes
 from opspec_evidence.probe.suite import Observations, Probe, build_suite, observe
 from opspec_evidence.probe.trials import ProbeSource
@@ -41,6 +48,7 @@ class Measurement:
     def record(self) -> dict[str, Any]:
         keys = ("backend", "title", "date", "version", "device", "driver", "note")
         head = {key: value for key in keys if (value := getattr(self.saved, key))}
+        head["driver"] = browser_name(self.saved.driver)
         timings = {"timings": as_data(self.saved.timings)} if self.saved.timings else {}
         return {"format": 1, "evidence": "measured", **head, **self.findings, **timings}
 

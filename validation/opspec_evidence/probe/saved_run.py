@@ -55,6 +55,18 @@ class SavedRun(Record):
     """It maps the digest of a probe that did not run to the reason."""
 
 
+def browser_name(driver: str) -> str:
+    """Shorten a user-agent string to its browser and its platform. Any other text stays as it is."""
+    platform = re.match(r"Mozilla/5\.0 \(([^)]*)\)", driver)
+    # A browser also names those that it imitates, so the most particular name comes first.
+    names = ("Edg", "OPR", "Firefox", "HeadlessChrome", "Chrome", "Version")
+    found = next((match for name in names if (match := re.search(rf" ({name})/(\d+)", driver))), None)
+    if not (platform and found):
+        return driver
+    name = {"Edg": "Edge", "OPR": "Opera", "HeadlessChrome": "headless Chrome", "Version": "Safari"}
+    return f"{name.get(found[1], found[1])} {found[2]} on {platform[1].removeprefix('X11; ')}"
+
+
 def spell_observations(observations: Observations) -> dict[str, dict[str, str]]:
     """Return the keys `outputs` and `refusals`."""
     refusals = {digest: seen for digest, seen in observations.items() if isinstance(seen, str)}

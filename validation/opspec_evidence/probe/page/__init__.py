@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import html
 import json
 from importlib.resources import files
 from pathlib import Path
@@ -23,13 +24,20 @@ _SCRIPTS = ("suite.js", "verdicts.js", "runners.js", "page.js")
 _ORT_FILES = ("ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm")
 
 
-def export_page(model: Model, probes: list[Probe], folder: Path, onnxruntime_web: Path | None = None) -> Path:
-    """Writes one self-contained file. onnxruntime-web, if its npm package is given, is copied beside it."""
+def export_page(
+    model: Model, probes: list[Probe], folder: Path, onnxruntime_web: Path | None = None, manual: str = ""
+) -> Path:
+    """Write one self-contained file. onnxruntime-web, if its npm package is given, is copied beside it.
+
+    `manual` is the address of the page of the manual that explains the probes, if there is one.
+    """
     runtime = _runtime_files(onnxruntime_web) if onnxruntime_web else []
     store = _Store()
     spelled = [_spell(p, store) | {"onnx": _onnx(model, p, store) if runtime else None} for p in probes]
     suite = {"onnxruntimeWeb": bool(runtime), "probes": spelled}
+    title = "“Probe a backend”"
     parts = {
+        "MANUAL": f'<a href="{html.escape(manual)}">{title}</a>' if manual else title,
         "SUITE": _packed(json.dumps(suite).encode()),
         "BYTES": _packed(bytes(store.content)),
         "SCRIPT": "\n".join([page_script("webnn.js"), *map(_source, _SCRIPTS)]),

@@ -46,6 +46,14 @@ function showRunning(isRunning) {
   element(isRunning ? 'cancel' : 'run').focus();
 }
 
+// The browser has WebNN by now, so no flag is missing.
+function adviceFor(backend) {
+  const device = backend.replace('webnn-', '').toUpperCase();
+  return device === 'CPU' ?
+    "WebNN is on, but this browser runs no graph. Some builds, such as Debian's Chromium, have no backend." :
+    `WebNN is on, but this browser found no ${device} that it can use. Choose another backend above.`;
+}
+
 async function start(event) {
   event.preventDefault();
   const backend = element('backend').value, {signal} = cancellation = new AbortController();
@@ -53,7 +61,6 @@ async function start(event) {
   element('verdicts').replaceChildren();
   element('status').textContent = 'Starting the backend…';
   Object.assign(element('progress'), {max: suite.probes.length, value: 0});
-  element('notice').hidden = Boolean(navigator.ml);
   showRunning(true);
   try {
     const runner = await unlessCancelled(runners.get(backend).open, signal);
@@ -79,8 +86,7 @@ async function start(event) {
       `Cancelled after ${value} of ${max} graphs. Only a whole run can be saved.` :
       `Nothing was measured: ${reasonOf(error)}`;
     if (!signal.aborted && backend.startsWith('webnn') && value === 0) {
-      element('obstacle').textContent = 'WebNN did not start: try another backend below, or another browser';
-      element('notice').hidden = false;
+      element('status').append(document.createElement('br'), adviceFor(backend));
     }
   }
   showRunning(false);
@@ -94,8 +100,8 @@ function save() {
 
 for (const [name, {title}] of runners) element('backend').add(new Option(title, name));
 element('notice').hidden = Boolean(navigator.ml);
-element('form').style.display = runners.size ? '' : 'none';
-element('run').disabled = runners.size === 0;
+element('form').hidden = runners.size === 0;
+element('status').textContent = '';
 element('form').addEventListener('submit', start);
 element('cancel').addEventListener('click', () => cancellation.abort());
 element('save').addEventListener('click', save);
