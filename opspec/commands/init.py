@@ -47,5 +47,6 @@ def run(args: argparse.Namespace, project: Project) -> int:
         print(f"Next: follow the steps at the top of {WORKFLOW.name}")
     else:
         print("Next, in that folder: opspec new op NAME")
-        print("Or, to change an existing op: opspec new proposal NAME")
+        print("Or, to give an existing op an option: opspec new option NAME --op OP")
+        print("Or, for any other change: opspec new proposal NAME")
     return 0

@@ -128,6 +128,11 @@ def test_changing_an_op_and_sending_that_from_a_fork(follow, github):
     assert "--repo webmachinelearning/webnn --head YOU:integer-matmul" in (github / "gh.log").read_text()
 
 
+def test_adding_an_option(follow):
+    assert follow("guide-option.md") == []
+    assert re.search(r"^\+ +MLNumber maxValue;", Path("kit/spec.patch").read_text("utf-8"), re.M)
+
+
 def test_adding_an_op_a_primitive_and_a_data_type(follow):
     assert follow("guide-add.md") == []
 

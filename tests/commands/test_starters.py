@@ -38,6 +38,18 @@ def test_the_starting_points_pass_in_either_order(project, cli, order):
     assert "MLLeakyAbsOptions" in (project / "spec/leaky-abs/decision.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    ("op", "dictionary"),
+    [("tile", "MLTileOptions"), ("elu", "MLEluOptions"), ("reduceSum", "MLReduceSumOptions")],
+)
+def test_a_new_option_works_as_it_stands_and_reaches_no_other_op(project, cli, op, dictionary):
+    assert cli("new", "option", "fast", "--op", op).status == 0
+    model = Project.find().model
+    assert [name for name, other in model.ops.items() if "fast" in other.options] == [op]
+    assert "fast" in model.dictionaries[dictionary].members
+    assert cli("check", op, "--no-search").status == 0
+
+
 def test_the_commented_keys_of_the_op_work_too(project, cli):
     cli("new", "op", "leakyAbs", "--proposal", "1")
     path = project / "opdefs/leakyAbs.yaml"
@@ -94,6 +106,12 @@ def test_only_schema_write_replaces_a_stale_schema(project, cli):
         (["new", "op", "widen"], "widen is already defined"),
         (["new", "op", "reduce"], "MLReduceOptions is already defined"),
         (["new", "op", "taken"], "exists already"),
+        (["new", "op", "fine", "--op", "relu"], "only for a new option"),
+        (["new", "option", "fast"], "say which op"),
+        (["new", "option", "fast", "--op", "rellu"], "did you mean 'relu'?"),
+        (["new", "option", "alpha", "--op", "elu"], "has 'alpha' already"),
+        (["new", "option", "max-value", "--op", "relu"], "did you mean 'maxValue'?"),
+        (["new", "option", "fast", "--op", "squeeze"], "no method"),
         (["new", "proposal", "../up"], "lower case"),
         (["new", "proposal", "accumulation-precision"], "exists already"),
         (["new", "proposal", "begun"], "exists already"),

@@ -1,7 +1,8 @@
-"""The files that a new project, op or proposal starts from."""
+"""The files that a new project, op, option or proposal starts from."""
 
 import os
 import re
+import textwrap
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,6 +10,7 @@ from string import Template
 
 from opspec_model import Model
 from opspec_model.changes.overlay.code import is_keyword
+from opspec_model.definitions.surface import surface_of
 from opspec_model.errors import InputError, Location
 from opspec_model.project.json_schema import RECORDS, schema_text
 
@@ -29,12 +31,11 @@ def schema_files(root: Path, data_types: Sequence[str]) -> Files:
 
 
 def op_files(root: Path, model: Model, name: str, proposal: str) -> Files:
-    camel = re.sub(r"[-_ ]+(.)", lambda match: match[1].upper(), name[:1].lower() + name[1:])
-    _require_name(name, r"[a-z][A-Za-z0-9]*", "an op's name is in camel case, like rmsNormalization", camel)
+    _require_camel_case(name, "an op's name is in camel case, like rmsNormalization")
     _require_proposal_name(proposal)
     if is_keyword(name) or _RESERVED.fullmatch(name):
         raise InputError(f"'{name}' has a meaning in JavaScript or on the builder; choose another name")
-    dictionary = f"ML{name[0].upper()}{name[1:]}Options"
+    dictionary = f"ML{_capitalized(name)}Options"
     # A project's definition replaces a bundled one of its name, in silence.
     definitions = model.definitions
     for taken, entry in {**definitions.dictionaries, **definitions.helpers, **definitions.ops}.items():
@@ -63,8 +64,53 @@ def proposal_files(root: Path, model: Model, name: str) -> Files:
     return {folder / file: _fill(file, **values) for file in files} | {folder / "changes.yaml": changes}
 
 
+def option_files(root: Path, today: Model, op_name: str, option: str, proposal: str) -> Files:
+    """Return a proposal whose changes file gives one of today's ops one more option."""
+    op = today.op(op_name)
+    _require_camel_case(option, "an option's name is in camel case, like maxValue")
+    if not op.definition.method:
+        raise InputError(f"{op.name} is no method of the builder, so it takes no options")
+    if option in op.parameters:
+        raise InputError(f"{op.name} has '{option}' already; choose another name")
+    surface, dictionary, inherits = surface_of(today), op.options_dictionary, ""
+    # Every other op that uses the dictionary would gain the option too.
+    if any(
+        dictionary in surface.lineage(other.options_dictionary)
+        for other in today.ops.values()
+        if other is not op
+    ):
+        names = (f"ML{_capitalized(op.name)}{part}Options" for part in ("", _capitalized(option)))
+        inherits = f"\n    inherits: {dictionary}"
+        dictionary = next(name for name in names if name not in surface.names)
+    if snippet := op.definition.decomposition:
+        computation = "decomposition: |\n" + textwrap.indent(snippet.rstrip(), "  ")
+    else:
+        computation = "# reference: return THE_ELEMENTS_OF_THE_OUTPUT;"
+    folder = root / "spec" / proposal
+    changes = _fill(
+        "option.yaml",
+        op=op.name,
+        option=_as_text(option),
+        dictionary=dictionary,
+        inherits=inherits,
+        computation=textwrap.indent(computation, "    "),
+        arguments=", ".join(f"{name}: VALUES" for name in op.definition.arguments),
+        schema=_link(folder, _schema_path(root, "changes")),
+    )
+    return proposal_files(root, today, proposal) | {folder / "changes.yaml": changes}
+
+
 def proposal_name_for(op: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_ ]+", "-", op).lower()
+
+
+def _capitalized(name: str) -> str:
+    return name[0].upper() + name[1:]
+
+
+def _require_camel_case(name: str, rule: str) -> None:
+    camel = re.sub(r"[-_ ]+(.)", lambda match: match[1].upper(), name[:1].lower() + name[1:])
+    _require_name(name, r"[a-z][A-Za-z0-9]*", rule, camel)
 
 
 def _require_proposal_name(name: str) -> None:
