@@ -153,11 +153,11 @@ def test_the_page_claims_no_standing_and_fits_a_phone_with_no_network(out, brows
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert problems == []
 
-    # A wide table keeps its first column in view.
-    table = page.locator("#backends ~ .scroll").first
-    before = table.locator("td").first.bounding_box()["x"]
-    assert table.evaluate("box => box.scrollLeft = 1000") and table.evaluate("box => box.scrollLeft") > 20
-    assert table.locator("td").first.bounding_box()["x"] == pytest.approx(before, abs=1)
+    # No table of text or of limits has a cell that must be swiped into view.
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => fold.open = true)")
+    cells = page.locator("table:is(.stacks, [id^=tensor-limits]) td")
+    edges = cells.evaluate_all("cells => cells.map((cell) => cell.getBoundingClientRect().right)")
+    assert len(edges) > 100 and max(edges) <= 360
 
     page.click("#toc-toggle")
     page.click("#toc a[href='#goals'] .content")
@@ -171,9 +171,15 @@ def test_the_page_leads_to_its_rendered_decision_record_and_back(out):
     assert links.count("decision.html") == 2 and "decision.md" not in links
     text = (out / ACCUMULATION / "decision.html").read_text(encoding="utf-8")
     record = lxml.html.fromstring(text)
-    assert record.cssselect("table td") and record.xpath("//nav/a/@href") == ["index.html"]
+    assert record.cssselect("table td") and record.xpath("//nav/a/@href") == ["index.html", "explainer.html"]
     assert "splice" not in text and "**" not in text
     assert "decision.html" not in page_of(out, "sums").xpath("//a/@href")
+
+
+def test_a_dictionary_that_gains_a_parent_shows_that_outside_any_fold(out):
+    added = page_of(out, ACCUMULATION).xpath("//pre[not(ancestor::details)]/ins/text()")
+    for op in ("Conv2d", "Gemm", "Gru", "Lstm"):
+        assert f"+ dictionary ML{op}Options : MLSummingOptions {{" in added
 
 
 def test_the_appendix_of_platforms_that_were_not_run_has_no_measured_one(out):

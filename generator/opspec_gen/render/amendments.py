@@ -11,7 +11,7 @@ from opspec_model.changes.difference import Changes
 from opspec_model.changes.kinds import OF_LIMITS, Added, Change, Changed, Removed, Selector
 from opspec_model.definitions.limits import is_output
 from opspec_model.definitions.schema import SharedCheck
-from opspec_model.sources.bikeshed.markup import Markup, idl_link, listed
+from opspec_model.sources.bikeshed.markup import Markup, listed
 from opspec_steps.print.method import Steps
 from opspec_steps.print.shared_options import calling_step, validated_by_algorithm
 from opspec_steps.print.stringifier import excusing_unused
@@ -60,18 +60,6 @@ def _member_list(sections: Sections, dictionaries: list[str], names: list[str], 
         f'{len(dictionaries)} dictionaries have the new member <dfn dict-member for="{owners}">'
         f"{name}</dfn>. {sections.prose.of_member(dictionaries[0], name)}"
         for name in names
-    )
-
-
-def new_parents(changes: Changes) -> Markup:
-    """Which dictionaries come by a shared option through the one that declares it."""
-    heirs: dict[str | None, list[str]] = {}
-    for change in (change for change in changes.of("inheritance") if change.shared):
-        heirs.setdefault(change.new, []).append(change.owner)
-    return blocks(
-        f"{idl_link(parent)} becomes the parent of {listed(map(idl_link, names))}."
-        for parent, names in heirs.items()
-        if parent
     )
 
 

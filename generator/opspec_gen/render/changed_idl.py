@@ -22,6 +22,19 @@ def changed_signatures(changes: Changes) -> str:
     return idl.joined(*gained, *idl.signature_parts(after, names_for_existing_ops(changes), methods))
 
 
+def new_parents(changes: Changes) -> str:
+    """Return, as a diff, the dictionaries that come by a shared option through a new parent."""
+
+    def head(sign: str, name: str, parent: str | None) -> str:
+        return f"{sign} dictionary {name}{f' : {parent}' if parent else ''} {{"
+
+    return "\n\n".join(
+        f"{head('-', change.owner, change.old)}\n{head('+', change.owner, change.new)}"
+        for change in changes.of("inheritance")
+        if change.shared
+    )
+
+
 def changed_limits(changes: Changes) -> str:
     """Return what existing ops gain in `opSupportLimits()`."""
     after = changes.after

@@ -1,7 +1,7 @@
 """The whole operator chapter, as one Bikeshed source that needs no other."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from opspec_gen.render import idl, page
 from opspec_gen.render.dialects import Bikeshed
@@ -13,7 +13,7 @@ from opspec_gen.render.shared_algorithms import base_idl, shared_algorithms
 from opspec_gen.render.shared_sections import SharedSection
 from opspec_model import Model, Op
 from opspec_model.definitions.snippets import Source
-from opspec_model.errors import Location
+from opspec_model.errors import Diagnostic, Location
 from opspec_model.sources.bikeshed import markup
 from opspec_model.sources.bikeshed.markup import Markup
 from opspec_model.values.data_types import DATA_TYPE_ENUM
@@ -28,6 +28,20 @@ _COMMON = 3
 def ops_without_shapes(model: Model) -> list[Op]:
     """Return the ops that state no shape, whose steps could not say what they return."""
     return [op for op in model.ops.values() if not all(row.shape for row in op.outputs.values())]
+
+
+def chapters_model(
+    today: Model, proposals: Collection[str], is_asked_for: bool = False
+) -> tuple[Model | None, list[Diagnostic]]:
+    """Return the model if it can have a chapter, or else why not. A proposal of that name takes its place."""
+    if CHAPTER in proposals:
+        return None, []
+    if not is_asked_for and (unfinished := ops_without_shapes(today)):
+        op = unfinished[0]
+        message = f"the operator chapter is left out, since {op.name} states no shape for its output"
+        hint = f"give every output a 'shape', or ask for the chapter as it is: opspec build {CHAPTER}"
+        return None, [Diagnostic(message, op.node.at("operands"), (hint,), "note")]
+    return today, []
 
 
 def chapter(model: Model) -> Source:

@@ -1,7 +1,7 @@
-"""The pages beside a proposal's own: its decision record as HTML, and the links that lead between them."""
+"""The pages beside a proposal's own: its decision record and its explainer, and the links between them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from markdown_it import MarkdownIt
 
@@ -12,18 +12,30 @@ from opspec_model.project.proposal import Proposal
 from opspec_model.sources.bikeshed import markup
 from opspec_model.sources.bikeshed.markup import Markup
 
-DECISION_PAGE = "decision.html"
+EXPLAINER = "explainer.md"
+COMPANIONS = {DECISION: "Decision record", EXPLAINER: "Explainer"}
 
 _END_OF_HEAD = '<hr title="Separator for header">'
 
 
-def decision_page(proposal: Proposal, record: str) -> str:
-    """`record` is the Markdown, as a code host would show it."""
-    body = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(regions.without_markers(record))
+def companion_page(proposal: Proposal, name: str, texts: Mapping[str, str]) -> str:
+    """`texts` has the Markdown of each companion, as a code host would show it, by its file's name."""
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    body = _relinked(markdown.render(regions.without_markers(texts[name])), DECISION, PAGE)
+    others = links_to(other for other in texts if other != name)
+    title = proposal.manifest.title
     return (
-        render("decision.html", title=proposal.manifest.title, body=Markup(_relinked(body, DECISION, PAGE)))
-        + "\n"
+        render("companion.html", kind=COMPANIONS[name], title=title, others=others, body=Markup(body)) + "\n"
     )
+
+
+def links_to(names: Iterable[str]) -> dict[str, str]:
+    """Return the address of each companion's HTML, by its title."""
+    return {COMPANIONS[name]: html_name(name) for name in names}
+
+
+def html_name(source: str) -> str:
+    return f"{source.partition('.')[0]}.html"
 
 
 def with_links(page: str, links: Mapping[str, str]) -> str:
@@ -37,5 +49,5 @@ def _relinked(html: str, *sources: str) -> str:
     """A link to one of those files, of this proposal or another, leads to its HTML."""
     link = r'(<a [^<>]*href="(?:\./|\.\./[\w-]+/)?)'
     for source in sources:
-        html = re.sub(link + re.escape(source), rf"\g<1>{source.partition('.')[0]}.html", html)
+        html = re.sub(link + re.escape(source), rf"\g<1>{html_name(source)}", html)
     return html

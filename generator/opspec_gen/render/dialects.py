@@ -1,5 +1,6 @@
 """The two languages that splices write: Bikeshed, and the Markdown of a code host."""
 
+import html
 import re
 from collections.abc import Sequence
 from typing import Protocol
@@ -12,6 +13,7 @@ type Cells = Sequence[object]
 
 # A column of cells with at most this many characters does not wrap.
 _SHORT = 12
+_DIFF_TAGS = {"+": "ins", "-": "del"}
 
 
 class Dialect(Protocol):
@@ -28,8 +30,19 @@ class Dialect(Protocol):
 class Bikeshed:
     text = staticmethod(markup.text)
     code = staticmethod(markup.code)
-    code_block = staticmethod(markup.code_block)
     link = staticmethod(markup.link)
+
+    @staticmethod
+    def code_block(source: str, language: str = "js") -> Markup:
+        block = markup.code_block(source, language)
+        if language != "diff":
+            return block
+        # Bikeshed has no colours for a diff.
+        lines = [
+            f"  <{tag}>{line[2:]}</{tag}>" if (tag := _DIFF_TAGS.get(sign[:1])) else line
+            for sign, line in zip(source.split("\n"), block.split("\n")[1:-1], strict=True)
+        ]
+        return Markup("\n".join(['<pre class="diff">', *lines, "</pre>"]))
 
     def from_bikeshed(self, prose: str) -> Markup:
         return Markup(prose)
@@ -41,7 +54,19 @@ class Bikeshed:
             "number" if numeric else "short" if all(len(str(row[n])) <= _SHORT for row in rows) else "long"
             for n, numeric in enumerate(_numeric_columns(head, rows))
         ]
-        return render("table.bs", head=head, rows=rows, kinds=kinds, caption=caption, id=id)
+        # On a phone, several columns of text leave no room beside the one that names the row.
+        stacks = len(head) > 2 and "long" in kinds[1:]
+        labels = [html.unescape(re.sub(r"<[^>]*>", "", self.text(title))) for title in head]
+        return render(
+            "table.bs",
+            head=head,
+            rows=rows,
+            kinds=kinds,
+            caption=caption,
+            id=id,
+            stacks=stacks,
+            labels=labels,
+        )
 
 
 class Markdown:

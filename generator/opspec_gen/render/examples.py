@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 from opspec_model import Op
@@ -21,7 +22,13 @@ def examples_of(op: Op) -> list[Case]:
     return [case for case in own_cases(op) if case.name in marked]
 
 
-def script_of(op: Op, case: Case) -> str:
+def script_of(op: Op, case: Case, by_snippet: bool = False) -> str:
+    """With `by_snippet`, the script calls the op's snippet, which expects every default to be filled in."""
+    call = case.graph.call
+    if by_snippet:
+        defaults = {name: member.default for name, member in op.options.items() if name != "label"}
+        given = {name: value for name, value in defaults.items() if value is not None} | call.options
+        call = replace(call, options=given)
     operands: dict[str, Tensor] = {}
 
     def named(name: str, tensor: Tensor) -> Reference:
@@ -30,12 +37,12 @@ def script_of(op: Op, case: Case) -> str:
         operands[name] = tensor
         return Reference(name)
 
-    values = ", ".join(map(_literal, case.graph.call.mapped(named).positional))
+    values = ", ".join(map(_literal, call.mapped(named).positional))
     lines = [_operand(name, tensor) for name, tensor in operands.items()]
     if error := case.graph.expected_error:
         return "\n".join([*lines, f"// This throws a {error}.", _call(f"builder.{op.name}(", values)])
     result = "outputs" if op.returns_sequence else "output"
-    callee = f"builder.{op.name}(" if op.definition.method else f"{op.name}(builder, "
+    callee = f"builder.{op.name}(" if op.definition.method and not by_snippet else f"{op.name}(builder, "
     lines.append(_call(f"const {result} = {callee}", values))
     for index, tensor in enumerate(case.graph.expected.values()):
         lines += _comment(f"outputs[{index}]" if op.returns_sequence else result, tensor)

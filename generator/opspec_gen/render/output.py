@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,13 +16,14 @@ from opspec_gen.render.option_scripts import POLYFILL, option_script, options_wi
 from opspec_model import Model
 from opspec_model.definitions.snippets import Source, snippet_of
 from opspec_model.definitions.support import support_limits
-from opspec_model.errors import Diagnostic
+from opspec_model.errors import Diagnostic, InputError
 from opspec_model.files.links import visible_entries
 from opspec_model.files.outputs import generated_folder
 from opspec_model.files.text import write_text
 from opspec_model.workers.processors import usable_processors
 
 IMAGES = "images"
+_EXPLAINER = f"kit/{companions.EXPLAINER}"
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,10 @@ def build(
 ) -> Built:
     """Write the files of `model`, a folder for each proposal, and the chapter of `today`. This runs no check.
 
-    `manual` is the address, from such a folder, of the site around it, which renders the decision records.
+    `manual` is the address, from such a folder, of the site around it, which renders the Markdown files.
     """
-    links: dict[str, dict[str, str]] = {}
+    around = {"opspec manual": manual} if manual else {}
+    links = {CHAPTER: around}
     files, sources, diagnostics = model_files(model), {}, []
     if today:
         sources[CHAPTER] = chapter(today)
@@ -60,11 +63,10 @@ def build(
         sources[name], warnings = document.page()
         diagnostics += warnings
         beside = {PAGE: sources[name].text, **_further_files(document)}
-        links[name] = {"Decision record": companions.DECISION_PAGE} if DECISION in beside else {}
-        if manual:
-            links[name]["opspec manual"] = manual
-        elif DECISION in beside:
-            beside[companions.DECISION_PAGE] = companions.decision_page(document.proposal, beside[DECISION])
+        texts = {file: beside[file] for file in companions.COMPANIONS if file in beside}
+        links[name] = companions.links_to(texts) | around
+        for file in () if manual else texts:
+            beside[companions.html_name(file)] = companions.companion_page(document.proposal, file, texts)
         files |= {f"{name}/{file}": text for file, text in beside.items()}
     try:
         with generated_folder(out, "build") as stage:
@@ -106,6 +108,10 @@ def _further_files(document: Document) -> dict[str, str]:
     files = {}
     if (document.proposal.folder / DECISION).is_file():
         files[DECISION] = document.markdown(DECISION)
+    if (document.proposal.folder / _EXPLAINER).is_file():
+        # One that reads `kit` can be printed only by `opspec propose`, which also reports any fault in it.
+        with suppress(InputError):
+            files[companions.EXPLAINER] = document.markdown(_EXPLAINER)
     model, new = document.changes.after, document.changes.new_shared_options
     if scripts := [
         option_script(model, option, POLYFILL) for option in options_with(model, POLYFILL) if option in new
@@ -134,5 +140,5 @@ def _typeset(
     for name, (html, messages) in zip(sources, results, strict=True):
         diagnostics += messages
         if html is not None:
-            write_text(stage / name / "index.html", companions.with_links(html, links.get(name, {})))
+            write_text(stage / name / "index.html", companions.with_links(html, links[name]))
     return all(html is not None for html, _ in results)

@@ -52,7 +52,9 @@ class Splices:
             names = self._types_defined_with(op, ledger.IDL)
             self._uses.record(ledger.IDL, [op.name, *names])
             parts.append(idl.op_block(self._model, op, names))
-        return self._dialect.code_block(_something(blocks(parts), "IDL"), "idl")
+        text = blocks(parts)
+        printed = [text and self._dialect.code_block(text, "idl"), "" if ops else self._new_parents()]
+        return _something(blocks(printed), "IDL")
 
     def amended_idl(self) -> Markup:
         text = changed_idl.amended(self._changes)
@@ -141,6 +143,12 @@ class Splices:
         self._uses.record(ledger.CHANGES, dict.fromkeys(change.owner for change in items))
         return ChangeWording(self._changes, self._dialect, self._sections.prose).table(items, caption)
 
+    def _new_parents(self) -> Markup:
+        if not (diff := changed_idl.new_parents(self._changes)):
+            return Markup()
+        lead = "These dictionaries gain the option from a new parent, and keep their own members:"
+        return blocks([lead, self._dialect.code_block(diff, "diff")])
+
     def _snippet(self, op: Op) -> Markup:
         caveats = map(self._dialect.from_bikeshed, self._sections.caveats(op))
         return blocks([self._dialect.code_block(snippet_of(self._model, op).text), *caveats])
@@ -201,6 +209,7 @@ class BikeshedSplices(Splices):
         if gained := changed_idl.changed_signatures(changes):
             self._uses.record(ledger.IDL, self._amended({*self._surface.enums, *self._surface.options}))
             parts += [Bikeshed.code_block(gained, "idl"), self._amended_members()]
+        parts.append(self._new_parents())
         parts += [self.support_limits_idl()] if self._amended(self._surface.limits) else []
         parts.append(self._changed_steps())
         emulated = [
@@ -299,8 +308,7 @@ class BikeshedSplices(Splices):
     def _amended_members(self) -> Markup:
         names = self._amended(self._surface.options)
         self._uses.record(ledger.MEMBERS, names)
-        lists = amendments.member_lists(self._sections, self._changes, names)
-        return blocks([amendments.new_parents(self._changes), lists])
+        return amendments.member_lists(self._sections, self._changes, names)
 
     def _dictionaries(self, names: list[str]) -> Markup:
         for part in (ledger.IDL, ledger.MEMBERS):

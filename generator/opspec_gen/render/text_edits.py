@@ -35,8 +35,13 @@ def _difference(spot: Spot) -> str:
 
     if spot.replace is None:
         return "\n".join([*marked("+", spot.above), *marked(" ", spot.find), *marked("+", spot.below)])
-    old, new = (_joined(spot.follows, text, spot.precedes) for text in (spot.find, spot.replace))
-    return "\n".join([*marked("-", old), *marked("+", new)])
+    new = _joined(spot.follows, spot.replace, spot.precedes)
+    return "\n".join([*marked("-", anchored_words(spot)), *marked("+", new)])
+
+
+def anchored_words(spot: Spot) -> str:
+    """Return the words of the specification that an anchor names."""
+    return _joined(spot.follows, spot.find, spot.precedes)
 
 
 def _joined(*pieces: str | None) -> str:
