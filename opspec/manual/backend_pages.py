@@ -5,6 +5,8 @@ from typing import Any
 
 from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
+from opspec.manual.runtime_pages import Run, page_of
+from opspec_evidence.experiments.runtimes import device_name
 from opspec_gen.render.figures import percent
 from opspec_model.project.backends import COLUMNS, table_rows
 from opspec_model.sources.bikeshed.markup import Markup
@@ -17,9 +19,11 @@ the op; approach B is the option `accumulatorType`.
 
 A cell is {md.badge("measured")} if [`opspec probe`](backends.md) ran the backend. It is
 {md.badge("documented")} if it comes from the sources on the backend's page; A and B are then our reading
-of them. No measured runtime has the option, so there B says how many of the cases that ask for float32 it
-passes unasked. The device llvmpipe is a software driver: it runs real shaders, but hardware may get others.
+of them. No measured runtime has the option yet. So its column B counts the tests of float32 sums that it
+passes without the option. The device llvmpipe is a software driver. On a real GPU, a runtime may choose other
+shaders.
 
+[WPT on real runtimes](runtime-table.md) says which tests each runtime fails.
 To measure your own browser, open {md.file_link("the probe page", f"{PROBE_FOLDER}/index.html")}."""
 _OP_BY_OP = """\
 The accumulator that the probes found: **16** for float16, 32 for float32 or wider, and ? for unknown.
@@ -37,7 +41,7 @@ _WAYS = {
 _MARKS = {"float16": "**16**", "float32": "32", "unknown": "?"}
 
 
-def pages(records: list[dict[str, Any]], ops: Collection[str]) -> Pages:
+def pages(records: list[dict[str, Any]], ops: Collection[str], runs: list[Run]) -> Pages:
     rows = [
         [
             Markup(f"{_link(record)}<br><small>{md.text(record.get('device', 'not run'))}</small>"),
@@ -58,7 +62,7 @@ def pages(records: list[dict[str, Any]], ops: Collection[str]) -> Pages:
         *_times([record for record in measured if record.get("timings")]),
         wide=True,
     )
-    details = {f"backends/{record['backend']}.md": _page(record, ops) for record in records}
+    details = {f"backends/{record['backend']}.md": _page(record, ops, runs) for record in records}
     return {"backend-table.md": table, **details}
 
 
@@ -81,13 +85,22 @@ def _mark(result: dict[str, Any]) -> Markup:
     return Markup(_MARKS[result["accumulator"]] + star if result.get("shapes") else "")
 
 
-def _page(record: dict[str, Any], ops: Collection[str]) -> str:
+def _page(record: dict[str, Any], ops: Collection[str], runs: list[Run]) -> str:
     is_measured = record["evidence"] == "measured"
     source = (
         f"{{.source}}\n{md.page_link('All backends', '../backend-table.md')} · {md.badge(record['evidence'])}"
     )
-    parts = _measured(record, ops) if is_measured else _documented(record)
+    parts = [*_on_wpt(record, runs), *_measured(record, ops)] if is_measured else [*_documented(record)]
     return md.page(record["title"], source, *parts, listed=False, wide=is_measured)
+
+
+def _on_wpt(record: dict[str, Any], runs: list[Run]) -> Iterator[str]:
+    """A record may add to the name of its runtime, to tell one device from another."""
+    for run in runs:
+        is_same_runtime = f"{record['backend']}-".startswith(f"{run['name']}-")
+        if is_same_runtime and device_name(record["device"]) == device_name(run["device"]):
+            link = md.page_link("the cases of WPT that it fails, and why", f"../{page_of(run)}")
+            yield f"This page says how the backend sums. See also {link}."
 
 
 def _measured(record: dict[str, Any], ops: Collection[str]) -> Iterator[str]:

@@ -13,18 +13,20 @@ from opspec.manual import (
     findings_page,
     matrix_page,
     proposal_pages,
+    runtime_pages,
     yaml_reference,
 )
 from opspec.manual.myst import Pages
 from opspec.manual.op_pages import OpPages
 from opspec.manual.sphinx_runner import run_sphinx
-from opspec.manual.written_pages import WRITTEN
+from opspec.manual.written_pages import WRITTEN, table_pages
 from opspec.project import Project
 from opspec_check.check.report import CheckReport
 from opspec_evidence.probe import suite
 from opspec_evidence.probe.page import export_page
 from opspec_gen.render import output, regions
 from opspec_gen.render.document import DECISION, Document
+from opspec_model import Model
 from opspec_model.errors import Diagnostic
 from opspec_model.files.links import refuse_links_out, visible_entries
 from opspec_model.files.outputs import generated_folder
@@ -38,9 +40,19 @@ _OVERVIEWS = ("index.md", "tutorial.md", "architecture.md", "compatibility.md")
 
 
 def build_site(
-    project: Project, documents: Sequence[Document], report: CheckReport, commands: ArgumentParser, out: Path
+    project: Project,
+    documents: Sequence[Document],
+    report: CheckReport,
+    commands: ArgumentParser,
+    out: Path,
+    today: Model | None,
+    spec_lines: list[str] | None,
 ) -> tuple[bool, list[Diagnostic]]:
-    """Whether it was written, and what Bikeshed and Sphinx had to say. `report` is of a check of every op."""
+    """Return whether it was written, and what Bikeshed and Sphinx had to say.
+
+    `report` is of a check of every op. `today` is the model of the operator chapter, if there is to be one.
+    `spec_lines` are those of the audited specification, for the findings to quote.
+    """
     with tempfile.TemporaryDirectory(prefix="opspec-") as scratch:
         source, html = Path(scratch).resolve() / "source", Path(scratch) / "html"
         refuse_links_out(WRITTEN, WRITTEN.parent)
@@ -53,7 +65,7 @@ def build_site(
                 write_text(source / name, regions.without_markers(read_text(path)))
 
         proposals = source / _EXTRA / proposal_pages.FOLDER
-        built = output.build(project.model, documents, proposals, manual="../../index.html")
+        built = output.build(project.model, documents, proposals, today, manual="../../index.html")
         if not built.ok:
             return False, built.diagnostics
         for document in documents:
@@ -62,9 +74,12 @@ def build_site(
             for file in (f"evidence/{stem}.json" for stem in document.proposal.evidence):
                 write_text(proposals / name / file, read_text(folder / file))
         probes = suite.build_suite(project.model, suite.chosen_ops(project.model, []))
-        export_page(project.model, probes, source / _EXTRA / backend_pages.PROBE_FOLDER)
+        export_page(
+            project.model, probes, source / _EXTRA / backend_pages.PROBE_FOLDER, manual="../backends.html"
+        )
 
-        for name, text in _generated(project, documents, report, commands, proposals).items():
+        pages = _generated(project, documents, report, commands, proposals, today is not None, spec_lines)
+        for name, text in pages.items():
             write_text(source / name, text)
         problems = run_sphinx(source, html, origins)
         if not problems:
@@ -78,18 +93,23 @@ def _generated(
     report: CheckReport,
     commands: ArgumentParser,
     proposals: Path,
+    has_chapter: bool,
+    spec_lines: list[str] | None,
 ) -> Pages:
     guides = {
         path.name: read_text(path) for path in sorted(WRITTEN.glob("*.md")) if path.name not in _OVERVIEWS
     }
-    ops = OpPages(project, report, [document.proposal.name for document in documents])
-    results = findings_page.pages(ops.faults, report.ops) | matrix_page.pages(report.ops)
+    ops = OpPages(project, report, documents, has_chapter)
+    findings, runs = findings_page.pages(ops.faults, report.ops, spec_lines), runtime_pages.stored_runs()
+    results = {"findings.md": findings["findings.md"]} | matrix_page.pages(report.ops) | table_pages(project)
     return {
         **yaml_reference.pages(),
         **command_reference.pages(commands, guides),
         **ops.pages(),
         **proposal_pages.pages(documents, proposals, WRITTEN, report.ops),
-        **backend_pages.pages(load_backends(*project.opdefs_folders), report.ops),
+        **backend_pages.pages(load_backends(*project.opdefs_folders), report.ops, runs),
+        **runtime_pages.pages(runs, report.ops),
+        **findings,
         **results,
         **figure_index.pages(guides | results),
     }

@@ -28,6 +28,11 @@ class Myst(Markdown):
         is_lost = language == "js" and any(kind is Error for kind, _ in JavascriptLexer().get_tokens(source))
         return super().code_block(source, "text" if is_lost else language)
 
+    def folded_code(self, summary: str, source: str) -> Markup:
+        """Print code in a closed fold. It takes one line of the source, so it fits in a table's cell."""
+        escaped = re.sub(r"[^A-Za-z0-9]", lambda match: f"&#{ord(match[0])};", source)
+        return Markup(f"<details><summary>{self.text(summary)}</summary><pre>{escaped}</pre></details>")
+
     def prose(self, bikeshed: str) -> Markup:
         """Convert a paragraph's prose.
 

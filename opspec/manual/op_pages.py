@@ -1,10 +1,10 @@
 """The index of ops, and a page for each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from opspec.manual import ulp_plots
+from opspec.manual import op_signatures, ulp_plots
 from opspec.manual.myst import Pages, md
 from opspec.manual.spec_faults import FAULTS, SpecFaults, proposal_link
 from opspec.manual.written_pages import bundled_proposals
@@ -12,7 +12,8 @@ from opspec.project import Project
 from opspec_check.cases.verdicts import VIAS, Verdict
 from opspec_check.check.report import STATUSES, CheckReport
 from opspec_check.runtime.kernels.table import built_in_kernels
-from opspec_gen.render import idl
+from opspec_gen.render.chapter import CHAPTER
+from opspec_gen.render.document import Document
 from opspec_gen.render.sections import Sections
 from opspec_gen.render.tables import Tables
 from opspec_model import Op
@@ -22,9 +23,13 @@ from opspec_model.values.graph import Case, Origin
 from opspec_model.values.wording import plural
 
 _SOURCES: dict[Origin, str] = {"definition": "Own", "wpt": "WPT's", "file": "Other files'"}
-_LIMITS = ["Operand", "Allowed types", "Required types", "Allowed ranks (N: any)", "Required ranks"]
-# Every op has these, and they would bury what is its own.
-_CORE_TYPES = ("MLOperandDataType", "MLOperatorOptions")
+_CHAPTER = f"spec/{CHAPTER}/index.html"
+_TRAITS = {
+    "decomposed": "It has a snippet: JavaScript that computes it from other ops.",
+    "sums": "It adds many terms, so its result depends on how precisely a backend holds the sum.",
+    "proposed": "It is not in WebNN. One of the proposals adds it.",
+    "emulated": "It is no method of the builder. The specification only shows how to emulate it.",
+}
 
 
 def op_link(name: str, known: Collection[str], root: str = "") -> Markup:
@@ -33,10 +38,14 @@ def op_link(name: str, known: Collection[str], root: str = "") -> Markup:
 
 
 class OpPages:
-    """`proposals` are those that have a page."""
+    """`documents` are the proposals that have a page."""
 
-    def __init__(self, project: Project, report: CheckReport, proposals: Collection[str]) -> None:
-        self.project, self.model, self.report, self.proposals = project, project.model, report, proposals
+    def __init__(
+        self, project: Project, report: CheckReport, documents: Sequence[Document], has_chapter: bool = False
+    ) -> None:
+        self.project, self.model, self.report = project, project.model, report
+        self.changes = {document.proposal.name: document.changes for document in documents}
+        self.today, self.has_chapter = Sections(project.today, upstream=False), has_chapter
         self.sections = Sections(self.model, upstream=False)
         self.faults = SpecFaults(bundled_proposals())
         self.groups: dict[tuple[bool, str], list[Op]] = defaultdict(list)
@@ -72,7 +81,12 @@ class OpPages:
             "decomposition. Each page has opspec's signature, limits, tolerance and snippet for the op, "
             "and says if the specification's own text has [faults](findings.md)."
         )
+        if self.has_chapter:
+            yield f"{md.file_link('The operator chapter', _CHAPTER)} has the numbered steps of every op."
         yield self._links(ops)
+        yield md.rows(
+            ["Trait", "Meaning"], [[md.badge(word), text] for word, text in _TRAITS.items()], "keys"
+        )
         for (_, title), members in sorted(self.groups.items()):
             yield md.heading(title)
             rows = [
@@ -114,16 +128,11 @@ class OpPages:
 
     def _traits(self, op: Op) -> list[Markup]:
         definition = op.definition
-        traits = {
-            "decomposed": definition.decomposition,
-            "sums": definition.accumulates,
-            "proposed": definition.proposal,
-            "emulated": not definition.method,
-        }
-        return [md.badge(word) for word, holds in traits.items() if holds]
+        held = (definition.decomposition, definition.accumulates, definition.proposal, not definition.method)
+        return [md.badge(word) for word, holds in zip(_TRAITS, held, strict=True) if holds]
 
     def _proposal(self, name: str) -> Markup:
-        return proposal_link(name, "../") if name in self.proposals else md.code(name)
+        return proposal_link(name, "../") if name in self.changes else md.code(name)
 
     def _definition(self, op: Op) -> Iterator[str]:
         definition = op.definition
@@ -135,19 +144,14 @@ class OpPages:
         if definition.proposal:
             yield f"It is not in WebNN: {self._proposal(definition.proposal)} proposes it."
         yield from self._faults_upstream(op.name)
-        yield md.heading("Signature")
-        yield from self._signature(op)
-        yield md.heading("Limits")
-        yield "These are opspec's rules for a valid call. They are not the specification's steps."
-        rows = [[_cell(text) for text in self.sections.limits_row(op, name)] for name in op.limits]
-        yield md.rows(_LIMITS, rows, "limits")
-        if shapes := {f"{name}.shape": row.shape for name, row in op.limits.items() if row.shape}:
-            sizes = [[md.code(name), md.code(size)] for name, size in (shapes | definition.sizes).items()]
-            yield f"Shapes and sizes, as {md.page_link('expressions', '../yaml.md#expressions')}:"
-            yield md.rows(["Name", "Is"], sizes, "keys")
-        if definition.checks:
-            yield "A call also throws a `TypeError` unless each of these holds:"
-            yield md.bullets([md.code(check.require) for check in definition.checks])
+        today = (self.today.model.ops | self.today.model.emulations).get(op.name)
+        sections, shown = (self.today, today) if today else (self.sections, op)
+        if today and definition.method and self.has_chapter:
+            steps = md.file_link("Read its steps", f"../{_CHAPTER}#dom-mlgraphbuilder-{op.name.lower()}")
+            yield f"{{.actions}}\n{steps}"
+        yield from op_signatures.signature(sections, shown)
+        yield from op_signatures.limits(sections, shown)
+        yield from self._proposed(op)
         yield md.heading("Tolerance")
         yield Tables(md, self.sections.prose).tolerances([op], None)
 
@@ -165,34 +169,27 @@ class OpPages:
             "The rest of this page is opspec's, not the specification's.",
         )
 
-    def _signature(self, op: Op) -> Iterator[str]:
-        if op.definition.method:
-            surface = self.sections.surface
-            names = [name for name in surface.names_used_by(op) if name not in _CORE_TYPES]
-            types = [idl.enum(self.model, name) for name in names if name in self.model.enums]
-            types += [idl.dictionary(self.model, name) for name in names if name in surface.options]
-            method = f"partial interface MLGraphBuilder {{\n{idl.method(op)}\n}};"
-            yield md.code_block("\n\n".join([method, *types]), "idl")
-        else:
-            yield "It is no method of the builder: the specification only shows how to emulate it."
-        rows = [[md.code(name), _cell(value.description)] for name, value in op.definition.arguments.items()]
-        common = self.model.dictionaries["MLOperatorOptions"].members
-        for name, member in op.options.items():
-            proposed = f" Proposed by {self._proposal(member.proposal)}." if member.proposal else ""
-            if name not in common:
-                rows.append([md.code(f"options.{name}"), Markup(_cell(member.description) + proposed)])
-        yield md.rows(["Argument", "Meaning"], rows, "keys")
-        if op.definition.result:
-            yield f"**Returns:** {md.prose(one_line(op.definition.result))}"
-        if sentence := self.sections.accumulated_values(op):
+    def _proposed(self, op: Op) -> Iterator[str]:
+        found = {name: [*op_signatures.changed(changes, op.name)] for name, changes in self.changes.items()}
+        summed = self.sections.accumulated_values(op)
+        if summed or any(found.values()):
+            yield md.heading("Proposed changes")
+        for name, parts in found.items():
+            if parts:
+                yield f"{md.badge('proposed')} This is not in WebNN. {self._proposal(name)} proposes it."
+                yield from parts
+        if summed:
             backends = md.page_link("how real backends sum", "../backend-table.md#op-by-op")
-            yield f"{md.prose(sentence)} See {backends}."
+            yield f"{md.prose(summed)} See {backends}."
 
     def _decomposition(self, op: Op) -> Iterator[str]:
         if op.definition.decomposition is None:
             return
         yield md.heading("Decomposition")
         yield "**This is opspec's snippet, not the specification's.** The checks below ran this very text."
+        for name, changes in self.changes.items():
+            if op.name in (replaced.name for replaced in changes.replaced):
+                yield f"{md.badge('proposed')} {self._proposal(name)} would print it in the specification."
         if self.faults.findings("snippet", op.name):
             found = md.page_link("has faults", f"../findings.md#{op.name.lower()}")
             yield f"The specification's own {found}."
@@ -214,23 +211,19 @@ class OpPages:
         yield f"From {md.code(f'opspec check {op.name}')}." if rows else "It has no case."
         yield md.rows(["Cases", "Run by", "Passed", "Failed", "Expected to fail", "Skipped"], rows)
         if op.definition.declared_only:
-            yield "It is only declared, so nothing computes its values."
+            yield "Its definition says only which calls are valid, so nothing computes its values."
         elif op.definition.reference:
-            yield "Its `reference` gives the values of each call that no kernel knows:"
+            yield "Where opspec has no numpy code for a call, this `reference` gives the true values:"
             yield md.code_block(op.definition.reference.rstrip())
         elif not built_in_kernels().of(op.original or op):
-            yield "It has no kernel of its own, so its decomposition stands in, run without rounding."
+            yield "opspec has no other code for this op, so the snippet gives the true values, unrounded."
         if search := self.report.searches.get(op.name):
-            found = f"{plural(len(search.findings), 'finding')}, within the caveats"
-            outcome = found if search.findings else "no finding"
-            yield f"The search for failing inputs tried {plural(search.trials, 'call')}: {outcome}."
+            found = f"{plural(len(search.findings), 'fault')}, which the caveats above declare"
+            outcome = found if search.findings else "no fault"
+            yield f"opspec tried the snippet on {plural(search.trials, 'call')}, and found {outcome}."
         if failures := op.definition.expected_failures:
             yield "Of WPT's cases, these are expected to fail:"
             yield md.bullets([md.message(f"“{failure.case}”. {failure.reason}") for failure in failures])
         if cases := [case for case in op.definition.cases if not case.pin]:
             yield "Its own cases:"
             yield md.bullets([md.message(case.name) for case in cases])
-
-
-def _cell(bikeshed: str) -> Markup:
-    return md.from_bikeshed(one_line(bikeshed))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
-from opspec_gen.render.document import DECISION, PAGE, Document
+from opspec_gen.render.companions import COMPANIONS
+from opspec_gen.render.document import PAGE, Document
 from opspec_model.sources.bikeshed.markup import Markup, attribute
 
 FOLDER = "spec"
@@ -24,19 +25,24 @@ def pages(documents: Sequence[Document], built: Path, written: Path, ops: Collec
     for document in documents:
         name, manifest = document.proposal.name, document.proposal.manifest
         result[f"{FOLDER}/{name}/about.md"] = md.page(manifest.title, *_about(document, built / name, ops))
-        if (built / name / DECISION).is_file():
-            result[f"{FOLDER}/{name}/{DECISION}"] = _decision(document, built, written)
+        for file in _companions(built / name):
+            result[f"{FOLDER}/{name}/{file}"] = _companion(document, file, built, written)
         rows.append([md.page_link(manifest.title, f"{FOLDER}/{name}/about.md"), manifest.summary])
     # The front page includes it.
     return result | {"_proposals.md": md.rows(["Proposal", "Summary"], rows, "proposals") + "\n"}
 
 
+def _companions(built: Path) -> dict[str, str]:
+    """Return the title of each Markdown file that stands beside a proposal's page."""
+    return {file: title for file, title in COMPANIONS.items() if (built / file).is_file()}
+
+
 def _about(document: Document, built: Path, ops: Collection[str]) -> Iterator[str]:
     proposal, changes = document.proposal, document.changes
-    has_decision = (built / DECISION).is_file()
+    companions = _companions(built)
     yield md.text(proposal.manifest.summary)
     links = [md.file_link("Read the proposal", "index.html")]
-    links += [md.page_link("Decision record", DECISION)] if has_decision else []
+    links += [md.page_link(title, file) for file, title in companions.items()]
     links += [md.link("Upstream issue", proposal.manifest.issue)] if proposal.manifest.issue else []
     yield "{.actions}\n" + " ".join(links)
     facts = {
@@ -54,12 +60,12 @@ def _about(document: Document, built: Path, ops: Collection[str]) -> Iterator[st
         yield f"The data behind its figures. {md.page_link('', '../../figures.md')} gives the commands."
         files = [f"{name}.json" for name in proposal.evidence]
         yield md.bullets([md.file_link(md.code(file), f"evidence/{file}") for file in files])
-    if has_decision:
-        yield "```{toctree}\n:hidden:\n\nDecision record <decision>\n```"
+    if entries := "\n".join(f"{title} <{file}>" for file, title in companions.items()):
+        yield f"```{{toctree}}\n:hidden:\n\n{entries}\n```"
 
 
-def _decision(document: Document, built: Path, written: Path) -> str:
-    """The record is written for a code host, so its relative links are led to their places in the site."""
+def _companion(document: Document, file: str, built: Path, written: Path) -> str:
+    """The file is written for a code host, so its relative links are led to their places in the site."""
     folder, here = document.proposal.folder, built / document.proposal.name
 
     def relinked(match: re.Match[str]) -> str:
@@ -73,9 +79,14 @@ def _decision(document: Document, built: Path, written: Path) -> str:
             return title
         if match["image"]:
             return f'<img src="{attribute(match["path"])}" alt="{attribute(title)}">'
-        if copy.name == DECISION:
+        if copy.name in COMPANIONS:
             return match[0]
         return md.file_link(title, re.sub(r"index\.bs$", "index.html", match["path"]) + anchor)
 
-    text = _CODE_OR_LINK.sub(relinked, (here / DECISION).read_text(encoding="utf-8"))
-    return text if re.search(r"^# ", text, re.M) else md.page("Decision record", text)
+    text = _CODE_OR_LINK.sub(relinked, (here / file).read_text(encoding="utf-8"))
+    links = [md.file_link("The proposal", "index.html")]
+    links += [md.page_link(title, other) for other, title in _companions(here).items() if other != file]
+    around = "{.source}\n" + " · ".join(links)
+    if title := re.search(r"^# .*", text, re.M):
+        return f"{text[: title.end()]}\n\n{around}\n{text[title.end() :]}"
+    return md.page(COMPANIONS[file], around, text)

@@ -1,5 +1,6 @@
 """What the stored audits found in the WebNN specification's own text, and which proposal mends it."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
@@ -11,6 +12,9 @@ from opspec_model.sources.bikeshed.markup import Markup, listed
 
 type SpecPart = Literal["steps", "snippet"]
 
+FIXES: dict[SpecPart, str] = {"steps": step_fixes.PROPOSAL, "snippet": snippet_fixes.PROPOSAL}
+"""The proposal that mends each part."""
+
 _SOURCE = "https://github.com/webmachinelearning/webnn/blob/{commit}/index.bs#L{line}"
 # What each kind of finding says of the text, as the end of a sentence.
 FAULTS: dict[SpecPart, dict[str, str]] = {
@@ -20,7 +24,7 @@ FAULTS: dict[SpecPart, dict[str, str]] = {
         "accepts": "accept an invalid call",
         "shape": "give an output the wrong shape",
         "type": "give an output the wrong data type",
-        "wiring": "record another operator than the call means",
+        "wiring": "leave part of the call out of the graph, or misname its operator",
         "value": "give a wrong result",
     },
     "snippet": {
@@ -34,10 +38,11 @@ FAULTS: dict[SpecPart, dict[str, str]] = {
 
 class SpecFaults:
     def __init__(self, proposals: Sequence[Proposal]) -> None:
-        known = {proposal.name: proposal for proposal in proposals}
+        self.proposals = known = {proposal.name: proposal for proposal in proposals}
         steps = known[step_audit.PROPOSAL].evidence["step-audit"]
         self.audit = known[audit.PROPOSAL].evidence["audit"]
         self.commit: str = steps["commit"]
+        self._digest: str = steps["specSha256"]
         self.others = {method["name"] for method in steps["others"]}
         """The faulty methods that are no ops, such as `build`."""
         self.executed = {"steps": steps["executed"], "snippet": self.audit["summary"]["decompositions"]}
@@ -45,13 +50,16 @@ class SpecFaults:
             "steps": {op["name"]: op for op in (*steps["ops"], *steps["others"])},
             "snippet": {function["name"]: function for function in self.audit["functions"]},
         }
-        fixes = {name: known[name].evidence[name] for name in (step_fixes.PROPOSAL, snippet_fixes.PROPOSAL)}
+        fixes = {name: known[name].evidence[name] for name in FIXES.values()}
         self._mended = {name: _faulty(fix["before"]) - _faulty(fix["after"]) for name, fix in fixes.items()}
         self._stabilized = known[audit.PROPOSAL].manifest.replaces
         for name, result in {"audit": self.audit, **fixes}.items():
-            if result["specSha256"] != steps["specSha256"]:
+            if result["specSha256"] != self._digest:
                 hint = f"run: opspec experiment step-audit {name} --upstream CHECKOUT --write"
                 raise InputError(f"the evidence of {name} is not of commit {self.commit[:7]}", None, (hint,))
+
+    def is_of(self, text: str) -> bool:
+        return hashlib.sha256(text.encode()).hexdigest() == self._digest
 
     def line(self, number: int) -> Markup:
         return md.link(f"line {number}", _SOURCE.format(commit=self.commit, line=number))

@@ -1,5 +1,7 @@
 """The pages that people write, and their generated regions, which show stored evidence."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +28,22 @@ def bundled_proposals() -> list[Proposal]:
 
 
 def refreshed_pages(project: Project, folder: Path = WRITTEN) -> dict[Path, str]:
-    """Each page that has regions, with them made anew. `evidence` also holds every bundled proposal's."""
+    """Return each page that has regions, with them made anew."""
+    render = _renderer(project, folder)
+    return {
+        path: render(path.relative_to(folder).as_posix())
+        for path in sorted(folder.rglob("*.md"))
+        if regions.has_regions(read_text(path))
+    }
+
+
+def table_pages(project: Project) -> dict[str, str]:
+    """Return the page of the results that are too long for a written one."""
+    return {"tables.md": _renderer(project, WRITTEN)("_results/tables.jinja")}
+
+
+def _renderer(project: Project, folder: Path) -> Callable[[str], str]:
+    """A page's `evidence` also holds every bundled proposal's."""
     manual = as_proposal(folder)
     evidence: dict[str, Any] = {}
     for proposal in (*bundled_proposals(), manual):
@@ -35,8 +52,4 @@ def refreshed_pages(project: Project, folder: Path = WRITTEN) -> dict[Path, str]
             raise InputError("other evidence has this name, so a page cannot tell them apart", Location(path))
         evidence |= proposal.evidence
     document = Document(manual, project.model, load_backends(*project.opdefs_folders))
-    return {
-        path: document.markdown(path.relative_to(folder).as_posix(), evidence=evidence)
-        for path in sorted(folder.rglob("*.md"))
-        if regions.has_regions(read_text(path))
-    }
+    return partial(document.markdown, evidence=evidence)

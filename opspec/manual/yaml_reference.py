@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from opspec.manual.myst import Pages, md
-from opspec.project import ProjectFile
+from opspec.project import BUNDLED, ProjectFile
 from opspec_check.audit.baseline import BaselineFile
 from opspec_gen.drift_baseline import DriftBaselineFile
 from opspec_model.changes.overlay.file import ChangesFile
 from opspec_model.changes.text_edits import EditsFile
 from opspec_model.definitions.schema import DATA_TYPE_FORMAT, DefinitionFile
+from opspec_model.files.text import read_text
 from opspec_model.project.backends import Documented, Measured
 from opspec_model.project.json_schema import Schema
 from opspec_model.project.proposal import Manifest
@@ -29,10 +30,24 @@ _OTHER_FILES: dict[str, type[Record]] = {
     "Audit baseline": BaselineFile,
     "Drift baseline": DriftBaselineFile,
 }
+# Files that opspec itself reads, so no example can go stale.
+_EXAMPLES: dict[type[Record], str] = {
+    DefinitionFile: "opdefs/activation/relu.yaml",
+    Manifest: "spec/step-fixes/proposal.yaml",
+    ChangesFile: "examples/bfloat16/spec/bfloat16/changes.yaml",
+    ProjectFile: "examples/bfloat16/opspec.yaml",
+    Documented: "opdefs/backends/documented/core-ml.yaml",
+}
+_STARTS: dict[type[Record], str] = {
+    EditsFile: "[The edits file](edits.md) has an example.",
+    Measured: "`opspec probe BACKEND --write` writes this file.",
+    BaselineFile: "`opspec audit FILE.bs --baseline FILE --write-baseline` writes this file.",
+    DriftBaselineFile: "`opspec drift FILE --baseline FILE --write-baseline` writes this file.",
+}
 _WORDS = {"string": "text", "boolean": "true or false"}
 
 _INTRODUCTION = """\
-Every key of every YAML file that opspec reads. An unknown or repeated key is an error.
+This page lists every key of every YAML file that opspec reads. An unknown or repeated key is an error.
 *Prose* is Bikeshed markup, with an argument or an option in `backticks`. All other text stays text.
 *name → text* is a mapping from names to texts."""
 _EXPRESSIONS = """\
@@ -71,12 +86,17 @@ def expression_functions() -> list[tuple[str, str]]:
 
 class _FileFormat:
     def __init__(self, title: str, record: type[Record]) -> None:
-        self.title, self.schema = title, record.model_json_schema()
+        self.title, self.record, self.schema = title, record, record.model_json_schema()
         self.definitions: dict[str, Schema] = self.schema.get("$defs", {})
         self.mentioned: list[str] = []
 
     def parts(self) -> Iterator[str]:
         yield md.heading(self.title)
+        if example := _EXAMPLES.get(self.record):
+            yield f"For example, this is {md.code(example)}:"
+            yield md.code_block(read_text(BUNDLED / example).strip(), "yaml")
+        else:
+            yield _STARTS[self.record]
         yield from self._record(self.schema)
 
     def _label(self, name: str) -> str:

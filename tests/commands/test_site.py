@@ -1,11 +1,13 @@
 """`opspec site` around a small manual, and its generated pages as text. test_site_pages.py builds it all."""
 
 import importlib.util
+import json
 import re
 import shutil
 
 import pytest
 
+from opspec.building import load_documents
 from opspec.checking import run_check
 from opspec.commands import site
 from opspec.project import BUNDLED, Project
@@ -29,6 +31,7 @@ def manual(monkeypatch, tmp_path):
     monkeypatch.setattr(build, "WRITTEN", folder)
     monkeypatch.setattr(build, "_generated", lambda *_: {})
     monkeypatch.setattr(build.suite, "chosen_ops", lambda *_: ["reduceSum"])
+    monkeypatch.setattr(site, "chapters_model", lambda *_: (None, []))
     monkeypatch.setattr(site, "load_documents", lambda _: [])
     monkeypatch.setattr(site, "run_check", lambda model, wpt: run_check(model, ["relu"], wpt, None))
     return folder
@@ -103,6 +106,40 @@ def test_an_ops_page_counts_wpts_cases_apart(model, make_case, case_file):
     assert f"| Own | kernel | {len(model.op('add').definition.cases)} | 0 | 0 | 0 |" in page
 
 
+def test_an_ops_page_shows_todays_signature_and_marks_what_is_proposed(model):
+    from opspec.manual.op_pages import OpPages
+
+    project, report = Project(), run_check(model, ["reduceSum"], (), None)
+    documents = load_documents(project, ["accumulation-precision"])
+    today, proposed = (
+        OpPages(project, report, documents).pages()["ops/reduceSum.md"].split("## Proposed changes")
+    )
+    assert "optional MLReduceOptions options" in today and not re.search("Summing|accumulatorType", today)
+    assert "\n+dictionary MLSummingReduceOptions : MLReduceOptions {" in proposed
+
+
+def test_a_finding_has_the_line_and_the_reason_of_its_own_fix():
+    from opspec.manual import findings_page
+    from opspec.manual.spec_faults import SpecFaults
+    from opspec.manual.written_pages import bundled_proposals
+
+    pages = findings_page.pages(SpecFaults(bundled_proposals()), ())
+    sections = dict(re.findall(r"^### (\w+)\n(.*?)(?=^##)", pages["findings.md"], re.S | re.M))
+    [row] = re.findall(r"^\| <span.*", sections["transpose"], re.M)
+    for words in (
+        "line 10652",
+        "its shape is never permuted",
+        "copying an MLOperand given `input`",
+        "Run it",
+    ):
+        assert words in row
+    [case] = json.loads(pages["findings/transpose.json"])["cases"]
+    assert case["graph"]["expectedOutputs"]["output"]["descriptor"]["shape"] == [2, 1]
+    rows = re.findall(r"^\| <span.*invalid.*", sections["gru"], re.M)
+    for line, reason in ((5953, "always float32"), (5972, "dimension of size 1"), (5982, "An absent bias")):
+        assert any(f"line {line}" in row and reason in row for row in rows)
+
+
 def test_the_yaml_reference_has_every_key_and_function():
     from opspec.manual import yaml_reference
 
@@ -113,6 +150,7 @@ def test_the_yaml_reference_has_every_key_and_function():
         assert all(f"| `{key}` |" in page for key in keys), record
     assert "| `description` | text <small>(required)</small> | Prose" in page
     assert re.findall(r"^\| (`\w+`) .*\| +\|$", page, re.M) == [], "these keys need a docstring"
+    assert "```yaml\nformat: 1\n\nops:\n  relu:" in page
     functions = dict(yaml_reference.expression_functions())
     assert {"product(list)", "castTo(dataType, number)"} <= functions.keys() and all(functions.values())
 

@@ -1,6 +1,7 @@
 """The whole site, built once inside a project that has an op, a proposal and backend records of its own."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -98,7 +99,37 @@ def test_the_proposals_are_built_with_their_decision_records(pages):
             pages[f"spec/{name}/about.html"].xpath("//article//@href")
         )
     links = pages["spec/cube/decision.html"].xpath("//article//p//@href")
-    assert links == ["index.html", "evidence/range.json"]
+    assert links == ["index.html", "index.html", "evidence/range.json"]
+    links = pages["spec/accumulation-precision/decision.html"].xpath("//p[@class='source']/a/@href")
+    assert links == ["index.html", "explainer.html"]
+
+
+def test_edits_are_coloured_and_stand_in_the_specifications_order(pages):
+    for name in ("step-fixes", "snippet-fixes"):
+        page = pages[f"spec/{name}/index.html"]
+        links = page.xpath("//p[span[starts-with(@id, 'fix-')]]/a[contains(@href, '#L')][1]/text()")
+        assert len(links) > 15 and links == sorted(links, key=int)
+        signs = {(line.tag, line.text[0]) for line in page.cssselect("pre.diff > *")}
+        assert signs == {("ins", "+"), ("del", "-")}
+
+
+def test_the_steps_the_failed_cases_and_the_terms_are_a_link_away(pages):
+    assert "../spec/operators/index.html#dom-mlgraphbuilder-conv2d" in pages["ops/conv2d.html"].xpath(
+        "//@href"
+    )
+    [link] = pages["backends/openvino.html"].xpath("//article//@href[contains(., 'runtimes/')]")
+    failures = text_of(pages[link.removeprefix("../")])
+    assert "relu int32 4D tensor" in failures and "quantizeLinear" in failures
+    assert {"ulp", "caveat"} <= set(pages["glossary.html"].xpath("//section/@id"))
+    assert "../backends.html" in pages["probe/index.html"].xpath("//@href")
+
+
+def test_no_markup_is_left_in_the_findings_or_the_proposals(pages):
+    for name in ("findings.html", "tables.html", *(f"spec/{name}/index.html" for name in PROPOSALS[:4])):
+        prose = "".join(
+            pages[name].xpath("(//article | //main)//text()[not(ancestor::pre or ancestor::code)]")
+        )
+        assert re.findall(r"\*\*|\|\w+\||\[=|\{\{|Mozilla/", prose) == [], name
 
 
 def test_the_projects_own_text_stays_text_and_its_prose_is_markup(pages):

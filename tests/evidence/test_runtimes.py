@@ -4,11 +4,12 @@ import json
 
 import pytest
 
+from opspec.manual.runtime_pages import UNEXPLAINED, causes
 from opspec.project import BUNDLED
 from opspec_check.backends.registry import PUBLISHED_BACKENDS
 from opspec_check.cases.verdicts import VIAS
 from opspec_check.real_runtimes.activation_errors import FLOAT32_BOUND
-from opspec_evidence.experiments.runtimes import UNEXPLAINED, with_tables
+from opspec_evidence.experiments.runtimes import with_counts
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +26,8 @@ def test_each_runtime_ran_the_same_cases_and_each_failure_has_a_cause(stored, ru
     assert {run["name"] for run in runs} == set(PUBLISHED_BACKENDS)
     for via in VIAS:
         assert len({run[via]["passed"] + run[via]["failed"] + run[via]["skipped"] for run in runs}) == 1
-    assert [row for row in stored["causes"] if row["cause"] == UNEXPLAINED] == []
-    assert stored == {"format": 1, **with_tables(runs)}
+    assert not any(UNEXPLAINED in causes(run, via) for run in runs for via in VIAS)
+    assert stored == {"format": 1, **with_counts(runs)}
     assert max(float(error) for run in runs for error in run["activations"].values()) <= FLOAT32_BOUND
 
 
@@ -42,4 +43,6 @@ def test_a_run_counts_its_cases_and_keeps_the_other_runs(needs, cli, make_case, 
         [1, 1, 1],
         [2, 0, 0],
     ]
+    assert [failure["ops"] for failure in new["kernel"]["failures"]] == [["add"]]
+    assert list(new["kernel"]["skippedOps"].values()) == [["relu"]]
     assert all(run in found for run in runs if run["name"] != "onnxruntime-cpu")

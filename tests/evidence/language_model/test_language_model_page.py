@@ -4,13 +4,18 @@ import json
 
 import pytest
 
-from opspec.project import BUNDLED
+from opspec.manual.written_pages import table_pages
+from opspec.project import BUNDLED, Project
 from opspec_evidence.experiments.language_model import LOGIT_TOLERANCE, MODELS
 from opspec_evidence.language_model.scenarios import SCENARIOS
 
-PAGE = (BUNDLED / "site/language-model.md").read_text(encoding="utf-8").replace("\\+", "+")
 EVIDENCE = BUNDLED / "spec/accumulation-precision/evidence/language-model.json"
 STUDIES = json.loads(EVIDENCE.read_text(encoding="utf-8"))["models"]
+
+
+@pytest.fixture(scope="module")
+def page():
+    return table_pages(Project())["tables.md"].replace("\\+", "+")
 
 
 def rows_of(study):
@@ -29,8 +34,8 @@ def rows_of(study):
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=MODELS)
-def test_the_page_has_the_evidence_as_tables(study):
-    assert f"\n{rows_of(study)}\n\n" in PAGE
+def test_the_page_has_the_evidence_as_tables(study, page):
+    assert f"\n{rows_of(study)}\n\n" in page
     facts = [
         f"`{study['name']}`",
         f"`{study['weightsSha256'][:12]}`",
@@ -39,13 +44,13 @@ def test_the_page_has_the_evidence_as_tables(study):
         f"{study['check']['largestLogitError']:g}",
         f"{study['largestActivation']:,.0f}",
     ]
-    assert f"\n| {' | '.join(facts)} |\n" in PAGE
+    assert f"\n| {' | '.join(facts)} |\n" in page
     assert len({run["firstOverflow"]["place"] for run in study["runs"] if run["firstOverflow"]}) == 1
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=MODELS)
-def test_the_evidence_is_of_the_present_scenarios(study):
-    assert study["check"]["largestLogitError"] <= LOGIT_TOLERANCE and study["check"]["runtime"] in PAGE
+def test_the_evidence_is_of_the_present_scenarios(study, page):
+    assert study["check"]["largestLogitError"] <= LOGIT_TOLERANCE and study["check"]["runtime"] in page
     present = [(each.name, each.title, each.backend, list(each.float32_on)) for each in SCENARIOS]
     for run in study["runs"]:
         assert (run["name"], run["title"], run["backend"], run["float32On"]) in present

@@ -1,12 +1,15 @@
 """Every finding in the steps of the WebNN spec, with its line in the commit that is checked out."""
 
 import hashlib
+import json
 from pathlib import Path
 from typing import Any
 
 from opspec_check.core_trials.trial import CoreTrial
+from opspec_check.formats.json_writer import spell_case
 from opspec_check.step_trials.comparison import StepsText, compare_steps
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
+from opspec_gen.render.examples import script_of
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.files.git import Repository
@@ -23,14 +26,18 @@ def run(model: Model, upstream: Path) -> dict[str, Any]:
         "commit": commit,
         "specSha256": hashlib.sha256(spec.file.text.encode()).hexdigest(),
         "executed": sum(report.is_executed for report in reports),
-        "ops": _faulty(reports),
-        "others": _faulty(CoreTrial(StepsText(spec), today).reports()),
+        "ops": _faulty(today, reports),
+        "others": _faulty(today, CoreTrial(StepsText(spec), today).reports()),
     }
 
 
-def _faulty(reports: list[StepsReport]) -> list[dict[str, Any]]:
+def _faulty(model: Model, reports: list[StepsReport]) -> list[dict[str, Any]]:
     return [
-        {"name": report.name, "line": report.location.line, "findings": [*map(_row, report.findings)]}
+        {
+            "name": report.name,
+            "line": report.location.line,
+            "findings": [_row(model, finding) for finding in report.findings],
+        }
         for report in reports
         if report.findings
     ]
@@ -45,8 +52,9 @@ def _commit_of(path: Path) -> str:
     return repository.git("rev-parse", "HEAD")
 
 
-def _row(finding: StepsFinding) -> dict[str, Any]:
-    """None of it quotes a step."""
+def _row(model: Model, finding: StepsFinding) -> dict[str, Any]:
+    """None of it quotes a step. The case is stored as text, which the manual offers as a file."""
+    case = finding.case if finding.op in model.ops else None
     return {
         "kind": finding.kind,
         "line": finding.location.line,
@@ -54,4 +62,6 @@ def _row(finding: StepsFinding) -> dict[str, Any]:
         "call": brief_call(finding.call) if finding.call else finding.sequence or None,
         "outcome": finding.outcome,
         "behind": finding.behind,
+        "script": case and script_of(model.op(finding.op), case),
+        "case": case and json.dumps(spell_case(case)),
     }

@@ -1,0 +1,98 @@
+"""Traces a finding to the faulty words of the specification, by the edit that mends it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from opspec.manual.myst import md
+from opspec.manual.spec_faults import FIXES, SpecFaults, SpecPart
+from opspec.manual.written_pages import bundled_proposals
+from opspec_gen.render.text_edits import anchored_words
+from opspec_model.changes.text_edits import GAP, AnchoredEdit
+from opspec_model.files.git import Repository
+from opspec_model.files.text import read_text
+from opspec_model.sources.bikeshed.markup import Markup, one_line
+
+
+@dataclass(frozen=True)
+class Fix:
+    """One edit of a proposal, as it bears on one op."""
+
+    proposal: str
+    number: int
+    """Its place in the edits file, from 1."""
+    edit: AnchoredEdit
+    lines: list[int]
+    op: str
+    example: dict[str, Any]
+    """What the op gets wrong if only this edit is left out."""
+
+    def line_near(self, line: int) -> int:
+        return min(self.lines, key=lambda own: abs(own - line))
+
+    def explains(self, finding: dict[str, Any]) -> bool:
+        example = self.example
+        return example["kind"] == finding["kind"] and (
+            finding["line"] in self.lines
+            or example["outcome"] == finding["what"]
+            or example["call"] == (finding.get("call") or finding.get("input"))
+        )
+
+    @property
+    def replaced_words(self) -> str:
+        """The words that it replaces. There are none if it adds what was missing."""
+        own = [anchor for anchor in self.edit.anchors if anchor.name.removesuffix("()") == self.op]
+        spot = (own or self.edit.anchors)[0].spot
+        return "" if spot.replace is None else anchored_words(spot)
+
+
+class Causes:
+    """`lines` are those of the specification, if it is at hand. opspec holds no copy of it."""
+
+    def __init__(self, faults: SpecFaults, lines: list[str] | None = None) -> None:
+        self._faults, self._lines = faults, lines
+
+    def fixes(self, part: SpecPart, op: str) -> list[Fix]:
+        proposal = self._faults.proposals[FIXES[part]]
+        stored = zip(proposal.edits, proposal.evidence[proposal.name]["edits"], strict=True)
+        return [
+            Fix(proposal.name, number, edit, found["lines"], op, example)
+            for number, (edit, found) in enumerate(stored, 1)
+            for example in found["examples"]
+            if example["op"] == op
+        ]
+
+    def fix_of(self, part: SpecPart, op: str, finding: dict[str, Any]) -> Fix | None:
+        """Return the one edit that mends a finding. Where that is in doubt, no edit is named."""
+        if self._faults.mended_by(part, op, finding["kind"]) != FIXES[part]:
+            return None
+        fixes = self.fixes(part, op)
+        if len(fixes) > 1:
+            fixes = [fix for fix in fixes if fix.explains(finding)]
+        return fixes[0] if len(fixes) == 1 else None
+
+    def quotation(self, part: SpecPart, line: int, words: str = "") -> Markup:
+        """Quote a line, or without the specification those `words` of it that an edit names."""
+        if self._lines:
+            words = self._lines[line - 1]
+        elif words:
+            words = f"{GAP} {words} {GAP}"
+        if not words.strip():
+            return Markup()
+        return Markup(f'<span class="quoted">{as_read(words) if part == "steps" else md.code(words)}</span>')
+
+
+def as_read(source: str) -> Markup:
+    """Show the words of a step as a reader of the specification sees them, with its variables as code."""
+    text = re.sub(r"(?<!\w)\|(\w+)\|", r"`\1`", one_line(source).removeprefix("1. "))
+    return md.message(re.sub(r"\[([^\[\]]*)\]\(#[\w-]*\)", r"\1", md.prose(text)))
+
+
+def audited_lines(upstream: Path) -> list[str]:
+    """Return the lines of the commit that was audited, from a copy of its index.bs or from any clone."""
+    faults = SpecFaults(bundled_proposals())
+    path = upstream / "index.bs" if upstream.is_dir() else upstream
+    if not faults.is_of(text := read_text(path)):
+        text = Repository(path.parent, "--upstream").text_at(faults.commit, path.name)
+    return text.split("\n")
