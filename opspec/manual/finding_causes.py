@@ -31,13 +31,15 @@ class Fix:
     def line_near(self, line: int) -> int:
         return min(self.lines, key=lambda own: abs(own - line))
 
-    def explains(self, finding: dict[str, Any]) -> bool:
-        example = self.example
-        return example["kind"] == finding["kind"] and (
-            finding["line"] in self.lines
-            or example["outcome"] == finding["what"]
-            or example["call"] == (finding.get("call") or finding.get("input"))
+    def likeness(self, finding: dict[str, Any]) -> tuple[bool, ...]:
+        """Say what its example shares with a finding, the surest sign first."""
+        example, call = self.example, finding.get("call") or finding.get("input")
+        signs = (
+            example["outcome"] == finding["what"],
+            example["call"] == call,
+            bool(call) and finding["line"] in self.lines,
         )
+        return tuple(sign and example["kind"] == finding["kind"] for sign in signs)
 
     @property
     def replaced_words(self) -> str:
@@ -69,7 +71,8 @@ class Causes:
             return None
         fixes = self.fixes(part, op)
         if len(fixes) > 1:
-            fixes = [fix for fix in fixes if fix.explains(finding)]
+            best = max(fix.likeness(finding) for fix in fixes)
+            fixes = [fix for fix in fixes if fix.likeness(finding) == best]
         return fixes[0] if len(fixes) == 1 else None
 
     def quotation(self, part: SpecPart, line: int, words: str = "") -> Markup:

@@ -147,7 +147,10 @@ class OpPages:
         today = (self.today.model.ops | self.today.model.emulations).get(op.name)
         sections, shown = (self.today, today) if today else (self.sections, op)
         if today and definition.method and self.has_chapter:
-            steps = md.file_link("Read its steps", f"../{_CHAPTER}#dom-mlgraphbuilder-{op.name.lower()}")
+            steps = md.file_link(
+                "Read the steps that opspec prints for it",
+                f"../{_CHAPTER}#dom-mlgraphbuilder-{op.name.lower()}",
+            )
             yield f"{{.actions}}\n{steps}"
         yield from op_signatures.signature(sections, shown)
         yield from op_signatures.limits(sections, shown)
@@ -159,9 +162,11 @@ class OpPages:
         faults = self.faults
         if not (parts := [part for part in FAULTS if faults.findings(part, name)]):
             return
-        count = plural(sum(len(faults.findings(part, name)) for part in parts), "finding")
+        count = sum(len(faults.findings(part, name)) for part in parts)
         starts = [f"the {part} at {faults.line(faults.faulty[part][name]['line'])}" for part in parts]
-        findings = md.page_link(f"the {count}", f"../findings.md#{name.lower()}")
+        findings = md.page_link(
+            f"the {count} findings" if count > 1 else "the finding", f"../findings.md#{name.lower()}"
+        )
         yield md.notice(
             f"Faults in the specification's own {' and '.join(parts)}",
             *(" ".join(faults.sentences(part, name, "../")) for part in parts),

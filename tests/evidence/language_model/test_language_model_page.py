@@ -15,7 +15,7 @@ STUDIES = json.loads(EVIDENCE.read_text(encoding="utf-8"))["models"]
 
 @pytest.fixture(scope="module")
 def page():
-    return table_pages(Project())["tables.md"].replace("\\+", "+")
+    return table_pages(Project())["tables.md"].replace("\\+", "+") + "\n"
 
 
 def rows_of(study):
