@@ -14,6 +14,11 @@ from opspec_model.files.git import Repository
 from opspec_model.files.text import read_text
 from opspec_model.sources.bikeshed.markup import Markup, one_line
 
+_NEAR = 5
+_COMMENT = re.compile(r"\s*//")
+_BEFORE_A_START = re.compile(r"[;{}>]\s*$|^\s*(//|$)")
+_END = re.compile(r"(;|\) {)\s*$")
+
 
 @dataclass(frozen=True)
 class Fix:
@@ -78,12 +83,22 @@ class Causes:
     def quotation(self, part: SpecPart, line: int, words: str = "") -> Markup:
         """Quote a line, or without the specification those `words` of it that an edit names."""
         if self._lines:
-            words = self._lines[line - 1]
+            words = self._lines[line - 1] if part == "steps" else _statement(self._lines, line - 1)
         elif words:
             words = f"{GAP} {words} {GAP}"
         if not words.strip():
             return Markup()
         return Markup(f'<span class="quoted">{as_read(words) if part == "steps" else md.code(words)}</span>')
+
+
+def _statement(lines: list[str], index: int) -> str:
+    """Return the statement that a line of a snippet is part of, as far as it lies near that line."""
+    if _COMMENT.match(lines[index]):
+        return lines[index]
+    start = next((n for n in range(index, index - _NEAR, -1) if _BEFORE_A_START.search(lines[n - 1])), None)
+    end = next((n for n in range(index, index + _NEAR) if _END.search(lines[n])), None)
+    kept = [line for line in lines[start or index : (end or index) + 1] if not _COMMENT.match(line)]
+    return " ".join([*([] if start else [GAP]), *kept, *([] if end else [GAP])])
 
 
 def as_read(source: str) -> Markup:

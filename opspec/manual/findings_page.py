@@ -40,7 +40,12 @@ _TITLES: dict[SpecPart, str] = {"steps": "Steps", "snippet": "Snippets"}
 
 def pages(faults: SpecFaults, ops: Collection[str], lines: list[str] | None = None) -> Pages:
     """`lines` are those of the specification, to quote from."""
-    parts = [*_totals(faults), md.heading("In the specification"), _NOTATION, "" if lines else _PARTLY_QUOTED]
+    parts = [
+        *_totals(faults),
+        md.heading("How to read a finding"),
+        _NOTATION,
+        "" if lines else _PARTLY_QUOTED,
+    ]
     parts += [*_by_op(faults, Causes(faults, lines), ops), *_proposed(faults)]
     files = {
         _case_file(name): '{"cases": [\n' + ",\n".join(cases) + "\n]}\n"
@@ -90,6 +95,7 @@ def _totals(faults: SpecFaults) -> Iterator[str]:
 
 
 def _by_op(faults: SpecFaults, causes: Causes, ops: Collection[str]) -> Iterator[str]:
+    yield md.heading("In the specification")
     for name in _in_order([*faults.faulty["steps"], *faults.faulty["snippet"]]):
         yield md.heading(name, 3)
         for part in FAULTS:

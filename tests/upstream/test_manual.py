@@ -58,6 +58,8 @@ def findings(upstream):
 def test_a_finding_quotes_its_whole_line(findings):
     section = findings["findings.md"].partition("### transpose\n")[2].partition("###")[0]
     assert "Let `output` be the result of copying an MLOperand given `input`." in section
+    # This statement takes several lines.
+    assert "`const desc = { dataType: 'float32', shape: [" in findings["findings.md"]
 
 
 def test_each_case_beside_a_finding_goes_wrong_on_the_text(findings, upstream, cli, tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ type StepsKind = Literal["crashes", "accepts", "rejects", "shape", "type", "wiri
 STEPS_KINDS: tuple[StepsKind, ...] = ("crashes", "shape", "type", "rejects", "accepts", "wiring", "value")
 MARK_LENGTH = 3
 _LONGEST = 160
+_HOW_TO_REWORD = 'reword it in one of the forms that the manual lists under "How steps are read"'
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class StepsReport:
     def unread_diagnostic(self, prefix: str = "") -> Diagnostic:
         assert self.unread
         message = f"{prefix}{self.name}: unread: opspec cannot read this step, so the method was not run"
-        notes = (f"| {abridged(self.unread.sentence)}", "word it as the other steps are worded")
+        notes = (f"| {abridged(self.unread.sentence)}", _HOW_TO_REWORD)
         return Diagnostic(message, Location(self.unread.path, self.unread.line), notes)
 
     def diagnostics(self) -> Iterator[Diagnostic]:

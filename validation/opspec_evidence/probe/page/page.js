@@ -51,7 +51,7 @@ function adviceFor(backend) {
   const device = backend.replace('webnn-', '').toUpperCase();
   return device === 'CPU' ?
     "WebNN is on, but this browser runs no graph. Some builds, such as Debian's Chromium, have no backend." :
-    `WebNN is on, but this browser found no ${device} that it can use. Choose another backend above.`;
+    `WebNN is on, but this browser found no ${device} that can run these graphs. Choose another backend above.`;
 }
 
 async function start(event) {
@@ -85,7 +85,7 @@ async function start(event) {
     element('status').textContent = signal.aborted ?
       `Cancelled after ${value} of ${max} graphs. Only a whole run can be saved.` :
       `Nothing was measured: ${reasonOf(error)}`;
-    if (!signal.aborted && backend.startsWith('webnn') && value === 0) {
+    if (!signal.aborted && backend.startsWith('webnn')) {
       element('status').append(document.createElement('br'), adviceFor(backend));
     }
   }
