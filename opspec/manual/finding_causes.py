@@ -97,7 +97,8 @@ def _statement(lines: list[str], index: int) -> str:
         return lines[index]
     start = next((n for n in range(index, index - _NEAR, -1) if _BEFORE_A_START.search(lines[n - 1])), None)
     end = next((n for n in range(index, index + _NEAR) if _END.search(lines[n])), None)
-    kept = [line for line in lines[start or index : (end or index) + 1] if not _COMMENT.match(line)]
+    near = lines[start or index - _NEAR + 1 : (end or index + _NEAR - 1) + 1]
+    kept = [line for line in near if not _COMMENT.match(line)]
     return " ".join([*([] if start else [GAP]), *kept, *([] if end else [GAP])])
 
 
