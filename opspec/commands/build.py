@@ -13,9 +13,9 @@ from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec_gen.render import output
-from opspec_gen.render.chapter import CHAPTER, ops_without_shapes
+from opspec_gen.render.chapter import CHAPTER, chapters_model
 from opspec_model import Model
-from opspec_model.errors import Diagnostic, Location
+from opspec_model.errors import Location
 from opspec_model.project.proposal import find_proposals
 
 
@@ -54,14 +54,10 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
 
 def _chapters_model(args: argparse.Namespace, project: Project) -> Model | None:
-    """Return today's WebNN, if the chapter is to be built. A proposal that has its name keeps it."""
-    if CHAPTER in find_proposals(project.spec_folders) or (args.proposals and CHAPTER not in args.proposals):
+    """Return today's WebNN, if the chapter is to be built."""
+    if args.proposals and CHAPTER not in args.proposals:
         return None
-    today = project.today
-    if not args.proposals and (unfinished := ops_without_shapes(today)):
-        op = unfinished[0]
-        message = f"the operator chapter is left out, since {op.name} states no shape for its output"
-        hint = f"give every output a 'shape', or ask for the chapter as it is: opspec build {CHAPTER}"
-        console.show(Diagnostic(message, op.node.at("operands"), (hint,), "note"), args.format)
-        return None
+    today, notes = chapters_model(project.today, find_proposals(project.spec_folders), bool(args.proposals))
+    for note in notes:
+        console.show(note, args.format)
     return today

@@ -36,6 +36,8 @@ def case_from_words(op: Op, words: Sequence[str], data_type: str) -> Case:
         else:
             given[named[1]] = named[2]
     remaining = [name for name in op.definition.arguments if name not in given]
+    while len(remaining) > len(bare) and remaining[-1] in op.optional_arguments:
+        remaining.pop()
     if len(remaining) == 1 and bare:
         bare = [",".join(word.rstrip(",") for word in bare)]
     if len(bare) != len(remaining):
@@ -45,7 +47,7 @@ def case_from_words(op: Op, words: Sequence[str], data_type: str) -> Case:
     given |= zip(remaining, bare, strict=True)
 
     values = {name: _value(name, text, parameters[name]) for name, text in given.items()}
-    arguments = _mapping({name: values.pop(name) for name in op.definition.arguments})
+    arguments = _mapping({name: values.pop(name) for name in op.definition.arguments if name in values})
     written = Node(_NOWHERE, _mapping({"arguments": arguments, "options": _mapping(values)}))
     try:
         call = read_call(op, data_type, written)

@@ -68,7 +68,7 @@ def test_python_has_two_public_names_and_its_page_runs():
         (
             "audit",
             ["audit", "audited.bs", "--against", "audited.bs"],
-            {"--against", "status", "--backend", "disagreements"},
+            {"--against", "status", "--backend", "calls", "disagreements"},
         ),
         ("explain", ["explain", "cube", "[3]"], set()),
         ("probe", ["probe"], {"--page", "page"}),

@@ -74,7 +74,7 @@ def test_a_miss_within_a_caveat_is_told_from_one_outside(cli, make_case, case_fi
         "cases"
     ]
     assert within["status"] == outside["status"] == "fail"
-    assert "within a caveat of elu" in within["message"] and "caveat" not in outside["message"]
+    assert "elu lists this error as a known limit" in within["message"] and "known" not in outside["message"]
 
 
 def test_check_fails_on_a_snippet_that_is_wrong_only_on_the_runtime(cli, flawed):

@@ -79,7 +79,7 @@ def with_new_table(changes: Changes) -> list[Op]:
     names = {change.owner for change in changes.of((Added, "operand"), (Removed, "operand"), "operands")}
     in_table = (change for change in changes.of(*OF_LIMITS) if not change.matches(*_OUTSIDE_THE_TABLE))
     names |= {change.owner for change in in_table if not change.follows}
-    return [op for name, op in changes.after.ops.items() if name in names]
+    return [op for name, op in changes.after.ops.items() if name in names or changes.changes_presence(op)]
 
 
 _OUTSIDE_THE_TABLE: tuple[Selector, ...] = ("shape", "type from")
@@ -100,9 +100,11 @@ class StepChanges:
     """The operands that could have any data type, and no longer can."""
     ranked: list[str]
     shapes: list[str]
+    is_whole: bool
+    """Whether so many steps change that all are shown."""
 
     def __bool__(self) -> bool:
-        return any(
+        return self.is_whole or any(
             [self.calls, self.checks, self.old_checks, self.operands, self.typed, self.ranked, self.shapes]
         )
 
@@ -144,6 +146,7 @@ def _step_changes(changes: Changes, op: Op) -> StepChanges:
         typed=[change.name for change in retyped if change.name in op.inputs and not change.follows],
         ranked=[change.name for change in reranked if change.name in op.inputs],
         shapes=[change.name for change in of("shape")] + [row for row in new_rows if op.limits[row].shape],
+        is_whole=changes.changes_presence(op),
     )
 
 
@@ -187,6 +190,9 @@ def _calling_step(sections: Sections, option: str, ops: list[Op]) -> Markup:
 def _algorithms(prose: Prose, old_prose: Prose, change: StepChanges) -> Iterator[tuple[str, str, list[str]]]:
     """Yield a name, a title and steps for each algorithm. The first two have a place for the op."""
     old, new = Steps(old_prose.model, change.old), Steps(prose.model, change.op)
+    if change.is_whole:
+        yield "steps of {}", "The {} method steps become these", prose.steps(new.whole())
+        return
     inputs = [name for name in change.shapes if not is_output(name)]
     if lost := old.checks(change.old_checks) + old.operand_shapes(inputs):
         yield "steps that {} loses", "The {} method steps no longer make these checks", old_prose.steps(lost)

@@ -28,7 +28,9 @@ from opspec_model.changes.kinds import (
 from opspec_model.definitions.caveats import caveat_prose
 from opspec_model.definitions.surface import surface_of
 from opspec_model.sources.bikeshed.markup import Markup, idl_link, listed
+from opspec_model.values.data_types import is_float
 from opspec_model.values.js_values import js_literal
+from opspec_model.values.wording import show_format
 
 _NOTHING = "—"
 _VERBS: dict[type[Change], tuple[str, str]] = {
@@ -185,10 +187,13 @@ class ChangeWording:
             case Change("op"):
                 return prose(model.op(change.owner).definition.description)
             case Change("argument"):
-                declared = code(f"{value.type} {change.name}")
-                return Markup(f"{declared}: {prose(value.description)}") if is_new else declared
+                declared = code(f"{value.declared_type} {change.name}")
+                return Markup(f"{declared}: {prose(value.prose)}") if is_new else declared
             case Change("option" | "limits member"):
                 return code(idl.member(change.name, value).removesuffix(";"))
+            case Change("enum value") if change.is_of_data_type and is_new and is_float(change.name):
+                what = self._plain(f"This is {show_format(model.types[change.name])}.")
+                return Markup(f"{code(json.dumps(change.name))}: {what}")
             case Change("enum value"):
                 return code(f'"{change.name}"')
             case Change("enum"):

@@ -6,7 +6,7 @@ title: onnxruntime-web, wasm
 date: '2026-12-26'
 version: '1.31.1'
 device: AMD EPYC (avx2, f16c, avx512f, avx512_bf16)
-driver: Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) HeadlessChrome/156.0.0.0 Safari/537.36
+driver: headless Chrome 156 on Linux x86_64
 ops:
   matmul:
     accumulator: float32

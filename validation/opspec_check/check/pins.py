@@ -105,7 +105,7 @@ class Pins:
         case: dict[str, Any] = {
             "name": abridged(brief_call(call)),
             "pin": True,
-            "arguments": _written(call.arguments),
+            "arguments": _written({name: x for name, x in call.arguments.items() if x is not None}),
         }
         case |= {"options": _written(call.options)} if call.options else {}
         if isinstance(answer, list):

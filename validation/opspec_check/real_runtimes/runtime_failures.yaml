@@ -60,7 +60,7 @@ failures:
     backends: [onnxruntime-webgpu, chromium]
     kernel: [reduceLogSumExp avoids *]
 
-  - cause: In float16, the function is less accurate than WPT asks. Its float32 cases pass.
+  - cause: In float16, these ops are less accurate than WPT asks. Their float32 cases pass.
     backends: [onnxruntime-webgpu]
     kernel: [erf float16 *, exp float16 *, log float16 *, sin float16 *, cos float16 *]
 

@@ -44,6 +44,7 @@ class SearchScope:
         """Return a valid call with these options and hollow operands, if drawing and redrawing finds one."""
         pinned = pinned or {}
         wanted = {*self.op.definition.arguments, *options, *pinned}
+        wanted -= {n for n in self.op.optional_arguments if n not in pinned and self.random.random() < 0.3}
         if (accumulation := self.lab.model.accumulation) and not any(map(is_float, typing.values())):
             wanted.discard(accumulation.option)
         names = sorted((n for n in self.parameters if n in wanted), key=lambda n: n not in self.op.inputs)

@@ -19,6 +19,7 @@ from opspec_check.search.lab import Lab
 from opspec_check.search.plan import USUAL_DEPTH
 from opspec_check.search.report import SearchReport
 from opspec_check.search.subject import Subject
+from opspec_gen.render.examples import script_of
 from opspec_model import Model
 from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
@@ -100,6 +101,7 @@ def _row(ours: Lab, finding: Finding) -> dict[str, Any]:
         "operation": finding.operation,
         "what": finding.what,
         "input": finding.call,
+        "script": finding.case and script_of(ours.op, finding.case, by_snippet=True),
     }
     if finding.trial is None:
         return row
