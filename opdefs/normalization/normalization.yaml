@@ -233,7 +233,7 @@ ops:
           options: {scale: [1e30, 1e30], epsilon: 25}
       - <<: *subnormal
         example: {arguments: {input: [[1e-22, 0]]}, options: {epsilon: 0}}
-    tolerance: {float32: 14, float16: 30, inGraphs: false}
+    tolerance: {float32: 14, float16: 30, inGraphs: false, tooTight: it is WPT's}
     cases:
       - name: scales and shifts each row
         arguments: {input: [[1, 7], [26, 20]]}

@@ -140,7 +140,7 @@ ops:
           With relu for the gates, states grow from step to step. Each step mixes them, so the rounding of a large
           state shows in a small one.
         maxError: {absolute: 1e-7, times: output}
-    tolerance: {default: 6, inGraphs: false}
+    tolerance: {default: 6, inGraphs: false, tooTight: it is WPT's}
     cases:
       - name: starts from zeros, with sigmoid and tanh
         arguments:
@@ -297,7 +297,7 @@ ops:
             hiddenState: [[0]]
             hiddenSize: 1
           options: {activations: [sigmoid, relu]}
-    tolerance: {default: 3, inGraphs: false}
+    tolerance: {default: 3, inGraphs: false, tooTight: it is WPT's}
     cases:
       - name: resets after the product, with sigmoid and tanh
         arguments:

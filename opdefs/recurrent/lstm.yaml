@@ -152,7 +152,7 @@ ops:
         dataTypes: [float32]
         text: For any input, a state near 0 may be off by many of its own ULP.
         maxError: {absolute: 1e-5, relative: 1e-5}
-    tolerance: {default: 3, inGraphs: false}
+    tolerance: {default: 3, inGraphs: false, tooTight: it is WPT's}
     cases:
       - name: starts from zeros, with sigmoid and tanh
         arguments:
@@ -330,7 +330,7 @@ ops:
         dataTypes: [float32]
         text: For any input, a state near 0 may be off by many of its own ULP.
         maxError: {absolute: 1e-5, relative: 1e-5}
-    tolerance: {default: 1, inGraphs: false}
+    tolerance: {default: 1, inGraphs: false, tooTight: it is WPT's}
     cases:
       - name: sigmoid and tanh, with both biases
         arguments:

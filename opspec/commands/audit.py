@@ -7,6 +7,7 @@ With --backend, a browser gets the calls that cover the steps, and computes gene
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from opspec import console
 from opspec.outputs import OutputFile, OutputFolder
@@ -92,7 +93,9 @@ def run(args: argparse.Namespace, project: Project) -> int:
     if in_browser:
         found = [*(x for part in in_browser for x in part.diagnostics()), *found]
         summary += [part.summary() for part in in_browser]
-    more = {"calls": in_browser[0].as_json(), **in_browser[1].as_json()} if in_browser else {}
+    more: dict[str, Any] = {}
+    for part in (part.as_json() for part in in_browser or ()):
+        more |= part | {"disagreements": [*more.get("disagreements", ()), *part["disagreements"]]}
     return console.report(args, lambda: result.as_json() | more, found, summary, result.has_failed)
 
 

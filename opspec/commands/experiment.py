@@ -62,8 +62,9 @@ def _sources(name: str, args: argparse.Namespace, project: Project) -> dict[str,
     """Return the arguments of its `run`, after the model."""
     offered = {**vars(args), "progress": console.progress}
     parameters = inspect.signature(_module(name).run).parameters
-    if "stored" in parameters:
-        offered["stored"] = load_proposal(_module(name).PROPOSAL, project.spec_folders).evidence.get(name, {})
+    if "stored" in parameters or "evidence" in parameters:
+        evidence = load_proposal(_module(name).PROPOSAL, project.spec_folders).evidence
+        offered |= {"evidence": evidence, "stored": evidence.get(name, {})}
     sources = {key: offered[key] for key in list(parameters)[1:] if key in offered}
     for key, path in sources.items():
         # Without WPT's cases the result is a part, which must neither replace the whole nor be held to it.

@@ -14,6 +14,7 @@ from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFolder
 from opspec.project import Project
 from opspec.proposing.edited_text import EditedText
+from opspec.proposing.passable_cases import PassableCases
 from opspec.proposing.validation_tests import KitTests
 from opspec.proposing.verification import Verifier
 from opspec.written_tests import published_tests, takes_one_test
@@ -129,10 +130,12 @@ def _write_kit(
         if not args.wpt:
             message = f"{MISSING}/ has a whole suite of tests; give --wpt to keep only those that WPT lacks"
             written.warnings.append(Diagnostic(message, severity="note"))
+    fair = PassableCases(model)
     cases = CaseSource(
         model,
         _accumulator_cases(draft),
         partial(_tolerance, model),
+        fair.passable,
         partial(_failing, draft.changes.before),
         written.of_changes(),
         missing,
@@ -143,7 +146,7 @@ def _write_kit(
         for name, text in kit.files.items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_text(text, encoding="utf-8", newline="")
-    warnings = [*kit.warnings, *written.warnings]
+    warnings = [*kit.warnings, *written.warnings, *fair.warnings]
     if draft.file.is_utf16:
         message = "is UTF-16, which git cannot patch; save it as UTF-8 before you apply the patch"
         warnings.append(Diagnostic(message, Location(draft.file.path), severity="warning"))

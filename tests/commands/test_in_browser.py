@@ -60,11 +60,11 @@ def test_a_review_says_whether_the_browser_reads_an_option(cli, model, tmp_path,
 def test_an_audit_says_which_side_stands_alone(cli, write_spec, monkeypatch):
     monkeypatch.setattr(audit, "USUAL_GRAPHS", 1)
     line = write_spec("index.bs", STRICT, ("softmax", "slice"))
-    calls = json.loads(cli("audit", "index.bs", "--backend", "chromium", "--out", "out", "--json").out)[
-        "calls"
-    ]
-    found = {x["alone"]: x for x in calls["disagreements"]}
-    assert len(found) == len(calls["disagreements"]) and set(found) == {"text", "browser"}
+    result = json.loads(cli("audit", "index.bs", "--backend", "chromium", "--out", "out", "--json").out)
+    calls, listed = result["calls"], [x for x in result["disagreements"] if x["kind"] == "call"]
+    assert all({"op", "line", "message", "case"} <= x.keys() for x in result["disagreements"])
+    found = {x["alone"]: x for x in listed}
+    assert len(found) == len(listed) and set(found) == {"text", "browser"}
     assert (found["text"]["line"], found["text"]["call"]) == (line + 1, "softmax(float32 [1, 1, 1], 2)")
     assert found["browser"]["call"] == "slice(float32 [1], [0], [1], {strides: [2]})"
     assert (
@@ -80,8 +80,7 @@ def test_each_report_is_written_once_and_its_case_runs(cli, write_spec, monkeypa
     monkeypatch.setattr(audit, "USUAL_GRAPHS", 30)
     write_spec("index.bs", AXIS, ("softmax", "slice", "resample2d"))
     result = json.loads(cli("audit", "index.bs", "--backend", "chromium", "--out", "out", "--json").out)
-    for found in (result["disagreements"], result["calls"]["disagreements"]):
-        assert any(x["ops"] == ["slice"] for x in found)
+    assert {x["kind"] for x in result["disagreements"] if x["ops"] == ["slice"]} == {"call", "throws"}
     reports = [path.read_text("utf-8") for path in Path("out").glob("*.md")]
     [refused] = (text for text in reports if "must not be greater than the size" in text)
     assert "On this call, the text gives float32 [1]." in refused

@@ -67,10 +67,11 @@ def test_the_audit_finds_the_lost_transpose_and_its_page_shows_it(
     monkeypatch.setattr(audit, "USUAL_GRAPHS", 1200)
     spec, out = upstream / "index.bs", tmp_path / "reports"
     outcome = cli("audit", spec, "--against", spec, "--backend", "chromium", "--out", out, "--json")
-    found, calls = (json.loads(outcome.out)[key] for key in ("disagreements", "calls"))
+    listed = json.loads(outcome.out)["disagreements"]
+    found, calls = ([it for it in listed if (it["kind"] == "call") == is_call] for is_call in (False, True))
     published = stored("step-fixes", "calls-in-chromium")["disagreements"]
-    assert [it["call"] for it in calls["disagreements"]] == [it["call"] for it in published]
-    pages = [it["confirmed"] for it in calls["disagreements"] if it["confirmed"] is not None]
+    assert [it["call"] for it in calls] == [it["call"] for it in published]
+    pages = [it["confirmed"] for it in calls if it["confirmed"] is not None]
     assert pages and all(pages)
     assert outcome.status == 0 and all(it["confirmed"] for it in found)
     [lost] = [it for it in found if it["ops"] == ["transpose", "reshape"]]

@@ -15,11 +15,11 @@ from opspec_model.changes.kinds import Renamed
 from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import InputError, did_you_mean
 from opspec_model.project.proposal import Proposal
-from opspec_model.values.data_types import is_float
+from opspec_model.values.data_types import TYPES, is_float
 from opspec_model.values.graph import Case, Tolerance
 
 CONFORMANCE, VALIDATION, MISSING = "wpt", "wpt-validation", "wpt-missing"
-_MOST_ADDED_ULP = 16
+_LOOSEST_SHARE = 1 / 8
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class CaseSource:
     """These cases test a shared option, beyond the ops' own."""
     tolerance: Callable[[Case], Tolerance]
     """What the definition of the case's op allows for it."""
+    passable: Callable[[Case], Case | None]
+    """It widens a case's tolerance so that plain implementations pass, or gives None if none would do."""
     failing_before: Callable[[list[Case]], list[Case]]
     """It picks the cases that a browser without the proposal would fail."""
     validation_tests: Mapping[str, Sequence[WrittenTest]]
@@ -60,7 +62,8 @@ def wpt_files(proposal: Proposal, changes: Changes, source: CaseSource) -> dict[
             continue
         cases = _own(op, source) if op.name in whole else _affected(op, changes, source)
         cases = cases if backed is None else backed.get(op.name, [])
-        cases = [replace(case, tolerance=_fair_tolerance(case, source)) for case in cases]
+        loosened = (replace(case, tolerance=_fair_tolerance(case, source)) for case in cases)
+        cases = list(filter(None, map(source.passable, loosened)))
         gained = {option for option, ops in gaining.items() if op in ops}
         cases += [
             case
@@ -150,4 +153,9 @@ def _fair_tolerance(case: Case, source: CaseSource) -> Tolerance:
         for x in tensor.array.flat
     ):
         return own
-    return replace(usual, value=max(own.value, min(usual.value, _MOST_ADDED_ULP)))
+    return replace(usual, value=max(own.value, min(usual.value, loosest_ulp(output))))
+
+
+def loosest_ulp(data_type: str) -> int:
+    """A test that allows more than this says next to nothing."""
+    return math.ceil(_LOOSEST_SHARE / TYPES[data_type].epsilon)

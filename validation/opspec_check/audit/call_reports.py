@@ -37,6 +37,10 @@ class CallReport:
     page: BrowserDisagreement | None
     """There is one if the browser differs from both other sides. The rest of the audit shows the others."""
 
+    @property
+    def message(self) -> str:
+        return f"{listed(self.found.ops)}: {_HEADLINES[str(self.found.smallest.alone)]}"
+
     def diagnostic(self) -> Diagnostic:
         found, smallest = self.found, self.found.smallest
         notes = [
@@ -53,12 +57,14 @@ class CallReport:
             notes.append("no test of WPT makes such a call")
         if self.page and not self.page.is_confirmed:
             notes.append("its page did not reproduce this")
-        message = f"{listed(found.ops)}: {_HEADLINES[str(smallest.alone)]}"
-        return Diagnostic(message, self.location, tuple(notes), "warning", "browser")
+        return Diagnostic(self.message, self.location, tuple(notes), "warning", "browser")
 
     def as_json(self) -> dict[str, Any]:
         found, smallest = self.found, self.found.smallest
         return {
+            "op": smallest.call.op,
+            "kind": "call",
+            "message": self.message,
             "ops": found.ops,
             "line": self.location.line,
             "alone": smallest.alone,
@@ -105,8 +111,7 @@ class CallAudit:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "compared": self.compared,
-            "excused": dict(sorted(self.excused.items())),
+            "calls": {"compared": self.compared, "excused": dict(sorted(self.excused.items()))},
             "disagreements": [report.as_json() for report in self.reports],
         }
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
+from opspec_check.analysis.straying import sums_within
 from opspec_check.calls.generation import BRIEF, USUAL
 from opspec_check.cases.definition_runner import DefinitionRunner
 from opspec_check.cases.runner import Job
@@ -14,6 +15,7 @@ from opspec_check.check.plain_calls import plain_case
 from opspec_check.check.printed_steps import check_steps
 from opspec_check.check.report import CheckReport
 from opspec_check.check.required_types import unrequired_types
+from opspec_check.check.tight_tolerances import tight_tolerance
 from opspec_check.formats.loaded import LoadedCases
 from opspec_check.runtime.descriptors import describe
 from opspec_check.runtime.errors import NotExecuted, SnippetError, TooLarge
@@ -24,6 +26,7 @@ from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import Diagnostic, InputError, did_you_mean
 from opspec_model.values.graph import Case
 from opspec_model.values.invalid_call import InvalidCall
+from opspec_model.workers.pool import isolated_map
 from opspec_model.workers.progress import Progress, silent
 
 _FEW_OPS = 4
@@ -70,6 +73,14 @@ def check(
         reports = search_ops(model, subjects, search == "deep", seed, advance)
     searches |= {report.name: report for report in reports}
     searches = {name: report for name, report in searches.items() if not report or report.is_executed}
+
+    # A faulty snippet says nothing about a tolerance.
+    faulty = stopped | {report.name for report in reports if not report.passed}
+    summing = [[name] for name, op in ops.items() if search and name not in faulty and sums_within(op)]
+    doubts = isolated_map(
+        lambda name: (tight := tight_tolerance(model, ops[name])) and tight.diagnostic(), summing
+    )
+    problems += [doubt for (doubt,) in doubts if isinstance(doubt, Diagnostic)]
 
     methods = [op for op in ops.values() if op.definition.method]
     effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from opspec_check.calls.slots import frozen
 from opspec_check.cases.runner import Runner
 from opspec_check.coverage.trials import PointMap
+from opspec_check.coverage.value_tests import ValueVerdict, judge_values
 from opspec_check.formats.case_files import read_case_file
 from opspec_check.numerics.profile import Profile
 from opspec_check.runtime.builder import Builder
@@ -59,6 +60,7 @@ class ExistingTest:
     calls: list[SeenCall] = field(default_factory=list)
     points: dict[str, set[Point]] = field(default_factory=dict)
     """What it has reached, by the method that it called."""
+    values: ValueVerdict | None = None
 
 
 def distinct_calls(calls: Sequence[SeenCall]) -> Iterator[SeenCall]:
@@ -72,8 +74,9 @@ def distinct_calls(calls: Sequence[SeenCall]) -> Iterator[SeenCall]:
 class WatchedText(RunnableText):
     """A whole text that keeps the footprints of each test."""
 
-    def __init__(self, model: Model, spec: Spec) -> None:
+    def __init__(self, model: Model, spec: Spec, judges_values: bool = False) -> None:
         super().__init__(model, spec)
+        self.judges_values = judges_values
         if not self.whole:
             cause = "WPT's tests need a whole specification, from createContext() to dispatch()"
             raise InputError(cause, Location(spec.file.path))
@@ -115,6 +118,7 @@ class WatchedText(RunnableText):
             footprints = self._scripts.pop(id(case), [])
             footprints += [x.footprints for x in self._builders if isinstance(x, TextBuilder)]
             test = ExistingTest(case.name, case.locate(), _STATUSES.get(status, "failed"))
+            test.values = judge_values(self.model, case) if self.judges_values else None
             tests.append(self._with(test, footprints, bool(case.graph.expected)))
         return tests, loaded.problems
 

@@ -45,6 +45,7 @@ def coverage_page(coverage: TextCoverage) -> str:
         file=coverage.steps.spec.file.path.name,
         summary=coverage.summary(),
         methods=list(map(_row, coverage.methods)),
+        advice=[advice.as_json() for advice in coverage.values.advice],
         algorithms=algorithms,
     )
 

@@ -1,7 +1,7 @@
 """The coverage of a whole text, and how it is shown."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from opspec_check.coverage.core import CoreCoverage
 from opspec_check.coverage.existing import ExistingTest, WatchedText
 from opspec_check.coverage.findings import MethodCoverage, PointCoverage
 from opspec_check.coverage.ops import OpCoverage
+from opspec_check.coverage.value_report import ValueReport
 from opspec_check.step_trials.findings import abridged
 from opspec_gen.render.executable import rest_of_webnn
 from opspec_model import Model
@@ -37,6 +38,7 @@ class TextCoverage:
     """None if the written tests are the ones that are measured."""
     is_written: bool
     problems: list[Diagnostic]
+    values: ValueReport
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         """Yield each gap once, with all the methods that have it."""
@@ -52,6 +54,7 @@ class TextCoverage:
             notes = (f"| {abridged(readable(sentences[line]))}" if line in sentences else "", note)
             place = Location(self.steps.spec.file.path, line)
             yield Diagnostic(f"{listed(names)}: {message}", place, tuple(filter(None, notes)), "note", label)
+        yield from (diagnostic for advice in self.values.advice for diagnostic in advice.diagnostics())
 
     def _gaps(self, method: MethodCoverage) -> Iterator[tuple[int, str, str, str]]:
         if method.unread:
@@ -125,6 +128,7 @@ class TextCoverage:
                 f"not reached, and {_share(written['mutationsNoticed'], totals['mutations'])} mutations are "
                 "noticed."
             )
+        lines += self.values.summary()
         return [*lines, f"A shared algorithm counts once for each method that uses it. Proofs hold {BOUNDS}."]
 
     def as_json(self) -> dict[str, Any]:
@@ -132,6 +136,7 @@ class TextCoverage:
         return {
             "totals": self.totals(),
             "algorithms": [method.as_json() for method in self.methods],
+            "values": self.values.as_json(),
             "failedTests": [f"{x.location}: {x.name}" if x.location else x.name for x in failed],
         }
 
@@ -176,7 +181,7 @@ def measure(
     spec: Spec,
     wpt: Sequence[Path] | None,
     writes: bool,
-    names: Iterable[str] = (),
+    names: Sequence[str] = (),
     progress: Progress = silent,
 ) -> TextCoverage:
     """Measure the files of `wpt` or, with None, the tests that opspec writes. `names` picks some methods."""
@@ -186,7 +191,7 @@ def measure(
             raise InputError("declares no method of MLGraphBuilder", Location(spec.file.path))
         steps = Interpreter(spec, rest_of_webnn(model, spec))
     else:
-        text = WatchedText(model, spec)
+        text = WatchedText(model, spec, judges_values=True)
         steps, (existing, problems) = text.steps, text.run_files(wpt, progress)
     passed = None if existing is None else [test for test in existing if test.status == "passed"]
     core = [title_of(steps, name) for name in steps.library.core] if is_whole(steps) else []
@@ -209,4 +214,7 @@ def measure(
         if isinstance(result, Stopped):
             raise InputError(f"the coverage of {name} could not be measured: {result.reason()}")
         methods += result
-    return TextCoverage(steps, sorted(methods, key=lambda method: method.line), existing, writes, problems)
+    judged = (test.values for test in existing or () if test.values)
+    values = ValueReport([test for test in judged if not names or not wanted.isdisjoint(test.ops)])
+    methods.sort(key=lambda method: method.line)
+    return TextCoverage(steps, methods, existing, writes, problems, values)

@@ -132,7 +132,7 @@ class BackendRunner(Runner, ABC):
             if caveats is None:
                 return verdict
             bounds |= dict.fromkeys(bounds_prose(op, caveat) for caveat in caveats)
-        reason = f"{op.name}'s definition lists this loss of accuracy as a known limit. {' '.join(bounds)}"
+        reason = f"The definition of {op.name} lists this error as a known limit. {' '.join(bounds)}"
         return replace(
             verdict, status="expectedToFail", reason=reason, detail=f"{verdict.reason}: {verdict.detail}"
         )

@@ -28,7 +28,7 @@ class Landmarks:
 
     def trials(self, stages: list[Call]) -> Iterator[Call | None]:
         for size in _UNWRITTEN_SIZES if not self.layouts.is_unary else ():
-            yield from (self.layouts.hinted(size) for _ in range(_DRAFTS))
+            yield from self._hinted(size)
         for number in self.numbers:
             yield from self._as_value(number, stages)
             if number.is_integer() and _ORDINARY_SIZE < number <= _LARGEST_SIZE:
@@ -51,11 +51,16 @@ class Landmarks:
     def _as_size(self, size: int) -> Iterator[Call | None]:
         """Try it for a rank, an option and each axis. Twice it lets an offset or a part grow past it."""
         for hint in (size - 1, size, size + 1):
-            drafts = filter(None, (self.layouts.hinted(hint) for _ in range(_DRAFTS)))
-            yield from (trial for trial in drafts if not has_high_count(trial))
+            yield from self._hinted(hint)
         for length in (size, size + 1, *[_DIVISIBLE * math.ceil((2 * size + 1) / _DIVISIBLE)] * 2 * _DRAFTS):
             draft = self.layouts.random_draft()
-            yield from map(self.filler.filled, self.strains.stretched(draft, length) if draft else ())
+            stretched = self.strains.stretched(draft, length) if draft else ()
+            yield from (self.filler.throughout(trial, values.tame) for trial in stretched)
+
+    def _hinted(self, size: int) -> Iterator[Call]:
+        for draft in filter(None, (self.layouts.hinted(size) for _ in range(_DRAFTS))):
+            if not has_high_count(draft):
+                yield self.filler.throughout(draft, values.tame)
 
 
 def _oddness(number: float) -> tuple[float, float]:

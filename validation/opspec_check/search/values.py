@@ -31,6 +31,11 @@ def ordinary(random: Random, _: DataType, count: int) -> Array:
     return random.normal(0, 1.5, count)
 
 
+def tame(random: Random, _: DataType, count: int) -> Array:
+    """Draw numbers for a trial of sizes. Larger ones would make a long recurrence chaotic."""
+    return random.uniform(-0.25, 0.25, count)
+
+
 def _around(size: Callable[[DataType], float], signs: tuple[int, ...] = (-1, 1)) -> Regime:
     def draw(random: Random, format: DataType, count: int) -> Array:
         return np.asarray(size(format) * random.uniform(0.5, 1, count) * random.choice(signs, count))
@@ -201,7 +206,7 @@ def fill(random: Random, like: Tensor, regime: Regime, domain: str | None) -> Ar
 
 def _integers(random: Random, data_type: str, count: int, regime: Regime) -> Array:
     dtype, low, high = TYPES[data_type].dtype, int(TYPES[data_type].lowest), int(TYPES[data_type].largest)
-    if regime in (ordinary, constant, halves, powers_of_two):
+    if regime in (ordinary, tame, constant, halves, powers_of_two):
         return random.integers(max(low, -3), min(high, 3) + 1, count).astype(dtype)
     # numpy draws and shifts only its own types, which int4 is not.
     wide = np.int64 if low < 0 else np.uint64

@@ -11,6 +11,7 @@ from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.workers.progress import Progress
 
 PROPOSAL = "step-fixes"
+_LEFT_OUT = ("op", "kind", "message", "case")
 
 
 def run(
@@ -21,7 +22,8 @@ def run(
         found = audit_calls(model, spec, browser, case_files(wpt), 0, progress)
         identity = browser.identity.as_data(browser.name)
     rows = [
-        {key: value for key, value in row.items() if key != "case"} | {"wptTests": len(row["wptTests"])}
+        {key: value for key, value in row.items() if key not in _LEFT_OUT}
+        | {"wptTests": len(row["wptTests"])}
         for row in found.as_json()["disagreements"]
     ]
     return {

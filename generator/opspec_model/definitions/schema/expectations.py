@@ -28,6 +28,9 @@ class ToleranceRule(Record):
     """An expression for every other output type."""
     in_graphs: bool = True
     """Whether it counts in a graph of several ops, whose tolerance is the sum of theirs."""
+    too_tight: str | None = None
+    """Plain text that follows "it stays, because". It makes a note of the warning that a plain float32
+    implementation would miss the tolerance."""
 
     @property
     def by_type(self) -> dict[str, str]:
