@@ -34,9 +34,12 @@ def relu_but_for(data_type):
 pytestmark = pytest.mark.usefixtures("one_project")
 
 
+SHORT = plan.Depth(work=0, shrinking=1_500)
+
+
 @pytest.fixture(autouse=True)
 def short_search(monkeypatch):
-    monkeypatch.setattr(plan, "AUDIT", plan.QUICK)
+    monkeypatch.setattr("opspec.commands.audit.USUAL_DEPTH", SHORT)
 
 
 @pytest.fixture
@@ -252,7 +255,7 @@ def test_a_caveat_speaks_only_for_the_ops_own_snippet(cli, spec, model):
 
 
 def test_the_evidence_has_values_but_no_code(model, spec, monkeypatch):
-    monkeypatch.setattr(experiment, "AUDIT", plan.QUICK)
+    monkeypatch.setattr(experiment, "USUAL_DEPTH", SHORT)
     evidence = experiment.run(model, spec(scaled_relu(2), name="index.bs").parent)
     (finding,) = evidence["functions"][0]["findings"]
     x = finding["input"].removeprefix("relu([").removesuffix("])")

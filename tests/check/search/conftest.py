@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -29,10 +30,10 @@ def lab_for(model):
 
 @pytest.fixture(scope="session")
 def find(lab_for):
-    """The quick search's findings."""
+    """The findings of a search without its random calls."""
 
     def run(name, body, seed=0):
         lab = lab_for(name, body)
-        return Hunt(lab, partial(judge, lab), USUAL_DEPTH, seed).run()
+        return Hunt(lab, partial(judge, lab), replace(USUAL_DEPTH, work=0), seed).run()
 
     return run

@@ -111,7 +111,7 @@ def test_a_caveat_does_not_reach_past_where_it_applies(search):
     report = search(WIDE, caveat("overflow", "float32", "where: {input: {above: 1e30}}"))
     (error,) = report.diagnostics()
     assert 1e19 < abs(report.findings[0].trial.arrays[0]).max() <= 1e30
-    assert any("outside the caveat on line 17" in note and "above 1e30" in note for note in error.notes)
+    assert any("outside the caveat on line 17" in note and "beyond ±1e30" in note for note in error.notes)
 
 
 @pytest.mark.parametrize(("most", "passes"), [("5e-4", True), ("1e-4", False)])
@@ -141,7 +141,7 @@ def test_bounds_that_make_no_sense_are_refused(search, bounds, complaint):
 def test_the_bounds_are_printed_from_their_values(model):
     op = model.op("leakyRelu")
     assert caveat_prose(op, op.definition.caveats[1]).endswith(
-        "This happens only if `alpha` is nonzero and below 1.2e-38 in magnitude. The error then is at most"
+        "This can happen only when `alpha` is near 0 (within ±1.2e-38). The error is at most"
         " 1e-45 times the largest magnitude in `input`, plus 2e-7 times the true result."
     )
     ops = (model.ops | model.emulations).values()
