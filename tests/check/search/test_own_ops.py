@@ -91,11 +91,15 @@ def test_an_example_confirms_a_caveat_if_it_shows_the_limit(search, number, warn
     # Only this one subnormal number is treated badly, so the search would not find it.
     body = """const of = (n) => builder.constant('float32', n), x = widen(builder, input);
     const rough = builder.mul(builder.div(x, of(1000)), of(1000));
-    const near = builder.lesser(builder.abs(builder.sub(x, of(1e-40))), of(1e-44));
+    const near = builder.lesser(builder.abs(builder.sub(x, of(Number('1e-40')))), of(1e-44));
     return builder.cast(builder.where(near, rough, x), input.dataType);
     """
     example = f"example: {{arguments: {{input: [{number}]}}}}"
-    caveats = caveat("inaccurate", "float32", f"where: {{input: {{below: 1e-38}}}}, {example}")
+    caveats = caveat(
+        "inaccurate",
+        "float32",
+        f"where: {{input: {{below: 1e-38}}}}, maxError: {{absolute: 1e-42}}, {example}",
+    )
     report = search(body, caveats)
     assert report.passed and len(report.diagnostics()) == warnings
 

@@ -22,12 +22,12 @@ def trials_of(model, name, depth, count=500, seed="0"):
     return [trial for trial in trials if trial not in plan.scope.titles]
 
 
-def test_a_quick_search_takes_every_float16(model):
+def test_the_search_takes_every_float16(model):
     arrays = [trial.arrays[0] for trial in trials_of(model, "tanh", USUAL_DEPTH)]
     assert max(len(np.unique(x.view(np.uint16))) for x in arrays if x.dtype == np.float16) == 2**16
 
 
-def test_a_quick_search_takes_every_axis(model):
+def test_the_search_takes_every_axis(model):
     assert {trial.values["axis"] for trial in trials_of(model, "softmax", USUAL_DEPTH, 40)} >= {0, 1, 2, 3, 4}
 
 
@@ -57,7 +57,7 @@ def test_shapes_that_depend_on_one_another_are_solved(model, name):
 
 
 @pytest.mark.parametrize("name", ["lstm", "gemm", "reduceSumSquare"])
-def test_a_quick_search_takes_every_pair_of_options_types_and_ranks(model, name):
+def test_the_search_takes_every_pair_of_options_types_and_ranks(model, name):
     op = model.op(name)
     levels = {
         "lstm": {"direction": ["forward", "backward", "both"], "layout": ["iofg", "ifgo"]},
@@ -77,8 +77,8 @@ def test_a_quick_search_takes_every_pair_of_options_types_and_ranks(model, name)
         assert seen >= set(itertools.product(levels[one], levels[other])), (one, other)
 
 
-def test_a_quick_search_puts_nan_in_each_operand_and_takes_the_ends_of_each_number(model):
-    trials = trials_of(model, "gemm", USUAL_DEPTH, 90)
+def test_the_search_puts_nan_in_each_operand_and_takes_the_ends_of_each_number(model):
+    trials = trials_of(model, "gemm", USUAL_DEPTH, 250)
     with_nan = [[name for name, x in trial.tensors if np.isnan(x.array).any()] for trial in trials]
     assert all([name] in with_nan for name in "abc")
     single = np.finfo(np.float32)
@@ -87,7 +87,7 @@ def test_a_quick_search_puts_nan_in_each_operand_and_takes_the_ends_of_each_numb
         assert {trial.values.get(factor) for trial in trials} >= ends
 
 
-def test_a_thorough_search_makes_a_call_in_which_a_dilation_matters(model):
+def test_the_search_makes_a_call_in_which_a_dilation_matters(model):
     lab = Lab(model, Subject(model.op("averagePool2d"), Source.join([]), Location(Path()), is_foreign=True))
     # A dilation shows only along a window of two or more.
     assert any(

@@ -66,5 +66,8 @@ def test_a_variance_that_cancels_at_a_large_mean_is_found(edited):
 
 
 def test_an_option_that_overrides_another_is_tried_with_each_of_its_values(edited):
-    pair = "options.outputSizes ?", "options.outputSizes && options.outputShapeRounding === 'floor' ?"
+    pair = (
+        "moves = options.outputSizes ?",
+        "moves = options.outputSizes && options.outputShapeRounding === 'floor' ?",
+    )
     assert ("wrong", "float32") in edited("l2Pool2d", "pooling/pool2d.yaml", pair)

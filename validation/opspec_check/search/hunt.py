@@ -1,6 +1,5 @@
 """The search of one function: try, sort faults by cause, shrink one example of each."""
 
-import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -26,7 +25,7 @@ type Judge = Callable[[Call], list[Fault] | None]
 
 _MAX_LOGIC_FAULTS = 12
 _MAX_SHRINKS = 24
-_SEEKING_TRIALS = 200
+_SEEKING_TRIALS = 500
 _SMALL_TRIAL = 2_000
 _SPECIALS: dict[str, Callable[[Array], Array]] = {
     "NaN": np.isnan,
@@ -65,17 +64,25 @@ class Hunt:
             yield from self._for_missed_branches(tried)
 
     def _for_missed_branches(self, tried: list[Call]) -> Iterator[Call]:
-        coverage, layouts = self.coverage, self.plan.layouts
+        coverage, layouts, choice = self.coverage, self.plan.layouts, self.scope.random.choice
         # Neighbours in the plan are alike, so a shuffle reaches all branches in fewer runs.
         small = [trial for trial in tried if trial.size <= _SMALL_TRIAL]
         self.scope.random.shuffle(small)
-        for trial in [*self.scope.cases, *small]:
-            if coverage.measure(trial) and trial.size <= SMALL_SAMPLE:
-                yield from (self.plan.filler.filled(trial, {0: regime}) for regime in BRANCH_REGIMES)
-        for hint in itertools.islice(itertools.cycle([None, *coverage.hints]), _SEEKING_TRIALS):
+        pioneers = [trial for trial in (*self.scope.cases, *small) if coverage.measure(trial)]
+        for trial in (trial for trial in pioneers if trial.size <= SMALL_SAMPLE):
+            yield from (self.plan.filler.filled(trial, {0: regime}) for regime in BRANCH_REGIMES)
+        for turn in range(_SEEKING_TRIALS):
             if coverage.is_settled:
                 break
-            if (found := layouts.hinted(hint)) and coverage.measure(found):
+            # A call that has met one part of a condition is the best start for the next part.
+            hint = choice([None, *coverage.hints])
+            found = (
+                layouts.resized(choice(pioneers[-3:]), hint)
+                if pioneers and turn % 2
+                else layouts.hinted(hint)
+            )
+            if found and coverage.measure(found):
+                pioneers.append(found)
                 # One call that reaches a branch may not show its fault, so other numbers follow.
                 yield found
                 yield from (self.plan.filler.filled(found, {0: regime}) for regime in REGIMES)

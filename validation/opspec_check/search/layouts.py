@@ -10,7 +10,7 @@ import numpy as np
 from opspec_check.runtime.errors import SnippetError, TooLarge
 from opspec_check.search.filler import Filler
 from opspec_check.search.pairs import Pairs
-from opspec_check.search.palette import Typing, hollow
+from opspec_check.search.palette import MAX_DRAFT_ELEMENTS, Typing, hollow
 from opspec_check.search.scope import SearchScope
 from opspec_check.search.subject import is_unary
 from opspec_model.values.data_types import is_float
@@ -227,6 +227,18 @@ class Layouts:
             return draft and self.filler.filled(draft)
         finally:
             self.scope.palette.hint = None
+
+    def resized(self, trial: Call, hint: float | None) -> Call | None:
+        """Return the call with one size changed: to this number or, without one, to another of its sizes."""
+        places = [(at, axis) for at, array in enumerate(trial.arrays) for axis in range(array.ndim)]
+        if not places:
+            return None
+        (at, axis), (other, its_axis) = self.random.choices(places, k=2)
+        tensor = trial.tensors[at][1]
+        size = int(hint) if hint and 1 <= hint <= MAX_DRAFT_ELEMENTS else trial.arrays[other].shape[its_axis]
+        shape = (*tensor.shape[:axis], size, *tensor.shape[axis + 1 :])
+        draft = self.scope.fit(trial.with_array(at, hollow(shape, tensor.data_type)))
+        return draft and self.filler.filled(draft)
 
     def _trial(
         self,

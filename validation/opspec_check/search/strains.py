@@ -139,7 +139,8 @@ class Strains:
         if not format.is_float:
             return []
         if is_tiny(self.scope.parameters[name]):
-            return [format.smallest_normal**0.75]
+            # A narrow type rounds the second to 0, although float32 holds it.
+            return [format.smallest_normal**0.75, max(format.smallest_subnormal / 4, 1e-30)]
         # A double can be past float32's range, where a snippet has no type to hold it in.
         beyond = [1e39, 1e-42, 1e-46] if data_type == "float32" else []
         return [format.largest, -format.largest, format.smallest_normal, *beyond]

@@ -19,6 +19,7 @@ from opspec_check.search.subject import Subject
 from opspec_evidence.bench._mutations import Mutant, mutants_of, rewritten
 from opspec_model import Model, Op
 from opspec_model.definitions.yaml_cases import own_cases
+from opspec_model.errors import InputError
 from opspec_model.sources.yaml_reader import read_yaml
 from opspec_model.values.wording import columns
 from opspec_model.workers.pool import Stopped, isolated_map
@@ -43,13 +44,18 @@ def run(model: Model) -> dict[str, Any]:
     kinds: dict[str, Counter[str]] = {}
     for mutant, by in changing:
         kinds.setdefault(mutant.kind, Counter({"cases": 0, "search": 0, "missed": 0}))[by or "missed"] += 1
+    subtle = subtle_mutants(model)
+    by_meaning = list(zip(subtle, catchers(model, subtle), strict=True))
+    alarms += [mutant.name for mutant, by in by_meaning if by and mutant.kind == "rewrite"]
+    wrong = [(mutant, by) for mutant, by in by_meaning if mutant.kind != "rewrite"]
     return {
+        "subtle": {"count": len(wrong), "missed": [mutant.name for mutant, by in wrong if by is None]},
         "mutants": len(mutants),
         "equivalent": len(mutants) - len(changing),
         "kinds": {kind: dict(counts) for kind, counts in sorted(kinds.items())},
         "missed": [{"name": mutant.name, "line": mutant.line} for mutant in missed],
         "share": share,
-        "rewrites": len(rewrites),
+        "rewrites": len(rewrites) + len(subtle) - len(wrong),
         "falseAlarms": alarms,
         "meetsTargets": share >= _TARGET and not alarms,
     }
@@ -66,6 +72,7 @@ def report(result: dict[str, Any]) -> str:
             f"Of {result['mutants']:,} mutants, {result['equivalent']} keep the meaning (model-labelled).",
             f"The default check catches {changing - len(result['missed']):,} of the other {changing:,}: "
             f"{result['share']:.1%}, against a target of {_TARGET:.0%}.",
+            *(f"subtle, and missed: {name}" for name in result["subtle"]["missed"]),
             f"False alarms on the former and on {result['rewrites']} rewrites: {len(result['falseAlarms'])}.",
         ]
     )
@@ -78,6 +85,18 @@ def all_mutants(model: Model) -> list[Mutant]:
 def all_rewrites(model: Model) -> list[Mutant]:
     texts = ((name, code, rewritten(code)) for name, code in _texts(model).items())
     return [Mutant(name, "rewrite", f"{name}, rewritten", "", new) for name, old, new in texts if new != old]
+
+
+def subtle_mutants(model: Model) -> list[Mutant]:
+    """Return the faults and the rewrites that were written one by one. Each must still fit its snippet."""
+    texts, found = _texts(model), []
+    for entry in read_yaml(Path(__file__).with_name("_subtle_mutants.yaml")).value:
+        function, old, new = entry["function"], entry["old"], entry["new"]
+        if texts[function].count(old) != 1:
+            raise InputError(f"a subtle mutant no longer fits {function}: {old}")
+        kind, name = ("subtle", entry["witness"]) if "witness" in entry else ("rewrite", f"{function}: {new}")
+        found.append(Mutant(function, kind, name, "", texts[function].replace(old, new)))
+    return found
 
 
 def catchers(model: Model, mutants: Sequence[Mutant], seed: int = 0) -> list[Catcher | None]:
