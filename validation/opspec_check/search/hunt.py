@@ -14,8 +14,7 @@ from opspec_check.search.judge import KINDS, PAST_LIMIT, Fault
 from opspec_check.search.lab import Lab
 from opspec_check.search.plan import Depth, Plan
 from opspec_check.search.scope import SearchScope
-from opspec_check.search.strains import SMALL_SAMPLE
-from opspec_check.search.values import BRANCH_REGIMES, REGIMES
+from opspec_check.search.values import BRANCH_REGIMES, REGIMES, powers_of_two
 from opspec_model.definitions.caveats import bounds_prose
 from opspec_model.values.data_types import Array, is_float
 from opspec_model.values.graph import Call
@@ -69,15 +68,15 @@ class Hunt:
         small = [trial for trial in tried if trial.size <= _SMALL_TRIAL]
         self.scope.random.shuffle(small)
         pioneers = [trial for trial in (*self.scope.cases, *small) if coverage.measure(trial)]
-        for trial in (trial for trial in pioneers if trial.size <= SMALL_SAMPLE):
+        for trial in pioneers:
             yield from (self.plan.filler.filled(trial, {0: regime}) for regime in BRANCH_REGIMES)
         for turn in range(_SEEKING_TRIALS):
             if coverage.is_settled:
                 break
             # A call that has met one part of a condition is the best start for the next part.
-            hint = choice([None, *coverage.hints])
+            hint = choice(coverage.hints or [None]) if turn % 3 else None
             found = (
-                layouts.resized(choice(pioneers[-3:]), hint)
+                layouts.resized(choice([*pioneers, *pioneers[-1:] * 3]), hint)
                 if pioneers and turn % 2
                 else layouts.hinted(hint)
             )
@@ -85,7 +84,9 @@ class Hunt:
                 pioneers.append(found)
                 # One call that reaches a branch may not show its fault, so other numbers follow.
                 yield found
-                yield from (self.plan.filler.filled(found, {0: regime}) for regime in REGIMES)
+                yield from (
+                    self.plan.filler.filled(found, {0: regime}) for regime in (powers_of_two, *REGIMES)
+                )
 
     def _planned(self) -> Iterator[Call]:
         yield from self.plan.always()

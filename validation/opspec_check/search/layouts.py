@@ -229,14 +229,15 @@ class Layouts:
             self.scope.palette.hint = None
 
     def resized(self, trial: Call, hint: float | None) -> Call | None:
-        """Return the call with one size changed: to this number or, without one, to another of its sizes."""
+        """Remove, add or resize one axis of a call. Without a hint, it takes the size of another."""
         places = [(at, axis) for at, array in enumerate(trial.arrays) for axis in range(array.ndim)]
         if not places:
             return None
         (at, axis), (other, its_axis) = self.random.choices(places, k=2)
         tensor = trial.tensors[at][1]
         size = int(hint) if hint and 1 <= hint <= MAX_DRAFT_ELEMENTS else trial.arrays[other].shape[its_axis]
-        shape = (*tensor.shape[:axis], size, *tensor.shape[axis + 1 :])
+        sizes = self.random.choice(((size,), (size,), (size,), (), (size, tensor.shape[axis])))
+        shape = (*tensor.shape[:axis], *sizes, *tensor.shape[axis + 1 :])
         draft = self.scope.fit(trial.with_array(at, hollow(shape, tensor.data_type)))
         return draft and self.filler.filled(draft)
 

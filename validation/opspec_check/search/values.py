@@ -174,7 +174,13 @@ OTHER_REGIMES: tuple[Regime, ...] = (
     _among(lambda format: [*_extremes(format), math.inf, -math.inf, math.nan]),
 )
 REGIMES = RANGE_REGIMES + OTHER_REGIMES
-BRANCH_REGIMES = (*RANGE_REGIMES, moderate, extremes, _among(lambda _: [math.inf, -math.inf], share=0.2))
+BRANCH_REGIMES = (
+    *RANGE_REGIMES,
+    powers_of_two,
+    moderate,
+    extremes,
+    _among(lambda _: [math.inf, -math.inf], share=0.2),
+)
 """A call that is the first to reach a part of a snippet is repeated with these."""
 FOR_EACH_OPERAND: tuple[Regime, ...] = (
     _among(lambda _: [0.0, -0.0], share=0.5),
