@@ -6,6 +6,7 @@ import pytest
 
 from opspec.project import BUNDLED
 from opspec_check.search.driver import search_ops
+from opspec_evidence.bench.mutants import catcher, subtle_mutants
 from opspec_model import load_model
 
 
@@ -71,3 +72,9 @@ def test_an_option_that_overrides_another_is_tried_with_each_of_its_values(edite
         "moves = options.outputSizes && options.outputShapeRounding === 'floor' ?",
     )
     assert ("wrong", "float32") in edited("l2Pool2d", "pooling/pool2d.yaml", pair)
+
+
+def test_each_subtle_mutant_still_fits_and_those_behind_a_long_condition_are_caught(model):
+    mutants = subtle_mutants(model)
+    hidden = [it for it in mutants if it.kind == "subtle" and it.function in ("prelu", "reduceLogSum")]
+    assert len(mutants) == 50 and [catcher(model.with_proposals([]), it) for it in hidden] == ["search"] * 2

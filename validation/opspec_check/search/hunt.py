@@ -1,7 +1,7 @@
 """The search of one function: try, sort faults by cause, shrink one example of each."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from opspec_check.search.judge import KINDS, PAST_LIMIT, Fault
 from opspec_check.search.lab import Lab
 from opspec_check.search.plan import Depth, Plan
 from opspec_check.search.scope import SearchScope
-from opspec_check.search.values import BRANCH_REGIMES, REGIMES, powers_of_two
+from opspec_check.search.values import BRANCH_REGIMES, REGIMES, Regime, ordinary, powers_of_two
 from opspec_model.definitions.caveats import bounds_prose
 from opspec_model.values.data_types import Array, is_float
 from opspec_model.values.graph import Call
@@ -69,7 +69,7 @@ class Hunt:
         self.scope.random.shuffle(small)
         pioneers = [trial for trial in (*self.scope.cases, *small) if coverage.measure(trial)]
         for trial in pioneers:
-            yield from (self.plan.filler.filled(trial, {0: regime}) for regime in BRANCH_REGIMES)
+            yield from self._with_other_numbers(trial, BRANCH_REGIMES)
         for turn in range(_SEEKING_TRIALS):
             if coverage.is_settled:
                 break
@@ -82,11 +82,16 @@ class Hunt:
             )
             if found and coverage.measure(found):
                 pioneers.append(found)
-                # One call that reaches a branch may not show its fault, so other numbers follow.
                 yield found
-                yield from (
-                    self.plan.filler.filled(found, {0: regime}) for regime in (powers_of_two, *REGIMES)
-                )
+                yield from self._with_other_numbers(found, (powers_of_two, *REGIMES))
+
+    def _with_other_numbers(self, trial: Call, regimes: Sequence[Regime]) -> Iterator[Call]:
+        """One call that reaches a branch may not show its fault. In float16, the tolerance may hide it."""
+        yield from (self.plan.filler.filled(trial, {0: regime}) for regime in regimes)
+        if trial.data_type == "float16":
+            wide = trial.with_arrays(x.astype(np.float32) if is_float(x) else x for x in trial.arrays)
+            if draft := self.scope.fit(wide):
+                yield from (self.plan.filler.filled(draft, {0: it}) for it in (ordinary, powers_of_two))
 
     def _planned(self) -> Iterator[Call]:
         yield from self.plan.always()
