@@ -229,15 +229,23 @@ class Layouts:
             self.scope.palette.hint = None
 
     def resized(self, trial: Call, hint: float | None) -> Call | None:
-        """Remove, add or resize one axis of a call. Without a hint, it takes the size of another."""
+        """Change one operand: to have the hint as a size or as its rank, or else a size of another axis."""
         places = [(at, axis) for at, array in enumerate(trial.arrays) for axis in range(array.ndim)]
         if not places:
             return None
+        if hint is None and self.random.random() < 0.2:
+            # This meets any condition that two sizes be equal.
+            even = self.scope.fit(
+                trial.with_arrays(hollow((2,) * len(x.shape), x.data_type) for _, x in trial.tensors)
+            )
+            return even and self.filler.filled(even)
         (at, axis), (other, its_axis) = self.random.choices(places, k=2)
         tensor = trial.tensors[at][1]
         size = int(hint) if hint and 1 <= hint <= MAX_DRAFT_ELEMENTS else trial.arrays[other].shape[its_axis]
         sizes = self.random.choice(((size,), (size,), (size,), (), (size, tensor.shape[axis])))
         shape = (*tensor.shape[:axis], *sizes, *tensor.shape[axis + 1 :])
+        if hint is not None and 0 <= hint <= _HIGH_RANK and self.random.random() < 0.5:
+            shape = ((1,) * _HIGH_RANK + tensor.shape)[_HIGH_RANK + len(tensor.shape) - int(hint) :]
         draft = self.scope.fit(trial.with_array(at, hollow(shape, tensor.data_type)))
         return draft and self.filler.filled(draft)
 

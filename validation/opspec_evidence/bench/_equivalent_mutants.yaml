@@ -40,11 +40,13 @@ The order does not count:
   - "instanceNormalization: [h, w] → [w, h]"
   - "where: [condition.shape, trueValue.shape, falseValue.sh… → [trueValue.shape, condition.shape, falseValue.sh…"
 
+A negative index counts from the end, and so picks the same element:
+  - "where: add → sub"
+
 Some operand has the axis, and its size is at least 1:
   - "where: 1 → 0"
 
 A wider integer type holds the same values:
-  - "where: 'int32' → 'int64'"
   - "widenInteger: x.dataType.endsWith('int8') → (false)"
   - "widenInteger: 'int32' → 'int64'"
 
