@@ -63,7 +63,11 @@ class Coverage:
     def is_settled(self) -> bool:
         """A helper that other ops share may well have a branch for them alone, so it gets few runs."""
         is_spent = len(self._seen) >= _RUNS_FOR_SHARED_CODE and not (self._seeks_shared_code or self.hints)
-        return not self._open or (is_spent and all(self._is_shared(b.function) for b in self.missed))
+        return not self._open or (is_spent and self.misses_only_shared_code)
+
+    @property
+    def misses_only_shared_code(self) -> bool:
+        return all(self._is_shared(branch.function) for branch in self.missed)
 
     def _is_shared(self, function: str) -> bool:
         return function != self.lab.op.name and len(users_of(self.lab.model, function)) > 1

@@ -24,7 +24,7 @@ type Judge = Callable[[Call], list[Fault] | None]
 
 _MAX_LOGIC_FAULTS = 12
 _MAX_SHRINKS = 24
-_SEEKING_TRIALS = 500
+_SEEKING_TRIALS, _SEEKING_SHARED = 2_000, 200
 _SMALL_TRIAL = 2_000
 _SPECIALS: dict[str, Callable[[Array], Array]] = {
     "NaN": np.isnan,
@@ -71,7 +71,7 @@ class Hunt:
         for trial in pioneers:
             yield from self._with_other_numbers(trial, BRANCH_REGIMES)
         for turn in range(_SEEKING_TRIALS):
-            if coverage.is_settled:
+            if coverage.is_settled or (turn == _SEEKING_SHARED and coverage.misses_only_shared_code):
                 break
             # A call that has met one part of a condition is the best start for the next part.
             hint = choice(coverage.hints or [None]) if turn % 3 else None
