@@ -14,7 +14,7 @@ from opspec_check.search.judge import KINDS, PAST_LIMIT, Fault
 from opspec_check.search.lab import Lab
 from opspec_check.search.plan import Depth, Plan
 from opspec_check.search.scope import SearchScope
-from opspec_check.search.values import BRANCH_REGIMES, REGIMES, Regime, ordinary, powers_of_two
+from opspec_check.search.values import BRANCH_REGIMES, REGIMES, Regime, powers_of_two, tame
 from opspec_model.definitions.caveats import bounds_prose
 from opspec_model.values.data_types import Array, is_float
 from opspec_model.values.graph import Call
@@ -69,7 +69,7 @@ class Hunt:
         self.scope.random.shuffle(small)
         pioneers = [trial for trial in (*self.scope.cases, *small) if coverage.measure(trial)]
         for trial in pioneers:
-            yield from self._with_other_numbers(trial, BRANCH_REGIMES)
+            yield from self._variations(trial, BRANCH_REGIMES)
         for turn in range(_SEEKING_TRIALS):
             if coverage.is_settled or (turn == _SEEKING_SHARED and coverage.misses_only_shared_code):
                 break
@@ -83,15 +83,17 @@ class Hunt:
             if found and coverage.measure(found):
                 pioneers.append(found)
                 yield found
-                yield from self._with_other_numbers(found, (powers_of_two, *REGIMES))
+                yield from self._variations(found, (powers_of_two, *REGIMES))
 
-    def _with_other_numbers(self, trial: Call, regimes: Sequence[Regime]) -> Iterator[Call]:
-        """One call that reaches a branch may not show its fault. In float16, the tolerance may hide it."""
+    def _variations(self, trial: Call, regimes: Sequence[Regime]) -> Iterator[Call]:
+        """One call that reaches a branch may hide its fault: by its numbers, its sizes or a wide tolerance."""
         yield from (self.plan.filler.filled(trial, {0: regime}) for regime in regimes)
         if trial.data_type == "float16":
             wide = trial.with_arrays(x.astype(np.float32) if is_float(x) else x for x in trial.arrays)
-            if draft := self.scope.fit(wide):
-                yield from (self.plan.filler.filled(draft, {0: it}) for it in (ordinary, powers_of_two))
+            trial = self.scope.fit(wide) or trial
+        changes = (lambda size: size, lambda size: size + (size < 2), lambda size: size + 1, lambda _: 3)
+        for draft in filter(None, (self.plan.layouts.reshaped(trial, change) for change in changes)):
+            yield from (self.plan.filler.filled(draft, {0: regime}) for regime in (tame, powers_of_two))
 
     def _planned(self) -> Iterator[Call]:
         yield from self.plan.always()

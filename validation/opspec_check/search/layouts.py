@@ -1,7 +1,7 @@
 """Trials that vary what a snippet's JavaScript can see: options, present operands, types and shapes."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from typing import Any
 
@@ -228,17 +228,19 @@ class Layouts:
         finally:
             self.scope.palette.hint = None
 
+    def reshaped(self, trial: Call, change: Callable[[int], int]) -> Call | None:
+        """Change every size of a call alike, so that sizes which are equal stay so."""
+        arrays = (hollow([*map(change, x.shape)], x.data_type) for _, x in trial.tensors)
+        draft = self.scope.fit(trial.with_arrays(arrays))
+        return draft and self.filler.filled(draft)
+
     def resized(self, trial: Call, hint: float | None) -> Call | None:
         """Change one operand: to have the hint as a size or as its rank, or else a size of another axis."""
         places = [(at, axis) for at, array in enumerate(trial.arrays) for axis in range(array.ndim)]
         if not places:
             return None
         if hint is None and self.random.random() < 0.2:
-            # This meets any condition that two sizes be equal.
-            even = self.scope.fit(
-                trial.with_arrays(hollow((2,) * len(x.shape), x.data_type) for _, x in trial.tensors)
-            )
-            return even and self.filler.filled(even)
+            return self.reshaped(trial, lambda _: 2)
         (at, axis), (other, its_axis) = self.random.choices(places, k=2)
         tensor = trial.tensors[at][1]
         size = int(hint) if hint and 1 <= hint <= MAX_DRAFT_ELEMENTS else trial.arrays[other].shape[its_axis]
