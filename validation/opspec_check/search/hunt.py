@@ -86,7 +86,7 @@ class Hunt:
                 yield from self._variations(found, (powers_of_two, *REGIMES))
 
     def _variations(self, trial: Call, regimes: Sequence[Regime]) -> Iterator[Call]:
-        """One call that reaches a branch may hide its fault: by its numbers, its sizes or a wide tolerance."""
+        """A call may reach a branch and hide its fault: by its numbers, its sizes or a wide tolerance."""
         yield from (self.plan.filler.filled(trial, {0: regime}) for regime in regimes)
         if trial.data_type == "float16":
             wide = trial.with_arrays(x.astype(np.float32) if is_float(x) else x for x in trial.arrays)
