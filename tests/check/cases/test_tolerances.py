@@ -10,6 +10,7 @@ import pytest
 from opspec.project import BUNDLED
 from opspec.proposing.passable_cases import PassableCases
 from opspec_check.cases.definition_runner import DefinitionRunner
+from opspec_check.cases.runner import Runner
 from opspec_check.check.tight_tolerances import tight_tolerance
 from opspec_check.coverage.value_report import ValueReport
 from opspec_check.coverage.value_tests import judge_values
@@ -136,3 +137,4 @@ def test_the_tail_of_gelu_is_lost_to_cancellation(model, x):
     kernel, snippet = DefinitionRunner(model).run(case, ("kernel", "decomposition")).verdicts
     notes = " ".join(snippet.diagnostic.notes)
     assert kernel.status == "passed" and "cancellation" in notes and "formula itself" not in notes
+    assert "cancellation" in Runner(model).run(case, ("decomposition",)).verdicts[0].detail

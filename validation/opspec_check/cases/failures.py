@@ -189,6 +189,12 @@ class Failure:
             "decomposition", "failed", reason, gap.distance, self._detail, op.name, diagnostic, advice
         )
 
+    def cause(self) -> str:
+        """Return why a decomposition misses a value, or nothing if the kernel misses it too."""
+        outputs = execute(Builder(self.model), self.case.graph).tensors
+        is_to_blame = self.gap.element and largest_gap(outputs, self.gap.reference, self.gap.tolerance).passes
+        return self._diagnosis(None)[1] if is_to_blame else ""
+
     @property
     def _detail(self) -> str:
         stated = self.case.tolerance

@@ -1,10 +1,12 @@
 """The one way to run and judge cases. A case is held to its own tolerance, or else to the definitions'."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from opspec_check.analysis.gaps import Gap, largest_gap
+from opspec_check.analysis.straying import CANNOT_RUN
 from opspec_check.analysis.tolerances import tolerance_of
 from opspec_check.cases import failures
 from opspec_check.cases.conditioning import ill_conditioning
@@ -175,7 +177,14 @@ class Runner:
         if not gaps:
             return Verdict(via, "ran", "the case expects no outputs", outputs=run.tensors)
         gap = next((gap for gap in gaps if not gap.passes), gaps[0])
-        return replace(self._verdict(case, via, gap, kernel), outputs=run.tensors)
+        verdict = replace(self._verdict(case, via, gap, kernel), outputs=run.tensors)
+        # The diagnosis reruns the case with exact sums, so it cannot explain an emulated backend.
+        is_emulated = self.profile is not None and self.profile.accumulator is not None
+        if (verdict.status, via) == ("failed", "decomposition") and not (verdict.diagnostic or is_emulated):
+            with suppress(*CANNOT_RUN):
+                cause = failures.Failure(self.model, case, gap).cause()
+                return replace(verdict, detail="; ".join(filter(None, (verdict.detail, cause))))
+        return verdict
 
     def _verdict(self, case: Case, via: Via, gap: Gap, kernel: Execution) -> Verdict:
         if gap.passes:
