@@ -119,19 +119,25 @@ def _worst_rounding(rerun: Rerun, error: float) -> Blame | None:
     suspects = [event for event in events if absolute_distances(event.rounded, event.value).any()]
     event = _culprit(rerun, suspects, unrounded, error / 10)
     cancelling = _cancellation(rerun, events[events.index(event) + 1 :] if event else events, error)
+    sequel = (
+        cancelling
+        and f"{_call(cancelling, _most_cancelled(cancelling))} loses its leading digits to cancellation"
+    )
     if event is None:
-        return cancelling
+        return Blame(sequel, cancelling.method, cancelling.location) if cancelling and sequel else None
     loss = np.nan_to_num(absolute_distances(event.rounded, event.value) / np.abs(event.value))
     worst = loss == loss.max()
+    if cancelling and cancelling.value.shape == loss.shape and loss[_most_cancelled(cancelling)].all():
+        worst = _most_cancelled(cancelling)
     exact, rounded = event.value[worst][0], event.rounded[worst][0]
-    digits = next(n for n in range(6, 18) if f"{exact:.{n}g}" != f"{rounded:.{n}g}")
+    digits = next(n for n in range(6, 18) if all(f"{exact:.{m}g}" != f"{rounded:.{m}g}" for m in (n, n + 1)))
     what = f"{_call(event, worst)} is rounded from {exact:.{digits + 1}g} to {rounded:.{digits + 1}g}"
     is_subnormal = abs(rounded) < TYPES[event.data_type].smallest_normal
-    what += f", and then {cancelling.what}" if cancelling else ", and later steps magnify the error"
+    what += f", and then {sequel}" if sequel else ", and later steps magnify the error"
     return Blame(what, event.method, event.location, is_subnormal=bool(is_subnormal))
 
 
-def _cancellation(rerun: Rerun, events: list[Event], error: float) -> Blame | None:
+def _cancellation(rerun: Rerun, events: list[Event], error: float) -> Event | None:
     """Return the first sum or difference where the last digit of an operand is worth most of the error."""
 
     def lost(event: Event) -> Array:
@@ -146,11 +152,15 @@ def _cancellation(rerun: Rerun, events: list[Event], error: float) -> Blame | No
         return rerun(on_floats(blur), False)
 
     suspects = [event for event in events if event.method in ("add", "sub") and lost(event).any()]
-    for event in suspects[:_MAX_SUSPECTS]:
-        if absolute_distances(element(event), element(None)) >= error / 10:
-            what = f"{_call(event, lost(event))} loses its leading digits to cancellation"
-            return Blame(what, event.method, event.location)
-    return None
+    moving = (
+        it for it in suspects[:_MAX_SUSPECTS] if absolute_distances(element(it), element(None)) >= error / 10
+    )
+    return next(moving, None)
+
+
+def _most_cancelled(event: Event) -> Array:
+    kept = np.nan_to_num(np.abs(event.value / event.inputs[0]), nan=np.inf)
+    return np.asarray(kept == kept.min())
 
 
 def _call(event: Event, where: Array) -> str:
