@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from opspec_check.analysis.straying import CANNOT_RUN, Straying, distance_of
-from opspec_check.check.tight_tolerances import tight_tolerance
+from opspec_check.check.tight_tolerances import reason_to_keep, tight_tolerance
 from opspec_gen.patch.selection import loosest_ulp
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
@@ -60,10 +60,6 @@ class PassableCases:
     def _for_the_op(self, straying: Straying, tolerance: Tolerance) -> float:
         """Return what `check` suggests for this call, if it questions the op's tolerance."""
         call = straying.exact.calls[0]
-        is_open = (
-            tolerance.metric == "ULP"
-            and is_float(call.output_type())
-            and not call.op.definition.tolerance.too_tight
-        )
+        is_open = tolerance.metric == "ULP" and is_float(call.output_type()) and not reason_to_keep(call.op)
         tight = self._tight(call.op) if is_open else None
         return math.ceil(call.evaluate(tight.suggestion)) if tight and tight.error.metric == "ULP" else 0

@@ -138,3 +138,13 @@ def test_the_tail_of_gelu_is_lost_to_cancellation(model, x):
     notes = " ".join(snippet.diagnostic.notes)
     assert kernel.status == "passed" and "cancellation" in notes and "formula itself" not in notes
     assert "cancellation" in Runner(model).run(case, ("decomposition",)).verdicts[0].detail
+
+
+def test_the_reason_for_a_tolerance_does_not_excuse_a_changed_one(tmp_path):
+    (tmp_path / "tight").mkdir()
+    (tmp_path / "tight/proposal.yaml").write_text("format: 1\ntitle: Tight\nsummary: It is tighter.\n")
+    (tmp_path / "tight/changes.yaml").write_text(
+        "format: 1\nops: {layerNormalization: {tolerance: {float32: 13}}}"
+    )
+    model = load_model([BUNDLED / "opdefs"], [tmp_path])
+    assert tight_tolerance(model, model.op("layerNormalization")).diagnostic().severity == "warning"

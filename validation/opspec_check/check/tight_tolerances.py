@@ -56,7 +56,7 @@ class TightTolerance:
     """An expression that can stand as the op's tolerance."""
 
     def diagnostic(self) -> Diagnostic:
-        op, reason = self.op, self.op.definition.tolerance.too_tight
+        op, reason = self.op, reason_to_keep(self.op)
         notes = (
             f"the call: {show_call(self.call)}, with {self.fill} as element i = 1, 2, … of each operand",
             f"summed in order, it is {self.error} off, and the tolerance is {self.allowed}",
@@ -66,6 +66,13 @@ class TightTolerance:
         )
         message = f"{op.name}: a plain float32 implementation would miss this tolerance on a long sum"
         return Diagnostic(message, op.node.at("tolerance"), notes, "note" if reason else "warning")
+
+
+def reason_to_keep(op: Op) -> str | None:
+    """A proposal that changes a tolerance inherits the reason for the old one, which no longer holds."""
+    before = op.model.unchanged.ops.get(op.model.definitions.old_name("op", "", op.name), op)
+    rule, old = op.definition.tolerance, before.definition.tolerance
+    return None if rule != old and rule.too_tight == old.too_tight else rule.too_tight
 
 
 @np.errstate(all="ignore")
