@@ -5,7 +5,7 @@ from typing import Any
 
 from opspec.manual.myst import Pages, md
 from opspec.manual.op_pages import op_link
-from opspec.manual.runtime_pages import Run, page_of
+from opspec.manual.runtime_pages import StoredRun, page_of
 from opspec_evidence.experiments.runtimes import device_name
 from opspec_gen.render.figures import percent
 from opspec_model.project.backends import COLUMNS, table_rows
@@ -41,7 +41,7 @@ _WAYS = {
 _MARKS = {"float16": "**16**", "float32": "32", "unknown": "?"}
 
 
-def pages(records: list[dict[str, Any]], ops: Collection[str], runs: list[Run]) -> Pages:
+def pages(records: list[dict[str, Any]], ops: Collection[str], runs: list[StoredRun]) -> Pages:
     rows = [
         [
             Markup(f"{_link(record)}<br><small>{md.text(record.get('device', 'not run'))}</small>"),
@@ -85,7 +85,7 @@ def _mark(result: dict[str, Any]) -> Markup:
     return Markup(_MARKS[result["accumulator"]] + star if result.get("shapes") else "")
 
 
-def _page(record: dict[str, Any], ops: Collection[str], runs: list[Run]) -> str:
+def _page(record: dict[str, Any], ops: Collection[str], runs: list[StoredRun]) -> str:
     is_measured = record["evidence"] == "measured"
     source = (
         f"{{.source}}\n{md.page_link('All backends', '../backend-table.md')} · {md.badge(record['evidence'])}"
@@ -94,7 +94,7 @@ def _page(record: dict[str, Any], ops: Collection[str], runs: list[Run]) -> str:
     return md.page(record["title"], source, *parts, listed=False, wide=is_measured)
 
 
-def _on_wpt(record: dict[str, Any], runs: list[Run]) -> Iterator[str]:
+def _on_wpt(record: dict[str, Any], runs: list[StoredRun]) -> Iterator[str]:
     """A record may add to the name of its runtime, to tell one device from another."""
     for run in runs:
         is_same_runtime = f"{record['backend']}-".startswith(f"{run['name']}-")

@@ -16,7 +16,7 @@ from opspec_model.values.wording import plural
 
 UNEXPLAINED = "Not explained."
 
-type Run = dict[str, Any]
+type StoredRun = dict[str, Any]
 
 _WAYS = dict(zip(VIAS, ("Natively", "By decomposition"), strict=True))
 _MEANINGS = dict(
@@ -28,15 +28,15 @@ _MEANINGS = dict(
 )
 
 
-def stored_runs() -> list[Run]:
+def stored_runs() -> list[StoredRun]:
     return list(load_proposal(runtimes.PROPOSAL, [BUNDLED / "spec"]).evidence["runtimes"]["runs"])
 
 
-def page_of(run: Run) -> str:
+def page_of(run: StoredRun) -> str:
     return f"runtimes/{slug(runtimes.title_of(run))}.md"
 
 
-def causes(run: Run, via: str) -> dict[str, list[dict[str, Any]]]:
+def causes(run: StoredRun, via: str) -> dict[str, list[dict[str, Any]]]:
     """Return the failures of each cause, the commonest cause first."""
     found = defaultdict(list)
     for failure in run[via]["failures"]:
@@ -44,7 +44,7 @@ def causes(run: Run, via: str) -> dict[str, list[dict[str, Any]]]:
     return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
 
-def pages(runs: list[Run], ops: Collection[str]) -> Pages:
+def pages(runs: list[StoredRun], ops: Collection[str]) -> Pages:
     rows = [
         [
             md.page_link(runtimes.title_of(run), page_of(run)),
@@ -65,7 +65,7 @@ def _failing_ops(failures: Iterable[dict[str, Any]]) -> str:
     return ", ".join(f"{op or 'graphs of several ops'} ({count})" for op, count in alone.most_common())
 
 
-def _parts(run: Run, ops: Collection[str]) -> Iterator[str]:
+def _parts(run: StoredRun, ops: Collection[str]) -> Iterator[str]:
     def links(names: Iterable[str]) -> Markup:
         return Markup(", ".join(op_link(name, ops, "../") for name in sorted(set(names), key=str.lower)))
 

@@ -29,6 +29,8 @@ class PassableCases:
             witnesses = list(straying.plain_witnesses(case.graph.expected, tolerance))
         except CANNOT_RUN:
             return case
+        if not witnesses[0].gap.passes:
+            return case  # its expectation or its op is wrong, which the check reports
         output = witnesses[0].gap.data_type
         most = (
             max(tolerance.value, loosest_ulp(output))

@@ -261,7 +261,8 @@ def test_the_evidence_has_values_but_no_code(model, spec, monkeypatch):
     x = finding["input"].removeprefix("relu([").removesuffix("])")
     assert 65504 / 2 < float(x) <= 65504
     assert [finding[key] for key in ("gives", "right", "ours")] == ["Infinity", x, x]
-    assert "builder" not in json.dumps(evidence)
+    # The script is opspec's own, and only calls the snippet.
+    assert "relu(builder, " in finding["script"] and "builder.mul" not in json.dumps(evidence)
     proposed = {f["name"]: {x["kind"] for x in f["findings"]} for f in evidence["proposed"]["functions"]}
     assert (
         proposed["softplus"] == proposed["tanh"] == {"inaccurate"} and "wrong" in proposed["reduceLogSumExp"]

@@ -94,7 +94,7 @@ def test_the_naive_log_sum_exp_is_explained(cli, opdefs, model):
         ),
         ("div(mul(x, x), x)", 1e-22, 1e-22, "`mul` underflowed first, to a subnormal"),
         ("div(mul(x, x), x)", 0, 0, "`div` gave the first NaN"),
-        ("sub(add(x, big), big)", 0.1, 0.1, "the formula is right, but loses accuracy"),
+        ("sub(add(x, big), big)", 0.1, 0.1, "the formula is right, but rounding spoils it"),
         ("big", 1, 1, "got float32 [] for float32 [1]"),
     ],
 )

@@ -1,7 +1,9 @@
 """The bounds of a caveat: which names they may use, and how they are put in words."""
 
+from collections.abc import Iterator
+
 from opspec_model.definitions.limits import require_type
-from opspec_model.definitions.model import Op
+from opspec_model.definitions.model import Model, Op
 from opspec_model.definitions.schema import Caveat, ErrorBound, Magnitudes
 from opspec_model.errors import InputError, did_you_mean
 
@@ -25,7 +27,10 @@ def check_caveats(op: Op) -> None:
         for name, sizes in caveat.where.items():
             if sizes.has:
                 leaves = kinds[name].leaves() if name in kinds else ()
-                if not any(sizes.has in op.model.enums.get(leaf, ()) for leaf in leaves):
+                # A proposal may have removed or renamed the value.
+                if not any(
+                    sizes.has in model.enums.get(leaf, ()) for model in _models(op) for leaf in leaves
+                ):
                     raise InputError(
                         f"{op.name} has no '{name}' that can be '{sizes.has}'", node.at("where", name)
                     )
@@ -39,6 +44,11 @@ def check_caveats(op: Op) -> None:
                 "'absolute', for 'times' to multiply" if error.times else "'absolute', 'relative' or both"
             )
             raise InputError(f"'maxError' needs {wanted}", node.at("maxError"))
+
+
+def _models(op: Op) -> Iterator[Model]:
+    yield op.model
+    yield op.model.unchanged
 
 
 def caveat_prose(op: Op, caveat: Caveat) -> str:

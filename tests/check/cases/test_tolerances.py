@@ -17,7 +17,7 @@ from opspec_check.coverage.value_tests import judge_values
 from opspec_check.numerics import sums
 from opspec_check.numerics.accumulator import Accumulator
 from opspec_check.numerics.distances import stepped
-from opspec_check.numerics.reordered import Reordered
+from opspec_check.numerics.reordered import ReorderedSum
 from opspec_model import load_model
 from opspec_model.values.graph import Call, Case, Graph, Reference, Tensor, Tolerance
 
@@ -60,7 +60,7 @@ def with_tolerance(tmp_path):
 @pytest.mark.parametrize("format", ["float16", "float32"])
 def test_a_reordered_sum_in_the_given_order_is_the_sequential_one(format):
     a, b = (np.random.default_rng(0).normal(size=shape).astype(format) for shape in ((2, 3, 50), (50, 4)))
-    assert np.array_equal(sums.dot(a, b, Reordered(format)), sums.dot(a, b, Accumulator(format)))
+    assert np.array_equal(sums.dot(a, b, ReorderedSum(format)), sums.dot(a, b, Accumulator(format)))
 
 
 def test_a_step_crosses_zero_and_stops_at_the_largest_number():

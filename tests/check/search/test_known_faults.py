@@ -51,5 +51,5 @@ def test_a_quotient_past_24_bits_is_found_without_its_caveat(model):
     op = model.op("quantizeLinear")
     bare = replace(op, definition=op.definition.model_copy(update={"caveats": []}))
     (report,) = search_ops(model, [bare])
-    errors = [it.message for it in report.diagnostics() if it.severity == "error"]
-    assert any("inaccurate in float32: div(" in message for message in errors)
+    warnings = [it.message for it in report.diagnostics() if it.severity == "warning"]
+    assert any("inaccurate in float32: div(" in message for message in warnings)

@@ -50,8 +50,8 @@ def test_own_cases_come_back_from_their_wpt_file(propose, small, checkout, tmp_p
     assert strict.graph.inputs["input"].array.tolist() == [100, -math.inf]
     # WPT's harness would read a lone number as an empty tensor here.
     assert "data: [50]" in usual.locate().path.read_text()
-    # The op allows 40 ULP. The case that asks for 0 is loosened, but not that far.
-    assert (strict.tolerance.value, usual.tolerance.value) == (16, 40)
+    # The op allows 40 ULP. A browser may use them in the case that asks for 0, too.
+    assert (strict.tolerance.value, usual.tolerance.value) == (40, 40)
 
 
 def test_a_new_op_gets_tests_and_the_questions_of_the_contributing_guide(propose, checkout, tmp_path):

@@ -18,7 +18,7 @@ from opspec_check.analysis.tolerances import off_by_tolerance, tolerance_of
 from opspec_check.numerics.conversion import cast_number, narrow, widen
 from opspec_check.numerics.distances import absolute_distances
 from opspec_check.numerics.profile import Profile, UnsupportedAccumulator
-from opspec_check.numerics.reordered import AS_GIVEN, ORDERS, Reordered
+from opspec_check.numerics.reordered import AS_GIVEN, ORDERS, ReorderedSum
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import KernelError, NotExecuted, SnippetError, TooLarge
@@ -41,10 +41,10 @@ _LEANINGS: dict[str, Callable[[Array], Array]] = {
 
 
 @dataclass(frozen=True)
-class Rounding:
+class Implementation:
     """One way to compute a graph. By default, the result of each op is correctly rounded."""
 
-    sums: Reordered | None = None
+    sums: ReorderedSum | None = None
     via: Via = "kernel"
     casts_numbers: bool = False
     """Whether a double among the options is first cast to the type of the operands."""
@@ -53,17 +53,17 @@ class Rounding:
 
 
 @dataclass(frozen=True)
-class Witness:
+class ErrorWitness:
     """A way to compute a graph that WebNN allows, and how far its result is from the expected one."""
 
-    rounding: Rounding
+    way: Implementation
     words: str
     gap: Gap
 
     @property
     def is_plain(self) -> bool:
         """Whether each of its steps is correctly rounded, and none makes use of a tolerance."""
-        return not self.rounding.leanings
+        return not self.way.leanings
 
 
 class Straying:
@@ -92,8 +92,8 @@ class Straying:
         return any(map(self._numbers, self.graph.calls))
 
     @np.errstate(all="ignore")
-    def outputs(self, rounding: Rounding) -> dict[str, Array]:
-        leanings, calls = dict(rounding.leanings), list[BoundCall | None]()
+    def outputs(self, way: Implementation) -> dict[str, Array]:
+        leanings, calls = dict(way.leanings), list[BoundCall | None]()
 
         def lean(event: Event) -> Array | None:
             if not calls or calls[-1] is not event.call:
@@ -101,25 +101,25 @@ class Straying:
             leaning = leanings.get(len(calls) - 1)
             return None if leaning is None else off_by_tolerance(event, _LEANINGS[leaning](event.value))
 
-        graph = self._with_numbers(self._cast) if rounding.casts_numbers else self.graph
-        profile = Profile(rounding.sums, honours_input_type=False)
+        graph = self._with_numbers(self._cast) if way.casts_numbers else self.graph
+        profile = Profile(way.sums, honours_input_type=False)
         builder = Builder(self.model, profile, observer=lean if leanings else None)
-        return Execution(builder, graph).run(rounding.via).outputs
+        return Execution(builder, graph).run(way.via).outputs
 
-    def plain_roundings(self) -> Iterator[Rounding]:
+    def plain_implementations(self) -> Iterator[Implementation]:
         """Yield the ways in which every step is correctly rounded, and no sum is narrower than float32."""
-        yield Rounding()
+        yield Implementation()
         if any(self._cast(n) != n for call in self.graph.calls for n in self._numbers(call).values()):
-            yield Rounding(casts_numbers=True)
-        orders = [Reordered("float32", arrangement=order) for order in ORDERS] if self.has_sums else []
-        yield from map(Rounding, orders)
+            yield Implementation(casts_numbers=True)
+        orders = [ReorderedSum("float32", arrangement=order) for order in ORDERS] if self.has_sums else []
+        yield from map(Implementation, orders)
         if self.model.decomposed(self.graph.ops):
-            yield Rounding(next(iter(orders), None), "decomposition")
+            yield Implementation(next(iter(orders), None), "decomposition")
 
-    def plain_witnesses(self, expected: dict[str, Tensor], tolerance: Tolerance) -> Iterator[Witness]:
-        return (self.tried(rounding, expected, tolerance) for rounding in self.plain_roundings())
+    def plain_witnesses(self, expected: dict[str, Tensor], tolerance: Tolerance) -> Iterator[ErrorWitness]:
+        return (self.tried(way, expected, tolerance) for way in self.plain_implementations())
 
-    def witness(self, expected: dict[str, Tensor], tolerance: Tolerance) -> Witness:
+    def witness(self, expected: dict[str, Tensor], tolerance: Tolerance) -> ErrorWitness:
         """Return the first plain way that misses the tolerance or, if none does, the worst way of all."""
         found = []
         for witness in self.plain_witnesses(expected, tolerance):
@@ -128,19 +128,19 @@ class Straying:
             found.append(witness)
         return self.leaning(max(found, key=distance_of), expected, tolerance)
 
-    def leaning(self, plain: Witness, expected: dict[str, Tensor], tolerance: Tolerance) -> Witness:
+    def leaning(self, plain: ErrorWitness, expected: dict[str, Tensor], tolerance: Tolerance) -> ErrorWitness:
         """Let one op after another use its tolerance in the worst direction, until the result misses."""
-        worst = self.tried(Rounding(), expected, tolerance)
+        worst = self.tried(Implementation(), expected, tolerance)
         # A lone op at the edge of its tolerance would show nothing but that tolerance.
         for index, call in enumerate(self.exact.calls) if len(self.graph.calls) > 1 else ():
             if worst.gap.passes and tolerance_of([call], call.output_type()).value:
-                ways = [Rounding(leanings=(*worst.rounding.leanings, (index, way))) for way in _LEANINGS]
+                ways = [Implementation(leanings=(*worst.way.leanings, (index, side))) for side in _LEANINGS]
                 worst = max(worst, *(self.tried(way, expected, tolerance) for way in ways), key=distance_of)
         return max(plain, worst, key=distance_of)
 
-    def tried(self, rounding: Rounding, expected: dict[str, Tensor], tolerance: Tolerance) -> Witness:
-        gap = largest_gap(self.outputs(rounding), expected, tolerance)
-        return Witness(rounding, self._words(rounding), gap)
+    def tried(self, way: Implementation, expected: dict[str, Tensor], tolerance: Tolerance) -> ErrorWitness:
+        gap = largest_gap(self.outputs(way), expected, tolerance)
+        return ErrorWitness(way, self._words(way), gap)
 
     def spreads(
         self, ulp: float, runs: int, *, moves_operands: bool = True, rounds: bool = False, leans: bool = False
@@ -165,7 +165,7 @@ class Straying:
             return widen(off_by_tolerance(event, signs, least=1)) if is_float(event.data_type) else None
 
         for order in itertools.islice(itertools.cycle(ORDERS), runs):
-            profile = Profile(Reordered("float32", arrangement=order)) if rounds else None
+            profile = Profile(ReorderedSum("float32", arrangement=order)) if rounds else None
             builder = Builder(self.model, profile, exact=True, observer=lean if leans else None)
             with np.errstate(all="ignore"), suppress(InvalidCall, SnippetError, TooLarge):
                 run = Execution(builder, self._with_numbers(number))
@@ -200,18 +200,18 @@ class Straying:
         cast = float(widen(cast_number(number, self.float_type or "float32")))
         return cast if abs(cast - number) < abs(number) / 100 else number
 
-    def _words(self, rounding: Rounding) -> str:
+    def _words(self, way: Implementation) -> str:
         def leaning(index: int, way: str) -> str:
             call = self.exact.calls[index]
             return f"{call.op.name} is {tolerance_of([call], call.output_type())} {way}"
 
-        if rounding.leanings:
-            return " and ".join(leaning(*pair) for pair in rounding.leanings) + ", as is allowed"
-        parts = ["each step of the decomposition is rounded"] if rounding.via == "decomposition" else []
-        if sums := rounding.sums:
+        if way.leanings:
+            return " and ".join(leaning(*pair) for pair in way.leanings) + ", as is allowed"
+        parts = ["each step of the decomposition is rounded"] if way.via == "decomposition" else []
+        if sums := way.sums:
             order = "" if sums.arrangement == AS_GIVEN else f", with the terms taken {sums.arrangement}"
             parts.append(f"each partial sum is rounded to {sums.format}{order}")
-        if rounding.casts_numbers:
+        if way.casts_numbers:
             numbers = (pair for call in self.graph.calls for pair in self._numbers(call).items())
             names = dict.fromkeys(f"`{name}`" for name, number in numbers if self._cast(number) != number)
             parts.append(
@@ -228,5 +228,5 @@ def sums_within(op: Op) -> bool:
     return any(other.definition.accumulates for other in (op, *called))
 
 
-def distance_of(witness: Witness) -> float:
+def distance_of(witness: ErrorWitness) -> float:
     return witness.gap.distance

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from opspec_check.analysis.straying import CANNOT_RUN, Rounding, Straying, sums_within
+from opspec_check.analysis.straying import CANNOT_RUN, Implementation, Straying, sums_within
 from opspec_check.analysis.tolerances import tolerance_of
 from opspec_check.numerics.conversion import narrow
 from opspec_check.numerics.distances import absolute_distances, ulp_distances
-from opspec_check.numerics.reordered import Reordered
+from opspec_check.numerics.reordered import ReorderedSum
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.events import Event
@@ -113,7 +113,7 @@ def _miss(straying: Straying, fill: str) -> Iterator[TightTolerance]:
     allowed, op = tolerance_of([bound], _SINGLE), bound.op
     has_kernel = straying.exact.builder.kernels.find(bound, straying.model) and op.definition.accumulates
     via: Via = "kernel" if has_kernel else "decomposition"
-    outputs, truths = straying.outputs(Rounding(Reordered(_SINGLE), via)), straying.exact.outputs
+    outputs, truths = straying.outputs(Implementation(ReorderedSum(_SINGLE), via)), straying.exact.outputs
 
     def distances(values: Array, truth: Array) -> Array:
         return (

@@ -8,9 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from opspec_check.analysis.straying import Rounding, Straying
+from opspec_check.analysis.straying import Implementation, Straying
 from opspec_check.numerics.conversion import narrow, widen
-from opspec_check.numerics.reordered import WITHOUT_LAST, Reordered
+from opspec_check.numerics.reordered import WITHOUT_LAST, ReorderedSum
 from opspec_check.runtime.builder import as_list
 from opspec_check.runtime.sandbox import Script
 from opspec_model import Op
@@ -33,12 +33,12 @@ def shortcuts(straying: Straying) -> Iterator[tuple[str, dict[str, Array]]]:
     """Yield the name and the outputs of each wrong way. Only the float16 sum is tried on several ops."""
     graph, (call, *others) = straying.graph, straying.exact.calls
     if any(bound.op.definition.accumulates for bound in straying.exact.calls):
-        yield FLOAT16_SUM, straying.outputs(Rounding(Reordered("float16")))
+        yield FLOAT16_SUM, straying.outputs(Implementation(ReorderedSum("float16")))
     if others:
         return
     if call.op.definition.accumulates:
-        short = Reordered("float32", arrangement=WITHOUT_LAST)
-        yield "a sum without its last term", straying.outputs(Rounding(short))
+        short = ReorderedSum("float32", arrangement=WITHOUT_LAST)
+        yield "a sum without its last term", straying.outputs(Implementation(short))
     if straying.float_type == "float32" and not call.op.definition.accumulates:
         inputs = {
             name: replace(tensor, data=_through_float16(tensor.array))
@@ -46,7 +46,7 @@ def shortcuts(straying: Straying) -> Iterator[tuple[str, dict[str, Array]]]:
             else tensor
             for name, tensor in graph.inputs.items()
         }
-        outputs = Straying(straying.model, replace(graph, inputs=inputs)).outputs(Rounding())
+        outputs = Straying(straying.model, replace(graph, inputs=inputs)).outputs(Implementation())
         yield (
             "computing in float16",
             {name: _through_float16(x) if x.dtype == np.float32 else x for name, x in outputs.items()},

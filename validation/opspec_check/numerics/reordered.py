@@ -23,7 +23,7 @@ _TERMS_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
-class Reordered(Accumulator):
+class ReorderedSum(Accumulator):
     """A sequential, unfused sum in a format of numpy's own. Only `WITHOUT_LAST` is not a correct one."""
 
     arrangement: str = AS_GIVEN

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from opspec_check.numerics import plain
 from opspec_check.numerics.accumulator import Accumulator
-from opspec_check.numerics.reordered import Reordered
+from opspec_check.numerics.reordered import ReorderedSum
 from opspec_check.numerics.rounding import Floats
 from opspec_model.values.data_types import is_float
 
@@ -35,7 +35,7 @@ def dot(a: ArrayLike, b: ArrayLike, accumulator: Accumulator | None) -> Floats:
         raise ValueError(f"cannot multiply shapes {list(a.shape)} and {list(b.shape)}")
     if accumulator is None or a.size == 0 or b.size == 0:
         return np.asarray(_wide(a) @ _wide(b))
-    if isinstance(accumulator, Reordered):
+    if isinstance(accumulator, ReorderedSum):
         return accumulator.dot(_wide(a), _wide(b))
     outputs = math.prod(np.broadcast_shapes(a.shape[:-2], b.shape[:-2])) * a.shape[-2] * b.shape[-1]
     if not _pays_to_compile(accumulator, a.shape[-1], outputs):
@@ -61,7 +61,7 @@ def running_total(x: ArrayLike, accumulator: Accumulator | None) -> Floats:
     x = _floats(x)
     if accumulator is None or x.size == 0:
         return np.cumsum(_wide(x), axis=-1)
-    if isinstance(accumulator, Reordered):
+    if isinstance(accumulator, ReorderedSum):
         return accumulator.running_total(_wide(x))
     # The plain path goes through a whole block, tree or set of lanes again for each total.
     repeats = max(accumulator.lanes, accumulator.block, 2)

@@ -53,10 +53,13 @@ def covered(op: Op, caveat: Caveat, trial: Call, output: int, truth: Array, erro
     applies = np.full(truth.shape, not caveat.where)
     for name, limits in caveat.where.items():
         if limits.has:
-            applies |= (
-                limits.has
-                in np.ravel(trial.values.get(name, getattr(op.parameters[name], "default", ""))).tolist()
+            value = trial.values.get(name, getattr(op.parameters[name], "default", None))
+            enum, given = (
+                min(op.parameters[name].idl_type.leaves()),
+                value if isinstance(value, list) else [value],
             )
+            olds = [op.model.definitions.old_name("value", enum, it) for it in given if it]
+            applies |= limits.has in (*given, *olds)
             continue
         found = sizes(name)
         is_far = (found > (limits.above or np.inf)) | ((found < (limits.below or 0)) & (found > 0))

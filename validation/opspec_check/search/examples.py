@@ -146,7 +146,7 @@ class ExampleShrinker(Shrinker):
 
 def _identity(fault: Fault) -> tuple[object, ...]:
     """An example must not shrink its way into a caveat's bounds."""
-    return fault.kind, fault.symptom, fault.caveat
+    return fault.kind, fault.symptom, fault.caveat, fault.is_slight
 
 
 def _with_value(trial: Call, name: str, value: float) -> Call:

@@ -57,6 +57,8 @@ class Finding:
     """Whether a caveat or a baseline accounts for it."""
     is_declared: bool = False
     """Whether a caveat's bounds hold every example of it that was found."""
+    is_slight: bool = False
+    """A slight fault is a warning, unless the search is a deep one."""
     oversteps: tuple[str, ...] = ()
     """The bounds of the caveats that speak of its kind and type, but do not hold its example."""
 

@@ -202,6 +202,7 @@ class Hunt:
             finding,
             accepted=accepted,
             is_declared=is_declared,
+            is_slight=fault.is_slight,
             oversteps=oversteps,
         )
 
@@ -216,4 +217,4 @@ def _merit(trial: Call, fault: Fault) -> tuple[float, ...]:
     """Best is outside the caveats and clear, then has few options, plain numbers, few elements."""
     is_finite = all(np.isfinite(array).all() for array in trial.arrays) or len(trial.arrays) == 1
     clarity = math.ceil(min(fault.excess, CLEAR_EXCESS))
-    return fault.caveat is None, clarity, is_finite, -len(trial.values), -trial.size
+    return fault.caveat is None, not fault.is_slight, clarity, is_finite, -len(trial.values), -trial.size

@@ -20,8 +20,9 @@ from opspec_check.runtime.errors import ResultMismatch, SnippetError, SnippetPas
 from opspec_check.search.caveats import caveats_for, covered
 from opspec_check.search.lab import Lab, has_high_count
 from opspec_check.search.leeway import open_results, pulled, sensitivities
+from opspec_model import Op
 from opspec_model.errors import Location
-from opspec_model.values.data_types import Array, is_float, type_name
+from opspec_model.values.data_types import TYPES, Array, is_float, type_name
 from opspec_model.values.graph import Call, Tolerance
 from opspec_model.values.invalid_call import InvalidCall
 
@@ -67,6 +68,9 @@ class Fault:
     """The method that refused a call."""
     caveat: int | None = None
     """The index of a caveat whose bounds hold all its elements."""
+    is_slight: bool = False
+    """Whether the op itself promises little here: an integer is off by no more than its float inputs
+    account for, or a double is past the range of float32, to which WebNN's steps cast it."""
     outlasts_rounding: bool = False
     """Whether most of the error stays with rounding off, as that of a wrong formula does."""
 
@@ -139,6 +143,12 @@ def _undeclared(call: BoundCall, shapes: list[tuple[int, ...]]) -> Fault | None:
     return None
 
 
+def _has_number_past_float32(op: Op, trial: Call) -> bool:
+    single = TYPES["float32"]
+    doubles = (value for name, value in trial.values.items() if op.parameters[name].idl_type.name == "double")
+    return any(value and not single.smallest_normal <= abs(value) <= single.largest for value in doubles)
+
+
 def _gist(error: SnippetError) -> str:
     """What was thrown, less the operand, shapes, types and numbers that vary. Baselines store this text."""
     refusal = error.refusal
@@ -171,6 +181,8 @@ class _Examination:
 
     def faults(self) -> Iterator[Fault]:
         for fault in self._found():
+            if fault.kind != "wrong" and _has_number_past_float32(self.lab.op, self.trial):
+                fault = replace(fault, is_slight=True)
             yield from self._by_caveat(fault) if self.lab.subject.has_caveats else [fault]
 
     def _by_caveat(self, fault: Fault) -> Iterator[Fault]:
@@ -243,7 +255,7 @@ class _Examination:
         for fault in faults:
             assert fault.miss
             if (excess := np.where(self._error(self.actual) == 0, fault.miss.excess, 0)).any():
-                yield replace(fault, miss=replace(fault.miss, excess=excess))
+                yield replace(fault, miss=replace(fault.miss, excess=excess), is_slight=True)
 
     def _changed_by(self, arithmetic: Arithmetic, among: Array) -> Array:
         if not among.any():

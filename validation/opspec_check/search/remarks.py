@@ -15,8 +15,17 @@ _SHOWN_CHARACTERS = 80
 def with_remarks(model: Model, ops: list[Op], reports: list[SearchReport], deep: bool) -> list[SearchReport]:
     remarked = []
     for op, report in zip(ops, reports, strict=True):
+        slight = [f for f in report.findings if f.is_slight and not (f.accepted or deep)]
         idle = map(_never_runs, idle_branches(model, report, reports))
-        remarked.append(replace(report, remarks=(*report.remarks, *_caveats(op, report, deep), *idle)))
+        remarks = [*report.remarks, *_caveats(op, report, deep), *idle]
+        for diagnostic in (finding.diagnostic(advise=True) for finding in slight):
+            notes = (
+                *diagnostic.notes,
+                "a float32 implementation can do no better, so only --deep fails for it",
+            )
+            remarks.append(replace(diagnostic, notes=notes, severity="warning"))
+        findings = tuple(finding for finding in report.findings if finding not in slight)
+        remarked.append(replace(report, findings=findings, remarks=tuple(remarks)))
     return remarked
 
 

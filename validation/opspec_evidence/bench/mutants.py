@@ -123,7 +123,7 @@ def _search_fails(model: Model, op: Op, seed: int) -> bool:
         for fault in judge(lab, call) or ()
     )
     try:
-        return any(fault.caveat is None for fault in faults)
+        return any(fault.caveat is None and not fault.is_slight for fault in faults)
     except KernelError:
         return True
 
