@@ -3,12 +3,10 @@
 import lxml.html
 import pytest
 
-from opspec.building import build_proposals
+from opspec.building import build_proposals, load_documents
 from opspec.checking import run_check
 from opspec.manual.op_pages import OpPages
 from opspec.project import BUNDLED, Project
-from opspec_gen.render.document import Document
-from opspec_model.project.proposal import load_proposal
 
 # The ops to check, and words that the page must have.
 EXAMPLES = {
@@ -39,8 +37,7 @@ def test_it_checks_and_builds_without_a_warning(name, cli, monkeypatch, tmp_path
 
 def test_the_site_has_a_page_for_an_op_that_a_changes_file_adds():
     project = Project(BUNDLED / "examples" / "top-k")
-    proposal = load_proposal("top-k", project.spec_folders)
-    documents = [Document(proposal, project.model, project.backends_for(proposal))]
+    documents = load_documents(project, ["top-k"])
     page = OpPages(project, run_check(project.model, ["topK"]), documents).pages()["ops/topK.md"]
     assert (
         "spec/top-k/changes.yaml:11" in page and "proposes it" in page and "return [values, indices];" in page

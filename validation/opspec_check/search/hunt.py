@@ -102,6 +102,8 @@ class Hunt:
             yield trial
             if self.lab.work > self.plan.work:
                 break
+        if self.depth.shows_limits:
+            yield from self.plan.strains.past_float32()
 
     @property
     def missed(self) -> tuple[Branch, ...]:

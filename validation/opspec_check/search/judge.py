@@ -20,9 +20,8 @@ from opspec_check.runtime.errors import ResultMismatch, SnippetError, SnippetPas
 from opspec_check.search.caveats import caveats_for, covered
 from opspec_check.search.lab import Lab, has_high_count
 from opspec_check.search.leeway import open_results, pulled, sensitivities
-from opspec_model import Op
 from opspec_model.errors import Location
-from opspec_model.values.data_types import TYPES, Array, is_float, type_name
+from opspec_model.values.data_types import Array, is_float, type_name
 from opspec_model.values.graph import Call, Tolerance
 from opspec_model.values.invalid_call import InvalidCall
 
@@ -69,8 +68,7 @@ class Fault:
     caveat: int | None = None
     """The index of a caveat whose bounds hold all its elements."""
     is_slight: bool = False
-    """Whether the op itself promises little here: an integer is off by no more than its float inputs
-    account for, or a double is past the range of float32, to which WebNN's steps cast it."""
+    """Whether an integer is off by no more than moving the inputs by a few ULP would cause."""
     outlasts_rounding: bool = False
     """Whether most of the error stays with rounding off, as that of a wrong formula does."""
 
@@ -143,12 +141,6 @@ def _undeclared(call: BoundCall, shapes: list[tuple[int, ...]]) -> Fault | None:
     return None
 
 
-def _has_number_past_float32(op: Op, trial: Call) -> bool:
-    single = TYPES["float32"]
-    doubles = (value for name, value in trial.values.items() if op.parameters[name].idl_type.name == "double")
-    return any(value and not single.smallest_normal <= abs(value) <= single.largest for value in doubles)
-
-
 def _gist(error: SnippetError) -> str:
     """What was thrown, less the operand, shapes, types and numbers that vary. Baselines store this text."""
     refusal = error.refusal
@@ -181,8 +173,6 @@ class _Examination:
 
     def faults(self) -> Iterator[Fault]:
         for fault in self._found():
-            if fault.kind != "wrong" and _has_number_past_float32(self.lab.op, self.trial):
-                fault = replace(fault, is_slight=True)
             yield from self._by_caveat(fault) if self.lab.subject.has_caveats else [fault]
 
     def _by_caveat(self, fault: Fault) -> Iterator[Fault]:

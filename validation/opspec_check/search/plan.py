@@ -22,7 +22,7 @@ class Depth:
     shrinking: int
     """This much work may go into shrinking one finding."""
     shows_limits: bool = False
-    """Whether a fault that a caveat covers gets an example too."""
+    """Whether a fault that a caveat covers gets an example too, and factors go past float32's range."""
     seeks_shared_code: bool = False
     """Whether a branch of a helper that other ops share is sought as hard as one of the op's own."""
 

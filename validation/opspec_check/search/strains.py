@@ -141,9 +141,17 @@ class Strains:
         if is_tiny(self.scope.parameters[name]):
             # A narrow type rounds the second to 0, although float32 holds it.
             return [format.smallest_normal**0.75, max(format.smallest_subnormal / 4, 1e-30)]
-        # A double can be past float32's range, where a snippet has no type to hold it in.
-        beyond = [1e39, 1e-42, 1e-46] if data_type == "float32" else []
-        return [format.largest, -format.largest, format.smallest_normal, *beyond]
+        return [format.largest, -format.largest, format.smallest_normal]
+
+    def past_float32(self) -> Iterator[Call]:
+        """Give each factor a double that float32 cannot hold, and operands that bring the result in range."""
+        factors = [n for n, it in self.scope.parameters.items() if it.idl_type.is_real and not is_tiny(it)]
+        stage = self.stage(self.layouts.float_typings[-1]) if factors else None
+        for name, number in itertools.product(factors, (1e39, 1e-42, 1e-46)):
+            is_fair = self.scope.palette.is_fair(name, number, "float32")
+            if stage and is_fair and (draft := self.scope.fit(stage.with_values({name: number}))):
+                regimes = (values.around(number**-0.5), values.every_size, values.ordinary)
+                yield from (self.filler.filled(draft, {0: regime}) for regime in regimes)
 
     def refilled(self) -> Iterator[Call]:
         """The op's own cases with other numbers: their options are often chosen with a weakness in mind."""
