@@ -91,4 +91,6 @@ def test_the_audit_finds_the_lost_transpose_and_its_page_shows_it(
 
     assert cli("run", out / "cases.json").status == 0
     rerun = json.loads(cli("run", out / "cases.json", "--backend", "chromium", "--json").out)["cases"]
-    assert len(rerun) == len(found) + len(pages) and "pass" not in {case["status"] for case in rerun}
+    # A call and a graph that meet the same exception share a report.
+    assert len(found) < len(rerun) == len(list(out.glob("*.html"))) <= len(found) + len(pages)
+    assert "pass" not in {case["status"] for case in rerun}
