@@ -1,10 +1,12 @@
 """`check` fails a wrong check, and says which checks the cases do not pin."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 from opspec.project import BUNDLED
 
@@ -77,3 +79,12 @@ def test_an_author_is_given_the_cases_that_pin_a_check(cli, tmp_path, monkeypatc
     assert sorted("throws" in case for case in cases) == [False, True]
     path.write_text(MINE + "".join(f"      - {case}\n" for case in cases))
     assert cli("check", "rowOf", "--strict").status == 0
+
+
+def test_an_op_on_one_line_is_not_blamed_for_steps_that_are_no_checks(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("opspec.yaml").write_text("format: 1\n")
+    Path("opdefs").mkdir()
+    Path("opdefs/mine.yaml").write_text(json.dumps(yaml.safe_load(MINE)))
+    outcome = cli("check", "rowOf")
+    assert outcome.status == 0 and "one line" in outcome.out and "can not build" not in outcome.out

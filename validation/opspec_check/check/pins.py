@@ -46,6 +46,11 @@ class Pins:
             is_promised = op.definition.pinned and place.path == op.node.path
             if isinstance(check, SharedCheck) or (is_promised and op.definition.has_lost_cases):
                 continue
+            if place == op.node.at():
+                # Steps are traced to their check by its line, which here is that of every step.
+                message = f"{op.name} is written on one line, so opspec cannot tell if its checks are pinned"
+                yield Diagnostic(message, place, severity="note")
+                return
             severity: Severity = "error" if is_promised else "warning"
             quoted = f"| {abridged(' '.join(check.require.split()))}"
             if not self.steps.unread(op.name):

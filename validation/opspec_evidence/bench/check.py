@@ -64,7 +64,10 @@ def _write_copies(model: Model, wpt: Path | None, copies: int, folder: Path) -> 
     def write(name: str, document: dict[str, Any]) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(
-            json.dumps({"format": 1, **document}, ensure_ascii=False), encoding="utf-8"
+            json.dumps(
+                {"format": 1, **document}, ensure_ascii=False, indent=1 if name.startswith("opdefs") else None
+            ),
+            encoding="utf-8",
         )
 
     definitions = model.definitions
