@@ -191,8 +191,10 @@ class Failure:
 
     def cause(self) -> str:
         """Return why a decomposition misses a value, or nothing if the kernel misses it too."""
+        if self.gap.element is None:
+            return ""
         outputs = execute(Builder(self.model), self.case.graph).tensors
-        is_to_blame = self.gap.element and largest_gap(outputs, self.gap.reference, self.gap.tolerance).passes
+        is_to_blame = largest_gap(outputs, self.gap.reference, self.gap.tolerance).passes
         return self._diagnosis(None)[1] if is_to_blame else ""
 
     @property
