@@ -7,7 +7,9 @@ from opspec.project import Project
 from opspec_gen.render.document import Document
 from opspec_gen.render.output import Built, build
 from opspec_model import Model
+from opspec_model.definitions.snippets import snippet_of
 from opspec_model.project.proposal import find_proposals, load_proposal
+from opspec_model.sources import javascript
 
 
 def load_documents(project: Project, names: Sequence[str] = ()) -> list[Document]:
@@ -15,6 +17,23 @@ def load_documents(project: Project, names: Sequence[str] = ()) -> list[Document
     chosen = dict.fromkeys(names or find_proposals(project.spec_folders))
     proposals = [load_proposal(name, project.spec_folders) for name in chosen]
     return [Document(proposal, project.model, project.backends_for(proposal)) for proposal in proposals]
+
+
+def ops_to_check(project: Project, documents: Sequence[Document]) -> list[str]:
+    """Return the ops that the proposals touch, the project's own, and those whose snippets call either."""
+    model, own = project.model, project.root and project.root / "opdefs"
+    every = model.ops | model.emulations
+    names = {op.name for document in documents for op in document.changes.ops}
+    for op in every.values():
+        nodes = [op.node, *(model.helpers[name].node for name in model.helpers_of(op))]
+        if own and any(node.path.is_relative_to(own) for node in nodes):
+            names.add(op.name)
+    callers = (
+        name
+        for name in model.decomposed(every)
+        if not names.isdisjoint(javascript.properties_read(snippet_of(model, every[name]).text))
+    )
+    return sorted({*names, *callers})
 
 
 def build_proposals(project: Project, names: Sequence[str], out: Path, today: Model | None = None) -> Built:

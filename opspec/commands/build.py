@@ -2,13 +2,14 @@
 
 With no name, every proposal and the chapter. The chapter has every op of today's WebNN, with no proposal
 applied, and its name is `operators`. Nothing is written unless all of it succeeds.
+In a project of your own, a build of named proposals checks only the ops that your files bear on.
 """
 
 import argparse
 from pathlib import Path
 
 from opspec import console
-from opspec.building import build_proposals, load_documents
+from opspec.building import build_proposals, load_documents, ops_to_check
 from opspec.checking import run_check, show_report
 from opspec.outputs import OutputFolder
 from opspec.project import Project
@@ -33,10 +34,12 @@ def run(args: argparse.Namespace, project: Project) -> int:
     names = [name for name in args.proposals if not (today and name == CHAPTER)]
     project = project.only(names)
     only_chapter = today if args.proposals and not names else None
-    if not only_chapter:
-        # A misspelt name is reported before the check takes its time.
-        load_documents(project, names)
-    report = run_check(only_chapter or project.model, wpt=args.wpt or ())
+    # A misspelt name is reported before the check takes its time.
+    documents = [] if only_chapter else load_documents(project, names)
+    # The bundled ops were checked when opspec was released, so a project need not wait for them all.
+    is_partial = project.root and names and not (today or args.wpt or args.opdefs)
+    ops = ops_to_check(project, documents) if is_partial else []
+    report = run_check(only_chapter or project.model, ops, args.wpt or ())
     show_report(report, args.format)
     built = None
     if not report.status and only_chapter:

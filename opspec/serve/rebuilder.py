@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opspec.building import build_proposals, load_documents
+from opspec.building import build_proposals, load_documents, ops_to_check
 from opspec.checking import run_check
 from opspec.project import BUNDLED, Project
-from opspec_gen.render.document import Document
 from opspec_model.changes.overlay.file import CHANGES_FILES
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.project.proposal import find_proposals
@@ -60,7 +59,7 @@ class Rebuilder:
         self.names = self._wanted or list(own or find_proposals(project.spec_folders))
         documents = load_documents(project, self.names)
         diagnostics: list[Diagnostic] = []
-        ops = _ops_to_check(project, documents)
+        ops = ops_to_check(project, documents)
         changes = {path: stamp for path, stamp in self._seen.items() if path.name.lower() in CHANGES_FILES}
         subject = (_stamps(self._definitions) | changes, ops)
         # Files that changed after the model was loaded must not pass for checked.
@@ -76,15 +75,6 @@ class Rebuilder:
         missing = [name for name in bases if not (self._out / name).is_dir()]
         built = build_proposals(project, [*self.names, *missing], self._out)
         return built.ok, diagnostics + built.diagnostics
-
-
-def _ops_to_check(project: Project, documents: Sequence[Document]) -> list[str]:
-    """Return the ops that the proposals touch, and the project's own."""
-    ops = [op for document in documents for op in document.changes.ops]
-    if project.root:
-        every = (project.model.ops | project.model.emulations).values()
-        ops += [op for op in every if op.node.path.is_relative_to(project.root / "opdefs")]
-    return sorted({op.name for op in ops})
 
 
 def _stamps(folders: set[Path]) -> Stamps:

@@ -5,57 +5,43 @@ Each figure is of a whole command in a new process, start-up included. No verdic
 
 import json
 import tempfile
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from opspec_check.formats.case_files import load_cases
 from opspec_check.formats.json_writer import spell_case
-from opspec_evidence.bench._commands import fastest, measure, table
+from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, report_of
 from opspec_model import Model
 from opspec_model.values.graph import Case, Graph
 
 _PROPOSAL = "accumulation-precision"
 _ONE_OP = "reduceLogSumExp"
 _COPIES = 10
-_ONE_OP_TARGET, _EVERYTHING_TARGET = 0.4, 4
 _GROWTH_TARGET = 12
-_MEMORY_TARGET = 1.5e9
 
 
 def run(model: Model, wpt: Path | None = None) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="opspec-") as name:
-        scratch = Path(name)
-        measure("opspec", "build", _PROPOSAL, "--out", scratch)
-        source = scratch / _PROPOSAL / "index.bs"
-        cases = ("--wpt", wpt) if wpt else ()
-        commands: dict[str, tuple[object, ...]] = {
-            "bikeshed": ("bikeshed", "--no-update", "spec", source, scratch / "again.html"),
-            "oneOp": ("opspec", "check", _ONE_OP),
-            "everything": ("opspec", "check", *cases),
+        scratch, check = Path(name), ("opspec", "check")
+        Timed("The build", ("opspec", "build", _PROPOSAL, "--out", scratch)).measure()
+        everything = (*check, "--wpt", wpt) if wpt else check
+        commands = {
+            "oneOp": Timed(f"A check of {_ONE_OP}", (*check, _ONE_OP), 0.4),
+            "everything": Timed(f"A check of everything, {'with' if wpt else 'without'} WPT", everything, 4),
         }
-        costs = fastest(commands)
-        for key, copies in (("oneCopy", 1), ("tenCopies", _COPIES)):
-            costs[key] = measure("opspec", "check", *_write_copies(model, wpt, copies, scratch / key))
         if wpt:
             # One of WPT's cases has a wrong expectation, so this run may end with status 1.
-            costs["runJson"] = measure(
-                "opspec", "run", wpt, "--via", "decomposition", "--json", worst_status=1
-            )
-    ratios = {key: costs[key].seconds / costs["bikeshed"].seconds for key in ("oneOp", "everything")}
-    growth = costs["tenCopies"].processorSeconds / costs["oneCopy"].processorSeconds
-    peak = max(cost.peakBytes for key, cost in costs.items() if key in ("everything", "runJson"))
-    return {
-        "withWpt": wpt is not None,
-        "costs": {key: asdict(cost) for key, cost in costs.items()},
-        "timesBikeshed": ratios,
-        "growth": growth,
-        "peakBytes": peak,
-        "meetsTargets": ratios["oneOp"] <= _ONE_OP_TARGET
-        and ratios["everything"] <= _EVERYTHING_TARGET
-        and growth <= _GROWTH_TARGET
-        and peak <= _MEMORY_TARGET,
-    }
+            words = ("opspec", "run", wpt, "--via", "decomposition", "--json")
+            commands["runJson"] = Timed("A run of WPT by the decompositions", words, worst_status=1)
+        for key, label, count in (("oneCopy", "one copy", 1), ("tenCopies", "ten copies", _COPIES)):
+            copies = _write_copies(model, wpt, count, scratch / key)
+            commands[key] = Timed(f"A check of {label} of the ops and cases", (*check, *copies), is_long=True)
+        source = scratch / _PROPOSAL / "index.bs"
+        result = compared(bikeshed_on(source, scratch, "the accumulation proposal"), commands)
+    growth = result["costs"]["tenCopies"]["processorSeconds"] / result["costs"]["oneCopy"]["processorSeconds"]
+    meets_targets = result["meetsTargets"] and growth <= _GROWTH_TARGET
+    return result | {"withWpt": wpt is not None, "growth": growth, "meetsTargets": meets_targets}
 
 
 def _write_copies(model: Model, wpt: Path | None, copies: int, folder: Path) -> tuple[object, ...]:
@@ -95,20 +81,5 @@ def _renamed(graph: Graph, suffix: str) -> Graph:
 
 
 def report(result: dict[str, Any]) -> str:
-    costs = result["costs"]
-    labels = {
-        "bikeshed": f"Bikeshed on {_PROPOSAL}",
-        "oneOp": f"check {_ONE_OP}",
-        "everything": "check --wpt" if result["withWpt"] else "check",
-        "runJson": "run --via decomposition --json",
-        "oneCopy": "check, definitions and cases × 1",
-        "tenCopies": f"check, definitions and cases × {_COPIES}",
-    }
-    lines = [
-        *table(costs, labels),
-        f"{_COPIES} times the work takes {result['growth']:.1f} times the processor time.",
-        f"Targets by the clock: {_ONE_OP_TARGET} for one op and {_EVERYTHING_TARGET} for everything; "
-        f"growth {_GROWTH_TARGET}; {_MEMORY_TARGET / 1e9} GB. "
-        + ("All are met." if result["meetsTargets"] else "NOT MET."),
-    ]
-    return "\n".join(lines if result["withWpt"] else [*lines, "Without --wpt, only the ops' own cases ran."])
+    growth = f"{_COPIES} times the work takes {result['growth']:.1f} times the processor time"
+    return f"{report_of(result)}\n{growth}. The target is {_GROWTH_TARGET}."

@@ -8,7 +8,7 @@ from typing import Any
 from opspec_check.backends.registry import BROWSER_BACKENDS, installed_entry
 from opspec_check.backends.worker import Worker
 from opspec_check.formats.case_files import load_cases
-from opspec_evidence.bench._commands import fastest
+from opspec_evidence.bench._commands import Timed
 from opspec_model import Model
 from opspec_model.errors import InputError
 
@@ -30,8 +30,9 @@ def run(model: Model, wpt: Path | None = None) -> dict[str, Any]:
     except InputError as error:
         return {"notRun": str(error)}
     # The browser fails some cases, so the command ends with status 1.
-    ours = fastest({"opspec": ("opspec", "run", *files, "--backend", "chromium")}, worst_status=1)["opspec"]
-    seconds = {key: taken for key, (taken, _) in runs.items()} | {"opspec": ours.seconds}
+    command = Timed(_LABELS["opspec"], ("opspec", "run", *files, "--backend", "chromium"), worst_status=1)
+    ours = min(command.measure().seconds for _ in range(3))
+    seconds = {key: taken for key, (taken, _) in runs.items()} | {"opspec": ours}
     return {
         "files": len(files),
         "cases": len(cases),

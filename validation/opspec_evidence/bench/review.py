@@ -1,11 +1,10 @@
 """`opspec review` of small and large edits, and the proof of all ops, beside Bikeshed on the same file."""
 
 import tempfile
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opspec_evidence.bench._commands import fastest, measure, table
+from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, report_of, source_in
 from opspec_model.errors import InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_steps.read.algorithms import algorithms_in
@@ -50,37 +49,21 @@ _EDITS = {
         "A new step that most ops reach", 2, "create an MLOperandDescriptor", "Let |unused| be 1."
     ),
 }
-_PROOFS, _PROOFS_TARGET = "proofs", 20
+report = report_of
 
 
 def run(upstream: Path | None = None) -> dict[str, Any]:
     if upstream is None:
         return {}
-    spec = Spec.read(source := upstream / "index.bs" if upstream.is_dir() else upstream)
+    spec, commands = Spec.read(source := source_in(upstream)), {}
     with tempfile.TemporaryDirectory(prefix="opspec-") as name:
-        commands: dict[str, tuple[object, ...]] = {
-            "bikeshed": ("bikeshed", "--no-update", "--force", "spec", source, Path(name, "index.html"))
-        }
         for key, edit in _EDITS.items():
             (edited := Path(name, f"{key}.bs")).write_text(_edited(spec, edit), encoding="utf-8")
-            commands[key] = ("opspec", "review", edited, "--base", source)
-        costs = fastest(commands, worst_status=1)
-    costs[_PROOFS] = measure("opspec", "experiment", _PROOFS, "--upstream", source)
-    targets = {key: edit.target for key, edit in _EDITS.items()} | {_PROOFS: _PROOFS_TARGET}
-    ratios = {key: costs[key].seconds / costs["bikeshed"].seconds for key in targets}
-    missed = [key for key in targets if ratios[key] > targets[key] or costs[key].peakBytes > _MOST_BYTES]
-    return {
-        "costs": {key: asdict(cost) for key, cost in costs.items()},
-        "labels": _labels(),
-        "timesBikeshed": ratios,
-        "missed": missed,
-        "meetsTargets": not missed,
-    }
-
-
-def _labels() -> dict[str, str]:
-    labels = {key: edit.label for key, edit in _EDITS.items()}
-    return {"bikeshed": "Bikeshed on the specification", **labels, _PROOFS: "The proof of all ops"}
+            review = ("opspec", "review", edited, "--base", source)
+            commands[key] = Timed(edit.label, review, edit.target, worst_status=1, most_bytes=_MOST_BYTES)
+        proofs = ("opspec", "experiment", "proofs", "--upstream", source)
+        commands["proofs"] = Timed("The proof of all ops", proofs, 20, is_long=True, most_bytes=_MOST_BYTES)
+        return compared(bikeshed_on(source, Path(name)), commands)
 
 
 def _edited(spec: Spec, edit: _Edit) -> str:
@@ -91,13 +74,3 @@ def _edited(spec: Spec, edit: _Edit) -> str:
         raise InputError(f"has no algorithm '{edit.algorithm}' to edit", Location(spec.file.path))
     start = spec.file.line_start(algorithm.steps[1].span.start)
     return f"{text[:start]}{spec.file.indent_at(start)}1. {edit.step}\n{text[start:]}"
-
-
-def report(result: dict[str, Any]) -> str:
-    if not result:
-        return "Not run: it needs --upstream, a clone of the specification."
-    verdict = f"NOT MET: {', '.join(result['missed'])}." if result["missed"] else "All are met."
-    targets = (
-        f"Targets by the clock: 0.3 for an ordinary edit, 2 for a hard one, {_PROOFS_TARGET} for the proof."
-    )
-    return "\n".join([*table(result["costs"], _labels()), f"{targets} {verdict}"])
