@@ -113,20 +113,27 @@ ops:
       });
       const sizes = {n: x.n.size, c: f.o.size, d: planes.length, h: rows.length, w: columns.length};
       const y = axes([...options.inputLayout].map((letter) => sizes[letter]), options.inputLayout);
-      const output = Array(sizes.n * y.n.step);
-      for (let index = 0; index < output.length; ++index) {
-        const [n, o, d, h, w] = [...'ncdhw'].map((letter) => Math.floor(index / y[letter].step) % y[letter].size);
-        const firstChannel = Math.floor(o / (f.o.size / options.groups)) * f.i.size;
-        let sum = 0;
-        for (let i = 0; i < f.i.size; ++i) {
-          const from = n * x.n.step + (firstChannel + i) * x.c.step, weights = o * f.o.step + i * f.i.step;
-          for (const [xd, fd] of planes[d])
-            for (const [xh, fh] of rows[h])
-              for (const [xw, fw] of columns[w])
-                sum += input.data[from + xd + xh + xw] * filter.data[weights + fd + fh + fw];
-        }
-        output[index] = sum + (options.bias?.data[o] ?? 0);
-      }
+      const output = Array(sizes.n * y.n.step), inputs = input.data, weights = filter.data;
+      planes.forEach((plane, d) => rows.forEach((row, h) => columns.forEach((column, w) => {
+        const xs = [], fs = [];
+        for (let i = 0; i < f.i.size; ++i)
+          for (const [xd, fd] of plane)
+            for (const [xh, fh] of row)
+              for (const [xw, fw] of column) {
+                xs.push(i * x.c.step + xd + xh + xw);
+                fs.push(i * f.i.step + fd + fh + fw);
+              }
+        // Each batch and output channel reads at these same offsets.
+        for (let n = 0; n < sizes.n; ++n)
+          for (let o = 0; o < sizes.c; ++o) {
+            const firstChannel = Math.floor(o / (f.o.size / options.groups)) * f.i.size;
+            const from = n * x.n.step + firstChannel * x.c.step, first = o * f.o.step;
+            let sum = 0;
+            for (let k = 0; k < xs.length; ++k) sum += inputs[from + xs[k]] * weights[first + fs[k]];
+            output[n * y.n.step + o * y.c.step + d * y.d.step + h * y.h.step + w * y.w.step] =
+              sum + (options.bias?.data[o] ?? 0);
+          }
+      })));
       return output;
     decomposition: |
       const arrange = (x, from, to) => builder.transpose(

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -43,7 +43,7 @@ class DataType:
     """What a number past the range becomes. It is `largest` for a type that saturates."""
     has_negative_zero: bool = False
 
-    @property
+    @cached_property
     def bits(self) -> int:
         """The bits of one element in a buffer, where types narrower than a byte are packed."""
         return int(re.findall(r"\d+", _format_of(self.dtype))[0])

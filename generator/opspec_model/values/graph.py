@@ -167,7 +167,7 @@ class Call:
     def arrays(self) -> list[Array]:
         return [tensor.array for _, tensor in self.tensors]
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(tensor.size for _, tensor in self.tensors)
 
@@ -179,17 +179,9 @@ class Call:
 
     def mapped(self, change: Callable[[str, Any], Any]) -> "Call":
         """Apply `change` to each operand in order, with the name of its argument or option."""
-
-        def visit(name: str, value: Any) -> Any:
-            if isinstance(value, _OPERAND_TYPES):
-                return change(name, value)
-            if isinstance(value, list):
-                return [visit(name, item) for item in value]
-            return (
-                {key: visit(key, item) for key, item in value.items()} if isinstance(value, dict) else value
-            )
-
-        return Call(self.op, visit("", self.arguments), visit("", self.options), self.outputs)
+        arguments = {name: _mapped(name, value, change) for name, value in self.arguments.items()}
+        options = {name: _mapped(name, value, change) for name, value in self.options.items()}
+        return Call(self.op, arguments, options, self.outputs)
 
     def with_arrays(self, arrays: Iterable[Array]) -> "Call":
         remaining = iter(arrays)
@@ -208,6 +200,17 @@ class Call:
         arguments = {name: None if name == optional else value for name, value in self.arguments.items()}
         options = {name: value for name, value in self.options.items() if name != optional}
         return replace(self, arguments=arguments, options=options)
+
+
+def _mapped(name: str, value: Any, change: Callable[[str, Any], Any]) -> Any:
+    """A closure that called itself would be a cycle, and keep each call's arrays until a collection."""
+    if isinstance(value, _OPERAND_TYPES):
+        return change(name, value)
+    if isinstance(value, list):
+        return [_mapped(name, item, change) for item in value]
+    if isinstance(value, dict):
+        return {key: _mapped(key, item, change) for key, item in value.items()}
+    return value
 
 
 def output_names(count: int | None) -> str | tuple[str, ...]:

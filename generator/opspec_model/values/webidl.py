@@ -54,13 +54,17 @@ def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
         if not _is_object_of(OPERAND, value):
             raise InvalidCall(f"must be an MLOperand, not {describe(value)}", what)
         return value
-    if to == ANY:
+    if to.name in INTEGER_RANGES:
+        if type(value) in (int, float) and 0 <= value < 2**31:
+            return int(value)
+        return _to_integer(_to_number(value, what), to, what)
+    if to.name == ANY.name:
         return value
     if to.name == "interface":
         if not _is_object_of(to.parts[0].name, value):
             raise InvalidCall(f"must be an {to.parts[0].name}, not {describe(value)}", what)
         return value
-    if to == BUFFER_SOURCE:
+    if to.name == BUFFER_SOURCE.name:
         if not isinstance(value, Buffer):
             raise InvalidCall(f"must be an ArrayBuffer or a view, not {describe(value)}", what)
         return value
@@ -76,10 +80,6 @@ def convert(value: Any, to: IdlType, enums: Enums, what: str) -> Any:
         return [convert(item, to.parts[0], enums, f"{what}[{index}]") for index, item in enumerate(items)]
     if to.name == "union":
         return convert(value, _alternative(value, to), enums, what)
-    if to.name in INTEGER_RANGES:
-        if type(value) is int and 0 <= value < 2**31:
-            return value
-        return _to_integer(_to_number(value, what), to, what)
     if to.name == "MLNumber":
         value = value.primitives.number if isinstance(value, JsObject) else value
         return value if type(value) in (int, BigInt) else _to_number(value, what)
@@ -118,7 +118,7 @@ def is_object(value: object) -> bool:
 def _is_object_of(interface: str, value: object) -> bool:
     if isinstance(value, PlatformObject):
         return value.kind == interface
-    return interface == OPERAND and isinstance(value, Operand | Tensor)
+    return interface == OPERAND and isinstance(value, (Operand, Tensor))
 
 
 def _iterate(value: object) -> Sequence[Any] | None:

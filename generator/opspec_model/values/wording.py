@@ -43,10 +43,18 @@ def show_number(number: Any, data_type: str | None = None, digits: int = 17) -> 
         rounded = float  # a number beyond its type is shown as it is
     held = float(rounded(value))
     # A whole number is shown in full, as 65504 is, unless it stands for a round one.
-    counts = (1, 2) if held.is_integer() and abs(held) < 1e6 else range(1, digits)
+    is_whole = held.is_integer() and abs(held) < 1e6
+    counts = (1, 2) if is_whole else range(_fewest_digits(rounded(value)), digits)
     shortened = (float(f"{held:.{count}g}") for count in counts)
     value = next((short for short in shortened if rounded(short) == held), float(f"{held:.{digits}g}"))
     return repr(value).removesuffix(".0") if abs(value) < 1e6 else np.format_float_scientific(value, trim="-")
+
+
+def _fewest_digits(number: Any) -> int:
+    """Return a count of digits below which none will do. numpy knows it for its own types."""
+    if not isinstance(number, float | np.floating):
+        return 1
+    return len(np.format_float_scientific(abs(number), trim="-").partition("e")[0].replace(".", ""))
 
 
 def show_overflow(kind: DataType) -> str:

@@ -3,6 +3,7 @@
   const ids = new WeakMap();
   const objects = [];
   const MAX_DEPTH = 8;
+  const {valueOf, toString} = Object.prototype, arrayItems = [][Symbol.iterator];
   let mostBytes;
 
   class MLOperand {
@@ -31,6 +32,11 @@
     if (value === null) return {special: 'NULL'};
     if (ids.has(value)) return {operand: ids.get(value)};
     if (depth > MAX_DEPTH) return {object: {}};
+    if (Array.isArray(value) && value[Symbol.iterator] === arrayItems) {
+      const items = [];
+      for (let index = 0; index < value.length; index++) items.push(pack(value[index], depth + 1));
+      return items;
+    }
     if (value instanceof ArrayBuffer || value instanceof SharedArrayBuffer || ArrayBuffer.isView(value)) {
       if ((value.buffer ?? value).detached) return {buffer: [value[Symbol.toStringTag], 0]};
       const bytes = new Uint8Array(value.buffer ?? value, value.byteOffset ?? 0, value.byteLength);
@@ -44,7 +50,8 @@
         if (!(key in object || key === 'constructor')) object[key] = pack(value[key], depth + 1);
       }
     }
-    const isPlain = ['valueOf', 'toString', Symbol.toPrimitive].every((key) => [({})[key], undefined].includes(value[key]));
+    const isPlain = (value.valueOf ?? valueOf) === valueOf && (value.toString ?? toString) === toString &&
+      value[Symbol.toPrimitive] === undefined;
     return isPlain ? {object} : {object, primitives: [pack(numberOf(value)), String(value)]};
   }
 

@@ -51,11 +51,12 @@ class Carrier:
         return value
 
     def unpack(self, value: Any) -> Any:
+        # Class patterns are slow, and nearly every value is of one of these kinds.
+        if (kind := type(value)) is list:
+            return [self.unpack(item) for item in value]
+        if kind is not dict:
+            return float(value) if kind is int else value
         match value:
-            case list():
-                return [self.unpack(item) for item in value]
-            case int() if not isinstance(value, bool):
-                return float(value)
             case {"operand": index}:
                 return self.operands[index]
             case {"object": members, "primitives": [number, text]}:

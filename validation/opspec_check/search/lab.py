@@ -1,11 +1,12 @@
 """Runs a call by its reference and by the function under test, and counts the work."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
 from opspec_check.numerics.conversion import widen
-from opspec_check.runtime.builder import Builder, as_list
+from opspec_check.runtime.builder import Builder, as_list, script_of
 from opspec_check.runtime.calls import BoundCall
 from opspec_check.runtime.errors import ResultMismatch, SnippetPastLimit, TooLarge
 from opspec_check.runtime.events import Event, Observer
@@ -34,6 +35,13 @@ class Lab:
         self.work = 0.0
         self._script = RecordedScript(subject.script, with_defaults=subject.is_foreign)
         self._last: tuple[Call, BoundCall] | None = None
+
+    @cached_property
+    def _own_script(self) -> RecordedScript:
+        """The op's own decomposition, which is the reference of an op that has no other."""
+        script = script_of(self.model, self.op)
+        is_subject = script.source == self.subject.source and not self.subject.is_foreign
+        return self._script if is_subject else RecordedScript(script, with_defaults=False)
 
     def bind(self, call: Call) -> BoundCall:
         """Raises InvalidCall unless the definition allows the call."""
@@ -69,12 +77,12 @@ class Lab:
             bound = self._bound(call)
             bound = bound.rebound([builder.adopt(operand) for _, operand in bound.operands])
         if not builder.kernels.judges(bound, self.model) and self.op.definition.decomposition:
-            return [output.data for output in as_list(builder.decompose(bound))]
-        events: list[Event] = []
-        builder.observer = events.append
+            return [output.data for output in as_list(self._own_script.decompose(builder, bound))]
+        results: list[Array] = []
+        builder.observer = lambda event: results.append(event.wide)
         builder.apply(bound)
         self.count_run(call)
-        return [widen(event.wide) for event in events]
+        return list(map(widen, results))
 
     def count_run(self, call: Call) -> None:
         self.work += 2 + len(call.tensors) + call.size / _ELEMENTS_IN_A_UNIT
