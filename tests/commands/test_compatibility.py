@@ -17,6 +17,30 @@ from opspec_model.project.backends import Measured, as_data
 
 STORED = Path(__file__).parent / "data" / "format-1"
 ON_BACKEND = {"backend", "version", "device", "driver", "activations"}
+# Every flag is promised, so none may come or go unnoticed.
+FLAGS = {
+    "audit": "against baseline write-baseline deep seed save-cases backend out wpt json format",
+    "bench": "wpt upstream json write",
+    "build": "out wpt format",
+    "check": "proposal wpt deep no-search seed save-cases backend strict json format",
+    "coverage": "wpt out page op json format",
+    "drift": "proposal baseline write-baseline json format",
+    "experiment": "wpt upstream models torch-python backend write check json",
+    "explain": "proposal type case file accumulator json",
+    "import": "proposal",
+    "init": "workflow",
+    "model": "inputs backend max-runs repeats public models torch-python write json",
+    "new": "op proposal",
+    "probe": "page import refit op mode write name title onnxruntime-web json",
+    "propose": "upstream wpt out no-check overwrite format open yes branch remote repo base",
+    "refresh": "check format",
+    "review": "base accept wpt out backend json format",
+    "run": "proposal via backend spec accumulator supports json",
+    "schema": "write",
+    "serve": "port",
+    "site": "out wpt upstream format",
+    "wpt": "repository ref into",
+}
 
 
 def table_under(heading):
@@ -38,12 +62,12 @@ def in_stored_project(monkeypatch):
     monkeypatch.chdir(STORED)
 
 
-def test_the_page_lists_exactly_the_commands_and_their_flags():
+def test_the_commands_have_exactly_the_promised_flags():
     flags = {
         name: {flag for action in arguments(parser) for flag in action.option_strings}
         for name, parser in subcommands(make_parser(command_names())).items()
     }
-    assert table_under("Commands and flags") == flags
+    assert flags == {name: {f"--{flag}" for flag in words.split()} for name, words in FLAGS.items()}
 
 
 def test_python_has_two_public_names_and_its_page_runs():
