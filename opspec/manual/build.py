@@ -35,7 +35,7 @@ from opspec_model.project.backends import load_backends
 
 # conf.py has Sphinx copy this folder of the source as it is.
 _EXTRA = "_extra"
-# These name every command and every figure, and explain none.
+# These name figures, and explain none.
 _OVERVIEWS = ("index.md", "tutorial.md", "architecture.md", "compatibility.md")
 
 
@@ -104,7 +104,7 @@ def _generated(
     results = {"findings.md": findings["findings.md"]} | matrix_page.pages(report.ops) | table_pages(project)
     return {
         **yaml_reference.pages(),
-        **command_reference.pages(commands, guides),
+        **command_reference.pages(commands),
         **ops.pages(),
         **proposal_pages.pages(documents, proposals, WRITTEN, report.ops),
         **backend_pages.pages(load_backends(*project.opdefs_folders), report.ops, runs),

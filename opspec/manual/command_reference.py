@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 
 from opspec.manual.myst import Pages, md
@@ -18,10 +18,32 @@ definitions. With `--json`, standard output is one JSON document and nothing els
 | 0 | All is well. |
 | 1 | The subject is at fault: a check failed, or there is a finding. |
 | 2 | The call or an input file is at fault. |"""
+# The page that explains each command.
+_GUIDES = {
+    "audit": "audit.md",
+    "bench": "speed.md",
+    "build": "proposals.md",
+    "check": "checking.md",
+    "coverage": "coverage.md",
+    "drift": "drift.md",
+    "experiment": "figures.md",
+    "explain": "tutorial.md",
+    "import": "drift.md",
+    "init": "tutorial.md",
+    "model": "models.md",
+    "new": "tutorial.md",
+    "probe": "backends.md",
+    "propose": "pull-requests.md",
+    "refresh": "proposals.md",
+    "review": "review.md",
+    "run": "checking.md",
+    "schema": "proposals.md",
+    "serve": "proposals.md",
+    "wpt": "wpt.md",
+}
 
 
-def pages(parser: argparse.ArgumentParser, guides: Mapping[str, str]) -> Pages:
-    """`guides` are the written pages. Each command links to the one that names it most."""
+def pages(parser: argparse.ArgumentParser) -> Pages:
     commands = subcommands(parser)
     parts = [_INTRODUCTION]
     for title, examples in GROUPS.items():
@@ -30,8 +52,9 @@ def pages(parser: argparse.ArgumentParser, guides: Mapping[str, str]) -> Pages:
             for name, example in examples.items()
         ]
         parts.append(md.rows([title, "Does", "Example"], rows))
-    for parser in commands.values():
-        parts += _section(parser, 2, _guide(parser.prog, guides))
+    for name, command in commands.items():
+        guide = f"See {md.page_link('', _GUIDES[name])}." if name in _GUIDES else ""
+        parts += _section(command, 2, guide)
     return {"commands.md": md.page("Commands", *parts)}
 
 
@@ -90,9 +113,3 @@ def _text(text: str) -> Markup:
             md.code(piece) if index % 2 else md.text(f"a{piece}a")[1:-1] for index, piece in enumerate(pieces)
         ).strip()
     )
-
-
-def _guide(command: str, guides: Mapping[str, str]) -> str:
-    mentions = {page: len(re.findall(rf"{command}\b", text)) for page, text in guides.items()}
-    page = max(mentions, key=lambda page: mentions[page])
-    return f"See {md.page_link('', page)}." if mentions[page] else ""
