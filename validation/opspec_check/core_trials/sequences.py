@@ -1,6 +1,7 @@
 """Generates sequences of calls, and says which errors a call must give once something has ended."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from opspec_check.core_trials.actions import NEW, USER_AGENT, Action
@@ -23,6 +24,14 @@ def sequences(seed: int) -> list[CallSequence]:
     choose = random.Random(seed).sample
     chosen = [*([place] for place in places), *(choose(places, 2) for _ in range(_RANDOM_SEQUENCES))]
     return [MAIN, *OTHERS, *map(_with_endings, chosen)]
+
+
+def shortened(script: CallSequence, still_shows: Callable[[CallSequence], bool]) -> CallSequence:
+    """Leave out each action before the last one that the script does not need to show the same thing."""
+    for action in reversed(script[:-1]):
+        if still_shows(shorter := [other for other in script if other is not action]):
+            script = shorter
+    return script
 
 
 def _with_endings(places: list[tuple[int, Action, bool]]) -> CallSequence:

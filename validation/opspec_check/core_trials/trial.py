@@ -8,7 +8,7 @@ from functools import cached_property
 
 from opspec_check.core_trials.player import Mishap, Player
 from opspec_check.core_trials.scripts import MAIN, CallSequence
-from opspec_check.core_trials.sequences import sequences
+from opspec_check.core_trials.sequences import sequences, shortened
 from opspec_check.step_trials.comparison import StepsText, unrun_report
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, mark_of
 from opspec_model import Model
@@ -82,9 +82,8 @@ class CoreTrial:
 
     def _finding(self, mishap: Mishap, script: CallSequence) -> StepsFinding:
         # A value is right only after all the actions before it.
-        for action in reversed(script[:-1] if mishap.kind != "value" else ()):
-            shorter = [other for other in script if other is not action]
-            script = shorter if self._play(shorter) == mishap else script
+        if mishap.kind != "value":
+            script = shortened(script, lambda shorter: self._play(shorter) == mishap)
         owner = self._owner(mishap)
         location = self.text.at(mishap.line or mishap.heading or self.text.steps.line_of(owner))
         step = self.text.sentence(location) if mishap.line else ""

@@ -2,46 +2,33 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from opspec_check.core_trials.player import Observation, Player
+from opspec_check.core_trials.player import Observation
 from opspec_check.core_trials.scripts import MAIN, CallSequence
-from opspec_check.core_trials.sequences import sequences
-from opspec_check.core_trials.sizes import sized_scripts
 from opspec_check.core_trials.trial import title_of
 from opspec_check.review import readings
-from opspec_check.review.blame import Trace, culprit
+from opspec_check.review.blame import culprit
 from opspec_check.review.edits import Edits, idl_meaning, meaning
+from opspec_check.review.examples import EndingKind, changed_ending
 from opspec_check.review.items import Instance, Item, Site
 from opspec_check.review.ops import Reviewed
+from opspec_check.review.partings import Parting, PartingSearch
 from opspec_model import Model
-from opspec_model.errors import InputError
-from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_steps.read.interfaces import all_views
 from opspec_steps.run.agent import is_whole
-from opspec_steps.run.frames import Reached
-from opspec_steps.solve.inputs import data_types_of
 
 _SHORT_SCRIPT = 3
-_SHARES = 4
-
-
-@dataclass(frozen=True)
-class _Parting:
-    """The first thing that a script sees differently in the two texts."""
-
-    before: Observation
-    after: Observation
-    traces: tuple[Trace, Trace] = field(compare=False)
-    played: int = field(compare=False)
 
 
 @dataclass
 class CoreReview:
     edits: Edits
     model: Callable[[], Model]
-    _reached: Reached = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._search = PartingSearch(self.edits, self.model)
 
     @cached_property
     def names(self) -> list[str]:
@@ -70,22 +57,11 @@ class CoreReview:
     def run(self) -> list[Reviewed]:
         old, new = self.edits.old, self.edits.new
         results = {name: self._read(name) for name in self.names}
-        wanted = [name for name, result in results.items() if result.status is None and not result.items]
-        added = [
-            name for name in self.names if results[name].status == "differs" and name in new.library.core
-        ]
-        if (wanted or added or self._is_world_new) and is_whole(old) and is_whole(new):
-            for name, item in self._partings():
-                result = results.setdefault(name, Reviewed(self._title(name)))
-                result.status, result.is_complete = "differs", False
-                result.items.append(item)
-        explained = {item.site.line for result in results.values() for item in result.items}
-        for name in wanted:
-            results[name].status, results[name].is_complete = results[name].status or "searched", False
-            results[name].items += [x for x in self._untried(name) if x.site.line not in explained]
-        for name in added:
-            untried = [example for item in self._untried(name) for example in item.examples][:1]
-            results[name].items += [Item("unchecked", self.edits.site_of(name), (x,)) for x in untried]
+        undecided = [name for name, result in results.items() if result.status is None and not result.items]
+        added = [name for name, x in results.items() if x.status == "differs" and name in new.library.core]
+        if (undecided or added or self._is_world_new) and is_whole(old) and is_whole(new):
+            self._add_partings(results)
+        self._add_untried(results, undecided, added)
         for name in filter(new.library.core.__contains__, self.names):
             found = [item for result in results.values() for item in result.items]
             is_new = name not in old.library.core
@@ -102,64 +78,51 @@ class CoreReview:
         if old and new:
             if meaning(edits.old, name) == meaning(edits.new, name):
                 return Reviewed(title, "same")
-            return Reviewed(title, None, list(filter(None, [readings.unread(edits, name, title, False)])))
-        steps, others = (edits.new, edits.old) if new else (edits.old, edits.new)
-        if not (methods := new or old or [])[0].interface:
-            # An algorithm that nothing invokes has no effect. Those that invoked it are compared themselves.
-            is_moved = any(x.algorithm.names[0] == methods[0].member.name for x in others.library.routines)
-            if is_moved or not new:
-                return Reviewed(title, "same" if name not in steps.library.implied else None)
-        if not methods[0].interface:
-            unrun = Instance(title, "no method invokes this algorithm, so its steps were not run")
-            return Reviewed(title, None, [Item("unchecked", edits.site_of(name), (unrun,), "invoke it")])
-        items = [
-            Item("change", edits.site_of(name), (Instance(title, "is a new method" if new else "is gone"),))
-        ]
-        items += filter(None, [readings.unread(edits, name, title, True)] if new else [])
+            unread = readings.unread(edits, name, title, is_new=False)
+            return Reviewed(title, None, [unread] if unread else [])
+        is_method = bool((new or old or [])[0].interface)
+        return (self._unpaired_method if is_method else self._unpaired_algorithm)(name, bool(new))
+
+    def _unpaired_method(self, name: str, is_new: bool) -> Reviewed:
+        """Return the result for a method that only one of the texts has."""
+        title = self._title(name)
+        example = Instance(title, "is a new method" if is_new else "is gone")
+        items = [Item("change", self.edits.site_of(name), (example,))]
+        if is_new and (unread := readings.unread(self.edits, name, title, is_new)):
+            items.append(unread)
         return Reviewed(title, "differs", items, is_complete=False, is_paired=False)
 
-    def _partings(self) -> Iterator[tuple[str, Item]]:
-        numbers = (number for place in self.edits.places for number in place.numbers())
-        sized = sized_scripts(numbers, data_types_of(self.edits.new))
-        scripts = [*((script, True) for script in sequences(0)), *((script, False) for script in sized)]
-        edited = [
-            x for place in self.edits.places for step in (place.old, place.new) if step for x in step.own
-        ]
+    def _unpaired_algorithm(self, name: str, is_new: bool) -> Reviewed:
+        """Return the result for an algorithm that, in just one of the texts, stands with no caller."""
+        edits, title = self.edits, self._title(name)
+        library = (edits.new if is_new else edits.old).library
+        own_name = library.core[name][0].member.name
+        if is_new and all(x.algorithm.names[0] != own_name for x in edits.old.library.routines):
+            unrun = Instance(title, "no method invokes this algorithm, so its steps were not run")
+            return Reviewed(title, None, [Item("unchecked", edits.site_of(name), (unrun,), "invoke it")])
+        # An algorithm that nothing invokes has no effect. Those that invoked it are compared themselves.
+        return Reviewed(title, None if name in library.implied else "same")
 
-        def play(share: int) -> tuple[list[tuple[int, tuple[Observation, Observation]]], list[int]]:
-            """Return the scripts on which the texts part, and the edited statements that have run."""
-            played = ((at, self._play(*scripts[at])) for at in range(share, len(scripts), _SHARES))
-            parted = [(at, (parting.before, parting.after)) for at, parting in played if parting]
-            return parted, [at for at, statement in enumerate(edited) if id(statement) in self._reached]
-
-        self._play(*scripts[0])  # The workers then inherit the compiled steps.
-        first: dict[tuple[Observation, Observation], int] = {}
-        for (result,) in isolated_map(play, [[share] for share in range(_SHARES)]):
-            if isinstance(result, Stopped):
-                raise InputError(f"the sequences of calls could not be run: {result.reason()}")
-            first |= {seen: min(at, first.get(seen, at)) for at, seen in reversed(result[0])}
-            self._reached.update(id(edited[at]) for at in result[1])
-        for script, is_limited in (scripts[at] for at in sorted(first.values())):
-            parting = self._play(script, is_limited)
-            assert parting
-            script = script[: parting.played]
-            for action in reversed(script[:-1]):
-                shorter = [other for other in script if other is not action]
-                if (again := self._play(shorter, is_limited)) and again == parting:
-                    script, parting = shorter, again
+    def _add_partings(self, results: dict[str, Reviewed]) -> None:
+        for parting in self._search.partings():
             if parting.after.method in self.edits.new.ops:
                 continue  # The op's own review shows it.
-            before, after = parting.before, parting.after
             name, site = self._origin(parting)
-            example = Instance(self._title(name), _what(before, after), _shown(script))
-            example = replace(example, before=before.shown, after=after.shown, script=tuple(script))
-            if after.cause and not before.cause:
-                what = readings.at_line(after.cause, after.lines[0], site)
-                yield name, Item("fault", site, (replace(example, what=what),), readings.MEND_THE_STEP)
-            else:
-                yield name, Item("change", site, (example,))
+            result = results.setdefault(name, Reviewed(self._title(name)))
+            result.status, result.is_complete = "differs", False
+            result.items.append(_item(self._title(name), site, parting))
 
-    def _origin(self, parting: _Parting) -> tuple[str, Site]:
+    def _add_untried(self, results: dict[str, Reviewed], undecided: list[str], added: list[str]) -> None:
+        """Report the edits that no sequence has run. A new method gets one such item at most."""
+        explained = {item.site.line for result in results.values() for item in result.items}
+        for name in undecided:
+            results[name].status, results[name].is_complete = results[name].status or "searched", False
+            results[name].items += [x for x in self._untried(name) if x.site.line not in explained]
+        for name in added:
+            if item := next(self._untried(name), None):
+                results[name].items.append(replace(item, site=self.edits.site_of(name)))
+
+    def _origin(self, parting: Parting) -> tuple[str, Site]:
         """A script may see an edit only in a later call, as it does a wrong value when it reads a tensor."""
         edits, called = self.edits, parting.after.method
         places = list(dict.fromkeys(place for name in self.names for place in edits.reaching(name)))
@@ -181,33 +144,12 @@ class CoreReview:
                 return Site(added.start + 1)
         return self.edits.site_of(called)
 
-    def _play(self, script: CallSequence, is_limited: bool) -> _Parting | None:
-        seen, reached = [], []
-        for steps in (self.edits.old, self.edits.new):
-            (player := Player(self.model(), steps, set(), is_limited)).play(script)
-            seen.append(player.observations)
-            reached.append(player.reached)
-            self._reached |= reached[-1]
-        old, new = seen
-        for action in {**new, **old}:
-            # A call that one text never answers has crashed there, or is of a method that it lacks.
-            played = (new.get(action) or old[action]).played
-            crashes = [crash if (crash := own.get(None)) and crash.played <= played else None for own in seen]
-            before, after = (own.get(action) or crash for own, crash in zip(seen, crashes, strict=True))
-            if action is None and (crash := before or after):
-                calm = Observation(crash.method, value="no crash")
-                before, after = before or calm, after or calm
-            if before and after and before.shown != after.shown:
-                traces = Trace(before.lines, reached[0]), Trace(after.lines, reached[1])
-                return _Parting(before, after, traces, max(before.played, after.played))
-        return None
-
     def _untried(self, name: str) -> Iterator[Item]:
         """Yield the edits that no sequence has put to the test."""
         title, edits = self._title(name), self.edits
         for place in edits.reaching(name):
             # A step that ops share is left to their proofs.
-            if place.is_untried(self._reached) and self._of_ops.isdisjoint(place.owners):
+            if place.is_untried(self._search.reached) and self._of_ops.isdisjoint(place.owners):
                 what = "none of opspec's sequences of calls runs all of the edited steps"
                 yield Item("unchecked", place.site, (Instance(title, what),))
             elif (
@@ -225,6 +167,16 @@ class CoreReview:
         }
 
 
+def _item(title: str, site: Site, parting: Parting) -> Item:
+    before, after, script = parting.before, parting.after, parting.script
+    what = changed_ending(_ending_kind(before), _ending_kind(after))
+    example = Instance(title, what, _shown(script), before.shown, after.shown, script=tuple(script))
+    if after.cause and not before.cause:
+        crash = replace(example, what=readings.at_line(after.cause, after.lines[0], site))
+        return Item("fault", site, (crash,), readings.MEND_THE_STEP)
+    return Item("change", site, (example,))
+
+
 def _shown(script: CallSequence) -> str:
     """Leave out the valid calls that make a long script's objects, as their names say what they are."""
     unusual = [
@@ -237,11 +189,5 @@ def _shown(script: CallSequence) -> str:
     return "; ".join([*(["…"] if len(unusual) < len(script) - 1 else []), *map(str, (*unusual, script[-1]))])
 
 
-def _what(before: Observation, after: Observation) -> str:
-    if before.cause:
-        return "no longer crashes"
-    if after.error and not before.error:
-        return "now refuses a call that it accepted"
-    if before.error:
-        return "now gives another error" if after.error else "now accepts a call that it refused"
-    return "now gives another result"
+def _ending_kind(seen: Observation) -> EndingKind:
+    return "crash" if seen.cause else "error" if seen.error else "result"

@@ -1,7 +1,7 @@
 """Words a call, and what each text does with it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from opspec_check.step_trials.findings import brief_call
 from opspec_check.step_trials.verdicts import show_outputs
@@ -13,6 +13,8 @@ from opspec_steps.run.values import ABSENT
 from opspec_steps.solve.comparison import ENDING, Divergence
 from opspec_steps.solve.effects import ACTIVATIONS, INPUTS, OPERATOR, OPTION, OUTPUTS, SETTINGS, Effect
 from opspec_steps.solve.exploration import Behaviour
+
+type EndingKind = Literal["result", "error", "crash"]
 
 _ASPECTS = {
     OPERATOR: "now records another operator",
@@ -51,18 +53,27 @@ def _show(value: Any) -> str:
     return js_literal(value) if isinstance(value, bool | int | float | str) else str(value)
 
 
+def changed_ending(before: EndingKind, after: EndingKind) -> str:
+    """Word what has changed for a call that the two texts end differently."""
+    if before == "crash":
+        return "no longer crashes"
+    if after == "crash":
+        return "now lets more calls reach a step that crashes"
+    if before == after:
+        return f"now gives another {after}"
+    return "now refuses a call that it accepted" if after == "error" else "now accepts a call that it refused"
+
+
+def _ending_kind(behaviour: Behaviour) -> EndingKind:
+    if isinstance(behaviour, Effect):
+        return "result"
+    return "error" if isinstance(behaviour, StepsThrow) else "crash"
+
+
 def what_changed(difference: Divergence) -> str:
     before, after, aspect = difference.before.behaviour, difference.after.behaviour, str(difference.aspect)
     if aspect == ENDING:
-        if not isinstance(before, Effect | StepsThrow):
-            return "no longer crashes"
-        if not isinstance(after, Effect | StepsThrow):
-            return "now lets more calls reach a step that crashes"
-        if isinstance(before, Effect):
-            return "now refuses a call that it accepted"
-        return (
-            "now accepts a call that it refused" if isinstance(after, Effect) else "now throws another error"
-        )
+        return changed_ending(_ending_kind(before), _ending_kind(after))
     if aspect != OUTPUTS:
         return (
             _ASPECTS.get(aspect) or f"now gives the operator another value of {aspect.removeprefix(OPTION)}"
