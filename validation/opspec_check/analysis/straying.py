@@ -5,9 +5,9 @@ among such implementations, so what it finds is certain, and what it does not fi
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -59,6 +59,7 @@ class ErrorWitness:
     way: Implementation
     words: str
     gap: Gap
+    outputs: dict[str, Array] = field(compare=False, repr=False)
 
     @property
     def is_plain(self) -> bool:
@@ -117,30 +118,35 @@ class Straying:
             yield Implementation(next(iter(orders), None), "decomposition")
 
     def plain_witnesses(self, expected: dict[str, Tensor], tolerance: Tolerance) -> Iterator[ErrorWitness]:
-        return (self.tried(way, expected, tolerance) for way in self.plain_implementations())
+        return (self._tried(way, expected, tolerance) for way in self.plain_implementations())
 
     def witness(self, expected: dict[str, Tensor], tolerance: Tolerance) -> ErrorWitness:
-        """Return the first plain way that misses the tolerance or, if none does, the worst way of all."""
-        found = []
-        for witness in self.plain_witnesses(expected, tolerance):
+        return self.witness_among(self.plain_witnesses(expected, tolerance))
+
+    def witness_among(self, plain: Iterable[ErrorWitness]) -> ErrorWitness:
+        """Return the first of `plain_witnesses` that misses the tolerance or else the worst way of all."""
+        passing = []
+        for witness in plain:
             if not witness.gap.passes:
                 return witness
-            found.append(witness)
-        return self.leaning(max(found, key=distance_of), expected, tolerance)
+            passing.append(witness)
+        return max(*passing, self._leaning(passing[0]), key=distance_of)
 
-    def leaning(self, plain: ErrorWitness, expected: dict[str, Tensor], tolerance: Tolerance) -> ErrorWitness:
+    def _leaning(self, rounded: ErrorWitness) -> ErrorWitness:
         """Let one op after another use its tolerance in the worst direction, until the result misses."""
-        worst = self.tried(Implementation(), expected, tolerance)
+        worst, expected, tolerance = rounded, rounded.gap.reference, rounded.gap.tolerance
         # A lone op at the edge of its tolerance would show nothing but that tolerance.
         for index, call in enumerate(self.exact.calls) if len(self.graph.calls) > 1 else ():
             if worst.gap.passes and tolerance_of([call], call.output_type()).value:
                 ways = [Implementation(leanings=(*worst.way.leanings, (index, side))) for side in _LEANINGS]
-                worst = max(worst, *(self.tried(way, expected, tolerance) for way in ways), key=distance_of)
-        return max(plain, worst, key=distance_of)
+                worst = max(worst, *(self._tried(way, expected, tolerance) for way in ways), key=distance_of)
+        return worst
 
-    def tried(self, way: Implementation, expected: dict[str, Tensor], tolerance: Tolerance) -> ErrorWitness:
-        gap = largest_gap(self.outputs(way), expected, tolerance)
-        return ErrorWitness(way, self._words(way), gap)
+    def _tried(
+        self, way: Implementation, expected: Mapping[str, Tensor], tolerance: Tolerance
+    ) -> ErrorWitness:
+        outputs = self.outputs(way)
+        return ErrorWitness(way, self._words(way), largest_gap(outputs, expected, tolerance), outputs)
 
     def spreads(
         self, ulp: float, runs: int, *, moves_operands: bool = True, rounds: bool = False, leans: bool = False

@@ -26,7 +26,7 @@ class ValueVerdict:
     location: Location | None
     ops: tuple[str, ...]
     is_graph: bool
-    """Whether it has several calls."""
+    """Whether the test's graph has several calls."""
     data_type: str
     tolerance: Tolerance
     untrue_by: float = 0
@@ -86,16 +86,13 @@ def _verdict(case: Case, straying: Straying) -> ValueVerdict:
     if gap.mismatch or (is_exact and not gap.distance):
         return verdict
     plain = list(straying.plain_witnesses(expected, tolerance))
-    worst = max(plain, key=distance_of)
-    witness = next((it for it in plain if not it.gap.passes), None) or straying.leaning(
-        worst, expected, tolerance
-    )
+    worst, witness = max(plain, key=distance_of), straying.witness_among(plain)
     if not witness.gap.passes:
         words = f"if {witness.words}, it {witness.gap.headline}: {witness.gap.detail}"
         verdict = replace(verdict, witness=words, is_plain=witness.is_plain)
     if verdict.is_plain:
-        absolute = straying.plain_witnesses(expected, Tolerance("ATOL", 0))
-        verdict = replace(verdict, needed_absolute=max(map(distance_of, absolute)))
+        absolute = (largest_gap(it.outputs, expected, Tolerance("ATOL", 0)).distance for it in plain)
+        verdict = replace(verdict, needed_absolute=max(absolute))
     distances = {
         name: largest_gap(outputs, expected, tolerance).distance for name, outputs in shortcuts(straying)
     }
