@@ -6,7 +6,7 @@ from pathlib import Path
 
 from opspec import console
 from opspec_check.coverage.result import measure
-from opspec_check.review.edits import Edits, meaning
+from opspec_check.review.edits import Edits
 from opspec_check.review.telling import Telling
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import changes_of
@@ -96,5 +96,5 @@ def _printed(model: Model, ops: list[Op]) -> tuple[Interpreter, Source]:
 
 
 def _is_edited(edits: Edits, op: str) -> bool:
-    is_same = op in edits.old.ops and meaning(edits.old, op) == meaning(edits.new, op)
+    is_same = op in edits.old.ops and edits.keeps_meaning(op)
     return not (is_same or edits.new.unread(op))

@@ -47,9 +47,7 @@ class Verifier:
             # A new op's steps call the spec's own algorithms, so the spec must be one that can be read.
             return not all(map(self.upstream.steps.unread, self.upstream.steps.ops))
         names = [self.changes.old_op(earlier.name).name for earlier in self._predecessors(op)]
-        return not any(
-            name not in self.upstream.steps.ops or self.upstream.steps.unread(name) for name in names
-        )
+        return all(map(self.upstream.steps.can_run, names))
 
     def objections(self, spec: Spec, op: str) -> list[Objection]:
         text = self._ready(spec)

@@ -26,7 +26,6 @@ from opspec_steps.tree import (
 
 type Predicate = Callable[[Term], Term]
 
-FALSE, TRUE = LiteralTerm(False), LiteralTerm(True)
 _HAS = "(contains|contain|has|have)"
 _ZERO = LiteralTerm(0)
 _INTEGER_TYPES = {

@@ -10,7 +10,6 @@ from opspec_steps.run.values import Struct, operands_in
 
 type Named = list[tuple[str, Struct]]
 
-
 _LARGE = 200
 
 
@@ -24,6 +23,11 @@ class Attempt:
     has_built: bool = False
 
     @property
+    def misuses_builder(self) -> bool:
+        """Whether the steps must refuse the call for the state of its builder, which no case can state."""
+        return bool(self.stranger) or self.has_built
+
+    @property
     def is_large(self) -> bool:
         """Whether steps that do end might need more work for it than the interpreter allows."""
         values = [
@@ -34,7 +38,7 @@ class Attempt:
 
 
 class Recording(NamedTuple):
-    """It has the objects that the steps worked on."""
+    """The objects that the steps of one call worked on, and what they returned."""
 
     state: RunState
     returned: Returned = NOTHING

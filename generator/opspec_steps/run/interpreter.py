@@ -84,6 +84,10 @@ class Interpreter:
             self._unread[op] = next(self._all_unread(op), None)
         return self._unread[op]
 
+    def can_run(self, op: str) -> bool:
+        """Whether the text has this op, and every step that it reaches can be read."""
+        return op in self.library.methods and not self.unread(op)
+
     def faults(self, op: str) -> list[StepsFault]:
         return [
             fault
@@ -101,7 +105,7 @@ class Interpreter:
 
     def share_read(self) -> tuple[int, int]:
         """Return how many steps are read, of how many that the ops reach."""
-        routines = {routine for op in self.ops for routine in self.reached(op) if routine.spec is self.spec}
+        routines = {routine for routine in self.reached_by_ops if routine.spec is self.spec}
         steps = sum(step.role != "case" for routine in routines for step in routine.algorithm.walk())
         return steps - len(
             {unread.line for routine in routines for unread in self.library.unread(routine)}
@@ -197,7 +201,7 @@ class Interpreter:
 
     @cached_property
     def traced(self) -> CompiledSteps:
-        """For an op that runs alone, in a world that notes which statements run."""
+        """The steps, compiled to run one op alone and to note which statements run."""
         return CompiledSteps(self.library, is_whole=False, is_traced=True)
 
     @cached_property
@@ -221,6 +225,11 @@ class Interpreter:
             reached = (routine for start in starts for routine in self.library.reached(start))
             self._routines[op] = list(dict.fromkeys(reached))
         return self._routines[op]
+
+    @cached_property
+    def reached_by_ops(self) -> set[Routine]:
+        """Every algorithm that some op can reach."""
+        return {routine for op in self.ops for routine in self.reached(op)}
 
     def _all_unread(self, op: str) -> Iterator[Unread]:
         if not all(method.routine for method in self.overloads(op)):
@@ -246,8 +255,9 @@ class Interpreter:
 
     def tables(self, name: str) -> list[LimitsTable]:
         """Return an op's own table of limits, and each that its steps link to."""
-        own = self.library.own_tables(name)[:1] if name in self.library.methods else []
-        return list({id(x): x for x in (*own, *(table for _, table, _ in self._tables(name)))}.values())
+        own = self.library.own_table(name) if name in self.library.methods else None
+        linked = (table for _, table, _ in self._tables(name))
+        return list({id(table): table for table in (own, *linked) if table}.values())
 
     def idl_definitions(self, name: str) -> dict[str, IdlDefinition]:
         """Return the dictionaries, enums and typedefs that a method's arguments are made of."""

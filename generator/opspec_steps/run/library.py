@@ -9,6 +9,7 @@ from opspec_model.sources.bikeshed.idl import IdlDefinition, IdlMember
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
 from opspec_model.sources.bikeshed.tables import LimitsTable
 from opspec_model.values.idl_types import OPERAND
+from opspec_model.values.wording import plural
 from opspec_steps.conditions import Clause, clauses_in
 from opspec_steps.infra import Breach, find_breaches
 from opspec_steps.read.algorithms import Algorithm, algorithms_in
@@ -67,7 +68,7 @@ class Routine:
 
     def arity_fault(self, count: int) -> str:
         names = [parameter.name for parameter in self.algorithm.parameters]
-        takes = f"{len(names)} argument{'s' if len(names) != 1 else ''} ({', '.join(names)})"
+        takes = f"{plural(len(names), 'argument')} ({', '.join(names)})"
         return f'"{self.algorithm.names[0]}" takes {takes}, and is given {count}'
 
     @cached_property
@@ -236,10 +237,14 @@ class Library:
     def table(self, identifier: str | None, op: str) -> tuple[LimitsTable, Spec] | None:
         """Return the table with this id or, for None, the op's own."""
         if identifier is None:
-            return next(((table, self.spec) for table in self.own_tables(op)), None)
+            return (own, self.spec) if (own := self.own_table(op)) else None
         return next(
             ((table, spec) for spec in self.specs for table in spec.tables if table.id == identifier), None
         )
+
+    def own_table(self, op: str) -> LimitsTable | None:
+        """Return the table of limits that holds for an op."""
+        return next(iter(self.own_tables(op)), None)
 
     def own_tables(self, op: str) -> list[LimitsTable]:
         """Return the tables that name the op, and those in its section. One that is both comes first."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from opspec_model.values.js_values import js_literal
-from opspec_steps.run.calls import Recording
+from opspec_steps.run.calls import Named, Recording
 from opspec_steps.run.recording import Operator, operator_of
 from opspec_steps.run.values import ABSENT, Struct, data_type_of, known, operands_in, shape_of
 
@@ -43,9 +43,7 @@ def miswirings(recording: Recording) -> Iterator[Miswiring]:
     yield from _of_settings(operator, recording, returned[0])
 
 
-def _of_inputs(
-    operator: Operator, required: list[tuple[str, Struct]], optional: list[tuple[str, Struct]]
-) -> Iterator[Miswiring]:
+def _of_inputs(operator: Operator, required: Named, optional: Named) -> Iterator[Miswiring]:
     inputs, line = operator.inputs, operator.line("input")
     connected = set(inputs)
     if lacking := list(

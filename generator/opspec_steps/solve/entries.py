@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable
+from opspec_model.sources.bikeshed.tables import COLUMNS
 from opspec_steps.run.frames import RunState
 from opspec_steps.run.interpreter import NO_WORLD, Interpreter
 from opspec_steps.run.outcomes import Misstep
@@ -23,9 +23,9 @@ class TableEntry(NamedTuple):
 def entries(steps: Interpreter, op: str, column: str) -> list[TableEntry]:
     """A cell that says "same as", or that leaves the matter to the steps, lists nothing of its own."""
     values = range(HIGHEST_RANK + 1) if column in (ALLOWED_RANKS, REQUIRED_RANKS) else data_types_of(steps)
-    tables: list[LimitsTable] = steps.library.own_tables(op)[:1]
-    cells = ((name, row.cells[COLUMNS.index(column)]) for table in tables for name, row in table.rows.items())
-    rows = [name for name, cell in cells if "steps" not in cell]
+    table = steps.library.own_table(op)
+    at = COLUMNS.index(column)
+    rows = [name for name, row in table.rows.items() if "steps" not in row.cells[at]] if table else []
     possible = (TableEntry(row, column, value) for row in rows for value in values)
     return [entry for entry in possible if is_listed(steps, op, entry)]
 

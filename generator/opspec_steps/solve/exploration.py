@@ -230,7 +230,7 @@ def _outcome(steps: Interpreter, compiled: CompiledSteps, state: RunState, curre
         *flaws.of_wiring(recording),
         *flaws.of_inputs(before),
     ]
-    for table in steps.library.own_tables(state.op)[:1]:
+    if table := steps.library.own_table(state.op):
         found += flaws.of_limits(recording, result, table, compiled.limits)
     outcome = Outcome(effect_of(recording, result, places))
     for flaw, truth in found:

@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from opspec_check.core_trials.player import Mishap, Player
 from opspec_check.core_trials.scripts import MAIN, CallSequence
@@ -13,7 +12,6 @@ from opspec_check.step_trials.comparison import StepsText, unrun_report
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, mark_of
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
-from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_steps.read.interfaces import all_views
 from opspec_steps.run.frames import Reached
 from opspec_steps.run.interpreter import Interpreter
@@ -105,13 +103,7 @@ class CoreTrial:
     ) -> StepsReport:
         """What several methods reach is reported with the first of them, which claims it."""
         steps, title, report = self.text.steps, title_of(self.text.steps, name), unrun_report(self.text, name)
-        routines = [
-            routine
-            for method in steps.library.core[name]
-            if method.routine
-            for routine in steps.library.reached(method.routine)
-        ]
-        own = [routine for routine in dict.fromkeys(routines) if routine not in claimed | self._of_ops]
+        own = [routine for routine in steps.reached(name) if routine not in claimed | steps.reached_by_ops]
         claimed.update(own)
         lines, crashed = (
             {line for routine in own for line in routine.sentences},
@@ -148,12 +140,6 @@ class CoreTrial:
             algorithms_run=steps.lines_run,
             unreached=tuple(dict.fromkeys(missed)),
         )
-
-    @cached_property
-    def _of_ops(self) -> set[Routine]:
-        library = self.text.steps.library
-        starts = (library.overloads(BUILDER, op)[0].routine for op in library.methods)
-        return {routine for start in starts if start for routine in library.reached(start)}
 
     def _unreached(self, body: Iterable[Statement]) -> Iterator[int]:
         """Yield the line of each statement that never ran, but not those of its substeps."""

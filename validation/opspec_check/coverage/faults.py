@@ -39,8 +39,9 @@ class FaultJudge:
         attempt, conduct, heading = run.attempt, run.conduct, self.steps.line_of(self.op)
         if not isinstance(conduct, StepsResult | StepsThrow):
             return Withholding(conduct.line, conduct.cause)
-        is_usual = not (attempt.stranger or attempt.has_built)
-        values = self._oracle.values_of(attempt.call) if self._oracle and is_usual else None
+        values = (
+            self._oracle.values_of(attempt.call) if self._oracle and not attempt.misuses_builder else None
+        )
         answer = self._oracle.answer(values) if self._oracle and values is not None else None
         if found := disagreement(answer, conduct):
             if isinstance(answer, Refusal):

@@ -60,12 +60,10 @@ def _rule(trial: OpTrial, line: int) -> str:
 def _of_refused(trial: OpTrial, choice: Choice) -> str:
     attempt, stop = choice.run.attempt, choice.run.conduct
     assert isinstance(stop, StepsThrow)
-    if attempt.stranger or attempt.has_built:
-        return (
-            f"Throw if {attempt.stranger} is from another builder"
-            if attempt.stranger
-            else "Throw after build()"
-        )
+    if attempt.stranger:
+        return f"Throw if {attempt.stranger} is from another builder"
+    if attempt.has_built:
+        return "Throw after build()"
     if stop.by_idl:
         return f"Throw for arguments that the IDL refuses{_changes(attempt, choice.parent)}"
     return f"Throw if {_rule(trial, trial.rule_of(choice.run))}{_changes(attempt, choice.parent)}"

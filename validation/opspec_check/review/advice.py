@@ -19,12 +19,7 @@ class Adviser:
         return generate(self.oracle) if self.oracle else []
 
     def remark(self, attempt: Attempt, now: Outcome) -> str:
-        if (
-            attempt.stranger
-            or attempt.has_built
-            or not self.oracle
-            or not (values := self.oracle.values_of(attempt.call))
-        ):
+        if attempt.misuses_builder or not self.oracle or not (values := self.oracle.values_of(attempt.call)):
             return ""
         answer = self.oracle.answer(values)
         if not isinstance(now.behaviour, Effect):

@@ -10,7 +10,7 @@ from opspec_check.core_trials.scripts import MAIN, CallSequence
 from opspec_check.core_trials.trial import title_of
 from opspec_check.review import readings
 from opspec_check.review.blame import culprit
-from opspec_check.review.edits import Edits, idl_meaning, meaning
+from opspec_check.review.edits import Edits, idl_meaning
 from opspec_check.review.examples import EndingKind, changed_ending
 from opspec_check.review.items import Instance, Item, Site
 from opspec_check.review.ops import Reviewed
@@ -76,7 +76,7 @@ class CoreReview:
         edits, title = self.edits, self._title(name)
         old, new = (steps.library.core.get(name) for steps in (edits.old, edits.new))
         if old and new:
-            if meaning(edits.old, name) == meaning(edits.new, name):
+            if edits.keeps_meaning(name):
                 return Reviewed(title, "same")
             unread = readings.unread(edits, name, title, is_new=False)
             return Reviewed(title, None, [unread] if unread else [])
@@ -162,9 +162,7 @@ class CoreReview:
 
     @cached_property
     def _of_ops(self) -> set[object]:
-        return {
-            x for steps in (self.edits.old, self.edits.new) for op in steps.ops for x in steps.reached(op)
-        }
+        return {*self.edits.old.reached_by_ops, *self.edits.new.reached_by_ops}
 
 
 def _item(title: str, site: Site, parting: Parting) -> Item:

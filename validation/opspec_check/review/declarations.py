@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from opspec_check.review.edits import SUPPORT_LIMITS
-from opspec_model.sources.bikeshed.tables import COLUMNS
+from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.solve.entries import TableEntry, entries, is_listed
 from opspec_steps.solve.flaws import ALLOWED_RANKS, ALLOWED_TYPES, REQUIRED_RANKS, REQUIRED_TYPES
@@ -47,27 +47,31 @@ def discords(steps: Interpreter, op: str) -> Iterator[Discord]:
     elif limits and (reported := library.members(limits[op].type)):
         for name in (name for name in operands if name not in reported):
             yield Discord(f"{limits[op].type} has no member for the operand {name}", "add one", "idl", name)
-    if steps.spec.tables and not library.own_tables(op):
+    if table := library.own_table(op):
+        yield from _of_table(steps, op, table, operands)
+    elif steps.spec.tables:
         yield Discord("it has no table of limits", "add one, as the other ops have", "idl", op)
-    for table in library.own_tables(op)[:1]:
-        if table.fault:
-            yield Discord(table.fault.message, "mend the table", "table")
-            continue
-        for name in (name for name in operands if name not in table.rows):
-            yield Discord(f"its table of limits has no row for the operand {name}", "add one", "idl", name)
-        for name in table.rows if len(table.ops) < 2 else ():
-            if name not in operands and not name.startswith("output"):
-                yield Discord(
-                    f"its table of limits has a row for {name}, which is no operand",
-                    "remove it",
-                    "table",
-                    name,
-                )
-        for required, allowed in ((REQUIRED_TYPES, ALLOWED_TYPES), (REQUIRED_RANKS, ALLOWED_RANKS)):
-            for row, _, value in entries(steps, op, required):
-                if is_listed(steps, op, TableEntry(row, allowed, value)) is False:
-                    cause = f"the table of limits requires {_named(value)} of {row}, but does not allow it"
-                    yield Discord(cause, "make the two columns agree", "table", row)
+
+
+def _of_table(steps: Interpreter, op: str, table: LimitsTable, operands: list[str]) -> Iterator[Discord]:
+    if table.fault:
+        yield Discord(table.fault.message, "mend the table", "table")
+        return
+    for name in (name for name in operands if name not in table.rows):
+        yield Discord(f"its table of limits has no row for the operand {name}", "add one", "idl", name)
+    for name in table.rows if len(table.ops) < 2 else ():
+        if name not in operands and not name.startswith("output"):
+            yield Discord(
+                f"its table of limits has a row for {name}, which is no operand",
+                "remove it",
+                "table",
+                name,
+            )
+    for required, allowed in ((REQUIRED_TYPES, ALLOWED_TYPES), (REQUIRED_RANKS, ALLOWED_RANKS)):
+        for row, _, value in entries(steps, op, required):
+            if is_listed(steps, op, TableEntry(row, allowed, value)) is False:
+                cause = f"the table of limits requires {_named(value)} of {row}, but does not allow it"
+                yield Discord(cause, "make the two columns agree", "table", row)
 
 
 def promised(steps: Interpreter, op: str, earlier: Interpreter | None) -> list[TableEntry]:

@@ -95,6 +95,10 @@ class Edits:
             ]
         return self._reaching[name]
 
+    def keeps_meaning(self, name: str) -> bool:
+        """Whether a method of both texts is at most reworded, so that it needs no run."""
+        return _meaning(self.old, name) == _meaning(self.new, name)
+
     def numbers(self, name: str) -> list[int]:
         return [number for place in self.reaching(name) for number in place.numbers()]
 
@@ -246,8 +250,8 @@ def _owners(steps: Interpreter, name: str) -> Iterator[object]:
         yield from (member.type for member in [steps.library.members(SUPPORT_LIMITS).get(name)] if member)
 
 
-def meaning(steps: Interpreter, name: str) -> object:
-    """Return all that decides what a method does, without its wording. Equal meanings need no run."""
+def _meaning(steps: Interpreter, name: str) -> object:
+    """Return all that decides what a method does, without its wording."""
     routines = [
         (_heading(routine), routine.parsed.body, [step.text for step in routine.parsed.unread])
         for routine in steps.reached(name)

@@ -88,7 +88,7 @@ def what_changed(difference: Divergence) -> str:
 def case_of(attempt: Attempt, expected: Behaviour | None, is_sequence: bool) -> Case | None:
     """Return the call as a case that expects this behaviour. None stands for any TypeError."""
     call = attempt.call
-    if attempt.stranger or attempt.has_built or not call.tensors:
+    if attempt.misuses_builder or not call.tensors:
         return None
     if isinstance(expected, Effect) and (outputs := expected.result.outputs):
         graph = Graph.of(call, outputs if expected.result.is_sequence else outputs[0])

@@ -70,6 +70,6 @@ def _is_required(steps: Interpreter, call: Call) -> bool:
 
 def _ending(steps: Interpreter, call: Call) -> CallEnding | None:
     """Return None if the text lacks the op, or its steps cannot be read."""
-    if call.op not in steps.ops or steps.unread(call.op):
+    if not steps.can_run(call.op):
         return None
     return by_steps(OpTrial(steps, call.op).run(Attempt(call)).conduct)

@@ -129,12 +129,10 @@ class OpItems:
 
     def _at_cell(self, name: str, column: str) -> Trace:
         """Point to a cell of the op's own table. The edited cells before it are then the nearest."""
-        rows = (
-            table.rows[name] for table in self.edits.new.library.own_tables(self.op)[:1] if name in table.rows
-        )
-        return Trace(
-            tuple(self.edits.new.spec.file.line_index(row.offsets[COLUMNS.index(column)]) + 1 for row in rows)
-        )
+        table, file = self.edits.new.library.own_table(self.op), self.edits.new.spec.file
+        if not (row := table and table.rows.get(name)):
+            return Trace()
+        return Trace((file.line_index(row.offsets[COLUMNS.index(column)]) + 1,))
 
     def site(self, before: Outcome | None, after: Outcome, aspect: str | Flaw) -> Site:
         name = aspect.aspect if isinstance(aspect, Flaw) else aspect

@@ -10,7 +10,7 @@ from opspec_check.calls.slots import Values
 from opspec_check.review import declarations, probes, readings
 from opspec_check.review.blame import Trace, blame
 from opspec_check.review.declarations import Discord
-from opspec_check.review.edits import Edits, meaning
+from opspec_check.review.edits import Edits
 from opspec_check.review.examples import show_attempt
 from opspec_check.review.items import Instance, Item
 from opspec_check.review.op_items import OpItems
@@ -71,7 +71,7 @@ class OpReview:
         ]
         has_new_table = any(place.kind == "table" for place in edits.reaching(op))
         unread = readings.unread(edits, op, op, is_new)
-        if not is_new and meaning(edits.old, op) == meaning(edits.new, op):
+        if not is_new and edits.keeps_meaning(op):
             result.status = "same"
             result.items += self._unkept_promises([]) if has_new_table and not unread else []
         elif unread:

@@ -43,7 +43,7 @@ class Telling:
     def _beside(self, choice: Choice) -> Attempt | None:
         """The valid side of a new boundary passes on both texts, so it joins the test of the refused side."""
         trial, attempt = self.suite.trial, choice.run.attempt
-        if not (self._old and choice.run.is_refused) or attempt.stranger or attempt.has_built:
+        if not (self._old and choice.run.is_refused) or attempt.misuses_builder:
             return None
         if len(attempt.call.tensors) > LONGEST_LIST:
             return None
@@ -87,7 +87,7 @@ class Telling:
     @cached_property
     def _old(self) -> OpTrial | None:
         old = self.edits.old
-        return OpTrial(old, self.op) if self.op in old.ops and not old.unread(self.op) else None
+        return OpTrial(old, self.op) if old.can_run(self.op) else None
 
     def _departure(self, run: Run) -> Departure | None:
         assert self._old

@@ -134,7 +134,7 @@ class ChangeTesting:
 
     def _edited_lines(self, attempt: Attempt) -> Iterator[int]:
         op, texts = attempt.call.op, (self.edits.old, self.edits.new)
-        if all(op in steps.ops and not steps.unread(op) for steps in texts):
+        if all(steps.can_run(op) for steps in texts):
             items = OpItems(self.edits, op, lambda: self.model, mending=False)
             for found in Pairing(op, *texts).replay(attempt):
                 yield items.site(found.before, found.after, found.aspect).line
