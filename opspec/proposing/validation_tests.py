@@ -7,7 +7,8 @@ from pathlib import Path
 from opspec import console
 from opspec_check.coverage.result import measure
 from opspec_check.review.edits import Edits
-from opspec_check.review.telling import Telling
+from opspec_check.review.telling import UNWRITTEN, Telling
+from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import changes_of
 from opspec_gen.patch.validation import WrittenTest
@@ -15,9 +16,8 @@ from opspec_gen.render.executable import executable_text
 from opspec_model import Model, Op
 from opspec_model.changes.kinds import UNPRINTED, Added
 from opspec_model.definitions.snippets import Source
-from opspec_model.errors import Diagnostic, InputError
+from opspec_model.errors import Diagnostic
 from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_steps.run.interpreter import Interpreter
 
 type _Found = tuple[list[WrittenTest], list[Diagnostic]]
@@ -42,14 +42,9 @@ class KitTests:
             return list(Telling(edits, name, draft.model).tests()), []
 
         with console.progress("writing tests", len(names)) as advance:
-            done = isolated_map(write, [[name] for name in names], advance)
-        tests = {}
-        for name, (result,) in zip(names, done, strict=True):
-            if isinstance(result, Stopped):
-                raise InputError(f"the tests of {name} could not be written: {result.reason()}")
-            tests[name] = result[0]
-            self.warnings += result[1]
-        return tests
+            done = finish_each(write, names, UNWRITTEN, advance)
+        self.warnings += [warning for _, warnings in done.values() for warning in warnings]
+        return {name: tests for name, (tests, _) in done.items()}
 
     def missing(self, wpt: Sequence[Path] | None) -> dict[str, list[WrittenTest]]:
         """Return the tests of the patched text that WPT lacks or, without WPT, the whole suite."""

@@ -13,12 +13,12 @@ from opspec_check.coverage.findings import MethodCoverage, PointCoverage
 from opspec_check.coverage.ops import OpCoverage
 from opspec_check.coverage.value_report import ValueReport
 from opspec_check.step_trials.findings import abridged
+from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.render.executable import rest_of_webnn
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.wording import plural
-from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.conditions import Point
 from opspec_steps.read.words import readable
@@ -208,13 +208,8 @@ def measure(
         return [OpCoverage(steps, name, model, own, writes).run()]
 
     with progress("writing tests" if writes else "measuring", len(subjects)) as advance:
-        done = isolated_map(cover, [[name] for name in subjects], advance)
-    methods: list[MethodCoverage] = []
-    for name, (result,) in zip(subjects, done, strict=True):
-        if isinstance(result, Stopped):
-            raise InputError(f"the coverage of {name} could not be measured: {result.reason()}")
-        methods += result
+        done = finish_each(cover, subjects, "the coverage of {} could not be measured", advance)
+    methods = sorted((method for found in done.values() for method in found), key=lambda method: method.line)
     judged = (test.values for test in existing or () if test.values)
     values = ValueReport([test for test in judged if not names or not wanted.isdisjoint(test.ops)])
-    methods.sort(key=lambda method: method.line)
     return TextCoverage(steps, methods, existing, writes, problems, values)

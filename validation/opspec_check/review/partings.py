@@ -9,9 +9,8 @@ from opspec_check.core_trials.sequences import sequences, shortened
 from opspec_check.core_trials.sizes import sized_scripts
 from opspec_check.review.blame import Trace
 from opspec_check.review.edits import Edits
+from opspec_check.step_trials.parallel import finish_each
 from opspec_model import Model
-from opspec_model.errors import InputError
-from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_steps.run.frames import Reached
 from opspec_steps.solve.inputs import data_types_of
 
@@ -54,11 +53,10 @@ class PartingSearch:
 
         self._play(*scripts[0])  # The workers then inherit the compiled steps.
         first: dict[tuple[Observation, Observation], int] = {}
-        for (result,) in isolated_map(play, [[share] for share in range(_SHARES)]):
-            if isinstance(result, Stopped):
-                raise InputError(f"the sequences of calls could not be run: {result.reason()}")
-            first |= {seen: min(at, first.get(seen, at)) for at, seen in reversed(result[0])}
-            self.reached.update(id(edited[at]) for at in result[1])
+        done = finish_each(play, range(_SHARES), "the sequences of calls could not be run")
+        for parted, run in done.values():
+            first |= {seen: min(at, first.get(seen, at)) for at, seen in reversed(parted)}
+            self.reached.update(id(edited[at]) for at in run)
         yield from (self._shortest(*scripts[at]) for at in sorted(first.values()))
 
     def _shortest(self, script: CallSequence, is_limited: bool) -> Parting:

@@ -15,12 +15,12 @@ from opspec_check.review.ops import OpReview, Reviewed
 from opspec_check.review.prose import unjudged_lines
 from opspec_check.review.snippets import review_snippets
 from opspec_check.review.testing import ChangeTesting
+from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.patch.validation import WrittenTest
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.wording import plural
-from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.solve.answers import Agreement
@@ -138,12 +138,10 @@ def review(
     if len(ops) > 2:
         model()  # The workers then inherit it.
     with progress("comparing", len(ops)) as advance:
-        done = isolated_map(lambda op: OpReview(edits, op, model).run(), [[op] for op in ops], advance)
-    methods: list[Reviewed] = []
-    for op, (result,) in zip(ops, done, strict=True):
-        if isinstance(result, Stopped):
-            raise InputError(f"{op} could not be compared: {result.reason()}")
-        methods.append(result)
+        done = finish_each(
+            lambda op: OpReview(edits, op, model).run(), ops, "{} could not be compared", advance
+        )
+    methods = list(done.values())
     methods += core.run() if core.is_needed else []
     of_snippets, notes = review_snippets(edits, model, progress)
     of_snippets = [replace(item, is_of_snippet=True) for item in of_snippets]

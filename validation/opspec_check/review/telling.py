@@ -23,6 +23,7 @@ from opspec_steps.solve.inputs import data_types_of, parameters_by_place
 from opspec_steps.solve.path import LONGEST_LIST
 from opspec_steps.tree import AllowedTerm
 
+UNWRITTEN = "the tests of {} could not be written"
 _NO_VALUE = "no such value"
 
 

@@ -14,13 +14,13 @@ from opspec_check.formats.case_files import load_cases, may_use
 from opspec_check.review.edits import Edits
 from opspec_check.review.items import Item, Testing
 from opspec_check.review.op_items import OpItems
-from opspec_check.review.telling import Telling
+from opspec_check.review.telling import UNWRITTEN, Telling
 from opspec_check.runtime.runnable_text import RunnableText
+from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.patch.validation import WrittenCall, WrittenTest, validation_file
 from opspec_model import Model
-from opspec_model.errors import Diagnostic, InputError
+from opspec_model.errors import Diagnostic
 from opspec_model.files.text import write_text
-from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_model.workers.progress import Progress
 from opspec_steps.run.calls import Attempt
 from opspec_steps.solve.comparison import Pairing
@@ -83,12 +83,8 @@ class ChangeTesting:
         changed = {x for item in changes for x in item.methods} - faulty
         ops = [x for x in new.ops if x in changed and not new.unread(x)]
         with self.progress("writing tests", len(ops)) as advance:
-            done = isolated_map(lambda op: Telling(self.edits, op).tests(), [[op] for op in ops], advance)
-        drafts: dict[str, list[WrittenTest]] = defaultdict(list)
-        for op, (result,) in zip(ops, done, strict=True):
-            if isinstance(result, Stopped):
-                raise InputError(f"the tests of {op} could not be written: {result.reason()}")
-            drafts[op] += result
+            done = finish_each(lambda op: Telling(self.edits, op).tests(), ops, UNWRITTEN, advance)
+        drafts = defaultdict[str, list[WrittenTest]](list, {op: [*tests] for op, tests in done.items()})
         stage = ScriptStage(self.model, new)
         for example in (x for item in changes for x in item.examples if x.script and x.method not in faulty):
             if not (play := stage.play(list(example.script))).needs_implementation:
