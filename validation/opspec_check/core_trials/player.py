@@ -11,6 +11,7 @@ from opspec_check.core_trials.sequences import Lives
 from opspec_check.runtime.errors import NotExecuted
 from opspec_check.runtime.recorded import KernelHost
 from opspec_check.step_trials.findings import StepsKind
+from opspec_check.step_trials.verdicts import WRONG_STEP
 from opspec_model import Model
 from opspec_model.values.graph import Reference
 from opspec_model.values.operand import Buffer, mapped_operands
@@ -194,7 +195,7 @@ class Player:
             what = (
                 f"this gives {error.error}, where {next(iter(errors))} is due"
                 if errors
-                else "this step refuses a valid call"
+                else WRONG_STEP["rejects"]
             )
             raise _Over(Mishap(method, "rejects", what, (*error.trail, error.line)[0]))
         value = result.value if isinstance(result, Promise) else result

@@ -41,8 +41,7 @@ class CoreCoverage:
                 self._points |= {(name, point): found for point, found in result.points.items()}
         for test in self.existing or ():
             for key in self._own({(name, point) for name, points in test.points.items() for point in points}):
-                self._points[key].tests.append(test.name)
-                self._points[key].status = "reached"
+                self._points[key].add_existing(test.name)
         if self.writes:
             self._write()
         self._explain()
@@ -85,8 +84,7 @@ class CoreCoverage:
     def _add(self, name: str, play: Play) -> None:
         self._results[name].written.append(test := written_script(play))
         for key in self._own(play.points):
-            self._points[key].written.append(test.name)
-            self._points[key].status = "reached" if self.existing is None else self._points[key].status
+            self._points[key].add_written(test.name, is_measured=self.existing is None)
 
     def _explain(self) -> None:
         testable = set[MethodPoint]().union(*(self._own(play.points) for play in self._testable))

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from opspec_check.calls.slots import frozen
 from opspec_check.cases.runner import Runner
@@ -30,6 +30,8 @@ from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.recording import described
 from opspec_steps.run.values import OPERAND, Struct, operands_in
 
+type ExistingStatus = Literal["passed", "failed", "skipped"]
+
 
 class SeenCall(NamedTuple):
     attempt: Attempt
@@ -55,12 +57,14 @@ class SeenCall(NamedTuple):
 class ExistingTest:
     name: str
     location: Location | None
-    status: str
-    """It is `passed`, `failed` or `skipped`."""
+    status: ExistingStatus
     calls: list[SeenCall] = field(default_factory=list)
     points: dict[str, set[Point]] = field(default_factory=dict)
     """What it has reached, by the method that it called."""
     values: ValueVerdict | None = None
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.name}" if self.location else self.name
 
 
 def distinct_calls(calls: Sequence[SeenCall]) -> Iterator[SeenCall]:
@@ -153,7 +157,7 @@ class WatchedText(RunnableText):
         )
 
 
-_STATUSES = {"passed": "passed", "ran": "passed", "skipped": "skipped"}
+_STATUSES: dict[str, ExistingStatus] = {"passed": "passed", "ran": "passed", "skipped": "skipped"}
 
 
 def _tensor(operand: Struct) -> Any:

@@ -6,20 +6,13 @@ from functools import cached_property
 from opspec_check.calls.oracle import Oracle, Refusal
 from opspec_check.coverage.findings import Withholding
 from opspec_check.coverage.trials import Run
-from opspec_check.step_trials.verdicts import disagreement
+from opspec_check.step_trials.verdicts import WRONG_STEP, disagreement
 from opspec_model import Model
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsResult, StepsThrow
 from opspec_steps.solve.effects import INPUTS
 from opspec_steps.solve.exploration import outcome_of
 from opspec_steps.solve.flaws import TABLE
-
-_CAUSES = {
-    "rejects": "this step refuses a valid call",
-    "shape": "an output gets the wrong shape",
-    "type": "an output gets the wrong data type",
-    "crashes": "this step throws another error than TypeError",
-}
 
 
 @dataclass
@@ -46,7 +39,7 @@ class FaultJudge:
         if found := disagreement(answer, conduct):
             if isinstance(answer, Refusal):
                 return Withholding(heading, f"no step refuses a call {_broken(answer)}")
-            return Withholding(found.line or heading, _CAUSES[found.kind])
+            return Withholding(found.line or heading, WRONG_STEP[found.kind])
         for flaw in outcome_of(self.steps, attempt).flaws if run.is_valid else ():
             # A test of shapes and types expects nothing of the connections of the graph.
             if flaw.aspect != INPUTS and not (flaw.aspect == TABLE and answer is not None):

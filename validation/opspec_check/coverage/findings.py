@@ -23,6 +23,16 @@ class PointCoverage:
     is_behind_gap: bool = False
     """Whether a step or a side on the way to it is untested for the same reason."""
 
+    def add_existing(self, test: str) -> None:
+        self.tests.append(test)
+        self.status = "reached"
+
+    def add_written(self, test: str, is_measured: bool) -> None:
+        """A new test changes the status only if the written tests are the ones that are measured."""
+        self.written.append(test)
+        if is_measured:
+            self.status = "reached"
+
     def as_json(self, point: Point) -> dict[str, Any]:
         side = {"condition": self.words, "number": point.part, "holds": point.holds} if point.part else {}
         counts = {"tests": len(self.tests), "writtenTests": len(self.written)}
@@ -39,13 +49,9 @@ class LimitCoverage:
 
     @property
     def status(self) -> str:
-        return (
-            "both sides"
-            if all(self.tested.values())
-            else "one side"
-            if any(self.tested.values())
-            else "no side"
-        )
+        if all(self.tested.values()):
+            return "both sides"
+        return "one side" if any(self.tested.values()) else "no side"
 
 
 @dataclass(frozen=True)

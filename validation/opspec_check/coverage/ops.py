@@ -48,8 +48,7 @@ class OpCoverage:
         points = result.points = reasons.blank_points(trial.layout)
         for test in self.existing or ():
             for point in test.points[self.op] & points.keys():
-                points[point].tests.append(test.name)
-                points[point].status = "reached"
+                points[point].add_existing(test.name)
         runs = self._existing_runs()
         noticed = {x for x in trial.mutations if any(trial.notices(run, x, sees) for run, sees in runs)}
         valid = [run for run, _ in runs if run.is_valid]
@@ -89,8 +88,7 @@ class OpCoverage:
         result.written = list(distinct(written_call(trial, choice) for choice in suite.chosen))
         for choice, test in zip(suite.chosen, result.written, strict=True):
             for point in trial.layout.points_in(choice.run.reached):
-                points[point].written.append(test.name)
-                points[point].status = "reached" if self.existing is None else points[point].status
+                points[point].add_written(test.name, is_measured=self.existing is None)
         for point, fault in suite.withheld.items():
             if points[point].status != "reached" and not points[point].written:
                 points[point].status = "faulty" if fault else "implementation"

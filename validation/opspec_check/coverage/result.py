@@ -137,7 +137,7 @@ class TextCoverage:
             "totals": self.totals(),
             "algorithms": [method.as_json() for method in self.methods],
             "values": self.values.as_json(),
-            "failedTests": [f"{x.location}: {x.name}" if x.location else x.name for x in failed],
+            "failedTests": list(map(str, failed)),
         }
 
 

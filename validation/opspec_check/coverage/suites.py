@@ -170,9 +170,7 @@ class OpSuite:
         for _ in range(min(_BLENDS_FOR_A_MUTATION * len(self._mutations), _MOST_BLENDS) if valid else 0):
             parent = random.choice(valid)
             attempt = blended(parent, random.choice(valid), random)
-            if attempt and (key := key_of_attempt(attempt)) not in self._seen:
-                self._seen.add(key)
-                self._consider(run := self.trial.run(attempt), parent)
+            if attempt and (run := self._try_once(attempt, parent)):
                 valid += [attempt] if run.is_valid else []
 
     def _offer_overlapping(self) -> None:
@@ -244,10 +242,16 @@ class OpSuite:
         """Keep each call that adds something. Return whether any did."""
         count = len(self.chosen)
         for attempt in attempts:
-            if (key := key_of_attempt(attempt)) not in self._seen:
-                self._seen.add(key)
-                self._consider(self.trial.run(attempt), parent)
+            self._try_once(attempt, parent)
         return len(self.chosen) > count
+
+    def _try_once(self, attempt: Attempt, parent: Attempt | None) -> Run | None:
+        """Run a call and consider it for a test. Return None if it has been tried before."""
+        if (key := key_of_attempt(attempt)) in self._seen:
+            return None
+        self._seen.add(key)
+        self._consider(run := self.trial.run(attempt), parent)
+        return run
 
     def _consider(self, run: Run, parent: Attempt | None) -> None:
         departure = self.departure_of(run) if self.departure_of else None

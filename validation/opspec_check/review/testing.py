@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opspec_check.core_trials.trial import title_of
-from opspec_check.coverage.existing import ExistingTest, WatchedText
+from opspec_check.coverage.existing import ExistingStatus, ExistingTest, WatchedText
 from opspec_check.coverage.naming import distinct
 from opspec_check.coverage.scripts import ScriptStage, written_script
 from opspec_check.formats.case_files import load_cases, may_use
@@ -21,6 +21,7 @@ from opspec_gen.patch.validation import WrittenCall, WrittenTest, validation_fil
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
 from opspec_model.files.text import write_text
+from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.workers.progress import Progress
 from opspec_steps.run.calls import Attempt
 from opspec_steps.solve.comparison import Pairing
@@ -73,7 +74,7 @@ class ChangeTesting:
                 for found in self._concerned(called or methods, attempts):
                     names = found.broken if now.status == "failed" else found.mended
                     assert names is not None
-                    names.append(f"{now.location}: {now.name}" if now.location else now.name)
+                    names.append(str(now))
 
     def write(self) -> None:
         """A method with a fault gets no test, since that could pin the fault."""
@@ -105,20 +106,17 @@ class ChangeTesting:
             paths = [Path(folder, f"{at}.https.any.js") for at, own in enumerate(drafts.values()) if own]
             for path, method in zip(paths, (method for method, own in drafts.items() if own), strict=True):
                 write_text(path, validation_file(method, [test for own, test in tests if own == method]))
-            before, after = (
-                {
-                    case.name: "skipped"
-                    if not case.outcome
-                    else "failed"
-                    if case.outcome.failure
-                    else "passed"
-                    for case in load_cases(paths, self.model, RunnableText(self.model, steps.spec)).cases
-                }
-                for steps in (self.edits.old, self.edits.new)
-            )
+            before, after = (self._statuses(paths, steps.spec) for steps in (self.edits.old, self.edits.new))
         for method, test in tests:
             if after.get(name := f"[{method}] {test.name}") == "passed" != before.get(name):
                 yield method, test, before.get(name, "failed")
+
+    def _statuses(self, paths: list[Path], spec: Spec) -> dict[str, ExistingStatus]:
+        """Run some files on a text, and return the status of each test by its name."""
+        cases = load_cases(paths, self.model, RunnableText(self.model, spec)).cases
+        return {
+            x.name: ("failed" if x.outcome.failure else "passed") if x.outcome else "skipped" for x in cases
+        }
 
     def _concerned(self, methods: set[str], attempts: Iterable[Attempt]) -> list[Testing]:
         """If a method has results at several lines, its calls show which of them a test is about."""

@@ -18,6 +18,7 @@ from opspec_check.calls.slots import Values, operands_of
 from opspec_check.step_trials.findings import STEPS_KINDS, StepsFinding, StepsReport, brief_call, mark_of
 from opspec_check.step_trials.settings import MOST_ELEMENTS, wrong_setting
 from opspec_check.step_trials.verdicts import (
+    WRONG_STEP,
     Conduct,
     Disagreement,
     Examiner,
@@ -36,14 +37,10 @@ from opspec_steps.run.arguments import new_builder
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash, StepsLimit, StepsResult, StepsStop, StepsThrow
 from opspec_steps.run.wiring import miswirings
+from opspec_steps.solve.flaws import SPENT_BUILDER, unvalidated
 
-_WHAT = {
-    "rejects": "this step refuses a valid call",
-    "shape": "an output gets the wrong shape",
-    "type": "an output gets the wrong data type",
-}
 _RULES = {"type": "data type", "rank": "rank", "shape": "shape"}
-_SPENT_BUILDER = re.compile(r"can ?not build|\[\[hasBuilt\]\]")
+_ASKS_IF_BUILT = re.compile(r"can ?not build|\[\[hasBuilt\]\]")
 
 
 class StepsText:
@@ -56,7 +53,7 @@ class StepsText:
     @cached_property
     def guards_building(self) -> bool:
         """Whether this revision has builders that are spent, as early ones do not."""
-        return bool(_SPENT_BUILDER.search(self.spec.text))
+        return bool(_ASKS_IF_BUILT.search(self.spec.text))
 
     def at(self, line: int, path: Path | None = None) -> Location:
         return Location(path or self.spec.file.path, line)
@@ -144,7 +141,7 @@ class Trial:
             static = unrun_report(self.text, self.name).findings
             what = next((finding.what for finding in static if finding.cause == conduct.cause), conduct.cause)
         else:
-            what = _WHAT.get(found.kind, "this step throws another error than TypeError")
+            what = WRONG_STEP[found.kind]
         blocked = Examiner(oracle, self.text.steps).conduct(values)
         seen = (f"{show_call(oracle.call(call))} {essence(examiner.conduct(call))}" for call in calls)
         return StepsFinding(
@@ -239,11 +236,11 @@ class Trial:
             if values := next((values for values in passed if name in values), None):
                 with suppress(StepsStop):
                     self.text.steps.run(oracle.call(values), mending=self.mending, stranger=name)
-                    cause, location = (
-                        f"{name} from another builder",
+                    cause, what = f"{name} from another builder", unvalidated(name).cause
+                    location, marks = (
                         self.text.at(self.text.steps.line_of(self.name)),
+                        frozenset([mark_of(cause)]),
                     )
-                    what, marks = f"no step refuses {cause}", frozenset([mark_of(cause)])
                     yield StepsFinding(self.name, "accepts", cause, what, location, marks=marks)
 
     def _rule(self, refusal: Refusal) -> str:
@@ -301,8 +298,8 @@ def unrun_report(text: StepsText, op: str) -> StepsReport:
         )
     location = text.at(steps.line_of(op))
     reached = [step.text for algorithm in steps.algorithms(op) for step in algorithm.walk()]
-    if reached and op in steps.ops and text.guards_building and not any(map(_SPENT_BUILDER.search, reached)):
-        cause = "no step refuses a call on a builder that can not build"
+    if reached and op in steps.ops and text.guards_building and not any(map(_ASKS_IF_BUILT.search, reached)):
+        cause = SPENT_BUILDER.cause
         findings.append(
             StepsFinding(op, "accepts", cause, cause, location, marks=frozenset([mark_of(cause)]))
         )

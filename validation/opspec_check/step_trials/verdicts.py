@@ -15,6 +15,14 @@ from opspec_steps.run.outcomes import StepsCrash, StepsLimit, StepsResult, Steps
 type Conduct = StepsResult | StepsStop
 """What the steps did with a call."""
 
+WRONG_STEP: dict[StepsKind, str] = {
+    "rejects": "this step refuses a valid call",
+    "shape": "an output gets the wrong shape",
+    "type": "an output gets the wrong data type",
+    "crashes": "this step throws another error than TypeError",
+}
+"""How to word each kind of disagreement, for steps that return or throw."""
+
 _ORDINARY = 200
 _MOST_ENDLESS_RUNS = 6
 
@@ -25,7 +33,7 @@ class Disagreement:
 
     kind: StepsKind
     line: int | None = None
-    """None for `accepts`, where a step may be missing altogether."""
+    """The line of the faulty step. The kind `accepts` has none, since a step may be missing altogether."""
     path: Path | None = None
     refusal: Refusal | None = None
     """The kind `accepts` comes with the rule that the steps let pass."""
