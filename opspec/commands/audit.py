@@ -69,7 +69,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
         raise InputError("--wpt is for the disagreements with a browser, so it needs --backend")
     model = project.widest_model
     # The browser comes first, so that a missing one costs no audit.
-    in_browser = None if args.backend is None else _in_browser(args, model)
+    in_browser = () if args.backend is None else _in_browser(args, model)
     result = audit(
         model,
         args.file,
@@ -89,12 +89,10 @@ def run(args: argparse.Namespace, project: Project) -> int:
     written = (
         [f"{Location(args.baseline)}: written; give each new entry its reason"] if args.write_baseline else []
     )
-    found, summary = [*result.diagnostics()], [*written, *result.summary()]
-    if in_browser:
-        found = [*(x for part in in_browser for x in part.diagnostics()), *found]
-        summary += [part.summary() for part in in_browser]
+    found = [diagnostic for part in (*in_browser, result) for diagnostic in part.diagnostics()]
+    summary = [*written, *result.summary(), *(part.summary() for part in in_browser)]
     more: dict[str, Any] = {}
-    for part in (part.as_json() for part in in_browser or ()):
+    for part in (part.as_json() for part in in_browser):
         more |= part | {"disagreements": [*more.get("disagreements", ()), *part["disagreements"]]}
     return console.report(args, lambda: result.as_json() | more, found, summary, result.has_failed)
 

@@ -82,7 +82,7 @@ def run(args: argparse.Namespace, project: Project) -> int:
     repository = Checkout(path.parent) if args.open else None
     # The commit goes on top of HEAD, so that is the text to patch, whatever the work tree holds.
     file = SpecFile(path, repository.committed_text(path.name)) if repository else SpecFile.read(path)
-    project, verifier = project.only([args.name]), Verifier()
+    verifier = Verifier()
     draft = plan_patch(file, project.model, args.name, proposals, args.overwrite, verifier.judge_for)
     if draft.mismatches:
         _show(args, draft.mismatches)

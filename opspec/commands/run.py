@@ -149,7 +149,7 @@ def _message(case: Case, result: CaseResult) -> str:
     return "; ".join(filter(None, [*parts, *result.warnings]))
 
 
-def _print_json(results: list[tuple[Case, "CaseResult"]], backend: BackendRunner | None) -> None:
+def _print_json(results: list[tuple[Case, CaseResult]], backend: BackendRunner | None) -> None:
     """Written piece by piece: as Python objects, a large output would take many times its own size."""
     write = sys.stdout.write
     write("{" + (f'"backend": {json.dumps(backend.as_data())}, ' if backend else "") + '"cases": [')
@@ -165,7 +165,7 @@ def _print_json(results: list[tuple[Case, "CaseResult"]], backend: BackendRunner
     write("\n]}\n")
 
 
-def _print_text(results: list[tuple[Case, "CaseResult"]], backend: BackendRunner | None) -> None:
+def _print_text(results: list[tuple[Case, CaseResult]], backend: BackendRunner | None) -> None:
     for case, result in results:
         status, message = _status(case, result), _message(case, result)
         print(console.paint(f"{status:8}", _STYLES[status]) + console.printable(case.name))

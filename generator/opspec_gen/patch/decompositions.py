@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Mapping
 
+from opspec_gen.patch import parts
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.helpers import Helpers
 from opspec_gen.patch.reach import changes_of
@@ -151,9 +152,8 @@ class Decompositions:
         elif op in self._added and op.name not in spec.methods:
             return  # Its note is part of its new section.
         elif op.definition.method:
-            section = spec.section_at(spec.method(op.name).span.start)
-            later = (other.span.start for other in spec.sections if other.span > section.span)
-            self.draft.insert_block(next(later, section.span.end), self.note(op, names_op=True))
+            end = parts.own_end(spec, parts.section_of(spec, op.name))
+            self.draft.insert_block(end, self.note(op, names_op=True))
         else:
             raise spec.mismatch(f"found no function {op.name}() to replace")
 

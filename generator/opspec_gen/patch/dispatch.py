@@ -144,10 +144,7 @@ def remove(draft: Draft) -> None:
     for member in draft.changes.of((Removed, "option"), (Removed, "limits member")):
         options.unlink_member(draft, member.owner, member.name)
     draft.advance()
-    types: list[tuple[Change, str]] = [
-        (change, change.owner) for change in draft.changes.of((Removed, "dictionary"))
-    ]
-    for gone, name in [*types, *((change, change.owner) for change in draft.changes.of((Removed, "enum")))]:
+    for gone in (*draft.changes.of((Removed, "dictionary")), *draft.changes.of((Removed, "enum"))):
         with draft.attempt(gone):
-            removals.remove_type(draft, name)
+            removals.remove_type(draft, gone.owner)
         draft.advance()

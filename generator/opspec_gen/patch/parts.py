@@ -13,6 +13,11 @@ def section_of(spec: Spec, op: str) -> Section:
     return spec.section_at(spec.method(op).span.start)
 
 
+def own_end(spec: Spec, section: Section) -> int:
+    """Return where a section's own text ends: at the next heading, which may be that of a subsection."""
+    return next((other.span.start for other in spec.sections if other.span > section.span), section.span.end)
+
+
 def ops_in(spec: Spec, section: Section) -> list[str]:
     return [name for name, method in spec.methods.items() if section.span.holds(method.span.start)]
 
@@ -20,6 +25,13 @@ def ops_in(spec: Spec, section: Section) -> list[str]:
 def signature_in(spec: Spec, op: str) -> str:
     """Return a method's name as `dfn-for` and `link-for` spell it."""
     return f"MLGraphBuilder/{op}({', '.join(argument.name for argument in spec.method(op).arguments or ())})"
+
+
+def define_arguments_for(draft: Draft, arguments: Element, ops: list[str]) -> None:
+    """Make a list of arguments that of these methods, by rewriting its `dfn-for`."""
+    found = draft.spec.search(r'dfn-for="([^"]*)"', arguments.span)
+    assert found
+    draft.replace(Span(*found.span(1)), ", ".join(signature_in(draft.spec, op) for op in ops))
 
 
 def algorithm_element(spec: Spec, inside: int) -> Element:

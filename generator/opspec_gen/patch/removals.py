@@ -74,9 +74,7 @@ def leave_section(draft: Draft, op: str, section: Section) -> None:
         gone.append(Span(*found.span()))
     arguments, table = spec.arguments(op), tables.table_of(draft, op)
     if others := [name for name in methods_of(arguments) if name != op]:
-        listed = spec.search(r'dfn-for="([^"]*)"', arguments.span)
-        assert listed
-        draft.replace(Span(*listed.span(1)), ", ".join(parts.signature_in(spec, name) for name in others))
+        parts.define_arguments_for(draft, arguments, others)
         stand_in = parts.signature_in(spec, others[0])
         for link in spec.search_all(rf"\{{\{{(MLGraphBuilder/{op}\([^)]+\))/", arguments.content):
             draft.replace(Span(*link.span(1)), stand_in)

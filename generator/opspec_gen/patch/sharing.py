@@ -78,9 +78,7 @@ def _share_arguments_and_table(draft: Draft, op: Op, sibling: Op) -> None:
     spec = draft.spec
     arguments = spec.arguments(sibling.name)
     names = sorted([*methods_of(arguments), op.name], key=list(spec.methods).index)
-    found = spec.search(r'dfn-for="([^"]*)"', arguments.span)
-    assert found
-    draft.replace(Span(*found.span(1)), ", ".join(parts.signature_in(spec, name) for name in names))
+    parts.define_arguments_for(draft, arguments, names)
     table = tables.table_of(draft, sibling.name)
     tables.place(draft, [op.name], tables.body_for(draft, op, table), table)
     draft.advance()

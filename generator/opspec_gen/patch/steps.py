@@ -195,12 +195,12 @@ def _make_idle(draft: Draft, case: SourceStep) -> None:
     draft.replace(body, f"{draft.file.indent_at(case.span.start)}:: Do nothing.\n")
 
 
-def remove_unused(draft: Draft, op: str, spared: Collection[str] = ()) -> None:
+def remove_unused(draft: Draft, op: str) -> None:
     """Deletes the steps that only fill variables which nothing reads. Bikeshed would warn of those."""
     while True:
         algorithm = home_of(draft.spec, op)
         writers = [step for step in algorithm.walk() if assigned_by(step) and not throws(step)]
-        read = {*spared, *(parameter.name for parameter in algorithm.parameters)}
+        read = {parameter.name for parameter in algorithm.parameters}
         for step in algorithm.walk():
             named = {*variables_in(step.text), *flow.variables_in(step.own)}
             read |= named - assigned_by(step) if step in writers else named

@@ -116,8 +116,7 @@ def swap_blocks(draft: Draft, change: Change, old: list[str], new: list[str]) ->
         if found is None:
             raise draft.unplaced(change, "upstream words this in its own way, so remove it there by hand")
         parts.remove_block(draft, Span(*found.span()))
-    later = (other.span.start for other in spec.sections if other.span > section.span)
-    end = next(later, section.span.end)
+    end = parts.own_end(spec, section)
     for block in (block for block in new if block not in old):
         draft.insert_block(end, block)
 

@@ -57,10 +57,10 @@ class Document:
         hint = f"to have it, add: buildsOn: [{accumulation.proposal}]"
         return [Diagnostic(message, self.proposal.node.at("buildsOn"), (hint,), "note")]
 
-    def fragment(self, name: str, upstream: bool = True) -> str:
-        """Render a Bikeshed file of the proposal; with `upstream`, as the WebNN spec would carry it."""
+    def fragment(self, name: str) -> str:
+        """Render a Bikeshed file of the proposal as the WebNN spec would carry it."""
         return confined(
-            lambda: _Rendering(self, Bikeshed(), upstream).file(name).text, self.proposal.folder / name
+            lambda: _Rendering(self, Bikeshed(), upstream=True).file(name).text, self.proposal.folder / name
         )
 
     def markdown(self, name: str, **values: Any) -> str:

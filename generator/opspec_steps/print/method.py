@@ -7,7 +7,7 @@ from opspec_model.definitions.schema import SharedCheck
 from opspec_steps.print.compiler import StepCompiler
 from opspec_steps.print.expressions import terms
 from opspec_steps.print.expressions.absence import has_value, is_present
-from opspec_steps.print.expressions.definition import OpTerms
+from opspec_steps.print.expressions.definition import OpTerms, optional_operands
 from opspec_steps.print.expressions.terms import JsTerm
 from opspec_steps.print.operands import OperandSteps
 from opspec_steps.print.outline import closed
@@ -74,7 +74,7 @@ class Steps:
     def _body(self, kind: Term, operands: OperandSteps) -> Body:
         op, writer = self.op, self._writer
         writer.defaulted = self._terms.defaults
-        unchecked = [name for name in (*op.optional_arguments, *op.options) if name in op.inputs]
+        unchecked = optional_operands(op)
 
         def check_limits_for(*expressions: str) -> None:
             """An optional operand is checked just before its first use, where its steps can share an "If"."""

@@ -4,7 +4,7 @@ from opspec_model.values.data_types import DATA_TYPE_ENUM
 from opspec_steps.print.compiler import NEW_LIST, THROW, StepCompiler
 from opspec_steps.print.expressions import terms
 from opspec_steps.print.expressions.absence import is_present
-from opspec_steps.print.expressions.definition import OpTerms
+from opspec_steps.print.expressions.definition import OpTerms, optional_operands
 from opspec_steps.print.expressions.facts import Facts
 from opspec_steps.print.expressions.terms import TRUE, JsTerm
 from opspec_steps.print.operands import OperandSteps, returns_false
@@ -148,7 +148,7 @@ class OutputSteps:
 
     def _connect(self, result: Term, operator: Term) -> None:
         writer, op = self._writer, self._op
-        optional = [name for name in (*op.optional_arguments, *op.options) if name in op.inputs]
+        optional = optional_operands(op)
         operands = [name for name in op.definition.arguments if name in op.inputs and name not in optional]
         is_lone = len(operands) == 1 and not optional and not self._operands.is_list(operands[0])
         listed = operation("list", *map(VariableTerm, operands), wording="series" if operands else "")

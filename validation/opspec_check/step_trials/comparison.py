@@ -331,21 +331,11 @@ def for_each_op[R](
     return [results[op] for op in ops]
 
 
-def compare_steps(
-    model: Model,
-    spec: Spec,
-    ops: Iterable[str] | None = None,
-    *,
-    fallback: Spec | None = None,
-    effort: Effort = USUAL,
-    seed: int = 0,
-) -> list[StepsReport]:
-    """Holds the steps of some ops, or of all that the spec and the model share, to exactly this model."""
-    text = StepsText(spec, fallback)
+def compare_steps(model: Model, spec: Spec, ops: Iterable[str] | None = None) -> list[StepsReport]:
+    """Hold the steps of some ops, or of all that the spec and the model share, to exactly this model."""
+    text = StepsText(spec)
     names = [name for name in text.steps.ops if name in model.ops] if ops is None else list(ops)
-    return for_each_op(
-        lambda op: Trial.of(text, Oracle(model, model.op(op)), effort, seed).report(), model, names
-    )
+    return for_each_op(lambda op: Trial.of(text, Oracle(model, model.op(op))).report(), model, names)
 
 
 def _elements(values: Values) -> int:

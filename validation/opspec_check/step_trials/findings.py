@@ -110,9 +110,9 @@ class StepsReport:
     def passed(self) -> bool:
         return self.is_executed and not self.findings
 
-    def unread_diagnostic(self, prefix: str = "") -> Diagnostic:
+    def unread_diagnostic(self) -> Diagnostic:
         assert self.unread
-        message = f"{prefix}{self.name}: unread: opspec cannot read this step, so the method was not run"
+        message = f"{self.name}: unread: opspec cannot read this step, so the method was not run"
         notes = (f"| {abridged(self.unread.sentence)}", _HOW_TO_REWORD)
         return Diagnostic(message, Location(self.unread.path, self.unread.line), notes)
 

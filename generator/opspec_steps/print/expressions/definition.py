@@ -29,6 +29,11 @@ def sizes_used(op: Op, expressions: Iterable[str]) -> dict[str, str]:
     return {name: size for name, size in op.definition.sizes.items() if name in wanted}
 
 
+def optional_operands(op: Op) -> list[str]:
+    """Return the operands that a call may leave out: arguments first, and then options."""
+    return [name for name in (*op.optional_arguments, *op.options) if name in op.inputs]
+
+
 class OpTerms:
     def __init__(self, model: Model, op: Op) -> None:
         self.op = op
