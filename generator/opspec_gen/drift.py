@@ -210,7 +210,7 @@ def spelled_row(data_types: Sequence[str], row: TableRow) -> tuple[str, ...]:
 
 
 def _spelled_types(known: Sequence[str], listed: Iterable[str]) -> str:
-    """Order carries no meaning."""
+    """Spell a set of data types in a fixed order, since the order in a table means nothing."""
     names = set(listed)
     if names == set(known):
         return "any"

@@ -140,7 +140,7 @@ def item_variable(depth: int = 0) -> VariableTerm:
 @dataclass(frozen=True)
 class Statement:
     line: int = field(default=0, kw_only=True, compare=False)
-    """Where it was read."""
+    """The line that the statement was read from."""
     origin: Location | None = field(default=None, kw_only=True, compare=False)
     """A statement that is to be printed knows the place in a definition that asks for it."""
 
@@ -155,7 +155,7 @@ class AssignStep(Statement):
     target: Term
     value: Term
     declares: bool = False
-    """True for "Let"."""
+    """Whether the step declares its variable, as "Let" does and "Set" does not."""
 
 
 @dataclass(frozen=True)
@@ -241,7 +241,7 @@ class ThrowStep(Statement):
 
 @dataclass(frozen=True)
 class RethrowStep(Statement):
-    """It passes on an error of the step before, which happens in any case."""
+    """A step that rethrows an error of the step before. It does nothing, as errors propagate anyway."""
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Verifier:
         self._contrasts: dict[str, Contrast] = {}
         self._old_trials: dict[str, tuple[Trial, set[Hashable]]] = {}
         self._passed: set[tuple[str, str]] = set()
-        """It pairs ops with the digest of a text that has no fault."""
+        """Each entry is an op with the digest of its steps, which were found to have no fault."""
         self._words = {change.old: change.new for change in changes.of(Renamed)}
         return self
 

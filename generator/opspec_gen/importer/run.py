@@ -32,7 +32,7 @@ class Imported:
     declared_only: list[str]
     refused: dict[SheetPath, str]
     left: list[Difference]
-    """What drift still finds."""
+    """The differences between the spec and the definitions that remain after the import."""
 
 
 def adopted_proposals(today: Model, spec: Spec, candidates: Collection[str]) -> list[str]:

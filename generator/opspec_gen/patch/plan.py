@@ -176,7 +176,7 @@ def _add_option_algorithms(draft: Draft, proposal: Proposal) -> None:
 
 
 def _add_normative(draft: Draft, proposal: Proposal) -> None:
-    """Its headings move to the level of the place where it goes."""
+    """Insert the proposal's normative text. Its headings move to the level of the place where it goes."""
     before, after = draft.changes.before, draft.model
     # It describes the ops as the patch has them, even if it is the text of a proposal that this builds on.
     model = Model(

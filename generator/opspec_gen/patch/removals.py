@@ -126,7 +126,7 @@ def remove_function(draft: Draft, name: str) -> None:
 
 
 def remove_type(draft: Draft, name: str) -> None:
-    """It may have gone with its op's section."""
+    """Remove a dictionary or an enum, unless it has already gone with its op's section."""
     spec = draft.spec
     if name in spec.idl:
         titled = [inner for inner in spec.sections if f"{{{{{name}}}}}" in inner.title]

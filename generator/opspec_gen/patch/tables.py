@@ -189,7 +189,7 @@ def _cells(body: str) -> list[frozenset[str]]:
 
 
 def rename_table(draft: Draft, table: LimitsTable, ops: Iterable[str]) -> None:
-    """Its id stays, since other documents may link to it."""
+    """Make a table that of other ops. Its id stays, since other documents may link to it."""
     draft.replace(Span(table.span.start, _body_span(draft, table).start), _head(draft, table, list(ops)))
 
 

@@ -30,7 +30,7 @@ class WrittenCall:
     name: str
     attempt: Attempt
     expected: list[Tensor] | str
-    """Its outputs, or the name of its error."""
+    """The outputs that the call must give, or the name of the error that it must throw."""
     is_optional: bool = False
     """Whether it has an operand that an implementation need not support."""
     beside: Attempt | None = None

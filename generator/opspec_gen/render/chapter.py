@@ -19,7 +19,7 @@ from opspec_model.sources.bikeshed.markup import Markup
 from opspec_model.values.data_types import DATA_TYPE_ENUM
 
 CHAPTER = "operators"
-"""Its folder in the output of a build."""
+"""The folder of the operator chapter in the output of a build."""
 
 # An enum or a dictionary that fewer sections use is defined in the first of them.
 _COMMON = 3

@@ -48,7 +48,7 @@ class Document:
         return Source.join([head, body, Source.generated(page.FOOT, body.origins[-1])]), warnings
 
     def _sums_without_the_option(self) -> list[Diagnostic]:
-        """It may be meant, but more often the manifest was written before the op."""
+        """Warn of new ops that sum but lack the accumulator option. Often the manifest predates them."""
         after, accumulation = self.changes.after, self.changes.after.definitions.accumulation
         names = [op.name for op in self.changes.new_ops if op.definition.accumulates]
         if not (names and accumulation) or after.accumulation:

@@ -38,7 +38,7 @@ class Built:
 
 
 class _Refused(Exception):
-    """Leaves the staging folder unused."""
+    """Raised to abandon a build, so that its staging folder does not replace the output."""
 
 
 def build(

@@ -25,7 +25,7 @@ def op_link(op: Op) -> Markup:
 
 
 class Prose:
-    """With `upstream`, signs are spelled as the WebNN spec's lint demands."""
+    """Turns the prose of definitions into Bikeshed. With `upstream`, signs follow the WebNN spec's lint."""
 
     def __init__(self, model: Model, upstream: bool, mark: Callable[[Location], str] | None = None) -> None:
         self.model, self.surface = model, surface_of(model)

@@ -48,7 +48,7 @@ def op_files(root: Path, model: Model, name: str, proposal: str) -> Files:
 
 
 def proposal_files(root: Path, model: Model, name: str) -> Files:
-    """It takes in the ops that already name it."""
+    """Return the files of a new proposal. It includes the ops whose definitions already name it."""
     _require_proposal_name(name)
     folder = root / "spec" / name
     ops = [op for op in model.ops.values() if op.definition.proposal == name]

@@ -96,7 +96,7 @@ class _Line(NamedTuple):
     text: str
     indent: int
     start: int
-    """The offset of `text`."""
+    """The offset in the file at which `text` starts."""
 
     @property
     def end(self) -> int:

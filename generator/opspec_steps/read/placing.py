@@ -25,7 +25,7 @@ _PARAGRAPH_END = r"\n[ \t]*\n|\n?\Z"
 _FIRST_HEADING = r".*\n(?:[=-]{3,} *\n)?\s*"
 
 type Part = Declaration | Algorithm | None
-"""None stands for a section."""
+"""A function or an algorithm of the spec. None stands for a section."""
 
 
 def digest_of(text: str) -> str:

@@ -39,7 +39,7 @@ class Discourse:
     """What a reader has in mind at some point of an algorithm."""
 
     topic: Term | None = None
-    """The latest subject."""
+    """The subject that was mentioned last."""
     setting: Term | None = None
     """What the "If" around this step found to exist. Each of its substeps starts from that."""
     introduced: Term | None = None

@@ -78,9 +78,9 @@ def described(value: Struct) -> Tensor:
 class RecordedGraph:
     inputs: dict[str, Struct]
     constants: dict[Struct, Any]
-    """Each has its bytes, or one number."""
+    """The value of each constant operand: its bytes, or one number."""
     operators: list[Operator]
-    """Each stands after those that compute its inputs."""
+    """Each operator stands after those that compute its inputs."""
     outputs: dict[str, Struct]
 
 

@@ -191,7 +191,7 @@ def descriptor_of(value: Any) -> Struct:
 
 
 def shape_key(descriptor: Struct) -> str:
-    """Older revisions call it `dimensions`."""
+    """Return the name of a descriptor's shape. Older revisions of the spec call it `dimensions`."""
     return "dimensions" if descriptor.members and "dimensions" in descriptor.members else "shape"
 
 

@@ -11,7 +11,7 @@ from opspec_steps.run.values import ABSENT, Struct, data_type_of, known, operand
 
 class Miswiring(NamedTuple):
     cause: str
-    """It names no value of the call, so that one fault has one cause."""
+    """What is wrong. This names no value of the call, so that one fault has one cause."""
     line: int
     detail: str = ""
     may_be_meant: bool = False

@@ -54,7 +54,7 @@ class _Meeting(NamedTuple):
 
 
 class Pairing:
-    """One op in two texts."""
+    """Compares one op's steps in two texts, and keeps a call for each way in which they differ."""
 
     def __init__(
         self,

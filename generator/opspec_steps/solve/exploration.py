@@ -49,9 +49,9 @@ class Outcome:
     facts: PathFacts = field(default_factory=PathFacts)
     """What holds of those calls. It is not kept for a refusal."""
     reached: Reached = field(default_factory=set)
-    """For a traced way, it has only the steps, as points."""
+    """What has run. For a way through a traced exploration, this has only the steps, as points."""
     turns: Sequence[Turn] = ()
-    """It is filled in for a way, if the exploration is traced."""
+    """The decisions along the way. Only a traced exploration keeps them."""
 
     @property
     def is_refusal(self) -> bool:

@@ -25,7 +25,7 @@ class PathFacts:
         self._further: dict[Truth, PathFacts] = {}
 
     def assuming(self, *truths: Truth) -> "PathFacts":
-        """Raises Contradiction."""
+        """Return these facts together with further ones. Raises Contradiction if they cannot all hold."""
         facts = PathFacts()
         facts.values, facts.spans, facts.compound = (
             self.values.copy(),

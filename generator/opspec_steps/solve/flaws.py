@@ -24,7 +24,7 @@ TABLE, IDL = "table", "idl"
 
 class Flaw(NamedTuple):
     cause: str
-    """It names no value of the call, so that one fault has one cause."""
+    """What is wrong. This names no value of the call, so that one fault has one cause."""
     advice: str
     aspect: str = ""
     """The aspect of the effect that is wrong, or else `TABLE` or `IDL`."""

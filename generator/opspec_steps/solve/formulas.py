@@ -66,7 +66,7 @@ class Integer(Formula):
 
 
 class Condition(Formula):
-    """Its kind is `within`, `and` or `or`."""
+    """A formula that is true or false. Its kind is `within`, `and` or `or`."""
 
     __slots__ = ()
     example = False

@@ -100,7 +100,7 @@ class CallSpace:
         self.no_facts = PathFacts()
         self.values: dict[tuple[str, IdlType], Any] = {}
         self.operands: dict[str, AnyOperand] = {}
-        """Both fill as the steps are explored."""
+        """`values` and `operands` gain their entries as the steps are explored."""
         self._owners = [
             place + (f"[{index}]" if is_listed else "")
             for place in dict.fromkeys(place for declared in self._declared.values() for place in declared)

@@ -19,7 +19,7 @@ class Gap:
     tolerance: Tolerance
     element: Farthest | None = None
     mismatch: str | None = None
-    """It is set, in place of `element`, if the type or the shape is wrong."""
+    """If the type or the shape is wrong, this says how, and `element` is None."""
 
     @property
     def data_type(self) -> str:

@@ -29,12 +29,12 @@ _BATCH_GRAPHS, _BATCH_ELEMENTS = 128, 2**22
 
 @dataclass(frozen=True)
 class BrowserError:
-    """An exception of the browser's."""
+    """An exception that the browser has thrown."""
 
     name: str
     message: str
     method: str
-    """It is an op's name, `input`, `constant`, `build` or `dispatch`."""
+    """The method that threw: an op, `input`, `constant`, `build` or `dispatch`."""
 
     @property
     def cause(self) -> str:
@@ -43,7 +43,7 @@ class BrowserError:
 
     @property
     def symptom(self) -> str:
-        """Its words, without the numbers and the quoted names of this one call."""
+        """The error's name and cause, without the numbers and the quoted names of this one call."""
         return re.sub(r"(?:[-\d., ]|'\w+')+", " ", f"{self.name}: {self.cause}")
 
     def __str__(self) -> str:

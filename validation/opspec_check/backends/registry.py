@@ -15,7 +15,7 @@ class BackendEntry:
     extra: str
     needs: tuple[str, ...]
     has_tensor_cores: bool = False
-    """If so, the probe times it, and fits the block model to it."""
+    """The probe times a backend that has them, and fits the block model to it."""
     settings: tuple[str, ...] = ()
     """The arguments of its class."""
 

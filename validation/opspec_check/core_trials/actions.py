@@ -20,9 +20,9 @@ class Action:
     gives: str = ""
     """The name of the variable for its result."""
     expected: Any = None
-    """If it is not None, the result must be this. A buffer is compared by its bytes."""
+    """The result that the call must give, or None for any. A buffer is compared by its bytes."""
     error: str = ""
-    """It must throw this, or reject its promise with it."""
+    """The name of the error that the call must throw, or reject its promise with."""
     why: str = ""
     """The reason for that error, as it completes "although …"."""
     failing: str = ""

@@ -34,7 +34,7 @@ class Mishap:
     kind: StepsKind
     what: str
     line: int | None = None
-    """None where a step may be missing altogether."""
+    """The line of the faulty step, or None if a step may be missing altogether."""
     heading: int | None = None
     """Where the overload that was called begins."""
     played: int = field(default=0, compare=False)
@@ -88,7 +88,7 @@ class Player:
         self.variables: dict[str, Any] = {"ml": self.agent.ml}
         self.called: list[str] = []
         self.observations: dict[Action | None, Observation] = {}
-        """They stand in the order in which they were made. None has a crash, which ends the script."""
+        """What the script saw of each action, in order. The key None has a crash, which ends the script."""
         self.results: dict[Action, Any] = {}
         """What each call returned at once, unless it threw."""
         self._played = 0

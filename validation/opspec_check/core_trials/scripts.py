@@ -83,7 +83,7 @@ ENDINGS = [
     *(do(f"{name}.destroy") for name in ("context", "graph", "weights", "forX", "forY", "forZ")),
     do(f"{USER_AGENT}.context lost", "$context"),
 ]
-"""Each may come at any point of `MAIN`."""
+"""The actions that end the life of an object. Each may come at any point of `MAIN`."""
 
 _OTHER = [
     do("otherContext = ml.createContext"),

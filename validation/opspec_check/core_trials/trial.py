@@ -101,7 +101,7 @@ class CoreTrial:
     def _report(
         self, name: str, found: list[StepsFinding], claimed: set[Routine], is_blocked: bool
     ) -> StepsReport:
-        """What several methods reach is reported with the first of them, which claims it."""
+        """Return one method's report. An algorithm that several methods reach goes with the first."""
         steps, title, report = self.text.steps, title_of(self.text.steps, name), unrun_report(self.text, name)
         own = [routine for routine in steps.reached(name) if routine not in claimed | steps.reached_by_ops]
         claimed.update(own)

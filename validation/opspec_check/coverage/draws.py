@@ -17,7 +17,7 @@ _HALVES = (1, 3, 4, 5, 6)
 
 
 class Draws:
-    """The first has no option and the second all. The values that count most come first in each."""
+    """Endless draws. The first gives no option, and the second all. Weightier values come first in each."""
 
     def __init__(self, space: CallSpace, steps: Interpreter) -> None:
         self._space, self._random = space, Random(0)

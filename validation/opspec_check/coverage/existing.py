@@ -99,7 +99,7 @@ class WatchedText(RunnableText):
     def run_files(
         self, files: Sequence[Path], progress: Progress, via: Via = "steps"
     ) -> tuple[list[ExistingTest], list[Diagnostic]]:
-        """Return the tests, and what was wrong with the files. Only `via` the text are values computed."""
+        """Return the tests, and the problems of the files. Values are computed only if `via` is `text`."""
         with progress("running WPT", len(files)) as advance:
             done = isolated_map(lambda file: self._run_file(file, via), [[file] for file in files], advance)
         tests, problems = [], []

@@ -46,7 +46,7 @@ class CallFinder:
     def __init__(
         self, steps: Interpreter, op: str, mending: bool = False, only: Collection[int] = ()
     ) -> None:
-        """If it is to say `only` what reaches some lines, it follows no call further, and finds no seed."""
+        """With `only`, calls are followed no further than those lines, so the finder gives no seeds."""
         self.steps, self.space = steps, CallSpace(op, steps)
         horizon = Horizon(steps, op, only).statements if only else ()
         self.exploration = Exploration(self.space, steps, mending, True, None, horizon)

@@ -14,7 +14,7 @@ type Reach = Literal["reached", "not reached", "unreachable", "faulty", "impleme
 class PointCoverage:
     status: Reach
     words: str = ""
-    """For a side, its condition."""
+    """If the point is a side of a condition, that condition in words."""
     reason: str = ""
     """Why no test reaches it, if that is known."""
     tests: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ class LimitCoverage:
 
     point: Point
     tested: dict[bool, bool]
-    """For each side that a call can take, by whether the condition holds there."""
+    """Whether each side that a call can take is tested. The key is whether the condition holds there."""
 
     @property
     def status(self) -> str:
@@ -74,9 +74,9 @@ class MethodCoverage:
     missed_with_written: int = 0
     written: list[WrittenTest] = field(default_factory=list)
     faults: dict[Withholding, str] = field(default_factory=dict)
-    """Each comes with a call that shows it."""
+    """The faults of the text that kept a test from being written, each with a call that shows it."""
     repeated: list[int] = field(default_factory=list)
-    """No call was found that breaks only the rule on one of these lines."""
+    """The lines of the rules that no call was found to break alone."""
     unread: int | None = None
     """The line of a step that keeps it from being run."""
 

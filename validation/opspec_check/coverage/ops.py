@@ -74,7 +74,7 @@ class OpCoverage:
         return result
 
     def _existing_runs(self) -> list[tuple[Run, bool]]:
-        """A call that only a limit of the implementation refused says nothing of the steps that follow."""
+        """Run the calls of the existing tests, except those that only an implementation's limit refused."""
         calls = [
             call for test in self.existing or () for call in test.calls if call.attempt.call.op == self.op
         ]
@@ -161,7 +161,7 @@ class OpCoverage:
 
 
 def _may_show(mutation: Mutation, points: dict[Point, PointCoverage]) -> bool:
-    """Leave out a mutation of what no test can reach, or may."""
+    """Whether a test could notice a mutation. It cannot at a point that no test can or may reach."""
     found = points.get(mutation.side or Point(mutation.step.line))
     return found is not None and found.status in ("reached", "not reached")
 

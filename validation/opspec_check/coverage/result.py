@@ -35,7 +35,7 @@ class TextCoverage:
     steps: Interpreter
     methods: list[MethodCoverage]
     existing: list[ExistingTest] | None
-    """None if the written tests are the ones that are measured."""
+    """WPT's tests, or None if the written tests are the ones that are measured."""
     is_written: bool
     problems: list[Diagnostic]
     values: ValueReport

@@ -43,7 +43,7 @@ class Trait(NamedTuple):
 
     name: str
     aspect: str
-    """It is `data type`, `rank`, `value`, or `default` for an option that is left out."""
+    """One of `data type`, `rank` and `value`, or `default` for an option that is left out."""
     value: Hashable
 
 
@@ -63,9 +63,9 @@ class Choice:
     parent: Attempt | None
     """The valid call that it was made from."""
     goals: list[Goal]
-    """What no earlier test has."""
+    """What this call reaches or notices, and no test that was chosen before it does."""
     is_alone: bool = True
-    """False for a call that a later step would refuse as well."""
+    """Whether only one rule refuses the call, and no later step would refuse it as well."""
 
 
 def traits_of(trial: OpTrial, attempt: Attempt) -> set[Trait]:
@@ -102,12 +102,12 @@ class OpSuite:
     finder: CallFinder
     judge: FaultFinder
     known: set[Goal] = field(default_factory=set)
-    """What other tests have already."""
+    """The goals that tests outside this suite meet already."""
     departure_of: Callable[[Run], Departure | None] | None = None
     """If it is given, only calls that an earlier text treats differently are chosen."""
     chosen: list[Choice] = field(default_factory=list)
     faults: dict[Withholding, Attempt] = field(default_factory=dict)
-    """Each has kept a call from being chosen."""
+    """The faults of the text that have kept a call from being chosen, each with that call."""
     withheld: dict[Point, Withholding | None] = field(default_factory=dict)
     """Calls that no test may make have come to these points. None stands for one that is not portable."""
     refused: list[Run] = field(default_factory=list)

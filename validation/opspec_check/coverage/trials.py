@@ -178,7 +178,7 @@ class OpTrial:
 
     @cached_property
     def _guards(self) -> dict[int, int]:
-        """For each line that ends an algorithm, that of the "If" which leads to it."""
+        """Maps each line that may end an algorithm to the line of the "If" that leads to it."""
         found: dict[int, int] = {}
         for step in (
             x for routine in self.steps.reached(self.op) for x in statements_in(routine.parsed.body)

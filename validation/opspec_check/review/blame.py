@@ -57,7 +57,7 @@ def culprit(
 
 
 def _only_refuses(step: SourceStep) -> bool:
-    """A check that a call has passed has done nothing to it."""
+    """Whether a step can only refuse a call, and so has no effect on a call that gets past it."""
     return all(
         isinstance(x, RethrowStep)
         or (isinstance(x, IfStep) and not x.otherwise and ending_of(x.body) is not None)

@@ -123,7 +123,7 @@ class CoreReview:
                 results[name].items.append(replace(item, site=self.edits.site_of(name)))
 
     def _origin(self, parting: Parting) -> tuple[str, Site]:
-        """A script may see an edit only in a later call, as it does a wrong value when it reads a tensor."""
+        """Return the method and the edit to blame. A script may see an edit only in a later method's call."""
         edits, called = self.edits, parting.after.method
         places = list(dict.fromkeys(place for name in self.names for place in edits.reaching(name)))
         if not (place := culprit(places, *parting.traces)):

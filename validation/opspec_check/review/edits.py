@@ -33,7 +33,7 @@ class EditedPlace:
     kind: Literal["step", "table", "idl"]
     site: Site
     owners: tuple[object, ...]
-    """In each text, the algorithm, the table's id or the IDL definition's name."""
+    """What the place is in: its algorithm in each text, its table's key or its IDL definition's name."""
     old: SourceStep | None = None
     new: SourceStep | None = None
     member: str = ""

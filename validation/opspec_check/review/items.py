@@ -47,7 +47,7 @@ class Instance:
     remark: str = ""
     case: Case | None = None
     script: tuple[Action, ...] = ()
-    """For a method that is no op, the calls that show it."""
+    """If the method is no op, this is the sequence of calls that shows the result."""
     following: Following | None = None
 
     def lines(self) -> list[str]:
@@ -121,7 +121,7 @@ class Item:
 
     @property
     def algorithm(self) -> str:
-        """The name that accepts it."""
+        """The name that `--accept` takes for this item."""
         return self.site.names[0] if self.site.names and len(self.methods) > 1 else ", ".join(self.methods)
 
     @property

@@ -37,12 +37,12 @@ class Reviewed:
 
     name: str
     status: Agreement | None = None
-    """None if the two texts could not be compared."""
+    """How the two texts compare, or None if they could not be compared."""
     items: list[Item] = field(default_factory=list)
     is_complete: bool = True
     """Whether it is proved that no call changes in a way that `items` lack."""
     is_paired: bool = True
-    """False for a method that is new or gone."""
+    """Whether both texts have the method."""
 
 
 @dataclass
@@ -93,7 +93,10 @@ class OpReview:
         return Pairing(self.op, self.edits.old, self.edits.new, self._counts, self.mending)
 
     def _counts(self, aspect: str | Flaw) -> bool:
-        """If the base lacks a check of its outputs, any change of a shape moves the calls that need it."""
+        """Whether to compare an aspect, or to seek a flaw.
+
+        A flaw of the outputs that the base has is not sought, since any change of a shape would move it.
+        """
         if not isinstance(aspect, Flaw):
             return True
         return not aspect.may_be_meant and not (aspect.aspect == OUTPUTS and self._was_there(aspect))

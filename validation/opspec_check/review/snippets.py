@@ -54,7 +54,7 @@ def _notes(audit: FunctionsAudit) -> Iterator[Diagnostic]:
             mended = sum(finding.function == report.name for finding in changes.fixed)
             message = f"the snippet of {report.name} does no worse on the inputs that were tried"
             yield Diagnostic(
-                message + (f", and has {plural(mended, 'fault')} less" if mended else ""),
+                message + (f", and the edit mends {plural(mended, 'fault')}" if mended else ""),
                 report.location,
                 (),
                 "note",

@@ -29,7 +29,7 @@ _NO_VALUE = "no such value"
 
 @dataclass
 class Telling:
-    """With a model, no test expects what the audit would call faulty."""
+    """Writes one op's tests. If a model is given, no test expects what the audit would call faulty."""
 
     edits: Edits
     op: str

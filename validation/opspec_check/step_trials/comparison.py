@@ -66,7 +66,7 @@ class StepsText:
 
 @dataclass
 class Trial:
-    """One op's steps, on its generated calls."""
+    """Runs one op's steps on its generated calls, and holds them to its definition."""
 
     text: StepsText
     oracle: Oracle

@@ -30,7 +30,7 @@ class StepsFinding:
     what: str
     location: Location
     call: Call | None = field(default=None, compare=False)
-    """The smallest that shows it. None for a fault that needs no run, or that no case can state."""
+    """The smallest call that shows the fault. It is None if no run is needed, or no case can state it."""
     outcome: str = ""
     """What the steps do with that call, and what is right."""
     case: Case | None = field(default=None, compare=False)
@@ -41,7 +41,7 @@ class StepsFinding:
     marks: frozenset[str] = frozenset()
     """A short digest of each call that shows it, together with what the steps do with that call."""
     sequence: str = ""
-    """In place of a call: the statements of a script that shows it."""
+    """If the method is no op, this script shows the fault, and `call` is None."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -87,7 +87,7 @@ class StepsReport:
     unread: Unread | None = None
     findings: tuple[StepsFinding, ...] = ()
     calls: int = 0
-    """How many were run and judged."""
+    """How many calls were run and judged."""
     digest: str = ""
     """The digest covers all the text that the op's steps reach."""
     proposals: tuple[str, ...] = ()

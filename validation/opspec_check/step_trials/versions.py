@@ -41,7 +41,7 @@ class ChangedCalls:
 class StepsChange:
     op: str
     fixed: list[StepsFinding] = field(default_factory=list)
-    """These have the lines of the earlier version."""
+    """The faults that are gone. Their lines are those of the earlier version."""
     eased: list[StepsFinding] = field(default_factory=list)
     """Faults that remain, each with a call that no longer shows it."""
     broken: list[StepsFinding] = field(default_factory=list)

@@ -35,7 +35,7 @@ class Vocabulary:
     """What the names in an op's expressions stand for."""
 
     named: Callable[[str], JsTerm | None]
-    """An argument or a size."""
+    """Gives the term for the name of an argument or of a size, and None for any other name."""
     options: Mapping[str, JsTerm]
     enums: Mapping[str, Sequence[str]]
     fixed_ranks: Mapping[str, int]
