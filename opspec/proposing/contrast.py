@@ -62,12 +62,12 @@ class Contrast:
         return list({key_of(values): values for values in (*own, *carried)}.values())
 
     def in_new_names(self, values: Values) -> Values | None:
-        """Return None if the call then lacks an argument, or has an operand that nobody can make."""
+        """Return None if the call then lacks a required argument, or has an operand that nobody can make."""
         if any(tensor.data_type not in self.op.data_types for _, _, tensor in operands_of(values)):
             return None
         renamed = {self._names.get(name, name): value for name, value in values.items()}
         return _fitted(
-            self.op, {name: _respelled(name, value, self._values) for name, value in renamed.items()}
+            self.new, {name: _respelled(name, value, self._values) for name, value in renamed.items()}
         )
 
     def in_old_names(self, values: Values) -> Values | None:
@@ -76,7 +76,7 @@ class Contrast:
         renamed = {
             names.get(name, name): _respelled(name, value, spellings) for name, value in values.items()
         }
-        return _fitted(self.old.op, renamed) if self.old else None
+        return _fitted(self.old, renamed) if self.old else None
 
     def with_old_types(self, values: Values) -> Values:
         """Give a call, in the old names, a type that the old model allows in place of each new one."""
@@ -108,6 +108,7 @@ def _respelled(name: str, value: Any, spellings: dict[tuple[str, str], str]) -> 
     return spellings.get((name, value), value) if isinstance(value, str) else value
 
 
-def _fitted(op: Op, values: Values) -> Values | None:
-    is_whole = values.keys() >= op.definition.arguments.keys()
-    return {name: value for name, value in values.items() if name in op.parameters} if is_whole else None
+def _fitted(oracle: Oracle, values: Values) -> Values | None:
+    """Leave out the parameters that an op lacks. Return None if the call lacks a required argument."""
+    known = {name: value for name, value in values.items() if name in oracle.op.parameters}
+    return known if known.keys() >= set(oracle.required) else None

@@ -11,6 +11,10 @@ import numpy as np
 import pytest
 
 import opspec
+from opspec.project import Project
+from opspec.proposing.contrast import Contrast
+from opspec_model.changes.difference import Changes
+from opspec_model.values.graph import Tensor
 
 FLOAT8 = """
     enums:
@@ -133,6 +137,21 @@ def test_a_type_can_be_for_chosen_ops(cli, propose, make_case, case_file):
 def test_optional_operands_pass_every_check(cli, propose):
     propose(OPTIONAL)
     assert (outcome := cli("check", "quantizeLinear", "dequantizeLinear", "prelu")).status == 0, outcome
+
+
+def test_a_patch_is_held_to_the_old_calls_that_lack_a_new_optional_operand(propose, tmp_path):
+    propose("""
+        ops:
+          softmax:
+            arguments: {bias: {type: MLOperand, optional: true, whenAbsent: 0, description: A bias.}}
+            operands: {bias: {types: same as input}}
+            supportLimits: MLSoftmaxSupportLimits
+        """)
+    model = Project(tmp_path).model
+    changes = Changes(model.with_proposals([]), model.with_proposals(["p"]))
+    contrast, x = Contrast(changes, changes.after.op("softmax")), Tensor("float32", (2,))
+    assert contrast.in_new_names({"input": x, "axis": 0}) == {"input": x, "axis": 0}
+    assert contrast.in_new_names({"input": x}) is None
 
 
 def test_a_snippet_may_pass_undefined_but_not_null(cli, propose):
