@@ -21,13 +21,13 @@ from opspec_steps.tree import (
     OperationTerm,
     OverItemsTerm,
     Statement,
-    SwitchStep,
     Term,
     VariableTerm,
     is_operation,
     operation,
     parts_of,
     statements_in,
+    switch_cases_in,
     terms_in,
     with_terms,
 )
@@ -85,7 +85,7 @@ class Mutator:
                     self._numbers.update(assigned_names(target))
 
     def mutations(self) -> Iterator[Mutation]:
-        labels = {id(case) for x in statements_in(self._body) if isinstance(x, SwitchStep) for case in x.body}
+        labels = switch_cases_in(self._body)
         clauses: dict[int, list[Clause]] = {}
         for clause in clauses_in(self._body):
             clauses.setdefault(id(clause.statement), []).append(clause)

@@ -285,6 +285,11 @@ def statements_in(body: Body) -> Iterator[Statement]:
         pending += reversed([part for part in parts_of(current) if isinstance(part, Statement)])
 
 
+def switch_cases_in(body: Body) -> set[int]:
+    """Return the `id` of each case of each switch. A case is an "If" in the tree, but no step in the text."""
+    return {id(case) for step in statements_in(body) if isinstance(step, SwitchStep) for case in step.body}
+
+
 def with_terms[Node: Term | Statement](node: Node, change: Callable[[Term], Term]) -> Node:
     """Apply `change` to each term that a node holds directly, in order."""
     changed: dict[str, Any] = {}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opspec_model.sources.bikeshed.idl import IdlDefinition, IdlMember
 from opspec_model.sources.bikeshed.spec import BUILDER, Spec
 from opspec_model.sources.bikeshed.tables import LimitsTable
+from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES
 from opspec_model.values.idl_types import OPERAND
 from opspec_model.values.wording import plural
 from opspec_steps.conditions import Clause, clauses_in
@@ -233,6 +234,11 @@ class Library:
 
     def enum(self, name: str) -> list[str] | None:
         return next((spec.enums[name] for spec in self.specs if name in spec.enums), None)
+
+    @cached_property
+    def data_types(self) -> list[str]:
+        """The values of the text's MLOperandDataType, or the usual ones if it declares none."""
+        return self.enum(DATA_TYPE_ENUM) or list(UNDECLARED_TYPES)
 
     def table(self, identifier: str | None, op: str) -> tuple[LimitsTable, Spec] | None:
         """Return the table with this id or, for None, the op's own."""

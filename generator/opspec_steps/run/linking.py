@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES
 from opspec_model.values.graph import MAX_RANK
 from opspec_steps.infra import fills_by_index
 from opspec_steps.run.frames import MAX_DEPTH, Compiled, Frame, RunState, World
@@ -187,8 +186,7 @@ class _RoutineLinker:
             return lambda frame: allows(frame.run, term, row(frame), get(frame))
         if term.operand is None:
             return failing(f"it is not said whose {term.column} are meant")
-        types = self.library.enum(DATA_TYPE_ENUM) or UNDECLARED_TYPES
-        candidates = range(MAX_RANK + 1) if "ranks" in term.column else types
+        candidates = range(MAX_RANK + 1) if "ranks" in term.column else self.library.data_types
         return lambda frame: [
             candidate for candidate in candidates if allows(frame.run, term, row(frame), candidate)
         ]

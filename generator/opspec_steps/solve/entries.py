@@ -7,7 +7,6 @@ from opspec_steps.run.frames import RunState
 from opspec_steps.run.interpreter import NO_WORLD, Interpreter
 from opspec_steps.run.outcomes import Misstep
 from opspec_steps.solve.flaws import ALLOWED_RANKS, REQUIRED_RANKS
-from opspec_steps.solve.inputs import data_types_of
 from opspec_steps.solve.path import HIGHEST_RANK
 from opspec_steps.tree import AllowedTerm
 
@@ -22,7 +21,9 @@ class TableEntry(NamedTuple):
 
 def entries(steps: Interpreter, op: str, column: str) -> list[TableEntry]:
     """A cell that says "same as", or that leaves the matter to the steps, lists nothing of its own."""
-    values = range(HIGHEST_RANK + 1) if column in (ALLOWED_RANKS, REQUIRED_RANKS) else data_types_of(steps)
+    values = (
+        range(HIGHEST_RANK + 1) if column in (ALLOWED_RANKS, REQUIRED_RANKS) else steps.library.data_types
+    )
     table = steps.library.own_table(op)
     at = COLUMNS.index(column)
     rows = [name for name, row in table.rows.items() if "steps" not in row.cells[at]] if table else []

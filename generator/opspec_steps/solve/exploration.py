@@ -21,7 +21,7 @@ from opspec_steps.solve.effects import Effect, effect_of, places_of
 from opspec_steps.solve.facts import Contradiction, PathFacts
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, less, negated, value_of
-from opspec_steps.solve.inputs import HAS_BUILT, CallSpace, data_types_of
+from opspec_steps.solve.inputs import HAS_BUILT, CallSpace
 from opspec_steps.solve.path import (
     LONGEST_LIST,
     PATH,
@@ -201,7 +201,7 @@ def outcome_of(steps: Interpreter, attempt: Attempt, mending: bool = False) -> O
     call = attempt.call
     try:
         state = steps.state_for(call, new_builder(attempt.has_built, attempt.stranger), (), mending)
-        if any(tensor.data_type not in data_types_of(steps) for _, tensor in call.tensors):
+        if any(tensor.data_type not in steps.library.data_types for _, tensor in call.tensors):
             raise steps.idl_refusal(call.op)
     except StepsStop as stop:
         return Outcome(stop)
@@ -225,7 +225,7 @@ def _outcome(steps: Interpreter, compiled: CompiledSteps, state: RunState, curre
     except StepsStop as stop:
         return Outcome(stop.with_traceback(None))
     found = [
-        *flaws.of_outputs(result, before.values(), data_types_of(steps), current),
+        *flaws.of_outputs(result, before.values(), steps.library.data_types, current),
         *flaws.of_result(result, steps.library.methods[state.op].type),
         *flaws.of_wiring(recording),
         *flaws.of_inputs(before),

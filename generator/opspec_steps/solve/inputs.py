@@ -8,7 +8,6 @@ from functools import cache, cached_property, reduce
 from typing import Any
 
 from opspec_model.values import webidl
-from opspec_model.values.data_types import DATA_TYPE_ENUM, UNDECLARED_TYPES
 from opspec_model.values.graph import MAX_DIMENSION, Call, Tensor
 from opspec_model.values.idl_types import OPERAND, IdlType
 from opspec_model.values.invalid_call import InvalidCall
@@ -61,10 +60,6 @@ def parameters_by_place(steps: Interpreter, op: str) -> dict[str, tuple[str, For
     return found
 
 
-def data_types_of(steps: Interpreter) -> list[str]:
-    return steps.library.enum(DATA_TYPE_ENUM) or list(UNDECLARED_TYPES)
-
-
 def element_count(shape: Items | Sequence[Whole]) -> Whole:
     if isinstance(shape, Items):
         return _count_of_items(shape)
@@ -95,7 +90,7 @@ class CallSpace:
     def __init__(self, op: str, *texts: Interpreter) -> None:
         self.op, self._texts = op, texts
         self._declared = {steps: parameters_by_place(steps, op) for steps in texts}
-        self._types = tuple(dict.fromkeys(name for steps in texts for name in data_types_of(steps)))
+        self._types = tuple(dict.fromkeys(name for steps in texts for name in steps.library.data_types))
         self.idle_casts = idle_casts(op, texts[0], texts[-1]) if len(texts) > 1 else frozenset()
         self.no_facts = PathFacts()
         self.values: dict[tuple[str, IdlType], Any] = {}
@@ -216,7 +211,7 @@ class CallSpace:
             foreign = (self._is_foreign(steps, item, kind) for item in value.items)
             return any_of(all_of((value.present(at), truth)) for at, truth in enumerate(foreign))
         if isinstance(value, AnyOperand):
-            value, own = value.data_type, data_types_of(steps)
+            value, own = value.data_type, steps.library.data_types
         elif isinstance(value, OneOf):
             own = _enum_values(steps, self.op, kind)
         else:

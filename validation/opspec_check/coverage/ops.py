@@ -19,7 +19,6 @@ from opspec_steps.conditions import Point
 from opspec_steps.mutations import Mutation
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash
-from opspec_steps.solve.inputs import data_types_of
 
 _VARIED_CALLS = 2
 _TOO_LARGE = "only a call that an implementation may refuse for its size comes here"
@@ -108,7 +107,7 @@ class OpCoverage:
         by_options = sorted(filter(is_portable, valid), key=lambda run: -len(run.attempt.call.options))
         missed = set(left)
         for seed in (run.attempt for run in by_options[:: max(len(by_options) - 1, 1)][:_VARIED_CALLS]):
-            types = data_types_of(self.steps)
+            types = self.steps.library.data_types
             for attempt in chain(
                 made_otherwise(seed), with_least_numbers(seed), neighbours(seed), retyped(seed, types)
             ):

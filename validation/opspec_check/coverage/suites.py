@@ -26,7 +26,7 @@ from opspec_steps.mutations import Mutation
 from opspec_steps.run.calls import Attempt
 from opspec_steps.run.outcomes import StepsResult, StepsThrow
 from opspec_steps.solve.formulas import Truth, equal
-from opspec_steps.solve.inputs import AnyOperand, data_types_of, parameters_by_place
+from opspec_steps.solve.inputs import AnyOperand, parameters_by_place
 from opspec_steps.solve.path import HIGHEST_RANK, LONGEST_LIST
 from opspec_steps.solve.symbols import Items, OneOf
 
@@ -140,7 +140,7 @@ class OpSuite:
         varied = usual[:2] + [seed for seed in seeds if self._offer([seed.attempt], None)]
         for seed in varied[:_MOST_VARIED_SEEDS]:
             self._offer(made_otherwise(seed.attempt), seed.attempt)
-            self._offer(retyped(seed.attempt, data_types_of(self.trial.steps)), seed.attempt)
+            self._offer(retyped(seed.attempt, self.trial.steps.library.data_types), seed.attempt)
             self._offer([*neighbours(seed.attempt), *with_least_numbers(seed.attempt)], seed.attempt)
         for seed in usual[:2]:
             self._offer(vast(smallest := self.finder.smallest_like(seed)), smallest)

@@ -16,8 +16,16 @@ from opspec_steps.run.library import Routine
 from opspec_steps.run.limits import row_name
 from opspec_steps.run.outcomes import StepsResult, StepsStop, StepsThrow
 from opspec_steps.solve.entries import TableEntry, is_listed
-from opspec_steps.solve.inputs import data_types_of
-from opspec_steps.tree import AllowedTerm, Body, IfStep, Statement, SwitchStep, ThrowStep, statements_in
+from opspec_steps.tree import (
+    AllowedTerm,
+    Body,
+    IfStep,
+    Statement,
+    SwitchStep,
+    ThrowStep,
+    statements_in,
+    switch_cases_in,
+)
 
 _SPARE_STEPS = 2_000
 """A mutation that takes so many more steps than the text did is taken never to end."""
@@ -49,10 +57,13 @@ class PointMap:
         self.points: dict[Point, Routine] = {}
         self._lines: dict[int, Point] = {}
         for routine in self.routines:
-            statements = list(statements_in(routine.parsed.body))
             # A case of a switch is taken or not. That it is passed over tests nothing.
-            cases = {id(case) for step in statements if isinstance(step, SwitchStep) for case in step.body}
-            own = {id(step): Point(step.line) for step in statements if id(step) not in cases}
+            cases = switch_cases_in(routine.parsed.body)
+            own = {
+                id(step): Point(step.line)
+                for step in statements_in(routine.parsed.body)
+                if id(step) not in cases
+            }
             sides = [clause.point for clause in routine.clauses]
             sides += [x.point.opposite for x in routine.clauses if id(x.statement) not in cases]
             self._lines |= own
@@ -112,7 +123,7 @@ class OpTrial:
 
         routines, found = self.layout.routines[:1], list[Mutation]()
         for routine in routines:
-            mutator = Mutator(routine.parsed.body, data_types_of(self.steps), is_in_table)
+            mutator = Mutator(routine.parsed.body, self.steps.library.data_types, is_in_table)
             found += mutator.mutations()
             links = (term.link for step, term in routine.invocations if id(step) in mutator.deciding)
             callees = {self.steps.library.linked(link, routine) for link in links}

@@ -12,7 +12,6 @@ from opspec_check.review.edits import Edits
 from opspec_check.step_trials.parallel import finish_each
 from opspec_model import Model
 from opspec_steps.run.frames import Reached
-from opspec_steps.solve.inputs import data_types_of
 
 _SHARES = 4
 
@@ -39,7 +38,7 @@ class PartingSearch:
     def partings(self) -> Iterator[Parting]:
         """Yield each difference once, with a short script that shows it."""
         numbers = (number for place in self.edits.places for number in place.numbers())
-        sized = sized_scripts(numbers, data_types_of(self.edits.new))
+        sized = sized_scripts(numbers, self.edits.new.library.data_types)
         scripts = [*((script, True) for script in sequences(0)), *((script, False) for script in sized)]
         edited = [
             x for place in self.edits.places for step in (place.old, place.new) if step for x in step.own

@@ -19,7 +19,7 @@ from opspec_steps.run.calls import Attempt
 from opspec_steps.run.outcomes import StepsLimit, StepsResult
 from opspec_steps.solve.comparison import ENDING, Pairing
 from opspec_steps.solve.effects import OUTPUTS
-from opspec_steps.solve.inputs import data_types_of, parameters_by_place
+from opspec_steps.solve.inputs import parameters_by_place
 from opspec_steps.solve.path import LONGEST_LIST
 from opspec_steps.tree import AllowedTerm
 
@@ -92,7 +92,7 @@ class Telling:
 
     def _departure(self, run: Run) -> Departure | None:
         assert self._old
-        if any(x.data_type not in data_types_of(self.edits.old) for _, x in run.attempt.call.tensors):
+        if any(x.data_type not in self.edits.old.library.data_types for _, x in run.attempt.call.tensors):
             return Departure(run.is_valid) if run.is_valid else None
         before = self._old.run(run.attempt)
         if essence(before.conduct) == essence(run.conduct) or isinstance(before.conduct, StepsLimit):
