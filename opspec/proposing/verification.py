@@ -33,7 +33,7 @@ class Verifier:
         self._contrasts: dict[str, Contrast] = {}
         self._old_trials: dict[str, tuple[Trial, set[Hashable]]] = {}
         self._passed: set[tuple[str, str]] = set()
-        """It pairs ops with the digest of a text that has no fault."""
+        """Each entry is an op with the digest of its steps, which were found to have no fault."""
         self._words = {change.old: change.new for change in changes.of(Renamed)}
         return self
 
@@ -47,9 +47,7 @@ class Verifier:
             # A new op's steps call the spec's own algorithms, so the spec must be one that can be read.
             return not all(map(self.upstream.steps.unread, self.upstream.steps.ops))
         names = [self.changes.old_op(earlier.name).name for earlier in self._predecessors(op)]
-        return not any(
-            name not in self.upstream.steps.ops or self.upstream.steps.unread(name) for name in names
-        )
+        return all(map(self.upstream.steps.can_run, names))
 
     def objections(self, spec: Spec, op: str) -> list[Objection]:
         text = self._ready(spec)

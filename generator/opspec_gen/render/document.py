@@ -48,7 +48,7 @@ class Document:
         return Source.join([head, body, Source.generated(page.FOOT, body.origins[-1])]), warnings
 
     def _sums_without_the_option(self) -> list[Diagnostic]:
-        """It may be meant, but more often the manifest was written before the op."""
+        """Warn of new ops that sum but lack the accumulator option. Often the manifest predates them."""
         after, accumulation = self.changes.after, self.changes.after.definitions.accumulation
         names = [op.name for op in self.changes.new_ops if op.definition.accumulates]
         if not (names and accumulation) or after.accumulation:
@@ -57,10 +57,10 @@ class Document:
         hint = f"to have it, add: buildsOn: [{accumulation.proposal}]"
         return [Diagnostic(message, self.proposal.node.at("buildsOn"), (hint,), "note")]
 
-    def fragment(self, name: str, upstream: bool = True) -> str:
-        """Render a Bikeshed file of the proposal; with `upstream`, as the WebNN spec would carry it."""
+    def fragment(self, name: str) -> str:
+        """Render a Bikeshed file of the proposal as the WebNN spec would carry it."""
         return confined(
-            lambda: _Rendering(self, Bikeshed(), upstream).file(name).text, self.proposal.folder / name
+            lambda: _Rendering(self, Bikeshed(), upstream=True).file(name).text, self.proposal.folder / name
         )
 
     def markdown(self, name: str, **values: Any) -> str:

@@ -21,7 +21,7 @@ from opspec_steps.solve.effects import Effect, effect_of, places_of
 from opspec_steps.solve.facts import Contradiction, PathFacts
 from opspec_steps.solve.flaws import Flaw
 from opspec_steps.solve.formulas import SETTLE, Condition, Truth, all_of, any_of, less, negated, value_of
-from opspec_steps.solve.inputs import HAS_BUILT, CallSpace, data_types_of
+from opspec_steps.solve.inputs import HAS_BUILT, CallSpace
 from opspec_steps.solve.path import (
     LONGEST_LIST,
     PATH,
@@ -49,9 +49,9 @@ class Outcome:
     facts: PathFacts = field(default_factory=PathFacts)
     """What holds of those calls. It is not kept for a refusal."""
     reached: Reached = field(default_factory=set)
-    """For a traced way, it has only the steps, as points."""
+    """What has run. For a way through a traced exploration, this has only the steps, as points."""
     turns: Sequence[Turn] = ()
-    """It is filled in for a way, if the exploration is traced."""
+    """The decisions along the way. Only a traced exploration keeps them."""
 
     @property
     def is_refusal(self) -> bool:
@@ -201,7 +201,7 @@ def outcome_of(steps: Interpreter, attempt: Attempt, mending: bool = False) -> O
     call = attempt.call
     try:
         state = steps.state_for(call, new_builder(attempt.has_built, attempt.stranger), (), mending)
-        if any(tensor.data_type not in data_types_of(steps) for _, tensor in call.tensors):
+        if any(tensor.data_type not in steps.library.data_types for _, tensor in call.tensors):
             raise steps.idl_refusal(call.op)
     except StepsStop as stop:
         return Outcome(stop)
@@ -225,12 +225,12 @@ def _outcome(steps: Interpreter, compiled: CompiledSteps, state: RunState, curre
     except StepsStop as stop:
         return Outcome(stop.with_traceback(None))
     found = [
-        *flaws.of_outputs(result, before.values(), data_types_of(steps), current),
+        *flaws.of_outputs(result, before.values(), steps.library.data_types, current),
         *flaws.of_result(result, steps.library.methods[state.op].type),
         *flaws.of_wiring(recording),
         *flaws.of_inputs(before),
     ]
-    for table in steps.library.own_tables(state.op)[:1]:
+    if table := steps.library.own_table(state.op):
         found += flaws.of_limits(recording, result, table, compiled.limits)
     outcome = Outcome(effect_of(recording, result, places))
     for flaw, truth in found:

@@ -11,6 +11,7 @@ from opspec_check.core_trials.sequences import Lives
 from opspec_check.runtime.errors import NotExecuted
 from opspec_check.runtime.recorded import KernelHost
 from opspec_check.step_trials.findings import StepsKind
+from opspec_check.step_trials.verdicts import WRONG_STEP
 from opspec_model import Model
 from opspec_model.values.graph import Reference
 from opspec_model.values.operand import Buffer, mapped_operands
@@ -33,7 +34,7 @@ class Mishap:
     kind: StepsKind
     what: str
     line: int | None = None
-    """None where a step may be missing altogether."""
+    """The line of the faulty step, or None if a step may be missing altogether."""
     heading: int | None = None
     """Where the overload that was called begins."""
     played: int = field(default=0, compare=False)
@@ -87,7 +88,7 @@ class Player:
         self.variables: dict[str, Any] = {"ml": self.agent.ml}
         self.called: list[str] = []
         self.observations: dict[Action | None, Observation] = {}
-        """They stand in the order in which they were made. None has a crash, which ends the script."""
+        """What the script saw of each action, in order. The key None has a crash, which ends the script."""
         self.results: dict[Action, Any] = {}
         """What each call returned at once, unless it threw."""
         self._played = 0
@@ -194,7 +195,7 @@ class Player:
             what = (
                 f"this gives {error.error}, where {next(iter(errors))} is due"
                 if errors
-                else "this step refuses a valid call"
+                else WRONG_STEP["rejects"]
             )
             raise _Over(Mishap(method, "rejects", what, (*error.trail, error.line)[0]))
         value = result.value if isinstance(result, Promise) else result

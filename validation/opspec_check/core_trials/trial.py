@@ -4,16 +4,14 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from opspec_check.core_trials.player import Mishap, Player
 from opspec_check.core_trials.scripts import MAIN, CallSequence
-from opspec_check.core_trials.sequences import sequences
+from opspec_check.core_trials.sequences import sequences, shortened
 from opspec_check.step_trials.comparison import StepsText, unrun_report
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, mark_of
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
-from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_steps.read.interfaces import all_views
 from opspec_steps.run.frames import Reached
 from opspec_steps.run.interpreter import Interpreter
@@ -82,9 +80,8 @@ class CoreTrial:
 
     def _finding(self, mishap: Mishap, script: CallSequence) -> StepsFinding:
         # A value is right only after all the actions before it.
-        for action in reversed(script[:-1] if mishap.kind != "value" else ()):
-            shorter = [other for other in script if other is not action]
-            script = shorter if self._play(shorter) == mishap else script
+        if mishap.kind != "value":
+            script = shortened(script, lambda shorter: self._play(shorter) == mishap)
         owner = self._owner(mishap)
         location = self.text.at(mishap.line or mishap.heading or self.text.steps.line_of(owner))
         step = self.text.sentence(location) if mishap.line else ""
@@ -104,15 +101,9 @@ class CoreTrial:
     def _report(
         self, name: str, found: list[StepsFinding], claimed: set[Routine], is_blocked: bool
     ) -> StepsReport:
-        """What several methods reach is reported with the first of them, which claims it."""
+        """Return one method's report. An algorithm that several methods reach goes with the first."""
         steps, title, report = self.text.steps, title_of(self.text.steps, name), unrun_report(self.text, name)
-        routines = [
-            routine
-            for method in steps.library.core[name]
-            if method.routine
-            for routine in steps.library.reached(method.routine)
-        ]
-        own = [routine for routine in dict.fromkeys(routines) if routine not in claimed | self._of_ops]
+        own = [routine for routine in steps.reached(name) if routine not in claimed | steps.reached_by_ops]
         claimed.update(own)
         lines, crashed = (
             {line for routine in own for line in routine.sentences},
@@ -149,12 +140,6 @@ class CoreTrial:
             algorithms_run=steps.lines_run,
             unreached=tuple(dict.fromkeys(missed)),
         )
-
-    @cached_property
-    def _of_ops(self) -> set[Routine]:
-        library = self.text.steps.library
-        starts = (library.overloads(BUILDER, op)[0].routine for op in library.methods)
-        return {routine for start in starts if start for routine in library.reached(start)}
 
     def _unreached(self, body: Iterable[Statement]) -> Iterator[int]:
         """Yield the line of each statement that never ran, but not those of its substeps."""

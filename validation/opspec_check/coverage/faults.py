@@ -6,20 +6,13 @@ from functools import cached_property
 from opspec_check.calls.oracle import Oracle, Refusal
 from opspec_check.coverage.findings import Withholding
 from opspec_check.coverage.trials import Run
-from opspec_check.step_trials.verdicts import disagreement
+from opspec_check.step_trials.verdicts import WRONG_STEP, disagreement
 from opspec_model import Model
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsResult, StepsThrow
 from opspec_steps.solve.effects import INPUTS
 from opspec_steps.solve.exploration import outcome_of
 from opspec_steps.solve.flaws import TABLE
-
-_CAUSES = {
-    "rejects": "this step refuses a valid call",
-    "shape": "an output gets the wrong shape",
-    "type": "an output gets the wrong data type",
-    "crashes": "this step throws another error than TypeError",
-}
 
 
 @dataclass
@@ -39,13 +32,14 @@ class FaultJudge:
         attempt, conduct, heading = run.attempt, run.conduct, self.steps.line_of(self.op)
         if not isinstance(conduct, StepsResult | StepsThrow):
             return Withholding(conduct.line, conduct.cause)
-        is_usual = not (attempt.stranger or attempt.has_built)
-        values = self._oracle.values_of(attempt.call) if self._oracle and is_usual else None
+        values = (
+            self._oracle.values_of(attempt.call) if self._oracle and not attempt.misuses_builder else None
+        )
         answer = self._oracle.answer(values) if self._oracle and values is not None else None
         if found := disagreement(answer, conduct):
             if isinstance(answer, Refusal):
                 return Withholding(heading, f"no step refuses a call {_broken(answer)}")
-            return Withholding(found.line or heading, _CAUSES[found.kind])
+            return Withholding(found.line or heading, WRONG_STEP[found.kind])
         for flaw in outcome_of(self.steps, attempt).flaws if run.is_valid else ():
             # A test of shapes and types expects nothing of the connections of the graph.
             if flaw.aspect != INPUTS and not (flaw.aspect == TABLE and answer is not None):

@@ -19,7 +19,6 @@ from opspec_steps.conditions import Point
 from opspec_steps.mutations import Mutation
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash
-from opspec_steps.solve.inputs import data_types_of
 
 _VARIED_CALLS = 2
 _TOO_LARGE = "only a call that an implementation may refuse for its size comes here"
@@ -48,8 +47,7 @@ class OpCoverage:
         points = result.points = reasons.blank_points(trial.layout)
         for test in self.existing or ():
             for point in test.points[self.op] & points.keys():
-                points[point].tests.append(test.name)
-                points[point].status = "reached"
+                points[point].add_existing(test.name)
         runs = self._existing_runs()
         noticed = {x for x in trial.mutations if any(trial.notices(run, x, sees) for run, sees in runs)}
         valid = [run for run, _ in runs if run.is_valid]
@@ -75,7 +73,7 @@ class OpCoverage:
         return result
 
     def _existing_runs(self) -> list[tuple[Run, bool]]:
-        """A call that only a limit of the implementation refused says nothing of the steps that follow."""
+        """Run the calls of the existing tests, except those that only an implementation's limit refused."""
         calls = [
             call for test in self.existing or () for call in test.calls if call.attempt.call.op == self.op
         ]
@@ -89,8 +87,7 @@ class OpCoverage:
         result.written = list(distinct(written_call(trial, choice) for choice in suite.chosen))
         for choice, test in zip(suite.chosen, result.written, strict=True):
             for point in trial.layout.points_in(choice.run.reached):
-                points[point].written.append(test.name)
-                points[point].status = "reached" if self.existing is None else points[point].status
+                points[point].add_written(test.name, is_measured=self.existing is None)
         for point, fault in suite.withheld.items():
             if points[point].status != "reached" and not points[point].written:
                 points[point].status = "faulty" if fault else "implementation"
@@ -110,7 +107,7 @@ class OpCoverage:
         by_options = sorted(filter(is_portable, valid), key=lambda run: -len(run.attempt.call.options))
         missed = set(left)
         for seed in (run.attempt for run in by_options[:: max(len(by_options) - 1, 1)][:_VARIED_CALLS]):
-            types = data_types_of(self.steps)
+            types = self.steps.library.data_types
             for attempt in chain(
                 made_otherwise(seed), with_least_numbers(seed), neighbours(seed), retyped(seed, types)
             ):
@@ -163,7 +160,7 @@ class OpCoverage:
 
 
 def _may_show(mutation: Mutation, points: dict[Point, PointCoverage]) -> bool:
-    """Leave out a mutation of what no test can reach, or may."""
+    """Whether a test could notice a mutation. It cannot at a point that no test can or may reach."""
     found = points.get(mutation.side or Point(mutation.step.line))
     return found is not None and found.status in ("reached", "not reached")
 

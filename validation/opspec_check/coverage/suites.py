@@ -26,7 +26,7 @@ from opspec_steps.mutations import Mutation
 from opspec_steps.run.calls import Attempt
 from opspec_steps.run.outcomes import StepsResult, StepsThrow
 from opspec_steps.solve.formulas import Truth, equal
-from opspec_steps.solve.inputs import AnyOperand, data_types_of, parameters_by_place
+from opspec_steps.solve.inputs import AnyOperand, parameters_by_place
 from opspec_steps.solve.path import HIGHEST_RANK, LONGEST_LIST
 from opspec_steps.solve.symbols import Items, OneOf
 
@@ -43,7 +43,7 @@ class Trait(NamedTuple):
 
     name: str
     aspect: str
-    """It is `data type`, `rank`, `value`, or `default` for an option that is left out."""
+    """One of `data type`, `rank` and `value`, or `default` for an option that is left out."""
     value: Hashable
 
 
@@ -63,9 +63,9 @@ class Choice:
     parent: Attempt | None
     """The valid call that it was made from."""
     goals: list[Goal]
-    """What no earlier test has."""
+    """What this call reaches or notices, and no test that was chosen before it does."""
     is_alone: bool = True
-    """False for a call that a later step would refuse as well."""
+    """Whether only one rule refuses the call, and no later step would refuse it as well."""
 
 
 def traits_of(trial: OpTrial, attempt: Attempt) -> set[Trait]:
@@ -102,12 +102,12 @@ class OpSuite:
     finder: CallFinder
     judge: FaultFinder
     known: set[Goal] = field(default_factory=set)
-    """What other tests have already."""
+    """The goals that tests outside this suite meet already."""
     departure_of: Callable[[Run], Departure | None] | None = None
     """If it is given, only calls that an earlier text treats differently are chosen."""
     chosen: list[Choice] = field(default_factory=list)
     faults: dict[Withholding, Attempt] = field(default_factory=dict)
-    """Each has kept a call from being chosen."""
+    """The faults of the text that have kept a call from being chosen, each with that call."""
     withheld: dict[Point, Withholding | None] = field(default_factory=dict)
     """Calls that no test may make have come to these points. None stands for one that is not portable."""
     refused: list[Run] = field(default_factory=list)
@@ -140,7 +140,7 @@ class OpSuite:
         varied = usual[:2] + [seed for seed in seeds if self._offer([seed.attempt], None)]
         for seed in varied[:_MOST_VARIED_SEEDS]:
             self._offer(made_otherwise(seed.attempt), seed.attempt)
-            self._offer(retyped(seed.attempt, data_types_of(self.trial.steps)), seed.attempt)
+            self._offer(retyped(seed.attempt, self.trial.steps.library.data_types), seed.attempt)
             self._offer([*neighbours(seed.attempt), *with_least_numbers(seed.attempt)], seed.attempt)
         for seed in usual[:2]:
             self._offer(vast(smallest := self.finder.smallest_like(seed)), smallest)
@@ -170,9 +170,7 @@ class OpSuite:
         for _ in range(min(_BLENDS_FOR_A_MUTATION * len(self._mutations), _MOST_BLENDS) if valid else 0):
             parent = random.choice(valid)
             attempt = blended(parent, random.choice(valid), random)
-            if attempt and (key := key_of_attempt(attempt)) not in self._seen:
-                self._seen.add(key)
-                self._consider(run := self.trial.run(attempt), parent)
+            if attempt and (run := self._try_once(attempt, parent)):
                 valid += [attempt] if run.is_valid else []
 
     def _offer_overlapping(self) -> None:
@@ -244,10 +242,16 @@ class OpSuite:
         """Keep each call that adds something. Return whether any did."""
         count = len(self.chosen)
         for attempt in attempts:
-            if (key := key_of_attempt(attempt)) not in self._seen:
-                self._seen.add(key)
-                self._consider(self.trial.run(attempt), parent)
+            self._try_once(attempt, parent)
         return len(self.chosen) > count
+
+    def _try_once(self, attempt: Attempt, parent: Attempt | None) -> Run | None:
+        """Run a call and consider it for a test. Return None if it has been tried before."""
+        if (key := key_of_attempt(attempt)) in self._seen:
+            return None
+        self._seen.add(key)
+        self._consider(run := self.trial.run(attempt), parent)
+        return run
 
     def _consider(self, run: Run, parent: Attempt | None) -> None:
         departure = self.departure_of(run) if self.departure_of else None

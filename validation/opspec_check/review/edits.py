@@ -33,7 +33,7 @@ class EditedPlace:
     kind: Literal["step", "table", "idl"]
     site: Site
     owners: tuple[object, ...]
-    """In each text, the algorithm, the table's id or the IDL definition's name."""
+    """What the place is in: its algorithm in each text, its table's key or its IDL definition's name."""
     old: SourceStep | None = None
     new: SourceStep | None = None
     member: str = ""
@@ -94,6 +94,10 @@ class Edits:
                 if not owners.isdisjoint(place.owners) or (place.kind == "idl" and name in _methods_of(place))
             ]
         return self._reaching[name]
+
+    def keeps_meaning(self, name: str) -> bool:
+        """Whether a method of both texts is at most reworded, so that it needs no run."""
+        return _meaning(self.old, name) == _meaning(self.new, name)
 
     def numbers(self, name: str) -> list[int]:
         return [number for place in self.reaching(name) for number in place.numbers()]
@@ -246,8 +250,8 @@ def _owners(steps: Interpreter, name: str) -> Iterator[object]:
         yield from (member.type for member in [steps.library.members(SUPPORT_LIMITS).get(name)] if member)
 
 
-def meaning(steps: Interpreter, name: str) -> object:
-    """Return all that decides what a method does, without its wording. Equal meanings need no run."""
+def _meaning(steps: Interpreter, name: str) -> object:
+    """Return all that decides what a method does, without its wording."""
     routines = [
         (_heading(routine), routine.parsed.body, [step.text for step in routine.parsed.unread])
         for routine in steps.reached(name)

@@ -10,7 +10,7 @@ from opspec_check.calls.slots import Values
 from opspec_check.review import declarations, probes, readings
 from opspec_check.review.blame import Trace, blame
 from opspec_check.review.declarations import Discord
-from opspec_check.review.edits import Edits, meaning
+from opspec_check.review.edits import Edits
 from opspec_check.review.examples import show_attempt
 from opspec_check.review.items import Instance, Item
 from opspec_check.review.op_items import OpItems
@@ -37,12 +37,12 @@ class Reviewed:
 
     name: str
     status: Agreement | None = None
-    """None if the two texts could not be compared."""
+    """How the two texts compare, or None if they could not be compared."""
     items: list[Item] = field(default_factory=list)
     is_complete: bool = True
     """Whether it is proved that no call changes in a way that `items` lack."""
     is_paired: bool = True
-    """False for a method that is new or gone."""
+    """Whether both texts have the method."""
 
 
 @dataclass
@@ -71,7 +71,7 @@ class OpReview:
         ]
         has_new_table = any(place.kind == "table" for place in edits.reaching(op))
         unread = readings.unread(edits, op, op, is_new)
-        if not is_new and meaning(edits.old, op) == meaning(edits.new, op):
+        if not is_new and edits.keeps_meaning(op):
             result.status = "same"
             result.items += self._unkept_promises([]) if has_new_table and not unread else []
         elif unread:
@@ -93,7 +93,10 @@ class OpReview:
         return Pairing(self.op, self.edits.old, self.edits.new, self._counts, self.mending)
 
     def _counts(self, aspect: str | Flaw) -> bool:
-        """If the base lacks a check of its outputs, any change of a shape moves the calls that need it."""
+        """Whether to compare an aspect, or to seek a flaw.
+
+        A flaw of the outputs that the base has is not sought, since any change of a shape would move it.
+        """
         if not isinstance(aspect, Flaw):
             return True
         return not aspect.may_be_meant and not (aspect.aspect == OUTPUTS and self._was_there(aspect))

@@ -19,16 +19,17 @@ from opspec_steps.run.calls import Attempt
 from opspec_steps.run.outcomes import StepsLimit, StepsResult
 from opspec_steps.solve.comparison import ENDING, Pairing
 from opspec_steps.solve.effects import OUTPUTS
-from opspec_steps.solve.inputs import data_types_of, parameters_by_place
+from opspec_steps.solve.inputs import parameters_by_place
 from opspec_steps.solve.path import LONGEST_LIST
 from opspec_steps.tree import AllowedTerm
 
+UNWRITTEN = "the tests of {} could not be written"
 _NO_VALUE = "no such value"
 
 
 @dataclass
 class Telling:
-    """With a model, no test expects what the audit would call faulty."""
+    """Writes one op's tests. If a model is given, no test expects what the audit would call faulty."""
 
     edits: Edits
     op: str
@@ -43,7 +44,7 @@ class Telling:
     def _beside(self, choice: Choice) -> Attempt | None:
         """The valid side of a new boundary passes on both texts, so it joins the test of the refused side."""
         trial, attempt = self.suite.trial, choice.run.attempt
-        if not (self._old and choice.run.is_refused) or attempt.stranger or attempt.has_built:
+        if not (self._old and choice.run.is_refused) or attempt.misuses_builder:
             return None
         if len(attempt.call.tensors) > LONGEST_LIST:
             return None
@@ -87,11 +88,11 @@ class Telling:
     @cached_property
     def _old(self) -> OpTrial | None:
         old = self.edits.old
-        return OpTrial(old, self.op) if self.op in old.ops and not old.unread(self.op) else None
+        return OpTrial(old, self.op) if old.can_run(self.op) else None
 
     def _departure(self, run: Run) -> Departure | None:
         assert self._old
-        if any(x.data_type not in data_types_of(self.edits.old) for _, x in run.attempt.call.tensors):
+        if any(x.data_type not in self.edits.old.library.data_types for _, x in run.attempt.call.tensors):
             return Departure(run.is_valid) if run.is_valid else None
         before = self._old.run(run.attempt)
         if essence(before.conduct) == essence(run.conduct) or isinstance(before.conduct, StepsLimit):

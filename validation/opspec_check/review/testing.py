@@ -7,20 +7,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opspec_check.core_trials.trial import title_of
-from opspec_check.coverage.existing import ExistingTest, WatchedText
+from opspec_check.coverage.existing import ExistingStatus, ExistingTest, WatchedText
 from opspec_check.coverage.naming import distinct
 from opspec_check.coverage.scripts import ScriptStage, written_script
 from opspec_check.formats.case_files import load_cases, may_use
 from opspec_check.review.edits import Edits
 from opspec_check.review.items import Item, Testing
 from opspec_check.review.op_items import OpItems
-from opspec_check.review.telling import Telling
+from opspec_check.review.telling import UNWRITTEN, Telling
 from opspec_check.runtime.runnable_text import RunnableText
+from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.patch.validation import WrittenCall, WrittenTest, validation_file
 from opspec_model import Model
-from opspec_model.errors import Diagnostic, InputError
+from opspec_model.errors import Diagnostic
 from opspec_model.files.text import write_text
-from opspec_model.workers.pool import Stopped, isolated_map
+from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.workers.progress import Progress
 from opspec_steps.run.calls import Attempt
 from opspec_steps.solve.comparison import Pairing
@@ -73,7 +74,7 @@ class ChangeTesting:
                 for found in self._concerned(called or methods, attempts):
                     names = found.broken if now.status == "failed" else found.mended
                     assert names is not None
-                    names.append(f"{now.location}: {now.name}" if now.location else now.name)
+                    names.append(str(now))
 
     def write(self) -> None:
         """A method with a fault gets no test, since that could pin the fault."""
@@ -83,12 +84,8 @@ class ChangeTesting:
         changed = {x for item in changes for x in item.methods} - faulty
         ops = [x for x in new.ops if x in changed and not new.unread(x)]
         with self.progress("writing tests", len(ops)) as advance:
-            done = isolated_map(lambda op: Telling(self.edits, op).tests(), [[op] for op in ops], advance)
-        drafts: dict[str, list[WrittenTest]] = defaultdict(list)
-        for op, (result,) in zip(ops, done, strict=True):
-            if isinstance(result, Stopped):
-                raise InputError(f"the tests of {op} could not be written: {result.reason()}")
-            drafts[op] += result
+            done = finish_each(lambda op: Telling(self.edits, op).tests(), ops, UNWRITTEN, advance)
+        drafts = defaultdict[str, list[WrittenTest]](list, {op: [*tests] for op, tests in done.items()})
         stage = ScriptStage(self.model, new)
         for example in (x for item in changes for x in item.examples if x.script and x.method not in faulty):
             if not (play := stage.play(list(example.script))).needs_implementation:
@@ -109,20 +106,17 @@ class ChangeTesting:
             paths = [Path(folder, f"{at}.https.any.js") for at, own in enumerate(drafts.values()) if own]
             for path, method in zip(paths, (method for method, own in drafts.items() if own), strict=True):
                 write_text(path, validation_file(method, [test for own, test in tests if own == method]))
-            before, after = (
-                {
-                    case.name: "skipped"
-                    if not case.outcome
-                    else "failed"
-                    if case.outcome.failure
-                    else "passed"
-                    for case in load_cases(paths, self.model, RunnableText(self.model, steps.spec)).cases
-                }
-                for steps in (self.edits.old, self.edits.new)
-            )
+            before, after = (self._statuses(paths, steps.spec) for steps in (self.edits.old, self.edits.new))
         for method, test in tests:
             if after.get(name := f"[{method}] {test.name}") == "passed" != before.get(name):
                 yield method, test, before.get(name, "failed")
+
+    def _statuses(self, paths: list[Path], spec: Spec) -> dict[str, ExistingStatus]:
+        """Run some files on a text, and return the status of each test by its name."""
+        cases = load_cases(paths, self.model, RunnableText(self.model, spec)).cases
+        return {
+            x.name: ("failed" if x.outcome.failure else "passed") if x.outcome else "skipped" for x in cases
+        }
 
     def _concerned(self, methods: set[str], attempts: Iterable[Attempt]) -> list[Testing]:
         """If a method has results at several lines, its calls show which of them a test is about."""
@@ -134,7 +128,7 @@ class ChangeTesting:
 
     def _edited_lines(self, attempt: Attempt) -> Iterator[int]:
         op, texts = attempt.call.op, (self.edits.old, self.edits.new)
-        if all(op in steps.ops and not steps.unread(op) for steps in texts):
+        if all(steps.can_run(op) for steps in texts):
             items = OpItems(self.edits, op, lambda: self.model, mending=False)
             for found in Pairing(op, *texts).replay(attempt):
                 yield items.site(found.before, found.after, found.aspect).line
