@@ -21,12 +21,12 @@ def load_documents(project: Project, names: Sequence[str] = ()) -> list[Document
 
 def ops_to_check(project: Project, documents: Sequence[Document]) -> list[str]:
     """Return the ops that the proposals touch, the project's own, and those whose snippets call either."""
-    model, own = project.model, project.root and project.root / "opdefs"
+    model, own = project.model, [project.root / name for name in ("opdefs", "spec")] if project.root else []
     every = model.ops | model.emulations
     names = {op.name for document in documents for op in document.changes.ops}
     for op in every.values():
         nodes = [op.node, *(model.helpers[name].node for name in model.helpers_of(op))]
-        if own and any(node.path.is_relative_to(own) for node in nodes):
+        if any(node.path.is_relative_to(folder) for node in nodes for folder in own):
             names.add(op.name)
     callers = (
         name

@@ -27,9 +27,12 @@ from opspec_model.files.text import write_text
 def configure(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(discovery.names_in(bench))
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {names}")
-    parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT's cases, for check and chromium")
+    parser.add_argument("--wpt", type=Path, metavar="PATH", help="WPT, for check, coverage and chromium")
     parser.add_argument(
-        "--upstream", type=Path, metavar="PATH", help="the spec's clone, for audit and review"
+        "--upstream",
+        type=Path,
+        metavar="PATH",
+        help="the spec's clone, for audit, commands, coverage and review",
     )
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     parser.add_argument("--write", action="store_true", help="store the results as the manual's evidence")

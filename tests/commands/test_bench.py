@@ -4,9 +4,12 @@ from functools import partial
 
 import pytest
 
+import opspec
 from opspec.commands import bench
 from opspec_check.numerics.accumulator import MODES
-from opspec_evidence.bench import _workloads, accumulators, growth, memory
+from opspec_evidence.bench import _workloads, accumulators, evaluate, growth, memory
+from opspec_evidence.bench._commands import Timed
+from opspec_model.errors import InputError
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +24,7 @@ def test_json_holds_the_baselines_and_the_status_follows_the_targets(cli, monkey
     for target, status in ((0, 0), (10**9, 1)):
         monkeypatch.setattr(accumulators, "_SEQUENTIAL_TARGET", target)
         monkeypatch.setattr(accumulators, "_OTHER_TARGET", 0)
+        monkeypatch.setattr(accumulators, "_BLAS_TARGET", 10**9)
         outcome = cli("bench", "accumulators", "--json")
         result = json.loads(outcome.out)["benchmarks"]["accumulators"]
         assert outcome.status == status
@@ -57,6 +61,18 @@ def test_a_missing_baseline_names_the_extra(cli, monkeypatch):
 def test_the_workloads_of_growth_run_and_grow():
     rows = growth.run(size=1)["rows"]
     assert len(rows) == 5 and all(row["memory"] > 1 for row in rows if "changes file" in row["name"])
+
+
+def test_evaluate_is_timed_against_numpy_that_gives_the_same_values():
+    result = evaluate.run(opspec.evaluate, sizes=(3, 4))
+    assert result["agrees"] and "maxPool2d" in evaluate.report(result)
+    assert not evaluate.run(lambda *_, **__: 0, sizes=(3, 4))["meetsTargets"]
+
+
+def test_a_command_that_fails_is_not_timed():
+    with pytest.raises(InputError, match="ends with status 2") as raised:
+        Timed("A check", ("opspec", "check", "rleu")).measure()
+    assert "relu" in " ".join(raised.value.diagnostic.notes)
 
 
 def test_the_audit_is_not_timed_without_the_specification(cli):

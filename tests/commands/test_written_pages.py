@@ -8,6 +8,7 @@ import pytest
 from opspec.commands import refresh
 from opspec.manual.written_pages import WRITTEN, refreshed_pages
 from opspec.project import BUNDLED, Project
+from opspec_evidence.bench._commands import Cost, Timed, compared
 from opspec_model.errors import InputError
 
 PROJECT = Project()
@@ -59,16 +60,15 @@ def test_every_template_gives_a_table_of_the_stored_evidence(tmp_path):
     assert len(pages) == len(names) and all("\n| --" in text for text in pages.values())
 
 
-def test_the_table_of_a_benchmark_divides_by_bikesheds_time(tmp_path):
+def test_the_table_of_a_benchmark_divides_by_bikesheds_time(tmp_path, monkeypatch):
     shutil.copytree(WRITTEN / "_results", tmp_path / "_results")
-    costs = {
-        key: {"seconds": seconds, "processorSeconds": 7, "peakBytes": 55e6}
-        for key, seconds in {"bikeshed": 8, "audit": 4, "unchanged": 1}.items()
-    }
+    monkeypatch.setattr(Timed, "measure", lambda timed: Cost(timed.words[0], 7, 55e6))
+    commands = {"audit": Timed("An audit", (4,), 0.25), "unchanged": Timed("No change", (1,), 0.25)}
     machine = {"cores": 2, "processor": "A *fast* one", "python": "3.12"}
-    store(tmp_path, "bench-audit", {"machine": machine, "costs": costs, "meetsTargets": False})
-    call = '<<% import "_results/bench.jinja" as bench %>><<< bench.audit(evidence.bench_audit) >>>'
+    store(tmp_path, "bench-audit", {"machine": machine, **compared(Timed("Bikeshed", (8,)), commands)})
+    call = '<<% import "_results/bench.jinja" as bench %>>'
+    call += "<<< bench.compared(evidence.bench_audit) >>><<< bench.machine(evidence.bench_audit) >>>"
     (tmp_path / "page.md").write_text(region(call))
     [text] = refreshed_pages(PROJECT, tmp_path).values()
-    assert "| `opspec audit` | 4.00 | 0.50 | 7.00 | 55 |" in text
-    assert r"A \*fast\* one" in text and "A target is missed." in text
+    assert "| An audit | 0.50 | 0.25, missed |" in text and "| No change | 0.12 | 0.25 |" in text
+    assert r"A \*fast\* one" in text and "55 MB" in text

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from opspec_model.errors import Location
 from opspec_model.values.graph import Tensor
@@ -50,6 +50,11 @@ class StepsStop(Exception):
     @property
     def location(self) -> Location:
         return Location(self.path, self.line)
+
+    def kept(self) -> Self:
+        """Return it for storing. With its frames it would hold the whole run, until a slow collection."""
+        self.__context__ = None
+        return self.with_traceback(None)
 
     def __str__(self) -> str:
         return f"{self.location}: {self.cause}"

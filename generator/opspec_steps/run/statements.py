@@ -104,8 +104,7 @@ class StatementCompiler:
             except Overrun as overrun:
                 raise StepsLimit(str(overrun), line, path) from None
             except _Unwinding as unwinding:
-                unwinding.stop.callers += (line,)
-                raise unwinding.stop from None
+                raise unwinding.arrived_at(line) from None
             return None
 
         return run
@@ -243,8 +242,12 @@ class StatementCompiler:
 class _Unwinding(Exception):
     """Carries a stop out of an invocation, to the step that made it."""
 
-    def __init__(self, stop: StepsStop) -> None:
-        self.stop = stop
+    def arrived_at(self, line: int) -> StepsStop:
+        """Hand the stop on, and let go of it, so that the two do not hold each other."""
+        stop: StepsStop = self.args[0]
+        stop.callers += (line,)
+        self.args, self.__context__ = (), None
+        return stop
 
 
 def run_invoked(body: Compiled, frame: Frame) -> Any:
@@ -260,7 +263,10 @@ def _discard(_: Any) -> None:
 
 def _throw(stop: StepsThrow, trail: tuple[int, ...]) -> None:
     stop.trail = trail
-    raise stop
+    try:
+        raise stop
+    finally:
+        del stop  # Its traceback holds this frame, which would make a cycle.
 
 
 def _deferred(queue: Compiled, body: Compiled, is_task: bool) -> Compiled:

@@ -204,7 +204,7 @@ def outcome_of(steps: Interpreter, attempt: Attempt, mending: bool = False) -> O
         if any(tensor.data_type not in steps.library.data_types for _, tensor in call.tensors):
             raise steps.idl_refusal(call.op)
     except StepsStop as stop:
-        return Outcome(stop)
+        return Outcome(stop.kept())
     reached: Reached = set()
     state.reached = reached
     outcome = _outcome(steps, steps.traced, state, lambda formula: formula)
@@ -223,7 +223,7 @@ def _outcome(steps: Interpreter, compiled: CompiledSteps, state: RunState, curre
         recording = steps.record(state, compiled)
         result = result_of(recording.returned, steps.spec.file.path)
     except StepsStop as stop:
-        return Outcome(stop.with_traceback(None))
+        return Outcome(stop.kept())
     found = [
         *flaws.of_outputs(result, before.values(), steps.library.data_types, current),
         *flaws.of_result(result, steps.library.methods[state.op].type),

@@ -177,22 +177,25 @@ class CallSpace:
         path, signature, builder = PATH.get(), steps.signature(self.op), new_builder(HAS_BUILT)
         refusal = steps.idl_refusal(self.op)
 
-        def held(name: str, value: Any, kind: IdlType) -> Any:
+        def refuse_foreign(value: Any, kind: IdlType) -> None:
             if path.refuse_if(self._is_foreign(steps, value, kind), refusal):
                 raise refusal
+
+        def operand(name: str, value: AnyOperand) -> Any:
+            refuse_foreign(value, IdlType(OPERAND))
+            owner = OneOf(chosen(self.is_stranger(value.place), 1, 0), (builder, new_builder()))  # type: ignore[arg-type]
+            return signature.operand(name, value.data_type, PassedList(value.shape), owner)
+
+        def held(name: str, value: Any, kind: IdlType) -> Any:
             if isinstance(value, AnyOperand):
-                owner = OneOf(chosen(self.is_stranger(value.place), 1, 0), (builder, new_builder()))  # type: ignore[arg-type]
-                return signature.operand(name, value.data_type, PassedList(value.shape), owner)
+                return operand(name, value)
+            refuse_foreign(value, kind)
             if isinstance(value, Items) and isinstance(value.items[0], AnyOperand):
-                return [held(name, item, IdlType(OPERAND)) for item in as_list(PassedList(value))]
+                return [operand(name, item) for item in as_list(PassedList(value))]
             return PassedList(value) if isinstance(value, Items) else value
 
         def value_at(place: str) -> Any:
             name, parameter = self._declared[steps][place]
-            if parameter.members is not None:
-                values = ((key, value_at(key)) for key in parameter.members)
-                fields = {key: value for key, value in values if value is not ABSENT}
-                return Struct(parameter.idl_type.name, fields, frozenset(parameter.members))
             if (value := self._given(steps, place, path.decide)) is not ABSENT:
                 return held(name, value, parameter.idl_type)
             if parameter.default is None:
@@ -203,7 +206,14 @@ class CallSpace:
                 raise refusal from None
             return signature.held(default, name, builder)
 
-        return builder, {name: value_at(str(at)) for at, name in enumerate(signature.parameters)}
+        def argument_at(place: str) -> Any:
+            _, parameter = self._declared[steps][place]
+            if parameter.members is None:
+                return value_at(place)
+            fields = {key: value for key in parameter.members if (value := value_at(key)) is not ABSENT}
+            return Struct(parameter.idl_type.name, fields, frozenset(parameter.members))
+
+        return builder, {name: argument_at(str(at)) for at, name in enumerate(signature.parameters)}
 
     def _is_foreign(self, steps: Interpreter, value: Any, kind: IdlType) -> Truth:
         """Whether a value is of an enum that has it only in the other text."""

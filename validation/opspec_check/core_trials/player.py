@@ -137,7 +137,7 @@ class Player:
             try:
                 started.result = self.results[action] = self._call(action, values)
             except StepsThrow as error:
-                started.result = Promise().settle(error=error)
+                started.result = Promise().settle(error=error.kept())
         if action.method != "readTensor":
             # A script may reuse its buffer as soon as the call returns, so the steps must have copied it.
             for buffer in (value for value in values if isinstance(value, Buffer)):

@@ -169,14 +169,11 @@ def _tensor(operand: Struct) -> Any:
 
 def _with_integers(call: Call) -> Call:
     """JavaScript has only floats, and a neighbouring call is made by changing an integer."""
+    return call.with_values({name: _whole(value) for name, value in call.values.items()})
 
-    def whole(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(whole, value))
-        return (
-            int(value)
-            if type(value) is float and value.is_integer() and 0 < abs(value) + 1 < 2**33
-            else value
-        )
 
-    return call.with_values({name: whole(value) for name, value in call.values.items()})
+def _whole(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_whole, value))
+    is_whole = type(value) is float and value.is_integer() and 0 < abs(value) + 1 < 2**33
+    return int(value) if is_whole else value

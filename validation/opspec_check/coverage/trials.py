@@ -149,7 +149,7 @@ class OpTrial:
             )
             conduct = result_of(steps.record(state, steps.traced).returned, steps.spec.file.path)
         except StepsStop as stop:
-            conduct = stop.with_traceback(None)
+            conduct = stop.kept()
         return Run(attempt, conduct, reached, most_steps - state.steps_left if state else 0)
 
     def notices(self, run: Run, mutation: Mutation, sees_outputs: bool = True) -> bool:

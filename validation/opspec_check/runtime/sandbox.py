@@ -170,7 +170,8 @@ class _Invocation(Carrier):
             reply = {"value": self.pack(self.builder.call(method, *self.unpack(json.loads(values))))}
         except (InvalidCall, SnippetError, TooLarge) as error:
             reply = {"error": str(error)}
-            self.refusal = error if isinstance(error, InvalidCall) else None
+            # With its traceback, it would make a cycle that holds every operand.
+            self.refusal = error.with_traceback(None) if isinstance(error, InvalidCall) else None
             if isinstance(error, TooLarge | SnippetPastLimit):
                 self.past_limit = str(error)
                 self.is_too_large = isinstance(error, TooLarge | SnippetTooLarge)

@@ -77,10 +77,15 @@ class Trial:
     def __post_init__(self) -> None:
         self.name, self.examiner = self.oracle.op.name, Examiner(self.oracle, self.text.steps, self.mending)
 
-    @cached_property
+    @property
     def mended(self) -> "Trial":
+        # To store the trial in itself would keep all its runs alive until a collection.
+        return self._mending or self
+
+    @cached_property
+    def _mending(self) -> "Trial | None":
         has_crashed = any(found.kind == "crashes" for found in self.faults())
-        return replace(self, mending=True) if has_crashed and not self.mending else self
+        return replace(self, mending=True) if has_crashed and not self.mending else None
 
     def rested(self) -> "Trial":
         """Return a trial that can judge further calls, however many runs have been endless."""

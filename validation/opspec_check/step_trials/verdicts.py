@@ -58,7 +58,7 @@ class Examiner:
             try:
                 self._done[key] = self.steps.run(self.oracle.call(values), mending=self.mending)
             except StepsStop as stop:
-                self._done[key] = stop.with_traceback(None)
+                self._done[key] = stop.kept()
                 if isinstance(stop, StepsLimit) and self._is_ordinary(values):
                     self._endless.append(stop)
         return self._done[key]

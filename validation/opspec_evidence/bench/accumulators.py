@@ -12,6 +12,8 @@ from opspec_evidence.bench._workloads import SIZE, Evaluate, Size, timed
 
 # How many times less processor time than APyTypes.
 _SEQUENTIAL_TARGET, _OTHER_TARGET = 100, 20
+_BLAS_TARGET = 5
+"""The sequential float16 matmul may take so many times as long as float32 BLAS."""
 _REPEATS = 5  # the first call also compiles
 
 
@@ -51,7 +53,9 @@ def run(evaluate: Evaluate, size: Size = SIZE) -> dict[str, Any]:
         "reductions": [
             _time_reduction(evaluate, count, size[0] * size[1] * 4 // count) for count in (1, 1024)
         ],
-        "meetsTargets": identical and all(row["fasterThanApytypes"] >= row["target"] for row in rows),
+        "meetsTargets": identical
+        and next(row["timesBlas"] for row in rows if row["mode"] == "float16") <= _BLAS_TARGET
+        and all(row["fasterThanApytypes"] >= row["target"] for row in rows),
     }
 
 
@@ -102,5 +106,6 @@ def report(result: dict[str, Any]) -> str:
             ),
             f"Speed-up is over APyTypes' matmul. The target is {_SEQUENTIAL_TARGET} for the first and "
             f"{_OTHER_TARGET} for the rest; ! marks a miss.",
+            f"The float16 matmul may take {_BLAS_TARGET} times as long as BLAS.",
         ]
     )

@@ -13,6 +13,13 @@ from opspec_check.runtime.kernels.working_precision import WorkingPrecision
 from opspec_model.values.data_types import Array, is_float
 
 
+def _flattened(view: Array) -> Array:
+    """Join the two axes of the taps. numpy is slow along short rows, so few taps lie outermost in memory."""
+    if view.shape[4] * view.shape[5] >= view.shape[3]:
+        return view.reshape(*view.shape[:4], -1)
+    return np.moveaxis(np.moveaxis(view, (4, 5), (0, 1)).reshape(-1, *view.shape[:4]), 0, -1)
+
+
 def _pool(name: str, reduce: Callable[[WorkingPrecision, Array], Array]) -> Callable[..., Array]:
     """Return the kernel that applies `reduce` to each window, laid along the last axis."""
 
@@ -40,8 +47,7 @@ def _pool(name: str, reduce: Callable[[WorkingPrecision, Array], Array]) -> Call
         output = np.zeros(shape, np.float64 if is_float(x) else x.dtype)
         for region, _, view in windows(x, ways, sizes):
             for piece in pieces(view.shape[:4], view.shape[4] * view.shape[5]):
-                part = view[piece]
-                output[..., *region][piece] = reduce(work, part.reshape(*part.shape[:4], -1))
+                output[..., *region][piece] = reduce(work, _flattened(view[piece]))
         return arranged(output, "nchw", layout)
 
     pool.__name__ = name
