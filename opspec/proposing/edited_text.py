@@ -10,7 +10,7 @@ from opspec_check.audit.functions import audit_functions
 from opspec_check.calls.generation import USUAL
 from opspec_check.core_trials.trial import title_of
 from opspec_check.search.plan import USUAL_DEPTH
-from opspec_check.step_trials.comparison import StepsText
+from opspec_check.step_trials.text import StepsText
 from opspec_gen.patch.draft import Draft
 from opspec_model.errors import Diagnostic
 from opspec_model.sources.bikeshed.functions import Declaration

@@ -8,7 +8,6 @@ from opspec import console
 from opspec_check.coverage.result import measure
 from opspec_check.review.edits import Edits
 from opspec_check.review.telling import UNWRITTEN, Telling
-from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import changes_of
 from opspec_gen.patch.validation import WrittenTest
@@ -18,6 +17,7 @@ from opspec_model.changes.kinds import UNPRINTED, Added
 from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Diagnostic
 from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.workers.pool import finish_each
 from opspec_steps.run.interpreter import Interpreter
 
 type _Found = tuple[list[WrittenTest], list[Diagnostic]]

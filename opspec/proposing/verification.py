@@ -9,7 +9,8 @@ from collections.abc import Collection, Hashable, Iterator
 from opspec.proposing.contrast import Contrast
 from opspec_check.calls.oracle import Refusal
 from opspec_check.calls.slots import Values, frozen, key_of
-from opspec_check.step_trials.comparison import StepsText, Trial
+from opspec_check.step_trials.comparison import Trial
+from opspec_check.step_trials.text import StepsText
 from opspec_check.step_trials.verdicts import Disagreement
 from opspec_gen.drift import find_drift
 from opspec_gen.patch.draft import Draft

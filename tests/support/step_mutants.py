@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from opspec_check.step_trials.comparison import StepsText, Trial, unrun_report
+from opspec_check.step_trials.comparison import Trial
+from opspec_check.step_trials.text import StepsText, unrun_report
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.sources.bikeshed.text import TextFile
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from typing import Any
 
+from opspec_model.errors import InputError
 from opspec_model.workers.process import Assignment, Stopped, WorkerProcess
 from opspec_model.workers.processors import usable_processors
 
-__all__ = ["Stopped", "isolated", "isolated_map"]
+__all__ = ["Stopped", "finish_each", "isolated", "isolated_map"]
 
 
 def isolated_map[T, R](
@@ -68,3 +69,15 @@ def isolated_map[T, R](
 
 def isolated[R](work: Callable[[], R], patience: float | None = None) -> R | Stopped:
     return isolated_map(lambda _: work(), [[None]], patience=patience)[0][0]
+
+
+def finish_each[T, R](
+    work: Callable[[T], R], items: Sequence[T], failure: str, on_result: Callable[[], object] | None = None
+) -> dict[T, R]:
+    """Return each item's result. If a worker is stopped, raise `failure` with its item in place of `{}`."""
+    results = {}
+    for item, (result,) in zip(items, isolated_map(work, [[item] for item in items], on_result), strict=True):
+        if isinstance(result, Stopped):
+            raise InputError(f"{failure.format(item)}: {result.reason()}")
+        results[item] = result
+    return results

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from opspec_check.calls.oracle import Oracle
-from opspec_check.step_trials.comparison import StepsText, Trial
+from opspec_check.step_trials.comparison import Trial
+from opspec_check.step_trials.text import StepsText
 from opspec_gen.render.executable import executable_text
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.sources.bikeshed.text import TextFile

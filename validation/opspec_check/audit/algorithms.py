@@ -9,8 +9,10 @@ from opspec_check.audit.proofs import prove
 from opspec_check.calls.generation import USUAL, Effort
 from opspec_check.calls.oracle import Oracle, validation_of
 from opspec_check.core_trials.trial import CoreTrial, core_digest, title_of
-from opspec_check.step_trials.comparison import StepsText, Trial, for_each_op, unrun_report
+from opspec_check.step_trials.comparison import Trial
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, abridged, mark_of
+from opspec_check.step_trials.parallel import for_each_op
+from opspec_check.step_trials.text import StepsText, unrun_report
 from opspec_check.step_trials.versions import StepsChange, compare_versions
 from opspec_model import Model, Op
 from opspec_model.errors import Diagnostic, InputError, did_you_mean

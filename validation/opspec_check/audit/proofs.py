@@ -21,7 +21,7 @@ def against_printed(model: Model, steps: Interpreter, op: str) -> Pairing | None
     """Return the finished comparison, or None if either text cannot be run."""
     text = executable_text(model, [model.ops[op]]).text
     printed = Interpreter(Spec(TextFile(Path("the printed steps"), text)))
-    if op not in printed.ops or printed.unread(op) or steps.unread(op):
+    if not (printed.can_run(op) and steps.can_run(op)):
         return None
     # The last proof left a large context of z3, whose size Python cannot see.
     gc.collect()

@@ -12,8 +12,8 @@ from opspec_check.calls.generation import USUAL, Effort
 from opspec_check.formats.json_writer import cases_text
 from opspec_check.search.findings import Finding
 from opspec_check.search.plan import USUAL_DEPTH, Depth
-from opspec_check.step_trials.comparison import StepsText
 from opspec_check.step_trials.findings import StepsFinding, StepsReport
+from opspec_check.step_trials.text import StepsText
 from opspec_gen.render.executable import rest_of_webnn
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location

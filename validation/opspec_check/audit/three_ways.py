@@ -20,9 +20,8 @@ from opspec_check.coverage.trials import OpTrial
 from opspec_check.formats.case_files import may_use
 from opspec_check.real_runtimes.endings import CallEnding, by_browser, by_definition, by_steps, excuse_for
 from opspec_model import Model
-from opspec_model.errors import InputError
 from opspec_model.values.graph import Call, Tensor
-from opspec_model.workers.pool import Stopped, isolated_map
+from opspec_model.workers.pool import finish_each
 from opspec_model.workers.progress import Progress
 from opspec_steps.run.calls import Attempt
 from opspec_steps.run.interpreter import Interpreter
@@ -105,11 +104,14 @@ class ThreeWays:
 
     def compare(self, seed: int, wpt: Sequence[Path] | None) -> None:
         with self.progress("choosing calls", len(self._oracles)) as advance:
-            done = isolated_map(lambda op: self._covering(op, seed), [[op] for op in self._oracles], advance)
+            done = finish_each(
+                partial(self._covering, seed=seed),
+                [*self._oracles],
+                "no calls of {} could be chosen",
+                advance,
+            )
         groups: dict[Hashable, list[ThreeEndings]] = {}
-        for op, (asked,) in zip(self._oracles, done, strict=True):
-            if isinstance(asked, Stopped):
-                raise InputError(f"no calls of {op} could be chosen: {asked.reason()}")
+        for asked in done.values():
             for found in self._answered(asked):
                 self.compared += 1
                 if excuse := self._excuse(found):
@@ -134,7 +136,7 @@ class ThreeWays:
     def _asked(self, attempts: Iterable[Attempt]) -> Iterator[_Asked]:
         """Leave out the calls that a browser may refuse for their size alone."""
         known = set[Hashable]()
-        for attempt in (x for x in attempts if not (x.stranger or x.has_built)):
+        for attempt in (x for x in attempts if not x.misuses_builder):
             call = attempt.call.mapped(lambda _, x: Tensor(x.data_type, x.shape))
             oracle = self._oracles[call.op]
             if (values := oracle.values_of(call)) is None or (key := (call.op, key_of(values))) in known:

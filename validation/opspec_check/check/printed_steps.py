@@ -13,8 +13,10 @@ from opspec_check.calls.slots import Values
 from opspec_check.cases.verdicts import Status
 from opspec_check.check.kernel_calls import uncomputable
 from opspec_check.check.pins import Pins
-from opspec_check.step_trials.comparison import StepsText, Trial, for_each_op
+from opspec_check.step_trials.comparison import Trial
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, abridged, brief_call
+from opspec_check.step_trials.parallel import for_each_op
+from opspec_check.step_trials.text import StepsText
 from opspec_gen.render.executable import executable_text
 from opspec_model import Model, Op
 from opspec_model.definitions.snippets import Source

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from opspec_check.core_trials.player import Mishap, Player
 from opspec_check.core_trials.scripts import MAIN, CallSequence
 from opspec_check.core_trials.sequences import sequences, shortened
-from opspec_check.step_trials.comparison import StepsText, unrun_report
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, mark_of
+from opspec_check.step_trials.text import StepsText, unrun_report
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
 from opspec_steps.read.interfaces import all_views

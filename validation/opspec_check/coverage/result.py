@@ -13,12 +13,12 @@ from opspec_check.coverage.findings import MethodCoverage, PointCoverage
 from opspec_check.coverage.ops import OpCoverage
 from opspec_check.coverage.value_report import ValueReport
 from opspec_check.step_trials.findings import abridged
-from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.render.executable import rest_of_webnn
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.wording import plural
+from opspec_model.workers.pool import finish_each
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.conditions import Point
 from opspec_steps.read.words import readable

@@ -9,8 +9,8 @@ from opspec_check.core_trials.sequences import sequences, shortened
 from opspec_check.core_trials.sizes import sized_scripts
 from opspec_check.review.blame import Trace
 from opspec_check.review.edits import Edits
-from opspec_check.step_trials.parallel import finish_each
 from opspec_model import Model
+from opspec_model.workers.pool import finish_each
 from opspec_steps.run.frames import Reached
 
 _SHARES = 4

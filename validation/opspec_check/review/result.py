@@ -15,12 +15,12 @@ from opspec_check.review.ops import OpReview, Reviewed
 from opspec_check.review.prose import unjudged_lines
 from opspec_check.review.snippets import review_snippets
 from opspec_check.review.testing import ChangeTesting
-from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.patch.validation import WrittenTest
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.wording import plural
+from opspec_model.workers.pool import finish_each
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.solve.answers import Agreement

@@ -16,12 +16,12 @@ from opspec_check.review.items import Item, Testing
 from opspec_check.review.op_items import OpItems
 from opspec_check.review.telling import UNWRITTEN, Telling
 from opspec_check.runtime.runnable_text import RunnableText
-from opspec_check.step_trials.parallel import finish_each
 from opspec_gen.patch.validation import WrittenCall, WrittenTest, validation_file
 from opspec_model import Model
 from opspec_model.errors import Diagnostic
 from opspec_model.files.text import write_text
 from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.workers.pool import finish_each
 from opspec_model.workers.progress import Progress
 from opspec_steps.run.calls import Attempt
 from opspec_steps.solve.comparison import Pairing

@@ -1,22 +1,21 @@
 """Runs a spec's steps on generated calls, and reports each way in which they depart from the definitions."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
-from pathlib import Path
-from typing import NoReturn
 
 from opspec_check.calls.generation import USUAL, Effort, generate
-from opspec_check.calls.oracle import LARGEST, Oracle, Refusal, validation_of
+from opspec_check.calls.oracle import LARGEST, Oracle, Refusal
 from opspec_check.calls.oversized import is_oversized, oversized_calls
 from opspec_check.calls.shrink import Holds, cost, shrink
 from opspec_check.calls.slots import Values, operands_of
 from opspec_check.step_trials.findings import STEPS_KINDS, StepsFinding, StepsReport, brief_call, mark_of
+from opspec_check.step_trials.parallel import for_each_op
 from opspec_check.step_trials.settings import MOST_ELEMENTS, wrong_setting
+from opspec_check.step_trials.text import StepsText, unrun_report
 from opspec_check.step_trials.verdicts import (
     WRONG_STEP,
     Conduct,
@@ -27,41 +26,17 @@ from opspec_check.step_trials.verdicts import (
     show_outputs,
 )
 from opspec_model import Model
-from opspec_model.errors import Diagnostic, InputError, Location
+from opspec_model.errors import Diagnostic
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.graph import Call, Case, Graph, Tensor, output_names
 from opspec_model.values.idl_types import ANY
 from opspec_model.values.wording import show_call
-from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_steps.run.arguments import new_builder
-from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.outcomes import StepsCrash, StepsLimit, StepsResult, StepsStop, StepsThrow
 from opspec_steps.run.wiring import miswirings
-from opspec_steps.solve.flaws import SPENT_BUILDER, unvalidated
+from opspec_steps.solve.flaws import unvalidated
 
 _RULES = {"type": "data type", "rank": "rank", "shape": "shape"}
-_ASKS_IF_BUILT = re.compile(r"can ?not build|\[\[hasBuilt\]\]")
-
-
-class StepsText:
-    """A spec, ready to run."""
-
-    def __init__(self, spec: Spec, fallback: Spec | None = None) -> None:
-        self.spec, self.steps = spec, Interpreter(spec, fallback)
-        self._lines = {text.file.path: text.text.split("\n") for text in (fallback, spec) if text}
-
-    @cached_property
-    def guards_building(self) -> bool:
-        """Whether this revision has builders that are spent, as early ones do not."""
-        return bool(_ASKS_IF_BUILT.search(self.spec.text))
-
-    def at(self, line: int, path: Path | None = None) -> Location:
-        return Location(path or self.spec.file.path, line)
-
-    def sentence(self, location: Location) -> str:
-        lines = self._lines.get(location.path, [])
-        text = lines[location.line - 1] if location.line and location.line <= len(lines) else ""
-        return re.sub(r"^(\d+\.|::?) ", "", " ".join(text.split()))
 
 
 @dataclass
@@ -280,55 +255,6 @@ def _graph(call: Call, is_sequence: bool, answer: list[Tensor] | Refusal, conduc
     count = len(conduct.outputs) if isinstance(conduct, StepsResult) else 1
     graph = Graph.of(replace(call, outputs=output_names(max(1, count) if is_sequence else None)))
     return replace(graph, expected_error="TypeError") if isinstance(answer, Refusal) else graph
-
-
-def unrun_report(text: StepsText, op: str) -> StepsReport:
-    """Return what can be said of an op's steps without running them."""
-    steps, findings = text.steps, []
-    places: dict[str, list[Location]] = {}
-    for fault in sorted(steps.faults(op), key=lambda fault: fault.line):
-        places.setdefault(fault.cause, []).append(text.at(fault.line, fault.path))
-    for cause, (first, *others) in places.items():
-        what = cause + (
-            f"; likewise on line {', '.join(str(other.line) for other in others)}" if others else ""
-        )
-        marks = frozenset(mark_of(f"{cause} {index}") for index in range(len(places[cause])))
-        findings.append(
-            StepsFinding(op, "crashes", cause, what, first, step=text.sentence(first), marks=marks)
-        )
-    location = text.at(steps.line_of(op))
-    reached = [step.text for algorithm in steps.algorithms(op) for step in algorithm.walk()]
-    if reached and op in steps.ops and text.guards_building and not any(map(_ASKS_IF_BUILT.search, reached)):
-        cause = SPENT_BUILDER.cause
-        findings.append(
-            StepsFinding(op, "accepts", cause, cause, location, marks=frozenset([mark_of(cause)]))
-        )
-    return StepsReport(
-        op, location, steps.unread(op), tuple(findings), digest=steps.digest(op), outlived=steps.outlived(op)
-    )
-
-
-def _give_up(op: str, stopped: Stopped) -> NoReturn:
-    raise InputError(f"the steps of {op} could not be run: {stopped.reason('its definition')}")
-
-
-def for_each_op[R](
-    work: Callable[[str], R],
-    model: Model,
-    ops: Sequence[str],
-    on_result: Callable[[], object] | None = None,
-    if_stopped: Callable[[str, Stopped], R] = _give_up,
-) -> list[R]:
-    """Work on all processors. A family stays together, so its definition answers each call only once."""
-    families: dict[str, list[str]] = {}
-    for op in ops:
-        families.setdefault(validation_of(model, model.ops[op]) if op in model.ops else op, []).append(op)
-    results: dict[str, R] = {}
-    by_family = isolated_map(work, list(families.values()), on_result)
-    for group, found in zip(families.values(), by_family, strict=True):
-        for op, result in zip(group, found, strict=True):
-            results[op] = if_stopped(op, result) if isinstance(result, Stopped) else result
-    return [results[op] for op in ops]
 
 
 def compare_steps(model: Model, spec: Spec, ops: Iterable[str] | None = None) -> list[StepsReport]:

@@ -7,8 +7,9 @@ from typing import Any
 
 from opspec_check.calls.shrink import cost, shrink
 from opspec_check.calls.slots import Values
-from opspec_check.step_trials.comparison import StepsText, Trial, unrun_report
+from opspec_check.step_trials.comparison import Trial
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
+from opspec_check.step_trials.text import StepsText, unrun_report
 from opspec_check.step_trials.verdicts import Conduct, essence, show_conduct
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.values.wording import plural

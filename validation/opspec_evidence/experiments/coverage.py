@@ -16,10 +16,9 @@ from opspec_check.runtime.runnable_text import RunnableText
 from opspec_evidence.text_mutations import TextMutation, text_mutations
 from opspec_gen.patch.validation import validation_files
 from opspec_model import Model
-from opspec_model.errors import InputError
 from opspec_model.files.text import write_text
 from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.workers.pool import Stopped, isolated_map
+from opspec_model.workers.pool import finish_each
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.solve.comparison import ENDING, Pairing
@@ -99,16 +98,13 @@ def _fresh_mutations(judge: _Judge, progress: Progress) -> dict[str, Any]:
         sample += draws.sample(own, min(_EACH_KIND, len(own)))
     sample.sort(key=lambda mutation: mutation.start)
     with progress("trying mutations", len(sample)) as advance:
-        done = isolated_map(lambda x: judge.judge(x, users[x]), [[x] for x in sample], advance)
+        done = finish_each(lambda x: judge.judge(x, users[x]), sample, "{} could not be tried", advance)
     counts: dict[str, Counter[str]] = {key: Counter() for key in ("calls", "values", "nothing", "unread")}
     missed = []
-    for mutation, (result,) in zip(sample, done, strict=True):
-        line = judge.steps.spec.file.at(mutation.start).line
-        if isinstance(result, Stopped):
-            raise InputError(f"the mutation of line {line} could not be tried: {result.reason()}")
-        changed, suites = result
+    for mutation, (changed, suites) in done.items():
         counts[changed].update(["mutations", *suites])
         if "opspec" in suites:
+            line = judge.steps.spec.file.at(mutation.start).line
             entry = {"line": line, "op": users[mutation][0], "kind": mutation.kind, "changes": changed}
             missed.append(entry | {"wptMisses": "wpt" in suites})
     keys = ("mutations", *judge.suites)

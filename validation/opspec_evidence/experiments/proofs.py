@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from opspec_check.audit.proofs import against_printed
-from opspec_check.step_trials.comparison import for_each_op
+from opspec_check.step_trials.parallel import for_each_op
 from opspec_evidence.mending import Mending
 from opspec_model import Model
 from opspec_model.workers.progress import Progress, silent

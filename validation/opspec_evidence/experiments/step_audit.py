@@ -7,8 +7,9 @@ from typing import Any
 
 from opspec_check.core_trials.trial import CoreTrial
 from opspec_check.formats.json_writer import spell_case
-from opspec_check.step_trials.comparison import StepsText, compare_steps
+from opspec_check.step_trials.comparison import compare_steps
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
+from opspec_check.step_trials.text import StepsText
 from opspec_gen.render.examples import script_of
 from opspec_model import Model
 from opspec_model.errors import InputError, Location

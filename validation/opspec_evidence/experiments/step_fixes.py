@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from opspec_check.core_trials.trial import CoreTrial, core_digest
-from opspec_check.step_trials.comparison import StepsText, compare_steps
+from opspec_check.step_trials.comparison import compare_steps
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, brief_call
+from opspec_check.step_trials.text import StepsText
 from opspec_evidence.mending import Mending
 from opspec_model import Model
 from opspec_model.sources.bikeshed.spec import Spec

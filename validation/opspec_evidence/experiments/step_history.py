@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from opspec_check.audit.algorithms import audit_op
-from opspec_check.step_trials.comparison import StepsText
+from opspec_check.step_trials.text import StepsText
 from opspec_evidence.history import History
 from opspec_model import Model
 from opspec_model.workers.progress import Progress, silent
