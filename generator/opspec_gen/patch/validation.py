@@ -133,7 +133,7 @@ def _entry(op: str, test: WrittenCall) -> dict[str, Any]:
     def spelled(value: Any, name: str) -> Any:
         if isinstance(value, Tensor):
             marks = {"isConstant": value.constant, "isOfOtherBuilder": name == attempt.stranger}
-            return _descriptor(value) | {mark: True for mark, holds in marks.items() if holds}
+            return value.js_descriptor | {mark: True for mark, holds in marks.items() if holds}
         if not isinstance(value, list):
             return value
         items = [spelled(item, f"{name}[{index}]") for index, item in enumerate(value)]
@@ -160,7 +160,3 @@ def _entry(op: str, test: WrittenCall) -> dict[str, Any]:
 def _runs(items: list[Any]) -> Iterator[Code]:
     for text, run in groupby(map(javascript.literal, items)):
         yield Code(f"...new Array({len(list(run))}).fill({text})")
-
-
-def _descriptor(tensor: Tensor) -> dict[str, Any]:
-    return {"dataType": tensor.data_type, "shape": list(tensor.shape)}

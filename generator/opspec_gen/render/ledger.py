@@ -7,6 +7,7 @@ from opspec_gen.render import amendments, idl
 from opspec_gen.render.differences import amending
 from opspec_model.changes.difference import Changes
 from opspec_model.errors import Diagnostic, Location
+from opspec_model.values.wording import first_few
 
 IDL, MEMBERS, ARGUMENTS, LIMITS = "IDL", "member list", "argument list", "limits table"
 STEPS, SNIPPET = "steps", "decomposition"
@@ -37,7 +38,7 @@ class Ledger:
         return [
             *(
                 Diagnostic(
-                    f"never spliced: the {part} of {_some(names)}",
+                    f"never spliced: the {part} of {first_few(names, 3)}",
                     page,
                     (f"add <<< {splice} >>>",),
                     "warning",
@@ -46,15 +47,14 @@ class Ledger:
             ),
             *(
                 Diagnostic(
-                    f"spliced twice: the {part} of {_some(names)}", again, (f"first at {first}",), "warning"
+                    f"spliced twice: the {part} of {first_few(names, 3)}",
+                    again,
+                    (f"first at {first}",),
+                    "warning",
                 )
                 for (part, first, again), names in twice.items()
             ),
         ]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def _expected(changes: Changes) -> list[tuple[str, str, str]]:

@@ -93,6 +93,11 @@ class Tensor:
     def size(self) -> int:
         return math.prod(self.shape)
 
+    @property
+    def js_descriptor(self) -> dict[str, Any]:
+        """The MLOperandDescriptor that a script would pass for it."""
+        return {"dataType": self.data_type, "shape": list(self.shape)}
+
 
 def _refilled(data_type: str, shape: tuple[int, ...], data: Array | None, constant: bool) -> Tensor:
     whole = data if data is None or data.shape == shape else np.broadcast_to(data, shape)

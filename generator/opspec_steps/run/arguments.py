@@ -10,11 +10,11 @@ from opspec_model.sources.bikeshed.idl import IdlMember
 from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_model.values import webidl
 from opspec_model.values.graph import Tensor
-from opspec_model.values.idl_types import ANY, BUFFER_SOURCE, BUILT_IN, IdlType, parse_idl_type
+from opspec_model.values.idl_types import ANY, BUFFER_SOURCE, BUILT_IN, OPERAND, IdlType, parse_idl_type
 from opspec_model.values.invalid_call import InvalidCall
 from opspec_model.values.js_values import BigInt, Special, read_number
 from opspec_steps.run.library import Library
-from opspec_steps.run.values import ABSENT, DESCRIPTOR, OPERAND, Struct
+from opspec_steps.run.values import ABSENT, DESCRIPTOR, Struct
 
 MAX_TYPE_DEPTH = 8
 """A type that is nested more deeply, as one that holds itself is, is not converted."""

@@ -15,6 +15,7 @@ from opspec_model.sources.bikeshed.tables import LimitsTable
 from opspec_model.sources.bikeshed.text import Span
 from opspec_model.values.data_types import DATA_TYPE_ENUM
 from opspec_model.values.graph import Call, Tensor
+from opspec_model.values.idl_types import OPERAND
 from opspec_model.values.invalid_call import InvalidCall
 from opspec_steps.read.algorithms import Algorithm, SourceStep
 from opspec_steps.read.grammar import parse_cell
@@ -39,7 +40,6 @@ from opspec_steps.run.outcomes import (
 from opspec_steps.run.recording import MADE_AT
 from opspec_steps.run.statements import Returned
 from opspec_steps.run.values import (
-    OPERAND,
     Struct,
     Unknown,
     data_type_of,

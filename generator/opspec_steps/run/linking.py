@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from opspec_model.values.graph import MAX_RANK
+from opspec_model.values.idl_types import OPERAND
 from opspec_steps.infra import fills_by_index
 from opspec_steps.run.frames import MAX_DEPTH, Compiled, Frame, RunState, World
 from opspec_steps.run.host import HOST_OPERATIONS
@@ -21,7 +22,6 @@ from opspec_steps.run.values import (
     DESCRIPTOR,
     DESCRIPTORS,
     FAILURE,
-    OPERAND,
     Struct,
     are_equal,
     as_boolean,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from opspec_model.values.graph import Tensor
+from opspec_model.values.idl_types import OPERAND
 from opspec_steps.run.outcomes import Misstep
 from opspec_steps.run.values import (
     ABSENT,
-    OPERAND,
     Struct,
     as_integer,
     as_list,

@@ -4,6 +4,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
+from opspec_model.values.idl_types import OPERAND
 from opspec_model.values.js_values import PlatformObject
 from opspec_model.values.operand import Buffer
 from opspec_model.values.wording import show_number
@@ -13,7 +14,7 @@ MAX_ITEMS = 2**16
 MAX_BITS = 2_048
 """These limits keep a list and a number from growing without end."""
 
-OPERAND, DESCRIPTOR = "MLOperand", "MLOperandDescriptor"
+DESCRIPTOR = "MLOperandDescriptor"
 DESCRIPTORS = (DESCRIPTOR, "MLTensorDescriptor")
 NUMBERS = (int, float, Fraction)
 

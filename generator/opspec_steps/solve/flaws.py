@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from opspec_model.sources.bikeshed.tables import COLUMNS, LimitsTable
 from opspec_model.values.graph import MAX_DIMENSION
+from opspec_model.values.idl_types import OPERAND
 from opspec_steps.run.calls import Recording
 from opspec_steps.run.limits import LimitsReader, cell_source
 from opspec_steps.run.outcomes import Misstep, StepsResult
-from opspec_steps.run.values import OPERAND, Struct, data_type_of, shape_of
+from opspec_steps.run.values import Struct, data_type_of, shape_of
 from opspec_steps.run.wiring import miswirings
 from opspec_steps.solve.effects import INPUTS, OUTPUTS, frozen
 from opspec_steps.solve.formulas import Integer, Truth, Whole, all_of, any_of, less, negated, within

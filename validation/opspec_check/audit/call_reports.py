@@ -8,7 +8,6 @@ from typing import Any
 from opspec_check.audit.in_browser import BrowserDisagreement, confirmed, steps_of
 from opspec_check.audit.three_ways import CallDisagreement, ThreeEndings, ThreeWays
 from opspec_check.backends.browser import Browser, BrowserError
-from opspec_check.coverage.result import listed
 from opspec_check.formats.json_writer import spell_case
 from opspec_check.real_runtimes.graphs.judge import GraphMismatch, MismatchKind
 from opspec_check.real_runtimes.graphs.search import GraphFinding
@@ -18,7 +17,7 @@ from opspec_model import Model
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.graph import Case, Graph, output_names
-from opspec_model.values.wording import plural
+from opspec_model.values.wording import first_few, plural
 from opspec_model.workers.progress import Progress
 from opspec_steps.run.interpreter import Interpreter
 
@@ -39,7 +38,7 @@ class CallReport:
 
     @property
     def message(self) -> str:
-        return f"{listed(self.found.ops)}: {_HEADLINES[str(self.found.smallest.alone)]}"
+        return f"{first_few(self.found.ops)}: {_HEADLINES[str(self.found.smallest.alone)]}"
 
     def diagnostic(self) -> Diagnostic:
         found, smallest = self.found, self.found.smallest

@@ -15,7 +15,7 @@ import numpy as np
 from opspec_check.backends.interface import OUTSIDE_LIMITS, SECONDS_A_CASE, Crashed, Refused
 from opspec_check.backends.registry import BROWSER_BACKENDS, installed_entry
 from opspec_check.backends.worker import Worker
-from opspec_check.formats.graph_script import descriptor_of, graph_statements
+from opspec_check.formats.graph_script import graph_statements
 from opspec_check.numerics.conversion import narrow
 from opspec_check.runtime.buffers import buffer_content, read_buffer
 from opspec_model.values.data_types import TYPES, Array, is_uniform
@@ -153,7 +153,7 @@ def _request(graph: Graph) -> dict[str, Any]:
         return request
     fed = {name: tensor for name, tensor in held.items() if not tensor.constant}
     return request | {
-        "inputs": {n: {"descriptor": descriptor_of(t), "data": _packed(t)} for n, t in fed.items()}
+        "inputs": {n: {"descriptor": t.js_descriptor, "data": _packed(t)} for n, t in fed.items()}
     }
 
 

@@ -19,6 +19,7 @@ from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.values.graph import Call, Case, Tensor
+from opspec_model.values.idl_types import OPERAND
 from opspec_model.values.operand import mapped_operands
 from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_model.workers.progress import Progress
@@ -28,7 +29,7 @@ from opspec_steps.run.arguments import INPUT_NAME
 from opspec_steps.run.calls import Attempt
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.recording import described
-from opspec_steps.run.values import OPERAND, Struct, operands_in
+from opspec_steps.run.values import Struct, operands_in
 
 type ExistingStatus = Literal["passed", "failed", "skipped"]
 

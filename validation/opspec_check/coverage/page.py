@@ -8,7 +8,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from opspec_check.coverage.findings import MethodCoverage, PointCoverage
-from opspec_check.coverage.result import TextCoverage, listed
+from opspec_check.coverage.result import TextCoverage
+from opspec_model.values.wording import first_few
 from opspec_steps.conditions import Point
 from opspec_steps.read.algorithms import SourceStep
 from opspec_steps.read.words import readable
@@ -97,7 +98,7 @@ def _point(point: Point, uses: list[tuple[str, PointCoverage]]) -> dict[str, Any
     )
     return {
         "title": f"{words} {'holds' if point.holds else 'does not hold'}" if point.part else "The step",
-        "verdicts": [(status, listed(names), reason) for (status, reason), names in groups.items()],
+        "verdicts": [(status, first_few(names), reason) for (status, reason), names in groups.items()],
         "tests": [*tests[:_MOST_TESTS], *(f"{name} (new)" for name in written[:_MOST_TESTS])],
         "more": len(tests[_MOST_TESTS:]) + len(written[_MOST_TESTS:]),
     }

@@ -17,7 +17,7 @@ from opspec_gen.render.executable import rest_of_webnn
 from opspec_model import Model
 from opspec_model.errors import Diagnostic, InputError, Location, did_you_mean
 from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.values.wording import plural
+from opspec_model.values.wording import first_few, plural
 from opspec_model.workers.pool import finish_each
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.conditions import Point
@@ -26,7 +26,6 @@ from opspec_steps.run.agent import is_whole
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.solve.path import BOUNDS
 
-_MOST_NAMES = 4
 _CORE = "the methods that are no ops"
 
 
@@ -53,7 +52,9 @@ class TextCoverage:
         for (line, label, message, note), names in sorted(gaps.items(), key=lambda entry: entry[0][0]):
             notes = (f"| {abridged(readable(sentences[line]))}" if line in sentences else "", note)
             place = Location(self.steps.spec.file.path, line)
-            yield Diagnostic(f"{listed(names)}: {message}", place, tuple(filter(None, notes)), "note", label)
+            yield Diagnostic(
+                f"{first_few(names)}: {message}", place, tuple(filter(None, notes)), "note", label
+            )
         yield from (diagnostic for advice in self.values.advice for diagnostic in advice.diagnostics())
 
     def _gaps(self, method: MethodCoverage) -> Iterator[tuple[int, str, str, str]]:
@@ -151,11 +152,6 @@ _STATUS_WORDS = {
 def _tally(counts: Counter[str]) -> str:
     others = (f"{counts[status]:,} {words}" for status, words in _STATUS_WORDS.items() if counts[status])
     return ", ".join([f"{counts['reached']:,} reached", f"{counts['not reached']:,} not reached", *others])
-
-
-def listed(names: Sequence[str]) -> str:
-    more = len(names[_MOST_NAMES:])
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {more} more" if more else "")
 
 
 def _share(part: int, whole: int) -> str:

@@ -13,13 +13,14 @@ from opspec_check.coverage.trials import PointMap
 from opspec_gen.patch.validation import SIMPLE_ERRORS, WrittenScript
 from opspec_model import Model
 from opspec_model.values.graph import Reference
+from opspec_model.values.idl_types import OPERAND
 from opspec_model.values.js_values import PlatformObject, js_literal
 from opspec_model.values.operand import Buffer
 from opspec_steps.conditions import Point
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.run.platform import Promise
 from opspec_steps.run.recording import described
-from opspec_steps.run.values import OPERAND, Struct
+from opspec_steps.run.values import Struct
 
 type MethodPoint = tuple[str, Point]
 

@@ -4,12 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from opspec_model.values.graph import Graph, Reference, Tensor
+from opspec_model.values.graph import Graph, Reference
 from opspec_model.values.js_values import js_literal
-
-
-def descriptor_of(tensor: Tensor) -> dict[str, Any]:
-    return {"dataType": tensor.data_type, "shape": list(tensor.shape)}
 
 
 def graph_statements(graph: Graph, buffer_of: Callable[[str], str]) -> list[str]:
@@ -29,7 +25,7 @@ def graph_statements(graph: Graph, buffer_of: Callable[[str], str]) -> list[str]
 
     lines = []
     for name, tensor in graph.inputs.items():
-        descriptor = spell(descriptor_of(tensor))
+        descriptor = spell(tensor.js_descriptor)
         if tensor.constant and tensor.data is not None:
             lines.append(f"const {variable(name)} = builder.constant({descriptor}, {buffer_of(name)});")
         else:

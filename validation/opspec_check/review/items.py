@@ -10,7 +10,7 @@ from opspec_check.formats.json_writer import spell_case
 from opspec_check.step_trials.findings import abridged
 from opspec_model.errors import Diagnostic, Location
 from opspec_model.values.graph import Case
-from opspec_model.values.wording import plural
+from opspec_model.values.wording import first_few, plural
 
 type ItemKind = Literal["fault", "change", "unchecked"]
 
@@ -140,8 +140,7 @@ class Item:
         return self.kind != "fault" and (is_named or all(method in accepted for method in self.methods))
 
     def reach(self) -> str:
-        more = len(self.methods[_MOST_NAMES:])
-        listed = ", ".join(self.methods[:_MOST_NAMES]) + (f" and {more} more" if more else "")
+        listed = first_few(self.methods, _MOST_NAMES)
         return f"it shows in {plural(len(self.methods), 'method')}: {listed}" if len(self.methods) > 1 else ""
 
     def next_step(self) -> str:

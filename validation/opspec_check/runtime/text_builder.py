@@ -44,10 +44,10 @@ class TextBuilder(Builder):
     def operand_for(self, tensor: Tensor) -> Operand:
         if self.computes and tensor.constant:
             return self._operand(
-                self._ask(self._builder, "constant", _descriptor(tensor), _buffer(tensor)), set()
+                self._ask(self._builder, "constant", tensor.js_descriptor, _buffer(tensor)), set()
             )
         self._inputs[name := f"input {len(self._inputs)}"] = tensor
-        return self._operand(self._ask(self._builder, "input", name, _descriptor(tensor)), {name})
+        return self._operand(self._ask(self._builder, "input", name, tensor.js_descriptor), {name})
 
     def call(self, name: str, *values: Any) -> Result:
         """Raises InvalidCall, CrashedSteps, NotExecuted or TooLarge."""
@@ -80,7 +80,7 @@ class TextBuilder(Builder):
 
     def _tensor(self, tensor: Tensor, use: str) -> Struct:
         require_size(tensor.shape)
-        made: Struct = self._ask(self._context, "createTensor", _descriptor(tensor) | {use: True})
+        made: Struct = self._ask(self._context, "createTensor", tensor.js_descriptor | {use: True})
         return made
 
     def _operand(self, made: Struct, needs: set[str]) -> Operand:
@@ -99,10 +99,6 @@ class TextBuilder(Builder):
 
     def _passed(self, value: Any) -> Any:
         return mapped_operands(value, self._made.__getitem__)
-
-
-def _descriptor(tensor: Tensor) -> dict[str, Any]:
-    return {"dataType": tensor.data_type, "shape": list(tensor.shape)}
 
 
 def _buffer(tensor: Tensor) -> Buffer:

@@ -12,6 +12,7 @@ from opspec_model import Model
 from opspec_model.errors import InputError
 from opspec_model.sources.bikeshed.spec import BUILDER
 from opspec_model.values.graph import Call
+from opspec_model.values.idl_types import OPERAND
 from opspec_model.values.operand import Buffer, mapped_operands
 from opspec_steps.run.agent import UserAgent
 from opspec_steps.run.interpreter import Interpreter
@@ -19,7 +20,7 @@ from opspec_steps.run.library import CONSTRUCTOR
 from opspec_steps.run.outcomes import StepsStop, StepsThrow
 from opspec_steps.run.platform import Promise
 from opspec_steps.run.recording import described
-from opspec_steps.run.values import ABSENT, OPERAND, Struct
+from opspec_steps.run.values import ABSENT, Struct
 
 _FAULTS = (TooLarge, NotExecuted, InputError, SnippetError)
 

@@ -7,7 +7,7 @@ from string import Template
 
 from opspec_check.backends.interface import Identity
 from opspec_check.backends.page_scripts import page_script
-from opspec_check.formats.graph_script import descriptor_of, graph_statements
+from opspec_check.formats.graph_script import graph_statements
 from opspec_check.real_runtimes.graphs.search import GraphFinding
 from opspec_model.values.graph import Tensor
 from opspec_model.values.js_values import BigInt, js_literal
@@ -72,7 +72,7 @@ class FindingReport:
     def page(self) -> str:
         mismatch = self.finding.mismatch
         expected = ",\n  ".join(
-            f"{js_literal(descriptor_of(it))[:-1]}, data: {'null' if it.data is None else _typed_array(it)}}}"
+            f"{js_literal(it.js_descriptor)[:-1]}, data: {'null' if it.data is None else _typed_array(it)}}}"
             for it in mismatch.expected.values()
         )
         element = mismatch.element
@@ -100,7 +100,7 @@ class FindingReport:
         graph = self.finding.graph
         body = graph_statements(graph, lambda name: _typed_array(graph.inputs[name]))
         fed = [
-            f"  {name}: {{descriptor: {js_literal(descriptor_of(tensor))}, data: {_typed_array(tensor)}}},"
+            f"  {name}: {{descriptor: {js_literal(tensor.js_descriptor)}, data: {_typed_array(tensor)}}},"
             for name, tensor in graph.inputs.items()
             if not tensor.constant and tensor.data is not None
         ]
