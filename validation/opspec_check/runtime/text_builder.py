@@ -1,6 +1,6 @@
 """A builder that is a whole text: its own steps make the inputs, build the graph and dispatch it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from opspec_check.numerics.conversion import narrow
@@ -34,8 +34,7 @@ class TextBuilder(Builder):
         self._needs: dict[Operand, set[str]] = {}
         self._agent = UserAgent(steps, self.host)
         self._context = self._ask(self._agent.ml, "createContext")
-        self._builder = self._agent.steps.whole.new(BUILDER, self._agent.world)
-        self._ask(self._builder, CONSTRUCTOR, self._context)
+        self._builder = self._awaited(CONSTRUCTOR, lambda: self._agent.construct(BUILDER, [self._context]))
 
     @property
     def footprints(self) -> Footprints:
@@ -89,9 +88,14 @@ class TextBuilder(Builder):
         return operand
 
     def _ask(self, this: Struct, method: str, *values: Any) -> Any:
+        return self._awaited(
+            method, lambda: self._agent.call(this, method, map(self._passed, values)), *values
+        )
+
+    def _awaited(self, method: str, call: Callable[[], Any], *values: Any) -> Any:
         """Call a method, run all that it queues, and return its result or that of its promise."""
         try:
-            return self._agent.awaited(self._agent.call(this, method, map(self._passed, values)))
+            return self._agent.awaited(call())
         except StepsStop as stop:
             is_op = method in self._agent.steps.ops
             shown = {str(at): described_values(value) for at, value in enumerate(values) if is_op}

@@ -1,5 +1,6 @@
 """A page whose WebNN is a whole text. Its IDL declares each interface, and its steps answer each call."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -58,21 +59,21 @@ class TextPage(Page):
         }
 
     def _on_construct(self, interface: str, packed: list[Any]) -> dict[str, Any]:
-        made = self._agent.steps.whole.new(interface, self._agent.world)
-        answer = self._answer_call(made, CONSTRUCTOR, self.carrier.unpack(packed))
-        return answer if "error" in answer else {"value": self._packed(made)}
+        return self._answer_call(CONSTRUCTOR, self._agent.construct, interface, self.carrier.unpack(packed))
 
     def _on_call(self, receiver: Any, name: str, packed: list[Any], expects_error: bool) -> dict[str, Any]:
         this, values = self.carrier.unpack(receiver), self.carrier.unpack(packed)
         if this.kind == BUILDER:
             self.note_call(name, mapped_operands(values, _shown, Struct))
-        answer = self._answer_call(this, name, values)
+        answer = self._answer_call(name, self._agent.call, this, name, values)
         if (this.kind, name) == (BUILDER, "input") and values:
             names = self._input_names.setdefault(this, [])
             # Many of WPT's tests give two inputs one name by accident, which the text refuses.
             if "error" in answer and values[0] in names and not expects_error:
                 self.current.repeated_name = str(values[0])
-                answer = self._answer_call(this, name, [f"{values[0]} ({len(names)})", *values[1:]])
+                answer = self._answer_call(
+                    name, self._agent.call, this, name, [f"{values[0]} ({len(names)})", *values[1:]]
+                )
             names.append(values[0])
         lent = [
             index for index, value in enumerate(values) if isinstance(value, Buffer) and "promise" in answer
@@ -80,10 +81,10 @@ class TextPage(Page):
         self._lent += [(values[index], values[index].content) for index in lent]
         return answer | {"lent": lent}
 
-    def _answer_call(self, this: Struct, name: str, values: list[Any]) -> dict[str, Any]:
+    def _answer_call(self, name: str, call: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
         self._agent.footprints = self.current.footprints
         try:
-            result = self._agent.call(this, name, values)
+            result = call(*arguments)
         except StepsThrow as error:
             answer = _thrown(error)
             self.current.refusal = answer["message"] if name in self.model.ops else self.current.refusal
