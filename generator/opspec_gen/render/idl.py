@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from opspec_model import Model, Op
 from opspec_model.definitions.schema import Member
 from opspec_model.definitions.surface import ALL_LIMITS, surface_of
-from opspec_model.values.js_values import js_literal
+from opspec_model.values.js_values import plain_literal
 
 # The spec's lint refuses longer lines.
 _WIDTH = 88
@@ -21,7 +21,7 @@ def member(name: str, definition: Member) -> str:
     value = definition.default
     if value is None:
         return f"{definition.type} {name};"
-    literal = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else js_literal(value)
+    literal = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else plain_literal(value)
     return f"{definition.type} {name} = {literal};"
 
 

@@ -21,6 +21,7 @@ from opspec_model.values.graph import (
     size_fault,
 )
 from opspec_model.values.js_values import read_number
+from opspec_model.values.webidl import as_passed
 
 
 def own_cases(op: Op) -> list[Case]:
@@ -78,7 +79,7 @@ class _CaseReader:
             idl_type = parameters[name].idl_type
             if not idl_type.holds_operands:
                 try:
-                    values[name] = read_value(node.value)
+                    values[name] = as_passed(read_value(node.value), idl_type)
                 except ValueError as error:
                     raise InputError(str(error), node.at()) from None
             elif idl_type.name == "sequence":

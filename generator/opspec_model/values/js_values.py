@@ -81,5 +81,10 @@ def js_literal(value: object, own: Callable[[Any], str | None] = lambda _: None)
     return re.sub(r"e([-+])0", r"e\1", json.dumps(value)).removesuffix(".0")
 
 
+def plain_literal(value: object) -> str:
+    """Return a value as Web IDL and numbered steps spell it: an integer of any size has no suffix."""
+    return js_literal(value).removesuffix("n") if isinstance(value, int) else js_literal(value)
+
+
 def js_key(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) else js_literal(name)

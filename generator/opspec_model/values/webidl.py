@@ -10,7 +10,7 @@ import numpy as np
 from opspec_model.values.graph import Tensor
 from opspec_model.values.idl_types import ANY, BUFFER_SOURCE, OPERAND, IdlType
 from opspec_model.values.invalid_call import InvalidCall
-from opspec_model.values.js_values import BigInt, JsObject, PlatformObject, Special, js_literal
+from opspec_model.values.js_values import BigInt, JsObject, PlatformObject, Special, js_literal, plain_literal
 from opspec_model.values.operand import Buffer, Operand
 
 type Enums = Mapping[str, Sequence[str]]
@@ -109,6 +109,18 @@ def convert_options(
     return options
 
 
+def as_passed(written: Any, to: IdlType) -> Any:
+    """Return a file's value as a script would pass it.
+
+    An integer of 2^53 or more is written out as a BigInt, which only an MLNumber takes. For any other type
+    it becomes the nearest Number.
+    """
+    if isinstance(written, list):
+        return [as_passed(item, to) for item in written]
+    is_rounded = type(written) is int and abs(written) >= 2**53 and "MLNumber" not in to.leaves()
+    return _to_number(written, "") if is_rounded else written
+
+
 def is_object(value: object) -> bool:
     return not (
         value is None or isinstance(value, int | float | str) or value in (Special.NULL, Special.SYMBOL)
@@ -180,7 +192,7 @@ def _to_string(value: object) -> str:
         case JsObject():
             return value.primitives.text
         case None | Special() | int() | float():
-            return js_literal(value).removesuffix("n") if isinstance(value, int) else js_literal(value)
+            return plain_literal(value)
         case list() | tuple():
             return ",".join("" if item in (None, Special.NULL) else _to_string(item) for item in value)
     return "[object Object]"

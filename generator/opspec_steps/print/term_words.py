@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from opspec_model.sources.bikeshed import markup
-from opspec_model.values.js_values import js_literal
+from opspec_model.values.js_values import plain_literal
 from opspec_steps.tree import (
     IT,
     THIS,
@@ -58,7 +58,7 @@ def value(term: Term, place: int = WORDS) -> str:
         case LiteralTerm(str(text), enum):
             return markup.idl_link(enum, f'"{text}"') if enum else f'"{markup.text(text)}"'
         case LiteralTerm(number):
-            return js_literal(number)
+            return plain_literal(number)
         case InvocationTerm():
             return f"the result of {_invocation(term)}"
         case OperationTerm(name):

@@ -24,6 +24,7 @@ from opspec_model.values.graph import (
     size_fault,
 )
 from opspec_model.values.js_values import read_number
+from opspec_model.values.webidl import as_passed
 
 MAX_ARGUMENT_DEPTH = 16
 FREE_KEYS = ("comment", "description", "note", "notes", "source")
@@ -196,6 +197,9 @@ class _WrittenCall(_Written):
             arguments |= {name: None for name in op.optional_arguments if name not in arguments}
         # Options that are no object stay among the arguments, for Web IDL to judge.
         options = arguments.pop("options") if isinstance(arguments.get("options"), dict) else {}
+        for given in (arguments, options):
+            for name in given.keys() & op.parameters.keys():
+                given[name] = as_passed(given[name], op.parameters[name].idl_type)
         return Call(self.name, arguments, options, self.outputs)
 
 

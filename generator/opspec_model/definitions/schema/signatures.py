@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from opspec_model.definitions.schema.fields import DataTypeName, Expression, IdlTypeText, Name, ProposalName
 from opspec_model.sources.records import Record
 from opspec_model.values.idl_types import OPERAND, IdlType, parse_idl_type
 from opspec_model.values.js_values import js_literal
+from opspec_model.values.webidl import as_passed
 
 
 class Parameter(Record):
@@ -54,6 +55,11 @@ class Member(Parameter):
     """Its Web IDL default, if it has one."""
     proposal: ProposalName | None = None
     """The proposal that adds it; left out, it is in today's WebNN."""
+
+    @field_validator("default")
+    @classmethod
+    def _as_passed(cls, default: Any, info: ValidationInfo) -> Any:
+        return as_passed(default, parse_idl_type(info.data.get("type", OPERAND)))
 
 
 class Dictionary(Record):

@@ -10,7 +10,7 @@ from typing import Any
 from opspec_model.errors import InputError
 from opspec_model.sources.bikeshed.blocks import Block
 from opspec_model.sources.bikeshed.text import Span, TextFile
-from opspec_model.values.js_values import js_literal
+from opspec_model.values.js_values import plain_literal
 
 MAX_IDL_CHARACTERS = 250_000
 """widlparser's time grows faster than its input."""
@@ -205,6 +205,6 @@ def _member(construct: Any, piece: _Piece, definition_start: int, within: str) -
 def _number(token: str) -> str:
     """1.0 is 1, and 0.00001 is 1e-5."""
     try:
-        return js_literal(json.loads(token)) if re.match(r"-?\d", token) else token
+        return plain_literal(json.loads(token)) if re.match(r"-?\d", token) else token
     except ValueError:
         return token
