@@ -1,4 +1,8 @@
-"""What the spec says of a data type beyond its enum and the limits: its buffers, its size and its casts."""
+"""What the spec says of a data type beyond its enum and the limits: its buffers, its size and its casts.
+
+If a type names its `ops`, then in every other op the patch replaces "any" with a list of types, and adds a
+step that refuses the new one.
+"""
 
 import math
 import textwrap

@@ -1,6 +1,7 @@
 """Decides which helper functions a patch prints, reuses, renames or removes.
 
-The spec's snippets share one scope: a function in one block may call a helper in another.
+The spec's snippets share one scope: a function in one block may call a helper in another. So each helper is
+printed once, and if upstream has a different function of that name, ours gets a number.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,7 @@
-"""Carries a new name through the spec: the IDL, definitions, links, steps and code."""
+"""Carries a new name through the spec: the IDL, definitions, links, steps and code.
+
+The ids of headings and tables stay, since other documents may link to them.
+"""
 
 import re
 from collections.abc import Iterable, Iterator

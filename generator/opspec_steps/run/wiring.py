@@ -1,4 +1,11 @@
-"""Checks the operator that an op's steps record: its name, what it is given, its inputs and its outputs."""
+"""Checks the operator that an op's steps record: its name, what it is given, its inputs and its outputs.
+
+The audit reports each breach of these rules as a finding of the kind `wiring`:
+- Each operand is an input of the operator.
+- Each output belongs to the builder, is connected to the operator, and is returned.
+- The operator bears the op's name.
+- Each argument and the options reach the operator.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""Chooses few calls of one op that together reach its points and notice its mutations."""
+"""Chooses few calls of one op that together reach its points and notice its mutations.
+
+Valid calls cover the first operand's ranks up to 5. A bound such as 2^31 - 1 is tested only from its invalid
+side, since an implementation may refuse a valid call that is so large.
+"""
 
 import math
 from collections.abc import Callable, Hashable, Iterable

@@ -1,6 +1,7 @@
 """The worst-case error of a sum of products, in any order. The manual's "The error bound" derives it.
 
 A sum of K products takes at most 2K roundings. Each may go to either neighbour, or flush to zero.
+Rounding toward zero reaches nearly half of the bound. Typical errors are far smaller.
 """
 
 import numpy as np

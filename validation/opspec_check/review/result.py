@@ -1,4 +1,16 @@
-"""The review of one file against its earlier version."""
+"""The review of one file against its earlier version.
+
+These are faults, if the base did not have them:
+- A step crashes, or contradicts Infra.
+- An output has an invalid dimension, type or number of elements, or the steps change an input's descriptor.
+- An operand is not validated against the builder, or is not connected to the operator.
+- The IDL, the table of limits and the steps are at odds.
+- The IDL names an undefined type, declares a member twice, or has a default that its enum lacks.
+- A snippet does worse on some input.
+
+A call has changed if it throws another error, gives other outputs, or records another operator. A default
+that the steps now spell out for the operator counts as a change too.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,8 @@
-"""Says of each change which of WPT's tests notice it, and writes tests that do."""
+"""Says of each change which of WPT's tests notice it, and writes tests that do.
+
+A test of a new error first makes the nearest valid call, so a browser that is too strict fails it too.
+If an edit allows a type that is not required, its test skips on the base, as it must in a browser.
+"""
 
 import tempfile
 from collections import defaultdict

@@ -1,4 +1,7 @@
-"""Whether some steps and a definition agree about one call."""
+"""Whether some steps and a definition agree about one call.
+
+This judges errors and descriptors. `opspec_steps/run/wiring.py` has the rules for the recorded operator.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass

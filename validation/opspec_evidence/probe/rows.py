@@ -1,5 +1,7 @@
 """Rows of terms whose sums give an accumulator away, whatever its order.
 
+Sums of ones prove little, since a tensor core (a GPU's matrix unit) adds 4,096 of them exactly in float16.
+
 Each row has a role:
     control: any float16 or wider accumulator gets it right. A backend that does not is beyond our judgement.
     precision: float32 gets it right, and a stage with float16's significand may not.

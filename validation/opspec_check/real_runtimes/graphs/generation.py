@@ -1,4 +1,8 @@
-"""Makes small graphs from a seed, with constants, views, shared operands and several outputs."""
+"""Makes small graphs from a seed, with constants, views, shared operands and several outputs.
+
+No result is larger than 1,000, and none is one that WebNN leaves open, such as that of an integer divided
+by 0. `fairness.py` decides which calls keep to that.
+"""
 
 import random
 from collections.abc import Collection, Sequence
