@@ -33,6 +33,7 @@ from opspec_model.errors import Diagnostic, InputError, Location
 from opspec_model.files.git import CommandFailed
 from opspec_model.files.outputs import generated_folder
 from opspec_model.project.proposal import Proposal, load_proposal
+from opspec_model.sources.bikeshed.spec import source_in
 from opspec_model.values.graph import Case, Tolerance
 from opspec_model.values.invalid_call import InvalidCall
 
@@ -112,7 +113,7 @@ def _source_of(upstream: Path) -> Path:
         raise InputError("there is no such folder", Location(upstream))
     if upstream.is_dir() and not (upstream / "index.bs").is_file():
         raise InputError("has no index.bs; name a checkout of webmachinelearning/webnn", Location(upstream))
-    return upstream / "index.bs" if upstream.is_dir() else upstream
+    return source_in(upstream)
 
 
 def _write_kit(

@@ -13,6 +13,7 @@ from opspec_model.changes.text_edits import GAP, AnchoredEdit
 from opspec_model.files.git import Repository
 from opspec_model.files.text import read_text
 from opspec_model.sources.bikeshed.markup import Markup, one_line
+from opspec_model.sources.bikeshed.spec import source_in
 
 _NEAR = 5
 _COMMENT = re.compile(r"\s*//")
@@ -111,7 +112,7 @@ def as_read(source: str) -> Markup:
 def audited_lines(upstream: Path) -> list[str]:
     """Return the lines of the commit that was audited, from a copy of its index.bs or from any clone."""
     faults = SpecFaults(bundled_proposals())
-    path = upstream / "index.bs" if upstream.is_dir() else upstream
+    path = source_in(upstream)
     if not faults.is_of(text := read_text(path)):
         text = Repository(path.parent, "--upstream").text_at(faults.commit, path.name)
     return text.split("\n")

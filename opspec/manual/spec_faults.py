@@ -1,6 +1,5 @@
 """What the stored audits found in the WebNN specification's own text, and which proposal mends it."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
@@ -9,6 +8,7 @@ from opspec_evidence.experiments import audit, snippet_fixes, step_audit, step_f
 from opspec_model.errors import InputError
 from opspec_model.project.proposal import Proposal
 from opspec_model.sources.bikeshed.markup import Markup, listed
+from opspec_model.sources.bikeshed.spec import source_digest
 
 type SpecPart = Literal["steps", "snippet"]
 
@@ -59,7 +59,7 @@ class SpecFaults:
                 raise InputError(f"the evidence of {name} is not of commit {self.commit[:7]}", None, (hint,))
 
     def is_of(self, text: str) -> bool:
-        return hashlib.sha256(text.encode()).hexdigest() == self._digest
+        return source_digest(text) == self._digest
 
     def line(self, number: int) -> Markup:
         return md.link(f"line {number}", _SOURCE.format(commit=self.commit, line=number))

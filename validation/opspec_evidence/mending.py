@@ -1,12 +1,11 @@
 """A proposal's edits, made in the specification all together or with one left out."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
 from opspec_model import Model
 from opspec_model.project.proposal import load_proposal
-from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec, source_digest, source_in
 from opspec_model.sources.bikeshed.text import TextFile
 from opspec_steps.read.placing import place
 
@@ -15,7 +14,7 @@ class Mending:
     """With every other edit made, what still goes wrong shows why one is needed."""
 
     def __init__(self, model: Model, proposal: str, upstream: Path) -> None:
-        self.before = Spec.read(upstream / "index.bs" if upstream.is_dir() else upstream)
+        self.before = Spec.read(source_in(upstream))
         self.edits = load_proposal(proposal, model.definitions.spec_folders).edits
         self._placed = [
             [span for anchor in edit.anchors for span in place(self.before, anchor)] for edit in self.edits
@@ -38,4 +37,4 @@ class Mending:
                 anchor.name: file.at(place(self.before, anchor)[0].span.start).line for anchor in anchors
             }
             entries.append({"parts": edit.parts, "lines": [*reversed(lines.values())], "examples": shown})
-        return {"specSha256": hashlib.sha256(file.text.encode()).hexdigest(), "edits": entries}
+        return {"specSha256": source_digest(file.text), "edits": entries}

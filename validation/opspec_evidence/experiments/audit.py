@@ -3,7 +3,6 @@
 It also searches the three formulas that the description of pull request 957 proposes.
 """
 
-import hashlib
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -23,8 +22,7 @@ from opspec_gen.render.examples import script_of
 from opspec_model import Model
 from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Location
-from opspec_model.files.text import read_text
-from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec, source_digest, source_in
 from opspec_model.values.data_types import Array
 from opspec_model.values.js_values import read_number
 from opspec_model.values.wording import show_nested, show_number
@@ -55,12 +53,12 @@ _PROPOSED = {
 
 
 def run(model: Model, upstream: Path) -> dict[str, Any]:
-    path = upstream / "index.bs" if upstream.is_dir() else upstream
-    reports = audit_functions(model, Spec.read(path), None, {}, USUAL_DEPTH, 0, silent).reports
+    spec = Spec.read(source_in(upstream))
+    reports = audit_functions(model, spec, None, {}, USUAL_DEPTH, 0, silent).reports
     kinds = Counter(finding.kind for report in reports for finding in report.findings)
     faulty = [report for report in reports if report.findings]
     return {
-        "specSha256": hashlib.sha256(read_text(path).encode()).hexdigest(),
+        "specSha256": source_digest(spec.file.text),
         "summary": {
             "decompositions": len(reports),
             "faulty": len(faulty),

@@ -17,7 +17,7 @@ from opspec_evidence.text_mutations import TextMutation, text_mutations
 from opspec_gen.patch.validation import validation_files
 from opspec_model import Model
 from opspec_model.files.text import write_text
-from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec, source_in
 from opspec_model.workers.pool import finish_each
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.run.interpreter import Interpreter
@@ -30,7 +30,7 @@ _EACH_KIND, _SEED = 16, 0
 
 
 def run(model: Model, upstream: Path, wpt: Path, progress: Progress = silent) -> dict[str, Any]:
-    spec = Spec.read(upstream / "index.bs" if upstream.is_dir() else upstream)
+    spec = Spec.read(source_in(upstream))
     today, published = model.with_proposals([]), case_files(wpt)
     ours = measure(today, spec, None, writes=True, progress=progress)
     theirs = measure(today, spec, published, writes=True, progress=progress)

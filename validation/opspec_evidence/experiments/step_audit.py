@@ -1,6 +1,5 @@
 """Every finding in the steps of the WebNN spec, with its line in the commit that is checked out."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -14,18 +13,18 @@ from opspec_gen.render.examples import script_of
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.files.git import Repository
-from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec, source_digest, source_in
 
 PROPOSAL = "step-fixes"
 
 
 def run(model: Model, upstream: Path) -> dict[str, Any]:
-    path = upstream / "index.bs" if upstream.is_dir() else upstream
+    path = source_in(upstream)
     spec, commit = Spec.read(path), _commit_of(path)
     reports = compare_steps(today := model.with_proposals([]), spec)
     return {
         "commit": commit,
-        "specSha256": hashlib.sha256(spec.file.text.encode()).hexdigest(),
+        "specSha256": source_digest(spec.file.text),
         "executed": sum(report.is_executed for report in reports),
         "ops": _faulty(today, reports),
         "others": _faulty(today, CoreTrial(StepsText(spec), today).reports()),

@@ -1,5 +1,6 @@
 """A Bikeshed source, whose parts are found by their markup and never by line number or wording."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -42,6 +43,16 @@ class Element:
     span: Span
     content: Span
     attributes: str
+
+
+def source_in(upstream: Path) -> Path:
+    """Return the index.bs of a checkout. A file stands for itself."""
+    return upstream / "index.bs" if upstream.is_dir() else upstream
+
+
+def source_digest(text: str) -> str:
+    """Return the digest by which evidence says which text it is of."""
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class Spec:
