@@ -59,7 +59,7 @@ def _fewest_digits(number: Any) -> int:
     """Return a count of digits below which none will do. numpy knows it for its own types."""
     if not isinstance(number, float | np.floating):
         return 1
-    return len(np.format_float_scientific(abs(number), trim="-").partition("e")[0].replace(".", ""))
+    return len(np.format_float_scientific(number, trim="-").partition("e")[0].replace(".", "").lstrip("-"))
 
 
 def show_overflow(kind: DataType) -> str:
