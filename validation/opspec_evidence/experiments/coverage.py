@@ -97,14 +97,15 @@ def _fresh_mutations(judge: _Judge, progress: Progress) -> dict[str, Any]:
         own = [mutation for mutation in own if mutation not in spent]
         sample += draws.sample(own, min(_EACH_KIND, len(own)))
     sample.sort(key=lambda mutation: mutation.start)
+    placed = [(judge.steps.spec.file.at(mutation.start).line, mutation) for mutation in sample]
+    failure = "the mutation of line {0[0]} could not be tried"
     with progress("trying mutations", len(sample)) as advance:
-        done = finish_each(lambda x: judge.judge(x, users[x]), sample, "{} could not be tried", advance)
+        done = finish_each(lambda x: judge.judge(x[1], users[x[1]]), placed, failure, advance)
     counts: dict[str, Counter[str]] = {key: Counter() for key in ("calls", "values", "nothing", "unread")}
     missed = []
-    for mutation, (changed, suites) in done.items():
+    for (line, mutation), (changed, suites) in done.items():
         counts[changed].update(["mutations", *suites])
         if "opspec" in suites:
-            line = judge.steps.spec.file.at(mutation.start).line
             entry = {"line": line, "op": users[mutation][0], "kind": mutation.kind, "changes": changed}
             missed.append(entry | {"wptMisses": "wpt" in suites})
     keys = ("mutations", *judge.suites)
