@@ -1,6 +1,6 @@
 """A builder that is a whole text: its own steps make the inputs, build the graph and dispatch it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from opspec_check.numerics.conversion import narrow
@@ -34,8 +34,7 @@ class TextBuilder(Builder):
         self._needs: dict[Operand, set[str]] = {}
         self._agent = UserAgent(steps, self.host)
         self._context = self._ask(self._agent.ml, "createContext")
-        self._builder = self._agent.steps.whole.new(BUILDER, self._agent.world)
-        self._ask(self._builder, CONSTRUCTOR, self._context)
+        self._builder = self._awaited(CONSTRUCTOR, lambda: self._agent.construct(BUILDER, [self._context]))
 
     @property
     def footprints(self) -> Footprints:
@@ -44,10 +43,10 @@ class TextBuilder(Builder):
     def operand_for(self, tensor: Tensor) -> Operand:
         if self.computes and tensor.constant:
             return self._operand(
-                self._ask(self._builder, "constant", _descriptor(tensor), _buffer(tensor)), set()
+                self._ask(self._builder, "constant", tensor.js_descriptor, _buffer(tensor)), set()
             )
         self._inputs[name := f"input {len(self._inputs)}"] = tensor
-        return self._operand(self._ask(self._builder, "input", name, _descriptor(tensor)), {name})
+        return self._operand(self._ask(self._builder, "input", name, tensor.js_descriptor), {name})
 
     def call(self, name: str, *values: Any) -> Result:
         """Raises InvalidCall, CrashedSteps, NotExecuted or TooLarge."""
@@ -80,7 +79,7 @@ class TextBuilder(Builder):
 
     def _tensor(self, tensor: Tensor, use: str) -> Struct:
         require_size(tensor.shape)
-        made: Struct = self._ask(self._context, "createTensor", _descriptor(tensor) | {use: True})
+        made: Struct = self._ask(self._context, "createTensor", tensor.js_descriptor | {use: True})
         return made
 
     def _operand(self, made: Struct, needs: set[str]) -> Operand:
@@ -89,9 +88,14 @@ class TextBuilder(Builder):
         return operand
 
     def _ask(self, this: Struct, method: str, *values: Any) -> Any:
+        return self._awaited(
+            method, lambda: self._agent.call(this, method, map(self._passed, values)), *values
+        )
+
+    def _awaited(self, method: str, call: Callable[[], Any], *values: Any) -> Any:
         """Call a method, run all that it queues, and return its result or that of its promise."""
         try:
-            return self._agent.awaited(self._agent.call(this, method, map(self._passed, values)))
+            return self._agent.awaited(call())
         except StepsStop as stop:
             is_op = method in self._agent.steps.ops
             shown = {str(at): described_values(value) for at, value in enumerate(values) if is_op}
@@ -99,10 +103,6 @@ class TextBuilder(Builder):
 
     def _passed(self, value: Any) -> Any:
         return mapped_operands(value, self._made.__getitem__)
-
-
-def _descriptor(tensor: Tensor) -> dict[str, Any]:
-    return {"dataType": tensor.data_type, "shape": list(tensor.shape)}
 
 
 def _buffer(tensor: Tensor) -> Buffer:

@@ -16,10 +16,9 @@ from opspec_check.runtime.runnable_text import RunnableText
 from opspec_evidence.text_mutations import TextMutation, text_mutations
 from opspec_gen.patch.validation import validation_files
 from opspec_model import Model
-from opspec_model.errors import InputError
 from opspec_model.files.text import write_text
-from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.workers.pool import Stopped, isolated_map
+from opspec_model.sources.bikeshed.spec import Spec, source_in
+from opspec_model.workers.pool import finish_each
 from opspec_model.workers.progress import Progress, silent
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.solve.comparison import ENDING, Pairing
@@ -31,7 +30,7 @@ _EACH_KIND, _SEED = 16, 0
 
 
 def run(model: Model, upstream: Path, wpt: Path, progress: Progress = silent) -> dict[str, Any]:
-    spec = Spec.read(upstream / "index.bs" if upstream.is_dir() else upstream)
+    spec = Spec.read(source_in(upstream))
     today, published = model.with_proposals([]), case_files(wpt)
     ours = measure(today, spec, None, writes=True, progress=progress)
     theirs = measure(today, spec, published, writes=True, progress=progress)
@@ -98,15 +97,13 @@ def _fresh_mutations(judge: _Judge, progress: Progress) -> dict[str, Any]:
         own = [mutation for mutation in own if mutation not in spent]
         sample += draws.sample(own, min(_EACH_KIND, len(own)))
     sample.sort(key=lambda mutation: mutation.start)
+    placed = [(judge.steps.spec.file.at(mutation.start).line, mutation) for mutation in sample]
+    failure = "the mutation of line {0[0]} could not be tried"
     with progress("trying mutations", len(sample)) as advance:
-        done = isolated_map(lambda x: judge.judge(x, users[x]), [[x] for x in sample], advance)
+        done = finish_each(lambda x: judge.judge(x[1], users[x[1]]), placed, failure, advance)
     counts: dict[str, Counter[str]] = {key: Counter() for key in ("calls", "values", "nothing", "unread")}
     missed = []
-    for mutation, (result,) in zip(sample, done, strict=True):
-        line = judge.steps.spec.file.at(mutation.start).line
-        if isinstance(result, Stopped):
-            raise InputError(f"the mutation of line {line} could not be tried: {result.reason()}")
-        changed, suites = result
+    for (line, mutation), (changed, suites) in done.items():
         counts[changed].update(["mutations", *suites])
         if "opspec" in suites:
             entry = {"line": line, "op": users[mutation][0], "kind": mutation.kind, "changes": changed}
