@@ -11,12 +11,11 @@ from opspec_check.review.telling import UNWRITTEN, Telling
 from opspec_gen.patch.draft import Draft
 from opspec_gen.patch.reach import changes_of
 from opspec_gen.patch.validation import WrittenTest
-from opspec_gen.render.executable import executable_text
+from opspec_gen.render.executable import executable_text, printed_spec
 from opspec_model import Model, Op
 from opspec_model.changes.kinds import UNPRINTED, Added
 from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Diagnostic
-from opspec_model.sources.bikeshed.spec import Spec
 from opspec_model.workers.pool import finish_each
 from opspec_steps.run.interpreter import Interpreter
 
@@ -87,7 +86,7 @@ class KitTests:
 
 def _printed(model: Model, ops: list[Op]) -> tuple[Interpreter, Source]:
     source = executable_text(model, ops)
-    return Interpreter(Spec.of_text(Path("the printed steps"), source.text)), source
+    return Interpreter(printed_spec(source)), source
 
 
 def _is_edited(edits: Edits, op: str) -> bool:

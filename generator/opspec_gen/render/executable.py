@@ -37,6 +37,11 @@ def executable_text(model: Model, ops: Iterable[Op]) -> Source:
     return origins.resolve(blocks(parts), start)
 
 
+def printed_spec(source: Source) -> Spec:
+    """Return an executable text as the interpreter reads it."""
+    return Spec(TextFile(Path("the printed steps"), source.text))
+
+
 def rest_of_webnn(model: Model, spec: Spec) -> Spec | None:
     """Return the algorithms and the IDL that a file takes for granted, if it only extends MLGraphBuilder."""
     if BUILDER not in spec.idl or not spec.idl[BUILDER].is_partial:

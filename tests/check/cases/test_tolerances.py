@@ -11,6 +11,7 @@ from opspec.project import BUNDLED
 from opspec.proposing.passable_cases import PassableCases
 from opspec_check.cases.definition_runner import DefinitionRunner
 from opspec_check.cases.runner import Runner
+from opspec_check.check import jobs
 from opspec_check.check.tight_tolerances import tight_tolerance
 from opspec_check.coverage.value_report import ValueReport
 from opspec_check.coverage.value_tests import judge_values
@@ -20,6 +21,7 @@ from opspec_check.numerics.distances import stepped
 from opspec_check.numerics.reordered import ReorderedSum
 from opspec_model import load_model
 from opspec_model.values.graph import Call, Case, Graph, Reference, Tensor, Tolerance
+from opspec_model.workers.pool import Stopped
 
 MEAN_SQUARE = """format: 1
 ops:
@@ -148,3 +150,11 @@ def test_the_reason_for_a_tolerance_does_not_excuse_a_changed_one(tmp_path):
     )
     model = load_model([BUNDLED / "opdefs"], [tmp_path])
     assert tight_tolerance(model, model.op("layerNormalization")).diagnostic().severity == "warning"
+
+
+def test_a_trial_of_a_tolerance_that_is_stopped_is_reported(model, monkeypatch):
+    monkeypatch.setattr(
+        jobs, "isolated_map", lambda _, groups: [[Stopped("it ran out of memory")]] * len(groups)
+    )
+    [warning] = jobs.check(model, ["reduceSum"]).problems
+    assert warning.severity == "warning" and "not tried on a long sum, since it ran out" in warning.message

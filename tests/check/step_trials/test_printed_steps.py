@@ -69,6 +69,12 @@ def test_sound_checks_pass_and_a_misprint_fails_at_its_line_in_the_definition(fo
     assert (status, severity, line) == ("failed", "error", 14) and "accepts" in message
 
 
+def test_a_check_that_refuses_one_size_alone_is_tried_at_that_size(fold):
+    model = fold(*SOUND, "input.shape[0] !== 777")
+    assert not any("no call fails" in message for _, _, message in verdict_of(model)[1])
+    assert verdict_of(model, ("777", "778"))[0] == "failed"
+
+
 @pytest.mark.parametrize(
     ("checks", "status", "expected"),
     [

@@ -152,9 +152,10 @@ def _cancellation(rerun: Rerun, events: list[Event], error: float) -> Event | No
         return rerun(on_floats(blur), False)
 
     suspects = [event for event in events if event.method in ("add", "sub") and lost(event).any()]
-    moving = (
-        it for it in suspects[:_MAX_SUSPECTS] if absolute_distances(element(it), element(None)) >= error / 10
-    )
+    if not suspects:
+        return None
+    plain = element(None)
+    moving = (it for it in suspects[:_MAX_SUSPECTS] if absolute_distances(element(it), plain) >= error / 10)
     return next(moving, None)
 
 

@@ -1,13 +1,10 @@
 """Compares an op's steps with those that opspec prints for its definition, over all calls at once."""
 
 import gc
-from pathlib import Path
 
 from opspec_check.step_trials.comparison import Trial
-from opspec_gen.render.executable import executable_text
+from opspec_gen.render.executable import executable_text, printed_spec
 from opspec_model import Model
-from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.sources.bikeshed.text import TextFile
 from opspec_steps.run.interpreter import Interpreter
 from opspec_steps.solve.answers import Agreement
 from opspec_steps.solve.comparison import ENDING, Pairing
@@ -19,8 +16,7 @@ _ASPECTS = (ENDING, OUTPUTS, OPERATOR, INPUTS)
 
 def against_printed(model: Model, steps: Interpreter, op: str) -> Pairing | None:
     """Return the finished comparison, or None if either text cannot be run."""
-    text = executable_text(model, [model.ops[op]]).text
-    printed = Interpreter(Spec(TextFile(Path("the printed steps"), text)))
+    printed = Interpreter(printed_spec(executable_text(model, [model.ops[op]])))
     if not (printed.can_run(op) and steps.can_run(op)):
         return None
     # The last proof left a large context of z3, whose size Python cannot see.

@@ -29,6 +29,7 @@ from opspec_model.values.graph import Call, Tensor
 MOST_TENSORS = 8192
 """WebNN's limit on a list of operands."""
 _SAMPLE = 4
+_USUAL_SIZE = 8
 _NEAR = 64
 _LARGE = 40_000
 # Each pair of neighbours is told apart by some data types, and cast to one number by others.
@@ -237,8 +238,13 @@ class _Generator:
         """A number that is tied to others can be large only if they follow it."""
         oracle = self.oracle
         if oracle.allows(oracle.fit(with_number(values, [slot], _LARGE), [slot.name])):
+            # A rule may refuse one size alone, which no climb would meet.
+            lone = (constant for constant in oracle.constants if _USUAL_SIZE < constant <= LARGEST)
+            self._keep(*(oracle.fit(with_number(values, [slot], size), [slot.name]) for size in lone))
             return
-        stated = [constant for constant in oracle.constants if constant > (1 if slot.axis is None else 8)]
+        stated = [
+            constant for constant in oracle.constants if constant > (1 if slot.axis is None else _USUAL_SIZE)
+        ]
         for number in (_LARGE, *stated, *([] if slot.axis is None else [LARGEST])):
             tied = self._followers(values, slot, number)
             for near in (number, number + 1, number - 1) if number in stated else (number,):

@@ -26,7 +26,7 @@ from opspec_model.definitions.yaml_cases import own_cases
 from opspec_model.errors import Diagnostic, InputError, did_you_mean
 from opspec_model.values.graph import Case
 from opspec_model.values.invalid_call import InvalidCall
-from opspec_model.workers.pool import isolated_map
+from opspec_model.workers.pool import Stopped, isolated_map
 from opspec_model.workers.progress import Progress, silent
 
 _FEW_OPS = 4
@@ -80,7 +80,12 @@ def check(
     doubts = isolated_map(
         lambda name: (tight := tight_tolerance(model, ops[name])) and tight.diagnostic(), summing
     )
-    problems += [doubt for (doubt,) in doubts if isinstance(doubt, Diagnostic)]
+    for (name,), (doubt,) in zip(summing, doubts, strict=True):
+        if isinstance(doubt, Stopped):
+            message = f"{name}: its tolerance was not tried on a long sum, since {doubt.reason()}"
+            problems.append(Diagnostic(message, ops[name].node.at("tolerance"), severity="warning"))
+        elif doubt:
+            problems.append(doubt)
 
     methods = [op for op in ops.values() if op.definition.method]
     effort = None if not search else USUAL if search == "deep" or len(methods) <= _FEW_OPS else BRIEF

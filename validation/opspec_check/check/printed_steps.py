@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import batched
-from pathlib import Path
 
 from opspec_check.calls.generation import USUAL, Effort, generate
 from opspec_check.calls.oracle import Oracle, Refusal
@@ -17,18 +16,13 @@ from opspec_check.step_trials.comparison import Trial
 from opspec_check.step_trials.findings import StepsFinding, StepsReport, abridged, brief_call
 from opspec_check.step_trials.parallel import for_each_op
 from opspec_check.step_trials.text import StepsText
-from opspec_gen.render.executable import executable_text
+from opspec_gen.render.executable import executable_text, printed_spec
 from opspec_model import Model, Op
 from opspec_model.definitions.snippets import Source
 from opspec_model.errors import Diagnostic
-from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.sources.bikeshed.text import TextFile
 from opspec_model.workers.pool import Stopped
 from opspec_model.workers.progress import Progress
 from opspec_steps.print.expressions.definition import unprintable
-
-_PRINTED = Path("the printed steps")
-
 
 OPS_PRINTED_TOGETHER = 200
 """The text of this many ops stays within the limits of one Bikeshed file."""
@@ -55,7 +49,7 @@ def _check_together(
     model: Model, ops: Sequence[Op], effort: Effort | None, seed: int, progress: Progress
 ) -> list[StepsVerdict]:
     printed = executable_text(model, ops)
-    text = StepsText(Spec(TextFile(_PRINTED, printed.text)))
+    text = StepsText(printed_spec(printed))
     names = [name for name in text.steps.ops if any(op.name == name for op in ops)]
 
     def check_op(name: str) -> StepsVerdict:

@@ -1,17 +1,15 @@
 """The text that answers a run's calls in place of the definitions."""
 
 from functools import cached_property
-from pathlib import Path
 
 from opspec_check.numerics.profile import Profile
 from opspec_check.runtime.builder import Builder
 from opspec_check.runtime.steps_builder import StepsBuilder, StepsSource
 from opspec_check.runtime.text_builder import TextBuilder
-from opspec_gen.render.executable import executable_text, rest_of_webnn
+from opspec_gen.render.executable import executable_text, printed_spec, rest_of_webnn
 from opspec_model import Model
 from opspec_model.errors import InputError, Location
 from opspec_model.sources.bikeshed.spec import Spec
-from opspec_model.sources.bikeshed.text import TextFile
 from opspec_model.values.graph import Case
 from opspec_steps.run.agent import Footprints, is_whole
 from opspec_steps.run.interpreter import Interpreter
@@ -44,6 +42,5 @@ class RunnableText:
             return self._written
         if op not in self._printed:
             source = executable_text(self.model, [self.model.op(op)])
-            spec = Spec(TextFile(Path("the printed steps"), source.text))
-            self._printed[op] = StepsSource(Interpreter(spec), source)
+            self._printed[op] = StepsSource(Interpreter(printed_spec(source)), source)
         return self._printed[op]

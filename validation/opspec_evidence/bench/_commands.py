@@ -73,10 +73,6 @@ class Timed:
         return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit)
 
 
-def source_in(upstream: Path) -> Path:
-    return (upstream / "index.bs" if upstream.is_dir() else upstream).resolve()
-
-
 def bikeshed_on(source: Path, scratch: Path, what: str = "the specification") -> Timed:
     return Timed(
         f"Bikeshed on {what}", ("bikeshed", "--no-update", "--force", "spec", source, scratch / "b.html")

@@ -4,8 +4,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, report_of, source_in
+from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, report_of
 from opspec_model.files.text import read_text
+from opspec_model.sources.bikeshed.spec import source_in
 
 report = report_of
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from opspec_evidence.bench import _made_up
-from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, source_in
-from opspec_evidence.bench._made_up import PROPOSAL
+from opspec_evidence.bench._commands import Timed, bikeshed_on, compared
 from opspec_model.files.text import read_text, write_text
+from opspec_model.sources.bikeshed.spec import source_in
 from opspec_model.values.wording import columns
 
 _SIZES = (1, 10, 100)
@@ -25,7 +25,7 @@ _BACKEND = "onnxruntime-cpu"
 def run(upstream: Path | None = None, sizes: Sequence[int] = _SIZES) -> dict[str, Any]:
     if upstream is None:
         return {}
-    source, rows = source_in(upstream), dict[str, list[float]]()
+    source, rows = source_in(upstream.resolve()), dict[str, list[float]]()
     with tempfile.TemporaryDirectory(prefix="opspec-") as name:
         bikeshed = compared(bikeshed_on(source, Path(name)), {})["costs"]["bikeshed"]["seconds"]
         for size in sizes:
@@ -46,7 +46,7 @@ def run(upstream: Path | None = None, sizes: Sequence[int] = _SIZES) -> dict[str
 
 
 def _commands(folder: Path, size: int, source: Path) -> list[Timed]:
-    project, edited = folder / "project", folder / "index.bs"
+    project, edited, proposal = folder / "project", folder / "index.bs", _made_up.PROPOSAL
     ops = _made_up.write_project(project, size)
     _made_up.write_cases(folder / "cases.json", 100 * size)
     _made_up.write_model(folder, 10 * size)
@@ -57,13 +57,13 @@ def _commands(folder: Path, size: int, source: Path) -> list[Timed]:
 
     # The commands that read a specification get the real one, with the proposal's ops in it.
     write_text(edited, read_text(source))
-    propose = opspec("propose", PROPOSAL, "--upstream", source.parent, "--out", folder / "kit")
+    propose = opspec("propose", proposal, "--upstream", source.parent, "--out", folder / "kit")
     replace(propose, words=(*propose.words, "--no-check")).measure()
     subprocess.run(["git", "apply", "kit/spec.patch"], cwd=folder, check=True, capture_output=True)
     opspec("init", "importer", where=folder).measure()
     return [
         opspec("check", *ops),
-        opspec("build", PROPOSAL),
+        opspec("build", proposal),
         propose,
         opspec("review", edited, "--base", source, "--accept", "all"),
         opspec("coverage", edited, *(f"--op={op}" for op in ops)),
@@ -71,7 +71,7 @@ def _commands(folder: Path, size: int, source: Path) -> list[Timed]:
         opspec("drift", edited, status=1),
         opspec("import", edited, "--proposal", "imported", where=folder / "importer"),
         opspec("explain", "softplus", ",".join(str(number / size) for number in range(100 * size))),
-        replace(opspec("serve", PROPOSAL, "--port", 0), is_server=True),
+        replace(opspec("serve", proposal, "--port", 0), is_server=True),
         opspec("refresh"),
         opspec("run", folder / "cases.json"),
         opspec("wpt", "fetch", "--repository", (folder / "wpt").as_uri(), "--into", folder / "fetched"),

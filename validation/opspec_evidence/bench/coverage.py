@@ -4,7 +4,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, report_of, source_in
+from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, report_of
+from opspec_model.sources.bikeshed.spec import source_in
 
 
 def run(upstream: Path | None = None, wpt: Path | None = None) -> dict[str, Any]:

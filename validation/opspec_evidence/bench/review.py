@@ -4,9 +4,9 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, report_of, source_in
+from opspec_evidence.bench._commands import Timed, bikeshed_on, compared, report_of
 from opspec_model.errors import InputError, Location
-from opspec_model.sources.bikeshed.spec import Spec
+from opspec_model.sources.bikeshed.spec import Spec, source_in
 from opspec_steps.read.algorithms import algorithms_in
 
 _THROW = "then [=exception/throw=] a {{TypeError}}."
