@@ -15,8 +15,6 @@ from pathlib import Path
 
 import pytest
 
-from opspec.checking import run_check
-from opspec.commands import build
 from opspec.project import BUNDLED
 
 BLOCK = re.compile(r"(?:`(?P<path>[^`\s]+)`:\n\n)?^```(?P<kind>\w+)\n(?P<body>.*?)^```", re.S | re.M)
@@ -104,9 +102,7 @@ def test_every_page_with_a_transcript_is_followed_here():
     assert pages and [path.name for path in pages if f'follow("{path.name}")' not in source] == []
 
 
-def test_the_tutorial(follow, monkeypatch):
-    # `build` checks the bundled ops too, which other tests do.
-    monkeypatch.setattr(build, "run_check", lambda model, wpt: run_check(model, ["rmsNormalization"], wpt))
+def test_the_tutorial(follow):
     assert follow("tutorial.md") == ["opspec check rmsNormalization"]
     page = Path("build/rms-normalization/index.html").read_text("utf-8")
     for text in (re.sub(r"<[^>]*>", "", page), Path("../webnn/index.bs").read_text("utf-8")):
@@ -130,7 +126,9 @@ def test_changing_an_op_and_sending_that_from_a_fork(follow, github):
 
 def test_adding_an_option(follow):
     assert follow("guide-option.md") == []
-    assert re.search(r"^\+ +MLNumber maxValue;", Path("kit/spec.patch").read_text("utf-8"), re.M)
+    patch = Path("kit/spec.patch").read_text("utf-8")
+    assert re.search(r"^\+ +MLNumber maxValue;", patch, re.M)
+    assert "Plain formula: min(max(0, x), maxValue)" in patch
 
 
 def test_adding_an_op_a_primitive_and_a_data_type(follow):
