@@ -84,7 +84,7 @@ def check(
         if isinstance(doubt, Stopped):
             message = f"{name}: its tolerance was not tried on a long sum, since {doubt.reason()}"
             problems.append(Diagnostic(message, ops[name].node.at("tolerance"), severity="warning"))
-        elif doubt:
+        elif isinstance(doubt, Diagnostic):
             problems.append(doubt)
 
     methods = [op for op in ops.values() if op.definition.method]
