@@ -27,15 +27,14 @@ from opspec_model.values.wording import columns
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("backend", nargs="?", metavar="BACKEND", help="such as onnxruntime-cpu")
-    source.add_argument(
+    parser.add_argument("backend", nargs="?", metavar="BACKEND", help="such as onnxruntime-cpu")
+    parser.add_argument(
         "--page", type=OutputFolder, metavar="DIR", help="write a page that runs the probes in a browser"
     )
-    source.add_argument(
+    parser.add_argument(
         "--import", dest="saved", type=Path, metavar="FILE", help="judge what that page saved"
     )
-    source.add_argument("--refit", metavar="RECORD", help="judge a record's stored outputs again")
+    parser.add_argument("--refit", metavar="RECORD", help="judge a record's stored outputs again")
     parser.add_argument("--op", action="append", default=[], help="probe only this op; may be repeated")
     parser.add_argument(
         "--mode", action="append", default=[], help="also try this emulator mode; may be repeated"
@@ -87,6 +86,9 @@ def run(args: argparse.Namespace, project: Project) -> int:
 
 
 def _check_arguments(args: argparse.Namespace) -> None:
+    # A group of argparse cannot say this, since it would forbid a BACKEND after the flags.
+    if sum(source is not None for source in (args.backend, args.page, args.saved, args.refit)) > 1:
+        raise InputError("give only one of BACKEND, --page, --import and --refit")
     if (args.write or args.name or args.title or args.mode) and not (
         args.backend or args.saved or args.refit
     ):

@@ -19,6 +19,21 @@ def test_every_command_has_help_and_takes_opdefs(cli, name):
     assert "--opdefs" in outcome.out
 
 
+@pytest.mark.parametrize(
+    "example",
+    [example for group in GROUPS.values() for example in group.values()],
+    ids=lambda x: x.split()[1],
+)
+def test_every_command_names_a_flag_that_it_does_not_know(cli, example):
+    outcome = cli(*shlex.split(example)[1:], "--bogus")
+    assert outcome.status == 2 and "unrecognized arguments: --bogus" in outcome.err
+
+
+def test_a_probe_has_one_source(cli):
+    outcome = cli("probe", "--refit", "litert-cpu", "onnxruntime-cpu")
+    assert outcome.status == 2 and "only one of BACKEND, --page, --import and --refit" in outcome.err
+
+
 def test_the_help_groups_every_command_with_an_example_that_parses(cli):
     examples = {name: example for group in GROUPS.values() for name, example in group.items()}
     assert sorted(examples) == command_names()

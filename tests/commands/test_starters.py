@@ -47,6 +47,7 @@ def test_a_new_option_works_as_it_stands_and_reaches_no_other_op(project, cli, o
     model = Project.find().model
     assert [name for name, other in model.ops.items() if "fast" in other.options] == [op]
     assert "fast" in model.dictionaries[dictionary].members
+    assert "\n    formula: " in next(project.glob("spec/*/changes.yaml")).read_text("utf-8")
     assert cli("check", op, "--no-search").status == 0
 
 

@@ -1,5 +1,6 @@
 """The files that a new project, op, option or proposal starts from."""
 
+import json
 import os
 import re
 import textwrap
@@ -93,6 +94,7 @@ def option_files(root: Path, today: Model, op_name: str, option: str, proposal: 
         option=_as_text(option),
         dictionary=dictionary,
         inherits=inherits,
+        formula=json.dumps(op.definition.formula, ensure_ascii=False),
         computation=textwrap.indent(computation, "    "),
         arguments=", ".join(f"{name}: VALUES" for name in op.definition.arguments),
         schema=_link(folder, _schema_path(root, "changes")),
