@@ -19,11 +19,7 @@ def test_every_command_has_help_and_takes_opdefs(cli, name):
     assert "--opdefs" in outcome.out
 
 
-@pytest.mark.parametrize(
-    "example",
-    [example for group in GROUPS.values() for example in group.values()],
-    ids=lambda x: x.split()[1],
-)
+@pytest.mark.parametrize("example", [example for group in GROUPS.values() for example in group.values()])
 def test_every_command_names_a_flag_that_it_does_not_know(cli, example):
     outcome = cli(*shlex.split(example)[1:], "--bogus")
     assert outcome.status == 2 and "unrecognized arguments: --bogus" in outcome.err
