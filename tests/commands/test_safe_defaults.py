@@ -83,7 +83,7 @@ def quick_check(monkeypatch):
     from opspec.checking import run_check
     from opspec.commands import build
 
-    monkeypatch.setattr(build, "run_check", lambda model, **_: run_check(model, ["relu"]))
+    monkeypatch.setattr(build, "run_check", lambda model, *_: run_check(model, ["relu"]))
 
 
 def everything():

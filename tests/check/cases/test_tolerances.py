@@ -156,5 +156,5 @@ def test_a_trial_of_a_tolerance_that_is_stopped_is_reported(model, monkeypatch):
     monkeypatch.setattr(
         jobs, "isolated_map", lambda _, groups: [[Stopped("it ran out of memory")]] * len(groups)
     )
-    [warning] = jobs.check(model, ["reduceSum"]).problems
+    [warning] = jobs.check(model, ["reduceSum"]).diagnostics
     assert warning.severity == "warning" and "not tried on a long sum, since it ran out" in warning.message
